@@ -1,0 +1,38 @@
+"""The lines between classes, traced from values on a grid."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.population import Grid
+
+
+def between_scores(grid: Grid, scores: Floats) -> Floats:
+    """Where the class with the highest score changes, as x and y rows broken by NaN.
+
+    `scores` is shaped (classes, grid rows, grid columns).
+    """
+    from contourpy import contour_generator
+
+    lines = [np.empty((0, 2))]
+    for label in range(len(scores) - 1):
+        best_later = scores[label + 1 :].max(axis=0)
+        margin = np.subtract(scores[label], best_later, dtype=float)
+        if label:
+            # Borders with earlier classes are drawn already.
+            earlier = scores[:label].max(axis=0) > np.maximum(scores[label], best_later)
+            margin = np.ma.masked_array(margin, earlier)
+        tracer = contour_generator(z=margin, line_type="ChunkCombinedNan", corner_mask=bool(label))
+        points = tracer.lines(0)[0][0]
+        if points is not None:
+            lines += [np.asarray(points), np.full((1, 2), np.nan)]
+    cell = (grid.x[1] - grid.left, grid.y[1] - grid.bottom)
+    return (np.concatenate(lines) * cell + (grid.left, grid.bottom)).T
+
+
+def between_labels(grid: Grid, winner: Ints, classes: int) -> Floats:
+    """The same from each node's class, with the grid's staircase eased by under half a cell."""
+    line = between_scores(grid, winner == np.arange(classes, dtype=np.uint8)[:, None, None])
+    for _pass in range(2):
+        eased = (line[:, :-2] + 2 * line[:, 1:-1] + line[:, 2:]) / 4
+        np.copyto(line[:, 1:-1], eased, where=~np.isnan(eased))
+    return line

@@ -1,0 +1,100 @@
+"""Labelled points in the plane, which the user can add to, move and erase."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.cache import cached
+from engine.data.population import Grid, Population
+from engine.errors import InputError
+from engine.fields import Number, Place, Several
+from engine.i18n import N_, _
+from engine.settings import Option
+
+COORDINATE = Number("", -1e6, 1e6)
+Point = tuple[float, ...]
+
+
+class Source(Option):
+    """The settings of one choice of data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`ids` stay with points through edits: drawn points come first, then the added ones.
+
+    `drawn` is every point before the edits, and `lattice` the test lattice, if there is one.
+    """
+
+    x: Floats
+    labels: Ints
+    ids: Ints
+    drawn: Floats
+    classes: tuple[str, ...]
+    population: Population | None
+    lattice: Grid | None
+
+
+class Plane(Source, ABC):
+    """A drawn sample, with the user's edits laid over it so that they outlive a redraw."""
+
+    added: Annotated[
+        tuple[Point, ...],
+        Several(
+            N_("Added points"),
+            Several("", COORDINATE, fewest=3, most=3),
+            most=2_000,
+            help=N_("Points placed by hand, each as x₁,x₂,class."),
+            place=Place.NOWHERE,
+        ),
+    ] = ()
+    erased: Annotated[
+        tuple[Point, ...],
+        Several(
+            N_("Erased points"),
+            Several("", COORDINATE, fewest=2, most=2),
+            most=10_000,
+            help=N_("Drawn points that are left out, each as x₁,x₂."),
+            place=Place.NOWHERE,
+        ),
+    ] = ()
+
+    @abstractmethod
+    def population(self, seed: int) -> Population | None: ...
+
+    @abstractmethod
+    def draw(self, seed: int) -> tuple[Floats, Ints]: ...
+
+    def lattice(self, points: Floats) -> Grid:
+        return Grid.around(points).sized(69, 99)
+
+    @cached
+    def sample(self, seed: int) -> Sample:
+        population = self.population(seed)
+        classes = population.classes if population else 3
+        drawn, labels = self.draw(seed)
+        added = np.array(self.added).reshape(-1, 3)
+        if not np.isin(added[:, 2], range(classes)).all():
+            message = _("A point’s class is a whole number from 0 to {last}.")
+            raise InputError(message.format(last=classes - 1), "data.added")
+        erased = set(self.erased)
+        kept = [tuple(point) not in erased for point in drawn.tolist()] + [True] * len(added)
+        ids = np.flatnonzero(kept)
+        x = np.vstack([drawn, added[:, :2]])[ids]
+        labels = np.concatenate([labels, added[:, 2].astype(int)])[ids]
+        lattice = self.lattice(x if len(x) > 1 else drawn) if population else None
+        return Sample(x, labels, ids, drawn, tuple(map(str, range(classes))), population, lattice)
+
+
+class Blank(Plane):
+    id = "blank"
+    title = N_("Blank canvas")
+
+    def population(self, seed: int) -> None:
+        return None
+
+    def draw(self, seed: int) -> tuple[Floats, Ints]:
+        return np.empty((0, 2)), np.empty(0, dtype=int)

@@ -1,0 +1,48 @@
+"""Numbers as people read them, on screen, in a terminal and on a page."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine.i18n import _
+from engine.results import Column, Table, plain
+
+
+def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
+    """Show a cell with as many decimals as give `largest` that many significant digits."""
+    cell = plain(cell)
+    if cell is None:
+        return _("undefined")
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, int):
+        return f"{cell:,}" if abs(cell) > 9999 else str(cell)
+    size = abs(cell) if largest is None else largest
+    decimals = digits if size == 0 else max(0, digits - 1 - math.floor(math.log10(size)))
+    too_small = cell != 0 and (decimals > digits + 4 or abs(cell) < 0.5 * 10**-decimals)
+    if too_small or abs(cell) >= 1e10:
+        return f"{cell:.{min(digits, 4)}g}"
+    return f"{cell + 0.0:.{decimals}f}"
+
+
+def column_format(column: Column) -> Callable[[Any], str]:
+    """One number of decimals for a whole column, as R prints it, so that the digits line up."""
+    cells = column.cells
+    floats = cells if isinstance(cells, np.ndarray) else [c for c in cells if isinstance(c, float)]
+    sizes = np.abs(np.asarray(floats, dtype=float))
+    largest = float(sizes[np.isfinite(sizes)].max(initial=0))
+    return lambda cell: readable(cell, column.digits, largest)
+
+
+def is_text(column: Column) -> bool:
+    """Whether a column aligns to the left."""
+    return not isinstance(column.cells, np.ndarray) and all(
+        isinstance(cell, str) or cell is None for cell in column.cells[:100]
+    )
+
+
+def readable_rows(table: Table) -> list[tuple[str, ...]]:
+    columns = [map(column_format(column), column.cells) for column in table.columns]
+    return list(zip(*columns, strict=True))

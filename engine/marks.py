@@ -1,0 +1,148 @@
+"""The vocabulary of plots. A mark says what is drawn and what it stands for, never how."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, auto
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+
+
+class Ink(Enum):
+    """What a colour stands for. A quantity keeps its colour on every tab."""
+
+    TRUTH = auto()
+    DATA = auto()
+    FIT = auto()
+    ACCENT = auto()
+    TRAIN = auto()
+    TEST = auto()
+    BAYES = auto()
+    BIAS = auto()
+    VARIANCE = auto()
+    NOISE = auto()
+
+
+Colour = Ink | int
+"""A quantity's ink, or the number of a class."""
+
+Stroke = Literal["solid", "dashed", "dotted"]
+Numbers = dict[str, Any]
+"""Columns of equal length, or single values that stand for a whole column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """`key` finds the mark again in the next result. A `label` puts it in the legend."""
+
+    key: str
+    _: KW_ONLY
+    colour: Colour = Ink.TRUTH
+    label: str = ""
+    opacity: float = 1.0
+
+    def numbers(self) -> Numbers:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """A curve, broken wherever it is NaN."""
+
+    x: Floats
+    y: Floats
+    _: KW_ONLY
+    width: float = 2.0
+    stroke: Stroke = "solid"
+
+    def numbers(self) -> Numbers:
+        drawn = np.isfinite(self.y)
+        part = {} if drawn.all() else {"part": np.cumsum(~drawn)[drawn] + 1}
+        return {"x": self.x[drawn], "y": self.y[drawn], **part}
+
+
+def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Join the rows of `y` into the coordinates of one broken line, which draws far faster."""
+    joined = np.full((2, len(y), y.shape[1] + 1), np.nan)
+    joined[0, :, :-1], joined[1, :, :-1] = x, y
+    return joined[0].ravel(), joined[1].ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    """`auto` is a dot, or the shape of the class that the colour names."""
+
+    x: Floats
+    y: Floats
+    _: KW_ONLY
+    size: float = 7.0
+    shape: Literal["auto", "ring", "diamond", "cross"] = "auto"
+
+    def numbers(self) -> Numbers:
+        return {"x": self.x, "y": self.y}
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    x: Floats
+    low: Floats
+    high: Floats
+
+    def numbers(self) -> Numbers:
+        return {"x": self.x, "low": self.low, "high": self.high}
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(Mark):
+    """Box plots. Each row of `hinges` is the low whisker, three quartiles and the high whisker."""
+
+    x: Floats
+    hinges: Floats
+    width: float = 0.6
+
+    def numbers(self) -> Numbers:
+        names = ("low", "q1", "median", "q3", "high")
+        return {"x": self.x, **dict(zip(names, self.hinges.T, strict=True))}
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Mark):
+    """The class at each node of an even grid, shaped (y, x), and how strongly to shade it."""
+
+    x: Floats
+    y: Floats
+    winner: Ints
+    names: Sequence[str]
+    share: Floats | None = None
+
+    def numbers(self) -> Numbers:
+        x, y = np.meshgrid(self.x, self.y)
+        share = {} if self.share is None else {"share": self.share.ravel()}
+        winner = np.array(self.names)[self.winner.ravel()]
+        return {"x": x.ravel(), "y": y.ravel(), "class": winner, **share}
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A straight line right across the plot, at one value of `axis`."""
+
+    axis: Literal["x", "y"]
+    at: float
+    _: KW_ONLY
+    width: float = 1.0
+    stroke: Stroke = "solid"
+
+    def numbers(self) -> Numbers:
+        return {self.axis: self.at}
+
+
+@dataclass(frozen=True, eq=False)
+class Label(Mark):
+    """Text whose `anchor` lies at (x, y). The anchor (0, 0) is its top left corner."""
+
+    x: float
+    y: float
+    text: str
+    anchor: tuple[float, float] = (0.5, 0.5)

@@ -1,0 +1,51 @@
+"""Named starting points for each study, read from `resources/presets/`."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+
+import resources
+from engine.data import BUILT_IN
+from engine.errors import InputError
+from engine.i18n import _
+from engine.project import Project
+from engine.settings import Changes
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`data` lists sources in order of preference; the first that the project has is used."""
+
+    title: str
+    settings: Changes
+    data: tuple[str, ...] = ()
+
+    def applied(self, project: Project, changes: Changes | None = None) -> Project:
+        """Start the current study afresh from this preset, with further changes on top."""
+        study = type(project.study)()
+        source_id = next((name for name in self.data if name in project.sources), None)
+        fresh = {source.id: source for source in BUILT_IN if source.id == source_id}
+        project = replace(
+            project,
+            studies={**project.studies, study.id: study},
+            sources={**project.sources, **fresh},
+        )
+        data = {"data": source_id} if source_id else {}
+        return project.changed({**data, **self.settings}).changed(changes or {})
+
+
+@cache
+def presets(study_id: str) -> dict[str, Preset]:
+    text = (resources.FOLDER / "presets" / f"{study_id}.toml").read_text(encoding="utf-8")
+    return {
+        name: Preset(entry["title"], entry.get("settings", {}), tuple(entry.get("data", ())))
+        for name, entry in tomllib.loads(text).items()
+    }
+
+
+def preset(study_id: str, name: str) -> Preset:
+    known = presets(study_id)
+    if name not in known:
+        message = _("There is no preset “{name}”. There are: {names}.")
+        raise InputError(message.format(name=name, names=", ".join(known)))
+    return known[name]

@@ -1,0 +1,114 @@
+"""Immutable, validated groups of settings, addressed by dotted keys such as `model.k`."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from engine.errors import InputError
+from engine.fields import Choice, Kind
+from engine.i18n import _
+
+Changes = Mapping[str, Any]
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Settings:
+    """A frozen dataclass. Declare each setting as `name: Annotated[type, kind] = default`."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+
+    def __post_init__(self) -> None:
+        for name, kind in self.kinds().items():
+            try:
+                object.__setattr__(self, name, kind.parse(getattr(self, name)))
+            except InputError as error:
+                raise error.within(name) from None
+
+    @classmethod
+    @cache
+    def kinds(cls) -> dict[str, Kind]:
+        return {
+            field.name: kind
+            for field in cls.__dataclass_fields__.values()
+            for kind in getattr(field.type, "__metadata__", ())
+        }
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
+        """Every setting's dotted key, kind and value, with a nested choice before its own."""
+        for name, kind in self.kinds().items():
+            value = getattr(self, name)
+            if isinstance(kind, Nested):
+                yield prefix + name, kind.choice, value.id
+                yield from value.walk(f"{prefix}{name}.")
+            else:
+                yield prefix + name, kind, value
+
+    def flat(self, prefix: str = "") -> dict[str, Any]:
+        """All settings as JSON values, which `changed` reads back."""
+        return {key: value for key, _kind, value in self.walk(prefix)}
+
+    def changed(self, changes: Changes) -> Self:
+        """A copy with these changes, whatever their order."""
+        values = {}
+        for key in changes:
+            name = key.partition(".")[0]
+            kind = self.kinds().get(name)
+            if isinstance(kind, Nested):
+                values[name] = kind.changed(name, getattr(self, name), changes)
+            elif key in self.kinds():
+                values[name] = changes[key]
+            else:
+                raise self._unknown(key)
+        return dataclasses.replace(self, **values) if values else self
+
+    def _unknown(self, key: str) -> InputError:
+        known = list(self.flat())
+        close = get_close_matches(key, known, n=1) or [k for k in known if k.endswith(f".{key}")]
+        if close:
+            return InputError(_("No such setting. Did you mean {key}?").format(key=close[0]), key)
+        return InputError(
+            _("No such setting. There are: {keys}.").format(keys=", ".join(known)), key
+        )
+
+
+class Option(Settings):
+    """Settings that can be picked by name, as a model is."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Nested(Kind):
+    """One of several options, each with settings of its own."""
+
+    options: Mapping[str, type[Option]]
+
+    @property
+    def choice(self) -> Choice:
+        titles = {name: option.title for name, option in self.options.items()}
+        return Choice(self.label, titles, help=self.help, place=self.place)
+
+    def parse(self, raw: Any) -> Option:
+        return raw if isinstance(raw, Option) else self.options[self.choice.parse(raw)]()
+
+    def accepts(self) -> str:
+        return self.choice.accepts()
+
+    def changed(self, name: str, current: Option, changes: Changes) -> Option:
+        try:
+            picked = self.parse(changes.get(name, current))
+            return (current if picked.id == current.id else picked).changed(under(name, changes))
+        except InputError as error:
+            raise error.within(name) from None
+
+
+def under(name: str, changes: Changes) -> dict[str, Any]:
+    """The changes below `name`, without that prefix."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): raw for key, raw in changes.items() if key.startswith(prefix)}

@@ -1,0 +1,197 @@
+"""The experiment: draw training sets, fit each along the model's path, and measure the fits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import remember
+from engine.formula import formula
+from engine.models.base import Curves, RegressionModel
+from engine.progress import blocks
+from engine.streams import open_stream
+
+KEPT_CURVES = 60
+
+# Nodes that crowd towards the ends, where flexible fits swing most, with weights that average.
+_ANGLES = (np.arange(160) + 0.5) * np.pi / 160
+_NODES = (1 - np.cos(_ANGLES)) / 2
+_WEIGHTS = np.sin(_ANGLES) / np.sin(_ANGLES).sum()
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that the fits depend on."""
+
+    function: str
+    x_min: float
+    x_max: float
+    noise: float
+    n: int
+    generator: str
+    seed: int
+    model: RegressionModel
+    steps: tuple[int, ...]
+
+    def spread(self, fractions: Floats) -> Floats:
+        return self.x_min + (self.x_max - self.x_min) * fractions
+
+    def truth(self, x: Floats) -> Floats:
+        return formula(self.function)(x)
+
+    @cached_property
+    def grid(self) -> Floats:
+        return self.spread(_NODES)
+
+
+@dataclass(frozen=True, eq=False)
+class _Moments:
+    """The mean of some fits over the grid, and their summed squared deviations from it."""
+
+    count: int
+    mean: Floats
+    squares: Floats
+    training_mse_sum: Floats
+
+    def __add__(self, other: "_Moments") -> "_Moments":
+        count, shift = self.count + other.count, other.mean - self.mean
+        return _Moments(
+            count,
+            self.mean + shift * (other.count / count),
+            self.squares + other.squares + shift**2 * (self.count * other.count / count),
+            self.training_mse_sum + other.training_mse_sum,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    x: Floats
+    y: Floats
+    fits: Curves
+    moments: _Moments
+    kept_curves: Floats
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    test_mse: float
+    bias_squared: float
+    variance: float
+    standard_error: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The experiment after `count` training sets. Arrays are shaped (steps, grid) or (steps,)."""
+
+    design: Design
+    x0: float
+    compared: tuple[int, ...]
+    _moments: _Moments
+    _first: list[_Batch]
+    _last: _Batch
+    # One array for each batch. The list grows as the run goes on, so `count` bounds it.
+    _at_x0: list[Floats]
+
+    @property
+    def count(self) -> int:
+        return self._moments.count
+
+    @property
+    def mean_fit(self) -> Floats:
+        return self._moments.mean
+
+    @cached_property
+    def bias_squared_by_x(self) -> Floats:
+        return (self.mean_fit - self.design.truth(self.design.grid)) ** 2
+
+    @property
+    def variance_by_x(self) -> Floats:
+        return self._moments.squares / self.count
+
+    @property
+    def bias_squared(self) -> Floats:
+        return self.bias_squared_by_x @ _WEIGHTS
+
+    @property
+    def variance(self) -> Floats:
+        return self.variance_by_x @ _WEIGHTS
+
+    @property
+    def test_mse(self) -> Floats:
+        """The expected value over fresh noise, which needs no test set."""
+        return self.bias_squared + self.variance + self.design.noise**2
+
+    @property
+    def training_mse(self) -> Floats:
+        return self._moments.training_mse_sum / self.count
+
+    @property
+    def best(self) -> int:
+        """The least flexible step with the least test MSE, apart from rounding."""
+        rounding = 1e-20 * np.mean(self.design.truth(self.design.grid) ** 2)
+        equals = np.compress(self.test_mse <= self.test_mse.min() + rounding, self.design.steps)
+        return int(equals[0 if self.design.model.path.larger_is_flexible else -1])
+
+    @cached_property
+    def truth_at_x0(self) -> float:
+        return float(self.design.truth(np.array([self.x0]))[0])
+
+    @cached_property
+    def _predictions_and_noise(self) -> Floats:
+        return np.concatenate(self._at_x0, axis=1)[:, : self.count]
+
+    def predictions(self, step: int) -> Floats:
+        """Each fit's prediction at x₀, for one of the compared steps."""
+        return self._predictions_and_noise[self.compared.index(step)]
+
+    def at_x0(self, step: int) -> Decomposition:
+        predictions = self.predictions(step)
+        losses = (self.truth_at_x0 + self._predictions_and_noise[-1] - predictions) ** 2
+        return Decomposition(
+            test_mse=float(losses.mean()),
+            bias_squared=float((predictions.mean() - self.truth_at_x0) ** 2),
+            variance=float(predictions.var()),
+            standard_error=losses.std(ddof=1) / np.sqrt(self.count) if self.count > 1 else None,
+        )
+
+    def first_curves(self, step: int) -> Floats:
+        row = self.design.steps.index(step)
+        return np.concatenate([batch.kept_curves[row] for batch in self._first])
+
+    def sample(self, latest: bool) -> tuple[Floats, Floats]:
+        """The first training set, or the latest."""
+        batch, row = (self._last, -1) if latest else (self._first[0], 0)
+        return batch.x[row], batch.y[row]
+
+
+def outcomes(
+    design: Design, repeats: int, x0: float, compared: tuple[int, ...]
+) -> Iterator[Outcome]:
+    """The outcome so far, after each batch of training sets."""
+    stream = open_stream(design.generator, design.seed)
+    rows = [design.steps.index(step) for step in compared]
+    moments, first, at_x0 = None, list[_Batch](), list[Floats]()
+    for block in blocks(repeats, min(design.model.sets_at_once(design.n), 100)):
+        # Each repeat draws n values of x, their noise, and then the noise of a fresh y₀.
+        uniforms, normals = stream.rounds(block.stop - block.start, design.n, design.n + 1)
+        fit = partial(_fit, design, uniforms, normals[:, :-1], KEPT_CURVES - block.start)
+        batch = remember((design, block.start, block.stop), fit)
+        moments = moments + batch.moments if moments else batch.moments
+        first = [*first, batch] if block.start < KEPT_CURVES else first
+        predictions = batch.fits.predict(np.array([x0]))[rows, :, 0]
+        at_x0.append(np.vstack([predictions, design.noise * normals[:, -1]]))
+        yield Outcome(design, x0, compared, moments, first, batch, at_x0)
+
+
+def _fit(design: Design, uniforms: Floats, normals: Floats, keep: int) -> _Batch:
+    x = design.spread(uniforms)
+    y = design.truth(x) + design.noise * normals
+    fits = design.model.fit_sets(x, y, design.steps)
+    curves = fits.predict(design.grid)
+    kept, mean = curves[:, : max(keep, 0)].copy(), curves.mean(axis=1)
+    curves -= mean[:, None]
+    squares = np.einsum("srx,srx->sx", curves, curves)
+    return _Batch(x, y, fits, _Moments(len(x), mean, squares, fits.training_mse().sum(1)), kept)

@@ -1,0 +1,249 @@
+"""The plots of the bias–variance study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.i18n import _
+from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, strands
+from engine.results import Axis, Drag, Facet, Plot, Press, padded
+from engine.studies.bias_variance.experiment import Design, Outcome
+from engine.studies.paths import (
+    best_marks,
+    fitting_sides,
+    focus_rule,
+    path_axis,
+    picks_step,
+    step_name,
+)
+
+_MOST_DOTS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Plots:
+    """`whole` is the finished experiment while `outcome` replays it, and None otherwise."""
+
+    outcome: Outcome
+    whole: Outcome | None
+    complexities: Sequence[int]
+    focus: int
+
+    def sample(self) -> Plot:
+        title = _("The truth and training set {number}").format(number=self._sample_number)
+        x, noise = self._fine_x, 2 * self._design.noise
+        y = self._design.truth(x)
+        band = Band(
+            "noise", x, y - noise, y + noise, colour=Ink.NOISE, label="f(x) ± 2σ", opacity=0.2
+        )
+        return self._over_x("sample", title, [band, self._points(6), self._truth()])
+
+    def fits(self) -> Plot:
+        title = _("Training set {number}, fitted at each complexity")
+        facets = [
+            Facet(self._name(step), [self._points(4), self._truth(), self._sample_fit(step)])
+            for step in self.complexities
+        ]
+        plot = self._over_x("fits", title.format(number=self._sample_number), [])
+        return replace(plot, facets=facets)
+
+    def bundle(self) -> Plot:
+        title = _("{step}, fitted to many training sets").format(step=self._name(self.focus))
+        plot = self._over_x("bundle", title, [*self._bundle(self.focus), *self._x0()])
+        return replace(plot, grab=self._grab_x0)
+
+    def bundles(self) -> Plot:
+        facets = [Facet(self._name(step), self._bundle(step)) for step in self.complexities]
+        plot = self._over_x("bundles", _("Many fits and their mean, against the truth"), self._x0())
+        return replace(plot, facets=facets, grab=self._grab_x0)
+
+    def predictions(self) -> Plot:
+        outcome, places = self.outcome, np.arange(float(len(self.complexities)))
+        predictions = np.array([outcome.predictions(step) for step in self.complexities])
+        dots = predictions[:, :_MOST_DOTS]
+        # Golden-ratio jitter spreads the dots evenly and leaves each where it is as more arrive.
+        jitter = places[:, None] + 0.5 * ((np.arange(dots.shape[1]) * 0.618034 + 0.5) % 1 - 0.5)
+        marks: list[Mark] = [
+            Points(
+                "dots",
+                jitter.ravel(),
+                dots.ravel(),
+                size=4 if dots.shape[1] > 30 else 5,
+                colour=Ink.FIT,
+                opacity=0.45 if dots.shape[1] > 30 else 0.9,
+                label=_first_of(_("Predictions"), dots.shape[1], outcome.count),
+            ),
+            Boxes("boxes", places, _hinges(predictions), width=0.66),
+            Rule("truth", "y", outcome.truth_at_x0, width=1.5, stroke="dashed", label="f(x₀)"),
+        ]
+        if self.whole:
+            latest = jitter[:, -1] if outcome.count <= _MOST_DOTS else places
+            marks.append(Points("latest", latest, predictions[:, -1], size=9, colour=Ink.TEST))
+        scale = np.array([self._scale.predictions(step) for step in self.complexities])
+        ticks = tuple(zip(places, map(str, self.complexities), strict=True))
+        return Plot(
+            "predictions",
+            _("Predictions at x₀ = {x0:g}").format(x0=outcome.x0),
+            Axis(_(self._design.model.path.label), -0.5, len(places) - 0.5, ticks=ticks),
+            Axis(_("Prediction"), *padded([*_hinges(scale).ravel(), outcome.truth_at_x0], 0.12)),
+            marks,
+        )
+
+    def tradeoff(self) -> Plot:
+        outcome, design, path = self.outcome, self._design, self._design.model.path
+        steps, best = np.array(design.steps, dtype=float), design.steps.index(outcome.best)
+        errors = self._scale.test_mse
+        top = 1.18 * max(errors[0 if path.larger_is_flexible else -1], 1.7 * errors.min()) or 1.0
+        x = replace(path_axis(path, steps[0], steps[-1]), flipped=not path.larger_is_flexible)
+        marks = [
+            focus_rule(self.focus),
+            Rule("noise", "y", design.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
+            Line("bias", steps, outcome.bias_squared, colour=Ink.BIAS, label=_("Bias²")),
+            Line("variance", steps, outcome.variance, colour=Ink.VARIANCE, label=_("Variance")),
+            Line(
+                "train",
+                steps,
+                outcome.training_mse,
+                colour=Ink.TRAIN,
+                stroke="dotted",
+                label=_("Training"),
+            ),
+            Line("test", steps, outcome.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")),
+            *best_marks(steps[best], outcome.test_mse[best]),
+            *fitting_sides(x, top, path.larger_is_flexible),
+        ]
+        return Plot(
+            "tradeoff",
+            _("Error against complexity, averaged over x"),
+            x,
+            Axis(_("MSE"), -0.02 * top, top),
+            marks,
+            grab=picks_step(path, design.model.most(design.n)),
+        )
+
+    def across_x(self) -> Plot:
+        design, x = self._design, self._design.grid
+        noise = np.full_like(x, design.noise**2)
+
+        def layers(outcome: Outcome, step: int) -> Floats:
+            row = design.steps.index(step)
+            parts = [0 * x, noise, outcome.bias_squared_by_x[row], outcome.variance_by_x[row]]
+            return np.cumsum(parts, axis=0)
+
+        def bands(step: int) -> list[Mark]:
+            edges = layers(self.outcome, step)
+            kinds = [(Ink.NOISE, "σ²"), (Ink.BIAS, _("Bias²")), (Ink.VARIANCE, _("Variance"))]
+            return [
+                Band(
+                    ink.name,
+                    x,
+                    edges[index],
+                    edges[index + 1],
+                    colour=ink,
+                    label=label,
+                    opacity=0.7,
+                )
+                for index, (ink, label) in enumerate(kinds)
+            ]
+
+        # The very ends can be thousands of times higher than the rest, so they may run off the top.
+        top = 1.3 * max(np.quantile(layers(self._scale, s)[-1], 0.8) for s in self.complexities)
+        plot = self._over_x("across-x", _("Expected test MSE across x"), self._x0(on_curve=False))
+        return replace(
+            plot,
+            y=Axis(_("Squared error"), 0, top or 1.0),
+            facets=[Facet(self._name(step), bands(step)) for step in self.complexities],
+            grab=self._grab_x0,
+        )
+
+    @property
+    def _design(self) -> Design:
+        return self.outcome.design
+
+    @property
+    def _scale(self) -> Outcome:
+        return self.whole or self.outcome
+
+    @property
+    def _sample_number(self) -> int:
+        return self.outcome.count if self.whole else 1
+
+    @cached_property
+    def _fine_x(self) -> Floats:
+        return self._design.spread(np.linspace(0, 1, 301))
+
+    def _name(self, step: int) -> str:
+        return step_name(self._design.model.path, step)
+
+    def _over_x(self, key: str, title: str, marks: Sequence[Mark]) -> Plot:
+        design = self._design
+        truth, noise = design.truth(self._fine_x), 2.4 * design.noise
+        y = Axis("y", *padded([truth.min() - noise, truth.max() + noise]))
+        return Plot(key, title, Axis("x", *padded([design.x_min, design.x_max], 0.01)), y, marks)
+
+    def _truth(self) -> Line:
+        y = self._design.truth(self._fine_x)
+        return Line("truth", self._fine_x, y, stroke="dashed", label=_("True f(x)"))
+
+    def _points(self, size: float) -> Points:
+        x, y = self.outcome.sample(latest=bool(self.whole))
+        return Points("sample", x, y, size=size, colour=Ink.DATA, label=_("Training set"))
+
+    def _sample_fit(self, step: int) -> Line:
+        x, y = self.outcome.sample(latest=bool(self.whole))
+        fit = self._design.model.at(step).fit(x[:, None], y)
+        curve = fit.predict(self._fine_x[:, None], [step])[0]
+        colour = Ink.TEST if self.whole else Ink.FIT
+        return Line("fit", self._fine_x, curve, colour=colour, label=_("Its fit"))
+
+    def _bundle(self, step: int) -> list[Mark]:
+        grid, curves = self._design.grid, self.outcome.first_curves(step)
+        label = _first_of(_("Fits"), len(curves), self.outcome.count)
+        opacity = float(np.clip(1.6 / np.sqrt(len(curves)), 0.22, 0.6))
+        mean = self.outcome.mean_fit[self._design.steps.index(step)]
+        return [
+            Line(
+                "fits",
+                *strands(grid, curves),
+                colour=Ink.FIT,
+                width=1,
+                opacity=opacity,
+                label=label,
+            ),
+            *([self._points(4), self._sample_fit(step)] if self.whole else []),
+            Line("mean", grid, mean, colour=Ink.BIAS, width=2.5, label=_("Mean fit")),
+            self._truth(),
+        ]
+
+    def _x0(self, on_curve: bool = True) -> list[Mark]:
+        x0, truth = self.outcome.x0, self.outcome.truth_at_x0
+        rule = Rule("x0", "x", x0, colour=Ink.ACCENT, width=1.5, label="x₀")
+        point = Points("f(x0)", np.array([x0]), np.array([truth]), size=11, shape="diamond")
+        return [rule, point] if on_curve else [rule]
+
+    def _grab_x0(self, press: Press) -> Drag | None:
+        low, high = self._design.x_min, self._design.x_max
+        decimals = 3 - int(np.floor(np.log10(high - low)))
+
+        def drag(to: Press) -> dict[str, float]:
+            return {"x0": min(max(round(to.x, decimals), low), high)}
+
+        return drag if abs(press.x - self.outcome.x0) <= press.reach_x else None
+
+
+def _first_of(what: str, drawn: int, count: int) -> str:
+    if drawn == count:
+        return f"{what} ({count})"
+    return _("{what} ({drawn} of {count:,})").format(what=what, drawn=drawn, count=count)
+
+
+def _hinges(rows: Floats) -> Floats:
+    """Quartiles, and whiskers that end at the last value within 1.5 interquartile ranges."""
+    q1, median, q3 = np.quantile(rows, [0.25, 0.5, 0.75], axis=1)
+    reach = 1.5 * (q3 - q1)
+    low = rows.min(axis=1, where=rows >= (q1 - reach)[:, None], initial=np.inf)
+    high = rows.max(axis=1, where=rows <= (q3 + reach)[:, None], initial=-np.inf)
+    return np.column_stack([low, q1, median, q3, high])

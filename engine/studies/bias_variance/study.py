@@ -1,0 +1,205 @@
+"""The settings of the bias–variance study, and its run."""
+
+from collections.abc import Collection
+from typing import Annotated
+
+import numpy as np
+
+from engine.data.plane import Source
+from engine.errors import InputError
+from engine.fields import Choice, Number, Place, Playhead, Several, Text
+from engine.formula import formula
+from engine.i18n import N_, _
+from engine.models import REGRESSORS
+from engine.models.base import RegressionModel
+from engine.models.polynomial import Polynomial
+from engine.progress import Progress, Run
+from engine.settings import Changes, Nested
+from engine.streams import GENERATORS
+from engine.studies.bias_variance.experiment import Design, outcomes
+from engine.studies.bias_variance.views import VIEWS, Showing
+from engine.study import Offer, SeedSetting, Study
+
+_FUNCTIONS = {
+    N_("cubic"): "0.15(x-5)^3",
+    N_("line"): "3x - 15",
+    N_("parabola"): "1.2(x-5)^2",
+    N_("sine"): "15 sin(x)",
+    N_("step"): "20 step(x-5) - 10",
+    N_("kink"): "6|x-5|",
+    N_("bump"): "30 exp(-(x-5)^2)",
+    N_("chirp"): "15 sin(x^2/5)",
+    N_("flat"): "0",
+}
+_FARTHEST = 1e9
+_MOST_POINTS = 200_000_000
+# A replay keeps the axes of this many repeats, so that they hold still from step to step.
+_REPEATS_FOR_AXES = 1_000
+
+
+class BiasVariance(Study):
+    id = "bias-variance"
+    title = N_("Bias–variance")
+    uses_data = False
+
+    model: Annotated[
+        RegressionModel,
+        Nested(N_("Model"), REGRESSORS, help=N_("What is fitted."), place=Place.MODEL),
+    ] = Polynomial(degree=6)
+    complexities: Annotated[
+        tuple[int, ...],
+        Several(
+            N_("Compare"),
+            Number("", 0, 1_000_000, whole=True),
+            fewest=1,
+            most=9,
+            help=N_("The complexities that the table and the side-by-side views compare."),
+            place=Place.MODEL,
+        ),
+    ] = (1, 3, 6, 12)
+    function: Annotated[
+        str,
+        Text(
+            N_("True function f(x)"),
+            check=formula,
+            examples=_FUNCTIONS,
+            help=N_("Type it as you would write it, such as 0.15(x-5)^3, or pick one."),
+            place=Place.DATA,
+        ),
+    ] = _FUNCTIONS["cubic"]
+    noise: Annotated[
+        float,
+        Number(
+            N_("Noise σ"),
+            0,
+            _FARTHEST,
+            slider=(0, 15),
+            help=N_("The standard deviation of y around f(x)."),
+            place=Place.DATA,
+        ),
+    ] = 5.0
+    n: Annotated[
+        int,
+        Number(
+            N_("Sample size n"),
+            2,
+            5_000,
+            whole=True,
+            slider=(15, 1_000),
+            log=True,
+            help=N_("The number of points in each training set."),
+            place=Place.DATA,
+        ),
+    ] = 100
+    x0: Annotated[
+        float,
+        Number(
+            N_("x₀"),
+            -_FARTHEST,
+            _FARTHEST,
+            slider=(-_FARTHEST, _FARTHEST),
+            help=N_("Where the table measures the predictions. You can drag it on the plot."),
+        ),
+    ] = 8.0
+    x_min: Annotated[
+        float,
+        Number(N_("x from"), -_FARTHEST, _FARTHEST, help=N_("The low end of the range of x.")),
+    ] = 0.0
+    x_max: Annotated[
+        float,
+        Number(N_("x to"), -_FARTHEST, _FARTHEST, help=N_("The high end of the range of x.")),
+    ] = 10.0
+    repeats: Annotated[
+        int,
+        Number(
+            N_("Repeats"),
+            1,
+            1_000_000,
+            whole=True,
+            slider=(10, 10_000),
+            log=True,
+            help=N_("How many training sets are drawn."),
+        ),
+    ] = 500
+    generator: Annotated[
+        str,
+        Choice(
+            N_("Generator"), GENERATORS, help=N_("With R’s, a seed gives the same draws as in R.")
+        ),
+    ] = "numpy"
+    seed: SeedSetting = 1
+    shown: Annotated[
+        int,
+        Playhead(
+            N_("Samples shown"),
+            0,
+            1_000_000,
+            whole=True,
+            next_label=N_("Next sample"),
+            help=N_("Use only the first so many training sets. 0 uses them all."),
+            place=Place.TOOLBAR,
+        ),
+    ] = 0
+    view: Annotated[
+        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
+    ] = "overview"
+
+    def run(self, data: Source) -> Run:
+        design = self._design()
+        focus = self.model.complexity
+        compared = tuple(dict.fromkeys([*self.complexities, focus]))
+        shown = min(self.shown, self.repeats)
+        whole = None
+        if shown:
+            reference = min(self.repeats, _REPEATS_FOR_AXES)
+            for whole in outcomes(design, reference, self.x0, compared):
+                yield Progress(whole.count, reference)
+        for outcome in outcomes(design, shown or self.repeats, self.x0, compared):
+            yield Showing(self.view, outcome, whole, self.complexities, focus).result
+            yield Progress(outcome.count, shown or self.repeats)
+
+    def offers(self, data: Source) -> dict[str, Offer]:
+        path = self.model.path
+        return {
+            "x0": Offer(span=(self.x_min, self.x_max)),
+            "shown": Offer(span=(1, self.repeats)),
+            f"model.{path.field}": Offer(span=(path.least, self.model.most(self.n))),
+            # On one predictor every distance and every scale give the same neighbours.
+            "model.metric": Offer(hidden=True),
+            "model.standardize": Offer(hidden=True),
+        }
+
+    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+        consequences: dict[str, object] = {}
+        if "model" in changed:
+            consequences["complexities"] = self.model.examples(self.n)
+        if {"x_min", "x_max"} & {*changed} and not self.x_min <= self.x0 <= self.x_max:
+            consequences["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
+        if "n" in changed:
+            consequences |= self.model.fitted_to(self.n)
+        return consequences
+
+    def _design(self) -> Design:
+        if not self.x_max - self.x_min > 1e-6 * max(abs(self.x_min), abs(self.x_max), 1e-6):
+            raise InputError(_("The range of x must end clearly above its start."), "x_max")
+        if not self.x_min <= self.x0 <= self.x_max:
+            message = _("x₀ must lie in the range of x, from {low:g} to {high:g}.")
+            raise InputError(message.format(low=self.x_min, high=self.x_max), "x0")
+        if self.n * self.repeats > _MOST_POINTS:
+            message = _("With n = {n:,}, at most {most:,} repeats can be drawn.")
+            raise InputError(message.format(n=self.n, most=_MOST_POINTS // self.n), "repeats")
+        formula(self.function)(np.linspace(self.x_min, self.x_max, 2001))
+        self.model.check(self.complexities, self.n, "complexities")
+        self.model.check([self.model.complexity], self.n, f"model.{self.model.path.field}")
+        steps = sorted({*self.model.ladder(self.n), *self.complexities, self.model.complexity})
+        return Design(
+            self.function,
+            self.x_min,
+            self.x_max,
+            self.noise,
+            self.n,
+            self.generator,
+            self.seed,
+            self.model.at(steps[-1]),
+            tuple(steps),
+        )

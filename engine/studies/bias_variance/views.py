@@ -1,0 +1,109 @@
+"""What each view of the bias–variance study shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.i18n import N_, _
+from engine.results import Column, Result, Table, Value
+from engine.studies.bias_variance.experiment import Outcome
+from engine.studies.bias_variance.plots import Plots
+from engine.studies.paths import step_name
+
+VIEWS = {
+    "overview": N_("Overview"),
+    "sample": N_("One sample"),
+    "fits": N_("Its fits"),
+    "bundles": N_("Many fits"),
+    "predictions": N_("At x₀"),
+    "tradeoff": N_("Trade-off"),
+    "across-x": N_("Across x"),
+}
+_PLOTS = {
+    "overview": (Plots.bundle, Plots.tradeoff, Plots.predictions),
+    "sample": (Plots.sample,),
+    "fits": (Plots.fits,),
+    "bundles": (Plots.bundles,),
+    "predictions": (Plots.predictions, Plots.bundle, Plots.tradeoff),
+    "tradeoff": (Plots.tradeoff,),
+    "across-x": (Plots.across_x,),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    view: str
+    outcome: Outcome
+    whole: Outcome | None
+    complexities: Sequence[int]
+    focus: int
+
+    def result(self) -> Result:
+        plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
+        tables = [self._at_x0(), *([self._over_x()] if self.view == "tradeoff" else [])]
+        return Result(self._values(), [plot(plots) for plot in _PLOTS[self.view]], tables)
+
+    def _values(self) -> list[Value]:
+        outcome, design = self.outcome, self.outcome.design
+        path, row = design.model.path, design.steps.index(self.focus)
+        return [
+            Value("model", _("Averaged over x"), step_name(path, self.focus)),
+            Value(
+                "test_mse",
+                _("Test MSE"),
+                outcome.test_mse[row],
+                digits=4,
+                help=_("Bias² + variance + σ²: the expected squared error at a new point."),
+            ),
+            Value("bias_squared", _("Bias²"), outcome.bias_squared[row]),
+            Value("variance", _("Variance"), outcome.variance[row]),
+            Value("noise_variance", "σ²", design.noise**2, digits=4),
+            Value("training_mse", _("Training MSE"), outcome.training_mse[row], digits=4),
+            Value(
+                "best_complexity",
+                _("Best"),
+                outcome.best,
+                help=_("The complexity with the least test MSE, of those on the trade-off curve."),
+            ),
+            Value("repeats", _("Training sets"), outcome.count),
+        ]
+
+    def _at_x0(self) -> Table:
+        outcome, design = self.outcome, self.outcome.design
+        rows = [outcome.at_x0(step) for step in self.complexities]
+        bias_squared = np.array([row.bias_squared for row in rows])
+        variance = np.array([row.variance for row in rows])
+        noise = np.full(len(rows), design.noise**2)
+        title = _("At x₀ = {x0:g}, where f(x₀) = {truth:.4g}")
+        return Table(
+            "at_x0",
+            title.format(x0=outcome.x0, truth=outcome.truth_at_x0),
+            [
+                Column("complexity", _(design.model.path.label), self.complexities),
+                Column("test_mse", _("Test MSE"), [row.test_mse for row in rows], 7),
+                Column("bias_squared", _("Bias²"), bias_squared, 8),
+                Column("variance", _("Variance"), variance, 8),
+                Column("noise_variance", "σ²", noise),
+                Column("sum", _("Sum of three"), bias_squared + variance + noise, 7),
+                Column(
+                    "standard_error", _("Monte Carlo SE"), [row.standard_error for row in rows], 3
+                ),
+            ],
+            name=_("At x₀"),
+        )
+
+    def _over_x(self) -> Table:
+        outcome, design = self.outcome, self.outcome.design
+        return Table(
+            "over_x",
+            _("Averaged over x"),
+            [
+                Column("complexity", _(design.model.path.label), design.steps),
+                Column("training_mse", _("Training MSE"), outcome.training_mse, 6),
+                Column("test_mse", _("Test MSE"), outcome.test_mse, 6),
+                Column("bias_squared", _("Bias²"), outcome.bias_squared, 6),
+                Column("variance", _("Variance"), outcome.variance, 6),
+            ],
+            name=_("Over x"),
+        )

@@ -1,0 +1,96 @@
+"""Bias and variance under 0–1 loss, from many training sets of a known population."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.cache import cached_stage
+from engine.data.population import Grid, Population
+from engine.models.base import Classifier, Steps
+from engine.progress import Progress, Stage
+from engine.studies.knn.scene import Scene
+
+KEPT_MAPS = 20
+_NODES = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """Rates over the population, one for each step, after `sets` training sets.
+
+    Disagreement with the Bayes class = bias + added − removed, and that identity is exact.
+    `main` and each of `maps` hold classes, shaped (steps, grid rows, grid columns).
+    """
+
+    steps: Steps
+    grid: Grid
+    sets: int
+    maps: list[Ints]
+    main: Ints
+    bias: Floats
+    variance: Floats
+    added: Floats
+    removed: Floats
+    disagreement: Floats
+
+
+def rounds(sets: int) -> Iterator[int]:
+    """The numbers of training sets at which a first look is worth having, and then all."""
+    yield from (count for count in (1, 5) if count < sets)
+    yield sets
+
+
+@cached_stage
+def stability(scene: Scene, population: Population, steps: Steps, sets: int) -> Stage[Stability]:
+    grid = Grid.around(np.vstack([population.extent.nodes(), scene.frame.nodes()])).sized(_NODES)
+    nodes = grid.nodes()
+    points = scene.in_plane(nodes)
+    if scene.irrelevant:
+        # The picture holds these attributes at 0, but the population's points have them.
+        points = np.vstack([points, scene.with_noise(nodes, stream=1)])
+    pictured, measured = slice(len(nodes)), slice(-len(nodes), None)
+    counts, maps = np.zeros((scene.classes, len(steps), len(points)), dtype=np.uint16), []
+    for number in range(sets):
+        fit = _fit_to_fresh_sample(scene, population, steps, number)
+        winner = np.empty(counts.shape[1:], dtype=np.uint8)
+        for block in scene.blocks(len(points)):
+            winner[:, block] = fit.classify(points[block], steps).winner
+            yield Progress(number, sets)
+        counts += winner == np.arange(scene.classes, dtype=np.uint8)[:, None, None]
+        if number < KEPT_MAPS:
+            maps.append(winner[:, pictured].reshape(-1, _NODES, _NODES).copy())
+    posterior, density = population.posterior(nodes)
+    main = counts[:, :, pictured].argmax(axis=0).astype(np.uint8).reshape(-1, _NODES, _NODES)
+    rates = decompose(counts[:, :, measured], posterior.argmax(axis=0), density)
+    return Stability(steps, grid, sets, maps, main, *rates)
+
+
+def decompose(counts: Ints, bayes: Ints, density: Floats) -> tuple[Floats, ...]:
+    """Bias, variance, its added and removed parts, and disagreement.
+
+    `counts` is shaped (classes, steps, points): how many training sets predicted each class.
+    """
+    sets = counts[:, 0, 0].sum()
+    for_bayes = np.take_along_axis(counts, bayes[None, None], axis=0)[0]
+    for_main = counts.max(axis=0)
+    # A class that ties for the majority is as much the main prediction as any other.
+    biased = for_bayes < for_main
+    weights = density / sets
+    return (
+        biased @ density,
+        (sets - for_main) @ weights,
+        ((sets - for_main) * ~biased) @ weights,
+        (for_bayes * biased) @ weights,
+        (sets - for_bayes) @ weights,
+    )
+
+
+def _fit_to_fresh_sample(
+    scene: Scene, population: Population, steps: Steps, number: int
+) -> Classifier:
+    per_class = -(-scene.rows // scene.classes)
+    x, labels = population.draw(per_class, np.random.default_rng([scene.seed, 3, number]))
+    x = scene.with_noise(x[: scene.rows], stream=2 + number)
+    return scene.model.at(steps[-1]).fit_classes(x, labels[: scene.rows], scene.classes)

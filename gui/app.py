@@ -1,0 +1,33 @@
+"""Opening the window and running it until it closes."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from gui.window import Window
+
+
+def prepare_interpreter() -> GarbageCollector:
+    """Make Python a good host for a window beside a busy worker. Keep the collector alive."""
+    # The default of 5 ms lets a worker hold up every step of a repaint.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+    # A collection on the worker's thread would destroy discarded plots there, and crash.
+    return GarbageCollector(interval=0.25)
+
+
+def show_window(application: QApplication, file: Path | None) -> int:
+    collector = prepare_interpreter()
+    window = Window(QSettings())
+    window.show()
+    if file:
+        window.open(file)
+    signal.signal(signal.SIGINT, lambda *_unused: window.close())
+    status = application.exec()
+    collector.timer.stop()
+    return status

@@ -1,0 +1,44 @@
+"""Slow work that is not a study, such as opening, downloading and exporting."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import InputError
+from engine.progress import Stage
+from gui.worker import Job, Report, State, Worker
+
+T = TypeVar("T")
+
+
+class Chores(QObject):
+    """Runs chores one after another on a worker of their own, so that none replaces another."""
+
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.worker.reported.connect(self._receive)
+        self._waiting: deque[Job] = deque()
+
+    def add(self, work: Stage[T], then: Callable[[T], object]) -> None:
+        """`then` gets the work's value on the GUI thread. Either may raise `InputError`."""
+        self._waiting.append(Job(lambda: work, then))
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self._waiting and not self.worker.is_busy:
+            self.worker.submit(self._waiting.popleft())
+
+    def _receive(self, report: Report) -> None:
+        try:
+            if report.error:
+                raise report.error
+            if report.state == State.FINISHED:
+                report.job.subject(report.value)
+        except InputError as error:
+            self.failed.emit(error.message)
+        self._start_next()

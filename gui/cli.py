@@ -1,0 +1,48 @@
+"""The command line: `learnscope [FILE]` opens the window, and `learnscope run` needs none."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine import __version__
+from engine.errors import InputError
+from engine.i18n import _
+
+
+def main(arguments: Sequence[str]) -> int:
+    # Our matrices are small, and more threads only take time from the window.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    try:
+        if arguments and arguments[0] == "run":
+            from gui.batch import run
+
+            return run(arguments[1:])
+        return _open_window(arguments)
+    except InputError as error:
+        print(f"learnscope: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _open_window(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="learnscope",
+        usage="learnscope [FILE]\n       learnscope run STUDY [options]",
+        description=_("A desktop laboratory for statistical learning."),
+        epilog=_("“learnscope run --help” shows how to get results and figures without a window."),
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_("data to open"))
+    parser.add_argument("--version", action="version", version=f"Learnscope {__version__}")
+    file = parser.parse_args(arguments).file
+
+    from gui.system import start_qt
+
+    application = start_qt(with_display=True)
+
+    from gui.app import show_window
+
+    return show_window(application, file)

@@ -1,0 +1,143 @@
+"""The window's export commands. Each exports the finished result, never a rough frame."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import answer, at_once
+from engine.results import Plot, Result, Table
+from gui.export.bundle import write_data, write_figure
+from gui.export.clipboard import copy_table
+from gui.export.dialogs import PageDialog, ask_for_file
+from gui.export.files import save
+from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from gui.export.tables import WRITERS, numbers_of
+from gui.plot.card import PlotCard
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+
+class Exports(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self._page = Page()
+        self._formats = {False: ["png"], True: ["png", "pdf", "csv"]}
+
+    def of_current_plot(self, command: str) -> None:
+        if card := self._window.tab.results.current_card():
+            self.of_card(card, command)
+
+    def of_current_table(self, command: str) -> None:
+        results = self._window.tab.results
+        if results.result and results.result.tables:
+            self.of_card(results.tables, command)
+
+    def of_card(self, card: QWidget, command: str) -> None:
+        if isinstance(card, PlotCard):
+            self._of_plot(card, command)
+            return
+        key = self._window.tab.results.tables.table.key
+        if command == "copy":
+            self._with_result(lambda result: self._copy_table(result.table(key)))
+        elif path := self._ask_for_file(key, TABLE_FORMATS):
+            self._with_result(lambda result: self._write_table(path, lambda: result.table(key)))
+
+    def whole_tab(self) -> None:
+        project = self._window.tab.shown
+        if project is None or not (formats := self._ask_for_page(several=True)):
+            return
+        parent = QFileDialog.getExistingDirectory(self._window, _("Export into"), str(self._folder))
+        if not parent:
+            return
+        self._window.memory.setValue("folder", parent)
+        names = (f"learnscope-{project.study_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
+        folder = next(path for name in names if not (path := Path(parent, name)).exists())
+        work = write_data(project, project.views(), folder, formats)
+        self._window.chores.add(work, partial(self._write_figures, folder, self._page))
+
+    def _of_plot(self, card: PlotCard, command: str) -> None:
+        key, as_seen = card.plot.key, card.view.figure.as_seen
+        if command == "copy":
+            self._with_result(lambda result: self._copy_figure(as_seen(result.plot(key))))
+        elif command == "numbers":
+            if path := self._ask_for_file(key, TABLE_FORMATS):
+                self._with_result(
+                    lambda r: self._write_table(path, lambda: numbers_of(r.plot(key)))
+                )
+        elif target := self._ask_for_figure_file(key):
+            write = partial(self._write_figures, target, self._page)
+            self._with_result(lambda result: write({target: as_seen(result.plot(key))}))
+
+    def _ask_for_figure_file(self, key: str) -> Path | None:
+        if not (formats := self._ask_for_page(several=False)):
+            return None
+        return self._ask_for_file(key, {formats[0]: FIGURE_FORMATS[formats[0]], **FIGURE_FORMATS})
+
+    def _with_result(self, then: Callable[[Result], object]) -> None:
+        tab = self._window.tab
+        project, finished = tab.shown, tab.results.result if tab.is_finished else None
+        if project is not None:
+            work = at_once(lambda: finished) if finished else answer(project.run())
+            self._window.chores.add(work, then)
+
+    def _copy_table(self, table: Table) -> None:
+        copy_table(table)
+        self._window.say(_("Copied the table."))
+
+    def _copy_figure(self, plot: Plot) -> None:
+        from gui.export.figures import figure_image
+
+        QGuiApplication.clipboard().setImage(figure_image(plot, self._page))
+        self._window.say(_("Copied the figure."))
+
+    def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
+        work = at_once(lambda: save(path, WRITERS[path.suffix[1:].lower()](table())))
+        self._window.chores.add(work, lambda _nothing: self._say_done(path))
+
+    def _write_figures(self, place: Path, page: Page, figures: Mapping[Path, Plot]) -> None:
+        """Draw one figure, and queue the rest, so that the window answers in between."""
+        if not figures:
+            self._say_done(place)
+            return
+        (path, plot), *rest = figures.items()
+        write_figure(path, plot, page)
+        self._window.chores.add(
+            at_once(lambda: dict(rest)), partial(self._write_figures, place, page)
+        )
+
+    def _say_done(self, place: Path) -> None:
+        self._window.say(_("Exported to {place}").format(place=place))
+
+    @property
+    def _folder(self) -> Path:
+        return Path(str(self._window.memory.value("folder", Path.home())))
+
+    def _ask_for_page(self, several: bool) -> list[str]:
+        dialog = PageDialog(self._window, self._page, self._formats[several], several)
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if not accepted:
+            return []
+        self._page, self._formats[several] = dialog.page, dialog.formats
+        return dialog.formats
+
+    def _ask_for_file(self, key: str, formats: Mapping[str, str]) -> Path | None:
+        name = f"{self._window.document.project.study_id}-{key.replace('_', '-')}"
+        try:
+            path = ask_for_file(self._window, self._folder / name, formats)
+        except InputError as error:
+            self._window.banner.say(error.message)
+            return None
+        if path:
+            self._window.memory.setValue("folder", str(path.parent))
+        return path

@@ -1,0 +1,105 @@
+"""The questions that an export asks."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QGridLayout,
+    QRadioButton,
+    QWidget,
+)
+
+from engine.errors import InputError
+from engine.fields import Choice
+from engine.i18n import _
+from engine.study import Offer
+from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from gui.form.form import control_for
+from gui.theme import GAP
+from gui.widgets import column, label
+
+
+class PageDialog(QDialog):
+    """Asks for a page and for one figure format, or for several formats of any kind."""
+
+    def __init__(
+        self, parent: QWidget, page: Page, formats: Collection[str], several: bool
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Export the whole tab") if several else _("Export the figure"))
+        self.setMinimumWidth(44 * GAP)
+        self.page = page
+        self._problems: dict[str, str] = {}
+        self.format_buttons, grid = {}, QGridLayout()
+        for line, group in enumerate(
+            [FIGURE_FORMATS, TABLE_FORMATS] if several else [FIGURE_FORMATS]
+        ):
+            for place, (suffix, title) in enumerate(group.items()):
+                button = self.format_buttons[suffix] = (QCheckBox if several else QRadioButton)(
+                    title
+                )
+                button.setChecked(suffix in formats)
+                button.toggled.connect(self._refresh)
+                grid.addWidget(button, line, place)
+        self.controls = {key: control_for(kind) for key, kind in page.kinds().items()}
+        for key, control in self.controls.items():
+            control.edited.connect(lambda raw, key=key: self._edit(key, raw))
+        self._size = label(role="quiet", wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.export_button = buttons.addButton(_("Export…"), QDialogButtonBox.ButtonRole.AcceptRole)
+        self.export_button.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(
+            column(grid, *self.controls.values(), self._size, None, buttons, margin=2 * GAP)
+        )
+        self._refresh()
+
+    @property
+    def formats(self) -> list[str]:
+        return [suffix for suffix, button in self.format_buttons.items() if button.isChecked()]
+
+    def _edit(self, key: str, raw: object) -> None:
+        try:
+            self.page = self.page.changed({key: raw})
+            self._problems.pop(key, None)
+        except InputError as error:
+            self._problems[key] = error.message
+        self._refresh()
+
+    def _refresh(self) -> None:
+        problems, size = dict(self._problems), ""
+        try:
+            if "png" in self.formats:
+                size = _("A PNG will have {:,} × {:,} pixels.").format(*self.page.pixels())
+        except InputError as error:
+            problems[error.field] = error.message
+        self._size.setText(size)
+        for key, kind, value in self.page.walk():
+            self.controls[key].show_problem(problems.get(key, ""))
+            if key not in self._problems:
+                options = kind.options if isinstance(kind, Choice) else None
+                self.controls[key].show_value(value, Offer(options=options))
+        self.export_button.setEnabled(bool(self.formats) and not problems)
+
+
+def ask_for_file(parent: QWidget, suggested: Path, formats: Mapping[str, str]) -> Path | None:
+    """A path that ends in one of the formats' suffixes."""
+    filters = {f"{title} (*.{suffix})": suffix for suffix, title in formats.items()}
+    dialog = QFileDialog(parent, _("Export"), str(suggested), ";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, so that it asks before replacing the right file.
+    dialog.setDefaultSuffix(next(iter(formats)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path and path.suffix[1:].lower() not in formats:
+        message = _("Nothing was exported: the name {name} must end in {suffixes}.")
+        raise InputError(
+            message.format(name=path.name, suffixes=", ".join(f".{s}" for s in formats))
+        )
+    return path

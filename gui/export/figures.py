@@ -1,0 +1,90 @@
+"""A plot as PNG, SVG or PDF."""
+
+import re
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from engine.results import Plot
+from gui.export.page import Page
+from gui.export.relay import DPI, Relay
+from gui.plot.figure import Figure
+from gui.theme import DARK, LIGHT
+
+
+def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == "png":
+        figure_image(plot, page).save(buffer, "PNG")  # type: ignore[call-overload]
+    else:
+        _paint(
+            plot, page, _svg(plot, page, buffer) if suffix == "svg" else _pdf(plot, page, buffer)
+        )
+    content = bytes(buffer.data().data())
+    if suffix == "svg":
+        # A reader that lacks the font would otherwise fall back on a serif.
+        content = re.sub(
+            rb'(<(?:g|text)\b[^<>]* font-family="[^"]*)"', rb'\1, Arial, sans-serif"', content
+        )
+    return content
+
+
+def figure_image(plot: Plot, page: Page) -> QImage:
+    image = QImage(*page.pixels(), QImage.Format.Format_RGB32)
+    _paint(plot, page, image)
+    image.setDotsPerMeterX(round(page.dpi / 0.0254))
+    image.setDotsPerMeterY(round(page.dpi / 0.0254))
+    return image
+
+
+def _svg(plot: Plot, page: Page, buffer: QBuffer) -> QSvgGenerator:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    svg.setOutputDevice(buffer)
+    svg.setResolution(DPI)
+    svg.setSize(QSize(*page.dots(DPI)))
+    svg.setViewBox(QRectF(0, 0, *page.dots(DPI)))
+    svg.setTitle(plot.title)
+    return svg
+
+
+def _pdf(plot: Plot, page: Page, buffer: QBuffer) -> QPdfWriter:
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(DPI)
+    size = QSizeF(page.width, page.height)
+    pdf.setPageSize(
+        QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    pdf.setPageMargins(QMarginsF())
+    pdf.setTitle(plot.title)
+    pdf.setCreator("Learnscope")
+    return pdf
+
+
+def _paint(plot: Plot, page: Page, device: QPaintDevice) -> None:
+    theme, size = DARK if page.background == "dark" else LIGHT, QSize(*page.dots(DPI))
+    view = pg.GraphicsView(background=None)
+    view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    figure = Figure(theme, exporting=True)
+    view.setCentralItem(figure)
+    view.resize(size)
+    view.show()
+    figure.show_plot(plot)
+    for item in view.scene().items():
+        if hasattr(item, "setExportMode"):
+            item.setExportMode(True, {"antialias": True})
+    area = QRectF(0, 0, size.width(), size.height())
+    with QPainter(device) as target:
+        target.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
+        )
+        target.fillRect(0, 0, device.width() + 1, device.height() + 1, QColor(theme.card))
+        target.scale(device.width() / size.width(), device.height() / size.height())
+        relay = Relay(target, size)
+        view.scene().prepareForPaint()
+        with QPainter(relay) as painter:
+            view.scene().render(painter, area, area)
+    view.close()
+    view.deleteLater()

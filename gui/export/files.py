@@ -1,0 +1,26 @@
+"""Writing files so that a failure leaves what was there before."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSaveFile
+
+from engine.errors import InputError
+from engine.i18n import _
+
+
+def save(path: Path, content: bytes) -> None:
+    file = QSaveFile(str(path))
+    opened = file.open(QSaveFile.OpenModeFlag.WriteOnly)
+    if not (opened and file.write(content) == len(content) and file.commit()):
+        raise _failure(path, file.errorString())
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _failure(path, error.strerror or str(error)) from None
+
+
+def _failure(path: Path, reason: str) -> InputError:
+    return InputError(_("Could not write {path}: {reason}.").format(path=path, reason=reason))

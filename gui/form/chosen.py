@@ -1,0 +1,96 @@
+"""Controls that are picked from: lists of options, rows of buttons and tick boxes."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFrame, QToolButton
+
+from engine.fields import Choice, Flag
+from engine.i18n import _
+from engine.study import Offer
+from gui.form.control import FIELD_WIDTH, Control
+from gui.theme import GAP
+from gui.widgets import discard, row
+
+
+class ComboBox(QComboBox):
+    """Takes the width it is given, and opens a list as wide as its items."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(20)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 3 * GAP)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the form must not change whichever setting passes under the pointer.
+        event.ignore()
+
+
+class ChoiceControl(Control):
+    def __init__(self, kind: Choice) -> None:
+        super().__init__(kind)
+        self._options: Mapping[str, str] = {}
+        self.box = ComboBox()
+        self.box.setFixedWidth(FIELD_WIDTH)
+        self.box.activated.connect(lambda index: self.edited.emit(self.box.itemData(index)))
+        self._lay_out(row(self._caption(self.box), self.box))
+
+    def show_value(self, value: str, offer: Offer) -> None:
+        if offer.options is not None and offer.options != self._options:
+            self._options = offer.options
+            self.box.clear()
+            for option, title in offer.options.items():
+                self.box.addItem(_(title), option)
+        self.box.setCurrentIndex(self.box.findData(value))
+
+
+class Segments(Control):
+    """A choice whose options are all in sight."""
+
+    def __init__(self, kind: Choice) -> None:
+        super().__init__(kind)
+        self.buttons: dict[str, QToolButton] = {}
+        self._group, self._row = QButtonGroup(self), row(gap=0, margin=2)
+        frame = QFrame()
+        frame.setObjectName("segments")
+        frame.setAccessibleName(_(kind.label))
+        frame.setLayout(self._row)
+        self._lay_out(frame)
+
+    def show_value(self, value: str, offer: Offer) -> None:
+        if offer.options is not None and list(offer.options) != list(self.buttons):
+            for button in self.buttons.values():
+                discard(button)
+            self.buttons = {
+                name: self._button(name, _(title)) for name, title in offer.options.items()
+            }
+        if value in self.buttons:
+            self.buttons[value].setChecked(True)
+
+    def _button(self, option: str, title: str) -> QToolButton:
+        button = QToolButton()
+        button.setCheckable(True)
+        button.setText(title)
+        button.setAccessibleName(f"{_(self.kind.label)}: {title}")
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.clicked.connect(lambda: self.edited.emit(option))
+        self._group.addButton(button)
+        self._row.addWidget(button)
+        return button
+
+
+class FlagControl(Control):
+    def __init__(self, kind: Flag) -> None:
+        super().__init__(kind)
+        self.box = QCheckBox(_(kind.label))
+        self._name(self.box)
+        self.box.clicked.connect(lambda: self.edited.emit(self.box.isChecked()))
+        self._lay_out(self.box)
+
+    def show_value(self, value: bool, offer: Offer) -> None:
+        self.box.setChecked(value)

@@ -1,0 +1,50 @@
+"""What all controls share."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
+
+from engine.fields import Kind
+from engine.i18n import _
+from engine.study import Offer
+from gui.widgets import column, label, tip
+
+FIELD_WIDTH = 168
+
+
+class Control(QWidget):
+    """Shows one setting and reports what the user asks for, which may not be valid."""
+
+    edited = Signal(object)
+    held = Signal(bool)
+
+    def __init__(self, kind: Kind) -> None:
+        super().__init__()
+        self.kind = kind
+        self.problem = label(role="problem", wrap=True)
+        self.problem.hide()
+        self.setToolTip(tip(_(kind.help)))
+
+    def show_value(self, value: Any, offer: Offer) -> None:
+        raise NotImplementedError
+
+    def show_problem(self, message: str) -> None:
+        if message != self.problem.text():
+            self.problem.setText(message)
+            self.problem.setVisible(bool(message))
+
+    def _caption(self, field: QWidget) -> QLabel:
+        self._name(field)
+        caption = label(_(self.kind.label), wrap=True)
+        caption.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        caption.setBuddy(field)
+        return caption
+
+    def _name(self, field: QWidget) -> None:
+        field.setAccessibleName(_(self.kind.label))
+        field.setAccessibleDescription(_(self.kind.help))
+        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def _lay_out(self, *parts: QWidget | QLayout) -> None:
+        self.setLayout(column(*parts, self.problem, gap=2))

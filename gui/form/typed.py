@@ -1,0 +1,182 @@
+"""Controls that are typed into: numbers, with or without a slider, lists and free text."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSlider
+
+from engine.fields import Number, Several, Text
+from engine.i18n import _
+from engine.study import Offer
+from gui.form.chosen import ComboBox
+from gui.form.control import FIELD_WIDTH, Control
+from gui.widgets import icon_button, row
+
+_POSITIONS = 1000
+_TYPING_PAUSE_MS = 600
+
+
+class Entry(QLineEdit):
+    """Reports typed text when the user leaves or confirms it, and keeps it until then."""
+
+    entered = Signal(object)
+    stepped = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.editingFinished.connect(self.commit)
+
+    def commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text())
+
+    def show_text(self, text: str) -> None:
+        if not self.isModified() and text != self.text().strip():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if direction := {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key())):
+            self.commit()
+            self.stepped.emit(direction)
+        super().keyPressEvent(event)
+
+
+class Slider(QSlider):
+    """Moves over values that read well, and steps by one unit with the arrow keys."""
+
+    moved = Signal(object)
+    stepped = Signal(int)
+
+    def __init__(self, kind: Number) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, _POSITIONS)
+        self.setPageStep(_POSITIONS // 10)
+        self._kind = kind
+        self.low, self.high = kind.slider or (kind.low, kind.high)
+        self.actionTriggered.connect(self._act)
+
+    @property
+    def unit(self) -> float:
+        if self._kind.whole or self.high <= self.low:
+            return 1
+        return 10.0 ** math.floor(math.log10((self.high - self.low) / 25))
+
+    def show_value(self, value: float, span: tuple[float, float] | None) -> None:
+        low, high = self._kind.slider or (self._kind.low, self._kind.high)
+        self.low, self.high = (max(low, span[0]), min(high, span[1])) if span else (low, high)
+        self.setEnabled(self.low < self.high)
+        if self.isEnabled() and not self.isSliderDown():
+            start, end = self._scaled(self.low), self._scaled(self.high)
+            at = self._scaled(min(max(value, self.low), self.high))
+            self.setValue(round(_POSITIONS * (at - start) / (end - start)))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the form must not change whichever setting passes under the pointer.
+        event.ignore()
+
+    def _scaled(self, value: float) -> float:
+        return math.log(value) if self._kind.log else value
+
+    def _act(self, action: int) -> None:
+        steps = QAbstractSlider.SliderAction
+        direction = {steps.SliderSingleStepAdd: 1, steps.SliderSingleStepSub: -1}.get(steps(action))
+        if direction:
+            self.setSliderPosition(self.value())
+            self.stepped.emit(direction)
+            return
+        start, end = self._scaled(self.low), self._scaled(self.high)
+        at = start + (end - start) * self.sliderPosition() / _POSITIONS
+        value = round((math.exp(at) if self._kind.log else at) / self.unit) * self.unit
+        self.moved.emit(min(max(float(f"{value:.12g}"), self.low), self.high))
+
+
+class NumberControl(Control):
+    def __init__(self, kind: Number) -> None:
+        super().__init__(kind)
+        self._kind, self._value = kind, 0.0
+        self._limits = (kind.low, kind.high)
+        self.entry = Entry()
+        self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.entry.setFixedWidth(72)
+        self.entry.entered.connect(self.edited)
+        self.entry.stepped.connect(self._step)
+        self._line = row(self._caption(self.entry), self.entry)
+        self.slider = Slider(kind) if kind.slider else None
+        if self.slider is None:
+            self._lay_out(self._line)
+            return
+        self._name(self.slider)
+        self.slider.moved.connect(self.edited)
+        self.slider.stepped.connect(self._step)
+        self.slider.sliderPressed.connect(lambda: self.held.emit(True))
+        self.slider.sliderReleased.connect(lambda: self.held.emit(False))
+        self._lay_out(self._line, self.slider)
+
+    def show_value(self, value: float, offer: Offer) -> None:
+        self._value, self._limits = value, offer.span or (self._kind.low, self._kind.high)
+        self.entry.show_text(self.kind.text(value))
+        if self.slider:
+            self.slider.show_value(value, offer.span)
+
+    def _step(self, direction: int) -> None:
+        value = float(f"{self._value + direction * (self.slider.unit if self.slider else 1):.12g}")
+        self.edited.emit(min(max(value, self._limits[0]), self._limits[1]))
+
+
+class SeedControl(NumberControl):
+    def __init__(self, kind: Number) -> None:
+        super().__init__(kind)
+        self.entry.setFixedWidth(104)
+        self.redraw = icon_button(
+            "redraw", _("Draw again, with the next seed"), lambda: self._step(1)
+        )
+        self._line.addWidget(self.redraw)
+
+
+class ListControl(Control):
+    def __init__(self, kind: Several) -> None:
+        super().__init__(kind)
+        self.entry = Entry()
+        self.entry.setFixedWidth(FIELD_WIDTH)
+        self.entry.setPlaceholderText(_(kind.placeholder))
+        self.entry.entered.connect(self.edited)
+        self._lay_out(row(self._caption(self.entry), self.entry))
+
+    def show_value(self, value: Any, offer: Offer) -> None:
+        self.entry.show_text(self.kind.text(value))
+
+
+class TextControl(Control):
+    """Applies what is typed after a short pause, and lists examples to pick from."""
+
+    def __init__(self, kind: Text) -> None:
+        super().__init__(kind)
+        self.entry, self.examples = Entry(), ComboBox()
+        self.examples.setLineEdit(self.entry)
+        self.examples.setCompleter(None)  # type: ignore[arg-type]
+        self.examples.setInsertPolicy(ComboBox.InsertPolicy.NoInsert)
+        for name, text in kind.examples.items():
+            self.examples.addItem(f"{_(name)}:  {text}", text)
+        self.examples.activated.connect(self._pick)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._commit_unless_named)
+        self.entry.textEdited.connect(lambda: self._pause.start())
+        self.entry.entered.connect(self.edited)
+        self._kind = kind
+        self._lay_out(self._caption(self.examples), self.examples)
+
+    def show_value(self, value: str, offer: Offer) -> None:
+        self.entry.show_text(value)
+
+    def _pick(self, index: int) -> None:
+        self.entry.setText(self.examples.itemData(index))
+        self.edited.emit(self.entry.text())
+
+    def _commit_unless_named(self) -> None:
+        # "step" may be on its way to "step(x)", so an example's name waits for Enter.
+        if self.entry.text().strip().lower() not in self._kind.examples:
+            self.entry.commit()

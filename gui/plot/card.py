@@ -1,0 +1,59 @@
+"""A plot in its frame, with buttons to reset, maximise and export it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
+
+from engine.i18n import _
+from engine.results import Plot
+from gui.plot.view import PlotView
+from gui.theme import Theme, icon
+from gui.widgets import column, icon_button, row
+
+
+class PlotCard(QFrame):
+    maximised = Signal()
+    export_requested = Signal(str)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setMinimumSize(240, 170)
+        self.view = PlotView(theme, title_inset=48)
+        self.setLayout(column(self.view, margin=3))
+
+        self.reset_button = icon_button("reset", _("Reset the zoom"), self.view.figure.reset_zoom)
+        self.maximise_button = icon_button(
+            "maximise", _("Maximise or restore"), self.maximised.emit
+        )
+        export_button = icon_button("export", _("Export the plot"))
+        buttons = row(None, self.reset_button, self.maximise_button, export_button, gap=0, margin=3)
+        self.view.setLayout(column(buttons, None))
+        self.reset_button.hide()
+        self.view.figure.zoomed.connect(self.reset_button.setVisible)
+
+        self.menu = QMenu(self)
+        commands = {
+            "figure": _("Export Figure…"),
+            "copy": _("Copy Figure"),
+            "numbers": _("Export Its Numbers…"),
+        }
+        for command, title in commands.items():
+            self.menu.addAction(title, partial(self.export_requested.emit, command))
+        export_button.setMenu(self.menu)
+        export_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(lambda at: self.menu.popup(self.mapToGlobal(at)))
+
+    @property
+    def plot(self) -> Plot:
+        assert self.view.figure.plot is not None
+        return self.view.figure.plot
+
+    def show_plot(self, plot: Plot, keep_range: bool) -> None:
+        self.view.figure.show_plot(plot, keep_range)
+        self.view.setAccessibleName(plot.title)
+
+    def show_maximised(self, maximised: bool) -> None:
+        self.maximise_button.setIcon(icon("restore" if maximised else "maximise"))

@@ -1,0 +1,187 @@
+"""A whole plot in a graphics scene: its title, legend, axis labels and panels."""
+
+import math
+from dataclasses import replace
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+from engine.results import Plot
+from gui.plot.axes import TICK_SIZE, from_view, limits
+from gui.plot.items import Paper
+from gui.plot.legend import Legend
+from gui.plot.panel import Panel, Range
+from gui.theme import Theme, font
+
+_MARGIN = 10
+_TEXT_HEIGHT = 18
+_TICKS_HEIGHT = 19
+_BETWEEN_PANELS = 14
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+class Figure(pg.GraphicsWidget):
+    """`title_inset` keeps the right end of the title clear, for buttons."""
+
+    zoomed = Signal(bool)
+
+    def __init__(self, theme: Theme, exporting: bool = False, title_inset: float = 0) -> None:
+        super().__init__()
+        self.theme = theme
+        self.plot: Plot | None = None
+        self.panels: list[Panel] = []
+        self._exporting, self._title_inset = exporting, title_inset
+        self._zoom: Range | None = None
+        self._legend = Legend((), 0)
+        self._title_area, self._area = QRectF(), QRectF()
+        self._left_margin = 0.0
+        self._fonts = font(13, bold=True), font(12), font(TICK_SIZE)
+        self.geometryChanged.connect(self._arrange)
+
+    def show_plot(self, plot: Plot, keep_range: bool = False) -> None:
+        before, self.plot = self.plot, plot
+        same = before is not None and _subject(before) == _subject(plot)
+        if not same:
+            self._set_zoom(None)
+        view = self.panels[0].range if same and keep_range else self._zoom or self._home
+        facets, paper = plot.panels, Paper(plot.x, plot.y, self.theme, self._exporting)
+        while len(self.panels) > len(facets):
+            self.panels.pop().remove()
+        while len(self.panels) < len(facets):
+            self.panels.append(self._new_panel())
+        for panel, facet in zip(self.panels, facets, strict=True):
+            panel.title = facet.title
+            panel.look_at(view, self._home)
+            panel.show_marks(facet.marks, paper)
+        self._arrange()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        while self.panels:
+            self.panels.pop().remove()
+        if self.plot:
+            self.show_plot(self.plot)
+
+    def reset_zoom(self) -> None:
+        self._set_zoom(None)
+        if self.plot:
+            self.show_plot(self.plot)
+
+    def as_seen(self, plot: Plot) -> Plot:
+        """The plot with its axes where the user has zoomed or panned to."""
+        if self._zoom is None:
+            return plot
+        x, y = (
+            replace(axis, low=from_view(axis, low), high=from_view(axis, high))
+            for axis, (low, high) in zip((plot.x, plot.y), self._zoom, strict=True)
+        )
+        return replace(plot, x=x, y=y)
+
+    def panel_at(self, position: QPointF) -> Panel | None:
+        return next((p for p in self.panels if p.box.geometry().contains(position)), None)
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        if self.plot is None:
+            return
+        title_font, label_font, _tick_font = self._fonts
+        area = self._area
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._legend.paint(painter, self._title_area.bottomLeft() + QPointF(0, 2), self.theme)
+        painter.setPen(QColor(self.theme.text))
+        painter.setFont(title_font)
+        painter.drawText(self._title_area, Qt.TextFlag.TextWordWrap, self.plot.title)
+        for panel in self.panels:
+            above = panel.box.geometry().translated(0, -_TEXT_HEIGHT)
+            above.setHeight(_TEXT_HEIGHT)
+            _draw_fitting(painter, above, panel.title, label_font)
+        below = QRectF(area.left(), area.bottom() + _TICKS_HEIGHT, area.width(), _TEXT_HEIGHT)
+        _draw_fitting(painter, below, self.plot.x.label, label_font)
+        painter.translate(area.left() - self._left_margin - _TEXT_HEIGHT, area.bottom())
+        painter.rotate(-90)
+        _draw_fitting(
+            painter, QRectF(0, 0, area.height(), _TEXT_HEIGHT), self.plot.y.label, label_font
+        )
+
+    @property
+    def _home(self) -> Range:
+        assert self.plot is not None
+        return limits(self.plot.x), limits(self.plot.y)
+
+    def _new_panel(self) -> Panel:
+        panel = Panel(self, self.theme)
+        panel.box.sigRangeChangedManually.connect(lambda: self._follow(panel))
+        return panel
+
+    def _follow(self, leader: Panel) -> None:
+        self._set_zoom(leader.range)
+        for panel in self.panels:
+            panel.look_at(leader.range, self._home)
+        self._arrange()
+
+    def _set_zoom(self, zoom: Range | None) -> None:
+        self._zoom = zoom
+        self.zoomed.emit(zoom is not None)
+
+    def _arrange(self) -> None:
+        if self.plot is None or not self.panels:
+            return
+        plot, free = (
+            self.plot,
+            self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6),
+        )
+        for_title = free.adjusted(0, 0, -self._title_inset, 0)
+        title = QFontMetricsF(self._fonts[0]).boundingRect(
+            for_title, Qt.TextFlag.TextWordWrap, plot.title
+        )
+        for_title.setHeight(math.ceil(title.height()) + 1)
+        self._title_area = for_title
+        self._legend = Legend((mark for panel in self.panels for mark in panel.marks), free.width())
+        free.setTop(for_title.bottom() + self._legend.height + 8)
+        free.setBottom(free.bottom() - _TICKS_HEIGHT - _TEXT_HEIGHT)
+        self.panels[0].left.axis = plot.y
+        texts = [text for _position, text in self.panels[0].left.labelled(max(free.height(), 1))]
+        widest = max(map(QFontMetricsF(self._fonts[2]).horizontalAdvance, texts), default=0)
+        self._left_margin = max(30, math.ceil(widest) + 9)
+        free.setLeft(free.left() + _TEXT_HEIGHT + self._left_margin - 4)
+        self._place_panels(plot, free)
+        self.update()
+
+    def _place_panels(self, plot: Plot, free: QRectF) -> None:
+        count, heading = len(self.panels), _TEXT_HEIGHT if plot.facets else 0
+        (left, right), (bottom, top) = self.panels[0].range
+        shape = (right - left) / (top - bottom) if plot.equal_scales else 1.1
+
+        def size(columns: int) -> tuple[float, float]:
+            rows = math.ceil(count / columns)
+            width = (free.width() - _BETWEEN_PANELS * (columns - 1)) / columns
+            return max(width, 1), max((free.height() - 6 * (rows - 1)) / rows - heading, 1)
+
+        even = [c for c in range(1, count + 1) if count % c == 0 or -count % c < c - 1]
+        columns = max(even, key=lambda c: min(size(c)[0], size(c)[1] * shape) - 20 * (-count % c))
+        rows, (width, height) = math.ceil(count / columns), size(columns)
+        if plot.equal_scales:
+            width, height = min(width, height * shape), min(height, width / shape)
+        across, down = round(width) + _BETWEEN_PANELS, round(height) + heading + 6
+        self._area = QRectF(0, 0, columns * across - _BETWEEN_PANELS, rows * down - 6)
+        self._area.moveCenter(free.center())
+        self._area.moveTopLeft(self._area.topLeft().toPoint())
+        for index, panel in enumerate(self.panels):
+            row, column = divmod(index, columns)
+            grid = not plot.equal_scales
+            panel.left.show_axis(plot.y, column == 0, grid and not plot.y.ticks)
+            panel.bottom.show_axis(plot.x, index + columns >= count, grid and not plot.x.ticks)
+            corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
+            area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
+            panel.place(area, self._left_margin, _TICKS_HEIGHT)
+
+
+def _subject(plot: Plot) -> tuple[object, ...]:
+    """What must stay the same for a zoom to remain meaningful."""
+    return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks
+
+
+def _draw_fitting(painter: QPainter, area: QRectF, text: str, face: QFont) -> None:
+    painter.setFont(face)
+    fitting = QFontMetricsF(face).elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, _CENTRED, fitting)

@@ -1,0 +1,140 @@
+"""One pyqtgraph item for each kind of mark. Items are made once and then updated in place."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from engine.arrays import Floats
+from engine.marks import Band, Boxes, Ink, Label, Line, Mark, Points, Regions, Rule
+from engine.results import Axis
+from gui.plot.axes import to_view
+from gui.theme import Theme, font
+
+_DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
+_CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")
+_SHAPES = {"ring": "o", "diamond": "d", "cross": "+"}
+_SHADES = 64
+
+
+@dataclass(frozen=True)
+class Paper:
+    """What a mark is drawn on."""
+
+    x: Axis
+    y: Axis
+    theme: Theme
+    exporting: bool
+
+    def place(self, x: Any, y: Any) -> tuple[Floats, Floats]:
+        return to_view(self.x, x), to_view(self.y, y)
+
+
+def pen(mark: Line | Rule, theme: Theme) -> QPen:
+    result = pg.mkPen(theme.colour(mark.colour, mark.opacity), width=mark.width)
+    result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    result.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if dashes := _DASHES[mark.stroke]:
+        result.setDashPattern(dashes)
+    return result
+
+
+def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
+    """The shape, size, outline and fill. Classes differ in shape as well as in colour."""
+    colour = theme.colour(mark.colour, mark.opacity)
+    usual = "o" if isinstance(mark.colour, Ink) else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
+    shape = _SHAPES.get(mark.shape, usual)
+    if mark.shape == "ring":
+        return shape, mark.size, pg.mkPen(colour, width=1.6), QBrush()
+    outline = pg.mkPen(theme.card, width=0.7) if mark.size > 5 else pg.mkPen(None)
+    return shape, mark.size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
+
+
+class _LineItem(pg.PlotCurveItem):
+    def show_mark(self, mark: Line, paper: Paper) -> None:
+        stroke = pen(mark, paper.theme)
+        # Qt takes far longer over one wide path than over its segments.
+        piecewise = mark.width > 1 and mark.stroke == "solid" and not paper.exporting
+        if piecewise:
+            stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
+        self.opts["segmentedLineMode"] = "on" if piecewise else "off"
+        self.setData(*paper.place(mark.x, mark.y), pen=stroke, connect="finite", antialias=True)
+
+
+class _PointsItem(pg.ScatterPlotItem):
+    def show_mark(self, mark: Points, paper: Paper) -> None:
+        shape, size, outline, fill = symbol(mark, paper.theme)
+        self.setData(*paper.place(mark.x, mark.y), symbol=shape, size=size, pen=outline, brush=fill)
+
+
+class _BandItem(QGraphicsPathItem):
+    def show_mark(self, mark: Band, paper: Paper) -> None:
+        x, y = np.concatenate([mark.x, mark.x[::-1]]), np.concatenate([mark.low, mark.high[::-1]])
+        self.setPen(Qt.PenStyle.NoPen)
+        self.setBrush(paper.theme.colour(mark.colour, mark.opacity))
+        self.setPath(pg.arrayToQPath(*paper.place(x, y)))
+
+
+class _BoxesItem(QGraphicsPathItem):
+    def show_mark(self, mark: Boxes, paper: Paper) -> None:
+        path, half = QPainterPath(), mark.width / 2
+        for x, (low, q1, median, q3, high) in zip(*paper.place(mark.x, mark.hinges), strict=True):
+            path.addRect(QRectF(x - half, q1, mark.width, q3 - q1))
+            strokes = (x - half, median, x + half, median), (x, low, x, q1), (x, q3, x, high)
+            for x1, y1, x2, y2 in strokes:
+                path.moveTo(x1, y1)
+                path.lineTo(x2, y2)
+        self.setPen(pg.mkPen(paper.theme.colour(mark.colour, mark.opacity), width=1.2))
+        self.setPath(path)
+
+
+class _RegionsItem(pg.ImageItem):
+    def show_mark(self, mark: Regions, paper: Paper) -> None:
+        classes = len(mark.names)
+        if mark.share is None:
+            strengths, cells = np.array([0.2]), mark.winner
+        else:
+            # From an even split, which is blank, to a unanimous vote.
+            strengths = np.linspace(0, 0.42, _SHADES)
+            lead = (mark.share - 1 / classes) * ((_SHADES - 1) / (1 - 1 / max(classes, 2)))
+            cells = mark.winner * np.uint16(_SHADES) + np.rint(lead).astype(np.uint16)
+        card = np.array(QColor(paper.theme.card).getRgb())
+        inks = np.array([paper.theme.colour(label).getRgb() for label in range(classes)])
+        shades = card + (inks[:, None] - card) * strengths[:, None]
+        lut = shades.reshape(-1, 4)[:, :3].round().astype(np.uint8)
+        self.setOpts(axisOrder="row-major", update=False)
+        self.setImage(lut.take(cells, axis=0), levels=None, autoLevels=False)
+        width, height = mark.x[1] - mark.x[0], mark.y[1] - mark.y[0]
+        left, bottom = mark.x[0] - width / 2, mark.y[0] - height / 2
+        self.setRect(QRectF(left, bottom, width * len(mark.x), height * len(mark.y)))
+
+
+class _RuleItem(pg.InfiniteLine):
+    def show_mark(self, mark: Rule, paper: Paper) -> None:
+        self.setAngle(90 if mark.axis == "x" else 0)
+        self.setPen(pen(mark, paper.theme))
+        self.setValue(float(to_view(paper.x if mark.axis == "x" else paper.y, mark.at)))
+
+
+class _LabelItem(pg.TextItem):
+    def show_mark(self, mark: Label, paper: Paper) -> None:
+        self.setFont(font(11))
+        self.setColor(paper.theme.colour(mark.colour, mark.opacity))
+        self.setPlainText(mark.text)
+        self.setAnchor(mark.anchor)
+        self.setPos(*map(float, paper.place(mark.x, mark.y)))
+
+
+ITEMS: dict[type[Mark], Any] = {
+    Line: _LineItem,
+    Points: _PointsItem,
+    Band: _BandItem,
+    Boxes: _BoxesItem,
+    Regions: _RegionsItem,
+    Rule: _RuleItem,
+    Label: _LabelItem,
+}

@@ -1,0 +1,127 @@
+"""One study's tab: its form, and the result of its settings."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.presets import preset, presets
+from engine.project import Project
+from engine.settings import Changes
+from gui.document import Document
+from gui.form.form import Form
+from gui.result_view import ResultView
+from gui.theme import GAP, Theme
+from gui.widgets import column, label, row
+from gui.worker import Job, Report, State
+
+
+class StudyTab(QWidget):
+    """Asks for runs by signal, and is handed their reports."""
+
+    run_requested = Signal(Job)
+
+    def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
+        super().__init__()
+        self._study_id, self._document = study_id, document
+        self.form, self.results = Form(study_id), ResultView(theme)
+        self.shown: Project | None = None
+        """The project that the picture is of."""
+        self.is_finished = False
+        """Whether the picture is that project's last word."""
+        self._job: Job | None = None
+        self._rejected: dict[str, str] = {}
+        self._failure: InputError | None = None
+        self._stopped = False
+        self._preset = next(iter(presets(study_id))), Project(study_id)
+
+        self.notice = label(role="problem", wrap=True)
+        self.resume_button = QPushButton(_("Finish the run"))
+        self.resume_button.clicked.connect(self._run)
+        notice = row(self.notice, self.resume_button)
+        notice.setStretch(0, 1)
+        right = column(self.form.toolbar, self.results, notice, gap=GAP - 2, margin=GAP + 2)
+        right.setStretch(1, 1)
+        self.setLayout(row(self.form.sidebar, right, gap=0))
+
+        for part in (self.form, self.results):
+            part.edited.connect(self.edit)
+            part.held.connect(document.hold)
+        self.form.preset_chosen.connect(self._apply_preset)
+        document.changed.connect(self.follow)
+        document.replaced.connect(self._rejected.clear)
+        document.released.connect(self._settle)
+
+    def follow(self, project: Project) -> None:
+        """Show the project's settings and ask for their result, if this is its current study."""
+        if project.study_id != self._study_id:
+            return
+        if self._job is None or not self._job.subject.runs_as(project) or self._stopped:
+            self._run()
+        self._refresh()
+
+    def edit(self, changes: Changes) -> None:
+        for key in changes:
+            self._rejected.pop(key, None)
+        try:
+            project = self._document.project.on(self._study_id).changed(changes)
+        except InputError as error:
+            self._rejected[next(iter(changes))] = error.message
+            project = self._document.project
+        self._commit(project)
+
+    def receive(self, report: Report) -> None:
+        project = report.job.subject
+        if project.study_id != self._study_id:
+            return
+        if report.value is not None:
+            self.shown, self.is_finished = project, False
+            self.results.show_result(report.value, keep_range=self._document.is_held)
+        if report.state == State.FINISHED:
+            self.is_finished = True
+        if report.job is self._job:
+            status = (report.error, report.state == State.STOPPED)
+            if status != (self._failure, self._stopped):
+                self._failure, self._stopped = status
+                self._refresh()
+
+    def _commit(self, project: Project) -> None:
+        if project == self._document.project:
+            self._refresh()
+        else:
+            self._document.commit(project.on(self._document.project.study_id))
+
+    def _run(self) -> None:
+        project = self._document.project
+        self._job, was_stopped, self._stopped = Job(project.run, project), self._stopped, False
+        self.run_requested.emit(self._job)
+        if was_stopped:
+            self._refresh()
+
+    def _apply_preset(self, name: str) -> None:
+        self._rejected.clear()
+        self._preset = name, preset(self._study_id, name).applied(self._document.project)
+        self.results.reset_zoom()
+        self._commit(self._preset[1])
+
+    def _settle(self) -> None:
+        """Let the axes catch up after a drag."""
+        if self.results.result and self.isVisible():
+            self.results.show_result(self.results.result)
+
+    def _refresh(self) -> None:
+        project, failure = self._document.project.on(self._study_id), self._failure
+        for gone in self._rejected.keys() - project.flat().keys() if self._rejected else ():
+            del self._rejected[gone]
+        problems = ({failure.field: failure.message} if failure else {}) | self._rejected
+        self.form.show_project(project, problems, set(self._rejected))
+        name, as_chosen = self._preset
+        self.form.show_preset(name if as_chosen.runs_as(project) else None)
+        self.results.set_stale(bool(problems))
+        notice = _("Stopped early. This picture is unfinished.") if self._stopped else ""
+        if problems:
+            elsewhere = [why for key, why in problems.items() if key not in self.form.controls]
+            notice = " ".join([*elsewhere, _("This picture is of the last settings that worked.")])
+        self.notice.setText(notice)
+        self.notice.setVisible(bool(notice))
+        self.resume_button.setVisible(self._stopped and not problems)

@@ -1,0 +1,76 @@
+"""Results, progress and help as text for a terminal."""
+
+import sys
+import textwrap
+import time
+from collections.abc import Iterator
+from typing import TypeVar
+
+from engine.fields import Kind
+from engine.formatting import is_text, readable, readable_rows
+from engine.i18n import _
+from engine.presets import presets
+from engine.progress import Stage
+from engine.project import Project
+from engine.results import Result, Table
+from engine.settings import Nested, Settings
+from gui.export.page import Page
+
+T = TypeVar("T")
+
+
+def with_progress(stage: Stage[T]) -> T:
+    """Run a stage to its end, with a progress bar if it is slow and someone is watching."""
+    due, watched = time.monotonic() + 0.5, sys.stderr.isatty()
+    try:
+        while True:
+            progress = next(stage)
+            if watched and time.monotonic() > due:
+                due = time.monotonic() + 0.1
+                bar = "#" * (30 * progress.done // progress.total)
+                line = f"[{bar:30}] {progress.done:,} / {progress.total:,}"
+                print(f"\r{line:60}", end="", file=sys.stderr, flush=True)
+    except StopIteration as end:
+        return end.value
+    finally:
+        if watched:
+            print(f"\r{'':60}\r", end="", file=sys.stderr)
+
+
+def report(result: Result) -> str:
+    width = max((len(value.label) for value in result.values), default=0)
+    values = [f"{v.label:{width}}  {readable(v.value, max(v.digits, 5))}" for v in result.values]
+    parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]
+    return "\n\n".join(parts)
+
+
+def _table(table: Table) -> str:
+    rows = [tuple(column.label for column in table.columns), *readable_rows(table)]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    pads = [str.ljust if is_text(column) else str.rjust for column in table.columns]
+    lines = ["  ".join(p(c, w) for p, c, w in zip(pads, row, widths, strict=True)) for row in rows]
+    return "\n".join([table.title, *(line.rstrip() for line in lines)])
+
+
+def reference(study_id: str) -> str:
+    """A study's presets, and every setting with its default and its range."""
+    project = Project(study_id)
+    lines = ["", _("presets:")]
+    lines += [f"  {name:12}{_(preset.title)}" for name, preset in presets(study_id).items()]
+    settings = [*project.walk(), *_of_other_options(project.study), *Page().walk("page.")]
+    lines += ["", _("settings:")]
+    seen = set()
+    for key, kind, value in settings:
+        if key not in seen:
+            seen.add(key)
+            about = f"{_(kind.help) or _(kind.label) + '.'} ({kind.accepts()})"
+            lines.append(f"  {key}={kind.text(value)}")
+            lines += textwrap.wrap(about, 79, initial_indent=" " * 6, subsequent_indent=" " * 6)
+    return "\n".join(lines)
+
+
+def _of_other_options(settings: Settings) -> Iterator[tuple[str, Kind, object]]:
+    for name, kind in settings.kinds().items():
+        if isinstance(kind, Nested):
+            for option in kind.options.values():
+                yield from option().walk(f"{name}.")

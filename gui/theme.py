@@ -1,0 +1,162 @@
+"""Colours, type and spacing."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+import resources
+from engine.i18n import N_
+from engine.marks import Colour, Ink
+
+GAP = 8
+"""The unit of all spacing, in pixels."""
+
+SCHEMES = {"system": N_("Follow the System"), "light": N_("Light"), "dark": N_("Dark")}
+_ICONS = resources.FOLDER / "icons"
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    window: str
+    card: str
+    raised: str
+    trough: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    accent: str
+    accent_wash: str
+    problem: str
+    problem_wash: str
+    inks: Mapping[Ink, str]
+    classes: tuple[str, ...]
+
+    def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
+        name = (
+            self.inks[colour]
+            if isinstance(colour, Ink)
+            else self.classes[colour % len(self.classes)]
+        )
+        result = QColor(name)
+        result.setAlphaF(opacity)
+        return result
+
+
+# Class colours follow Okabe and Ito's palette, which colour-blind readers can tell apart.
+LIGHT = Theme(
+    window="#f4f5f7",
+    card="#ffffff",
+    raised="#ffffff",
+    trough="#e6e8ec",
+    border="#d8dce2",
+    grid="#eceef1",
+    text="#1c222b",
+    muted="#5d6674",
+    accent="#1a6fc4",
+    accent_wash="#e3eefa",
+    problem="#b3261e",
+    problem_wash="#fbe9e7",
+    inks={
+        Ink.TRUTH: "#1c222b",
+        Ink.DATA: "#6b7585",
+        Ink.FIT: "#2f86cc",
+        Ink.ACCENT: "#00838f",
+        Ink.TRAIN: "#0072b2",
+        Ink.TEST: "#d55e00",
+        Ink.BAYES: "#8133c4",
+        Ink.BIAS: "#b5317f",
+        Ink.VARIANCE: "#009e73",
+        Ink.NOISE: "#8b93a0",
+    },
+    classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a6a1f"),
+)
+DARK = Theme(
+    window="#15181d",
+    card="#1e2229",
+    raised="#39404b",
+    trough="#23272f",
+    border="#363c46",
+    grid="#292e37",
+    text="#e7eaee",
+    muted="#9ba4b2",
+    accent="#4d9fec",
+    accent_wash="#1f3147",
+    problem="#ff8f85",
+    problem_wash="#402220",
+    inks={
+        Ink.TRUTH: "#e7eaee",
+        Ink.DATA: "#9ba4b2",
+        Ink.FIT: "#56a8e9",
+        Ink.ACCENT: "#3fd6dd",
+        Ink.TRAIN: "#56b4e9",
+        Ink.TEST: "#ff8a3d",
+        Ink.BAYES: "#c792ff",
+        Ink.BIAS: "#f27dbd",
+        Ink.VARIANCE: "#35c99b",
+        Ink.NOISE: "#8b93a0",
+    },
+    classes=("#56b4e9", "#f0a929", "#35c99b", "#e394bf", "#ff7f45", "#8e9bff", "#e6dc5a"),
+)
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(_ICONS / f"{name}.svg"))
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    result = QFont(QApplication.font())
+    result.setFamilies(list(dict.fromkeys(["Inter", *result.families()])))
+    result.setPixelSize(pixels)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+class Appearance(QObject):
+    """Dresses the application in the theme that the user, or the system, asks for."""
+
+    changed = Signal(Theme)
+
+    def __init__(self, scheme: str, parent: QObject) -> None:
+        super().__init__(parent)
+        QApplication.setStyle("Fusion")
+        QApplication.setFont(font(13))
+        self.theme = LIGHT
+        self.choose(scheme)
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow)
+
+    def choose(self, scheme: str) -> None:
+        self.scheme = scheme if scheme in SCHEMES else "system"
+        self._follow(QApplication.styleHints().colorScheme())
+
+    def _follow(self, system: Qt.ColorScheme) -> None:
+        follows = self.scheme == "system"
+        dark = system == Qt.ColorScheme.Dark if follows else self.scheme == "dark"
+        self.theme = DARK if dark else LIGHT
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.setPalette(_palette(self.theme))
+        sheet = Template((resources.FOLDER / "style.qss").read_text(encoding="utf-8"))
+        application.setStyleSheet(sheet.substitute(asdict(self.theme), icons=_ICONS.as_posix()))
+        self.changed.emit(self.theme)
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.card), QColor(theme.window))
+    colours = {
+        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.card: (role.Base, role.ToolTipBase, role.HighlightedText),
+        theme.accent: (role.Highlight, role.Link, role.Accent),
+        theme.muted: (role.PlaceholderText,),
+    }
+    for colour, roles in colours.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in colours[theme.text]:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.inks[Ink.NOISE]))
+    return palette
