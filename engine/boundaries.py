@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.cache import cached
 from engine.data.population import Grid
 
 
@@ -21,12 +22,19 @@ def between_scores(grid: Grid, scores: Floats) -> Floats:
             # Borders with earlier classes are drawn already.
             earlier = scores[:label].max(axis=0) > np.maximum(scores[label], best_later)
             margin = np.ma.masked_array(margin, earlier)
-        tracer = contour_generator(z=margin, line_type="ChunkCombinedNan", corner_mask=bool(label))
+        tracer = contour_generator(
+            *_mesh(grid), margin, line_type="ChunkCombinedNan", corner_mask=bool(label)
+        )
         points = tracer.lines(0)[0][0]
         if points is not None:
             lines += [np.asarray(points), np.full((1, 2), np.nan)]
-    cell = (grid.x[1] - grid.left, grid.y[1] - grid.bottom)
-    return (np.concatenate(lines) * cell + (grid.left, grid.bottom)).T
+    return np.concatenate(lines).T
+
+
+@cached
+def _mesh(grid: Grid) -> tuple[Floats, Floats]:
+    x, y = np.meshgrid(grid.x, grid.y)
+    return x, y
 
 
 def between_labels(grid: Grid, winner: Ints, classes: int) -> Floats:

@@ -64,11 +64,16 @@ def cached_stage(stage: Callable[P, Stage[T]]) -> Callable[P, Stage[T]]:
 
     @functools.wraps(stage)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> Stage[T]:
-        key = (stage, args, *kwargs.items())
+        key = (remembering, args, *kwargs.items())
         value = _recall(key)
         return _keep(key, (yield from stage(*args, **kwargs))) if value is _MISSING else value
 
     return remembering
+
+
+def holds(stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> bool:
+    """Whether a cached stage would return at once."""
+    return _recall((stage, args, *kwargs.items())) is not _MISSING
 
 
 def forget() -> None:

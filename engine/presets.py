@@ -22,12 +22,11 @@ class Preset:
 
     def applied(self, project: Project, changes: Changes | None = None) -> Project:
         """Start the current study afresh from this preset, with further changes on top."""
-        study = type(project.study)()
         source_id = next((name for name in self.data if name in project.sources), None)
         fresh = {source.id: source for source in BUILT_IN if source.id == source_id}
         project = replace(
             project,
-            studies={**project.studies, study.id: study},
+            studies={name: s for name, s in project.studies.items() if name != project.study_id},
             sources={**project.sources, **fresh},
         )
         data = {"data": source_id} if source_id else {}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from engine.data import BUILT_IN
@@ -26,17 +27,18 @@ class Project:
     """
 
     study_id: str = next(iter(STUDIES))
-    studies: Mapping[str, Study] = field(
-        default_factory=lambda: {name: study() for name, study in STUDIES.items()}
-    )
+    studies: Mapping[str, Study] = field(default_factory=dict)
+    """The studies whose settings have been changed."""
     source_id: str = BUILT_IN[0].id
     sources: Mapping[str, Source] = field(
         default_factory=lambda: {source.id: source for source in BUILT_IN}
     )
 
-    @property
+    @cached_property
     def study(self) -> Study:
-        return self.studies[self.study_id]
+        if self.study_id in self.studies:
+            return self.studies[self.study_id]
+        return _followed(STUDIES[self.study_id].load()(), {}, self.data, {"data"})
 
     @property
     def data(self) -> Source:
@@ -50,7 +52,7 @@ class Project:
         return self.study == other.study and (not self.study.uses_data or self.data == other.data)
 
     def on(self, study_id: str) -> "Project":
-        return replace(self, study_id=study_id)
+        return self if study_id == self.study_id else replace(self, study_id=study_id)
 
     def opened(self, source: Source) -> "Project":
         """With a source from a file added and in use."""
@@ -75,7 +77,7 @@ class Project:
     def changed(self, changes: Changes) -> "Project":
         if not self.study.uses_data and any(map(_is_about_data, changes)):
             message = _("{study} simulates its own data, and takes no other.")
-            raise InputError(message.format(study=_(self.study.title)), "data")
+            raise InputError(message.format(study=_(STUDIES[self.study_id].title)), "data")
         return self._changed(changes)
 
     def views(self) -> list["Project"]:
@@ -99,9 +101,10 @@ class Project:
             raise error.within("data") from None
         of_data = set(filter(_is_about_data, changes))
         own = {key: raw for key, raw in changes.items() if key not in of_data}
+        touched = {**self.studies, self.study_id: self.study} if own else self.studies
         studies = {
             name: _followed(study, own if name == self.study_id else {}, data, of_data)
-            for name, study in self.studies.items()
+            for name, study in touched.items()
         }
         return Project(self.study_id, studies, source_id, {**self.sources, source_id: data})
 

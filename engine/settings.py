@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -67,6 +66,8 @@ class Settings:
         return dataclasses.replace(self, **values) if values else self
 
     def _unknown(self, key: str) -> InputError:
+        from difflib import get_close_matches
+
         known = list(self.flat())
         close = get_close_matches(key, known, n=1) or [k for k in known if k.endswith(f".{key}")]
         if close:

@@ -9,7 +9,7 @@ from engine.data.plane import Source
 from engine.fields import Place, Seed
 from engine.i18n import N_
 from engine.progress import Run
-from engine.settings import Changes, Option
+from engine.settings import Changes, Settings
 
 SeedSetting = Annotated[
     int,
@@ -36,7 +36,7 @@ class Offer:
 HIDDEN = Offer(hidden=True)
 
 
-class Study(Option, ABC):
+class Study(Settings, ABC):
     """An experiment's settings. Every study has a `view` among them."""
 
     uses_data: ClassVar[bool] = True

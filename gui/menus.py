@@ -18,16 +18,16 @@ _Key = QKeySequence.StandardKey
 
 
 def add_menus(window: "Window") -> None:
-    bar, exports = window.menuBar(), window.exports
+    bar = window.menuBar()
 
     file = bar.addMenu(_("&File"))
     _add(file, _("&Open…"), window.choose_file, _Key.Open)
     _add(file, _("&Download the Book’s Sample"), window.download)
     file.addSeparator()
-    _add(file, _("Export &Figure…"), lambda: exports.of_current_plot("figure"), "Ctrl+E")
-    _add(file, _("Export Its &Numbers…"), lambda: exports.of_current_plot("numbers"))
-    _add(file, _("Export &Table…"), lambda: exports.of_current_table("table"), "Ctrl+T")
-    _add(file, _("Export &Whole Tab…"), exports.whole_tab, "Ctrl+Shift+E")
+    _add(file, _("Export &Figure…"), lambda: window.exports.of_current_plot("figure"), "Ctrl+E")
+    _add(file, _("Export Its &Numbers…"), lambda: window.exports.of_current_plot("numbers"))
+    _add(file, _("Export &Table…"), lambda: window.exports.of_current_table("table"), "Ctrl+T")
+    _add(file, _("Export &Whole Tab…"), lambda: window.exports.whole_tab(), "Ctrl+Shift+E")
     file.addSeparator()
     _add(file, _("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -40,8 +40,8 @@ def add_menus(window: "Window") -> None:
     redo.setShortcuts(_Key.Redo)
     edit.addActions([undo, redo])
     edit.addSeparator()
-    _add(edit, _("&Copy Figure"), lambda: exports.of_current_plot("copy"), "Ctrl+Shift+C")
-    _add(edit, _("Copy &Table"), lambda: exports.of_current_table("copy"), "Ctrl+Shift+T")
+    _add(edit, _("&Copy Figure"), lambda: window.exports.of_current_plot("copy"), "Ctrl+Shift+C")
+    _add(edit, _("Copy &Table"), lambda: window.exports.of_current_table("copy"), "Ctrl+Shift+T")
     edit.addSeparator()
     _add(edit, _("&Stop"), window.stop, "Esc")
 

@@ -86,7 +86,7 @@ class StudyTab(QWidget):
                 self._refresh()
 
     def _commit(self, project: Project) -> None:
-        if project == self._document.project:
+        if project.runs_as(self._document.project.on(self._study_id)):
             self._refresh()
         else:
             self._document.commit(project.on(self._document.project.study_id))

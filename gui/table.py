@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
     QMenu,
     QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTabBar,
     QTableView,
     QToolButton,
@@ -18,7 +21,6 @@ from PySide6.QtWidgets import (
 from engine.formatting import column_format, is_text
 from engine.i18n import _
 from engine.results import Column, Table
-from gui.export.clipboard import copy_table
 from gui.theme import GAP
 from gui.widgets import column, icon_button, label, row
 
@@ -36,7 +38,7 @@ class TableModel(QAbstractTableModel):
         self.table = Table("", "", ())
         self._shape = (0, 0)
         self._formats: list[Callable[[Any], str]] = []
-        self._alignments: list[Qt.AlignmentFlag] = []
+        self.alignments: list[Qt.AlignmentFlag] = []
 
     def show_table(self, table: Table) -> None:
         shape = (len(table), len(table.columns))
@@ -46,7 +48,7 @@ class TableModel(QAbstractTableModel):
             self.beginResetModel()
         self.table, self._shape = table, shape
         self._formats = [column_format(each) for each in table.columns]
-        self._alignments = [_LEFT if is_text(each) else _RIGHT for each in table.columns]
+        self.alignments = [_LEFT if is_text(each) else _RIGHT for each in table.columns]
         if reshaped:
             self.endResetModel()
         else:
@@ -64,14 +66,32 @@ class TableModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self.text(index.row(), index.column())
-        return self._alignments[index.column()] if role == _ALIGNMENT else None
+        return self.alignments[index.column()] if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= self._shape[1]:
             return None
         if role == _DISPLAY:
             return self.table.columns[section].label
-        return self._alignments[section] if role == _ALIGNMENT else None
+        return self.alignments[section] if role == _ALIGNMENT else None
+
+
+class _CellPainter(QStyledItemDelegate):
+    """Draws a cell in one call, where Qt would ask the model for eight roles."""
+
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
+            super().paint(painter, option, index)
+            return
+        area, column = option.rect.adjusted(4, 0, -4, 0), index.column()
+        text = self._cells.text(index.row(), column)
+        painter.setPen(option.palette.text().color())
+        fitting = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, self._cells.alignments[column] | Qt.TextFlag.TextSingleLine, fitting)
 
 
 class TableView(QTableView):
@@ -79,6 +99,7 @@ class TableView(QTableView):
         super().__init__()
         self.cells = TableModel()
         self.setModel(self.cells)
+        self.setItemDelegate(_CellPainter(self.cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -106,6 +127,8 @@ class TableView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
+            from gui.export.clipboard import copy_table
+
             copy_table(self.selection())
         else:
             super().keyPressEvent(event)

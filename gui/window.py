@@ -1,26 +1,28 @@
 """The main window, which connects the tabs, the document and the workers."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QTabWidget, QWidget
 
-from engine.data.book import download_book
-from engine.data.files import open_file
 from engine.data.plane import Source
 from engine.i18n import _
 from engine.project import Project
 from engine.studies import STUDIES
 from gui.chores import Chores
 from gui.document import Document
-from gui.export.commands import Exports
 from gui.menus import add_menus
 from gui.status import Activity, Banner
 from gui.tab import StudyTab
 from gui.theme import Appearance, icon
 from gui.widgets import column
 from gui.worker import Worker
+
+if TYPE_CHECKING:
+    from gui.export.commands import Exports
 
 _MESSAGE_MS = 8000
 
@@ -36,7 +38,6 @@ class Window(QMainWindow):
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
         self.worker, self.chores, self.banner = Worker(self), Chores(self), Banner()
         self.chores.failed.connect(self.banner.say)
-        self.exports = Exports(self)
         self._tabs: dict[str, StudyTab] = {}
 
         self.tabs = QTabWidget()
@@ -67,6 +68,12 @@ class Window(QMainWindow):
     def tab(self) -> StudyTab:
         return self._tabs[self.document.project.study_id]
 
+    @cached_property
+    def exports(self) -> "Exports":
+        from gui.export.commands import Exports
+
+        return Exports(self)
+
     @property
     def is_idle(self) -> bool:
         return not self.worker.is_busy and not self.chores.worker.is_busy
@@ -89,9 +96,13 @@ class Window(QMainWindow):
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
+        from engine.data.files import open_file
+
         self.chores.add(open_file(path), self._use)
 
     def download(self) -> None:
+        from engine.data.book import download_book
+
         self.statusBar().showMessage(_("Downloading the book’s sample…"), _MESSAGE_MS)
         self.chores.add(download_book(), self._use)
 
@@ -109,7 +120,7 @@ class Window(QMainWindow):
     def _use(self, source: Source) -> None:
         project = self.document.project
         if not project.study.uses_data:
-            project = project.on(next(name for name, study in STUDIES.items() if study.uses_data))
+            project = next(p for p in map(project.on, STUDIES) if p.study.uses_data)
         self.document.commit(project.opened(source))
         self.say(_("Opened: {title}").format(title=_(source.title)))
 
@@ -127,7 +138,7 @@ class Window(QMainWindow):
         tab.run_requested.connect(self.worker.submit)
         self.worker.reported.connect(tab.receive)
         self.appearance.changed.connect(tab.results.set_theme)
-        tab.results.export_requested.connect(self.exports.of_card)
+        tab.results.export_requested.connect(lambda card, how: self.exports.of_card(card, how))
         commands = {"download": self.download, "open": self.choose_file}
         tab.results.commanded.connect(lambda name: commands[name]())
         tab.follow(project)

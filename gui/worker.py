@@ -15,10 +15,12 @@ from engine.i18n import _
 from engine.progress import Draft, Progress
 
 # A run that ends within this time shows no rough frame first.
-_QUIET_SECONDS = 0.016
+_QUIET_SECONDS = 0.012
 # A replaced run still gets this long to reach its first frame, so that a drag is never blank.
 _PATIENCE_SECONDS = 0.25
 _REPORT_SECONDS = 0.04
+# After its first frame a run rests, so that the frame is painted and a drag goes on undisturbed.
+_REST_SECONDS = 0.04
 
 
 class State(Enum):
@@ -116,12 +118,17 @@ class Worker(QThread):
                 draft = step
                 continue
             progress, now = step, time.perf_counter()
-            if now >= due and not self._mail:
+            will_be_slow = (now - started) * step.total > _QUIET_SECONDS * step.done
+            if draft and not has_shown and will_be_slow:
+                self._post(Report(job, State.RUNNING, draft(), progress))
+                with self._condition:
+                    self._condition.wait_for(lambda: self._pending, _REST_SECONDS)
+                draft, has_shown = None, True
+            elif now >= due and not self._mail:
                 self._post(Report(job, State.RUNNING, draft() if draft else None, progress))
-                has_shown |= draft is not None
                 # Building frames takes at most a fifth of the time, however large they grow.
-                wait = max(_REPORT_SECONDS, 4 * (time.perf_counter() - now))
-                due, draft = time.perf_counter() + (wait if has_shown else 0), None
+                spent = time.perf_counter() - now
+                due, draft = now + max(_REPORT_SECONDS, 5 * spent), None
             if self._pending and (has_shown or now - started > _PATIENCE_SECONDS):
                 break
         return Report(job, State.STOPPED, progress=progress)

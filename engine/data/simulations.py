@@ -12,6 +12,9 @@ from engine.data.population import Population
 from engine.fields import Number, Place
 from engine.i18n import N_
 
+# Any stream would do; with this one, seed 1 gives a mixture on which the choice of K matters.
+_CENTRES = 34
+
 
 class Simulation(Plane):
     usual_sd: ClassVar[float]
@@ -56,7 +59,7 @@ class Simulation(Plane):
 @cached
 def _population(kind: type[Simulation], spread: float, seed: int) -> Population:
     # One object for all sizes and edits, so that what is cached about it is found again.
-    return Population(kind.centres(np.random.default_rng([seed, 0])), kind.usual_sd * spread)
+    return Population(kind.centres(np.random.default_rng([seed, _CENTRES])), kind.usual_sd * spread)
 
 
 def _arc(count: int, turn: float) -> Floats:

@@ -1,7 +1,21 @@
-"""The registry of studies, in the order of their tabs."""
+"""The registry of studies, in the order of their tabs. Each is imported when it is first used."""
 
-from engine.studies.bias_variance import BiasVariance
-from engine.studies.knn import KnnStudy
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from engine.i18n import N_
 from engine.study import Study
 
-STUDIES: dict[str, type[Study]] = {study.id: study for study in (BiasVariance, KnnStudy)}
+
+class Entry(NamedTuple):
+    title: str
+    address: str
+
+    def load(self) -> type[Study]:
+        return resolve_name(f"engine.studies.{self.address}")
+
+
+STUDIES = {
+    "bias-variance": Entry(N_("Bias–variance"), "bias_variance.study:BiasVariance"),
+    "knn": Entry(N_("KNN"), "knn.study:KnnStudy"),
+}

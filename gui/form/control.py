@@ -22,6 +22,9 @@ class Control(QWidget):
     def __init__(self, kind: Kind) -> None:
         super().__init__()
         self.kind = kind
+        self.showing: tuple[Any, Offer] | None = None
+        # After an edit the widgets may differ from the value, even if the value stays.
+        self.edited.connect(lambda: setattr(self, "showing", None))
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
         self.setToolTip(tip(_(kind.help)))

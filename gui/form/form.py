@@ -83,7 +83,10 @@ class Form(QObject):
             if isinstance(kind, Choice):
                 options = kind.options if offer.options is None else offer.options
                 offer = replace(offer, options=options, hidden=offer.hidden or len(options) < 2)
-            if key not in rejected:
+            if key in rejected:
+                control.showing = None
+            elif control.showing != (value, offer):
+                control.showing = (value, offer)
                 control.show_value(value, offer)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))

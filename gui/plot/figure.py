@@ -36,6 +36,7 @@ class Figure(pg.GraphicsWidget):
         self._legend = Legend((), 0)
         self._title_area, self._area = QRectF(), QRectF()
         self._left_margin = 0.0
+        self._frame: object = None
         self._fonts = font(13, bold=True), font(12), font(TICK_SIZE)
         self.geometryChanged.connect(self._arrange)
 
@@ -54,10 +55,14 @@ class Figure(pg.GraphicsWidget):
             panel.title = facet.title
             panel.look_at(view, self._home)
             panel.show_marks(facet.marks, paper)
-        self._arrange()
+        labels = [(mark.label, mark.colour) for facet in facets for mark in facet.marks]
+        frame = (plot.title, plot.x, plot.y, view, labels, [facet.title for facet in facets])
+        if frame != self._frame:
+            self._frame = frame
+            self._arrange()
 
     def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
+        self.theme, self._frame = theme, None
         while self.panels:
             self.panels.pop().remove()
         if self.plot:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
@@ -66,9 +66,20 @@ class _LineItem(pg.PlotCurveItem):
 
 
 class _PointsItem(pg.ScatterPlotItem):
+    _look: tuple[object, ...] = ()
+
     def show_mark(self, mark: Points, paper: Paper) -> None:
+        x, y = paper.place(mark.x, mark.y)
+        look = (len(x), mark.colour, mark.opacity, mark.size, mark.shape)
+        if look == self._look:
+            # setData would look up the symbol of every point again.
+            self.prepareGeometryChange()
+            self.data["x"], self.data["y"], self.bounds = x, y, [None, None]
+            self.update()
+            return
+        self._look = look
         shape, size, outline, fill = symbol(mark, paper.theme)
-        self.setData(*paper.place(mark.x, mark.y), symbol=shape, size=size, pen=outline, brush=fill)
+        self.setData(x, y, symbol=shape, size=size, pen=outline, brush=fill)
 
 
 class _BandItem(QGraphicsPathItem):
@@ -93,6 +104,11 @@ class _BoxesItem(QGraphicsPathItem):
 
 
 class _RegionsItem(pg.ImageItem):
+    def paint(self, painter: QPainter, *options: object) -> None:
+        # Smoothing the image's outer edge would take Qt off its quick path.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        super().paint(painter, *options)
+
     def show_mark(self, mark: Regions, paper: Paper) -> None:
         classes = len(mark.names)
         if mark.share is None:
@@ -105,9 +121,10 @@ class _RegionsItem(pg.ImageItem):
         card = np.array(QColor(paper.theme.card).getRgb())
         inks = np.array([paper.theme.colour(label).getRgb() for label in range(classes)])
         shades = card + (inks[:, None] - card) * strengths[:, None]
-        lut = shades.reshape(-1, 4)[:, :3].round().astype(np.uint8)
+        lut = shades.reshape(-1, 4).round().astype(np.uint8).view(np.uint32)
+        pixels = lut.ravel().take(cells)[:, :, None].view(np.uint8)
         self.setOpts(axisOrder="row-major", update=False)
-        self.setImage(lut.take(cells, axis=0), levels=None, autoLevels=False)
+        self.setImage(pixels, levels=None, autoLevels=False)
         width, height = mark.x[1] - mark.x[0], mark.y[1] - mark.y[0]
         left, bottom = mark.x[0] - width / 2, mark.y[0] - height / 2
         self.setRect(QRectF(left, bottom, width * len(mark.x), height * len(mark.y)))

@@ -33,21 +33,22 @@ class Panel:
         self._paper: Paper | None = None
 
     def show_marks(self, marks: Sequence[Mark], paper: Paper) -> None:
-        old, self._items = self._items, {}
+        old, self._items, moved = self._items, {}, paper != self._paper
         for depth, mark in enumerate(marks):
             key = (type(mark), mark.key)
             shown, item = old.pop(key, (None, None))
             if item is None:
                 item = ITEMS[type(mark)]()
                 self.box.addItem(item, ignoreBounds=True)
-            if mark is not shown or paper != self._paper:
+            if mark is not shown or moved:
                 item.show_mark(mark, paper)
             item.setZValue(depth)
             self._items[key] = (mark, item)
         for _mark, item in old.values():
             self.box.removeItem(item)
-        self.box.invertX(paper.x.flipped)
-        self.box.invertY(paper.y.flipped)
+        if moved:
+            self.box.invertX(paper.x.flipped)
+            self.box.invertY(paper.y.flipped)
         self.marks, self._paper = marks, paper
 
     @property

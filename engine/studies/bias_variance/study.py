@@ -38,8 +38,6 @@ _REPEATS_FOR_AXES = 1_000
 
 
 class BiasVariance(Study):
-    id = "bias-variance"
-    title = N_("Bias–variance")
     uses_data = False
 
     model: Annotated[

@@ -1,6 +1,7 @@
 """The plots of the KNN study."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -74,13 +75,18 @@ def decisions(scene: Scene, votes: VoteMap, step: int, width: float = 1.4) -> li
 
 
 def error_curves(path: Path, errors: Errors, step: int, test_points: str, reciprocal: bool) -> Plot:
+    plot = _error_curves(path, errors, test_points, reciprocal)
+    return replace(plot, marks=[focus_rule(1 / step if reciprocal else step), *plot.marks])
+
+
+@cached
+def _error_curves(path: Path, errors: Errors, test_points: str, reciprocal: bool) -> Plot:
     steps = np.array(errors.steps, dtype=float)
-    x, at = (1 / steps, 1 / step) if reciprocal else (steps, step)
+    x = 1 / steps if reciprocal else steps
     axis = path_axis(path, x.min(), x.max())
     if reciprocal:
         axis = Axis(f"1/{axis.label}", axis.low, axis.high, log=True)
     marks: list[Mark] = [
-        focus_rule(at),
         Line("train", x, errors.train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
     ]
     title, highest = _("Training error"), errors.train.max()

@@ -16,7 +16,7 @@ from engine.progress import Progress, Stage, blocks
 _SHAPE = 1.25
 _BLANK = Grid(0, 10, 0, 8)
 # Distances between two reports of progress: a few milliseconds of work.
-_PER_REPORT = 400_000
+_PER_REPORT = 200_000
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,11 @@ def vote_map(scene: Scene, steps: Steps, nodes: int, with_shares: bool) -> Stage
     winner = np.empty((len(steps), len(points)), dtype=np.uint8)
     share = np.empty(winner.shape, dtype=np.float32) if with_shares else None
     for block in scene.blocks(len(points)):
+        yield Progress(block.start, len(points))
         votes = fit.classify(scene.in_plane(points[block]), steps)
         winner[:, block] = votes.winner
         if share is not None:
             share[:, block] = votes.shares.max(axis=0)
-        yield Progress(block.stop, len(points))
     shape = (len(steps), nodes, nodes)
     return VoteMap(
         grid, steps, winner.reshape(shape), None if share is None else share.reshape(shape)

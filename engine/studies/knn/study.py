@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Annotated
 
+from engine.cache import remember
 from engine.data.plane import COORDINATE, Plane, Source
 from engine.errors import InputError
 from engine.fields import Choice, Flag, Number, Place, Several
@@ -20,9 +21,6 @@ from engine.study import HIDDEN, Offer, SeedSetting, Study
 
 
 class KnnStudy(Study):
-    id = "knn"
-    title = N_("KNN")
-
     model: Annotated[
         ClassificationModel,
         Nested(N_("Model"), CLASSIFIERS, help=N_("What is fitted."), place=Place.MODEL),
@@ -148,7 +146,9 @@ class KnnStudy(Study):
 
     def _scene(self, data: Source) -> Scene:
         assert isinstance(data, Plane)
-        return Scene(data, self.seed, self.irrelevant, self.model.at(self.model.path.least))
+        scene = Scene(data, self.seed, self.irrelevant, self.model.at(self.model.path.least))
+        # An equal scene from before has its rows and its frame worked out already.
+        return remember(scene, lambda: scene)
 
     @staticmethod
     def _views(scene: Scene) -> dict[str, str]:

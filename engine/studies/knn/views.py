@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from engine.cache import holds
 from engine.data.book import BookSample
 from engine.i18n import N_, _
 from engine.marks import Mark
 from engine.models.base import Steps
-from engine.progress import Run
+from engine.progress import Run, Stage
 from engine.results import Column, Facet, Note, Plot, Result, Table, Value
 from engine.studies.knn import editing, plots
 from engine.studies.knn.errors import Errors, errors_along
@@ -39,7 +40,7 @@ class _Detail(NamedTuple):
     bayes: int
 
 
-_COARSE, _FINE = _Detail(56, 40, 50), _Detail(300, 200, 160)
+_COARSE, _FINE = _Detail(48, 32, 48), _Detail(300, 200, 160)
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,20 @@ class Views:
     def _run_maps(self) -> Run:
         settings, scene = self.settings, self.scene
         steps: Steps = self._window
+        needed_now: Steps = (self._step,)
         if settings.view == "compare":
             settings.model.check(settings.compare, scene.rows, "compare")
             steps = tuple(sorted({*settings.compare})) or settings.model.examples(scene.rows)
-        for detail in (_COARSE, _FINE):
-            votes = yield from vote_map(scene, steps, detail.votes, settings.shading == "share")
-            errors = yield from errors_along(
-                scene, self._path, settings.test_points, detail.population
-            )
+            needed_now = steps
+        shares = settings.shading == "share"
+        passes = [(needed_now, _COARSE), (steps, _FINE)]
+        for wanted, detail in passes[holds(vote_map, scene, steps, _FINE.votes, shares) :]:
+            votes = yield from vote_map(scene, wanted, detail.votes, shares)
+            errors = yield from self._errors(detail)
             yield partial(self._show_maps, votes, errors, detail)
+
+    def _errors(self, detail: _Detail) -> Stage[Errors]:
+        return errors_along(self.scene, self._path, self.settings.test_points, detail.population)
 
     def _run_stability(self) -> Run:
         scene, population = self.scene, self.scene.sample.population
@@ -88,9 +94,7 @@ class Views:
         for sets in rounds(self.settings.sets):
             detail = _FINE if sets == self.settings.sets else _COARSE
             study = yield from stability(scene, population, steps, sets)
-            errors = yield from errors_along(
-                scene, self._path, self.settings.test_points, detail.population
-            )
+            errors = yield from self._errors(detail)
             yield partial(self._show_stability, study, errors)
 
     def _empty(self) -> Result:

@@ -1,0 +1,17 @@
+"""Print every benchmark, or those of the modules named, beside its target."""
+
+import importlib
+import os
+import sys
+
+# Peers and Learnscope get one thread each, set before NumPy loads.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+if sys.platform == "linux" and "DISPLAY" not in os.environ:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+MODULES = ("computing", "dragging", "starting")
+
+print("| Work | Learnscope | Peer | Ratio | Target |\n|---|--:|---|--:|---|")
+for name in sys.argv[1:] or MODULES:
+    for row in importlib.import_module(f"tests.benchmarks.{name}").rows():
+        print(row, flush=True)

@@ -1,0 +1,161 @@
+"""From a slider's move to the painted frame, against pyqtgraph repainting the same items."""
+
+import itertools
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+
+from engine import cache
+from engine.marks import Line, Points, Regions, Rule
+from engine.progress import answer, finish
+from gui.app import prepare_interpreter
+from gui.plot.items import pen, symbol
+from gui.system import start_qt
+from gui.theme import LIGHT
+from gui.window import Window
+from tests.benchmarks.measure import seconds, under, within
+
+application = start_qt(with_display=True)
+collector = prepare_interpreter()
+
+SLIDERS = [
+    ("knn", "model.k", 2),
+    ("knn", "data.size", 4),
+    ("knn", "data.spread", 4),
+    ("knn", "irrelevant", 4),
+    ("bias-variance", "model.degree", 4),
+    ("bias-variance", "noise", 4),
+    ("bias-variance", "n", 4),
+    ("bias-variance", "x0", 4),
+]
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        window = Window(QSettings(str(Path(folder, "memory.ini")), QSettings.Format.IniFormat))
+        window.show()
+        for study, key, target in SLIDERS:
+            window.document.show_study(study)
+            settle(window)
+            before = window.document.project
+            pairs = []
+            for _ in range(5):
+                cache.forget()
+                window.document.commit(before)
+                finish(answer(before.run()))
+                settle(window)
+                ours, frames = drag(window, key)
+                pairs.append((ours, bare_repaint(window, frames)))
+            ours, bare = np.median(pairs, axis=0)
+            work = f"Moving `{key}` on `{study}`, to the painted frame"
+            yield within(work, ours, "bare pyqtgraph", bare, target)
+            window.document.commit(before)
+        yield from responsiveness(window)
+        window.close()
+
+
+def wait_until(condition):
+    while not condition():
+        application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    application.processEvents()
+
+
+def settle(window):
+    wait_until(lambda: window.is_idle)
+
+
+def drag(window, key):
+    """Every move is to a new value, so no result is simply remembered."""
+    slider, times, frames = window.tab.form.controls[key].slider, [], []
+    slider.setSliderDown(True)
+    for position in range(100, 800, 17):
+        before, start = window.document.project, time.perf_counter()
+        slider.setSliderPosition(position)
+        if window.document.project != before:
+            wait_until(lambda: window.tab.shown is window.document.project)
+            times.append(time.perf_counter() - start)
+            frames.append(window.tab.results.result)
+    slider.setSliderDown(False)
+    settle(window)
+    return statistics.median(times), frames
+
+
+def bare_repaint(window, frames):
+    """The same marks at the same sizes, their data ready, with no text, table or control."""
+    views, items = [], {}
+    for card, plot in zip(window.tab.results.cards, frames[0].plots, strict=False):
+        view = pg.PlotWidget(background="w")
+        view.resize(card.size())
+        x = np.log10([plot.x.low, plot.x.high]) if plot.x.log else (plot.x.low, plot.x.high)
+        view.setRange(xRange=x, yRange=(plot.y.low, plot.y.high), padding=0)
+        view.show()
+        views.append(view)
+    upcoming = itertools.cycle(frames)
+
+    def repaint():
+        for view, plot in zip(views, next(upcoming).plots, strict=True):
+            for mark in plot.marks:
+                set_bare_item(items, view, plot, mark)
+        application.processEvents()
+
+    median = seconds(repaint, len(frames))
+    for view in views:
+        view.close()
+    return median
+
+
+def set_bare_item(items, view, plot, mark):
+    kinds = {
+        Line: pg.PlotCurveItem,
+        Points: pg.ScatterPlotItem,
+        Regions: pg.ImageItem,
+        Rule: pg.InfiniteLine,
+    }
+    if type(mark) not in kinds:
+        return
+    key, scale = (plot.key, mark.key, type(mark)), np.log10 if plot.x.log else np.asarray
+    if key not in items:
+        items[key] = [kinds[type(mark)](), None]
+        view.addItem(items[key][0])
+    item, shown = items[key]
+    if shown is mark:
+        return
+    items[key][1] = mark
+    if isinstance(mark, Line):
+        item.setSegmentedLineMode("on" if mark.width > 1 and mark.stroke == "solid" else "off")
+        item.setData(scale(mark.x), mark.y, pen=pen(mark, LIGHT), connect="finite", antialias=True)
+    elif isinstance(mark, Points):
+        shape, size, outline, fill = symbol(mark, LIGHT)
+        item.setData(scale(mark.x), mark.y, symbol=shape, size=size, pen=outline, brush=fill)
+    elif isinstance(mark, Regions):
+        item.setImage(mark.winner.T, levels=(0, 1))
+        item.setRect(mark.x[0], mark.y[0], np.ptp(mark.x), np.ptp(mark.y))
+    else:
+        item.setAngle(90 if mark.axis == "x" else 0)
+        item.setValue(float(scale(mark.at)) if mark.axis == "x" else mark.at)
+
+
+def responsiveness(window):
+    heavy = {"bias-variance": {"repeats": 1_000_000}, "knn": {"data.size": 5_000}}
+    gaps, stops = [], []
+    for study, changes in heavy.items():
+        window.document.show_study(study)
+        settle(window)
+        ticks, timer = [time.perf_counter()], QTimer(interval=1)
+        timer.timeout.connect(lambda ticks=ticks: ticks.append(time.perf_counter()))
+        timer.start()
+        window.tab.edit(changes)
+        wait_until(lambda ticks=ticks: ticks[-1] - ticks[0] > 2)
+        start = time.perf_counter()
+        window.stop()
+        settle(window)
+        stops.append(time.perf_counter() - start)
+        gaps.append(np.diff(ticks).max())
+        timer.stop()
+    yield under("Longest gap in the event loop during the largest runs", 1e3 * max(gaps), 100, "ms")
+    yield under("Stopping them", 1e3 * max(stops), 100, "ms")
