@@ -118,9 +118,11 @@ class Regions(Mark):
     share: Floats | None = None
 
     def numbers(self) -> Numbers:
-        x, y = np.meshgrid(self.x, self.y)
-        share = {} if self.share is None else {"share": self.share.ravel()}
-        winner = np.array(self.names)[self.winner.ravel()]
+        # A hundred nodes a side keep the file small; the boundary itself is exported in full.
+        every = slice(None, None, -(-len(self.x) // 100))
+        x, y = np.meshgrid(self.x[every], self.y[every])
+        share = {} if self.share is None else {"share": self.share[every, every].ravel()}
+        winner = np.array(self.names)[self.winner[every, every].ravel()]
         return {"x": x.ravel(), "y": y.ravel(), "class": winner, **share}
 
 

@@ -12,6 +12,7 @@ from typing import ClassVar, Protocol, Self, runtime_checkable
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.settings import Option
 
@@ -91,14 +92,14 @@ class Curves(Protocol):
 
 class RegressionModel(Model):
     @abstractmethod
-    def fit(self, x: Floats, y: Floats) -> Regressor:
-        """Fit to the rows of `x`. The fit serves the path up to the model's own complexity."""
+    def fit(self, rows: Rows) -> Regressor:
+        """The fit serves the path up to the model's own complexity."""
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         """Fit to each row of `x` and `y` as a training set. Override it to share work."""
         last = self.at(steps[-1])
         return _OneByOne(
-            [last.fit(xs[:, None], ys) for xs, ys in zip(x, y, strict=True)], x, y, steps
+            [last.fit(Rows(xs[:, None], ys)) for xs, ys in zip(x, y, strict=True)], x, y, steps
         )
 
     def sets_at_once(self, rows: int) -> int:
@@ -136,8 +137,8 @@ class Classifier(Protocol):
 
 class ClassificationModel(Model):
     @abstractmethod
-    def fit_classes(self, x: Floats, labels: Ints, classes: int) -> Classifier:
-        """Fit to labels from 0 to `classes` − 1, not all of which need occur."""
+    def fit_classes(self, rows: Rows) -> Classifier:
+        """The fit serves the path up to the model's own complexity."""
 
 
 @dataclass(frozen=True, eq=False)

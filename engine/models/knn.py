@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
 from engine.fields import Choice, Flag, Number, Place
 from engine.i18n import N_, _
 from engine.models import tally
@@ -83,11 +84,13 @@ class Knn(RegressionModel, ClassificationModel):
     def ladder(self, rows: int) -> list[int]:
         return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
 
-    def fit(self, x: Floats, y: Floats) -> "_Means":
-        return _Means(self, x, self._units(x), y)
+    def fit(self, rows: Rows) -> "_Means":
+        return _Means(self, rows.x, self._units(rows.x), rows.y)
 
-    def fit_classes(self, x: Floats, labels: Ints, classes: int) -> "_Voters":
-        return _Voters(self, x, self._units(x), labels.astype(np.uint8), classes)
+    def fit_classes(self, rows: Rows) -> "_Voters":
+        return _Voters(
+            self, rows.x, self._units(rows.x), rows.y.astype(np.uint8), len(rows.classes)
+        )
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         if self.weights == "distance":

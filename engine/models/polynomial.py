@@ -7,6 +7,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from engine.arrays import Floats
+from engine.data.rows import Rows
 from engine.fields import Number, Place
 from engine.i18n import N_, _
 from engine.models.base import Path, RegressionModel, Steps
@@ -50,8 +51,8 @@ class Polynomial(RegressionModel):
     def ladder(self, rows: int) -> list[int]:
         return list(range(min(max(12, self.degree), self.most(rows)) + 1))
 
-    def fit(self, x: Floats, y: Floats) -> "_Fit":
-        return _Fit(self.fit_sets(x.T, y[None], range(self.degree + 1)))
+    def fit(self, rows: Rows) -> "_Fit":
+        return _Fit(self.fit_sets(rows.x.T, rows.y[None], range(self.degree + 1)))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> "_Fits":
         """Degrees are nested, so one QR of the highest serves them all.

@@ -65,7 +65,12 @@ class _Engine(QPaintEngine):
         with self._clipped() as target:
             target.setPen(pen)
             target.setBrush(source.brush() if filled else Qt.BrushStyle.NoBrush)
-            target.drawPath(transform.map(path))
+            if pen.color().alphaF() < 1 and target.brush().style() == Qt.BrushStyle.NoBrush:
+                # Stroked apart, faint lines add up where they cross, as they do on screen.
+                for strand in path.toSubpathPolygons(transform):
+                    target.drawPolyline(strand)
+            else:
+                target.drawPath(transform.map(path))
 
     def drawPolygon(self, points: Any, mode: QPaintEngine.PolygonDrawMode) -> None:
         path, closed = QPainterPath(), mode != QPaintEngine.PolygonDrawMode.PolylineMode

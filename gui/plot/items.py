@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
@@ -137,13 +137,29 @@ class _RuleItem(pg.InfiniteLine):
         self.setValue(float(to_view(paper.x if mark.axis == "x" else paper.y, mark.at)))
 
 
-class _LabelItem(pg.TextItem):
+class _LabelItem(pg.GraphicsObject):
+    """pyqtgraph's text item reads markup, and loses its font in exports."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
+        self._font, self._text, self._colour, self._box = font(11), "", QColor(), QRectF()
+
     def show_mark(self, mark: Label, paper: Paper) -> None:
-        self.setFont(font(11))
-        self.setColor(paper.theme.colour(mark.colour, mark.opacity))
-        self.setPlainText(mark.text)
-        self.setAnchor(mark.anchor)
+        self.prepareGeometryChange()
+        self._text, self._colour = mark.text, paper.theme.colour(mark.colour, mark.opacity)
+        size = QFontMetricsF(self._font).size(0, mark.text) + QSizeF(8, 6)
+        corner = QPointF(-size.width() * mark.anchor[0], -size.height() * mark.anchor[1])
+        self._box = QRectF(corner, size)
         self.setPos(*map(float, paper.place(mark.x, mark.y)))
+
+    def boundingRect(self) -> QRectF:
+        return self._box
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        painter.setFont(self._font)
+        painter.setPen(self._colour)
+        painter.drawText(self._box, Qt.AlignmentFlag.AlignCenter, self._text)
 
 
 ITEMS: dict[type[Mark], Any] = {

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
+from engine.data.rows import Rows
 from engine.i18n import _
 from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, strands
 from engine.results import Axis, Drag, Facet, Plot, Press, padded
@@ -194,7 +195,7 @@ class Plots:
 
     def _sample_fit(self, step: int) -> Line:
         x, y = self.outcome.sample(latest=bool(self.whole))
-        fit = self._design.model.at(step).fit(x[:, None], y)
+        fit = self._design.model.at(step).fit(Rows(x[:, None], y))
         curve = fit.predict(self._fine_x[:, None], [step])[0]
         colour = Ink.TEST if self.whole else Ink.FIT
         return Line("fit", self._fine_x, curve, colour=colour, label=_("Its fit"))

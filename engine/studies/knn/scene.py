@@ -10,6 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.cache import cached, cached_stage
 from engine.data.plane import Plane, Sample
 from engine.data.population import Grid, Population
+from engine.data.rows import Rows
 from engine.models.base import ClassificationModel, Classifier, Steps
 from engine.progress import Progress, Stage, blocks
 
@@ -65,7 +66,9 @@ class Scene:
         return np.hstack([points, np.zeros((len(points), self.irrelevant))])
 
     def fit(self, steps: Steps) -> Classifier:
-        return self.model.at(steps[-1]).fit_classes(self.x, self.sample.labels, self.classes)
+        return self.model.at(steps[-1]).fit_classes(
+            Rows(self.x, self.sample.labels, self.sample.classes)
+        )
 
     def blocks(self, queries: int) -> list[slice]:
         return list(blocks(queries, int(_PER_REPORT / (self.rows * (1 + self.irrelevant / 8)))))

@@ -8,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
 from engine.data.population import Grid, Population
+from engine.data.rows import Rows
 from engine.models.base import Classifier, Steps
 from engine.progress import Progress, Stage
 from engine.studies.knn.scene import Scene
@@ -93,4 +94,6 @@ def _fit_to_fresh_sample(
     per_class = -(-scene.rows // scene.classes)
     x, labels = population.draw(per_class, np.random.default_rng([scene.seed, 3, number]))
     x = scene.with_noise(x[: scene.rows], stream=2 + number)
-    return scene.model.at(steps[-1]).fit_classes(x, labels[: scene.rows], scene.classes)
+    return scene.model.at(steps[-1]).fit_classes(
+        Rows(x, labels[: scene.rows], scene.sample.classes)
+    )
