@@ -117,7 +117,7 @@ def _spelled_plainly(text: str) -> str:
 
 def _python(text: str) -> Iterator[str]:
     """The tokens of the same function in Python, with the multiplications written out."""
-    after_term = False
+    after_term, open_bars = False, 0
     for match in _TOKEN.finditer(text):
         kind, token = match.lastgroup, match[0]
         if kind == "unknown":
@@ -127,7 +127,9 @@ def _python(text: str) -> Iterator[str]:
         if token in _FUNCTIONS and not text[match.end() :].lstrip().startswith("("):
             raise InputError(_("{name} needs brackets, as in {name}(x).").format(name=token))
         if token == "|":
-            yield ")" if after_term else "abs("
+            closes = after_term and open_bars > 0
+            yield ")" if closes else "*abs(" if after_term else "abs("
+            after_term, open_bars = closes, open_bars + (-1 if closes else 1)
             continue
         if after_term and (kind == "name" or token == "("):
             yield "*"

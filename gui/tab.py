@@ -55,6 +55,9 @@ class StudyTab(QWidget):
     def follow(self, project: Project) -> None:
         """Show the project's settings and ask for their result, if this is its current study."""
         if project.study_id != self._study_id:
+            # Another tab's run will replace an unfinished one of ours.
+            if self._job and not (self.is_finished and self.shown is self._job.subject):
+                self._job = None
             return
         if self._job is None or not self._job.subject.runs_as(project) or self._stopped:
             self._run()

@@ -10,8 +10,12 @@ from engine.i18n import _
 
 def save(path: Path, content: bytes) -> None:
     file = QSaveFile(str(path))
-    opened = file.open(QSaveFile.OpenModeFlag.WriteOnly)
-    if not (opened and file.write(content) == len(content) and file.commit()):
+    written = 0 if file.open(QSaveFile.OpenModeFlag.WriteOnly) else -1
+    # A full disk first takes part of a write, and only names the error on the next.
+    while 0 <= written < len(content):
+        content = content[written:]
+        written = file.write(content) or -1
+    if written < 0 or not file.commit():
         raise _failure(path, file.errorString())
 
 

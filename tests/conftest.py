@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def book_file():
+    """The book's sample may not be bundled, so tests on it run only where it lies at hand."""
+    beside = Path(__file__).parents[2] / "shared" / "outside" / "mixture.example.RData"
+    path = Path(os.environ.get("LEARNSCOPE_BOOK_SAMPLE", beside))
+    if not path.exists():
+        pytest.skip("set LEARNSCOPE_BOOK_SAMPLE to the path of mixture.example.RData")
+    return path

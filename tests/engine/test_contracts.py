@@ -1,0 +1,99 @@
+"""What every study and every model inherits."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from engine import cache
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.fields import Choice, Flag, Number
+from engine.models import CLASSIFIERS, REGRESSORS
+from engine.presets import preset, presets
+from engine.progress import Progress
+from engine.project import Project
+from engine.studies import STUDIES
+from tests.support import result_of
+
+
+def test_the_engine_never_imports_qt():
+    program = (
+        "import engine, importlib, pkgutil, sys\n"
+        "for module in pkgutil.walk_packages(engine.__path__, 'engine.'):\n"
+        "    importlib.import_module(module.name)\n"
+        "sys.exit(any(name.startswith(('PySide', 'pyqtgraph', 'gui')) for name in sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(("study", "name"), [(s, name) for s in STUDIES for name in presets(s)])
+def test_a_presets_record_reproduces_its_result(study, name):
+    original = preset(study, name).applied(Project(study))
+    record = original.record(result_of(original))
+    cache.forget()
+    again = Project(study).changed(json.loads(record)["settings"])
+    assert again.record(result_of(again)) == record
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_first_preset_is_what_a_tab_opens_on(study):
+    assert next(iter(presets(study).values())).applied(Project(study)).runs_as(Project(study))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_view_has_titled_plots_with_usable_axes(study):
+    for view in Project(study).views():
+        for plot in result_of(view).plots:
+            assert plot.title
+            assert all(axis.low < axis.high for axis in (plot.x, plot.y))
+            for panel in plot.panels:
+                assert len({(type(mark), mark.key) for mark in panel.marks}) == len(panel.marks)
+
+
+def extremes():
+    for study in STUDIES:
+        for key, kind, _ in Project(study).walk():
+            if isinstance(kind, Number):
+                yield from ((study, key, end) for end in (kind.low, kind.high))
+            elif isinstance(kind, Choice):
+                yield from ((study, key, option) for option in kind.options)
+            elif isinstance(kind, Flag):
+                yield from ((study, key, flag) for flag in (False, True))
+
+
+@pytest.mark.parametrize(("study", "key", "value"), list(extremes()))
+def test_both_ends_of_every_range_give_a_picture_or_a_refusal(study, key, value):
+    try:
+        changed = Project(study).changed({key: value})
+        first_draft = next(step for step in changed.run() if not isinstance(step, Progress))
+    except InputError as refusal:
+        field = refusal.field
+    else:
+        assert json.loads(changed.record(first_draft()))["values"]
+        return
+    assert field in Project(study).flat()
+
+
+@pytest.mark.parametrize("model", REGRESSORS.values())
+def test_a_regressors_path_equals_refitting(model):
+    random = np.random.default_rng(0)
+    rows, at = Rows(random.random((60, 1)), random.random(60)), random.random((9, 1))
+    steps = model().examples(30)
+    along = model().at(steps[-1]).fit(rows).predict(at, steps)
+    refitted = [model().at(step).fit(rows).predict(at, [step])[0] for step in steps]
+    np.testing.assert_allclose(along, refitted, atol=1e-8)
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS.values())
+def test_a_classifiers_path_equals_refitting(model):
+    random = np.random.default_rng(0)
+    rows, at = Rows(random.random((60, 2)), np.arange(60) % 2, ("a", "b")), random.random((9, 2))
+    steps = model().examples(30)
+    along = model().at(steps[-1]).fit_classes(rows).classify(at, steps)
+    for row, step in enumerate(steps):
+        refitted = model().at(step).fit_classes(rows).classify(at, [step])
+        np.testing.assert_array_equal(along.winner[row], refitted.winner[0])
+    np.testing.assert_allclose(along.shares.sum(axis=0), 1)

@@ -1,0 +1,29 @@
+"""Short ways to run a study in a test."""
+
+from engine.presets import preset as find_preset
+from engine.progress import answer, finish
+from engine.project import Project
+
+
+def project(study, preset=None, source=None, **changes):
+    """Double underscores in a keyword stand for dots: `model__k=7`."""
+    changes = {key.replace("__", "."): value for key, value in changes.items()}
+    start = Project(study).opened(source) if source else Project(study)
+    return find_preset(study, preset).applied(start, changes) if preset else start.changed(changes)
+
+
+def result_of(project):
+    return finish(answer(project.run()))
+
+
+def run(*arguments, **changes):
+    """The values, tables and notes of a study, as its JSON has them."""
+    return result_of(project(*arguments, **changes)).json()
+
+
+def column(rows, key):
+    return [row[key] for row in rows]
+
+
+def mark(plot, key):
+    return next(mark for mark in plot.panels[0].marks if mark.key == key)
