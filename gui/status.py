@@ -1,7 +1,7 @@
 """What the window says about its own work: progress with Stop, and failures."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from engine.i18n import _
 from gui.theme import GAP
@@ -25,6 +25,7 @@ class Activity(QWidget):
         self.stop_button.setStyleSheet("padding: 0 10px")
         self.stop_button.clicked.connect(worker.stop)
         self.setLayout(row(self._bar, self._count, self.stop_button))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self.show)
         worker.busy_changed.connect(self._show_busy)

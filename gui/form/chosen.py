@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFrame, QToolButton
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFrame, QStyledItemDelegate, QToolButton
 
 from engine.fields import Choice, Flag
 from engine.i18n import _
@@ -21,6 +21,7 @@ class ComboBox(QComboBox):
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(20)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default ignores the style sheet
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 3 * GAP)
