@@ -1,0 +1,242 @@
+"""The result of least squares or of a GLM. Whatever is undefined is NaN."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.models.linear.coefficients import Coefficients, critical_value, ratio
+from engine.models.linear.decomposition import Decomposition
+from engine.models.linear.design import row_blocks
+from engine.models.linear.families import GAUSSIAN, Misfit
+from engine.models.linear.predictor import Predictor
+
+_FULL_LEVERAGE = 1 - 1e-10
+_CANCELLED = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Rows of weight 0 get fitted values, but count for nothing, not even degrees of freedom."""
+
+    predictor: Predictor
+    columns: Floats
+    """The scaled design, (terms, rows)."""
+    y: Floats
+    weights: Floats
+    eta: Floats
+    misfit: Misfit
+    deviance: float
+    """For least squares, the RSS. It is exactly 0 for a perfect fit."""
+    null_deviance: float
+    structure: Decomposition
+    """Of all the rows in use. It settles which terms are aliased."""
+    working_weights: Floats
+    root: Floats
+    """(terms, any): root·rootᵀ·dispersion is the covariance of the predictor's solution."""
+    free: Floats
+    """(terms, any): the directions in which separation leaves the solution undetermined."""
+    converged: bool = True
+    conversion: Floats | None = None
+
+    @property
+    def is_least_squares(self) -> bool:
+        return self.predictor.family is GAUSSIAN
+
+    @property
+    def separated(self) -> bool:
+        """Whether some coefficient has no finite estimate."""
+        return bool(self.predictor.escapes)
+
+    @property
+    def separated_rows(self) -> Bools:
+        """The rows whose fitted value is a limit: a probability of 0 or 1, or a count of 0."""
+        return np.isinf(self.eta)
+
+    @property
+    def rank(self) -> int:
+        return self.structure.rank
+
+    @cached_property
+    def df_null(self) -> int:
+        return int(np.count_nonzero(self.weights)) - 1
+
+    @property
+    def df_model(self) -> int:
+        return self.rank - 1
+
+    @property
+    def df_residual(self) -> int:
+        return self.df_null - self.df_model
+
+    @property
+    def dispersion(self) -> float:
+        """What the standard errors assume: σ² for least squares, and 1 for a GLM."""
+        return _quotient(self.deviance, self.df_residual) if self.is_least_squares else 1.0
+
+    @property
+    def sigma(self) -> float:
+        return math.sqrt(self.dispersion)
+
+    @cached_property
+    def pearson_dispersion(self) -> float:
+        """Pearson's χ² over its degrees of freedom. Well above 1, it means overdispersion."""
+        return _quotient(float(self._pearson_squares.sum()), self.df_residual)
+
+    @property
+    def r2(self) -> float:
+        """The share of the null deviance that is explained, which for least squares is R²."""
+        return _quotient(self._explained, self.null_deviance)
+
+    @property
+    def adjusted_r2(self) -> float:
+        return 1 - (1 - self.r2) * _quotient(self.df_null, self.df_residual)
+
+    @property
+    def f_statistic(self) -> float:
+        if not self.is_least_squares:
+            return math.nan
+        return _quotient(self._explained, self.df_model * self.dispersion)
+
+    @property
+    def p_value(self) -> float:
+        """Against the intercept alone: by F for least squares, else by the likelihood ratio."""
+        from scipy.special import chdtrc, fdtrc
+
+        if self.is_least_squares:
+            return float(fdtrc(self.df_model, self.df_residual, self.f_statistic))
+        return float(chdtrc(self.df_model, self._explained)) if self.df_model else math.nan
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        return self.predictor.family.log_likelihood(self.y, self.weights, self.deviance)
+
+    @property
+    def aic(self) -> float:
+        """Least squares counts σ as a parameter, as R does."""
+        return 2 * (self.rank + self.is_least_squares - self.log_likelihood)
+
+    def converted(self, matrix: Floats) -> "Fit":
+        """The same fit, reporting matrix·β for β. The matrix is (terms, terms) and invertible."""
+        aliased = ~self.structure.kept
+        if matrix[aliased][:, ~aliased].any():
+            # Kept terms spill into aliased ones. Hand that share to the terms that explain them.
+            null = matrix @ self.predictor.scaling.original(self.structure.null_space(aliased))
+            matrix = matrix - null @ np.linalg.solve(null[aliased], matrix[aliased])
+        return replace(self, conversion=matrix)
+
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        aliased = ~self.structure.kept
+        reported = self._reported(np.column_stack([self.predictor.solution, self.root]))
+        diverging = np.zeros_like(aliased)
+        if self.separated:
+            sizes = self._reported(np.abs(self.free), absolute=True)
+            diverging = _remains(self._reported(self.free), sizes) & ~aliased
+        reported[aliased | diverging] = np.nan
+        # Unlike a sum of squares, hypot holds at any scale.
+        errors = self.sigma * np.hypot.reduce(reported[:, 1:], axis=1, initial=0)
+        errors[aliased | diverging] = np.nan
+        return Coefficients(reported[:, 0], errors, aliased, diverging, self._df_of_tests)
+
+    def predict(self, x: Floats, offset: Floats | None = None) -> Floats:
+        return self.predictor.predict(x, offset)
+
+    def confidence_interval(
+        self, x: Floats, level: float = 0.95, offset: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """Lower and upper ends for the mean at x. A GLM's are found for η, then transformed."""
+        return self._interval(x, level, offset, noise=0)
+
+    def prediction_interval(self, x: Floats, level: float = 0.95) -> tuple[Floats, Floats]:
+        """Lower and upper ends for a new response of weight 1. Undefined for a GLM."""
+        return self._interval(x, level, None, noise=1 if self.is_least_squares else math.nan)
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return self.predictor.family.mean(self.eta)
+
+    @property
+    def residuals(self) -> Floats:
+        """y − fitted."""
+        return self.misfit.residuals
+
+    @cached_property
+    def deviance_residuals(self) -> Floats:
+        return np.sign(self.residuals) * np.sqrt(self._weighted(self.misfit.deviances))
+
+    @cached_property
+    def leverages(self) -> Floats:
+        leverages = self.working_weights * self._unit_variances(self.columns)
+        leverages[leverages > _FULL_LEVERAGE] = 1
+        leverages[self.separated_rows] = np.nan
+        return leverages
+
+    @cached_property
+    def standardised_residuals(self) -> Floats:
+        spread = self.sigma * np.sqrt(1 - self.leverages)
+        return ratio(self.deviance_residuals, spread * (self.weights > 0))
+
+    @cached_property
+    def cooks_distances(self) -> Floats:
+        below = (1 - self.leverages) ** 2 * self.dispersion * self.rank
+        return ratio(self._pearson_squares * self.leverages, below)
+
+    @cached_property
+    def leave_one_out(self) -> Floats:
+        """Each row's prediction from the other rows. Undefined at leverage 1, and for a GLM."""
+        return self.y - ratio(self.residuals, (1 - self.leverages) * self.is_least_squares)
+
+    @property
+    def _explained(self) -> float:
+        return max(self.null_deviance - self.deviance, 0.0) if self.df_model else 0.0
+
+    @property
+    def _df_of_tests(self) -> float:
+        return self.df_residual if self.is_least_squares else math.inf
+
+    @property
+    def _pearson_squares(self) -> Floats:
+        residuals, variances, _ = self.misfit
+        with np.errstate(all="ignore"):  # a variance of 0 is a limit, or has underflowed
+            return self._weighted(np.where(residuals == 0, 0, residuals**2 / variances))
+
+    def _weighted(self, values: Floats) -> Floats:
+        """A row of weight 0 may be infinitely wrong."""
+        return self.weights * np.where(self.weights > 0, values, 0)
+
+    def _reported(self, coefficients: Floats, absolute: bool = False) -> Floats:
+        original = self.predictor.scaling.original(coefficients, absolute)
+        if self.conversion is None:
+            return original
+        with np.errstate(over="ignore", invalid="ignore"):  # high raw powers can leave the floats
+            reported = (np.abs(self.conversion) if absolute else self.conversion) @ original
+        return np.where(np.isfinite(reported), reported, np.nan)
+
+    def _unit_variances(self, columns: Floats) -> Floats:
+        variances = np.empty(columns.shape[1])
+        for block in row_blocks(columns):
+            variances[block] = np.square(self.root.T @ columns[:, block]).sum(axis=0)
+        return variances
+
+    def _interval(
+        self, x: Floats, level: float, offset: Floats | None, noise: float
+    ) -> tuple[Floats, Floats]:
+        columns = self.predictor.scaling.columns(x)
+        eta = self.predictor.eta(columns, offset)
+        errors = self.sigma * np.sqrt(self._unit_variances(columns) + noise)
+        if self.separated:
+            errors[_remains(columns.T @ self.free, np.abs(columns.T) @ np.abs(self.free))] = np.nan
+        margin = critical_value(level, self._df_of_tests) * errors
+        return self.predictor.family.mean(eta - margin), self.predictor.family.mean(eta + margin)
+
+
+def _quotient(above: float, below: float) -> float:
+    return above / below if below > 0 else math.nan
+
+
+def _remains(sums: Floats, sizes: Floats) -> Bools:
+    """The rows in which some sum is more than the rounding of its parts."""
+    return np.count_nonzero(np.abs(sums) > _CANCELLED * sizes, axis=1) > 0

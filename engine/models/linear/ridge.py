@@ -1,0 +1,80 @@
+"""Ridge regression for any number of penalties, from one singular value decomposition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from engine.i18n import _
+from engine.models.linear.decomposition import rounding, triangle
+from engine.models.linear.design import Design, Scaling, checked, row_weights
+
+
+@dataclass(frozen=True, eq=False)
+class RidgePath:
+    """Minimises Σ w (y − β₀ − zβ)² + λ‖β‖², where z has weighted mean 0 and variance 1.
+
+    A constant column gets 0. At λ = 0 this is the least-squares solution with the least ‖β‖.
+    """
+
+    scaling: Scaling
+    mean: float
+    directions: Floats
+    """(components, terms): the right singular vectors, as coefficients of the scaled columns."""
+    singular_values: Floats
+    effects: Floats
+    deviations: Floats
+    """(predictors,): a slope times its predictor's deviation is the standardised slope."""
+
+    def coefficients(self, penalties: Floats) -> Floats:
+        """(penalties, terms), on the original scale."""
+        return self.scaling.original(self._solutions(penalties).T).T
+
+    def predict(self, x: Floats, penalties: Floats) -> Floats:
+        """(penalties, rows)."""
+        return self._solutions(penalties) @ self.scaling.columns(x)
+
+    def effective_df(self, penalties: Floats) -> Floats:
+        """Σ d² / (d² + λ) for each penalty. The intercept is not counted."""
+        return self._shrinkage(penalties).sum(axis=1)
+
+    def _shrinkage(self, penalties: Floats) -> Floats:
+        penalties = np.asarray(penalties, dtype=float)
+        if not (penalties >= 0).all():
+            raise InputError(_("The penalty must be 0 or more."))
+        squares = self.singular_values**2
+        return squares / (squares + penalties[:, None])
+
+    def _solutions(self, penalties: Floats) -> Floats:
+        components = self._shrinkage(penalties) * self.effects / self.singular_values
+        solutions = components @ self.directions
+        solutions[:, 0] += self.mean
+        return solutions
+
+
+def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath:
+    """For x (rows, predictors) and y and weights (rows,)."""
+    y, weights = checked(y, _("The response")), row_weights(weights, len(y))
+    design = Design.of(x, weights)
+    shift = np.average(y, weights=weights)
+    # R's first row holds the weighted means, and the rest is the R of the centred columns.
+    r = triangle(np.vstack([design.columns, y - shift]), np.sqrt(weights))
+    means, centred, response = r[0, 1:] / r[0, 0], r[1:, 1:-1], r[1:, -1]
+    noise = rounding(np.linalg.norm(r[:, :-1], axis=0), design.scaling.origins)[1:]
+    spreads = np.linalg.norm(centred, axis=0)
+    varying = spreads > noise
+    deviations = varying * spreads / abs(r[0, 0])
+    units = np.divide(1, deviations, out=np.zeros_like(deviations), where=varying)
+
+    left, values, right = np.linalg.svd(centred * units, full_matrices=False)
+    real = values > np.abs(right) @ (noise * units) + 1e-13 * values.max(initial=0)
+    slopes = right[real] * units
+    return RidgePath(
+        scaling=design.scaling,
+        mean=float(shift + means[-1]),
+        directions=np.column_stack([-slopes @ means[:-1], slopes]),
+        singular_values=values[real],
+        effects=response @ left[:, real],
+        deviations=deviations * design.scaling.scale,
+    )
