@@ -1,6 +1,6 @@
 """K nearest neighbours, for classes and for numbers."""
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,7 +10,6 @@ from engine.arrays import Floats, Ints
 from engine.data.rows import Rows
 from engine.fields import Choice, Flag, Number, Place
 from engine.i18n import N_, _
-from engine.models import tally
 from engine.models.base import (
     ClassificationModel,
     Curves,
@@ -20,11 +19,11 @@ from engine.models.base import (
     Steps,
     Votes,
 )
-from engine.models.nearest import METRICS, NORMS, nearest
-from engine.progress import blocks
+from engine.models.neighbours.search import Search
+from engine.models.neighbours.space import METRICS, NORMS, Space
 
-# Distances handled at a time: few enough to stay in the processor's cache.
-_BLOCK = 16_000
+_MOST_LISTED = 2_000
+_NANOSECONDS_PER_WORK = 10
 
 
 class Knn(RegressionModel, ClassificationModel):
@@ -85,12 +84,11 @@ class Knn(RegressionModel, ClassificationModel):
         return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
 
     def fit(self, rows: Rows) -> "_Means":
-        return _Means(self, rows.x, self._units(rows.x), rows.y)
+        return _Means(self, Search(self._space(rows.x)), rows.y)
 
     def fit_classes(self, rows: Rows) -> "_Voters":
-        return _Voters(
-            self, rows.x, self._units(rows.x), rows.y.astype(np.uint8), len(rows.classes)
-        )
+        labels = rows.y.astype(np.uint8)
+        return _Voters(self, Search(self._space(rows.x), labels), labels, len(rows.classes))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         if self.weights == "distance":
@@ -98,10 +96,12 @@ class Knn(RegressionModel, ClassificationModel):
         order = np.argsort(x, axis=1)
         return _Windows(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
 
-    def _units(self, x: Floats) -> Floats:
+    def _space(self, x: Floats) -> Space:
         if not self.standardize or len(x) < 2:
-            return np.ones(x.shape[1])
-        return np.where(np.ptp(x, axis=0) > 0, x.std(axis=0, ddof=1), 1.0)
+            return Space(x, np.ones(x.shape[1]), self.metric)
+        # Measured from one of its own values, a constant column has a deviation of exactly 0.
+        deviations = (x - x[0]).std(axis=0, ddof=1)
+        return Space(x, np.where(deviations > 0, deviations, 1.0), self.metric)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,43 +109,45 @@ class _Stored:
     """Fitting only stores the rows. All the work is in predicting."""
 
     model: Knn
-    x: Floats
-    units: Floats
+    search: Search
 
     @property
     def standardized(self) -> bool:
         return self.model.standardize
 
-    def _search(self, queries: Floats, k: int) -> Iterator[tuple[slice, Floats, Ints]]:
-        """The K nearest and all that tie with the K-th, for one block of queries at a time."""
-        # Centring first keeps the differences of large values exact.
-        training = (self.x - self.x[0]) / self.units
-        queries = (queries - self.x[0]) / self.units
-        for block in blocks(len(queries), _BLOCK // len(training)):
-            depth = min(k + 1, len(training))
-            while True:
-                distances, rows = nearest(training, queries[block], self.model.metric, depth)
-                cut_a_tie = tally.tied(distances[:, k - 1], distances[:, -1]).any()
-                if depth == len(training) or not cut_a_tie:
-                    break
-                depth = min(4 * depth, len(training))
-            yield block, distances, rows
+    @property
+    def _weighted(self) -> bool:
+        return self.model.weights == "distance"
 
-    def _means(self, distances: Floats, values: Floats, steps: Steps) -> Floats:
-        means = tally.running_means(distances, values, self.model.weights == "distance")
-        unbroken = steps[-1] - steps[0] == len(steps) - 1
-        return means[:, :, slice(steps[0] - 1, steps[-1]) if unbroken else np.subtract(steps, 1)]
+    def work(self, queries: int) -> int:
+        """The rough cost of this many queries, in brute-force distances in two columns."""
+        return math.ceil(queries * self.search.nanoseconds(self.model.k) / _NANOSECONDS_PER_WORK)
+
+    def distances_computed(self, queries: int) -> int | None:
+        """One for each query and stored point, or None if a tree passes over most of them."""
+        return None if self.search.prunes(self.model.k) else queries * len(self.search.space.points)
 
     def neighbours(self, point: Floats, k: int) -> Neighbourhood:
-        _block, distances, rows = next(self._search(point[None], k))
-        start, stop = (int(edges[0, k - 1]) for edges in tally.tie_groups(distances))
-        places = np.where(np.arange(stop) < start, 1.0, (k - start) / (stop - start))
-        weights = places * tally.inverse(distances)[0, :stop]
+        """Of thousands of equal rows only some are listed, and those take the others' places."""
+        ((_which, near),) = self.search.near(point[None], k)
+        (start,), (stop,), (filled,) = near.group_at(k)
+        rows, distances = near.points[0, :stop], near.distances[0, :stop]
+        places = np.where(np.arange(stop) < start, 1.0, filled)
+        listed = np.ones(stop, dtype=int)
+        if merged := self.search.duplicates:
+            listed = counts = merged.counts[rows]
+            if counts.sum() > _MOST_LISTED:
+                listed = np.maximum(counts * _MOST_LISTED // counts.sum(), 1)
+            rows, places = merged.some_rows(rows, listed), places * (counts / listed)
+        weights = places * near.inverse()[0, :stop]
+        distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
+        return Neighbourhood(rows, distances, places, weights, self._outline(point, distances[-1]))
+
+    def _outline(self, point: Floats, radius: float) -> Floats:
         angles = np.linspace(0, 2 * np.pi, 121)
         ring = np.column_stack([np.cos(angles), np.sin(angles)])
         ring /= np.linalg.norm(ring, NORMS[self.model.metric], axis=1, keepdims=True)
-        outline = point[:2] + distances[0, k - 1] * ring * self.units[:2]
-        return Neighbourhood(rows[0, :stop], distances[0, :stop], places, weights, outline)
+        return point[:2] + radius * ring * self.search.rows.units[:2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,9 +155,11 @@ class _Means(_Stored):
     y: Floats
 
     def predict(self, x: Floats, steps: Steps) -> Floats:
-        means = np.empty((len(x), len(steps)))
-        for block, distances, rows in self._search(x, steps[-1]):
-            means[block] = self._means(distances, self.y.take(rows)[None], steps)[0]
+        means, ks = np.empty((len(x), len(steps))), np.asarray(steps)
+        merged = self.search.duplicates
+        y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
+        for which, near in self.search.near(x, steps[-1]):
+            means[which] = near.means(y.take(near.points), ks, self._weighted)
         return means.T
 
 
@@ -166,12 +170,13 @@ class _Voters(_Stored):
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         winner = np.empty((len(x), len(steps)), dtype=np.uint8)
-        shares = np.empty((self.classes, len(x), len(steps)))
-        each_class = np.arange(self.classes, dtype=np.uint8)[:, None, None]
-        for block, distances, rows in self._search(x, steps[-1]):
-            members = self.labels.take(rows) == each_class
-            shares[:, block] = self._means(distances, members, steps)
-            winner[block] = tally.winners(shares[:, block], members, distances)
+        shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps)
+        merged = self.search.duplicates
+        y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
+        for which, near in self.search.near(x, steps[-1]):
+            labels = y.take(near.points)
+            shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
+            winner[which] = near.winners(labels, part)
         return Votes(winner.T, shares.transpose(0, 2, 1))
 
 

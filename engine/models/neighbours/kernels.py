@@ -1,0 +1,50 @@
+"""The compiled loops of the `Scan` route."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.jit import kernel
+
+_RUN = 64
+
+
+@kernel
+def absolute_gaps(queries: Floats, columns: Floats, largest: bool) -> Floats:
+    """The sum, or the largest, of the gaps from each query to points shaped (columns, points)."""
+    totals = np.zeros((len(queries), columns.shape[1]))
+    for query in range(len(queries)):
+        total = totals[query]
+        for index in range(len(columns)):
+            value, column = queries[query, index], columns[index]
+            for point in range(len(column)):
+                gap = abs(value - column[point])
+                total[point] = max(total[point], gap) if largest else total[point] + gap
+    return totals
+
+
+@kernel
+def keep_smallest(found: Floats, first: int, heaps: Floats, points: Ints) -> None:
+    """Take each query's distances to points `first`, `first` + 1, … into its max-heap."""
+    depth, width = heaps.shape[1], found.shape[1]
+    for query in range(len(found)):
+        for start in range(0, width, _RUN):
+            # Few runs hold anything near, and counting without a branch uses vector instructions.
+            run, bound, nearer = found[query, start : start + _RUN], heaps[query, 0], 0
+            for index in range(len(run)):
+                nearer += run[index] < bound
+            if not nearer:
+                continue
+            for index in range(len(run)):
+                value = run[index]
+                if value >= heaps[query, 0]:
+                    continue
+                hole, child = 0, 1
+                while child < depth:
+                    if child + 1 < depth:
+                        child += heaps[query, child + 1] > heaps[query, child]
+                    if heaps[query, child] <= value:
+                        break
+                    heaps[query, hole] = heaps[query, child]
+                    points[query, hole] = points[query, child]
+                    hole, child = child, 2 * child + 1
+                heaps[query, hole], points[query, hole] = value, first + start + index

@@ -1,0 +1,112 @@
+"""The K nearest training rows and all that tie with the K-th, by the route that suits the shape."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.models.neighbours.duplicates import Duplicates, find_duplicates
+from engine.models.neighbours.routes import BLOCK, Differences, Products, Route, Scan, Tree
+from engine.models.neighbours.space import Space
+from engine.models.neighbours.tally import Near
+from engine.progress import blocks
+
+T = TypeVar("T")
+
+SMALL = 2_000
+"""Up to this many rows NumPy does it all: loading SciPy or Numba would cost more than it saves."""
+
+_TRIALS = 16
+
+
+def choose_route(space: Space, rows: int, depth: int) -> type[Route]:
+    """The fastest way to the `depth` nearest of the points that stand for this many `rows`."""
+    points, columns = space.points.shape
+    # A tree pays while the points far outnumber the corners of the space, and least for Manhattan.
+    prunable = (6 if space.metric == "manhattan" else 5) ** columns <= points
+    if rows > SMALL and prunable and 16 * depth <= points:
+        return Tree
+    if points > SMALL and 128 * depth <= points:
+        return Scan
+    return Products if space.metric == "euclidean" and columns > 3 else Differences
+
+
+class Search:
+    """What it builds from the rows it builds once, on first use, and threads may share it."""
+
+    def __init__(self, rows: Space, labels: Ints | None = None) -> None:
+        self.rows, self._labels = rows, labels
+        self._small = len(rows.points) <= SMALL
+        self._built: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def once(self, key: Hashable, build: Callable[[], T]) -> T:
+        with self._lock:
+            if key not in self._built:
+                self._built[key] = build()
+            return self._built[key]
+
+    @property
+    def duplicates(self) -> Duplicates | None:
+        """How points stand for rows. With None, the points are the rows."""
+        if self._small:
+            return None
+        return self.once("duplicates", lambda: find_duplicates(self.rows, self._labels))
+
+    @property
+    def space(self) -> Space:
+        if (merged := self.duplicates) is None:
+            return self.rows
+        rows = self.rows
+        return self.once("space", lambda: replace(rows, points=rows.points[merged.firsts]))
+
+    def near(self, queries: Floats, k: int) -> Iterator[tuple[Ints, Near]]:
+        """The numbers of some queries and their neighbours, until each query has had its turn."""
+        depth = self._enough(k) if self._small else self.once(k, lambda: self._usual_depth(k))
+        return self._deepening(queries, k, depth)
+
+    def nanoseconds(self, k: int) -> float:
+        """Roughly how long one query takes, with its vote."""
+        depth = self._enough(k)
+        points, columns = self.space.points.shape
+        return self._route(depth).nanoseconds(points, columns, depth) + 10 * depth
+
+    def prunes(self, k: int) -> bool:
+        return self._route(self._enough(k)) is Tree
+
+    def _route(self, depth: int) -> type[Route]:
+        return choose_route(self.space, len(self.rows.points), depth)
+
+    def _enough(self, k: int) -> int:
+        """The depth that shows whether the K-th neighbour is tied."""
+        return min(k + 1, len(self.space.points))
+
+    def _usual_depth(self, k: int) -> int:
+        """Ties call for more points than K, and duplicates for fewer. A few trials tell."""
+        trials = self.rows.points[:: len(self.rows.points) // _TRIALS + 1]
+        found = self._deepening(trials, k, self._enough(k))
+        return self._enough(max(int(near.group_at(k)[1].max()) for _which, near in found))
+
+    def _deepening(self, queries: Floats, k: int, depth: int) -> Iterator[tuple[Ints, Near]]:
+        """Look further and further, for the queries whose tie at the K-th distance was cut."""
+        space, merged = self.space, self.duplicates
+        waiting = np.arange(len(queries))
+        while len(waiting):
+            kind = self._route(depth)
+            route = self.once(kind, partial(kind, space))
+            cut = []
+            for block in blocks(len(waiting), BLOCK // depth):
+                which = waiting[block]
+                distances, points = route.nearest(queries[which], depth)
+                near = Near(distances, points, merged.counts[points] if merged else None)
+                if depth < len(space.points) and not (whole := near.reaches_past(k)).all():
+                    cut.append(which[~whole])
+                    which, near = which[whole], near.of(whole)
+                if len(which):
+                    yield which, near
+            waiting = np.concatenate(cut) if cut else waiting[:0]
+            depth = min(4 * depth, len(space.points))

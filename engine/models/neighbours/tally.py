@@ -1,0 +1,154 @@
+"""Votes of neighbours for every K at once, with the rules for ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+
+TIE = 1e-9
+"""Distances this close, relative to their size, are equal. So are shares of a vote."""
+
+
+def tied(nearer: Floats, farther: Floats) -> Bools:
+    return farther * (1 - TIE) <= nearer
+
+
+@dataclass(frozen=True, eq=False)
+class Near:
+    """The neighbours of some queries, nearest first. All are shaped (queries, neighbours).
+
+    `counts` is how many training rows each point stands for, or None if one each.
+    """
+
+    distances: Floats
+    points: Ints
+    counts: Ints | None
+
+    def of(self, queries: Bools) -> "Near":
+        counts = None if self.counts is None else self.counts[queries]
+        return Near(self.distances[queries], self.points[queries], counts)
+
+    def reaches_past(self, k: int) -> Bools:
+        """Whether a query has a neighbour beyond all those that tie with its K-th row."""
+        breaks = ~self._ties()
+        if self.counts is None:
+            breaks = breaks[:, k - 1 :]
+        else:
+            breaks &= _rows_before(self.counts)[:, 1:-1] >= k
+        return np.logical_or.reduce(breaks, axis=1)
+
+    def group_at(self, k: int) -> tuple[Ints, Ints, Floats]:
+        """`_groups` for one K, each shaped (queries,)."""
+        start, stop, filled = self._groups(np.array([k]))
+        return start[:, 0], stop[:, 0], filled[:, 0]
+
+    def inverse(self) -> Floats:
+        """Weights of 1/d. Neighbours at distance 0 share all the weight."""
+        at_zero = self.distances == 0
+        with np.errstate(divide="ignore"):
+            return np.where(at_zero[:, :1], at_zero, 1 / self.distances)
+
+    def means(self, values: Floats, steps: Ints, weighted: bool) -> Floats:
+        """The mean of the K nearest `values`, for each K of `steps`, shaped (queries, steps)."""
+        one_class = np.zeros(self.points.shape, dtype=np.uint8)
+        if not weighted:
+            return self._totals(values, one_class, 1, steps)[0] / steps
+        weights = self.inverse()
+        totals = self._totals(values * weights, one_class, 1, steps)
+        return (totals / self._totals(weights, one_class, 1, steps))[0]
+
+    def shares(self, labels: Ints, classes: int, steps: Ints, weighted: bool) -> Floats:
+        """Each class's share of the vote, shaped (classes, queries, steps)."""
+        totals = self._totals(self.inverse() if weighted else None, labels, classes, steps)
+        return np.divide(
+            totals, totals.sum(axis=0) if weighted else steps.astype(float), out=totals
+        )
+
+    def winners(self, labels: Ints, shares: Floats) -> Ints:
+        """The class with most votes, shaped (queries, steps).
+
+        A tie goes to the tied class with the nearest neighbour, and failing that to the first.
+        """
+        classes, queries, steps = shares.shape
+        shares = shares.reshape(classes, -1)
+        enough = shares.max(axis=0)
+        enough -= TIE
+        leading = (shares >= enough).view(np.uint8)
+        winner = (leading * np.arange(classes, dtype=np.uint8)[:, None]).max(axis=0)
+        contested = np.flatnonzero(leading.sum(axis=0, dtype=np.uint8) != 1)
+        if len(contested):
+            firsts = np.array([(labels == label).argmax(axis=1) for label in range(classes)])
+            closest = self.distances[np.arange(queries), firsts].take(contested // steps, axis=1)
+            rivals = np.where(leading.take(contested, axis=1), closest, np.inf)
+            winner[contested] = tied(rivals.min(axis=0), rivals).argmax(axis=0)
+        return winner.reshape(queries, steps)
+
+    def _totals(self, amounts: Floats | None, labels: Ints, classes: int, steps: Ints) -> Floats:
+        """Each class's total over the K nearest rows. With no `amounts`, a row counts 1.
+
+        Rows tied at the K-th distance share the places left equally.
+        """
+        if self.counts is not None:
+            amounts = self.counts * (1.0 if amounts is None else amounts)
+        elif not self._ties().any():
+            return _leading_totals(amounts, labels, classes, steps[None])
+        starts, stops, filled = self._groups(steps)
+        before = _leading_totals(amounts, labels, classes, starts)
+        return before + filled * (_leading_totals(amounts, labels, classes, stops) - before)
+
+    def _groups(self, steps: Ints) -> tuple[Ints, Ints, Floats]:
+        """The neighbours that tie with the K-th row, for each query and each K of `steps`.
+
+        Gives where they start and stop, and the part of their rows for which there is a place.
+        """
+        queries, depth = self.distances.shape
+        breaks = np.ones((queries, depth + 1), dtype=bool)
+        breaks[:, 1:-1] = ~self._ties()
+        positions = np.arange(depth + 1)
+        starts = np.maximum.accumulate(np.where(breaks, positions, 0)[:, :-1], axis=1)
+        stops = np.minimum.accumulate(np.where(breaks, positions, depth)[:, :0:-1], axis=1)[:, ::-1]
+        if self.counts is None:
+            first, last = starts, stops = starts[:, steps - 1], stops[:, steps - 1]
+        else:
+            query, rows = np.arange(queries)[:, None], _rows_before(self.counts)
+            holder = _at_most(steps.searchsorted(rows[:, 1:], side="right"), len(steps))
+            starts, stops = starts[query, holder], stops[query, holder]
+            first, last = rows[query, starts], rows[query, stops]
+        return starts, stops, (steps - first) / (last - first)
+
+    def _ties(self) -> Bools:
+        return tied(self.distances[:, :-1], self.distances[:, 1:])
+
+
+def _rows_before(counts: Ints) -> Ints:
+    return np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
+
+
+def _leading_totals(amounts: Floats | None, labels: Ints, classes: int, ends: Ints) -> Floats:
+    """Each class's total over the first `ends[query, step]` neighbours: (classes, queries, steps).
+
+    A neighbour is added at the first step that includes it, so that nothing is as large as
+    classes × neighbours. One row of `ends` may serve all queries.
+    """
+    (queries, depth), slots = labels.shape, ends.shape[1] + 1
+    if len(ends) == 1 and np.array_equal(ends[0], np.arange(1, slots)):
+        # With every K wanted, each step adds just the next neighbour.
+        members = labels[:, : slots - 1] == np.arange(classes, dtype=np.uint8)[:, None, None]
+        if amounts is None:  # whole numbers add up several times as fast
+            return np.cumsum(members, axis=2, dtype=np.int32).astype(float)
+        added = members * amounts[:, : slots - 1]
+        return np.cumsum(added, axis=2, out=added)
+    cells = labels * np.intp(queries * slots)
+    cells += _at_most(ends, depth)
+    cells += slots * np.arange(queries)[:, None]
+    flat = None if amounts is None else amounts.ravel()
+    added = np.bincount(cells.ravel(), flat, classes * queries * slots)
+    return np.cumsum(added.reshape(classes, queries, slots)[:, :, :-1], axis=2, dtype=float)
+
+
+def _at_most(values: Ints, limit: int) -> Ints:
+    """How many in each row are at most 0, 1, …, `limit` − 1. No value may exceed `limit`."""
+    cells = values + (limit + 1) * np.arange(len(values))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=len(values) * (limit + 1))
+    return np.cumsum(counts.reshape(len(values), -1)[:, :-1], axis=1)
