@@ -1,0 +1,80 @@
+"""From the bytes of a file to a table. The readers, and pandas, load on first use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.data.reading.cells import Cells
+from engine.data.reading.limits import MOST_BYTES, check_bytes
+from engine.data.reading.numbers import read_number
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.outcome import NoDataFrame, Reading, no_data
+from engine.data.reading.variables import Column
+from engine.data.table import Variable
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress, Stage, finish
+
+__all__ = [
+    "SUFFIXES",
+    "NoDataFrame",
+    "ReadOptions",
+    "Reading",
+    "load_bytes",
+    "read_number",
+    "read_table",
+    "typed_variable",
+]
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_R_FILES = (".rda", ".rdata", ".rds")
+SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, ".arff", *_R_FILES)
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def load_bytes(path: Path) -> bytes:
+    try:
+        check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)  # a pipe has no size to ask for
+        check_bytes(len(content))
+        return content
+    except OSError as error:
+        reason = error.strerror or str(error)
+    except InputError as error:
+        reason = error.message
+    raise InputError(_("Cannot open {name}. {reason}").format(name=path.name, reason=reason))
+
+
+def read_table(
+    content: bytes, suffix: str, options: ReadOptions, most_rows: int | None = None
+) -> Stage[Reading]:
+    """Read a file. With `most_rows`, only its start is read and judged."""
+    yield Progress(0, 1)
+    check_bytes(len(content))
+    if not content:
+        raise no_data()
+    suffix = suffix.lower()
+    if content.startswith(_WORKBOOK_SIGNATURES) or suffix in _WORKBOOKS:
+        from engine.data.reading.workbook import read_workbook
+
+        return (yield from read_workbook(content, options, most_rows))
+    if suffix in _R_FILES:
+        from engine.data.reading.r_frames import read_r
+
+        return (yield from read_r(content, options, most_rows))
+    if suffix == ".arff":
+        from engine.data.reading.arff import read_arff
+
+        return (yield from read_arff(content, options, most_rows))
+    from engine.data.reading.delimited import read_delimited
+
+    return (yield from read_delimited(content, suffix, options, most_rows))
+
+
+def typed_variable(name: str, texts: Sequence[str]) -> Variable:
+    """The variable that these cells would make in a comma-separated file."""
+    cells = Cells()
+    cells.add(texts)
+    column = Column(name, cells)
+    finish(column.study("auto"))
+    return finish(column.variable(column.mark or "point"))

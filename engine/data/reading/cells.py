@@ -1,0 +1,84 @@
+"""The cells of a column, gathered block by block before anything is made of them."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+
+Cell: TypeAlias = str | float
+Row: TypeAlias = Sequence[Cell]
+BLOCK = 5_000
+"""How many cells Python may work through between two yields."""
+
+
+def spelled(cell: Cell) -> str:
+    """A cell as text, without the spaces and invisible marks around it."""
+    if not isinstance(cell, str):
+        return f"{cell:.15g}" if float(f"{cell:.15g}") == cell else repr(float(cell))
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell.strip().strip("\ufeff\u200b\u200e\u200f").strip())
+
+
+class Cells:
+    """Each cell is one of `numbers`, or else the word that its code names. Word 0 is blank.
+
+    Rules are then applied once to each distinct word, however often it occurs.
+    """
+
+    def __init__(self) -> None:
+        self.words = [""]
+        self.numbers: Floats = np.empty(0)
+        self.codes: Ints = np.empty(0, np.int32)
+        self._code_of = {"": 0}
+        self._blocks: list[tuple[Floats, Ints]] = []
+
+    def code(self, word: str) -> int:
+        word = spelled(word)
+        code = self._code_of.setdefault(word, len(self.words))
+        if code == len(self.words):
+            self.words.append(word)
+        return code
+
+    def coded(self, words: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.code, words), np.int32)
+
+    def add(self, cells: Row) -> None:
+        numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], float)
+        self.add_block(numbers, self.coded(c if isinstance(c, str) else "" for c in cells))
+
+    def add_block(self, numbers: Floats, codes: Ints) -> None:
+        self._blocks.append((numbers, codes))
+
+    def join(self) -> None:
+        """Bring `numbers` and `codes` up to date."""
+        if self._blocks:
+            numbers, codes = zip(*self._blocks, strict=True)
+            self.numbers = np.concatenate([self.numbers, *numbers])
+            self.codes = np.concatenate([self.codes, *codes])
+            self._blocks = []
+
+    def keep(self, rows: Bools) -> None:
+        self.numbers, self.codes = self.numbers[rows], self.codes[rows]
+
+    def text(self, row: int) -> str:
+        number = self.numbers[row]
+        return self.words[self.codes[row]] if np.isnan(number) else spelled(number)
+
+    def blank(self) -> Bools:
+        return (self.codes == 0) & np.isnan(self.numbers)
+
+    def equal_to(self, word: str) -> Bools:
+        return self.codes == self._code_of.get(word, -1)
+
+    def where(self, holds: Callable[[str], object]) -> Bools:
+        return np.fromiter((bool(holds(word)) for word in self.words), bool)[self.codes]
+
+
+def add_rows(columns: Sequence[Cells], rows: Sequence[Row]) -> None:
+    """Add rows, with blanks where one is short."""
+    for index, cells in enumerate(columns):
+        cells.add([row[index] if index < len(row) else "" for row in rows])

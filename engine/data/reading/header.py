@@ -1,0 +1,151 @@
+"""Where a table starts among the first rows of a file, and what its columns are called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from statistics import median_high
+
+from engine.data.reading.cells import Row, spelled
+from engine.data.reading.numbers import is_gap, is_number
+from engine.data.reading.outcome import no_data, quoted
+from engine.errors import InputError
+from engine.i18n import _
+
+LOOK_AHEAD = 100
+"""How many filled rows are looked at to find the start."""
+_WIDEST_LOOK = 60
+_YEARS = range(1800, 2101)
+
+
+@dataclass(frozen=True)
+class Start:
+    """The data begin at index `body` of the file's rows. `names` is empty without a header."""
+
+    body: int
+    names: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def option(self) -> str:
+        return str(self.body) if self.names else "none"
+
+
+def is_filled(row: Row) -> bool:
+    return any(map(spelled, row))
+
+
+def rows_needed(header: str) -> int:
+    return LOOK_AHEAD + (int(header) if header.isdecimal() else 0)
+
+
+def find_start(rows: Sequence[Row], header: str) -> Start:
+    """`header` is the option of that name."""
+    filled = [index for index, row in enumerate(rows) if is_filled(row)]
+    if not filled:
+        raise no_data()
+    if header.isdecimal():
+        first, named = int(header) - 1, True
+        if first not in filled[:-1]:
+            message = _("Row {row} cannot be the header: it is empty, or no data follow it.")
+            raise InputError(message.format(row=header), "header")
+    else:
+        first, named = _first_row({index: _look(rows[index]) for index in filled[:LOOK_AHEAD]})
+        named = named and header == "auto"
+    notes = []
+    if titles := [next(filter(None, map(spelled, rows[i]))) for i in filled if i < first]:
+        notes.append(_("Left out above the table: {rows}.").format(rows=quoted(titles)))
+    if not named and header == "auto":
+        notes.append(_("The first row looks like data, so the columns are named V1, V2 and so on."))
+    names = tuple(map(spelled, rows[first])) if named else ()
+    return Start(first + named, names, tuple(notes))
+
+
+def _look(row: Row) -> list[str]:
+    """Both ends of a wide row tell enough."""
+    half = _WIDEST_LOOK // 2
+    return list(map(spelled, row if len(row) <= _WIDEST_LOOK else [*row[:half], *row[-half:]]))
+
+
+def _first_row(rows: dict[int, list[str]]) -> tuple[int, bool]:
+    """The index of the table's first row, and whether it is a header."""
+    indices, texts = list(rows), list(rows.values())
+    sizes = [sum(map(bool, row)) for row in texts]
+    lower = len(texts) // 2
+    usual = median_high(sizes[lower:])
+    numeric = [_mostly_numbers(cells) for cells in zip_longest(*texts[lower:], fillvalue="")]
+    for place, row in enumerate(texts[:-1]):
+        following = texts[place + 1]
+        replaceable = _is_header(following, texts[place + 2 :], numeric)
+        apart = indices[place + 1] > indices[place] + 1
+        if row[0].startswith(("# ", "##")):
+            title = replaceable or sizes[place] != usual
+        elif all(is_number(cell) or is_gap(cell) for cell in row):
+            title = sizes[place] == 1 and replaceable and sizes[place + 1] > 1
+        elif sizes[place] == 1 and usual > 1:
+            # “,x”, or R's bare “x”, is the header of an index and one column.
+            if row[0]:
+                title = usual > 2 or len(row) > 1 or apart or replaceable
+            else:
+                title = usual > 2 or _names_numbers(following, numeric)
+        elif 2 * sizes[place] <= usual:
+            title = replaceable or apart or 2 * sizes[place + 1] <= usual
+        else:
+            fuller = sizes[place + 1] > sizes[place] + (not row[0])
+            outdone = apart or fuller or row[0].startswith("#") or row[0].endswith(":")
+            title = outdone and replaceable and _names_numbers(following, numeric)
+        if not title:
+            return indices[place], _is_header(row, texts[place + 1 :], numeric)
+    return indices[-1], not any(map(is_number, texts[-1]))
+
+
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    return 2 * sum(map(is_number, cells)) > sum(not is_gap(cell) for cell in cells)
+
+
+def _is_word(cell: str) -> bool:
+    return not (is_gap(cell) or is_number(cell))
+
+
+def _names_numbers(row: list[str], numeric: list[bool]) -> bool:
+    return any(_is_word(cell) for cell, kind in zip(row, numeric, strict=False) if kind)
+
+
+def _is_header(row: list[str], below: list[list[str]], numeric: list[bool]) -> bool:
+    numbers = {index: cell for index, cell in enumerate(row) if is_number(cell)}
+    if not numbers:
+        return any(map(_is_word, row))
+    if not all(cell.isdecimal() for cell in numbers.values()):
+        return False
+    if any(cell == other for cell, other in _pairs(row, below) if _is_word(cell)):
+        return False
+    if _names_numbers(row, numeric):
+        return True
+    # Years, or the 0, 1, 2 that pandas writes, name columns that hold other things.
+    names = [int(cell) for cell in numbers.values()]
+    under = [other for cell, other in _pairs(row, below) if cell.isdecimal() and is_number(other)]
+    if all(name in _YEARS for name in names) and all(a != b for a, b in pairwise(names)):
+        years = [cell for cell in under if cell.isdecimal() and int(cell) in _YEARS]
+        return len(names) > 1 and 2 * len(years) < len(under)
+    counted = len(names) > 1 and names == list(range(len(names)))
+    return counted and (not row[0] or 2 * sum(map(str.isdecimal, under)) < len(under))
+
+
+def _pairs(row: list[str], below: list[list[str]]) -> list[tuple[str, str]]:
+    return [pair for other in below for pair in zip(row, other, strict=False)]
+
+
+def distinct_names(given: Sequence[str], notes: list[str]) -> tuple[list[str], frozenset[str]]:
+    """A different name for each column, and those of them that were made up."""
+    given = [" ".join(name.split()) for name in given]
+    taken = set(given)
+    names: dict[str, str] = {}
+    copies: dict[str, int] = {}
+    for position, original in enumerate(given, 1):
+        name = stem = original or f"V{position}"
+        while name in names or (name != original and name in taken):
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
+        names[name] = original
+    if renamed := [name for name, original in names.items() if original and name != original]:
+        notes.append(_("Repeated column names became {names}.").format(names=quoted(renamed)))
+    return list(names), frozenset(name for name, original in names.items() if not original)

@@ -1,0 +1,116 @@
+"""What a user may say about how a file is to be read."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from engine.errors import InputError
+from engine.fields import Choice, Place, Text
+from engine.i18n import N_, _
+from engine.settings import Settings
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+_LAST_HEADER = 10_000
+
+
+@dataclass(frozen=True)
+class _Spelled(Choice):
+    """A choice whose options have other spellings too."""
+
+    spellings: dict[str, str]
+
+    def parse(self, raw: Any) -> str:
+        spelled = self.spellings.get(str(raw).strip(" ").lower() or str(raw))
+        return spelled or super().parse(raw)
+
+
+@dataclass(frozen=True)
+class _HeaderRow(Text):
+    def parse(self, raw: Any) -> str:
+        text = str(raw).strip().lower() or "auto"
+        if text in {"auto", "none"}:
+            return text
+        if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= _LAST_HEADER:
+            return str(int(text))
+        raise self.refuse(raw)
+
+    def accepts(self) -> str:
+        return _("auto, none, or a row number from 1 to {last:,}").format(last=_LAST_HEADER)
+
+
+_AUTO = {"auto": N_("Automatic")}
+_ENCODING = _Spelled(
+    N_("Encoding"),
+    _AUTO
+    | {
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
+        "cp949": N_("Korean (cp949)"),
+        "cp1252": N_("Western European (cp1252)"),
+        "cp1250": N_("Central European (cp1250)"),
+        "cp1251": N_("Cyrillic (cp1251)"),
+        "cp932": N_("Japanese (cp932)"),
+        "gb18030": N_("Chinese (GB 18030)"),
+        "mac-roman": N_("Western, old Mac"),
+    },
+    {
+        "utf8": "utf-8",
+        "utf-8-sig": "utf-8",
+        "utf16": "utf-16",
+        "euc-kr": "cp949",
+        "latin1": "cp1252",
+        "latin-1": "cp1252",
+        "iso-8859-1": "cp1252",
+        "windows-1252": "cp1252",
+    },
+    help=N_("How the file stores its letters. Change it if names look garbled."),
+    place=Place.DATA,
+)
+_SEPARATOR = _Spelled(
+    N_("Separator"),
+    _AUTO
+    | {
+        "comma": N_("Comma"),
+        "semicolon": N_("Semicolon"),
+        "tab": N_("Tab"),
+        "bar": N_("Vertical bar"),
+        "space": N_("Spaces"),
+        "none": N_("None (one column)"),
+    },
+    {sign: name for name, sign in SEPARATORS.items()} | {"\\t": "tab", "pipe": "bar"},
+    help=N_("What stands between the cells of a row."),
+    place=Place.DATA,
+)
+_HEADER = _HeaderRow(
+    N_("Header row"),
+    help=N_("The row of the file that names the columns, counted from 1, or auto, or none."),
+    place=Place.DATA,
+)
+_NUMBERS = _Spelled(
+    N_("Numbers"),
+    _AUTO | {"point": N_("Decimal point (1,234.5)"), "comma": N_("Decimal comma (1.234,5)")},
+    {".": "point", ",": "comma"},
+    help=N_("The decimal mark. The other mark may then group thousands."),
+    place=Place.DATA,
+)
+_SHEET = Text(
+    N_("Sheet"),
+    help=N_("The name or number of a sheet, or of a data frame in an R file."),
+    place=Place.DATA,
+)
+
+
+class ReadOptions(Settings):
+    encoding: Annotated[str, _ENCODING] = "auto"
+    separator: Annotated[str, _SEPARATOR] = "auto"
+    header: Annotated[str, _HEADER] = "auto"
+    numbers: Annotated[str, _NUMBERS] = "auto"
+    sheet: Annotated[str, _SHEET] = ""
+
+    def sheet_among(self, names: tuple[str, ...]) -> str:
+        """The name that `sheet` stands for: itself, itself in any case, or its number."""
+        known = {str(number): name for number, name in enumerate(names, 1)}
+        known |= {name.strip().casefold(): name for name in names}
+        if found := self.sheet if self.sheet in names else known.get(self.sheet.casefold()):
+            return found
+        message = _("The file has no “{given}”. It has: {names}.")
+        raise InputError(message.format(given=self.sheet, names=", ".join(names[:30])), "sheet")

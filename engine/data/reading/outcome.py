@@ -1,0 +1,55 @@
+"""What reading a file gives, and wording that the readers share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Bools
+from engine.data.reading.options import ReadOptions
+from engine.data.table import DataTable
+from engine.errors import InputError
+from engine.i18n import _
+
+_MOST_LISTED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`used` is what the options came to. Only those in `applicable` matter to this format."""
+
+    table: DataTable
+    used: ReadOptions
+    applicable: tuple[str, ...]
+    sheets: tuple[str, ...] = ()
+
+
+class NoDataFrame(InputError):
+    """A sound R file that holds other things than data frames."""
+
+
+def no_data() -> InputError:
+    return InputError(_("The table is empty: it has no rows of data."))
+
+
+def listed(items: Sequence[object], total: int | None = None) -> str:
+    shown = ", ".join(str(item) for item in items[:_MOST_LISTED])
+    more = (total or len(items)) - _MOST_LISTED
+    return _("{items} and {more:,} more").format(items=shown, more=more) if more > 0 else shown
+
+
+def quoted(texts: Sequence[str]) -> str:
+    shown = [f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts[:_MOST_LISTED]]
+    return listed(shown, len(texts))
+
+
+def rows_named(chosen: Bools) -> str:
+    rows = np.flatnonzero(chosen) + 1
+    template = _("row {rows}") if len(rows) == 1 else _("rows {rows}")
+    return template.format(rows=listed(rows[:_MOST_LISTED].tolist(), len(rows)))
+
+
+def sheet_notes(name: str, names: tuple[str, ...]) -> list[str]:
+    others = [other for other in names if other != name]
+    message = _("“{name}” was read. The file also holds {others}.")
+    return [message.format(name=name, others=quoted(others))] if others else []

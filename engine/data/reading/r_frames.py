@@ -1,0 +1,184 @@
+"""Data frames in R's own files.
+
+rdata parses them. Its converter is passed by, since it merges columns of one name, reads dates
+as bare numbers, and converts a whole workspace where one frame is wanted.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rdata.conversion import convert_char
+from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectType, parse_data
+
+from engine.data.reading.cells import BLOCK, Cells
+from engine.data.reading.header import distinct_names
+from engine.data.reading.levels import categorical
+from engine.data.reading.limits import check_shape, check_unpacked
+from engine.data.reading.options import ReadOptions
+from engine.data.reading.outcome import NoDataFrame, Reading, no_data, quoted, sheet_notes
+from engine.data.reading.variables import finite
+from engine.data.table import DataTable, Variable
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress, Stage, blocks
+
+_PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+_VECTORS = {RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR}
+
+
+def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+    try:
+        unpacked = yield from _unpacked(content)
+        return (yield from _read(_parsed(unpacked), options, most_rows))
+    except InputError:
+        raise
+    except Exception:  # rdata raises whatever a damaged file leads it to
+        raise InputError(_("The file is not an R data file, or is damaged or cut off.")) from None
+
+
+def _unpacked(content: bytes) -> Stage[bytes]:
+    """Unpack here, under a limit, all that rdata would unpack without one."""
+    for signature, unpack in _PACKINGS.items():
+        if content.startswith(signature):
+            result = io.BytesIO()
+            with unpack(source := io.BytesIO(content)) as stream:
+                while result.write(stream.read(2**19)):
+                    check_unpacked(result.tell(), len(content))
+                    yield Progress(source.tell(), len(content))
+            return result.getvalue()
+    return content
+
+
+def _parsed(unpacked: bytes) -> RData:
+    # The serialisation starts with its format, after a line such as RDX3 in a workspace.
+    serial = unpacked[unpacked.index(b"\n") + 1 :] if unpacked.startswith(b"RD") else unpacked
+    if not serial.startswith((b"X\n", b"B\n", b"A\n", b"A\r\n")):
+        raise ValueError
+    expanders = {
+        name: partial(_bounded, expand) if name.startswith(b"compact") else expand
+        for name, expand in DEFAULT_ALTREP_MAP.items()
+    }
+    with warnings.catch_warnings(action="ignore"):  # about the suffix, which is not trusted
+        return parse_data(serial, altrep_constructor_dict=expanders)
+
+
+def _bounded(expand: Callable[[RObject], Any], state: RObject) -> Any:
+    """R stores 1:n as three numbers, however large n is."""
+    check_shape(int(state.value[0]), 1)
+    return expand(state)
+
+
+def _tagged(pairs: RObject | None) -> dict[str, RObject]:
+    """The items of a pairlist, such as a workspace or an object's attributes."""
+    items = {}
+    while pairs is not None and pairs.info.type is RObjectType.LIST and pairs.tag is not None:
+        symbol = pairs.tag.referenced_object or pairs.tag
+        item, pairs = pairs.value
+        items[symbol.value.value.decode(errors="replace")] = item
+    return items
+
+
+def _classes(item: RObject) -> set[bytes]:
+    classes = _tagged(item.attributes).get("class")
+    return {name.value for name in classes.value} if classes else set()
+
+
+def _texts(strings: list[RObject], encoding: str) -> list[str]:
+    with warnings.catch_warnings(action="ignore"):  # undecodable text comes back as bytes
+        texts = [convert_char(string, default_encoding=encoding) or "" for string in strings]
+    decoded = [text for text in texts if isinstance(text, str)]
+    if len(decoded) < len(texts):
+        message = _("The file has text that is not {encoding}. Choose its encoding.")
+        raise InputError(message.format(encoding=encoding), "encoding")
+    return decoded
+
+
+def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+    items = _tagged(data.object) or {"": data.object}
+    frames = {name: item for name, item in items.items() if b"data.frame" in _classes(item)}
+    if not frames:
+        raise NoDataFrame(_("The R file holds no data frame."))
+    sheets = tuple(filter(None, frames))
+    sheet = options.sheet_among(sheets) if options.sheet and sheets else next(iter(frames))
+    encoding = (data.extra.encoding or "utf-8") if options.encoding == "auto" else options.encoding
+    notes = sheet_notes(sheet, sheets)
+    columns = list(_columns(frames[sheet], encoding, notes))
+    lengths = {len(column.value) for _name, column in columns}
+    if not any(lengths):
+        raise no_data()
+    (length,) = lengths
+    check_shape(length, len(columns))
+    names, unnamed = distinct_names([name for name, _column in columns], notes)
+    variables = []
+    for name, (_given, column) in zip(names, columns, strict=True):
+        variables.append((yield from _variable(name, column, most_rows, encoding, notes)))
+        yield Progress(len(variables), len(columns))
+    table = DataTable(tuple(variables), tuple(notes), unnamed)
+    applicable = ("sheet", "encoding") if sheets else ("encoding",)
+    return Reading(table, replace(options, sheet=sheet), applicable, sheets)
+
+
+def _columns(frame: RObject, encoding: str, notes: list[str]) -> Iterator[tuple[str, RObject]]:
+    attributes = _tagged(frame.attributes)
+    labels = attributes["row.names"]
+    if labels.info.type is RObjectType.STR and not all(row.value.isdigit() for row in labels.value):
+        yield "", labels
+    unread = []
+    for name, column in zip(_texts(attributes["names"].value, encoding), frame.value, strict=True):
+        shape = _tagged(column.attributes).get("dim")
+        flat = shape is None or shape.value[0] == len(column.value)
+        if column.info.type in _VECTORS and flat and b"integer64" not in _classes(column):
+            yield name, column
+        else:
+            unread.append(name)
+    if unread:
+        message = _("Columns that are not plain numbers or text were left out: {names}.")
+        notes.append(message.format(names=quoted(unread)))
+
+
+def _variable(
+    name: str, column: RObject, most_rows: int | None, encoding: str, notes: list[str]
+) -> Stage[Variable]:
+    values, classes = column.value[:most_rows], _classes(column)
+    cells = Cells()
+    if column.info.type is RObjectType.STR:
+        for block in blocks(len(values), BLOCK):
+            cells.add(_texts(values[block], encoding))
+            yield Progress(block.stop, len(values))
+    else:
+        with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+            numbers = np.ma.filled(values.astype(float), np.nan)
+            numbers = finite(name, np.where(np.isnan(numbers), np.nan, numbers), notes)
+        known = ~np.isnan(numbers)
+        if b"factor" in classes:
+            words = _texts(_tagged(column.attributes)["levels"].value, encoding)
+            known &= numbers > 0
+            places = numbers[known].astype(int) - 1
+        elif column.info.type is RObjectType.LGL:
+            words, places = ["FALSE", "TRUE"], numbers[known].astype(int)
+        elif classes & {b"Date", b"POSIXct"}:
+            moments, places = np.unique(np.floor(numbers[known]).astype(int), return_inverse=True)
+            unit = "D" if b"Date" in classes else "s"
+            words = np.datetime_as_string(moments.astype(f"M8[{unit}]"), timezone="UTC").tolist()
+            notes.append(
+                _("{name} holds dates or times, which are kept as text.").format(name=name)
+            )
+        else:
+            return Variable(name, numbers)
+        codes = np.zeros(len(numbers), np.int32)
+        codes[known] = cells.coded(words)[places]
+        cells.add_block(np.full(len(codes), np.nan), codes)
+    cells.join()
+    return (yield from categorical(name, cells, "".__eq__, notes))

@@ -1,0 +1,78 @@
+"""From bytes to text."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+
+from charset_normalizer import from_bytes
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress, Stage, blocks
+
+_SAMPLE = 2**16
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def find_encoding(content: bytes, option: str, notes: list[str]) -> Stage[str]:
+    """The codec for `content`. `option` is the option `encoding`."""
+    if option != "auto":
+        return option
+    sample = content[:_SAMPLE]
+    if b"\0" not in sample:  # not UTF-16, so lines end at a byte
+        for block in blocks(len(content), _SAMPLE):
+            if not content[block].isascii():
+                start = content.rfind(b"\n", 0, block.start) + 1
+                sample = content[start : content.find(b"\n", block.stop) + 1 or None]
+                break
+            if block.start % (256 * _SAMPLE) == 0:
+                yield Progress(0, 1)
+    candidates = ["utf_8", "utf_16", "cp949", "cp1252"]
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=1)
+    # The best comes first, but text is hardly ever valid UTF-8 by chance.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None:
+        raise _not_text()
+    encoding = match.encoding.replace("_", "-")
+    if encoding != "utf-8":
+        notes.append(_("The text was read as {encoding}.").format(encoding=encoding))
+    return encoding
+
+
+def _not_text() -> InputError:
+    message = _("The file is binary or damaged, or its text has an encoding that must be chosen.")
+    return InputError(message, "encoding")
+
+
+@contextmanager
+def opened(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
+    """The text as a stream, with every kind of line end as a line feed."""
+    codec = "utf-8-sig" if encoding == "utf-8" else encoding
+    stream = io.TextIOWrapper(io.BytesIO(content), codec)
+    try:
+        if _CONTROL.search(stream.read(_SAMPLE)) or (encoding != "utf-16" and b"\0" in content):
+            raise _not_text()
+        stream.seek(0)
+        yield stream
+    except UnicodeError:
+        message = _(
+            "The file is not {encoding} text throughout: it has another encoding, or is cut off."
+        )
+        raise InputError(message.format(encoding=encoding), "encoding") from None
+
+
+def progress(stream: io.TextIOWrapper) -> Progress:
+    source = cast(io.BytesIO, stream.buffer)
+    return Progress(source.tell(), len(source.getvalue()))
+
+
+def lines(stream: io.TextIOWrapper) -> Iterator[str]:
+    """Lines, read so that another reader can go on from any of them."""
+    longest = 2**22
+    while line := stream.readline(longest):
+        if len(line) == longest:
+            message = _("The file is no table: a line is longer than {most:,} characters.")
+            raise InputError(message.format(most=longest))
+        yield line.rstrip("\x1a")  # the end-of-file mark of DOS

@@ -1,0 +1,156 @@
+"""Whether a column holds numbers or levels, and which."""
+
+import math
+import re
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.data.reading.cells import BLOCK, Cells
+from engine.data.reading.levels import categorical
+from engine.data.reading.numbers import FORMULA_ERROR, MISSING, is_code, is_gap, meanings
+from engine.data.reading.outcome import quoted, rows_named
+from engine.data.table import Variable
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Progress, Stage, blocks
+
+_STRAY_SHARE = 0.05
+_DATE = re.compile(r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}\b|\d{1,2}:\d\d")
+
+
+class Column:
+    """A column on its way to a variable: `study` it, then ask for the `variable`.
+
+    In between, `mark` is the decimal mark that its own cells prove, if they do, and `numeric`
+    is its kind. A column without proof borrows the mark of the others.
+    """
+
+    def __init__(self, name: str, cells: Cells) -> None:
+        cells.join()
+        self.name = name
+        self.cells = cells
+        self.mark = ""
+        self.numeric = False
+        self.notes: list[str] = []
+        size = len(cells.words)
+        self._counts = np.bincount(cells.codes, minlength=size)
+        self._values = {mark: np.full(size, np.nan) for mark in ("point", "comma")}
+        self._gaps = np.zeros(size, bool)
+        self._units: set[str] = set()
+        self._code = ""
+
+    def study(self, numbers: str) -> Stage[None]:
+        """`numbers` is the option of that name."""
+        if not (yield from self._read_words()):
+            return
+        unread = {mark: self._counts @ self._strays(mark) for mark in self._values}
+        best = min(unread, key=lambda mark: unread[mark]) if numbers == "auto" else numbers
+        strays = unread[best]
+        filled = self._counts[1:] @ ~self._gaps[1:] + np.count_nonzero(
+            ~np.isnan(self.cells.numbers)
+        )
+        if filled == 0:  # nothing but gaps, of which “-” or “None” is a level after all
+            self.numeric = bool(self.cells.where(_is_missing).all())
+        elif strays >= filled - strays:
+            return
+        elif self._code:
+            self._note(
+                _("{name} holds codes such as {code}, and is kept as text."), code=self._code
+            )
+        elif len(self._units) > 1:
+            units = quoted(sorted(self._units))
+            self._note(_("{name} mixes the units {units}, and is kept as text."), units=units)
+        elif strays > 1 and strays >= _STRAY_SHARE * filled:
+            message = _("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
+            self._note_words(message, self._strays(best))
+        else:
+            self.numeric = True
+            self.mark = best if numbers != "auto" or unread["point"] != unread["comma"] else ""
+
+    def _read_words(self) -> Stage[bool]:
+        """Read each word as a number. Give up, with False, once most cells are seen to be text."""
+        present = np.flatnonzero(self._counts)
+        point, comma = self._values.values()
+        text_cells = 0
+        for block in blocks(len(present), BLOCK):
+            codes = present[block]
+            for code in codes.tolist():
+                word = self.cells.words[code]
+                point[code], comma[code], unit = meanings(word)
+                if math.isnan(point[code]) and math.isnan(comma[code]):
+                    self._gaps[code] = is_gap(word)
+                elif unit:
+                    self._units.add(unit)
+                elif is_code(word):
+                    self._code = word
+            text = np.isnan(point[codes]) & np.isnan(comma[codes]) & ~self._gaps[codes]
+            text_cells += self._counts[codes] @ text
+            yield Progress(block.stop, len(present))
+            if text_cells > max(BLOCK - 1, _STRAY_SHARE * len(self.cells.codes)):
+                return False
+        return True
+
+    def _strays(self, mark: str) -> Bools:
+        return np.isnan(self._values[mark]) & ~self._gaps & (self._counts > 0)
+
+    def variable(self, mark: str) -> Stage[Variable]:
+        """With no `mark`, a number that depends on it is refused."""
+        if self.numeric:
+            variable = Variable(self.name, self._numbers(mark or self._either_mark()))
+        else:
+            variable = yield from categorical(self.name, self.cells, _is_missing, self.notes)
+            if variable.levels and all(_DATE.match(level) for level in variable.levels[:BLOCK]):
+                self._note(_("{name} holds dates or times, which are kept as text."))
+        errors = self._gaps.copy()
+        for code in np.flatnonzero(errors):
+            errors[code] = bool(FORMULA_ERROR.fullmatch(self.cells.words[code]))
+        self._note_words(_("In {name}, errors count as missing: {words} in {rows}."), errors)
+        return variable
+
+    def _either_mark(self) -> str:
+        point, comma = self._values.values()
+        differs = (point != comma) & ~(np.isnan(point) & np.isnan(comma))
+        if differs.any():
+            row = int(differs[self.cells.codes].argmax())
+            message = _(
+                "“{cell}” in row {row} of {name} is ambiguous: its mark may start decimals or "
+                "group thousands. Say whether the decimal mark is a point or a comma."
+            )
+            cell = self.cells.text(row)
+            raise InputError(message.format(cell=cell, row=row + 1, name=self.name), "numbers")
+        return "point"
+
+    def _numbers(self, mark: str) -> Floats:
+        values = self.cells.numbers.copy()
+        worded = np.flatnonzero(self.cells.codes)
+        values[worded] = self._values[mark][self.cells.codes[worded]]
+        message = _("In {name}, what is not a number counts as missing: {words} in {rows}.")
+        self._note_words(message, self._strays(mark))
+        if "%" in self._units:
+            self._note(_("{name} holds percentages, read as fractions: 12% is 0.12."))
+        elif self._units:
+            self._note(_("{name} holds amounts in {unit}."), unit=min(self._units))
+        return finite(self.name, values, self.notes)
+
+    def _note(self, message: str, **parts: str) -> None:
+        self.notes.append(message.format(name=self.name, **parts))
+
+    def _note_words(self, message: str, chosen: Bools) -> None:
+        if chosen.any():
+            words = quoted([self.cells.words[code] for code in np.flatnonzero(chosen)[:3]])
+            self._note(message, words=words, rows=rows_named(chosen[self.cells.codes]))
+
+
+def _is_missing(word: str) -> bool:
+    return word in MISSING or (word[0] == "#" and bool(FORMULA_ERROR.fullmatch(word)))
+
+
+def finite(name: str, values: Floats, notes: list[str]) -> Floats:
+    """The values, with infinite ones as missing, since no model can use them."""
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return values
+    message = _("In {name}, infinite values count as missing: {rows}.")
+    notes.append(message.format(name=name, rows=rows_named(infinite)))
+    return np.where(infinite, np.nan, values)

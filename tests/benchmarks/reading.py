@@ -1,0 +1,48 @@
+"""Reading a CSV of 10⁶ × 10 against pandas. Each pair must agree before it is timed."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+from engine.data.reading import ReadOptions, read_table
+from engine.progress import finish
+from tests.benchmarks.measure import seconds, within
+
+ROWS = 1_000_000
+DRAWN = 50_000
+
+
+def files():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(DRAWN, 10)).round(5), columns=list("abcdefghij"))
+
+    def written():
+        header, body = frame.to_csv(index=False).encode().split(b"\n", 1)
+        return header + b"\n" + body * (ROWS // DRAWN)
+
+    yield "numbers", written()
+    frame["b"] = rng.integers(100, size=DRAWN)
+    for name, size in [("h", 3), ("i", 50), ("j", 1000)]:
+        frame[name] = rng.choice([f"level {number}" for number in range(size)], DRAWN)
+    late = b"oops,1.5,0,0,0,0,0,level 0,level 0,level 0\n"
+    yield "three of text, a late word and a late 1.5", written() + late
+
+
+def rows():
+    for name, content in files():
+
+        def ours(content=content):
+            return finish(read_table(content, ".csv", ReadOptions())).table
+
+        def peer(content=content):
+            return pd.read_csv(io.BytesIO(content), na_values=["oops"])
+
+        expected = peer()
+        for variable in ours().variables:
+            found = variable.values
+            if variable.levels:
+                found = np.array(variable.levels, object)[found.astype(int)]
+            np.testing.assert_array_equal(found, expected[variable.name])
+        work = f"Reading a CSV of 10⁶ × 10: {name}"
+        yield within(work, seconds(ours, 3), "`pandas.read_csv`", seconds(peer, 3), 1.5)
