@@ -173,7 +173,7 @@ def test_late_surprises(ending, expected):
 
 
 @pytest.mark.parametrize("ending", ["1;2;3\n", "1.234;2\n", '1;"2\n', "1"])
-@pytest.mark.parametrize("rows", [5_000, LONG, 25_000])  # the first rows of blocks, and another
+@pytest.mark.parametrize("rows", [1_000, LONG, 21_000])  # the first rows of blocks, and another
 def test_late_faults_are_refused(ending, rows):
     with pytest.raises(InputError, match=rf"Row {rows + 2}|ambiguous|cut off"):
         read("x;y\n" + "1;2\n" * rows + ending)

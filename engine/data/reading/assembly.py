@@ -122,8 +122,11 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Sta
 
 def _are_units(columns: list[Cells], row: int, *below: int) -> bool:
     """Whether a row has no number, and words such as kg or (cm) above the numbers."""
-    if any(is_number(cells.text(row)) for cells in columns):
+    texts = [cells.text(row) for cells in columns]
+    if any(map(is_number, texts)):
         return False
+    if not any(text.strip("-") for text in texts):  # “no unit” throughout, or a ruled line
+        return True
     numeric = [cells for cells in columns if all(is_number(cells.text(r)) for r in below)]
     words = [cells.text(row) for cells in numeric if not is_gap(cells.text(row))]
     return len(words) > 1 or any(word[0] in "([" for word in words)

@@ -82,15 +82,15 @@ def _next_block(reader: Any) -> Any:
 
 
 def _add(cells: Cells, values: Any, try_numbers: bool) -> None:
-    codes = np.zeros(len(values), np.int32)
     if values.dtype.kind in "iuf":
-        cells.add_block(values.astype(float), codes)
+        cells.add_block(values.astype(float, copy=False), np.broadcast_to(np.int32(0), len(values)))
         return
+    codes = np.zeros(len(values), np.int32)
     numbers = np.full(len(values), np.nan)
     # pandas makes booleans of a block that has only true and false.
     if try_numbers and pd.api.types.infer_dtype(values) == "string":
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
     worded = np.isnan(numbers)
-    found, words = pd.factorize(values[worded])
-    codes[worded] = np.append(cells.coded(map(str, words)), 0)[found]  # pandas numbers a gap −1
+    places, words = pd.factorize(values if worded.all() else values[worded])
+    codes[worded] = cells.coded([*map(str, words), ""])[places]  # a gap has the place −1
     cells.add_block(numbers, codes)

@@ -37,6 +37,8 @@ class Cells:
         self._blocks: list[tuple[Floats, Ints]] = []
 
     def code(self, word: str) -> int:
+        if (code := self._code_of.get(word)) is not None:
+            return code
         word = spelled(word)
         code = self._code_of.setdefault(word, len(self.words))
         if code == len(self.words):
@@ -58,7 +60,12 @@ class Cells:
         if self._blocks:
             numbers, codes = zip(*self._blocks, strict=True)
             self.numbers = np.concatenate([self.numbers, *numbers])
-            self.codes = np.concatenate([self.codes, *codes])
+            parts, start = [self.codes, *codes], 0
+            self.codes = np.zeros(len(self.numbers), np.int32)
+            for part in parts:
+                if part.any():  # zeros that are never written take no memory
+                    self.codes[start : start + len(part)] = part
+                start += len(part)
             self._blocks = []
 
     def keep(self, rows: Bools) -> None:
@@ -75,7 +82,8 @@ class Cells:
         return self.codes == self._code_of.get(word, -1)
 
     def where(self, holds: Callable[[str], object]) -> Bools:
-        return np.fromiter((bool(holds(word)) for word in self.words), bool)[self.codes]
+        chosen = np.fromiter((bool(holds(word)) for word in self.words), bool)
+        return chosen[self.codes] if chosen.any() else np.zeros(len(self.codes), bool)
 
 
 def add_rows(columns: Sequence[Cells], rows: Sequence[Row]) -> None:

@@ -23,7 +23,7 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, Stage, blocks
 
-_HEAD_CELLS = 10_000
+_HEAD_CELLS = 2_000
 
 
 def read_delimited(

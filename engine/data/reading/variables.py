@@ -34,7 +34,8 @@ class Column:
         self.numeric = False
         self.notes: list[str] = []
         size = len(cells.words)
-        self._counts = np.bincount(cells.codes, minlength=size)
+        self._worded = np.flatnonzero(cells.codes != 0)
+        self._counts = np.bincount(cells.codes[self._worded], minlength=size)
         self._values = {mark: np.full(size, np.nan) for mark in ("point", "comma")}
         self._gaps = np.zeros(size, bool)
         self._units: set[str] = set()
@@ -47,9 +48,7 @@ class Column:
         unread = {mark: self._counts @ self._strays(mark) for mark in self._values}
         best = min(unread, key=lambda mark: unread[mark]) if numbers == "auto" else numbers
         strays = unread[best]
-        filled = self._counts[1:] @ ~self._gaps[1:] + np.count_nonzero(
-            ~np.isnan(self.cells.numbers)
-        )
+        filled = self._counts @ ~self._gaps + np.count_nonzero(~np.isnan(self.cells.numbers))
         if filled == 0:  # nothing but gaps, of which “-” or “None” is a level after all
             self.numeric = bool(self.cells.where(_is_missing).all())
         elif strays >= filled - strays:
@@ -122,9 +121,8 @@ class Column:
         return "point"
 
     def _numbers(self, mark: str) -> Floats:
-        values = self.cells.numbers.copy()
-        worded = np.flatnonzero(self.cells.codes)
-        values[worded] = self._values[mark][self.cells.codes[worded]]
+        values = self.cells.numbers  # filled in place: the cells have served their purpose
+        values[self._worded] = self._values[mark][self.cells.codes[self._worded]]
         message = _("In {name}, what is not a number counts as missing: {words} in {rows}.")
         self._note_words(message, self._strays(mark))
         if "%" in self._units:
