@@ -173,14 +173,14 @@ def test_late_surprises(ending, expected):
 
 
 @pytest.mark.parametrize("ending", ["1;2;3\n", "1.234;2\n", '1;"2\n', "1"])
-@pytest.mark.parametrize("rows", [1_000, LONG, 21_000])  # the first rows of blocks, and another
+@pytest.mark.parametrize("rows", [1_000, LONG, 51_000])  # the first rows of blocks, and another
 def test_late_faults_are_refused(ending, rows):
     with pytest.raises(InputError, match=rf"Row {rows + 2}|ambiguous|cut off"):
         read("x;y\n" + "1;2\n" * rows + ending)
 
 
 def test_a_column_that_turns_to_text_keeps_its_spelling():
-    found = cells(read("x,y\n" + "1.10,2\n" * 30_000 + "a,2\n" * 5_000))
+    found = cells(read("x,y\n" + "1.10,2\n" * 60_000 + "a,2\n" * 5_000))
     assert set(found["x"]) == {"1.10", "a"}
 
 

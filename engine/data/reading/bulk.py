@@ -17,8 +17,8 @@ from engine.data.reading.text import progress
 from engine.errors import InputError
 from engine.progress import Stage
 
-_BLOCK_CELLS = 200_000
-_BLOCK_ROWS = 20_000
+_BLOCK_CELLS = 500_000
+_BLOCK_ROWS = 50_000
 # While no mark is proved, pandas gets one that no number has, and hands back 1.234 as text.
 _MARKS = {"point": ".", "comma": ",", "": "\x1e"}
 
