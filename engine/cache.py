@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 from cachetools import LRUCache
 
 from engine.progress import Stage
+from engine.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,7 +23,8 @@ _MISSING: Any = object()
 def _bytes(value: Any) -> int:
     if isinstance(value, tuple | list):
         return sum(map(_bytes, value))
-    if is_dataclass(value):
+    # Settings are inputs, whose tables the project holds anyway.
+    if is_dataclass(value) and not isinstance(value, Settings):
         return sum(map(_bytes, vars(value).values()))
     return getattr(value, "nbytes", 0)
 

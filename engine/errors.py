@@ -10,4 +10,4 @@ class InputError(ValueError):
         self.field = field
 
     def within(self, parent: str) -> "InputError":
-        return InputError(self.message, f"{parent}.{self.field}" if self.field else parent)
+        return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)

@@ -4,11 +4,12 @@ A kind reads a value from text or JSON and refuses what does not fit. The form, 
 `--help` are all made from it.
 """
 
+import csv
 import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -21,11 +22,37 @@ class Place(Enum):
 
     MODEL = N_("Model")
     DATA = N_("Data")
+    MEASURES = N_("Measures")
+    PLOTS = N_("Plots")
+    QUERY = N_("Predict at")
     MORE = N_("More")
     FOOT = "foot"
     VIEWS = "views"
     TOOLBAR = "toolbar"
     NOWHERE = "nowhere"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a control offers just now, where that depends on other settings or on the data.
+
+    `automatic` is what an empty or zero value comes to. `parts` names the values of a row, each
+    with its levels if it has any. `place` moves the control.
+    """
+
+    span: tuple[float, float] | None = None
+    options: Mapping[str, str] | None = None
+    automatic: Any = None
+    parts: tuple[tuple[str, tuple[str, ...] | None], ...] = ()
+    place: Place | None = None
+    hidden: bool = False
+
+    def over(self, other: "Offer | None") -> "Offer":
+        """The other offer, with whatever this one sets."""
+        return replace(other, **{k: v for k, v in vars(self).items() if v}) if other else self
+
+
+HIDDEN = Offer(hidden=True)
 
 
 @dataclass(frozen=True)
@@ -54,7 +81,10 @@ class Kind(ABC):
 
 @dataclass(frozen=True)
 class Number(Kind):
-    """A number from `low` to `high`. `slider` is the usual part of that range."""
+    """A number from `low` to `high`. `slider` is the usual part of that range.
+
+    An `optional` one may be left empty, and is then None.
+    """
 
     low: float
     high: float
@@ -62,11 +92,14 @@ class Number(Kind):
     whole: bool = False
     slider: tuple[float, float] | None = None
     log: bool = False
+    optional: bool = False
 
-    def parse(self, raw: Any) -> float:
+    def parse(self, raw: Any) -> float | None:
+        if self.optional and (raw is None or str(raw).strip().lower() in {"", "auto"}):
+            return None
         try:
-            value = float(_plain_number(raw) if isinstance(raw, str) else raw)
-        except (TypeError, ValueError, OverflowError):
+            value = _typed_number(raw) if isinstance(raw, str) else float(raw)
+        except (TypeError, ValueError, ArithmeticError):
             value = math.nan
         if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
             raise self.refuse(raw)
@@ -80,14 +113,19 @@ class Number(Kind):
         )
         return template.format(low=f"{self.low:,.10g}", high=f"{self.high:,.10g}")
 
-    def text(self, value: float) -> str:
-        return f"{value:.12g}"
+    def text(self, value: float | None) -> str:
+        if value is None:
+            return ""
+        return {1 / 3: "1/3", 2 / 3: "2/3"}.get(value) or f"{value:.12g}"
 
 
-def _plain_number(text: str) -> str:
+def _typed_number(text: str) -> float:
+    if text.count("/") == 1:
+        top, bottom = text.split("/")
+        return _typed_number(top) / _typed_number(bottom)
     text = text.strip().replace("−", "-")
     grouped = re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)
-    return text.replace(",", "" if grouped else ".")
+    return float(text.replace(",", "" if grouped else "."))
 
 
 @dataclass(frozen=True)
@@ -143,8 +181,9 @@ class Choice(Kind):
     options: Mapping[str, str]
 
     def parse(self, raw: Any) -> str:
-        choice = str(raw).strip().lower()
-        if choice not in self.options:
+        known = {option.lower(): option for option in self.options}
+        choice = str(raw) if str(raw) in self.options else known.get(str(raw).strip().lower())
+        if choice is None:
             raise self.refuse(raw)
         return choice
 
@@ -185,3 +224,66 @@ class Text(Kind):
         if not self.examples:
             return _("text")
         return _("text, or one of {options}").format(options=", ".join(self.examples))
+
+
+@dataclass(frozen=True)
+class Name(Kind):
+    """A name from the user's data, such as a column's. An offer lists those there are."""
+
+    def parse(self, raw: Any) -> str:
+        return str(raw).strip()
+
+    def accepts(self) -> str:
+        return _("a name from the data")
+
+
+@dataclass(frozen=True)
+class Texts(Kind):
+    """Texts as in a line of a CSV file: one that holds a comma takes quotes."""
+
+    def parse(self, raw: Any) -> tuple[str, ...]:
+        if isinstance(raw, str):
+            try:
+                raw = next(csv.reader([raw.strip()], skipinitialspace=True))
+            except csv.Error:
+                raise self.refuse(raw) from None
+        return tuple(
+            str(item).strip() for item in (raw if isinstance(raw, list | tuple) else [raw])
+        )
+
+    def accepts(self) -> str:
+        return _("values separated by commas")
+
+    def text(self, value: tuple[str, ...]) -> str:
+        quoted = (
+            '"' + text.replace('"', '""') + '"' if {*text} & {*',"'} else text for text in value
+        )
+        return ", ".join(quoted)
+
+
+@dataclass(frozen=True)
+class Names(Texts):
+    """Any number of the names that an offer lists."""
+
+
+@dataclass(frozen=True)
+class RowValues(Texts):
+    """One value for each of an offer's parts."""
+
+
+@dataclass(frozen=True)
+class Attached(Kind):
+    """An object that comes from a file, or None. It is no part of the settings' JSON."""
+
+    of: type
+
+    def parse(self, raw: Any) -> Any:
+        if raw is not None and not isinstance(raw, self.of):
+            raise self.refuse(raw)
+        return raw
+
+    def accepts(self) -> str:
+        return _("a file")
+
+    def text(self, value: Any) -> str:
+        return ""

@@ -29,6 +29,8 @@ def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
 
 def column_format(column: Column) -> Callable[[Any], str]:
     """One number of decimals for a whole column, as R prints it, so that the digits line up."""
+    if not column.aligned:
+        return lambda cell: readable(cell, column.digits)
     cells = column.cells
     floats = cells if isinstance(cells, np.ndarray) else [c for c in cells if isinstance(c, float)]
     sizes = np.abs(np.asarray(floats, dtype=float))
@@ -38,9 +40,8 @@ def column_format(column: Column) -> Callable[[Any], str]:
 
 def is_text(column: Column) -> bool:
     """Whether a column aligns to the left."""
-    return not isinstance(column.cells, np.ndarray) and all(
-        isinstance(cell, str) or cell is None for cell in column.cells[:100]
-    )
+    cells = column.cells[:100]
+    return any(cells) and all(isinstance(cell, str) or cell is None for cell in cells)
 
 
 def readable_rows(table: Table) -> list[tuple[str, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -72,16 +72,20 @@ def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Points(Mark):
-    """`auto` is a dot, or the shape of the class that the colour names."""
+    """`auto` is a dot, or the shape of the class that the colour names.
+
+    `rows` are the points' rows in their table, counted from 1.
+    """
 
     x: Floats
     y: Floats
     _: KW_ONLY
     size: float = 7.0
     shape: Literal["auto", "ring", "diamond", "cross"] = "auto"
+    rows: Ints | None = None
 
     def numbers(self) -> Numbers:
-        return {"x": self.x, "y": self.y}
+        return {"x": self.x, "y": self.y, **({} if self.rows is None else {"row": self.rows})}
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +109,22 @@ class Boxes(Mark):
     def numbers(self) -> Numbers:
         names = ("low", "q1", "median", "q3", "high")
         return {"x": self.x, **dict(zip(names, self.hinges.T, strict=True))}
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    """Rectangles. `strengths`, from 0 to 1, shade each apart; `hollow` ones are outlines."""
+
+    left: Floats
+    right: Floats
+    bottom: Floats
+    top: Floats
+    _: KW_ONLY
+    strengths: Floats | None = None
+    hollow: bool = False
+
+    def numbers(self) -> Numbers:
+        return {"from": self.left, "to": self.right, "low": self.bottom, "high": self.top}
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,3 +168,29 @@ class Label(Mark):
     y: float
     text: str
     anchor: tuple[float, float] = (0.5, 0.5)
+    _: KW_ONLY
+    size: int = 11
+    bold: bool = False
+
+
+class Over(NamedTuple):
+    top: "Term"
+    bottom: "Term"
+
+
+class Root(NamedTuple):
+    inside: "Term"
+
+
+Term: TypeAlias = "str | Over | Root | list[Term]"
+"""Part of a formula. A list is set side by side."""
+
+
+@dataclass(frozen=True, eq=False)
+class Equation(Mark):
+    """A typeset formula that starts at (x, y), and shrinks if it would pass `right`."""
+
+    x: float
+    y: float
+    right: float
+    terms: Term

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import resources
-from engine.data import BUILT_IN
+from engine.data import catalogue
 from engine.errors import InputError
 from engine.i18n import _
 from engine.project import Project
@@ -22,12 +22,12 @@ class Preset:
 
     def applied(self, project: Project, changes: Changes | None = None) -> Project:
         """Start the current study afresh from this preset, with further changes on top."""
-        source_id = next((name for name in self.data if name in project.sources), None)
-        fresh = {source.id: source for source in BUILT_IN if source.id == source_id}
+        source_id = next((name for name in self.data if name in project.titles()), None)
+        afresh = source_id if source_id in catalogue.titles() else None
         project = replace(
             project,
             studies={name: s for name, s in project.studies.items() if name != project.study_id},
-            sources={**project.sources, **fresh},
+            sources={name: s for name, s in project.sources.items() if name != afresh},
         )
         data = {"data": source_id} if source_id else {}
         return project.changed({**data, **self.settings}).changed(changes or {})

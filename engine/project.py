@@ -3,119 +3,179 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from typing import Any
 
-from engine.data import BUILT_IN
-from engine.data.plane import Source
+from engine.data import catalogue
+from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
-from engine.fields import Choice, Kind, Place
+from engine.fields import Attached, Choice, Kind, Offer, Place
 from engine.i18n import N_, _
-from engine.progress import Run
-from engine.results import Result
+from engine.progress import Draft, Progress, Run
+from engine.results import Note, Result
 from engine.settings import Changes, under
 from engine.studies import STUDIES
-from engine.study import Study
+from engine.study import Borrowed, Study
 
 
 @dataclass(frozen=True)
 class Project:
     """Every study's settings and every source of data, with one of each in use.
 
-    Keys such as `model.k` address the current study. `data` picks the source, and `data.size`
-    addresses it.
+    Keys such as `model.k` address the current study, and `knn.model.k` another. `data` picks the
+    source, and `data.size` addresses it. Until one is picked, each study shows its own example.
+    `studies` and `sources` hold only what has been changed or opened.
     """
 
     study_id: str = next(iter(STUDIES))
     studies: Mapping[str, Study] = field(default_factory=dict)
-    """The studies whose settings have been changed."""
-    source_id: str = BUILT_IN[0].id
-    sources: Mapping[str, Source] = field(
-        default_factory=lambda: {source.id: source for source in BUILT_IN}
-    )
+    source_id: str = ""
+    sources: Mapping[str, Source] = field(default_factory=dict)
+
+    def on(self, study_id: str) -> "Project":
+        return self if study_id == self.study_id else replace(self, study_id=study_id)
 
     @cached_property
     def study(self) -> Study:
         if self.study_id in self.studies:
             return self.studies[self.study_id]
-        return _followed(STUDIES[self.study_id].load()(), {}, self.data, {"data"})
+        return self._unfollowed.changed(self._unfollowed.follow(self.data, {"data"}))
 
-    @property
+    @cached_property
+    def chosen(self) -> Source:
+        """The data that the user picked, which the current study may be unable to use."""
+        return self._source(self.source_id or self._unfollowed.example)
+
+    @cached_property
     def data(self) -> Source:
-        return self.sources[self.source_id]
+        """The data that the current study runs on."""
+        study = self._unfollowed
+        return self.chosen if study.can_use(self.chosen) else self._source(study.example)
+
+    @cached_property
+    def objection(self) -> Note | None:
+        """Why the study shows something other than the data that was picked."""
+        return self.study.objection(self.chosen, self.data) if self.source_id else None
 
     def run(self) -> Run:
-        return self.study.run(self.data)
+        steps = self.study.run(self._input)
+        return (
+            step if isinstance(step, Progress) else partial(self._noted, step) for step in steps
+        )
 
     def runs_as(self, other: "Project") -> bool:
         """Whether both give the same result, whatever else they hold."""
-        return self.study == other.study and (not self.study.uses_data or self.data == other.data)
+        if self.study != other.study or self.objection != other.objection:
+            return False
+        return not self.study.uses_data or self._input == other._input
 
-    def on(self, study_id: str) -> "Project":
-        return self if study_id == self.study_id else replace(self, study_id=study_id)
+    def titles(self) -> dict[str, str]:
+        """Every source that can be picked."""
+        return catalogue.titles() | {name: source.title for name, source in self.sources.items()}
 
-    def opened(self, source: Source) -> "Project":
-        """With a source from a file added and in use."""
-        added = replace(self, sources={**self.sources, source.id: source})
-        return added._changed({"data": source.id})
+    def opened(self, source: Source, replacing: bool = False) -> "Project":
+        """With a new source in use. A table whose name is taken gets a number, unless replacing."""
+        if source.id in self.titles() and not replacing:
+            source = source.named(
+                next(n for k in count(2) if (n := f"{source.id} ({k})") not in self.titles())
+            )
+        after = replace(self, source_id=source.id, sources={**self.sources, source.id: source})
+        return after._followed(self, {}, {"data"})
 
     def walk(self) -> Iterator[tuple[str, Kind, Any]]:
         """The key, kind and value of every setting that the current study runs on."""
         if self.study.uses_data:
-            yield "data", self._source_choice, self.source_id
-            yield from self.data.walk("data.")
+            yield "data", self._source_choice, self.chosen.id
+            for key, kind, value in self._adjustable.walk():
+                yield project_key(key), kind, value
         yield from self.study.walk()
+        if lender := self.study.lender():
+            for key, kind, value in self.on(lender).study.walk(f"{lender}."):
+                yield key, replace(kind, place=Place.NOWHERE), value
+
+    def offers(self) -> dict[str, Offer]:
+        of_data = self._adjustable.offers() if self.study.uses_data else {}
+        own = self.study.offers(self.data)
+        offers = {project_key(key): offer for key, offer in of_data.items()}
+        return offers | {key: offer.over(offers.get(key)) for key, offer in own.items()}
 
     def flat(self) -> dict[str, Any]:
-        return {key: value for key, _kind, value in self.walk()}
+        return {key: value for key, kind, value in self.walk() if not isinstance(kind, Attached)}
 
     def record(self, result: Result) -> str:
         """The settings and their result as strict JSON."""
         record = {"study": self.study_id, "settings": self.flat(), **result.json()}
         return json.dumps(record, allow_nan=False)
 
-    def changed(self, changes: Changes) -> "Project":
-        if not self.study.uses_data and any(map(_is_about_data, changes)):
-            message = _("{study} simulates its own data, and takes no other.")
-            raise InputError(message.format(study=_(STUDIES[self.study_id].title)), "data")
-        return self._changed(changes)
-
     def views(self) -> list["Project"]:
         """This project in each view that the current study offers."""
-        offer = self.study.offers(self.data).get("view")
-        declared = self.study.kinds()["view"]
+        offer, declared = self.offers().get("view"), self.study.kinds()["view"]
         assert isinstance(declared, Choice)
         views = offer.options if offer and offer.options else declared.options
         return [self.changed({"view": view}) for view in views]
 
+    def changed(self, changes: Changes) -> "Project":
+        changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
+        owners = {key: key.partition(".")[0] for key in changes}
+        of_data = {key: changes[key] for key, owner in owners.items() if owner == "data"}
+        own = {name: under(name, changes) for name in STUDIES if name != "data"}
+        own[self.study_id] = own.get(self.study_id, {}) | {
+            key: changes[key] for key, owner in owners.items() if owner not in {"data", *STUDIES}
+        }
+        return self._with_data(of_data)._followed(self, own, set(of_data) - {"data"})
+
+    @cached_property
+    def _unfollowed(self) -> Study:
+        return self.studies.get(self.study_id) or STUDIES[self.study_id].load()()
+
+    @property
+    def _adjustable(self) -> Source:
+        """A table's controls stay where it cannot be used, since they may cure that."""
+        return self.chosen if "target" in self.chosen.kinds() else self.data
+
+    @property
+    def _input(self) -> Source:
+        if lender := self.study.lender():
+            return Borrowed(study=self.on(lender).study, data=self.on(lender).data)
+        return self.data
+
     @property
     def _source_choice(self) -> Choice:
-        titles = {name: source.title for name, source in self.sources.items()}
-        return Choice(N_("Data"), titles, help=N_("The data to learn from."), place=Place.DATA)
+        return Choice(N_("Data"), self.titles(), help=N_("The data in use."), place=Place.DATA)
 
-    def _changed(self, changes: Changes) -> "Project":
+    def _source(self, name: str) -> Source:
+        return self.sources.get(name) or catalogue.built_in(name)
+
+    def _noted(self, draft: Draft) -> Result:
+        result = draft()
+        return replace(result, notes=[self.objection, *result.notes]) if self.objection else result
+
+    def _with_data(self, changes: Changes) -> "Project":
+        if changes and not self._unfollowed.uses_data:
+            raise InputError(_("This study simulates its own data, and takes no other."), "data")
         try:
-            source_id = self._source_choice.parse(changes.get("data", self.source_id))
-            data = self.sources[source_id].changed(under("data", changes))
+            picked = self._source_choice.parse(changes["data"]) if "data" in changes else None
+            project = replace(self, source_id=picked) if picked else self
+            if not (settings := under("data", changes)):
+                return project
+            source = project._adjustable
+            source = source.changed({**source.consequences(set(settings)), **settings})
         except InputError as error:
-            raise error.within("data") from None
-        of_data = set(filter(_is_about_data, changes))
-        own = {key: raw for key, raw in changes.items() if key not in of_data}
-        touched = {**self.studies, self.study_id: self.study} if own else self.studies
-        studies = {
-            name: _followed(study, own if name == self.study_id else {}, data, of_data)
-            for name, study in touched.items()
-        }
-        return Project(self.study_id, studies, source_id, {**self.sources, source_id: data})
+            raise InputError(error.message, project_key(error.field)) from None
+        return replace(project, sources={**self.sources, source.id: source})
 
-
-def _is_about_data(key: str) -> bool:
-    return key.partition(".")[0] == "data"
-
-
-def _followed(study: Study, own: Changes, data: Source, of_data: set[str]) -> Study:
-    if not own and not of_data:
-        return study
-    study = study.changed(own)
-    consequences = study.follow(data, of_data | set(own))
-    return study.changed({key: raw for key, raw in consequences.items() if key not in own})
+    def _followed(
+        self, before: "Project", own: Mapping[str, Changes], of_data: set[str]
+    ) -> "Project":
+        """With each study's own changes, and whatever follows from those and from the data's."""
+        studies = dict(self.studies)
+        for name in STUDIES:
+            changes, now = own.get(name, {}), self.on(name)
+            changed = set(changes)
+            if name in studies and now.data != (earlier := before.on(name).data):
+                changed |= of_data | ({"data"} if now.data.id != earlier.id else set())
+            if changed:
+                study = now.study.changed(changes)
+                studies[name] = study.changed({**study.follow(now.data, changed), **changes})
+        return replace(self, studies=studies)

@@ -1,7 +1,9 @@
 """What a study gives back: an immutable snapshot that the window and every export draw alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -59,6 +61,17 @@ Grab = Callable[[Press], Drag | None]
 
 
 @dataclass(frozen=True, eq=False)
+class Blank:
+    """A unit square of a plot, centred on (x, y), that takes typed text when it is pressed."""
+
+    x: float
+    y: float
+    label: str
+    text: str
+    filled: Callable[[str], Changes]
+
+
+@dataclass(frozen=True, eq=False)
 class Facet:
     title: str
     marks: Sequence[Mark]
@@ -74,9 +87,14 @@ class Plot:
     y: Axis
     marks: Sequence[Mark]
     _: KW_ONLY
+    caption: str = ""
     facets: Sequence[Facet] = ()
     equal_scales: bool = False
+    has_axes: bool = True
     grab: Grab | None = None
+    blanks: Sequence[Blank] = ()
+    numbers: "Table | None" = None
+    """What to export as its numbers, where that is not the places of its marks."""
 
     @property
     def panels(self) -> list[Facet]:
@@ -86,28 +104,36 @@ class Plot:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`digits` is the number of significant digits shown of the largest value."""
+    """`digits` is the number of significant digits shown of the largest value.
+
+    With `aligned` false, each value has that many, as suits values of unlike sizes.
+    """
 
     key: str
     label: str
     cells: Sequence[Cell] | Floats | Ints
     digits: int = 4
+    aligned: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is a word or two for a tab, where several tables share one place."""
+    """`name` is a word or two for a tab, where several tables share one place.
+
+    `switch` is the key of a true-or-false setting to show beside the table.
+    """
 
     key: str
     title: str
     columns: Sequence[Column]
     name: str = ""
+    switch: str = ""
 
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(map(plain, column.cells) for column in self.columns), strict=True))
+    def rows(self) -> Iterator[tuple[Cell, ...]]:
+        return zip(*(map(plain, column.cells) for column in self.columns), strict=True)
 
 
 @dataclass(frozen=True)
@@ -125,10 +151,26 @@ class Value:
 
 @dataclass(frozen=True)
 class Note:
-    """`actions` names commands of the window that the note offers as buttons."""
+    """`actions` maps the title of a button to changes, or to the name of a window's command.
+
+    `refusal` is what the command line says, where it gives no result in place of this note.
+    """
 
     text: str
-    actions: Mapping[str, str] = field(default_factory=dict)
+    actions: Mapping[str, str | Changes] = field(default_factory=dict)
+    refusal: str = ""
+
+
+class Layout(Enum):
+    TABLES_BELOW = auto()
+    TABLES_BESIDE = auto()
+    HALVES = auto()
+    """As with the tables below, but the other plots are as wide as the main one."""
+    GRID = auto()
+    """Plots of one size, two to a row. The tables are for export only."""
+    TABLES_ACROSS = auto()
+    CELLS = auto()
+    """As with the tables across the bottom, but the study's grid takes the main plot's place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +181,7 @@ class Result:
     plots: Sequence[Plot]
     tables: Sequence[Table] = ()
     notes: Sequence[Note] = ()
+    layout: Layout = Layout.TABLES_BELOW
 
     def plot(self, key: str) -> Plot:
         return next(plot for plot in self.plots if plot.key == key)
@@ -162,4 +205,4 @@ def _records(table: Table) -> list[dict[str, Cell]]:
 def plain(cell: Any) -> Cell:
     """A cell as a built-in value, with None for anything that is not finite."""
     cell = cell.item() if isinstance(cell, np.generic) else cell
-    return None if isinstance(cell, float) and not np.isfinite(cell) else cell
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -3,13 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from engine.data.plane import Source
-from engine.fields import Place, Seed
-from engine.i18n import N_
-from engine.progress import Run
+from engine.arrays import Floats
+from engine.data.source import Source
+from engine.fields import Number, Offer, Place, Seed
+from engine.i18n import N_, _
+from engine.progress import Run, Stage
+from engine.results import Note
 from engine.settings import Changes, Settings
+
+if TYPE_CHECKING:
+    from engine.data.tabular import TableData
 
 SeedSetting = Annotated[
     int,
@@ -22,24 +27,38 @@ SeedSetting = Annotated[
         place=Place.FOOT,
     ),
 ]
+HoldoutSetting = Annotated[
+    float,
+    Number(
+        N_("Holdout"),
+        0,
+        0.95,
+        slider=(0, 0.9),
+        help=N_("The share of rows kept back for testing. With 0, all rows train."),
+        place=Place.DATA,
+    ),
+]
 
 
-@dataclass(frozen=True)
-class Offer:
-    """What a control offers just now, where that depends on other settings or on the data."""
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What a model said of some rows, and what was true. `about` names the model and the rows.
 
-    span: tuple[float, float] | None = None
-    options: Mapping[str, str] | None = None
-    hidden: bool = False
+    With `classes`, the values are their numbers. `scores` is shaped (classes, rows).
+    """
 
-
-HIDDEN = Offer(hidden=True)
+    about: str
+    actual: Floats
+    predicted: Floats
+    classes: tuple[str, ...] = ()
+    scores: Floats | None = None
 
 
 class Study(Settings, ABC):
-    """An experiment's settings. Every study has a `view` among them."""
+    """An experiment's settings. `example` names the data that it shows when it has no other."""
 
     uses_data: ClassVar[bool] = True
+    example: ClassVar[str] = "mixture"
 
     view: str = ""
 
@@ -52,5 +71,37 @@ class Study(Settings, ABC):
         return {}
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        """Further changes that keep the settings sensible. What the user set always wins."""
+        """Further changes that keep the settings sensible. What the user set always wins.
+
+        `changed` has "data" when the study turns to another source.
+        """
         return {}
+
+    def grid(self, data: Source) -> "TableData | None":
+        """The table whose cells the tab shows for editing, if any."""
+        return None
+
+    def can_use(self, data: Source) -> bool:
+        return True
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        """One line on why the study does not show the chosen data, and what it shows instead."""
+        return None
+
+    def lender(self) -> str | None:
+        """The study whose model this one looks at. `run` then gets it as `Borrowed` data."""
+        return None
+
+    def predictions(self, data: Source) -> Stage[Predictions]:
+        """The current model's predictions, for a study that borrows them."""
+        raise NotImplementedError
+
+
+class Borrowed(Source):
+    study: Study
+    data: Source
+
+
+def instead(reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None) -> Note:
+    text = _("{reason} This tab shows {shown} instead.").format(reason=reason, shown=shown)
+    return Note(text, actions or {}, reason)

@@ -26,7 +26,7 @@ def show_window(application: QApplication, file: Path | None) -> int:
     window = Window(QSettings())
     window.show()
     if file:
-        window.open(file)
+        window.opening.open(file)
     signal.signal(signal.SIGINT, lambda *_unused: window.close())
     status = application.exec()
     collector.timer.stop()

@@ -3,21 +3,25 @@
 import argparse
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from engine.data.book import BookSample, download_book
-from engine.data.files import open_file
+from engine.data.files import open_data, open_test_table
+from engine.data.origin import Origin
+from engine.data.reading import ReadOptions
 from engine.errors import InputError
 from engine.i18n import _
 from engine.presets import preset
-from engine.progress import answer
+from engine.progress import Stage, answer
 from engine.project import Project
 from engine.settings import under
 from engine.studies import STUDIES
 from gui import terminal
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+
+T = TypeVar("T")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -103,25 +107,53 @@ def _page(changes: dict[str, str], formats: list[str]) -> Page:
 
 
 def _project(options: argparse.Namespace, changes: dict[str, Any]) -> Project:
-    project = Project(options.study)
-    name = changes.pop("data", options.data)
-    if name is not None:
-        if name not in project.sources and project.study.uses_data:
-            opening = (
-                download_book() if name == BookSample.id else open_file(_existing(name, project))
+    project, name = Project(options.study), changes.pop("data", options.data)
+    reading = {
+        key: changes.pop(f"data.{key}") for key in ReadOptions.kinds() if f"data.{key}" in changes
+    }
+    if name is None or name in project.titles() or not project.study.uses_data:
+        if reading:
+            raise InputError(
+                _("This says how to read a file, so give one with --data."), f"data.{min(reading)}"
             )
-            project = project.opened(terminal.with_progress(opening))
-            name = project.source_id
-        changes["data"] = name
+    elif name == BookSample.id:
+        project = project.opened(terminal.with_progress(download_book()))
+    else:
+        project = project.opened(_read(open_data, _existing(name, project), reading))
+    if name is not None:
+        changes["data"] = project.source_id or name
+    if "data.test" in changes:
+        changes["data.test"] = _read(open_test_table, Path(changes["data.test"]), reading)
     if options.preset:
-        return preset(options.study, options.preset).applied(project, changes)
-    return project.changed(changes)
+        project = preset(options.study, options.preset).applied(project, changes)
+    else:
+        project = project.changed(changes)
+    if objection := project.objection:
+        cures = [cure for cure in objection.actions.values() if not isinstance(cure, str)]
+        hints = [
+            f"--set {key}={','.join(raw) if isinstance(raw, tuple) else raw}"
+            for cure in cures
+            for key, raw in cure.items()
+        ]
+        raise InputError(
+            " ".join([objection.refusal, *(_("Try {hint}.").format(hint=h) for h in hints[:1])])
+        )
+    return project
+
+
+def _read(reader: Callable[[Origin], Stage[T]], path: Path, options: dict[str, Any]) -> T:
+    try:
+        return terminal.with_progress(
+            reader(Origin(path.name, path, ReadOptions().changed(options)))
+        )
+    except InputError as error:
+        raise error.within("data") from None
 
 
 def _existing(name: str, project: Project) -> Path:
     if not Path(name).exists():
         message = _("“{name}” is neither a file nor one of {names}.")
-        names = ", ".join([*project.sources, BookSample.id])
+        names = ", ".join([*project.titles(), BookSample.id])
         raise InputError(message.format(name=name, names=names), "data")
     return Path(name)
 

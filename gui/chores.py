@@ -24,9 +24,17 @@ class Chores(QObject):
         self.worker.reported.connect(self._receive)
         self._waiting: deque[Job] = deque()
 
-    def add(self, work: Stage[T], then: Callable[[T], object]) -> None:
-        """`then` gets the work's value on the GUI thread. Either may raise `InputError`."""
-        self._waiting.append(Job(lambda: work, then))
+    def add(
+        self,
+        work: Stage[T],
+        then: Callable[[T], object],
+        otherwise: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """`then` gets the work's value on the GUI thread. `otherwise` gets its error.
+
+        An `InputError` from either of them, or one that nothing takes, is announced as `failed`.
+        """
+        self._waiting.append(Job(lambda: work, (then, otherwise)))
         self._start_next()
 
     def _start_next(self) -> None:
@@ -34,11 +42,14 @@ class Chores(QObject):
             self.worker.submit(self._waiting.popleft())
 
     def _receive(self, report: Report) -> None:
+        then, otherwise = report.job.subject
         try:
-            if report.error:
+            if report.error and otherwise:
+                otherwise(report.error)
+            elif report.error:
                 raise report.error
-            if report.state == State.FINISHED:
-                report.job.subject(report.value)
+            elif report.state == State.FINISHED:
+                then(report.value)
         except InputError as error:
             self.failed.emit(error.message)
         self._start_next()

@@ -21,8 +21,10 @@ def add_menus(window: "Window") -> None:
     bar = window.menuBar()
 
     file = bar.addMenu(_("&File"))
-    _add(file, _("&Open…"), window.choose_file, _Key.Open)
-    _add(file, _("&Download the Book’s Sample"), window.download)
+    _add(file, _("New Ta&ble"), lambda: window.opening.new_table(), _Key.New)
+    _add(file, _("&Open…"), partial(window.command, "open"), _Key.Open)
+    _add(file, _("Open as Te&st Table…"), partial(window.command, "open-test"))
+    _add(file, _("&Download the Book’s Sample"), partial(window.command, "download"))
     file.addSeparator()
     _add(file, _("Export &Figure…"), lambda: window.exports.of_current_plot("figure"), "Ctrl+E")
     _add(file, _("Export Its &Numbers…"), lambda: window.exports.of_current_plot("numbers"))
@@ -42,6 +44,7 @@ def add_menus(window: "Window") -> None:
     edit.addSeparator()
     _add(edit, _("&Copy Figure"), lambda: window.exports.of_current_plot("copy"), "Ctrl+Shift+C")
     _add(edit, _("Copy &Table"), lambda: window.exports.of_current_table("copy"), "Ctrl+Shift+T")
+    _add(edit, _("&Paste as a New Table"), partial(window.command, "paste"), _Key.Paste)
     edit.addSeparator()
     _add(edit, _("&Stop"), window.stop, "Esc")
 

@@ -1,42 +1,57 @@
 """A result on screen: its headline, plots, tables and notes."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from engine.results import Note, Result
+from engine.i18n import _
+from engine.project import Project
+from engine.results import Layout, Note, Result
 from gui.headline import Headline
 from gui.plot.card import PlotCard
-from gui.table import TableCard
+from gui.table import TableCard, TableModel, TableView
 from gui.theme import GAP, Theme
 from gui.widgets import column, discard, label, row
 
+if TYPE_CHECKING:
+    from gui.grid import GridCard
+
+_MOST_NOTES = 3
+
 
 class ResultView(QWidget):
-    """One main plot with the others beside it. Tables take whichever side has room."""
+    """The main plot on the left and the others on the right, as the result's layout asks."""
 
     edited = Signal(object)
     held = Signal(bool)
     commanded = Signal(str)
+    refused = Signal(str)
     export_requested = Signal(QWidget, str)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.result: Result | None = None
         self.cards: list[PlotCard] = []
+        self.grid: GridCard | None = None
         self.headline = Headline()
-        self.tables = TableCard()
-        self.tables.export_requested.connect(
-            lambda how: self.export_requested.emit(self.tables, how)
+        self.tables = TableCard(TableView(TableModel()))
+        self.tables.export_requested.connect(partial(self.export_requested.emit, self.tables))
+        self.tables.turned.connect(self._show_switch)
+        self.tables.switch.clicked.connect(
+            lambda on: self.edited.emit({self.tables.table.switch: on})
         )
         self._theme = theme
+        self._project: Project | None = None
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._notes: Sequence[Note] = ()
-        self._main, self._side, self._note_rows = column(), column(), column(gap=GAP // 2)
-        self._body = row(self._main, self._side)
-        layout = column(self.headline, self._body, self._note_rows)
+        self._left, self._right, self._bottom = column(), column(), column()
+        self._note_rows = column(gap=GAP // 2)
+        self._body = row(self._left, self._right)
+        layout = column(self.headline, self._body, self._bottom, self._note_rows)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -50,6 +65,14 @@ class ResultView(QWidget):
         self._arrange(result)
         for card, plot in zip(self.cards, result.plots, strict=False):
             card.show_plot(plot, keep_range)
+
+    def show_project(self, project: Project) -> None:
+        """What edits the project follows it at once, so that no edit is made to an older one."""
+        self._project = project
+        self._show_switch()
+        if data := project.study.grid(project.data):
+            self.grid = self.grid or self._new_grid()
+            self.grid.show_data(data)
 
     def set_stale(self, stale: bool) -> None:
         self.headline.setEnabled(not stale)
@@ -67,6 +90,11 @@ class ResultView(QWidget):
         shown = [card for card in self.cards if not card.isHidden()]
         return next((card for card in shown if card.view.hasFocus()), shown[0] if shown else None)
 
+    def current_table(self) -> TableCard | None:
+        if self.grid and self.grid.isVisible() and not self.tables.view.hasFocus():
+            return self.grid
+        return self.tables if self.result and self.result.tables else None
+
     def reset_zoom(self) -> None:
         for card in self.cards:
             card.view.figure.reset_zoom()
@@ -76,9 +104,27 @@ class ResultView(QWidget):
         card.view.edited.connect(self.edited)
         card.view.held.connect(self.held)
         card.maximised.connect(lambda: self._toggle_maximised(card))
-        card.export_requested.connect(lambda how: self.export_requested.emit(card, how))
-        (self._side if self.cards else self._main).insertWidget(len(self.cards) - 1, card, 1)
+        card.export_requested.connect(partial(self.export_requested.emit, card))
         return card
+
+    def _new_grid(self) -> "GridCard":
+        from gui.grid import GridCard
+
+        grid = GridCard()
+        grid.view.edited.connect(self.edited)
+        grid.view.refused.connect(self.refused)
+        grid.view.commanded.connect(self.commanded)
+        grid.export_requested.connect(partial(self.export_requested.emit, grid))
+        return grid
+
+    def _show_switch(self) -> None:
+        key, switch = self.tables.table.switch, self.tables.switch
+        settings = self._project.walk() if key and self._project else ()
+        found = [(kind, value) for name, kind, value in settings if name == key]
+        switch.setVisible(bool(found))
+        for kind, value in found:
+            switch.setText(_(kind.label))
+            switch.setChecked(value)
 
     def _toggle_maximised(self, card: PlotCard) -> None:
         self._maximised = None if self._maximised is card else card
@@ -86,27 +132,43 @@ class ResultView(QWidget):
         self._arrange(self.result)
 
     def _arrange(self, result: Result) -> None:
-        used = self.cards[: len(result.plots)]
-        if self._maximised not in used:
+        cards = self.cards[: len(result.plots)]
+        if self._maximised not in cards:
             self._maximised = None
-        beside = len(used) == 2
-        rows = min(max(map(len, result.tables), default=0), 5)
-        rows = 4 if len(result.tables) > 1 else rows
-        arrangement = (len(used), self._maximised, len(result.tables), rows)
+        rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
+        arrangement = (len(cards), self._maximised, len(result.tables), rows, result.layout)
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
-        shown = [self._maximised] if self._maximised else used
-        for card in self.cards:
-            card.setVisible(card in shown)
+        left, right, bottom = self._sides(result, cards)
+        sides = {self._left: left, self._right: right, self._bottom: bottom}
+        for widget in filter(None, [*self.cards, self.tables, self.grid]):
+            for side in sides:
+                side.removeWidget(widget)
+            if widget not in (*left, *right, *bottom):
+                widget.hide()
+        for side, widgets in sides.items():
+            for shown in widgets:
+                side.addWidget(shown, 1)
+                shown.show()
+        for card in cards:
             card.show_maximised(card is self._maximised)
-        for side in (self._main, self._side):
-            side.removeWidget(self.tables)
-        (self._side if beside else self._main).addWidget(self.tables)
         self.tables.setFixedHeight(self.tables.height_for(rows))
-        self.tables.setVisible(bool(result.tables) and not self._maximised)
-        self._body.setStretch(0, 8 if self.cards[0] in shown else 0)
-        self._body.setStretch(1, 5 if shown[-1] is not self.cards[0] else 0)
+        self._body.setStretch(0, 5 if result.layout in (Layout.HALVES, Layout.GRID) else 8)
+        self._body.setStretch(1, 5 if right else 0)
+
+    def _sides(self, result: Result, cards: Sequence[QWidget]) -> Sequence[Sequence[QWidget]]:
+        """What goes on the left, on the right, and across the bottom."""
+        main, others, tables = cards[:1], cards[1:], [self.tables] if result.tables else []
+        if self._maximised:
+            return [self._maximised], [], []
+        sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
+            Layout.GRID: (cards[::2], cards[1::2], []),
+            Layout.CELLS: ([self.grid] if self.grid else [], cards, tables),
+            Layout.TABLES_ACROSS: (main, others, tables),
+            Layout.TABLES_BESIDE: (main, [*others, *tables], []),
+        }
+        return sides.get(result.layout, ([*main, *tables], others, []))
 
     def _show_notes(self, notes: Sequence[Note]) -> None:
         if list(notes) == list(self._notes):
@@ -114,17 +176,28 @@ class ResultView(QWidget):
         self._notes = notes
         for old in self.findChildren(QFrame, "note"):
             discard(old)
+        if len(notes) > _MOST_NOTES:
+            notes = self._folded(notes)
         for note in notes:
             line = row(label(note.text, wrap=True))
             line.setStretch(0, 1)
             line.setContentsMargins(GAP + 2, 3, 3, 3)
-            for command, title in note.actions.items():
-                button = QPushButton(title)
-                button.clicked.connect(
-                    lambda _checked=False, name=command: self.commanded.emit(name)
+            for title, action in note.actions.items():
+                button, signal = (
+                    QPushButton(title),
+                    self.commanded if isinstance(action, str) else self.edited,
                 )
+                button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
                 line.addWidget(button)
             frame = QFrame()
             frame.setObjectName("note")
             frame.setLayout(line)
             self._note_rows.addWidget(frame)
+
+    @staticmethod
+    def _folded(notes: Sequence[Note]) -> list[Note]:
+        """Leave room for the plots: notes with buttons stay, and the others go behind one."""
+        plain = [note for note in notes if not note.actions]
+        more = {_("All {count} notes…").format(count=len(plain)): "notes"}
+        first = [Note(plain[0].text, more if len(plain) > 1 else {})] if plain else []
+        return [*first, *(note for note in notes if note.actions)]

@@ -20,6 +20,7 @@ class StudyTab(QWidget):
     """Asks for runs by signal, and is handed their reports."""
 
     run_requested = Signal(Job)
+    commanded = Signal(str)
 
     def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -47,6 +48,7 @@ class StudyTab(QWidget):
         for part in (self.form, self.results):
             part.edited.connect(self.edit)
             part.held.connect(document.hold)
+            part.commanded.connect(self.commanded)
         self.form.preset_chosen.connect(self._apply_preset)
         document.changed.connect(self.follow)
         document.replaced.connect(self._rejected.clear)
@@ -89,7 +91,7 @@ class StudyTab(QWidget):
                 self._refresh()
 
     def _commit(self, project: Project) -> None:
-        if project.runs_as(self._document.project.on(self._study_id)):
+        if project == self._document.project.on(self._study_id):
             self._refresh()
         else:
             self._document.commit(project.on(self._document.project.study_id))
@@ -118,6 +120,7 @@ class StudyTab(QWidget):
             del self._rejected[gone]
         problems = ({failure.field: failure.message} if failure else {}) | self._rejected
         self.form.show_project(project, problems, set(self._rejected))
+        self.results.show_project(project)
         name, as_chosen = self._preset
         self.form.show_preset(name if as_chosen.runs_as(project) else None)
         self.results.set_stale(bool(problems))

@@ -1,15 +1,16 @@
 """A result's tables on screen."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFrame,
     QHeaderView,
     QMenu,
-    QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -20,35 +21,36 @@ from PySide6.QtWidgets import (
 
 from engine.formatting import column_format, is_text
 from engine.i18n import _
-from engine.results import Column, Table
+from engine.results import Table
 from gui.theme import GAP
-from gui.widgets import column, icon_button, label, row
+from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
+_WIDEST = 280
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class TableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", "", ())
-        self._shape = (0, 0)
+        self.shape = (0, 0)
         self._formats: list[Callable[[Any], str]] = []
         self.alignments: list[Qt.AlignmentFlag] = []
 
     def show_table(self, table: Table) -> None:
         shape = (len(table), len(table.columns))
         labels_before = [each.label for each in self.table.columns]
-        reshaped = shape != self._shape or labels_before != [each.label for each in table.columns]
+        reshaped = shape != self.shape or labels_before != [each.label for each in table.columns]
         if reshaped:
             self.beginResetModel()
-        self.table, self._shape = table, shape
+        self.table, self.shape = table, shape
         self._formats = [column_format(each) for each in table.columns]
-        self.alignments = [_LEFT if is_text(each) else _RIGHT for each in table.columns]
+        self.alignments = [LEFT if is_text(each) else RIGHT for each in table.columns]
         if reshaped:
             self.endResetModel()
         else:
@@ -57,11 +59,14 @@ class TableModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         return self._formats[column](self.table.columns[column].cells[row])
 
+    def heading(self, column: int) -> str:
+        return self.table.columns[column].label
+
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return self._shape[0]
+        return self.shape[0]
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return self._shape[1]
+        return self.shape[1]
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
@@ -69,10 +74,10 @@ class TableModel(QAbstractTableModel):
         return self.alignments[index.column()] if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= self._shape[1]:
+        if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
             return None
         if role == _DISPLAY:
-            return self.table.columns[section].label
+            return self.heading(section)
         return self.alignments[section] if role == _ALIGNMENT else None
 
 
@@ -95,9 +100,9 @@ class _CellPainter(QStyledItemDelegate):
 
 
 class TableView(QTableView):
-    def __init__(self) -> None:
+    def __init__(self, cells: TableModel) -> None:
         super().__init__()
-        self.cells = TableModel()
+        self.cells = cells
         self.setModel(self.cells)
         self.setItemDelegate(_CellPainter(self.cells))
         self.setShowGrid(False)
@@ -113,17 +118,31 @@ class TableView(QTableView):
     def show_table(self, table: Table) -> None:
         self.cells.show_table(table)
         self.setAccessibleName(table.title)
-        self._fit_columns()
+        self.fit_columns()
+
+    def whole(self) -> Table:
+        return self.cells.table
+
+    def areas(self) -> list[tuple[range, range]]:
+        """The selected rectangles. Listing their cells would take long on a large table."""
+        selection = self.selectionModel().selection()
+        areas = map(selection.at, range(selection.size()))
+        return [(range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1)) for a in areas]
+
+    def selected(self) -> tuple[list[int], list[int]]:
+        """The rows and the columns that the selection touches."""
+        rows = {row for down, _across in self.areas() for row in down}
+        columns = {column for _down, across in self.areas() for column in across}
+        return sorted(rows), sorted(columns)
 
     def selection(self) -> Table:
         """The selected rows and columns, or the whole table if nothing is selected."""
-        table, chosen = self.cells.table, self.selectedIndexes()
-        if not chosen:
+        table, (rows, columns) = self.whole(), self.selected()
+        if not rows:
             return table
-        rows = sorted({index.row() for index in chosen})
-        columns = [table.columns[number] for number in sorted({index.column() for index in chosen})]
-        parts = [Column(c.key, c.label, [c.cells[row] for row in rows], c.digits) for c in columns]
-        return Table(table.key, table.title, parts)
+        rows = [row for row in rows if row < len(table)]
+        parts = [table.columns[number] for number in columns if number < len(table.columns)]
+        return replace(table, columns=[replace(c, cells=[c.cells[r] for r in rows]) for c in parts])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -135,16 +154,22 @@ class TableView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self.fit_columns()
 
-    def _fit_columns(self) -> None:
-        table, measure = self.cells.table, self.fontMetrics().horizontalAdvance
-        sampled = range(min(len(table), 12))
-        needed = [
-            14 + max(map(measure, [each.label, *(self.cells.text(row, number) for row in sampled)]))
-            for number, each in enumerate(table.columns)
-        ]
-        spare = max(self.viewport().width() - sum(needed), 0) // max(len(needed), 1)
+    def fit_columns(self) -> None:
+        cells, measure = self.cells, self.fontMetrics().horizontalAdvance
+        rows, columns = cells.shape
+        sampled = (
+            [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))] if columns < 100 else []
+        )
+        needed = []
+        for number in range(columns):
+            texts = [
+                *cells.heading(number).split("\n"),
+                *(cells.text(row, number) for row in sampled),
+            ]
+            needed.append(min(14 + max(map(measure, texts)), _WIDEST))
+        spare = max(self.viewport().width() - sum(needed), 0) // max(columns, 1)
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
 
@@ -153,14 +178,16 @@ class TableCard(QFrame):
     """Shows one table at a time, with tabs where there are several."""
 
     export_requested = Signal(str)
+    turned = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, view: TableView) -> None:
         super().__init__()
         self.setObjectName("card")
         self._tables: Sequence[Table] = ()
-        self.view = TableView()
-        self._title = label(role="title")
-        self._title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.view = view
+        self.title = ElidedLabel(role="title")
+        self.switch = QCheckBox()
+        self.switch.hide()
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName(_("Tables"))
         self.tabs.currentChanged.connect(self._show_current)
@@ -172,7 +199,7 @@ class TableCard(QFrame):
         export_button.setMenu(self.menu)
         export_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
-        heading = row(self._title, export_button)
+        heading = row(self.title, self.switch, export_button)
         heading.setStretch(0, 1)
         heading.setContentsMargins(GAP // 2, 0, 0, 0)
         layout = column(heading, self.view, row(self.tabs, None), gap=0)
@@ -203,5 +230,6 @@ class TableCard(QFrame):
     def _show_current(self) -> None:
         if self._tables:
             table = self._tables[self.tabs.currentIndex()]
-            self._title.setText(table.title)
+            self.title.setText(table.title)
             self.view.show_table(table)
+            self.turned.emit()

@@ -4,8 +4,10 @@ import sys
 import textwrap
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TypeVar
 
+from engine.data.reading import ReadOptions
 from engine.fields import Kind
 from engine.formatting import is_text, readable, readable_rows
 from engine.i18n import _
@@ -17,6 +19,7 @@ from engine.settings import Nested, Settings
 from gui.export.page import Page
 
 T = TypeVar("T")
+_MOST_ROWS = 100
 
 
 def with_progress(stage: Stage[T]) -> T:
@@ -45,10 +48,15 @@ def report(result: Result) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = [tuple(column.label for column in table.columns), *readable_rows(table)]
+    head = replace(table, columns=[replace(c, cells=c.cells[:_MOST_ROWS]) for c in table.columns])
+    rows = [tuple(column.label for column in table.columns), *readable_rows(head)]
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     pads = [str.ljust if is_text(column) else str.rjust for column in table.columns]
     lines = ["  ".join(p(c, w) for p, c, w in zip(pads, row, widths, strict=True)) for row in rows]
+    if len(table) > _MOST_ROWS:
+        lines.append(
+            _("… {rows:,} rows in all. --json and --out give every one.").format(rows=len(table))
+        )
     return "\n".join([table.title, *(line.rstrip() for line in lines)])
 
 
@@ -57,11 +65,18 @@ def reference(study_id: str) -> str:
     project = Project(study_id)
     lines = ["", _("presets:")]
     lines += [f"  {name:12}{_(preset.title)}" for name, preset in presets(study_id).items()]
-    settings = [*project.walk(), *_of_other_options(project.study), *Page().walk("page.")]
+    on_table = project.changed({"data": "iris"}) if project.study.uses_data else None
+    of_tables = [*on_table.walk(), *ReadOptions().walk("data.")] if on_table else []
+    settings = [
+        *project.walk(),
+        *_of_other_options(project.study),
+        *of_tables,
+        *Page().walk("page."),
+    ]
     lines += ["", _("settings:")]
     seen = set()
     for key, kind, value in settings:
-        if key not in seen:
+        if key not in seen and key != "data.table":
             seen.add(key)
             about = f"{_(kind.help) or _(kind.label) + '.'} ({kind.accepts()})"
             lines.append(f"  {key}={kind.text(value)}")

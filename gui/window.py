@@ -3,12 +3,12 @@
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QSettings, Qt, QUrl
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QTabWidget, QWidget
 
-from engine.data.plane import Source
 from engine.i18n import _
 from engine.project import Project
 from engine.studies import STUDIES
@@ -23,6 +23,7 @@ from gui.worker import Worker
 
 if TYPE_CHECKING:
     from gui.export.commands import Exports
+    from gui.opening import Opening
 
 _MESSAGE_MS = 8000
 
@@ -32,7 +33,10 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("Learnscope")
         self.setWindowIcon(icon("learnscope"))
+        self.setAcceptDrops(True)
         self.memory = memory
+        self.exported: WeakSet[object] = WeakSet()
+        """Edited tables that are safe in a file."""
         self.appearance = Appearance(str(memory.value("theme", "system")), self)
         remembered = str(memory.value("study"))
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
@@ -74,6 +78,12 @@ class Window(QMainWindow):
 
         return Exports(self)
 
+    @cached_property
+    def opening(self) -> "Opening":
+        from gui.opening import Opening
+
+        return Opening(self)
+
     @property
     def is_idle(self) -> bool:
         return not self.worker.is_busy and not self.chores.worker.is_busy
@@ -86,30 +96,31 @@ class Window(QMainWindow):
         self.worker.stop()
         self.chores.worker.stop()
 
-    def choose_file(self) -> None:
-        folder, kinds = (
-            str(self.memory.value("folder", "")),
-            _("R data (*.RData *.rda);;All files (*)"),
-        )
-        name, _kind = QFileDialog.getOpenFileName(self, _("Open"), folder, kinds)
-        if name:
-            self.open(Path(name))
+    def command(self, name: str) -> None:
+        """Do what a note's button, or a control, asks for by name."""
+        {
+            "download": self.opening.download,
+            "open": self.opening.choose_file,
+            "open-test": self.opening.choose_test_table,
+            "paste": self.opening.paste,
+            "reread": self.opening.reread,
+            "notes": self._show_notes,
+        }[name]()
 
-    def open(self, path: Path) -> None:
-        from engine.data.files import open_file
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
-        self.chores.add(open_file(path), self._use)
-
-    def download(self) -> None:
-        from engine.data.book import download_book
-
-        self.statusBar().showMessage(_("Downloading the book’s sample…"), _MESSAGE_MS)
-        self.chores.add(download_book(), self._use)
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in filter(QUrl.isLocalFile, event.mimeData().urls()):
+            self.opening.open(Path(url.toLocalFile()))
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible() and not self._may_lose_edits():
+            event.ignore()
+            return
         self.memory.setValue("geometry", self.saveGeometry())
         self.memory.setValue("study", self.document.project.study_id)
         self.memory.setValue("theme", self.appearance.scheme)
@@ -117,12 +128,38 @@ class Window(QMainWindow):
         self.worker.shut_down()
         self.chores.worker.shut_down()
 
-    def _use(self, source: Source) -> None:
-        project = self.document.project
-        if not project.study.uses_data:
-            project = next(p for p in map(project.on, STUDIES) if p.study.uses_data)
-        self.document.commit(project.opened(source))
-        self.say(_("Opened: {title}").format(title=_(source.title)))
+    def _show_notes(self) -> None:
+        notes = self.tab.results.result.notes if self.tab.results.result else ()
+        box = self._message_box(_("Notes"), "\n\n".join(note.text for note in notes))
+        box.open()
+
+    def _may_lose_edits(self) -> bool:
+        tables = {
+            s.title: getattr(s, "table", None) for s in self.document.project.sources.values()
+        }
+        edited = [
+            title
+            for title, table in tables.items()
+            if table is not None and table.is_edited and table not in self.exported
+        ]
+        if not edited:
+            return True
+        text = _(
+            "Your edits to {names} will be lost. To keep them, export the table from the Data tab."
+        )
+        box = self._message_box(_("Quit Learnscope?"), text.format(names=", ".join(edited)))
+        box.setStandardButtons(
+            QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel
+        )
+        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+        return box.exec() == QMessageBox.StandardButton.Discard
+
+    def _message_box(self, title: str, text: str) -> QMessageBox:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, title, "", parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(text)
+        box.finished.connect(box.deleteLater)
+        return box
 
     def _show_current_study(self, project: Project) -> None:
         if project.study_id not in self._tabs:
@@ -139,6 +176,6 @@ class Window(QMainWindow):
         self.worker.reported.connect(tab.receive)
         self.appearance.changed.connect(tab.results.set_theme)
         tab.results.export_requested.connect(lambda card, how: self.exports.of_card(card, how))
-        commands = {"download": self.download, "open": self.choose_file}
-        tab.results.commanded.connect(lambda name: commands[name]())
+        tab.commanded.connect(self.command)
+        tab.results.refused.connect(self.banner.say)
         tab.follow(project)

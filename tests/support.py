@@ -1,5 +1,8 @@
 """Short ways to run a study in a test."""
 
+from engine.data.files import open_data
+from engine.data.origin import Origin
+from engine.data.reading import ReadOptions
 from engine.presets import preset as find_preset
 from engine.progress import answer, finish
 from engine.project import Project
@@ -10,6 +13,11 @@ def project(study, preset=None, source=None, **changes):
     changes = {key.replace("__", "."): value for key, value in changes.items()}
     start = Project(study).opened(source) if source else Project(study)
     return find_preset(study, preset).applied(start, changes) if preset else start.changed(changes)
+
+
+def table(text, name="table.csv"):
+    """A source read from the text of a CSV file."""
+    return finish(open_data(Origin(name, text.encode(), ReadOptions(separator="comma"))))
 
 
 def result_of(project):

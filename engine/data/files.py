@@ -1,12 +1,42 @@
-"""Opening a file of data."""
+"""Opening a file, or pasted text, as a choice of data."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from engine.data.book import read_book
-from engine.data.plane import Source
+from engine.data.origin import Origin
+from engine.data.reading import NoDataFrame, Reading, read_table
+from engine.data.source import Source
+from engine.data.tabular import TableData, TestTable
+from engine.errors import InputError
+from engine.i18n import _
 from engine.progress import Progress, Stage
 
 
-def open_file(path: Path) -> Stage[Source]:
+def read(origin: Origin, most_rows: int | None = None) -> Stage[Reading]:
     yield Progress(0, 1)
-    return read_book(path)
+    content = origin.content()
+    try:
+        return (yield from read_table(content, origin.suffix, origin.options, most_rows))
+    except InputError as error:
+        message = _("Cannot open {name}. {reason}").format(name=origin.name, reason=error.message)
+        raise type(error)(message, error.field) from None
+
+
+def open_data(origin: Origin) -> Stage[Source]:
+    try:
+        reading = yield from read(origin)
+    except NoDataFrame:
+        assert isinstance(origin.place, Path)
+        return read_book(origin.place)
+    # Each column remembers these, so the window need not wait for them later.
+    for done, variable in enumerate(reading.table.variables):
+        yield Progress(done, len(reading.table.variables))
+        _facts = variable.missing, variable.distinct, variable.is_whole
+    origin = replace(origin, used=reading.used, applicable=tuple(reading.applicable))
+    return TableData(id=origin.name, title=origin.name, origin=origin, table=reading.table)
+
+
+def open_test_table(origin: Origin) -> Stage[TestTable]:
+    reading = yield from read(origin)
+    return TestTable(id=origin.name, title=origin.name, table=reading.table)

@@ -2,24 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.cache import cached
 from engine.data.population import Grid, Population
+from engine.data.source import Source
 from engine.errors import InputError
 from engine.fields import Number, Place, Several
 from engine.i18n import N_, _
-from engine.settings import Option
 
 COORDINATE = Number("", -1e6, 1e6)
 Point = tuple[float, ...]
-
-
-class Source(Option):
-    """The settings of one choice of data."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +36,9 @@ class Sample:
 
 class Plane(Source, ABC):
     """A drawn sample, with the user's edits laid over it so that they outlive a redraw."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
 
     added: Annotated[
         tuple[Point, ...],

@@ -1,11 +1,41 @@
 """Rows as every model takes them: numbers only, with categorical predictors already encoded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Predictor:
+    name: str
+    levels: tuple[str, ...] | None = None
+
+    @property
+    def width(self) -> int:
+        return 1 if self.levels is None else len(self.levels)
+
+
+def encode(predictors: Sequence[Predictor], raw: Floats) -> Floats:
+    """From one number for each predictor to one column for each number and each level.
+
+    Every level gets a 0/1 column, so that distances favour none of them.
+    """
+    if all(predictor.levels is None for predictor in predictors):
+        return raw
+    x, start = np.zeros((len(raw), sum(predictor.width for predictor in predictors))), 0
+    for predictor, values in zip(predictors, raw.T, strict=True):
+        if predictor.levels is None:
+            x[:, start] = values
+        else:
+            codes = np.clip(np.rint(values), 0, predictor.width - 1).astype(int)
+            x[np.arange(len(raw)), start + codes] = 1
+        start += predictor.width
+    return x
 
 
 @dataclass(frozen=True, eq=False)

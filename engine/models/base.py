@@ -158,6 +158,13 @@ class Neighbourhood:
 
 @runtime_checkable
 class HasNeighbours(Protocol):
-    standardized: bool
+    @property
+    def standardized(self) -> bool: ...
+
+    def work(self, queries: int) -> int:
+        """The rough cost of this many queries, in distances between points of a plane."""
+
+    def distances_computed(self, queries: int) -> int | None:
+        """None where a tree passes over most of them."""
 
     def neighbours(self, point: Floats, k: int) -> Neighbourhood: ...

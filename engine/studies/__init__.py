@@ -10,6 +10,8 @@ from engine.study import Study
 class Entry(NamedTuple):
     title: str
     address: str
+    lends: str = ""
+    """What to call the study's model, if other studies may borrow its predictions."""
 
     def load(self) -> type[Study]:
         return resolve_name(f"engine.studies.{self.address}")
@@ -17,5 +19,7 @@ class Entry(NamedTuple):
 
 STUDIES = {
     "bias-variance": Entry(N_("Bias–variance"), "bias_variance.study:BiasVariance"),
-    "knn": Entry(N_("KNN"), "knn.study:KnnStudy"),
+    "knn": Entry(N_("KNN"), "knn.study:KnnStudy", N_("The KNN tab’s model")),
+    "metrics": Entry(N_("Metrics"), "metrics.study:Metrics"),
+    "data": Entry(N_("Data"), "data.study:DataStudy"),
 }

@@ -7,6 +7,10 @@ from engine.results import Table
 from gui.export.tables import delimited
 
 
-def copy_table(table: Table) -> None:
+def clipboard_text(table: Table) -> str:
     # A spreadsheet reads pasted numbers in the user's own notation.
-    QGuiApplication.clipboard().setText(delimited(table, "\t", QLocale.system().decimalPoint()))
+    return delimited(table, "\t", QLocale.system().decimalPoint())
+
+
+def copy_table(table: Table) -> None:
+    QGuiApplication.clipboard().setText(clipboard_text(table))

@@ -15,11 +15,12 @@ from engine.i18n import _
 from engine.progress import answer, at_once
 from engine.results import Plot, Result, Table
 from gui.export.bundle import write_data, write_figure
-from gui.export.clipboard import copy_table
+from gui.export.clipboard import clipboard_text
 from gui.export.dialogs import PageDialog, ask_for_file
 from gui.export.files import save
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from gui.export.tables import WRITERS, numbers_of
+from gui.grid import GridCard
 from gui.plot.card import PlotCard
 
 if TYPE_CHECKING:
@@ -38,13 +39,15 @@ class Exports(QObject):
             self.of_card(card, command)
 
     def of_current_table(self, command: str) -> None:
-        results = self._window.tab.results
-        if results.result and results.result.tables:
-            self.of_card(results.tables, command)
+        if card := self._window.tab.results.current_table():
+            self.of_card(card, command)
 
     def of_card(self, card: QWidget, command: str) -> None:
         if isinstance(card, PlotCard):
             self._of_plot(card, command)
+            return
+        if isinstance(card, GridCard):
+            self._of_grid(card, command)
             return
         key = self._window.tab.results.tables.table.key
         if command == "copy":
@@ -78,6 +81,13 @@ class Exports(QObject):
             write = partial(self._write_figures, target, self._page)
             self._with_result(lambda result: write({target: as_seen(result.plot(key))}))
 
+    def _of_grid(self, card: GridCard, command: str) -> None:
+        data, table = card.view.cells.source, card.view.whole()
+        if command == "copy":
+            self._copy_table(table)
+        elif data and (path := self._ask_for_file("table", TABLE_FORMATS)):
+            self._write_table(path, lambda: table, holding=data.table)
+
     def _ask_for_figure_file(self, key: str) -> Path | None:
         if not (formats := self._ask_for_page(several=False)):
             return None
@@ -91,7 +101,10 @@ class Exports(QObject):
             self._window.chores.add(work, then)
 
     def _copy_table(self, table: Table) -> None:
-        copy_table(table)
+        self._window.chores.add(at_once(lambda: clipboard_text(table)), self._copy_text)
+
+    def _copy_text(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
         self._window.say(_("Copied the table."))
 
     def _copy_figure(self, plot: Plot) -> None:
@@ -100,9 +113,13 @@ class Exports(QObject):
         QGuiApplication.clipboard().setImage(figure_image(plot, self._page))
         self._window.say(_("Copied the figure."))
 
-    def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
+    def _write_table(self, path: Path, table: Callable[[], Table], holding: object = None) -> None:
+        def done(_nothing: None) -> None:
+            self._window.exported.update([holding] if holding is not None else [])
+            self._say_done(path)
+
         work = at_once(lambda: save(path, WRITERS[path.suffix[1:].lower()](table())))
-        self._window.chores.add(work, lambda _nothing: self._say_done(path))
+        self._window.chores.add(work, done)
 
     def _write_figures(self, place: Path, page: Page, figures: Mapping[Path, Plot]) -> None:
         """Draw one figure, and queue the rest, so that the window answers in between."""

@@ -14,11 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 from engine.errors import InputError
-from engine.fields import Choice
+from engine.fields import Offer
 from engine.i18n import _
-from engine.study import Offer
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from gui.form.form import control_for
+from gui.form.form import completed, control_for
 from gui.theme import GAP
 from gui.widgets import column, label
 
@@ -82,8 +81,7 @@ class PageDialog(QDialog):
         for key, kind, value in self.page.walk():
             self.controls[key].show_problem(problems.get(key, ""))
             if key not in self._problems:
-                options = kind.options if isinstance(kind, Choice) else None
-                self.controls[key].show_value(value, Offer(options=options))
+                self.controls[key].show_value(value, completed(kind, Offer()))
         self.export_button.setEnabled(bool(self.formats) and not problems)
 
 

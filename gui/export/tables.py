@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+from engine.data.table import number_text
 from engine.errors import InputError
 from engine.formatting import is_text, readable_rows
 from engine.i18n import _
-from engine.results import Cell, Column, Plot, Table
+from engine.results import Axis, Cell, Column, Plot, Table
 
 _SHEET_ROWS = 1_048_575
 _TEX = str.maketrans(
@@ -30,6 +31,8 @@ _TEX = str.maketrans(
 
 def numbers_of(plot: Plot) -> Table:
     """Everything that a plot draws, one row for each point."""
+    if plot.numbers is not None:
+        return plot.numbers
     series = [
         {
             **({"panel": facet.title} if plot.facets else {}),
@@ -40,22 +43,23 @@ def numbers_of(plot: Plot) -> Table:
         for mark in facet.marks
         if (numbers := mark.numbers())
     ]
+    axes = {"x": plot.x, "y": plot.y}
     cells: dict[str, list[Cell]] = {name: [] for each in series for name in each}
     for each in series:
         length = max((len(v) for v in each.values() if isinstance(v, np.ndarray)), default=1)
         for name, values in cells.items():
             value = each.get(name, "")
-            if name == "x" and plot.x.ticks and isinstance(value, np.ndarray):
-                value = _nearest_tick(plot, value)
+            if name in axes and axes[name].ticks and isinstance(value, np.ndarray):
+                value = _nearest_tick(axes[name], value)
             values += value.tolist() if isinstance(value, np.ndarray) else [value] * length
-    labels = {"x": plot.x.label, "y": plot.y.label}
+    labels = {name: axis.label or name for name, axis in axes.items()}
     columns = [Column(name, labels.get(name, name), values, 6) for name, values in cells.items()]
     return Table(plot.key, plot.title, columns)
 
 
-def _nearest_tick(plot: Plot, x: Floats) -> NDArray[np.str_]:
-    positions, texts = map(np.array, zip(*plot.x.ticks, strict=True))
-    return texts[np.abs(x[:, None] - positions).argmin(axis=1)]
+def _nearest_tick(axis: Axis, x: Floats) -> NDArray[np.str_]:
+    positions, texts = map(np.array, zip(*axis.ticks, strict=True))
+    return texts[np.searchsorted((positions[1:] + positions[:-1]) / 2, x)]
 
 
 def delimited(table: Table, separator: str, decimal_point: str = ".") -> str:
@@ -74,7 +78,7 @@ def _for_spreadsheet(cell: Cell, decimal_point: str) -> Cell:
     if isinstance(cell, str):
         runs_as_formula = re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"[+-]?[\d.]*", cell)
         return f"'{cell}" if runs_as_formula else cell
-    return repr(cell).replace(".", decimal_point) if isinstance(cell, float) else cell
+    return number_text(cell).replace(".", decimal_point) if isinstance(cell, float) else cell
 
 
 def _csv(table: Table) -> bytes:

@@ -4,11 +4,17 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFrame, QStyledItemDelegate, QToolButton
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QStyledItemDelegate,
+    QToolButton,
+)
 
-from engine.fields import Choice, Flag
+from engine.fields import Choice, Flag, Kind, Offer
 from engine.i18n import _
-from engine.study import Offer
 from gui.form.control import FIELD_WIDTH, Control
 from gui.theme import GAP
 from gui.widgets import discard, row
@@ -33,7 +39,7 @@ class ComboBox(QComboBox):
 
 
 class ChoiceControl(Control):
-    def __init__(self, kind: Choice) -> None:
+    def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self._options: Mapping[str, str] = {}
         self.box = ComboBox()
@@ -46,8 +52,12 @@ class ChoiceControl(Control):
             self._options = offer.options
             self.box.clear()
             for option, title in offer.options.items():
-                self.box.addItem(_(title), option)
-        self.box.setCurrentIndex(self.box.findData(value))
+                self.box.addItem(self.title(title), option)
+        is_automatic = offer.automatic and (not value or value not in self._options)
+        self.box.setCurrentIndex(self.box.findData(offer.automatic if is_automatic else value))
+
+    def title(self, text: str) -> str:
+        return _(text)
 
 
 class Segments(Control):

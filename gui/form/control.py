@@ -5,9 +5,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
-from engine.fields import Kind
+from engine.fields import Kind, Offer
 from engine.i18n import _
-from engine.study import Offer
 from gui.widgets import column, label, tip
 
 FIELD_WIDTH = 168
@@ -18,6 +17,7 @@ class Control(QWidget):
 
     edited = Signal(object)
     held = Signal(bool)
+    commanded = Signal(str)
 
     def __init__(self, kind: Kind) -> None:
         super().__init__()

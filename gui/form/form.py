@@ -3,38 +3,54 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
-from engine.fields import Choice, Flag, Kind, Number, Place, Playhead, Seed, Several, Text
+from engine import fields
+from engine.fields import Choice, Kind, Offer, Place
 from engine.i18n import _
 from engine.presets import presets
 from engine.project import Project
-from engine.study import Offer
-from gui.form.chosen import ChoiceControl, ComboBox, FlagControl, Segments
+from gui.form import chosen, named, typed
 from gui.form.control import Control
 from gui.form.player import Player
-from gui.form.typed import ListControl, NumberControl, SeedControl, TextControl
 from gui.theme import GAP, icon
 from gui.widgets import column, discard, label, row
 
 _WIDTH = 284
-_CONTROLS: dict[type[Kind], type] = {
-    Number: NumberControl,
-    Seed: SeedControl,
-    Playhead: Player,
-    Several: ListControl,
-    Choice: ChoiceControl,
-    Flag: FlagControl,
-    Text: TextControl,
+_SECTIONS = (Place.MODEL, Place.DATA, Place.MEASURES, Place.PLOTS, Place.QUERY)
+_CONTROLS: dict[type, type] = {
+    fields.Number: typed.NumberControl,
+    fields.Seed: typed.SeedControl,
+    fields.Playhead: Player,
+    fields.Several: typed.ListControl,
+    fields.Texts: typed.ListControl,
+    fields.Text: typed.TextControl,
+    fields.Choice: chosen.ChoiceControl,
+    fields.Flag: chosen.FlagControl,
+    fields.Name: named.NameControl,
+    fields.Names: named.NamesControl,
+    fields.RowValues: named.RowControl,
+    fields.Attached: named.AttachedControl,
 }
 
 
 def control_for(kind: Kind) -> Control:
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
-        return Segments(kind)
-    return _CONTROLS[type(kind)](kind)
+        return chosen.Segments(kind)
+    if isinstance(kind, fields.Text) and not kind.examples:
+        return typed.ListControl(kind)
+    return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
+
+
+def completed(kind: Kind, offer: Offer) -> Offer:
+    """The offer with what the kind declares, and hidden where there is nothing to choose."""
+    options = kind.options if isinstance(kind, Choice) and offer.options is None else offer.options
+    fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 * isinstance(kind, Choice))
+    hidden = offer.hidden or len(options or ()) < fewest
+    return replace(offer, options=options, place=offer.place or kind.place, hidden=hidden)
 
 
 class Form(QObject):
@@ -42,17 +58,19 @@ class Form(QObject):
 
     edited = Signal(object)
     held = Signal(bool)
+    commanded = Signal(str)
     preset_chosen = Signal(str)
 
     def __init__(self, study_id: str) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
-        self._order: list[str] = []
+        self._placed: list[tuple[Control, Place | None]] = []
         self._places: dict[Place, QBoxLayout] = {place: column() for place in Place}
         self._places |= {Place.VIEWS: row(), Place.TOOLBAR: row()}
+        self._headings = {place: label(_(place.value), "heading") for place in _SECTIONS}
         self.toolbar = row(self._places[Place.VIEWS], None, self._places[Place.TOOLBAR])
 
-        self.presets = ComboBox()
+        self.presets = chosen.ComboBox()
         self.presets.setAccessibleName(_("Preset"))
         self.presets.setPlaceholderText(_("Choose a preset…"))
         for name, preset in presets(study_id).items():
@@ -75,14 +93,15 @@ class Form(QObject):
         self, project: Project, problems: Mapping[str, str], rejected: set[str]
     ) -> None:
         """Controls under `rejected` keys keep what was typed, so that it can be mended."""
-        fields = {key: (k, value) for key, k, value in project.walk() if k.place != Place.NOWHERE}
-        self._keep_controls({key: kind for key, (kind, _value) in fields.items()})
-        offers = project.study.offers(project.data)
-        for key, (kind, value) in fields.items():
-            control, offer = self.controls[key], offers.get(key, Offer())
-            if isinstance(kind, Choice):
-                options = kind.options if offer.options is None else offer.options
-                offer = replace(offer, options=options, hidden=offer.hidden or len(options) < 2)
+        offers = project.offers()
+        shown: dict[str, tuple[Kind, Any, Offer]] = {}
+        for key, kind, value in project.walk():
+            offer = completed(kind, offers.get(key, Offer()))
+            if kind.place != Place.NOWHERE and (not offer.hidden or key in problems):
+                shown[key] = kind, value, offer
+        self._keep_controls(shown)
+        for key, (_kind, value, offer) in shown.items():
+            control = self.controls[key]
             if key in rejected:
                 control.showing = None
             elif control.showing != (value, offer):
@@ -90,52 +109,54 @@ class Form(QObject):
                 control.show_value(value, offer)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))
-            control.setHidden(offer.hidden and key not in problems)
-            if is_new_problem and kind.place == Place.MORE:
+            if is_new_problem and offer.place == Place.MORE:
                 self.more_button.setChecked(True)
                 self._scroller.ensureWidgetVisible(control)
 
     def show_preset(self, name: str | None) -> None:
         self.presets.setCurrentIndex(self.presets.findData(name))
 
-    def _keep_controls(self, kinds: Mapping[str, Kind]) -> None:
-        for key, control in list(self.controls.items()):
-            kind = kinds.get(key)
-            if kind is None or (type(kind), kind.label) != (type(control.kind), control.kind.label):
-                discard(self.controls.pop(key))
-        if list(kinds) == self._order and len(kinds) == len(self.controls):
-            return
-        self._order = list(kinds)
-        for place, layout in self._places.items():
-            for position, key in enumerate(key for key in kinds if kinds[key].place == place):
-                if key not in self.controls:
-                    self.controls[key] = self._new_control(key, kinds[key])
-                    layout.insertWidget(position, self.controls[key])
-        self._order_tab_stops()
+    def _keep_controls(self, shown: Mapping[str, tuple[Kind, Any, Offer]]) -> None:
+        old, self.controls = self.controls, {}
+        for key, (kind, _value, _offer) in shown.items():
+            # The sources on offer are part of that choice's kind, and may grow.
+            same = key in old and (old[key].kind == kind or key == "data")
+            self.controls[key] = old.pop(key) if same else self._new_control(key, kind)
+        for control in old.values():
+            discard(control)
+        placed = [(self.controls[key], offer.place) for key, (_k, _v, offer) in shown.items()]
+        if placed != self._placed:
+            self._placed = placed
+            self._place_controls()
 
     def _new_control(self, key: str, kind: Kind) -> Control:
         control = control_for(kind)
         control.edited.connect(lambda raw: self.edited.emit({key: raw}))
         control.held.connect(self.held)
+        control.commanded.connect(self.commanded)
         return control
 
-    def _order_tab_stops(self) -> None:
+    def _place_controls(self) -> None:
         stops: list[QWidget] = [self.presets]
-        for place in Place:
-            stops += [self.more_button] if place == Place.MORE else []
-            for control in (self.controls[key] for key in self._order):
-                if control.kind.place == place:
-                    stops += control.findChildren(QWidget)
+        for place, layout in self._places.items():
+            here = [control for control, wanted in self._placed if wanted == place]
+            for position, control in enumerate(here):
+                if layout.indexOf(control) != position:
+                    layout.insertWidget(position, control)
+            if opener := self.more_button if place == Place.MORE else self._headings.get(place):
+                opener.setVisible(bool(here))
+                stops.append(opener)
+            stops += [widget for control in here for widget in control.findChildren(QWidget)]
         stops = [stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        stops = [stop for stop in stops if stop.window() is self.sidebar.window()]
-        for first, second in pairwise(stops):
+        for first, second in pairwise(s for s in stops if s.window() is self.sidebar.window()):
             QWidget.setTabOrder(first, second)
 
     def _sidebar(self) -> QFrame:
         sections = column(self.presets, margin=GAP + 4)
-        for place in (Place.MODEL, Place.DATA):
-            sections.addSpacing(GAP // 2)
-            sections.addWidget(label(_(place.value), "heading"))
+        for place, heading in self._headings.items():
+            heading.setContentsMargins(0, GAP // 2, 0, 0)
+            heading.setIndent(0)
+            sections.addWidget(heading)
             sections.addLayout(self._places[place])
         sections.addLayout(column(row(self.more_button, None), self._more, None))
         page = QWidget()

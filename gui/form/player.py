@@ -6,9 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton
 
-from engine.fields import Playhead
+from engine.fields import Offer, Playhead
 from engine.i18n import _
-from engine.study import Offer
 from gui.form.control import Control
 from gui.form.typed import Slider
 from gui.theme import GAP, icon

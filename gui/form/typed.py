@@ -7,9 +7,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSlider
 
-from engine.fields import Number, Several, Text
+from engine.fields import Kind, Number, Offer, Several, Text
 from engine.i18n import _
-from engine.study import Offer
 from gui.form.chosen import ComboBox
 from gui.form.control import FIELD_WIDTH, Control
 from gui.widgets import icon_button, row
@@ -59,10 +58,11 @@ class Slider(QSlider):
         self.low, self.high = kind.slider or (kind.low, kind.high)
         self.actionTriggered.connect(self._act)
 
-    @property
-    def unit(self) -> float:
+    def unit(self, near: float) -> float:
         if self._kind.whole or self.high <= self.low:
             return 1
+        if self._kind.log:
+            return 10.0 ** (math.floor(math.log10(max(near, self.low))) - 1)
         return 10.0 ** math.floor(math.log10((self.high - self.low) / 25))
 
     def show_value(self, value: float, span: tuple[float, float] | None) -> None:
@@ -90,7 +90,8 @@ class Slider(QSlider):
             return
         start, end = self._scaled(self.low), self._scaled(self.high)
         at = start + (end - start) * self.sliderPosition() / _POSITIONS
-        value = round((math.exp(at) if self._kind.log else at) / self.unit) * self.unit
+        exact = math.exp(at) if self._kind.log else at
+        value = round(exact / self.unit(exact)) * self.unit(exact)
         self.moved.emit(min(max(float(f"{value:.12g}"), self.low), self.high))
 
 
@@ -116,14 +117,23 @@ class NumberControl(Control):
         self.slider.sliderReleased.connect(lambda: self.held.emit(False))
         self._lay_out(self._line, self.slider)
 
-    def show_value(self, value: float, offer: Offer) -> None:
-        self._value, self._limits = value, offer.span or (self._kind.low, self._kind.high)
+    def show_value(self, value: float | None, offer: Offer) -> None:
+        self._limits = offer.span or (self._kind.low, self._kind.high)
+        self._value = next(
+            v for v in (value, offer.automatic, sum(self._limits) / 2) if v is not None
+        )
         self.entry.show_text(self.kind.text(value))
+        if self._kind.optional:
+            self.entry.setPlaceholderText(
+                f"{offer.automatic:.3g}" if offer.automatic else _("auto")
+            )
         if self.slider:
-            self.slider.show_value(value, offer.span)
+            self.slider.show_value(self._value, offer.span)
 
     def _step(self, direction: int) -> None:
-        value = float(f"{self._value + direction * (self.slider.unit if self.slider else 1):.12g}")
+        value = float(
+            f"{self._value + direction * (self.slider.unit(self._value) if self.slider else 1):.12g}"
+        )
         self.edited.emit(min(max(value, self._limits[0]), self._limits[1]))
 
 
@@ -131,18 +141,16 @@ class SeedControl(NumberControl):
     def __init__(self, kind: Number) -> None:
         super().__init__(kind)
         self.entry.setFixedWidth(104)
-        self.redraw = icon_button(
-            "redraw", _("Draw again, with the next seed"), lambda: self._step(1)
-        )
+        self.redraw = icon_button("redraw", _("Draw again"), lambda: self._step(1))
         self._line.addWidget(self.redraw)
 
 
 class ListControl(Control):
-    def __init__(self, kind: Several) -> None:
+    def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self.entry = Entry()
         self.entry.setFixedWidth(FIELD_WIDTH)
-        self.entry.setPlaceholderText(_(kind.placeholder))
+        self.entry.setPlaceholderText(_(kind.placeholder) if isinstance(kind, Several) else "")
         self.entry.entered.connect(self.edited)
         self._lay_out(row(self._caption(self.entry), self.entry))
 

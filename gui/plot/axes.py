@@ -32,10 +32,15 @@ def from_view(axis: Axis, position: float) -> float:
     return 10 ** min(max(position, -300), 300) if axis.log else position
 
 
-def ticks(axis: Axis, low: float, high: float, most: float) -> list[tuple[float, str]]:
+def ticks(
+    axis: Axis, low: float, high: float, most: float, across: bool = True
+) -> list[tuple[float, str]]:
     """At most about `most` labelled positions between two drawing coordinates."""
     if axis.ticks:
-        return [(position, text) for position, text in axis.ticks if low <= position <= high]
+        seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
+        seen = seen[:: math.ceil(len(seen) / max(1.5 * most, 1)) or 1]
+        room = int(min(max(7 * most / max(len(seen), 1), 4), 14)) if across else 12
+        return [(at, text if len(text) <= room else text[: room - 1] + "…") for at, text in seen]
     start, stop = from_view(axis, low), from_view(axis, high)
     if axis.log and high - low > 0.7:
         mantissas = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1,)
@@ -76,7 +81,9 @@ class AxisItem(pg.AxisItem):
 
     def labelled(self, pixels: float) -> list[tuple[float, str]]:
         room = 28 if self.orientation == "left" and self.grid else 44
-        return ticks(self.axis, min(self.range), max(self.range), pixels / room)
+        return ticks(
+            self.axis, min(self.range), max(self.range), pixels / room, self.orientation == "bottom"
+        )
 
     def boundingRect(self) -> QRectF:
         # pyqtgraph drops a number that would stick out, as those at the ends do.

@@ -34,7 +34,7 @@ class Figure(pg.GraphicsWidget):
         self._exporting, self._title_inset = exporting, title_inset
         self._zoom: Range | None = None
         self._legend = Legend((), 0)
-        self._title_area, self._area = QRectF(), QRectF()
+        self._title_area, self._caption_area, self._area = QRectF(), QRectF(), QRectF()
         self._left_margin = 0.0
         self._frame: object = None
         self._fonts = font(13, bold=True), font(12), font(TICK_SIZE)
@@ -53,10 +53,19 @@ class Figure(pg.GraphicsWidget):
             self.panels.append(self._new_panel())
         for panel, facet in zip(self.panels, facets, strict=True):
             panel.title = facet.title
+            panel.show_axes(plot.has_axes)
             panel.look_at(view, self._home)
             panel.show_marks(facet.marks, paper)
         labels = [(mark.label, mark.colour) for facet in facets for mark in facet.marks]
-        frame = (plot.title, plot.x, plot.y, view, labels, [facet.title for facet in facets])
+        frame = (
+            plot.title,
+            plot.caption,
+            plot.x,
+            plot.y,
+            view,
+            labels,
+            [facet.title for facet in facets],
+        )
         if frame != self._frame:
             self._frame = frame
             self._arrange()
@@ -89,10 +98,13 @@ class Figure(pg.GraphicsWidget):
     def paint(self, painter: QPainter, *_unused: object) -> None:
         if self.plot is None:
             return
-        title_font, label_font, _tick_font = self._fonts
+        title_font, label_font, small_font = self._fonts
         area = self._area
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._legend.paint(painter, self._title_area.bottomLeft() + QPointF(0, 2), self.theme)
+        self._legend.paint(painter, self._caption_area.bottomLeft() + QPointF(0, 2), self.theme)
+        painter.setFont(small_font)
+        painter.setPen(QColor(self.theme.muted))
+        painter.drawText(self._caption_area, Qt.TextFlag.TextWordWrap, self.plot.caption)
         painter.setPen(QColor(self.theme.text))
         painter.setFont(title_font)
         painter.drawText(self._title_area, Qt.TextFlag.TextWordWrap, self.plot.title)
@@ -101,6 +113,8 @@ class Figure(pg.GraphicsWidget):
             above.setHeight(_TEXT_HEIGHT)
             _draw_fitting(painter, above, panel.title, label_font)
         below = QRectF(area.left(), area.bottom() + _TICKS_HEIGHT, area.width(), _TEXT_HEIGHT)
+        if not self.plot.has_axes:
+            below.moveBottom(area.top())
         _draw_fitting(painter, below, self.plot.x.label, label_font)
         painter.translate(area.left() - self._left_margin - _TEXT_HEIGHT, area.bottom())
         painter.rotate(-90)
@@ -131,26 +145,30 @@ class Figure(pg.GraphicsWidget):
     def _arrange(self) -> None:
         if self.plot is None or not self.panels:
             return
-        plot, free = (
-            self.plot,
-            self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6),
+        plot = self.plot
+        free = self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6)
+        self._title_area = _room_for(
+            plot.title, self._fonts[0], free.adjusted(0, 0, -self._title_inset, 0)
         )
-        for_title = free.adjusted(0, 0, -self._title_inset, 0)
-        title = QFontMetricsF(self._fonts[0]).boundingRect(
-            for_title, Qt.TextFlag.TextWordWrap, plot.title
-        )
-        for_title.setHeight(math.ceil(title.height()) + 1)
-        self._title_area = for_title
+        free.setTop(self._title_area.bottom() + bool(plot.caption))
+        self._caption_area = _room_for(plot.caption, self._fonts[2], free)
         self._legend = Legend((mark for panel in self.panels for mark in panel.marks), free.width())
-        free.setTop(for_title.bottom() + self._legend.height + 8)
-        free.setBottom(free.bottom() - _TICKS_HEIGHT - _TEXT_HEIGHT)
-        self.panels[0].left.axis = plot.y
-        texts = [text for _position, text in self.panels[0].left.labelled(max(free.height(), 1))]
-        widest = max(map(QFontMetricsF(self._fonts[2]).horizontalAdvance, texts), default=0)
-        self._left_margin = max(30, math.ceil(widest) + 9)
-        free.setLeft(free.left() + _TEXT_HEIGHT + self._left_margin - 4)
+        free.setTop(self._caption_area.bottom() + self._legend.height + 8)
+        if plot.has_axes:
+            free.setBottom(free.bottom() - _TICKS_HEIGHT - _TEXT_HEIGHT)
+            self._left_margin = self._width_of_numbers(plot, free.height())
+            free.setLeft(free.left() + _TEXT_HEIGHT + self._left_margin - 4)
+        else:
+            self._left_margin = 0
+            free.adjust(_TEXT_HEIGHT * bool(plot.y.label), _TEXT_HEIGHT * bool(plot.x.label), 0, 0)
         self._place_panels(plot, free)
         self.update()
+
+    def _width_of_numbers(self, plot: Plot, height: float) -> float:
+        self.panels[0].left.axis = plot.y
+        texts = [text for _position, text in self.panels[0].left.labelled(max(height, 1))]
+        widest = max(map(QFontMetricsF(self._fonts[2]).horizontalAdvance, texts), default=0)
+        return max(30, math.ceil(widest) + 9)
 
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
         count, heading = len(self.panels), _TEXT_HEIGHT if plot.facets else 0
@@ -173,7 +191,7 @@ class Figure(pg.GraphicsWidget):
         self._area.moveTopLeft(self._area.topLeft().toPoint())
         for index, panel in enumerate(self.panels):
             row, column = divmod(index, columns)
-            grid = not plot.equal_scales
+            grid = not plot.equal_scales and plot.has_axes
             panel.left.show_axis(plot.y, column == 0, grid and not plot.y.ticks)
             panel.bottom.show_axis(plot.x, index + columns >= count, grid and not plot.x.ticks)
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
@@ -183,7 +201,13 @@ class Figure(pg.GraphicsWidget):
 
 def _subject(plot: Plot) -> tuple[object, ...]:
     """What must stay the same for a zoom to remain meaningful."""
-    return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks
+    return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks, plot.has_axes
+
+
+def _room_for(text: str, face: QFont, free: QRectF) -> QRectF:
+    """The top of the free area, as far down as the text reaches."""
+    height = QFontMetricsF(face).boundingRect(free, Qt.TextFlag.TextWordWrap, text).height()
+    return QRectF(free.left(), free.top(), free.width(), math.ceil(height) + 1 if text else 0)
 
 
 def _draw_fitting(painter: QPainter, area: QRectF, text: str, face: QFont) -> None:

@@ -6,17 +6,20 @@ import numpy as np
 
 from engine.formatting import readable
 from engine.i18n import _
-from engine.marks import Band, Boxes, Line, Mark, Points, Regions
+from engine.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
 from engine.results import Plot, Press
 
 
 def describe(plot: Plot, marks: Sequence[Mark], at: Press) -> str:
+    if not plot.has_axes:
+        return ""
     for mark in reversed(marks):
         if isinstance(mark, Points) and len(mark.x):
             row = at.nearest(np.column_stack([mark.x, mark.y]))
             if row is not None:
+                number = "" if mark.rows is None else _("Row {row}").format(row=mark.rows[row])
                 return "\n".join(
-                    [*filter(None, [mark.label]), *_place(plot, mark.x[row], mark.y[row])]
+                    [*filter(None, [number, mark.label]), *_place(plot, mark.x[row], mark.y[row])]
                 )
     curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
     if curves and not plot.equal_scales:
@@ -36,6 +39,9 @@ def _place(plot: Plot, x: float, y: float) -> list[str]:
 
 
 def _under(mark: Mark, at: Press) -> Iterator[str]:
+    if isinstance(mark, Bars):
+        for bar in np.flatnonzero((mark.left <= at.x) & (at.x <= mark.right))[:1]:
+            yield f"{mark.label or _('Height')}: {mark.top[bar] - mark.bottom[bar]:.6g}"
     if not isinstance(mark, Band | Boxes | Regions):
         return
     column = np.abs(mark.x - at.x).argmin()

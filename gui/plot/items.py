@@ -1,6 +1,7 @@
 """One pyqtgraph item for each kind of mark. Items are made once and then updated in place."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath,
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
-from engine.marks import Band, Boxes, Ink, Label, Line, Mark, Points, Regions, Rule
+from engine.marks import Band, Bars, Boxes, Equation, Ink, Label, Line, Mark, Points, Regions, Rule
 from engine.results import Axis
 from gui.plot.axes import to_view
+from gui.plot.typeset import typeset
 from gui.theme import Theme, font
 
 _DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
@@ -148,10 +150,12 @@ class _LabelItem(pg.GraphicsObject):
     def show_mark(self, mark: Label, paper: Paper) -> None:
         self.prepareGeometryChange()
         self._text, self._colour = mark.text, paper.theme.colour(mark.colour, mark.opacity)
+        self._font = font(mark.size, mark.bold)
         size = QFontMetricsF(self._font).size(0, mark.text) + QSizeF(8, 6)
         corner = QPointF(-size.width() * mark.anchor[0], -size.height() * mark.anchor[1])
         self._box = QRectF(corner, size)
         self.setPos(*map(float, paper.place(mark.x, mark.y)))
+        self.update()
 
     def boundingRect(self) -> QRectF:
         return self._box
@@ -162,6 +166,71 @@ class _LabelItem(pg.GraphicsObject):
         painter.drawText(self._box, Qt.AlignmentFlag.AlignCenter, self._text)
 
 
+class _EquationItem(pg.GraphicsObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self._font, self._area, self._colour = font(13), QRectF(), QColor()
+
+    def show_mark(self, mark: Equation, paper: Paper) -> None:
+        self.prepareGeometryChange()
+        self._box = typeset(mark.terms, QFontMetricsF(self._font))
+        self._area = QRectF(mark.x, mark.y - 0.5, mark.right - mark.x, 1)
+        self._colour = paper.theme.colour(mark.colour)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        room, box = painter.transform().mapRect(self._area), self._box
+        scale = min(1, room.width() / box.width, room.height() / (box.above + box.below))
+        painter.resetTransform()
+        painter.translate(room.left(), round(room.center().y()) + 0.5)
+        painter.scale(scale, scale)
+        painter.setFont(self._font)
+        painter.setPen(QPen(self._colour, 1))
+        box.draw(painter, QPointF())
+
+
+class _BarsItem(pg.GraphicsObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars: list[tuple[QRectF, QColor]] = []
+        self._bounds, self._hollow = QRectF(), False
+
+    def show_mark(self, mark: Bars, paper: Paper) -> None:
+        self.prepareGeometryChange()
+        corners = np.column_stack(
+            [*paper.place(mark.left, mark.bottom), *paper.place(mark.right, mark.top)]
+        )
+        strengths = np.ones(len(corners)) if mark.strengths is None else mark.strengths
+        self._bars = [
+            (
+                QRectF(x1, y1, x2 - x1, y2 - y1).normalized(),
+                paper.theme.colour(mark.colour, opacity),
+            )
+            for (x1, y1, x2, y2), opacity in zip(
+                corners.tolist(), strengths * mark.opacity, strict=True
+            )
+            if y1 != y2
+        ]
+        bounds = reduce(QRectF.united, (bar for bar, _colour in self._bars), QRectF())
+        self._bounds = bounds.adjusted(*np.outer([-0.05, 0.05], bounds.size().toTuple()).ravel())
+        self._hollow = mark.hollow
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        # Smoothed edges would leave seams between bars that touch.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for bar, colour in self._bars:
+            painter.setPen(pg.mkPen(colour, width=2) if self._hollow else Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.BrushStyle.NoBrush if self._hollow else colour)
+            painter.drawRect(bar)
+
+
 ITEMS: dict[type[Mark], Any] = {
     Line: _LineItem,
     Points: _PointsItem,
@@ -170,4 +239,6 @@ ITEMS: dict[type[Mark], Any] = {
     Regions: _RegionsItem,
     Rule: _RuleItem,
     Label: _LabelItem,
+    Equation: _EquationItem,
+    Bars: _BarsItem,
 }

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from engine.marks import Line, Mark, Points, Rule
+from engine.marks import Bars, Line, Mark, Points, Rule
 from gui.plot.items import pen, symbol
 from gui.theme import Theme, font
 
 _LINE_HEIGHT = 17
+_MOST_LINES = 4
 _SWATCH = 16
 _SPACE = 10
 
@@ -23,6 +24,8 @@ class Legend:
         for mark in {mark.label: mark for mark in marks if mark.label}.values():
             needed = _swatch_width(mark) + 4 + metrics.horizontalAdvance(mark.label)
             if x and x + needed > width:
+                if y >= (_MOST_LINES - 1) * _LINE_HEIGHT:
+                    break
                 x, y = 0.0, y + _LINE_HEIGHT
             self._entries.append((mark, QRectF(x, y, needed + 2, _LINE_HEIGHT)))
             x += needed + _SPACE
@@ -58,5 +61,8 @@ def _paint_swatch(painter: QPainter, mark: Mark, box: QRectF, theme: Theme) -> N
         drawSymbol(
             painter, shape, min(max(size, 6), 12 if mark.shape == "cross" else 9), outline, fill
         )
+    elif isinstance(mark, Bars) and mark.hollow:
+        painter.setPen(QPen(theme.colour(mark.colour), 1.5))
+        painter.drawRect(box)
     else:
         painter.fillRect(box, theme.colour(mark.colour, mark.opacity))

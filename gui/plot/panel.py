@@ -51,6 +51,13 @@ class Panel:
             self.box.invertY(paper.y.flipped)
         self.marks, self._paper = marks, paper
 
+    def show_axes(self, shown: bool) -> None:
+        """A plot without axes is a diagram, which does not zoom."""
+        if shown != self.left.isVisible():
+            self.left.setVisible(shown)
+            self.bottom.setVisible(shown)
+            self.box.setMouseEnabled(shown, shown)
+
     @property
     def range(self) -> Range:
         x, y = self.box.viewRange()

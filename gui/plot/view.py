@@ -1,11 +1,14 @@
 """A figure on screen, which answers the pointer."""
 
+from collections.abc import Sequence
+
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsScene, QToolTip
 
-from engine.results import Drag
+from engine.results import Blank, Drag
+from gui.plot.blanks import BlankEditor
 from gui.plot.figure import Figure
 from gui.plot.hover import describe
 from gui.plot.panel import Panel
@@ -29,6 +32,9 @@ class PlotView(pg.GraphicsView):
         self.setCentralItem(self.figure)
         self._drag: tuple[Panel, Drag] | None = None
         self._stale = False
+        self.editor = BlankEditor(self, self._blanks, self._centre_of)
+        self.editor.edited.connect(self.edited)
+        self.setAcceptDrops(False)
 
     def set_theme(self, theme: Theme) -> None:
         self.setBackground(theme.card)
@@ -47,7 +53,9 @@ class PlotView(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if plain and (drag := self._grabbed(event)):
+        if plain and (blank := self._blank_at(event)) is not None:
+            self.editor.open(blank)
+        elif plain and (drag := self._grabbed(event)):
             self._drag = drag
             self.held.emit(True)
             self.mouseMoveEvent(event)
@@ -65,7 +73,7 @@ class PlotView(pg.GraphicsView):
         elif event.buttons():
             super().mouseMoveEvent(event)
         else:
-            grabs = self._grabbed(event) is not None
+            grabs = self._grabbed(event) or self._blank_at(event) is not None
             self.setCursor(
                 Qt.CursorShape.PointingHandCursor if grabs else Qt.CursorShape.ArrowCursor
             )
@@ -85,6 +93,19 @@ class PlotView(pg.GraphicsView):
         text = describe(plot, panel.marks, panel.press_at(position)) if panel and plot else ""
         QToolTip.showText(event.globalPos(), tip(text), self)
         return True
+
+    def _blanks(self) -> Sequence[Blank]:
+        return self.figure.plot.blanks if self.figure.plot else ()
+
+    def _centre_of(self, blank: Blank) -> QPoint:
+        return self.figure.panels[0].box.mapViewToScene(QPointF(blank.x, blank.y)).toPoint()
+
+    def _blank_at(self, event: QMouseEvent) -> int | None:
+        if not self._blanks():
+            return None
+        at = self.figure.panels[0].press_at(event.position())
+        gaps = [max(abs(at.x - blank.x), abs(at.y - blank.y)) for blank in self._blanks()]
+        return gaps.index(min(gaps)) if min(gaps) <= 0.5 else None
 
     def _grabbed(self, event: QMouseEvent) -> tuple[Panel, Drag] | None:
         panel, plot = self.figure.panel_at(event.position()), self.figure.plot

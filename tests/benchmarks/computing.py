@@ -2,26 +2,30 @@
 
 import numpy as np
 from numpy.polynomial import Legendre
+from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from engine import cache
-from engine.data import Mixture
+from engine.data.simulations import Mixture
+from engine.evaluation.ranking import Ranking
 from engine.models.knn import Knn
 from engine.presets import preset
 from engine.progress import answer, finish
 from engine.project import Project
 from engine.streams import RStream
-from engine.studies.knn.errors import TestSet, error_rates
-from engine.studies.knn.scene import Scene
+from engine.studies.knn.errors import error_rates
+from engine.studies.knn.plane_scene import PlaneScene
+from engine.studies.knn.scene import TestSet
 from tests.benchmarks.measure import faster, seconds
 
 
 def rows():
     yield from bias_variance()
     yield from k_sweep()
+    yield from roc()
 
 
 def bias_variance():
@@ -53,17 +57,36 @@ def bias_variance():
 
 
 def k_sweep():
-    scene, steps = Scene(Mixture(), 7, 0, Knn(k=1, standardize=False)), range(1, 201)
+    scene, steps = PlaneScene(Knn(k=1, standardize=False), 7, Mixture()), range(1, 201)
     x, labels = scene.sample.population.draw(250, np.random.default_rng(5))
 
     def ours():
-        return finish(error_rates(scene, scene.fit(steps), steps, TestSet.labelled(x, labels, 2)))
+        fit = scene.model.at(200).fit_classes(scene.training)
+        return finish(error_rates(scene, fit, steps, TestSet.labelled(x, labels, 2)))
 
     def peer():
-        fits = (KNeighborsClassifier(k).fit(scene.x, scene.sample.labels) for k in steps)
+        fits = (KNeighborsClassifier(k).fit(scene.training.x, scene.training.y) for k in steps)
         return np.array([np.mean(fit.predict(x) != labels) for fit in fits])
 
     # An even K can tie, and scikit-learn gives ties to the first class.
     np.testing.assert_allclose(ours()[::2], peer()[::2])
     work = "KNN errors for K = 1…200, 500 test points"
     yield faster(work, seconds(ours, 101), "scikit-learn", seconds(peer, 3), 300)
+
+
+def roc():
+    random = np.random.default_rng(3)
+    labels = random.random(10**6) < 0.3
+    scores = random.standard_normal(10**6) + labels
+
+    def ours():
+        ranking = Ranking.of(scores, labels)
+        return ranking.auc, ranking.average_precision
+
+    def peer():
+        false, true, _ = metrics.roc_curve(labels, scores)
+        return metrics.auc(false, true), metrics.average_precision_score(labels, scores)
+
+    np.testing.assert_allclose(ours(), peer())
+    work = "ROC, AUC and average precision, 10⁶ scores"
+    yield faster(work, seconds(ours), "scikit-learn", seconds(peer, 3), 4)

@@ -7,7 +7,8 @@ import pooch
 import pytest
 import rdata
 
-from engine.data import Mixture, book
+from engine.data import book
+from engine.data.simulations import Mixture
 from engine.errors import InputError
 from engine.progress import finish
 

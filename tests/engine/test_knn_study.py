@@ -6,9 +6,9 @@ from scipy.stats import multivariate_normal, norm
 from sklearn.neighbors import KNeighborsClassifier
 
 from engine import boundaries
-from engine.data import Blobs, Mixture
 from engine.data.book import read_book
 from engine.data.population import Grid
+from engine.data.simulations import Blobs, Mixture
 from engine.errors import InputError
 from engine.results import Press
 from engine.studies.knn.stability import decompose
@@ -46,7 +46,7 @@ def test_the_books_true_bayes_error(book):
 def test_without_the_books_sample_its_presets_say_so_and_offer_it(name):
     note = result_of(project("knn", name)).notes[-1]
     assert "will differ" in note.text
-    assert list(note.actions) == ["download", "open"]
+    assert list(note.actions.values()) == ["download", "open"]
 
 
 def test_the_bayes_error_of_xor_equals_its_closed_form():

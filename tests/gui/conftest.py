@@ -30,7 +30,7 @@ def memory(tmp_path):
 @pytest.fixture
 def user(qtbot, memory):
     window = Window(memory)
-    qtbot.addWidget(window)
+    qtbot.addWidget(window, before_close_func=Window.hide)
     with qtbot.waitActive(window):
         window.show()
     user = User(qtbot, window)
@@ -62,6 +62,7 @@ class User:
 
     def control(self, key):
         control = self.tab.form.controls[key]
+        QApplication.processEvents()
         if not control.isVisible():
             self.click(self.tab.form.more_button)
         assert control.isVisible()

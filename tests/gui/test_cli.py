@@ -25,6 +25,19 @@ def test_json_holds_the_settings_and_the_engines_result(capsys):
     assert printed == run("knn", data="moons", model__k=3)
 
 
+def test_a_file_is_read_as_told_and_tested_on_another(capsys, tmp_path):
+    (tmp_path / "a.csv").write_text("1.000;é\n5.000;b\n", encoding="cp1252")
+    options = (
+        f"data.encoding=cp1252 data.header=none data.numbers=comma data.test={tmp_path / 'a.csv'}"
+    )
+    settings = [
+        word for option in f"{options} model.k=1 query=1200".split() for word in ("--set", option)
+    ]
+    assert main(["run", "knn", "--data", str(tmp_path / "a.csv"), "--json", *settings]) == 0
+    values = json.loads(capsys.readouterr().out)["values"]
+    assert (values["prediction"], values["test_error"]) == ("é", 0)
+
+
 def test_tables_are_printed_for_reading(capsys):
     main(["run", "bias-variance", "--preset", "lecture"])
     assert "     1  32.09436  6.9552496  0.6985917" in capsys.readouterr().out
@@ -46,6 +59,11 @@ def test_help_lists_presets_and_the_settings_of_every_model(capsys):
         ("knn --set k=3", "model.k"),
         ("knn --set model.k=500", "200"),
         ("knn --data missing.rda", "neither a file"),
+        ("knn --data auto_mpg", "“mpg” is a number"),
+        ("knn --data auto_mpg --set target=cylinders", "--set data.categorical=origin,cylinders"),
+        ("metrics --data iris", "No column"),
+        ("data --data moons", "not a table"),
+        ("data --set data.encoding=cp949", "--data"),
         ("knn --format png", "needs --out"),
         ("knn --out x --format bmp", "bmp"),
         ("knn --set page.dpi=2400 --set page.width=900", "page.dpi"),

@@ -34,7 +34,7 @@ def rows_of(content):
 
 def test_csv_keeps_every_digit_and_runs_no_formula():
     rows = rows_of(WRITERS["csv"](AWKWARD))
-    assert rows == [["'=1+1", "v"], ["<b>x</b>", repr(-1 / 3)], ["'@a|b_c", ""], ["-1", "2.0"]]
+    assert rows == [["'=1+1", "v"], ["<b>x</b>", repr(-1 / 3)], ["'@a|b_c", ""], ["-1", "2"]]
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
@@ -75,7 +75,7 @@ def test_other_programs_draw_the_svg_and_the_pdf_as_the_png_is(qapp, study):
 
 def test_a_plots_numbers_are_those_drawn():
     result = result_of(Project())
-    rows = numbers_of(result.plot("tradeoff")).rows()
+    rows = list(numbers_of(result.plot("tradeoff")).rows())
     assert ("Test", 6, result.json()["values"]["test_mse"]) in rows
 
 

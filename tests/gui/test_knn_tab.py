@@ -28,7 +28,7 @@ def test_clicking_the_curve_sets_k_on_either_axis(user):
 
 def test_the_probe_follows_the_pointer(user):
     user.drag("boundary", (0, 0), (1, 1.5))
-    assert user.settings["query"] == pytest.approx((1, 1.5), abs=0.02)
+    assert tuple(map(float, user.settings["query"])) == pytest.approx((1, 1.5), abs=0.02)
     user.tab.results.tables.tabs.setCurrentIndex(1)
     assert user.tab.results.tables.view.cells.rowCount() == 15
 

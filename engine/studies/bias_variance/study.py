@@ -5,20 +5,21 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.data.plane import Source
+from engine.data.source import Source
 from engine.errors import InputError
-from engine.fields import Choice, Number, Place, Playhead, Several, Text
+from engine.fields import Choice, Number, Offer, Place, Playhead, Several, Text
 from engine.formula import formula
 from engine.i18n import N_, _
 from engine.models import REGRESSORS
 from engine.models.base import RegressionModel
 from engine.models.polynomial import Polynomial
 from engine.progress import Progress, Run
+from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.streams import GENERATORS
 from engine.studies.bias_variance.experiment import Design, outcomes
 from engine.studies.bias_variance.views import VIEWS, Showing
-from engine.study import Offer, SeedSetting, Study
+from engine.study import SeedSetting, Study, instead
 
 _FUNCTIONS = {
     N_("cubic"): "0.15(x-5)^3",
@@ -176,6 +177,12 @@ class BiasVariance(Study):
         if "n" in changed:
             consequences |= self.model.fitted_to(self.n)
         return consequences
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        if "target" not in chosen.kinds():
+            return None
+        reason = _("Bias needs a known true function, which “{name}” does not have.")
+        return instead(reason.format(name=_(chosen.title)), _("its own simulation"))
 
     def _design(self) -> Design:
         if not self.x_max - self.x_min > 1e-6 * max(abs(self.x_min), abs(self.x_max), 1e-6):

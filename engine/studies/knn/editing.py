@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from engine.data.plane import COORDINATE, Point
+from engine.data.plane import COORDINATE, Plane, Point, Sample
 from engine.i18n import N_
 from engine.results import Drag, Press
 from engine.settings import Changes
-from engine.studies.knn.scene import Scene
 
 TOOLS = {
     "probe": N_("Probe"),
@@ -22,44 +21,44 @@ def tools_for(classes: int) -> dict[str, str]:
     return {tool: title for tool, title in TOOLS.items() if tool != "add-2" or classes > 2}
 
 
-def grab(scene: Scene, tool: str, press: Press) -> Drag | None:
+def grab(data: Plane, sample: Sample, tool: str, press: Press) -> Drag | None:
     if tool == "probe":
         return lambda to: {"query": _place(to)}
     if tool == "erase":
-        return _eraser(scene)
+        return _eraser(data, sample)
     if tool == "move":
-        row = press.nearest(scene.sample.x)
-        return None if row is None else _mover(scene, row)
+        row = press.nearest(sample.x)
+        return None if row is None else _mover(data, sample, row)
     label = int(tool.removeprefix("add-"))
-    return lambda to: {"data.added": (*scene.data.added, (*_place(to), label))}
+    return lambda to: {"data.added": (*data.added, (*_place(to), label))}
 
 
 def _place(press: Press) -> Point:
     return tuple(np.clip((press.x, press.y), COORDINATE.low, COORDINATE.high).round(3).tolist())
 
 
-def _without(scene: Scene, rows: set[int]) -> tuple[list[Point], list[Point]]:
+def _without(data: Plane, sample: Sample, rows: set[int]) -> tuple[list[Point], list[Point]]:
     """The added and erased points once these rows of the sample are gone."""
-    drawn = scene.sample.drawn
-    ids = {int(scene.sample.ids[row]) for row in rows}
-    added = [point for id_, point in enumerate(scene.data.added, len(drawn)) if id_ not in ids]
+    drawn = sample.drawn
+    ids = {int(sample.ids[row]) for row in rows}
+    added = [point for id_, point in enumerate(data.added, len(drawn)) if id_ not in ids]
     erased = [tuple(drawn[id_].tolist()) for id_ in sorted(ids) if id_ < len(drawn)]
-    return added, [*scene.data.erased, *erased]
+    return added, [*data.erased, *erased]
 
 
-def _eraser(scene: Scene) -> Drag:
+def _eraser(data: Plane, sample: Sample) -> Drag:
     touched: set[int] = set()
 
     def drag(to: Press) -> Changes:
-        row = to.nearest(scene.sample.x)
+        row = to.nearest(sample.x)
         touched.update([] if row is None else [row])
-        added, erased = _without(scene, touched)
+        added, erased = _without(data, sample, touched)
         return {"data.added": added, "data.erased": erased}
 
     return drag
 
 
-def _mover(scene: Scene, row: int) -> Drag:
-    added, erased = _without(scene, {row})
-    label = int(scene.sample.labels[row])
+def _mover(data: Plane, sample: Sample, row: int) -> Drag:
+    added, erased = _without(data, sample, {row})
+    label = int(sample.labels[row])
     return lambda to: {"data.added": [*added, (*_place(to), label)], "data.erased": erased}

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from engine import boundaries
+from engine.arrays import Ints
 from engine.cache import cached
+from engine.data.population import Grid, Population
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Regions, Rule
 from engine.models.base import Path
-from engine.results import Axis, Facet, Grab, Plot
-from engine.studies.knn.errors import TEST_POINTS, Errors
-from engine.studies.knn.scene import Scene, VoteMap, bayes_boundary
+from engine.results import Axis, Facet, Grab, Plot, padded
+from engine.studies.knn.errors import Errors
+from engine.studies.knn.scene import Scene, Unseen, VoteMap
 from engine.studies.knn.stability import Stability
 from engine.studies.paths import (
     best_marks,
@@ -22,6 +24,7 @@ from engine.studies.paths import (
     picks_step,
     step_name,
 )
+from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
 
 
 def canvas(
@@ -32,55 +35,86 @@ def canvas(
     facets: Sequence[Facet] = (),
     grab: Grab | None = None,
 ) -> Plot:
-    frame = scene.frame
-    if scene.irrelevant:
-        held = _("{title}, with {count} irrelevant attributes held at 0")
-        title = held.format(title=title, count=scene.irrelevant)
-    x, y = Axis("x₁", frame.left, frame.right), Axis("x₂", frame.bottom, frame.top)
-    return Plot(key, title, x, y, marks, facets=facets, equal_scales=True, grab=grab)
+    picture = scene.picture
+    captions = picture.caption, sample_caption(len(_drawn(scene)), scene.rows)
+    return Plot(
+        key,
+        title,
+        picture.x,
+        picture.y,
+        marks,
+        caption=" ".join(filter(None, captions)),
+        facets=facets,
+        equal_scales=picture.equal_scales,
+        grab=grab,
+    )
 
 
 @cached
-def training_points(scene: Scene, size: float = 7) -> list[Mark]:
-    sample = scene.sample
-    return [
-        Points(
-            f"class {label}",
-            sample.x[sample.labels == label, 0],
-            sample.x[sample.labels == label, 1],
-            size=size if scene.rows <= 1_000 else size * 0.6,
-            colour=label,
-            label=_("Class {name}").format(name=name),
-        )
-        for label, name in enumerate(sample.classes)
-    ]
+def _drawn(scene: Scene) -> Ints:
+    return drawn_rows(*scene.picture.points.T)
 
 
 @cached
-def bayes(scene: Scene, nodes: int) -> list[Mark]:
-    if scene.sample.population is None:
+def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
+    picture, rows = scene.picture, _drawn(scene)
+    numbers = None if picture.numbers is None else picture.numbers[rows]
+    size = scale * point_size(len(rows))
+    return class_points(
+        picture.points[rows], scene.training.y[rows], picture.class_labels, size, numbers
+    )
+
+
+@cached
+def bayes(population: Population | None, frame: Grid, nodes: int) -> list[Mark]:
+    if population is None:
         return []
-    x, y = bayes_boundary(scene.sample.population, scene.frame, nodes)
+    grid = frame.sized(nodes)
+    x, y = boundaries.between_scores(
+        grid, population.log_density(grid.nodes()).reshape(-1, nodes, nodes)
+    )
     return [Line("bayes", x, y, colour=Ink.BAYES, stroke="dashed", label=_("Bayes boundary"))]
+
+
+def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
+    drawn = drawn_rows(*rows.points.T)
+    points, size = rows.points[drawn], point_size(len(drawn))
+    marks = class_points(
+        points, winner[drawn], scene.picture.class_labels, size, rows.numbers[drawn]
+    )
+    if (wrong := ~np.isnan(rows.labels[drawn]) & (rows.labels[drawn] != winner[drawn])).any():
+        x, y = points[wrong].T
+        numbers = rows.numbers[drawn][wrong]
+        marks.append(
+            Points("wrong", x, y, size=2 * size, shape="ring", label=_("Wrong"), rows=numbers)
+        )
+    x_axis, y_axis = (
+        replace(axis, low=min(axis.low, low), high=max(axis.high, high))
+        for axis, values in ((scene.picture.x, points[:, 0]), (scene.picture.y, points[:, 1]))
+        for low, high in [padded(values) if len(values) else (axis.low, axis.high)]
+    )
+    title = _("Predicted classes of {rows}").format(rows=rows.about)
+    caption = sample_caption(len(drawn), len(winner))
+    return Plot("predicted", title, x_axis, y_axis, marks, caption=caption)
 
 
 def decisions(scene: Scene, votes: VoteMap, step: int, width: float = 1.4) -> list[Mark]:
     grid, row = votes.grid, votes.steps.index(step)
     share = None if votes.share is None else votes.share[row]
-    x, y = boundaries.between_labels(grid, votes.winner[row], scene.classes)
+    x, y = boundaries.between_labels(grid, votes.winner[row], len(scene.classes))
     return [
-        Regions("regions", grid.x, grid.y, votes.winner[row], scene.sample.classes, share),
+        Regions("regions", grid.x, grid.y, votes.winner[row], scene.classes, share),
         Line("boundary", x, y, width=width, label=_("Fitted boundary")),
     ]
 
 
-def error_curves(path: Path, errors: Errors, step: int, test_points: str, reciprocal: bool) -> Plot:
-    plot = _error_curves(path, errors, test_points, reciprocal)
+def error_curves(path: Path, errors: Errors, step: int, tested_on: str, reciprocal: bool) -> Plot:
+    plot = _error_curves(path, errors, tested_on, reciprocal)
     return replace(plot, marks=[focus_rule(1 / step if reciprocal else step), *plot.marks])
 
 
 @cached
-def _error_curves(path: Path, errors: Errors, test_points: str, reciprocal: bool) -> Plot:
+def _error_curves(path: Path, errors: Errors, tested_on: str, reciprocal: bool) -> Plot:
     steps = np.array(errors.steps, dtype=float)
     x = 1 / steps if reciprocal else steps
     axis = path_axis(path, x.min(), x.max())
@@ -90,17 +124,14 @@ def _error_curves(path: Path, errors: Errors, test_points: str, reciprocal: bool
         Line("train", x, errors.train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
     ]
     title, highest = _("Training error"), errors.train.max()
-    if errors.test is not None and errors.test_set and errors.best is not None:
+    if errors.test is not None and errors.best is not None:
         best = errors.steps.index(errors.best)
-        floor = errors.test_set.bayes_error or 0.0
-        marks += [
-            Line("test", x, errors.test, colour=Ink.TEST, label=_("Test")),
-            Rule(
-                "bayes", "y", floor, colour=Ink.BAYES, width=1.5, stroke="dashed", label=_("Bayes")
-            ),
-            *best_marks(x[best], errors.test[best]),
-        ]
-        title = _("Error, tested on {points}").format(points=_(TEST_POINTS[test_points]).lower())
+        marks.append(Line("test", x, errors.test, colour=Ink.TEST, label=_("Test")))
+        if errors.bayes is not None:
+            floor = Rule("bayes", "y", errors.bayes, colour=Ink.BAYES, width=1.5, stroke="dashed")
+            marks.append(replace(floor, label=_("Bayes")))
+        marks += best_marks(x[best], errors.test[best])
+        title = _("Error, tested on {points}").format(points=tested_on)
         highest = max(highest, errors.test.max())
     top = 1.15 * max(highest, 0.1)
     marks += fitting_sides(axis, top, path.larger_is_flexible != reciprocal)
@@ -112,9 +143,11 @@ def _error_curves(path: Path, errors: Errors, test_points: str, reciprocal: bool
 
 def overlay(scene: Scene, study: Stability, step: int, bayes_marks: Sequence[Mark]) -> Plot:
     grid, row = study.grid, study.steps.index(step)
-    lines = [boundaries.between_labels(grid, winner[row], scene.classes) for winner in study.maps]
+    lines = [
+        boundaries.between_labels(grid, winner[row], len(scene.classes)) for winner in study.maps
+    ]
     x, y = np.hstack(lines)
-    main_x, main_y = boundaries.between_labels(grid, study.main[row], scene.classes)
+    main_x, main_y = boundaries.between_labels(grid, study.main[row], len(scene.classes))
     label = _("Boundaries ({drawn} of {sets})").format(drawn=len(lines), sets=study.sets)
     marks = [
         Line("boundaries", x, y, colour=Ink.FIT, width=1, opacity=0.4, label=label),

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, strands
-from engine.models.base import HasNeighbours, Neighbourhood
+from engine.models.base import Classifier, HasNeighbours, Neighbourhood
 from engine.results import Column, Table, Value
 from engine.studies.knn.scene import Scene
 
@@ -20,89 +20,94 @@ class Probe:
     point: Floats
     winner: int
     shares: Floats
+    fit: HasNeighbours | None
     near: Neighbourhood | None
-    standardized: bool
 
     @classmethod
-    def at(cls, scene: Scene, point: Floats, step: int) -> "Probe":
-        fit, query = scene.fit([step]), scene.in_plane(point[None])
+    def at(cls, scene: Scene, point: Floats, step: int, fit: Classifier) -> "Probe":
+        query = scene.in_plane(point[None])
         votes = fit.classify(query, [step])
-        near, standardized = None, False
-        if isinstance(fit, HasNeighbours):
-            near, standardized = fit.neighbours(query[0], step), fit.standardized
-        return cls(scene, point, int(votes.winner[0, 0]), votes.shares[:, 0, 0], near, standardized)
+        lazy = fit if isinstance(fit, HasNeighbours) else None
+        near = lazy.neighbours(query[0], step) if lazy else None
+        return cls(scene, point, int(votes.winner[0, 0]), votes.shares[:, 0, 0], lazy, near)
 
     def value(self) -> Value:
-        return Value("prediction", _("Probe’s class"), self.scene.sample.classes[self.winner])
+        return Value("prediction", _("Probe’s class"), self.scene.classes[self.winner])
 
     def marks(self) -> list[Mark]:
         x, y = self.point[:, None]
         cross = Points("probe", x, y, size=15, shape="cross", colour=Ink.ACCENT, label=_("Probe"))
         if self.near is None:
             return [cross]
-        linked = self.scene.sample.x[self.near.rows[:_MOST_LINKS]]
-        ends = np.stack([np.broadcast_to(self.point, linked.shape), linked], axis=1)
         marks: list[Mark] = []
-        if len(linked) == len(self.near.rows):
+        if len(self.near.rows) <= _MOST_LINKS:
+            linked = self.scene.picture.points[self.near.rows]
+            ends = np.stack([np.broadcast_to(self.point, linked.shape), linked], axis=1)
             marks.append(
                 Line("links", *strands(ends[..., 0], ends[..., 1]), colour=Ink.ACCENT, width=1)
             )
-        if not self.scene.irrelevant:
+        if self.scene.is_whole_space:
             outline = self.near.outline
             marks.append(Line("reach", outline[:, 0], outline[:, 1], colour=Ink.ACCENT, width=1.5))
         return [*marks, cross]
 
     def tables(self) -> list[Table]:
-        if self.near is None:
+        if self.near is None or self.fit is None:
             return [self._vote([])]
-        labels, classes = self.scene.sample.labels[self.near.rows], self.scene.classes
+        labels, classes = self.scene.training.y[self.near.rows], len(self.scene.classes)
         counts = np.bincount(labels, self.near.places, classes)
         tallies = [
             Column("count", _("Count"), _whole_if_possible(counts)),
             Column("weight", _("Sum of 1/d"), np.bincount(labels, self.near.weights, classes)),
         ]
-        return [self._vote(tallies), self._neighbours(self.near), self._work()]
+        return [self._vote(tallies), self._neighbours(self.near, self.fit), self._work(self.fit)]
 
     def _vote(self, tallies: list[Column]) -> Table:
-        sample = self.scene.sample
         columns = [
-            Column("class", _("Class"), sample.classes),
+            Column("class", _("Class"), self.scene.classes),
             *tallies,
             Column("share", _("Share"), self.shares, 3),
         ]
-        if sample.population:
-            truth = sample.population.posterior(self.point[None])[0][:, 0]
+        if population := self.scene.population:
+            truth = population.posterior(self.point[None])[0][:, 0]
             columns.append(Column("true_probability", _("True Pr"), truth, 3))
-        title = _("The vote at ({x:.4g}, {y:.4g})").format(x=self.point[0], y=self.point[1])
+        title = _("The vote at the probe")
+        if self.scene.is_whole_space:
+            title = _("The vote at ({x:.4g}, {y:.4g})").format(x=self.point[0], y=self.point[1])
         return Table("vote", title, columns, name=_("Vote"))
 
-    def _neighbours(self, near: Neighbourhood) -> Table:
-        sample = self.scene.sample
-        title = _("Standardised distances") if self.standardized else _("Raw distances")
-        return Table(
-            "neighbours",
-            title,
-            [
-                Column("class", _("Class"), [sample.classes[k] for k in sample.labels[near.rows]]),
-                Column("x1", "x₁", sample.x[near.rows, 0], 3),
-                Column("x2", "x₂", sample.x[near.rows, 1], 3),
-                Column("distance", _("Distance"), near.distances),
-                Column("count", _("Count"), _whole_if_possible(near.places)),
-                Column("weight", "1/d", near.weights),
-            ],
-            name=_("Neighbours"),
-        )
+    def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:
+        scene, picture = self.scene, self.scene.picture
+        columns = [
+            Column("class", _("Class"), [scene.classes[k] for k in scene.training.y[near.rows]]),
+            Column("distance", _("Distance"), near.distances),
+            Column("count", _("Count"), _whole_if_possible(near.places)),
+            Column("weight", "1/d", near.weights),
+        ]
+        if picture.numbers is None:
+            x1, x2 = picture.points[near.rows].T
+            columns[:0] = [
+                Column("x1", picture.x.label, x1, 3),
+                Column("x2", picture.y.label, x2, 3),
+            ]
+        else:
+            columns[:0] = [Column("row", _("Row"), picture.numbers[near.rows])]
+        title = _("Standardised distances") if fit.standardized else _("Raw distances")
+        return Table("neighbours", title, columns, _("Neighbours"), switch="model.standardize")
 
-    def _work(self) -> Table:
+    def _work(self, fit: HasNeighbours) -> Table:
         rows = self.scene.rows
         tasks = [_("Fit"), _("Predict the probe"), _("Predict the training set")]
+        distances = [fit.distances_computed(count) for count in (1, rows)]
         return Table(
             "work",
             _("Lazy learning: fitting only stores the rows"),
             [
                 Column("task", _("Task"), tasks),
                 Column("rows_stored", _("Rows stored"), [rows, 0, 0]),
-                Column("distances", _("Distances"), [0, rows, rows * rows]),
+                Column(
+                    "distances", _("Distances"), [0, *(d or _("few, by a tree") for d in distances)]
+                ),
             ],
             name=_("Work"),
         )

@@ -11,7 +11,7 @@ from engine.data.population import Grid, Population
 from engine.data.rows import Rows
 from engine.models.base import Classifier, Steps
 from engine.progress import Progress, Stage
-from engine.studies.knn.scene import Scene
+from engine.studies.knn.plane_scene import PlaneScene
 
 KEPT_MAPS = 20
 _NODES = 96
@@ -44,22 +44,26 @@ def rounds(sets: int) -> Iterator[int]:
 
 
 @cached_stage
-def stability(scene: Scene, population: Population, steps: Steps, sets: int) -> Stage[Stability]:
-    grid = Grid.around(np.vstack([population.extent.nodes(), scene.frame.nodes()])).sized(_NODES)
+def stability(
+    scene: PlaneScene, population: Population, steps: Steps, sets: int
+) -> Stage[Stability]:
+    grid = Grid.around(np.vstack([population.extent.nodes(), scene.picture.frame.nodes()])).sized(
+        _NODES
+    )
     nodes = grid.nodes()
     points = scene.in_plane(nodes)
     if scene.irrelevant:
         # The picture holds these attributes at 0, but the population's points have them.
         points = np.vstack([points, scene.with_noise(nodes, stream=1)])
     pictured, measured = slice(len(nodes)), slice(-len(nodes), None)
-    counts, maps = np.zeros((scene.classes, len(steps), len(points)), dtype=np.uint16), []
+    counts, maps = np.zeros((len(scene.classes), len(steps), len(points)), dtype=np.uint16), []
     for number in range(sets):
         fit = _fit_to_fresh_sample(scene, population, steps, number)
         winner = np.empty(counts.shape[1:], dtype=np.uint8)
-        for block in scene.blocks(len(points)):
+        for block in scene.blocks(len(points), steps):
             winner[:, block] = fit.classify(points[block], steps).winner
             yield Progress(number, sets)
-        counts += winner == np.arange(scene.classes, dtype=np.uint8)[:, None, None]
+        counts += winner == np.arange(len(scene.classes), dtype=np.uint8)[:, None, None]
         if number < KEPT_MAPS:
             maps.append(winner[:, pictured].reshape(-1, _NODES, _NODES).copy())
     posterior, density = population.posterior(nodes)
@@ -89,11 +93,9 @@ def decompose(counts: Ints, bayes: Ints, density: Floats) -> tuple[Floats, ...]:
 
 
 def _fit_to_fresh_sample(
-    scene: Scene, population: Population, steps: Steps, number: int
+    scene: PlaneScene, population: Population, steps: Steps, number: int
 ) -> Classifier:
-    per_class = -(-scene.rows // scene.classes)
+    per_class = -(-scene.rows // len(scene.classes))
     x, labels = population.draw(per_class, np.random.default_rng([scene.seed, 3, number]))
     x = scene.with_noise(x[: scene.rows], stream=2 + number)
-    return scene.model.at(steps[-1]).fit_classes(
-        Rows(x, labels[: scene.rows], scene.sample.classes)
-    )
+    return scene.model.at(steps[-1]).fit_classes(Rows(x, labels[: scene.rows], scene.classes))

@@ -1,23 +1,37 @@
 """The settings of the KNN study."""
 
 from collections.abc import Collection
+from itertools import zip_longest
 from typing import Annotated
 
+import numpy as np
+
 from engine.cache import remember
-from engine.data.plane import COORDINATE, Plane, Source
+from engine.data.plane import Plane
+from engine.data.problem import training_rows
+from engine.data.roles import could_be_classes, holds_classes
+from engine.data.source import Source
+from engine.data.tabular import TableData
 from engine.errors import InputError
-from engine.fields import Choice, Flag, Number, Place, Several
+from engine.fields import HIDDEN, Choice, Flag, Name, Number, Offer, Place, RowValues, Several
 from engine.i18n import N_, _
 from engine.models import CLASSIFIERS
 from engine.models.base import ClassificationModel
 from engine.models.knn import Knn
-from engine.progress import Run
+from engine.progress import Run, Stage
+from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.knn.editing import TOOLS, tools_for
-from engine.studies.knn.errors import TEST_POINTS
-from engine.studies.knn.scene import Scene
+from engine.studies.knn.lattice import TEST_POINTS
+from engine.studies.knn.plane_scene import PREDICTORS, PlaneScene
+from engine.studies.knn.scene import Scene, predicted
+from engine.studies.knn.table_scene import TableScene, choose_axes
 from engine.studies.knn.views import VIEWS, Views
-from engine.study import HIDDEN, Offer, SeedSetting, Study
+from engine.studies.paths import step_name
+from engine.study import HoldoutSetting, Predictions, SeedSetting, Study, instead
+
+# A table with fewer rows is taken for an exercise that is worked by hand.
+_BY_HAND = 30
 
 
 class KnnStudy(Study):
@@ -85,14 +99,19 @@ class KnnStudy(Study):
             place=Place.DATA,
         ),
     ] = 41
+    holdout: HoldoutSetting = 1 / 3
+    x: Annotated[
+        str, Name(N_("Across"), help=N_("The predictor along the plot’s x axis."), place=Place.DATA)
+    ] = ""
+    y: Annotated[
+        str, Name(N_("Up"), help=N_("The predictor along the plot’s y axis."), place=Place.DATA)
+    ] = ""
     query: Annotated[
-        tuple[float, ...],
-        Several(
-            N_("Probe at"),
-            COORDINATE,
-            most=2,
-            placeholder=N_("the centre"),
-            help=N_("The point x₁, x₂ whose vote is shown. You can drag it on the plot."),
+        tuple[str, ...],
+        RowValues(
+            N_("Probe"),
+            help=N_("One value for each predictor. You can also drag the probe on the plot."),
+            place=Place.QUERY,
         ),
     ] = ()
     show_probe: Annotated[
@@ -110,49 +129,132 @@ class KnnStudy(Study):
     ] = "boundary"
 
     def run(self, data: Source) -> Run:
-        scene = self._scene(data)
-        if self.view not in self._views(scene):
-            raise InputError(_("This view needs points from a known population."), "view")
-        if len(self.query) == 1:
-            raise InputError(_("Give two numbers, x₁ and x₂."), "query")
-        if scene.rows:
-            self.model.check([self.model.complexity], scene.rows, f"model.{self.model.path.field}")
-        return Views(self, scene).run()
+        if self.view not in self._views(data):
+            raise InputError(_("This view is not available for this data."), "view")
+        return Views(self, self._scene(data)).run()
+
+    def predictions(self, data: Source) -> Stage[Predictions]:
+        scene, step = self._scene(data), self.model.complexity
+        if not scene.rows:
+            raise InputError(_("There are no points to learn from yet."))
+        rows, votes = yield from predicted(scene, step)
+        known = ~np.isnan(rows.labels)
+        about = _("{model}, {step}, on {rows}").format(
+            model=_(self.model.title), step=step_name(self.model.path, step), rows=rows.about
+        )
+        scores = votes.shares[:, 0, known]
+        return Predictions(about, rows.labels[known], votes.winner[0, known], scene.classes, scores)
+
+    def can_use(self, data: Source) -> bool:
+        return not isinstance(data, TableData) or holds_classes(data.response)
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        if self.can_use(chosen) or not isinstance(chosen, TableData):
+            return None
+        name = chosen.response.name
+        reason = _("The response “{name}” is a number, and this tab needs classes.").format(
+            name=name
+        )
+        cure = {_("Treat as classes"): {"data.categorical": (*chosen.categorical, name)}}
+        return instead(reason, _(shown.title), cure if could_be_classes(chosen.response) else None)
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        scene, path = self._scene(data), self.model.path
-        on_canvas = self.view == "boundary"
-        return {
-            f"model.{path.field}": Offer(span=(path.least, self.model.most(scene.rows))),
-            "view": Offer(options=self._views(scene)),
-            "tool": Offer(options=tools_for(scene.classes), hidden=not on_canvas),
-            "show_probe": Offer(hidden=not on_canvas),
-            "compare": Offer(hidden=self.view != "compare"),
-            "sets": Offer(hidden=self.view != "stability"),
-            **({"shading": HIDDEN, "axis": HIDDEN} if self.view == "stability" else {}),
-            **({} if scene.sample.population else {"test_points": HIDDEN}),
+        path, on_canvas = self.model.path, self.view == "boundary"
+        shown_if = {
+            "show_probe": on_canvas,
+            "compare": self.view == "compare",
+            "sets": self.view == "stability",
+            "shading": self.view in {"boundary", "compare"},
+            "axis": self.view != "stability",
         }
+        offers = {key: Offer(hidden=not shown) for key, shown in shown_if.items()} | {
+            f"model.{path.field}": Offer(span=(path.least, self.model.most(self._rows(data)))),
+            "view": Offer(options=self._views(data)),
+            "positive": HIDDEN,
+        }
+        if isinstance(data, TableData):
+            return offers | self._table_offers(data)
+        assert isinstance(data, Plane)
+        sample = data.sample(self.seed)
+        return (
+            offers
+            | dict.fromkeys(("holdout", "x", "y"), HIDDEN)
+            | {
+                "tool": Offer(options=tools_for(len(sample.classes)), hidden=not on_canvas),
+                "test_points": Offer(hidden=sample.population is None),
+                "query": Offer(parts=tuple((p.name, None) for p in PREDICTORS), place=Place.MORE),
+            }
+        )
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        if not any(key.startswith("data") or key == "seed" for key in changed):
+        if not any(key.startswith("data") or key in {"seed", "holdout"} for key in changed):
             return {}
-        scene = self._scene(data)
-        consequences: dict[str, object] = {**self.model.fitted_to(scene.rows)}
+        is_table, changes = isinstance(data, TableData), dict[str, object]()
         if "data" in changed:
-            consequences |= {"query": (), "tool": "probe" if scene.rows else "add-0"}
-        if self.view not in self._views(scene):
-            consequences["view"] = "boundary"
-        return consequences
+            by_hand = isinstance(data, TableData) and len(data.table) < _BY_HAND
+            changes |= {"holdout": 0 if by_hand else 1 / 3}
+            changes |= {"tool": "probe" if is_table or self._rows(data) else "add-0"}
+            if isinstance(self.model, Knn):
+                changes |= {"model.standardize": is_table}
+                changes |= {"model.k": min(self.model.k, 3)} if by_hand else {}
+        if "data" in changed or (
+            isinstance(data, TableData) and not self._fits_predictors(data, changed)
+        ):
+            changes |= {"query": (), "x": "", "y": ""}
+        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        changes |= settled.model.fitted_to(settled._rows(data))
+        return changes | ({} if self.view in settled._views(data) else {"view": "boundary"})
+
+    def _fits_predictors(self, data: TableData, changed: Collection[str]) -> bool:
+        names = [each.name for each in data.predictors]
+        recast = {"data.target", "data.features", "data.categorical", "data.numeric"} & {*changed}
+        return (
+            not recast and len(self.query) in (0, len(names)) and {self.x, self.y} <= {"", *names}
+        )
+
+    def _table_offers(self, data: TableData) -> dict[str, Offer]:
+        names = [each.name for each in data.predictors]
+        offers = dict.fromkeys(("tool", "irrelevant", "test_points"), HIDDEN)
+        for field, place in zip_longest("xy", choose_axes(data, "", "")):
+            automatic = names[place] if place is not None and names else ""
+            options = {name: name for name in names}
+            offers[field] = Offer(options=options, automatic=automatic, hidden=len(names) < 3)
+        parts = tuple((each.name, each.levels) for each in data.predictors)
+        return offers | {
+            "holdout": Offer(hidden=data.test is not None),
+            "query": Offer(parts=parts, hidden=self.view != "boundary"),
+            "shading": Offer(place=Place.MORE),
+            "model.metric": Offer(place=Place.MORE),
+        }
+
+    def _rows(self, data: Source) -> int:
+        if isinstance(data, TableData):
+            return training_rows(data, self.holdout)
+        assert isinstance(data, Plane)
+        return len(data.sample(self.seed).x)
 
     def _scene(self, data: Source) -> Scene:
-        assert isinstance(data, Plane)
-        scene = Scene(data, self.seed, self.irrelevant, self.model.at(self.model.path.least))
-        # An equal scene from before has its rows and its frame worked out already.
+        path, rows = self.model.path, self._rows(data)
+        if rows:
+            self.model.check([self.model.complexity], rows, f"model.{path.field}")
+        scene: Scene
+        if isinstance(data, TableData):
+            whole = TableScene(self.model.at(path.least), self.seed, data, self.holdout)
+            scene = whole.sliced(self.x, self.y, self.query)
+        else:
+            assert isinstance(data, Plane)
+            scene = PlaneScene(
+                self.model.at(path.least), self.seed, data, self.irrelevant, self.test_points
+            )
+        # An equal scene from before has its rows and its picture worked out already.
         return remember(scene, lambda: scene)
 
-    @staticmethod
-    def _views(scene: Scene) -> dict[str, str]:
-        if not scene.rows:
-            return {"boundary": VIEWS["boundary"]}
-        known = scene.sample.population is not None
-        return {view: title for view, title in VIEWS.items() if known or view != "stability"}
+    def _views(self, data: Source) -> dict[str, str]:
+        known = isinstance(data, Plane) and data.population(self.seed) is not None
+        offered = {
+            "boundary": True,
+            "compare": self._rows(data) > 0,
+            "stability": known and self._rows(data) > 0,
+            "predictions": isinstance(data, TableData),
+        }
+        return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -1,0 +1,79 @@
+"""New rows, from a second table or typed, in the terms of the rows that a model learnt from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.rows import Predictor
+from engine.data.table import DataTable, Variable, number_in, some
+from engine.errors import InputError
+from engine.i18n import _
+
+_FARTHEST = 1e100
+
+
+def matched(
+    table: DataTable, predictors: Sequence[Predictor], response: Variable
+) -> tuple[Floats, Floats, tuple[str, ...]]:
+    """A second table's predictors and response, and the classes with any new ones added."""
+    columns = [table.find(predictor.name) for predictor in predictors]
+    if absent := [p.name for p, column in zip(predictors, columns, strict=True) if column is None]:
+        message = _("The test table lacks these predictors: {names}.")
+        raise InputError(message.format(names=some(absent)), "data.test")
+    raw = np.column_stack([_like(p, c) for p, c in zip(predictors, columns, strict=True) if c])
+    actual, classes = table.find(response.name), response.levels
+    if actual is None:
+        return raw, np.full(len(table), np.nan), classes or ()
+    if classes is not None:
+        classes = tuple(dict.fromkeys([*classes, *(actual.as_categories.levels or ())]))
+        if len(classes) - response.distinct >= max(actual.distinct, 1):
+            message = _("No value of “{name}” in the test table is one of its classes: {classes}.")
+            raise InputError(
+                message.format(name=response.name, classes=some(response.levels or ())), "data.test"
+            )
+    return raw, _like(Predictor(response.name, classes), actual), classes or ()
+
+
+def _like(predictor: Predictor, column: Variable) -> Floats:
+    result = column.as_numbers if predictor.levels is None else column.in_levels(predictor.levels)
+    if result.missing > column.missing:
+        row = int(np.argmax(np.isnan(result.values) & ~np.isnan(column.values)))
+        reason = _unfit(predictor, column.spell(column.values[row]))
+        message = _("Row {row:,} of the test table: {reason}")
+        raise InputError(message.format(row=row + 1, reason=reason), "data.test")
+    return result.values
+
+
+def typed_row(predictors: Sequence[Predictor], texts: Sequence[str], defaults: Floats) -> Floats:
+    """One text for each predictor, in order. An empty one takes the default."""
+    if texts and len(texts) != len(predictors):
+        message = _("Give one value for each of: {names}.")
+        raise InputError(message.format(names=some([p.name for p in predictors])), "query")
+    row = np.array(defaults, dtype=float)
+    for place, (predictor, text) in enumerate(zip(predictors, texts, strict=False)):
+        if text:
+            row[place] = _value(predictor, text)
+    return row
+
+
+def _value(predictor: Predictor, text: str) -> float:
+    if predictor.levels is None:
+        number = number_in(text)
+        if number is not None and abs(number) < _FARTHEST:
+            return number
+    else:
+        for levels, wanted in (
+            (predictor.levels, text),
+            ([level.casefold() for level in predictor.levels], text.casefold()),
+        ):
+            if wanted in levels:
+                return levels.index(wanted)
+    raise InputError(_unfit(predictor, text), "query")
+
+
+def _unfit(predictor: Predictor, text: str) -> str:
+    if predictor.levels is None:
+        return _("“{name}” takes a number, not “{text}”.").format(name=predictor.name, text=text)
+    message = _("The model never saw “{text}” as “{name}”. It knows: {levels}.")
+    return message.format(text=text, name=predictor.name, levels=some(predictor.levels))

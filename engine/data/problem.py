@@ -1,0 +1,215 @@
+"""From a table to what a model learns from: the usable rows, split, imputed and encoded."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.cache import cached
+from engine.data.matching import matched
+from engine.data.rows import Predictor, Rows, encode
+from engine.data.table import Variable, some
+from engine.data.tabular import TableData, TestTable
+from engine.errors import InputError
+from engine.i18n import _
+
+MOST_CLASSES = 200
+MOST_LEVELS = 1_000
+MOST_ENCODED_CELLS = 100_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some rows of a table, before encoding. `numbers` are their places in it, from 0.
+
+    `raw` has one column for each predictor. `y` is NaN where the response is unknown.
+    """
+
+    numbers: Ints
+    raw: Floats
+    y: Floats
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Ints | Bools) -> "Part":
+        return Part(self.numbers[rows], self.raw[rows], self.y[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`classes` is empty for a numeric response."""
+
+    predictors: tuple[Predictor, ...]
+    response: str
+    classes: tuple[str, ...]
+    train: Part
+    test: Part | None
+    notes: tuple[str, ...]
+
+    @cached_property
+    def rows(self) -> Rows:
+        y = self.train.y.astype(int) if self.classes else self.train.y
+        return Rows(self.encode(self.train.raw), y, self.classes)
+
+    @cached_property
+    def typical(self) -> Floats:
+        """Each predictor's median in the training rows, or its commonest level."""
+        return _centres(self.predictors, self.train.raw, np.median)
+
+    def encode(self, raw: Floats) -> Floats:
+        return encode(self.predictors, raw)
+
+
+@cached
+def usable_rows(data: TableData) -> Bools:
+    needed = [data.response, *(data.predictors if data.missing == "drop" else ())]
+    usable = np.ones(len(data.table), dtype=bool)
+    for variable in needed:
+        if variable.missing:
+            usable &= ~np.isnan(variable.values)
+    return usable
+
+
+def held_out(data: TableData, holdout: float) -> int:
+    """How many rows a holdout takes. A test table takes its place."""
+    rows = int(np.count_nonzero(usable_rows(data)))
+    return 0 if data.test else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
+
+
+def training_rows(data: TableData, holdout: float) -> int:
+    return int(np.count_nonzero(usable_rows(data))) - held_out(data, holdout)
+
+
+@cached
+def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Problem:
+    """Whatever is learnt here, as for imputing, is learnt from the training rows alone."""
+    numbers = np.flatnonzero(usable_rows(data))
+    _check(data, len(numbers))
+    variables = [_within(variable, numbers) for variable in data.predictors]
+    response = _within(data.response.as_categories if as_classes else data.response, numbers)
+    predictors = tuple(Predictor(variable.name, variable.levels) for variable in variables)
+    _check_sizes(predictors, response, len(numbers))
+    train = Part(numbers, np.column_stack([each.values for each in variables]), response.values)
+    classes, test, notes = response.levels or (), None, _notes(data, len(numbers))
+    if data.test:
+        raw, y, classes = matched(data.test.table, predictors, response)
+        test = Part(np.arange(len(raw)), raw, y)
+        test = (
+            test.take(np.flatnonzero(~np.isnan(raw).any(axis=1)))
+            if data.missing == "drop"
+            else test
+        )
+        notes += _test_notes(data.test, test, response.name)
+    elif count := held_out(data, holdout):
+        train, test = map(train.take, _split(train.y, bool(classes), count, seed))
+    if data.missing == "impute":
+        fill = _centres(predictors, train.raw, np.mean)
+        train, test = _filled(train, fill), None if test is None else _filled(test, fill)
+    return Problem(predictors, response.name, classes, train, test, tuple(notes))
+
+
+def _check(data: TableData, rows: int) -> None:
+    if not data.predictors:
+        raise InputError(_("There is no column to predict from. Pick at least one."), "features")
+    if not rows:
+        gaps = [each.name for each in (data.response, *data.predictors) if each.missing]
+        message = _("No row is complete. Values are missing in: {names}.").format(names=some(gaps))
+        raise InputError(message if gaps else _("The table has no rows."), "features")
+
+
+def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int) -> None:
+    too_many = _("“{name}” has {count:,} different values, and at most {most:,} can be used.")
+    if response.levels and len(response.levels) > MOST_CLASSES:
+        message = too_many.format(name=response.name, count=response.distinct, most=MOST_CLASSES)
+        raise InputError(message, "target")
+    widest = max(predictors, key=lambda predictor: predictor.width)
+    most = min(MOST_LEVELS, MOST_ENCODED_CELLS // rows)
+    if widest.width > most:
+        raise InputError(
+            too_many.format(name=widest.name, count=widest.width, most=most), "features"
+        )
+    if rows * sum(predictor.width for predictor in predictors) > MOST_ENCODED_CELLS:
+        message = _("With a column for each level, these predictors need over {most:,} cells.")
+        raise InputError(message.format(most=MOST_ENCODED_CELLS), "features")
+
+
+def _within(variable: Variable, rows: Ints) -> Variable:
+    """The variable in these rows, without the levels that they lack."""
+    return Variable(variable.name, variable.values[rows], variable.levels).pruned()
+
+
+def _notes(data: TableData, rows: int) -> list[str]:
+    notes = []
+    if data.unusable and not data.features:
+        left_out = [f"{name} ({why})" for name, why in data.unusable.items() if name != data.target]
+        notes += [_("Not used as predictors: {names}.").format(names=some(left_out))] * bool(
+            left_out
+        )
+    if dropped := len(data.table) - rows:
+        message = _("Dropped for missing values: {dropped:,} of {rows:,} rows.")
+        notes.append(message.format(dropped=dropped, rows=len(data.table)))
+    if data.missing == "impute" and (
+        gaps := [each.name for each in data.predictors if each.missing]
+    ):
+        notes.append(_("Imputed from the training rows: {names}.").format(names=some(gaps)))
+    return notes
+
+
+def _test_notes(table: TestTable, test: Part, response: str) -> list[str]:
+    notes = []
+    if dropped := len(table.table) - len(test):
+        message = _("{name} has missing predictors in {count:,} rows, which get no prediction.")
+        notes.append(message.format(name=table.title, count=dropped))
+    if unscored := int(np.isnan(test.y).sum()):
+        message = _(
+            "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."
+        )
+        notes.append(message.format(name=table.title, response=response, count=unscored))
+    return [*(f"{table.title}: {note}" for note in table.table.notes), *notes]
+
+
+def _split(y: Floats, stratified: bool, count: int, seed: int) -> tuple[Ints, Ints]:
+    """The training and test rows of scikit-learn's `train_test_split`, each in table order."""
+    from sklearn.model_selection import train_test_split
+
+    rows = np.arange(len(y))
+    if stratified:
+        sizes = np.bincount(y.astype(int))
+        # The only row of a class must be learnt from.
+        rows, classes = rows[sizes[y.astype(int)] > 1], int((sizes > 1).sum())
+        if not classes or not classes <= count <= len(rows) - classes:
+            message = _(
+                "Holding out {count:,} of {rows:,} rows cannot keep every class on both sides. "
+                "Change the holdout, or set it to 0."
+            )
+            raise InputError(message.format(count=count, rows=len(y)), "holdout")
+    strata = y[rows] if stratified else None
+    _train, test = train_test_split(rows, test_size=count, random_state=seed, stratify=strata)
+    is_test = np.zeros(len(y), dtype=bool)
+    is_test[test] = True
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+def _centres(
+    predictors: Sequence[Predictor], raw: Floats, of_numbers: Callable[[Floats], Any]
+) -> Floats:
+    centres = []
+    for predictor, values in zip(predictors, raw.T, strict=True):
+        present = values[~np.isnan(values)]
+        if not len(present):
+            message = _("“{name}” is missing in every training row.")
+            raise InputError(message.format(name=predictor.name), "features")
+        is_numeric = predictor.levels is None
+        centres.append(
+            of_numbers(present) if is_numeric else np.bincount(present.astype(int)).argmax()
+        )
+    return np.array(centres, dtype=float)
+
+
+def _filled(part: Part, fill: Floats) -> Part:
+    return replace(part, raw=np.where(np.isnan(part.raw), fill, part.raw))

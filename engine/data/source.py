@@ -1,0 +1,40 @@
+"""What all choices of data share."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self
+
+from engine.fields import Offer
+from engine.settings import Changes, Settings
+
+WITHOUT_PREFIX = ("target", "features", "positive", "exposure")
+
+
+def project_key(name: str) -> str:
+    """How a project addresses a source's setting."""
+    return name if name in WITHOUT_PREFIX else f"data.{name}" if name else "data"
+
+
+class Source(Settings):
+    """The settings of one choice of data. Its kind, or the file that it came from, names it."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def id(self) -> str: ...
+
+        @property
+        def title(self) -> str: ...
+
+    def named(self, name: str) -> Self:
+        """Under another name, if several sources of its kind can be open at once."""
+        return self
+
+    def keys(self) -> list[str]:
+        return [project_key(name) for name in self.kinds()]
+
+    def offers(self) -> Mapping[str, Offer]:
+        return {}
+
+    def consequences(self, changed: set[str]) -> Changes:
+        """Further changes that these make necessary."""
+        return {}

@@ -1,0 +1,131 @@
+"""A table as a choice of data: the kind and the role of each column."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Self
+
+from engine.data import roles
+from engine.data.origin import Origin
+from engine.data.source import Source
+from engine.data.table import DataTable, Variable
+from engine.fields import Attached, Choice, Name, Names, Offer, Place
+from engine.i18n import N_, _
+
+_MOST_LISTED_LEVELS = 200
+
+
+class TestTable(Source):
+    """A second table, which takes the place of a holdout."""
+
+    id: str
+    title: str
+    table: DataTable
+
+
+class TableData(Source):
+    """An empty `target`, `features` or `positive` stands for the default."""
+
+    id: str
+    title: str
+    credit: str = ""
+    origin: Origin | None = None
+
+    table: Annotated[DataTable, Attached(N_("Table"), DataTable, place=Place.NOWHERE)]
+    target: Annotated[
+        str,
+        Name(N_("Response"), help=N_("The column to predict."), place=Place.DATA),
+    ] = ""
+    features: Annotated[
+        tuple[str, ...],
+        Names(N_("Predictors"), help=N_("The columns to predict it from."), place=Place.DATA),
+    ] = ()
+    positive: Annotated[
+        str, Name(N_("Positive class"), help=N_("The class that counts as a detection."))
+    ] = ""
+    categorical: Annotated[
+        tuple[str, ...],
+        Names(N_("As categories"), help=N_("Columns of numbers that are really labels.")),
+    ] = ()
+    numeric: Annotated[
+        tuple[str, ...],
+        Names(N_("As numbers"), help=N_("Columns of text to read as numbers. Words go missing.")),
+    ] = ()
+    missing: Annotated[
+        str,
+        Choice(
+            N_("Missing values"),
+            {"drop": N_("Drop the row"), "impute": N_("Impute")},
+            help=N_("Imputing takes the training rows’ mean, or their commonest level."),
+        ),
+    ] = "drop"
+    test: Annotated[
+        TestTable | None,
+        Attached(
+            N_("Test table"),
+            TestTable,
+            help=N_("A second file with the same columns, to test on or to predict."),
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field in ("features", "categorical", "numeric"):
+            names = (self.table.column(name, field).name for name in getattr(self, field))
+            object.__setattr__(self, field, tuple(dict.fromkeys(names)))
+        if self.target:
+            object.__setattr__(self, "target", self.table.column(self.target, "target").name)
+
+    def named(self, name: str) -> Self:
+        return replace(self, id=name, title=name)
+
+    @cached_property
+    def typed(self) -> DataTable:
+        """The table with the kinds that the user has set."""
+
+        def of_its_kind(variable: Variable) -> Variable:
+            if variable.name in self.categorical:
+                return variable.as_categories
+            return variable.as_numbers if variable.name in self.numeric else variable
+
+        return replace(self.table, variables=tuple(map(of_its_kind, self.table.variables)))
+
+    @cached_property
+    def unusable(self) -> dict[str, str]:
+        """The columns that have no role by default, and why."""
+        table = self.typed
+        reasons = {each.name: roles.why_unusable(table, each) for each in table.variables}
+        # Whoever calls a column categorical means to use it.
+        return {name: why for name, why in reasons.items() if why and name not in self.categorical}
+
+    @cached_property
+    def response(self) -> Variable:
+        usable = [each for each in self.typed.variables if each.name not in self.unusable]
+        others = [each for each in usable if each.name not in self.features]
+        default = (others or usable or self.typed.variables)[-1]
+        return self.typed.by_name.get(self.target, default)
+
+    @cached_property
+    def predictors(self) -> list[Variable]:
+        names = self.features or [name for name in self.typed.by_name if name not in self.unusable]
+        return [self.typed.by_name[name] for name in names if name != self.response.name]
+
+    def offers(self) -> dict[str, Offer]:
+        def among(variables: list[Variable]) -> dict[str, str]:
+            return {each.name: each.name for each in variables}
+
+        columns, response = list(self.table.variables), self.response
+        has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
+        classes = (response.as_categories.levels or ()) if has_classes else ()
+        return {
+            "target": Offer(options=among(columns), automatic=response.name),
+            "features": Offer(
+                options=among([each for each in columns if each.name != response.name]),
+                automatic=tuple(each.name for each in self.predictors),
+            ),
+            "positive": Offer(options={"": _("automatic")} | {name: name for name in classes}),
+            "categorical": Offer(options=among([c for c in columns if c.levels is None])),
+            "numeric": Offer(options=among([c for c in columns if c.levels is not None])),
+        }
+
+    def consequences(self, changed: set[str]) -> dict[str, object]:
+        return {"positive": ""} if "target" in changed else {}

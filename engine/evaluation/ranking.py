@@ -1,0 +1,71 @@
+"""ROC and precision–recall curves. Tied scores form one step."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.evaluation.confusion import Confusion, class_weights
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The true and false positives when every score at or above a threshold is called positive.
+
+    `thresholds` fall from infinity, where nothing is, through each distinct score.
+    """
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, is_positive: Bools) -> "Ranking":
+        # Two plain sorts take far less time than one that keeps track of the labels.
+        everything, positives = np.sort(scores), np.sort(scores[is_positive])
+        starts = np.flatnonzero(np.append(True, everything[1:] != everything[:-1]))
+        thresholds = np.append(everything[starts], np.inf)
+        tp = len(positives) - np.searchsorted(positives, thresholds).astype(float)
+        called = len(scores) - np.append(starts, len(scores))
+        return cls(thresholds[::-1], tp[::-1], (called - tp)[::-1])
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.tp[-1] and self.fp[-1])
+
+    @cached_property
+    def auc(self) -> float:
+        if not self.has_both_classes:
+            return np.nan
+        return float(np.trapezoid(self.tp, self.fp) / (self.tp[-1] * self.fp[-1]))
+
+    @cached_property
+    def precision(self) -> Floats:
+        """Where nothing is called positive it is undefined, and repeats the next for drawing."""
+        defined = self.tp[1:] / (self.tp[1:] + self.fp[1:])
+        return np.append(defined[:1], defined)
+
+    @cached_property
+    def average_precision(self) -> float:
+        """The sum over the steps, not a trapezoid."""
+        return float(np.diff(self.tp) @ self.precision[1:] / self.tp[-1]) if self.tp[-1] else np.nan
+
+    def step_at(self, threshold: float) -> int:
+        return len(self.thresholds) - 1 - int(np.searchsorted(self.thresholds[::-1], threshold))
+
+    def threshold_for(self, step: int) -> float:
+        """A finite threshold that gives this step."""
+        return float(self.thresholds[step] if step else np.nextafter(self.thresholds[1], np.inf))
+
+    def confusion(self, step: int) -> Confusion:
+        tp, fp = self.tp[step], self.fp[step]
+        return Confusion(np.array([[tp, self.tp[-1] - tp], [fp, self.fp[-1] - fp]]))
+
+    def cheapest(self, cost_fn: float, cost_fp: float) -> int:
+        """The step of least total cost; of equal ones, that with the highest threshold."""
+        return int(np.argmin(cost_fp * self.fp - cost_fn * self.tp))
+
+    def at_prevalence(self, prevalence: float) -> "Ranking":
+        up, down = class_weights(self.tp[-1] / (self.tp[-1] + self.fp[-1]), prevalence)
+        return Ranking(self.thresholds, self.tp * up, self.fp * down)

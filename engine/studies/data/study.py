@@ -1,0 +1,116 @@
+"""The settings of the Data study, and its run."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import Annotated
+
+from engine.data.roles import could_be_classes
+from engine.data.source import Source
+from engine.data.table import Variable, some
+from engine.data.tabular import TableData
+from engine.fields import Choice, Name, Offer, Place
+from engine.i18n import N_, _
+from engine.progress import Progress, Run
+from engine.results import Layout, Note, Result, Value
+from engine.settings import Changes
+from engine.studies.data import plots, summary
+from engine.study import Study, instead
+
+
+class DataStudy(Study):
+    example = "penguins"
+
+    x: Annotated[
+        str,
+        Name(N_("Column"), help=N_("The column whose distribution is shown."), place=Place.PLOTS),
+    ] = ""
+    y: Annotated[
+        str,
+        Name(N_("Against"), help=N_("The other column of the scatter plot."), place=Place.PLOTS),
+    ] = ""
+    view: Annotated[
+        str,
+        Choice(
+            N_("View"),
+            {"table": N_("Table"), "plots": N_("Plots")},
+            help=N_("What takes the room."),
+            place=Place.VIEWS,
+        ),
+    ] = "table"
+
+    def run(self, data: Source) -> Run:
+        assert isinstance(data, TableData)
+        for done, variable in enumerate(data.typed.variables):
+            yield Progress(done, len(data.typed.variables))
+            summary.of(variable)
+        yield partial(self._result, data)
+
+    def grid(self, data: Source) -> TableData | None:
+        return data if isinstance(data, TableData) and self.view == "table" else None
+
+    def can_use(self, data: Source) -> bool:
+        return isinstance(data, TableData)
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        reason = _("“{name}” is not a table.").format(name=_(chosen.title))
+        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+
+    def offers(self, data: Source) -> dict[str, Offer]:
+        assert isinstance(data, TableData)
+        names = {name: name for name in data.table.by_name}
+        x, y = self._plotted(data)
+        return {
+            "x": Offer(options=names, automatic=x.name),
+            "y": Offer(options=names, automatic=y.name, hidden=self.view != "plots"),
+            **{
+                key: Offer(place=Place.DATA)
+                for key in ("data.categorical", "data.numeric", "data.missing", "data.test")
+            },
+        }
+
+    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+        assert isinstance(data, TableData)
+        names = {"x": self.x, "y": self.y}
+        return {
+            key: "" for key, name in names.items() if "data" in changed or not data.table.find(name)
+        }
+
+    def _plotted(self, data: TableData) -> tuple[Variable, Variable]:
+        table = data.typed
+        numbers_first = sorted(data.predictors, key=lambda each: each.levels is not None)
+        x = table.column(self.x, "x") if self.x else [*numbers_first, data.response][0]
+        is_class = data.response.levels is not None
+        others = [*numbers_first, data.response] if is_class else [data.response, *numbers_first]
+        return x, table.column(self.y, "y") if self.y else next(
+            (o for o in others if o is not x), x
+        )
+
+    def _result(self, data: TableData) -> Result:
+        table, (x, y) = data.typed, self._plotted(data)
+        values = [
+            Value("rows", _("Rows"), len(table)),
+            Value("columns", _("Columns"), len(table.variables)),
+            Value("missing", _("Missing cells"), sum(each.missing for each in table.variables)),
+            Value("predictors", _("Predictors"), len(data.predictors)),
+            Value("response", _("Response"), data.response.name),
+        ]
+        shown, layout = [plots.distribution(x, data.response)], Layout.CELLS
+        if self.view == "plots":
+            shown, layout = [plots.scatter(x, y, data.response), *shown], Layout.TABLES_ACROSS
+        return Result(values, shown, [summary.table(data)], _notes(data), layout)
+
+
+def _notes(data: TableData) -> list[Note]:
+    notes = [Note(text) for text in data.table.notes]
+    if data.unusable and not data.features and len(data.table):
+        left_out = some([f"{name} ({why})" for name, why in data.unusable.items()])
+        notes.append(Note(_("Not used by default: {names}.").format(names=left_out)))
+    if could_be_classes(data.response):
+        text = _("The response “{name}” has a few whole values, and is taken as a number.")
+        cure = {"data.categorical": (*data.categorical, data.response.name)}
+        notes.append(Note(text.format(name=data.response.name), {_("Treat as classes"): cure}))
+    if data.origin and data.origin.applicable:
+        notes.append(Note(data.origin.described(), {_("Preview and change…"): "reread"}))
+    if data.credit:
+        notes.append(Note(_("Source: {credit}").format(credit=data.credit)))
+    return notes

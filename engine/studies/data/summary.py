@@ -1,0 +1,63 @@
+"""A summary of each column."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.cache import cached
+from engine.data.edits import roles_of
+from engine.data.table import Variable, some
+from engine.data.tabular import TableData
+from engine.i18n import _
+from engine.results import Cell, Column, Table
+
+
+class Summary(NamedTuple):
+    """A cell is empty where it does not apply to the column's kind."""
+
+    minimum: Cell = ""
+    mean: Cell = ""
+    maximum: Cell = ""
+    sd: Cell = ""
+    levels: Cell = ""
+
+
+@cached
+def of(variable: Variable) -> Summary:
+    if variable.levels is not None:
+        return Summary(levels=f"{variable.distinct:,}: {some(variable.levels, 5)}")
+    values = variable.values[~np.isnan(variable.values)]
+    if not len(values):
+        return Summary(None, None, None, None)
+    low, high = (
+        int(end) if variable.is_whole and abs(end) < 1e15 else end for end in variable.span
+    )
+    with np.errstate(over="ignore", invalid="ignore"):
+        return Summary(
+            low, float(values.mean()), high, float(values.std(ddof=1)) if len(values) > 1 else None
+        )
+
+
+def table(data: TableData) -> Table:
+    variables = data.typed.variables
+    parts = dict(zip(Summary._fields, zip(*map(of, variables), strict=True), strict=True))
+    labels = {
+        "minimum": _("Min"),
+        "mean": _("Mean"),
+        "maximum": _("Max"),
+        "sd": _("SD"),
+        "levels": _("Levels"),
+    }
+    kinds = ["numeric" if each.levels is None else "categorical" for each in variables]
+    roles = roles_of(data)
+    return Table(
+        "columns",
+        _("Columns"),
+        [
+            Column("name", _("Name"), [each.name for each in variables]),
+            Column("kind", _("Kind"), kinds),
+            Column("role", _("Role"), [roles[each.name] for each in variables]),
+            Column("missing", _("Missing"), [each.missing for each in variables]),
+            *(Column(key, label, parts[key], aligned=False) for key, label in labels.items()),
+        ],
+    )

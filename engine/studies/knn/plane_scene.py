@@ -1,0 +1,140 @@
+"""A scene of points in the plane, whose population may be known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.book import BookSample
+from engine.data.matching import typed_row
+from engine.data.plane import Plane, Sample
+from engine.data.population import Grid, Population
+from engine.data.rows import Predictor, Rows
+from engine.i18n import _
+from engine.results import Axis, Grab, Note
+from engine.studies.knn import editing
+from engine.studies.knn.lattice import TEST_POINTS, by_density, drawn_uniformly
+from engine.studies.knn.scene import Picture, Scene, TestSet, Unseen
+
+PREDICTORS = (Predictor("x₁"), Predictor("x₂"))
+_SHAPE = 1.25
+_BLANK = Grid(0, 10, 0, 8)
+_INTEGRATION_NODES = 200
+_UNSEEN_PER_CLASS = 1_000
+
+
+@dataclass(frozen=True)
+class PlaneScene(Scene):
+    data: Plane
+    irrelevant: int = 0
+    test_points: str = "population"
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.data.sample(self.seed)
+
+    @property
+    def population(self) -> Population | None:
+        return self.sample.population
+
+    @property
+    def predictors(self) -> Sequence[Predictor]:
+        return PREDICTORS
+
+    @property
+    def tested_on(self) -> str:
+        return _(TEST_POINTS[self.test_points]).lower()
+
+    @cached_property
+    def training(self) -> Rows:
+        sample = self.sample
+        noise = self._noise(len(sample.drawn) + len(self.data.added), 0)[sample.ids]
+        return Rows(np.hstack([sample.x, noise]), sample.labels, sample.classes)
+
+    @cached_property
+    def picture(self) -> Picture:
+        # The frame holds still while points are edited inside it.
+        drawn = self.sample.drawn
+        box = Grid.around(drawn, 0.03 * float(np.ptp(drawn)) + 0.05) if len(drawn) else _BLANK
+        box = Grid.around(np.vstack([box.nodes(), self.sample.x]))
+        height = max(box.top - box.bottom, (box.right - box.left) / _SHAPE)
+        corners = np.array([[-1], [1]]) * (height * _SHAPE / 2, height / 2)
+        frame = Grid.around(box.nodes().mean(axis=0) + corners)
+        held = _("The {count} irrelevant attributes are held at 0.").format(count=self.irrelevant)
+        return Picture(
+            _(self.data.title),
+            Axis(PREDICTORS[0].name, frame.left, frame.right),
+            Axis(PREDICTORS[1].name, frame.bottom, frame.top),
+            self.sample.x,
+            numbers=None,
+            class_labels=[_("Class {name}").format(name=name) for name in self.classes],
+            caption=held if self.irrelevant else "",
+            equal_scales=True,
+        )
+
+    def in_plane(self, points: Floats) -> Floats:
+        return np.hstack([points, np.zeros((len(points), self.irrelevant))])
+
+    def with_noise(self, points: Floats, stream: int) -> Floats:
+        """New points with irrelevant attributes of their own, from a numbered random stream."""
+        return np.hstack([points, self._noise(len(points), stream)])
+
+    def locate(self, query: Sequence[str]) -> Floats:
+        x, y = self.picture.x, self.picture.y
+        return typed_row(
+            PREDICTORS, query, np.round([(x.low + x.high) / 2, (y.low + y.high) / 2], 2)
+        )
+
+    def test_set(self, nodes: int | None) -> TestSet | None:
+        population, lattice = self.population, self.sample.lattice
+        if population is None or lattice is None:
+            return None
+        if self.test_points == "uniform":
+            plain = drawn_uniformly(population, lattice, self.seed)
+        elif self.test_points == "lattice":
+            plain = by_density(population, lattice, 0)
+        else:
+            plain = by_density(
+                population, population.extent.sized(nodes or _INTEGRATION_NODES), 1e-5
+            )
+        return replace(plain, points=self.with_noise(plain.points, stream=1))
+
+    def unseen(self) -> Unseen | None:
+        if self.population is None:
+            return None
+        points, labels = self.population.draw(
+            _UNSEEN_PER_CLASS, np.random.default_rng([self.seed, 4])
+        )
+        about = _("{count:,} fresh points").format(count=len(points))
+        numbers = np.arange(1, len(points) + 1)
+        return Unseen(
+            about, self.with_noise(points, stream=1), labels.astype(float), points, numbers
+        )
+
+    def grab(self, tool: str, query: Sequence[str]) -> Grab:
+        return partial(editing.grab, self.data, self.sample, tool)
+
+    def notes(self) -> list[Note]:
+        if self.population is None:
+            return [Note(_("Hand-placed points have no population, so there is no test error."))]
+        notes = []
+        if self.test_points == "uniform":
+            text = _(
+                "These errors are low because test points drawn uniformly from the lattice "
+                "include its empty, easy corners."
+            )
+            notes.append(Note(text))
+        if self.test_points != "population" and not isinstance(self.data, BookSample):
+            text = _(
+                "This is not the book’s sample, so the numbers will differ from the printed ones."
+            )
+            notes.append(Note(text, {_("Download"): "download", _("Open…"): "open"}))
+        return notes
+
+    def _noise(self, count: int, stream: int) -> Floats:
+        drawn = self.sample.drawn
+        sd = np.sqrt(drawn.var(axis=0).mean()) if len(drawn) else 2.0
+        random = np.random.default_rng([self.seed, 2, stream])
+        return sd * random.standard_normal((self.irrelevant, count)).T

@@ -1,0 +1,152 @@
+"""A scene of a user's table: a slice through the probe, along two of the predictors."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.matching import typed_row
+from engine.data.problem import Problem, problem
+from engine.data.rows import Predictor, Rows
+from engine.data.table import some
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.i18n import _
+from engine.results import Axis, Grab, Note, Press
+from engine.settings import Changes
+from engine.studies.knn.scene import Picture, Scene, TestSet, Unseen
+from engine.studies.scatter import axis_for, jittered
+
+
+@dataclass(frozen=True)
+class TableScene(Scene):
+    """`axes` are the places of one or two predictors. `held` is the probe, without those."""
+
+    data: TableData
+    holdout: float
+    axes: tuple[int, ...] = ()
+    held: tuple[str, ...] = ()
+
+    def sliced(self, x: str, y: str, query: Sequence[str]) -> "TableScene":
+        axes = choose_axes(self.data, x, y)
+        held = tuple("" if place in axes else text for place, text in enumerate(query))
+        return replace(self, axes=axes, held=held if any(held) else ())
+
+    def unsliced(self) -> "TableScene":
+        return replace(self, axes=(), held=())
+
+    @cached_property
+    def problem(self) -> Problem:
+        return problem(self.data, True, self.holdout, self.seed)
+
+    @property
+    def training(self) -> Rows:
+        return self.problem.rows
+
+    @property
+    def predictors(self) -> Sequence[Predictor]:
+        return self.problem.predictors
+
+    @property
+    def tested_on(self) -> str:
+        if self.data.test:
+            return self.data.test.title
+        return _("{count:,} held-out rows").format(count=len(self.problem.test or ()))
+
+    @property
+    def is_whole_space(self) -> bool:
+        return self.axes == (0, 1) and self.training.x.shape[1] == 2
+
+    @cached_property
+    def picture(self) -> Picture:
+        train = self.problem.train
+        axes = [
+            axis_for(self.predictors[a].name, train.raw[:, a], self.predictors[a].levels)
+            for a in self.axes
+        ]
+        x, y = axes if len(axes) == 2 else (axes[0], Axis("", -1, 1, ticks=((0, ""),)))
+        held = [
+            f"{predictor.name} = {_spelled(predictor, value)}"
+            for place, (predictor, value) in enumerate(
+                zip(self.predictors, self._held, strict=True)
+            )
+            if place not in self.axes
+        ]
+        caption = _("Held fixed: {values}.").format(values=some(held, 3)) if held else ""
+        points = self._project(train.raw)
+        return Picture(
+            _(self.data.title), x, y, points, train.numbers + 1, self.classes, caption, False
+        )
+
+    def in_plane(self, points: Floats) -> Floats:
+        raw = np.tile(self._held, (len(points), 1))
+        raw[:, self.axes] = points[:, : len(self.axes)]
+        return self.problem.encode(raw)
+
+    def locate(self, query: Sequence[str]) -> Floats:
+        raw = typed_row(self.predictors, query, self.problem.typical)
+        return np.append(raw[list(self.axes)], 0)[:2]
+
+    def test_set(self, nodes: int | None) -> TestSet | None:
+        test = self.problem.test
+        if test is None or not len(scored := test.take(~np.isnan(test.y))):
+            return None
+        if nodes and len(scored) > nodes**2:
+            scored = scored.take(np.linspace(0, len(scored) - 1, nodes**2).astype(int))
+        x, labels = self.problem.encode(scored.raw), scored.y.astype(int)
+        return TestSet.labelled(x, labels, len(self.classes))
+
+    def unseen(self) -> Unseen | None:
+        if (test := self.problem.test) is None:
+            return None
+        x = self.problem.encode(test.raw)
+        return Unseen(self.tested_on, x, test.y, self._project(test.raw), test.numbers + 1)
+
+    def grab(self, tool: str, query: Sequence[str]) -> Grab:
+        def drag(to: Press) -> Changes:
+            texts = list(query) or [""] * len(self.predictors)
+            for place, at, reach in zip(
+                self.axes, (to.x, to.y), (to.reach_x, to.reach_y), strict=False
+            ):
+                fine_enough = 1 - math.floor(math.log10(reach))
+                texts[place] = _spelled(self.predictors[place], round(at, fine_enough), 15)
+            return {"query": texts}
+
+        return lambda press: drag
+
+    def notes(self) -> list[Note]:
+        return [Note(text) for text in (*self.data.table.notes, *self.problem.notes)]
+
+    @cached_property
+    def _held(self) -> Floats:
+        return typed_row(self.predictors, self.held, self.problem.typical)
+
+    def _project(self, raw: Floats) -> Floats:
+        columns = [jittered(raw[:, a], self.predictors[a].levels is not None, a) for a in self.axes]
+        return np.column_stack([*columns, np.zeros(len(raw)), np.zeros(len(raw))][:2])
+
+
+def choose_axes(data: TableData, x: str, y: str) -> tuple[int, ...]:
+    """The places of the named predictors, filled up with the first others, numbers first."""
+    places = {each.name: place for place, each in enumerate(data.predictors)}
+    named = {}
+    for field, name in (("x", x), ("y", y)):
+        if name and (name := data.table.column(name, field).name) not in places:
+            raise InputError(_("“{name}” is not among the predictors.").format(name=name), field)
+        named[field] = places.get(name)
+    spare = sorted(places.values(), key=lambda place: data.predictors[place].levels is not None)
+    across = next(
+        (p for p in (named["x"], *(p for p in spare if p != named["y"]), *spare) if p is not None),
+        0,
+    )
+    up = [place for place in (named["y"], *spare) if place is not None and place != across]
+    return (across, *up[:1])
+
+
+def _spelled(predictor: Predictor, value: float, digits: int = 4) -> str:
+    if predictor.levels is None:
+        return f"{value:.{digits}g}"
+    return predictor.levels[min(max(round(value), 0), len(predictor.levels) - 1)]

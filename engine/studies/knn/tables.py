@@ -1,0 +1,71 @@
+"""The headline and the tables of the KNN study."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.i18n import _
+from engine.models.base import Path, Steps, Votes
+from engine.results import Column, Table, Value
+from engine.studies.knn.errors import Errors
+from engine.studies.knn.scene import Scene, Unseen
+from engine.studies.knn.stability import Stability
+from engine.studies.paths import step_name
+
+
+def headline(scene: Scene, errors: Errors, step: int) -> list[Value]:
+    path, row = scene.model.path, errors.steps.index(step)
+    test = None if errors.test is None else errors.test[row]
+    untested = _("There are no labelled points to test on.") if test is None else ""
+    chosen_on_test = _("Picked on the test points, so its test error is a little optimistic.")
+    best = _("Best {name}").format(name=_(path.label))
+    values = [
+        Value(path.field, _(path.label), step),
+        Value("test_error", _("Test error"), test, help=untested),
+        Value("train_error", _("Training error"), errors.train[row]),
+        Value("bayes_error", _("Bayes error"), errors.bayes, headline=errors.bayes is not None),
+        Value(f"best_{path.field}", best, errors.best, help=untested or chosen_on_test),
+        Value("rows", _("Training rows"), scene.rows, headline=errors.bayes is None),
+    ]
+    if errors.simulated_bayes is not None:
+        label = _("Simulated Bayes error")
+        values.append(Value("simulated_bayes_error", label, errors.simulated_bayes, digits=7))
+    return values
+
+
+def compared(path: Path, errors: Errors, steps: Steps) -> Table:
+    rows = [errors.steps.index(step) for step in steps]
+    columns = [
+        Column(path.field, _(path.label), steps),
+        Column("train_error", _("Training error"), errors.train[rows], 3),
+    ]
+    if errors.test is not None:
+        columns.append(Column("test_error", _("Test error"), errors.test[rows], 3))
+    return Table("compared", _("Errors of the fits shown"), columns)
+
+
+def zero_one(path: Path, study: Stability, step: int) -> Table:
+    parts = {
+        _("Bias"): study.bias,
+        _("+ variance that adds error"): study.added,
+        _("− variance that removes error"): study.removed,
+        _("= disagreement with the Bayes class"): study.disagreement,
+        _("All variance"): study.variance,
+    }
+    title = _("{step}, over the population").format(step=step_name(path, step))
+    rates = Column("rate", _("Rate"), [rate[study.steps.index(step)] for rate in parts.values()], 3)
+    return Table("zero_one", title, [Column("part", _("Part"), list(parts)), rates])
+
+
+def predictions(classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
+    names = np.array([*classes, None], dtype=object)
+    columns = [Column("row", _("Row"), rows.numbers)]
+    if not np.isnan(rows.labels).all():
+        actual = names[np.nan_to_num(rows.labels, nan=-1).astype(int)]
+        columns.append(Column("actual", _("Actual"), actual.tolist()))
+    columns.append(Column("predicted", _("Predicted"), names[votes.winner[0]].tolist()))
+    columns += [
+        Column(f"share_{name}", _("Share of {name}").format(name=name), shares[0], 3)
+        for name, shares in zip(classes, votes.shares, strict=True)
+    ]
+    return Table("predictions", _("Predictions for {rows}").format(rows=rows.about), columns)

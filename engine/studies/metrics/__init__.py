@@ -1,0 +1,1 @@
+"""Judge predictions: a confusion matrix, scores with a threshold, or numeric errors."""

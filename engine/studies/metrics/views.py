@@ -1,0 +1,208 @@
+"""What each view of the Metrics study shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.cache import cached
+from engine.errors import InputError
+from engine.evaluation.confusion import Confusion, Ratio
+from engine.evaluation.ranking import Ranking
+from engine.evaluation.residuals import ErrorSums
+from engine.i18n import N_, _
+from engine.results import Column, Layout, Note, Result, Table, Value
+from engine.studies.metrics import boards, measures, plots
+from engine.studies.metrics.evidence import Labelled, Numeric
+
+if TYPE_CHECKING:
+    from engine.studies.metrics.study import Metrics
+
+OF_SCORES = {"scores": N_("Threshold")}
+OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More"), "averages": N_("Per class")}
+OF_NUMBERS = {"errors": N_("Errors"), "formulas": N_("Formulas")}
+LISTED = {"matrix": measures.FIRST, "more": measures.MORE, "averages": measures.AVERAGES}
+
+
+def show_numbers(settings: "Metrics", evidence: Numeric) -> Result:
+    predicted, notes = evidence.predicted.copy(), list(evidence.notes)
+    for number, value in settings.moved:
+        predicted[evidence.numbers == number] = value
+    if settings.moved:
+        notes.append(
+            Note(_("You have moved some predictions."), {_("Put them back"): {"moved": ()}})
+        )
+    found = list(measures.of_numbers(ErrorSums.of(evidence.actual, predicted)).values())
+    values = [Value(each.key, each.label, each.value, help=each.reason) for each in found]
+    notes += [
+        Note(f"{each.label}. {each.reason}") for each in found if each.key == "r2" and each.reason
+    ]
+    main = plots.predicted_against_actual(evidence, predicted, settings.moved)
+    if settings.view == "formulas":
+        return Result(
+            values, [main, boards.formulas("formulas", found)], notes=notes, layout=Layout.HALVES
+        )
+    shown = [main, plots.losses(evidence.actual - predicted)]
+    return Result(values, shown, [boards.measures_table(found)], notes, Layout.TABLES_BESIDE)
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """`prevalence` is None where the cases are taken as they are."""
+
+    settings: "Metrics"
+    evidence: Labelled
+    prevalence: float | None
+
+    def result(self) -> Result:
+        settings, confusion = self.settings, self._confusion
+        found = measures.of_classes(confusion, self._observed)
+        title = _("Confusion matrix: {about}").format(about=self.evidence.about)
+        listed = [found[key] for key in LISTED.get(settings.view, measures.FIRST)]
+        tables = [
+            boards.measures_table(list(found.values())),
+            boards.matrix_table(self._classes, confusion),
+            self._per_class(),
+        ]
+        if settings.view == "scores" and (ranking := self._ranking) and ranking.has_both_classes:
+            names = self._positive_and_rest
+            scores = plots.ScorePlots(ranking, names, self._threshold, self._cheapest)
+            matrix = boards.matrix(_("Confusion matrix"), self._classes, confusion)
+            shown = [scores.distributions(), scores.roc(), matrix, scores.precision_recall()]
+            return Result(self._values(found), shown, tables, self._notes(), Layout.GRID)
+        lit = next((each for each in listed if each.key == settings.measure), listed[0])
+        is_typed = self.evidence.is_typed
+        matrix = boards.matrix(
+            title, self._classes, confusion, lit, settings.matrix if is_typed else ()
+        )
+        shown = [matrix, boards.formulas(f"formulas-{settings.view}", listed, lit.key)]
+        tables = tables[::-1] if settings.view == "averages" else tables
+        return Result(self._values(found), shown, tables, self._notes(), Layout.HALVES)
+
+    @cached_property
+    def _ranking(self) -> Ranking | None:
+        ranking = self.evidence.ranking
+        if ranking and self.prevalence is not None and ranking.has_both_classes:
+            return _at_prevalence(ranking, self.prevalence)
+        return ranking
+
+    @cached_property
+    def _cheapest(self) -> int:
+        assert self._ranking is not None
+        return self._ranking.cheapest(self.settings.cost_fn, self.settings.cost_fp)
+
+    @cached_property
+    def _threshold(self) -> float:
+        assert self._ranking is not None
+        if self.settings.threshold is not None:
+            return self.settings.threshold
+        scores = self._ranking.thresholds
+        usual = plots.are_probabilities(scores[-1], scores[1])
+        return 0.5 if usual else self._ranking.threshold_for(self._cheapest)
+
+    @property
+    def _by_threshold(self) -> bool:
+        """Predicted labels stand until the threshold is moved, or is the subject of the view."""
+        if self.evidence.ranking is None or self.evidence.confusion is None:
+            return self.evidence.confusion is None
+        two_classes = len(self.evidence.classes) == 2
+        return self.settings.view == "scores" or (
+            two_classes and self.settings.threshold is not None
+        )
+
+    @property
+    def _positive_and_rest(self) -> tuple[str, str]:
+        classes, positive = self.evidence.classes, self.evidence.classes[self.evidence.positive]
+        return positive, classes[1] if len(classes) == 2 else _("not {name}").format(name=positive)
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return self._positive_and_rest if self._by_threshold else self.evidence.classes
+
+    @cached_property
+    def _observed(self) -> Confusion:
+        ranking, confusion = self.evidence.ranking, self.evidence.confusion
+        if ranking and self._by_threshold:
+            return ranking.confusion(ranking.step_at(self._threshold))
+        assert confusion is not None
+        return confusion
+
+    @cached_property
+    def _confusion(self) -> Confusion:
+        if self.prevalence is None:
+            return self._observed
+        if not 0 < self._observed.ratio("prevalence").value < 1:
+            message = _("The prevalence can be changed only where both classes occur.")
+            raise InputError(message, "prevalence")
+        return self._observed.at_prevalence(self.prevalence)
+
+    def _values(self, found: dict[str, measures.Measure]) -> list[Value]:
+        settings, confusion = self.settings, self._confusion
+        _tp, fn, fp, _tn = confusion.outcomes
+        cost = Ratio(settings.cost_fn * fn + settings.cost_fp * fp, confusion.total).value
+        first = measures.MORE if settings.view == "more" else measures.FIRST
+        values = [
+            Value(m.key, m.label, m.value, help=m.reason, digits=4, headline=m.key in first)
+            for m in found.values()
+        ]
+        values += [
+            Value("prevalence", _("Prevalence"), confusion.ratio("prevalence").value),
+            Value(
+                "cost", _("Cost per case"), cost, help=_("Of false negatives and false positives.")
+            ),
+            Value(
+                "positive", _("Positive class"), self._classes[confusion.positive], headline=False
+            ),
+        ]
+        if ranking := self._ranking:
+            more = {
+                "auc": (_("AUC"), ranking.auc),
+                "average_precision": (_("Average precision"), ranking.average_precision),
+                "threshold": (_("Threshold"), self._threshold if self._by_threshold else None),
+                "least_cost_threshold": (
+                    _("Threshold of least cost"),
+                    ranking.threshold_for(self._cheapest),
+                ),
+            }
+            values += [
+                Value(key, label, value, headline=False) for key, (label, value) in more.items()
+            ]
+        return values
+
+    def _per_class(self) -> Table:
+        confusion = self._confusion
+        names = {
+            "precision": _("Precision"),
+            "sensitivity": _("Recall"),
+            "specificity": _("Specificity"),
+            "f1": "F₁",
+        }
+        columns = [Column(key, label, confusion.per_class(key)) for key, label in names.items()]
+        title = _("Each class against the rest")
+        return Table(
+            "classes", title, [Column("class", _("Class"), self._classes), *columns], _("Per class")
+        )
+
+    def _notes(self) -> list[Note]:
+        notes, ranking = list(self.evidence.notes), self._ranking
+        if self.prevalence is not None:
+            text = _("Counts are re-weighted from a prevalence of {old:.3g} to {new:.3g}.")
+            text = text.format(new=self.prevalence, old=self._observed.ratio("prevalence").value)
+            notes.append(Note(text, {_("Use the observed"): {"prevalence": None}}))
+        if ranking and not ranking.has_both_classes:
+            notes.append(Note(_("Only one class occurs, so there is no ROC curve and no AUC.")))
+        elif ranking and ranking.auc < 0.4:
+            text = _("Scores are lower for “{name}”. Should another class be the positive one?")
+            notes.append(Note(text.format(name=self._positive_and_rest[0])))
+        if (
+            self.settings.view == "averages"
+            and np.isnan([self._confusion.per_class(m) for m in ("precision", "sensitivity")]).any()
+        ):
+            notes.append(Note(_("A class whose measure is undefined is left out of that average.")))
+        return notes
+
+
+@cached
+def _at_prevalence(ranking: Ranking, prevalence: float) -> Ranking:
+    return ranking.at_prevalence(prevalence)

@@ -1,0 +1,179 @@
+"""Controls that are filled from the user's data: its columns, a row of it, or a second file."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QWidget,
+    QWidgetAction,
+)
+
+from engine.fields import Attached, Names, Offer, RowValues
+from engine.i18n import _
+from gui.form.chosen import ChoiceControl, ComboBox
+from gui.form.control import FIELD_WIDTH, Control
+from gui.form.typed import Entry
+from gui.theme import GAP
+from gui.widgets import ElidedLabel, column, discard, elided, icon_button, row
+
+# Beyond these, a row is typed on one line, and a level is typed rather than picked.
+_MOST_PARTS, _MOST_LEVELS = 40, 200
+
+
+class NameControl(ChoiceControl):
+    def title(self, text: str) -> str:
+        return text
+
+
+class NamesControl(Control):
+    """A button that opens a list to tick. Each tick applies at once."""
+
+    def __init__(self, kind: Names) -> None:
+        super().__init__(kind)
+        self._ticked: list[str] = []
+        self._offer = Offer()
+        self.button, self.list = QPushButton(), QListWidget()
+        self.button.setObjectName("picker")
+        self.button.setFixedWidth(FIELD_WIDTH)
+        self.list.setAccessibleName(_(kind.label))
+        self.list.itemChanged.connect(self._tick)
+        all_button, none_button = QPushButton(_("Default")), QPushButton(_("Clear"))
+        all_button.clicked.connect(lambda: self.edited.emit(()))
+        none_button.clicked.connect(self._clear)
+        page, self.menu = QWidget(), QMenu(self)
+        page.setLayout(
+            column(self.list, row(all_button, none_button), gap=GAP // 2, margin=GAP // 2)
+        )
+        action = QWidgetAction(self.menu)
+        action.setDefaultWidget(page)
+        self.menu.addAction(action)
+        self.menu.aboutToShow.connect(self._fill)
+        self.menu.aboutToHide.connect(lambda: self.show_value(self._value, self._offer))
+        self.button.setMenu(self.menu)
+        self._value: Sequence[str] = ()
+        self._lay_out(row(self._caption(self.button), self.button))
+
+    def show_value(self, value: Sequence[str], offer: Offer) -> None:
+        self._value, self._offer = value, offer
+        self._ticked = [name for name in offer.automatic or value if name in (offer.options or ())]
+        text = ", ".join(self._ticked) or _("none")
+        if elided(self.button, text, FIELD_WIDTH - 4 * GAP) != text and len(self._ticked) > 1:
+            text = _("{count} of {total}").format(
+                count=len(self._ticked), total=len(offer.options or ())
+            )
+        self.button.setText(elided(self.button, text, FIELD_WIDTH - 4 * GAP).replace("&", "&&"))
+        if self.menu.isVisible():
+            self._show_ticks()
+
+    def _fill(self) -> None:
+        self.list.clear()
+        self.list.addItems(list(self._offer.options or ()))
+        self._show_ticks()
+        self.list.setFocus()
+
+    def _show_ticks(self) -> None:
+        self.list.blockSignals(True)
+        for item in map(self.list.item, range(self.list.count())):
+            ticked = item.text() in self._ticked
+            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.list.blockSignals(False)
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        others = [name for name in self._ticked if name != item.text()]
+        self._apply(
+            [*others, item.text()] if item.checkState() == Qt.CheckState.Checked else others
+        )
+
+    def _clear(self) -> None:
+        self._apply([])
+        self._show_ticks()
+
+    def _apply(self, names: list[str]) -> None:
+        self._ticked = names
+        # No names would mean the default ones, so an empty list waits for its first tick.
+        if names or self._offer.automatic is None:
+            self.edited.emit(names)
+
+
+class RowControl(Control):
+    """One field for each predictor. An empty one takes a typical value."""
+
+    def __init__(self, kind: RowValues) -> None:
+        super().__init__(kind)
+        self.fields: list[Entry | ComboBox] = []
+        self._parts: object = None
+        self._texts: list[str] = []
+        self._page = QWidget()
+        self._holder = column(self._page)
+        self._lay_out(self._holder)
+
+    def show_value(self, value: Sequence[str], offer: Offer) -> None:
+        if offer.parts != self._parts:
+            self._build(offer.parts)
+        on_one_line = len(offer.parts) > _MOST_PARTS
+        self._texts = [*value, *[""] * len(offer.parts)][: len(offer.parts)]
+        for field, text in zip(
+            self.fields, [self.kind.text(value)] if on_one_line else self._texts, strict=True
+        ):
+            if isinstance(field, Entry):
+                field.show_text(text)
+            else:
+                field.setCurrentIndex(max(field.findData(text), 0))
+
+    def _build(self, parts: Sequence[tuple[str, Sequence[str] | None]]) -> None:
+        self._parts, self.fields = parts, []
+        discard(self._page)
+        self._page, lines = QWidget(), column(gap=GAP // 2)
+        on_one_line = len(parts) > _MOST_PARTS
+        for place, (name, levels) in enumerate(
+            [(_(self.kind.label), None)] if on_one_line else parts
+        ):
+            field = (
+                self._picker(place, levels) if levels and len(levels) <= _MOST_LEVELS else Entry()
+            )
+            if isinstance(field, Entry):
+                field.setPlaceholderText(_("typical"))
+                field.entered.connect(
+                    self.edited.emit if on_one_line else partial(self._set, place)
+                )
+            field.setAccessibleName(name)
+            field.setFixedWidth(13 * GAP)
+            self.fields.append(field)
+            lines.addLayout(row(ElidedLabel(name), field))
+        self._page.setLayout(lines)
+        self._holder.addWidget(self._page)
+
+    def _picker(self, place: int, levels: Sequence[str]) -> ComboBox:
+        box = ComboBox()
+        box.addItem(_("typical"), "")
+        for level in levels:
+            box.addItem(level, level)
+        box.activated.connect(lambda index: self._set(place, box.itemData(index)))
+        return box
+
+    def _set(self, place: int, text: str) -> None:
+        self._texts[place] = text
+        self.edited.emit(list(self._texts))
+
+
+class AttachedControl(Control):
+    def __init__(self, kind: Attached) -> None:
+        super().__init__(kind)
+        self.button = QPushButton()
+        self.button.clicked.connect(lambda: self.commanded.emit("open-test"))
+        self.remove_button = icon_button("close", _("Remove"), lambda: self.edited.emit(None))
+        buttons = QWidget()
+        buttons.setFixedWidth(FIELD_WIDTH)
+        buttons.setLayout(row(self.button, self.remove_button, gap=2))
+        self._lay_out(row(self._caption(self.button), buttons))
+
+    def show_value(self, value: Any, offer: Offer) -> None:
+        text = elided(self.button, value.title, FIELD_WIDTH - 6 * GAP) if value else _("Open…")
+        self.button.setText(text.replace("&", "&&"))
+        self.remove_button.setVisible(value is not None)

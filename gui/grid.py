@@ -1,0 +1,265 @@
+"""The editable grid of a table's cells."""
+
+import csv
+import io
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QInputDialog, QMenu, QWidget
+
+from engine.data import edits
+from engine.data.table import Variable
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.i18n import N_, _
+from engine.results import Column, Table
+from engine.settings import Changes
+from gui.table import LEFT, RIGHT, Index, TableCard, TableModel, TableView
+
+_DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
+_ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
+Edit = Callable[[TableData], Changes]
+
+
+def as_table(data: TableData) -> Table:
+    def cells(variable: Variable) -> Any:
+        if variable.levels is None:
+            return variable.values
+        names = np.array([*variable.levels, None], dtype=object)
+        return names[np.nan_to_num(variable.values, nan=-1).astype(int)]
+
+    columns = [
+        Column(each.name, each.name, cells(each), 15, aligned=False)
+        for each in data.typed.variables
+    ]
+    return Table("table", data.title, columns)
+
+
+class GridModel(TableModel):
+    """One spare row and one spare column take what is typed beyond the table's end."""
+
+    typed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.source: TableData | None = None
+        self._variables: tuple[Variable, ...] = ()
+        self._roles: dict[str, str] = {}
+
+    def show_data(self, data: TableData) -> None:
+        rows, columns = len(data.table) + 1, len(data.table.variables) + 1
+        grows = columns == self.shape[1] and rows > self.shape[0]
+        resets = not grows and (rows, columns) != self.shape
+        if grows:
+            self.beginInsertRows(QModelIndex(), self.shape[0], rows - 1)
+        elif resets:
+            self.beginResetModel()
+        self.source, self.shape = data, (rows, columns)
+        self._variables, self._roles = data.typed.variables, edits.roles_of(data)
+        self.alignments = [RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT]
+        if grows:
+            self.endInsertRows()
+        elif resets:
+            self.endResetModel()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
+        self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
+
+    def text(self, row: int, column: int) -> str:
+        if row + 1 >= self.shape[0] or column >= len(self._variables):
+            return ""
+        return self._variables[column].spell(self._variables[column].values[row])
+
+    def heading(self, column: int) -> str:
+        if column >= len(self._variables):
+            return "+"
+        variable = self._variables[column]
+        kind = _("number") if variable.levels is None else _("category")
+        return f"{variable.name}\n{kind}, {_(_ROLES[self._roles[variable.name]]).lower()}"
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        return super().data(index, _DISPLAY if role == _EDIT else role)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Vertical and role == _DISPLAY:
+            return str(section + 1) if section + 1 < self.shape[0] else "+"
+        return super().headerData(section, orientation, role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _EDITABLE
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        if value != self.text(index.row(), index.column()):
+            self.typed.emit(
+                partial(edits.set_cells, row=index.row(), column=index.column(), block=[[value]])
+            )
+        return True
+
+
+_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+
+
+class GridView(TableView):
+    edited = Signal(object)
+    refused = Signal(str)
+    commanded = Signal(str)
+
+    cells: GridModel
+
+    def __init__(self) -> None:
+        super().__init__(GridModel())
+        self.setShowGrid(True)
+        self.setTabKeyNavigation(True)
+        self.setAccessibleName(_("Cells"))
+        self.verticalHeader().show()
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultAlignment(RIGHT)
+        self.horizontalHeader().setFixedHeight(38)
+        self.horizontalHeader().sectionPressed.disconnect()
+        self.horizontalHeader().sectionClicked.connect(self._show_heading_menu)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_cell_menu)
+        self.cells.typed.connect(self._apply)
+        self.menu = QMenu(self)
+
+    def show_data(self, data: TableData) -> None:
+        before, current = self.cells.source, self.currentIndex()
+        if data is before:
+            return
+        row, column = current.row(), current.column()
+        self.cells.show_data(data)
+        if before and before.id == data.id and not self.currentIndex().isValid():
+            self.setCurrentIndex(self.cells.index(min(row, len(data.table)), column))
+        self.fit_columns()
+
+    def whole(self) -> Table:
+        assert self.cells.source is not None
+        return as_table(self.cells.source)
+
+    def event(self, event: QEvent) -> bool:
+        # In the grid, Paste fills cells. Elsewhere the menu's shortcut makes a new table.
+        is_override = event.type() == QEvent.Type.ShortcutOverride
+        if (
+            is_override
+            and isinstance(event, QKeyEvent)
+            and event.matches(QKeySequence.StandardKey.Paste)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._paste()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._apply(partial(edits.clear_cells, areas=self.areas()))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self.state() != GridView.State.EditingState:
+                self._move_down()
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self._move_down()
+
+    def _move_down(self) -> None:
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if below.isValid():
+            self.setCurrentIndex(below)
+
+    def fill_menu(self, column: int) -> None:
+        """The commands for a column, and for the selected rows."""
+        data, menu = self.cells.source, self.menu
+        menu.clear()
+        if data is None or not 0 <= column < len(data.typed.variables):
+            return
+        variable = data.typed.variables[column]
+        name, role = variable.name, edits.roles_of(data)[variable.name]
+        is_category = variable.levels is not None
+        kinds = {False: _("Numeric"), True: _("Categorical")}
+        groups = (
+            [
+                (t, k == is_category, partial(edits.set_kind, name=name, categorical=k))
+                for k, t in kinds.items()
+            ],
+            [
+                (_(t), r == role, partial(edits.set_role, name=name, role=r))
+                for r, t in _ROLES.items()
+            ],
+        )
+        for choices in groups:
+            group = QActionGroup(menu)
+            for title, ticked, edit in choices:
+                action = group.addAction(menu.addAction(title, partial(self._apply, edit)))
+                action.setCheckable(True)
+                action.setChecked(ticked)
+            menu.addSeparator()
+        menu.addAction(_("Plot This Column"), lambda: self.edited.emit({"x": name}))
+        menu.addAction(_("Rename Column…"), partial(self._rename, name))
+        menu.addAction(
+            _("Delete Column"), partial(self._apply, partial(edits.delete_column, name=name))
+        )
+        if rows := self.selected()[0]:
+            menu.addAction(
+                _("Delete Selected Rows"),
+                partial(self._apply, partial(edits.delete_rows, rows=rows)),
+            )
+
+    def _show_heading_menu(self, column: int) -> None:
+        header = self.horizontalHeader()
+        self.fill_menu(column)
+        self.menu.popup(
+            header.mapToGlobal(QPoint(header.sectionViewportPosition(column), header.height()))
+        )
+
+    def _show_cell_menu(self, at: QPoint) -> None:
+        self.fill_menu(self.currentIndex().column())
+        self.menu.popup(self.viewport().mapToGlobal(at))
+
+    def _rename(self, name: str) -> None:
+        new_name, confirmed = QInputDialog.getText(
+            self, _("Rename the column"), _("Name"), text=name
+        )
+        if confirmed:
+            self._apply(partial(edits.rename_column, name=name, new_name=new_name))
+
+    def _paste(self) -> None:
+        current = self.currentIndex()
+        if self.cells.shape[0] == 1 or not current.isValid():
+            self.commanded.emit("paste")
+            return
+        text = io.StringIO(QGuiApplication.clipboard().text(), newline="")
+        try:
+            block = list(csv.reader(text, delimiter="\t"))
+        except csv.Error as error:
+            self.refused.emit(_("The clipboard holds no cells: {reason}.").format(reason=error))
+            return
+        if block:
+            self._apply(
+                partial(edits.set_cells, row=current.row(), column=current.column(), block=block)
+            )
+
+    def _apply(self, edit: Edit) -> None:
+        assert self.cells.source is not None
+        try:
+            self.edited.emit(edit(self.cells.source))
+        except InputError as error:
+            self.refused.emit(error.message)
+
+
+class GridCard(TableCard):
+    view: GridView
+
+    def __init__(self) -> None:
+        super().__init__(GridView())
+        self.tabs.hide()
+
+    def show_data(self, data: TableData) -> None:
+        self.title.setText(_(data.title))
+        self.view.show_data(data)

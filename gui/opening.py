@@ -1,0 +1,107 @@
+"""The window's commands that bring in data. Whatever fails, the data already open stays."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from engine.data import edits
+from engine.data.book import download_book
+from engine.data.files import open_data, open_test_table
+from engine.data.origin import Origin
+from engine.data.reading import SUFFIXES
+from engine.data.source import Source
+from engine.data.tabular import TableData, TestTable
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import Stage
+from gui.preview import Preview
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+Reader = Callable[[Origin], Stage[Any]]
+
+
+class Opening(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+
+    def choose_file(self) -> None:
+        if path := self._ask(_("Open")):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        self._load(Origin(path.name, path), open_data, self._use)
+
+    def choose_test_table(self) -> None:
+        if not isinstance(self._window.document.project.chosen, TableData):
+            self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
+        elif path := self._ask(_("Open as the test table")):
+            self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
+
+    def paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        self._load(Origin(_("Pasted table"), text.encode(errors="replace")), open_data, self._use)
+
+    def new_table(self) -> None:
+        self._window.document.commit(
+            self._window.document.project.on("data")
+            .opened(edits.new_table())
+            .changed({"view": "table"})
+        )
+
+    def download(self) -> None:
+        self._window.say(_("Downloading the book’s sample…"))
+        self._window.chores.add(download_book(), self._use)
+
+    def reread(self) -> None:
+        data = self._window.document.project.chosen
+        if isinstance(data, TableData) and data.origin:
+            self._preview(
+                replace(data.origin, name=data.id), open_data, partial(self._use, replacing=True)
+            )
+
+    def _ask(self, title: str) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".RData"))
+        kinds = _("Tables ({patterns});;All files (*)").format(patterns=patterns)
+        folder = str(self._window.memory.value("folder", ""))
+        name, _kind = QFileDialog.getOpenFileName(self._window, title, folder, kinds)
+        if name:
+            self._window.memory.setValue("folder", str(Path(name).parent))
+        return Path(name) if name else None
+
+    def _load(self, origin: Origin, reader: Reader, use: Callable[[Any], None]) -> None:
+        def failed(error: InputError) -> None:
+            if error.field not in origin.options.kinds():
+                raise error
+            self._preview(origin, reader, use, error.message)
+
+        self._window.chores.add(reader(origin), use, failed)
+
+    def _preview(
+        self, origin: Origin, reader: Reader, use: Callable[[Any], None], problem: str = ""
+    ) -> None:
+        dialog = Preview(self._window, origin, problem)
+        dialog.accepted.connect(lambda: self._load(dialog.origin, reader, use))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _use(self, source: Source, replacing: bool = False) -> None:
+        project = self._window.document.project.opened(source, replacing)
+        if project.objection or not project.study.uses_data:
+            project = project.on("data" if isinstance(source, TableData) else "knn")
+        self._window.document.commit(project)
+        self._window.say(_("Opened: {title}").format(title=_(project.chosen.title)))
+
+    def _use_for_testing(self, table: TestTable) -> None:
+        project = self._window.document.project
+        with_test = project.opened(project.chosen.changed({"test": table}), replacing=True)
+        self._window.document.commit(with_test)
+        self._window.say(_("Testing on: {title}").format(title=table.title))
