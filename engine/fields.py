@@ -45,6 +45,7 @@ class Offer:
     automatic: Any = None
     parts: tuple[tuple[str, tuple[str, ...] | None], ...] = ()
     place: Place | None = None
+    remark: str = ""
     hidden: bool = False
 
     def over(self, other: "Offer | None") -> "Offer":

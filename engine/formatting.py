@@ -27,6 +27,10 @@ def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
     return f"{cell + 0.0:.{decimals}f}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def column_format(column: Column) -> Callable[[Any], str]:
     """One number of decimals for a whole column, as R prints it, so that the digits line up."""
     if not column.aligned:

@@ -99,6 +99,18 @@ class Band(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Squares(Mark):
+    """For each x, a shape that is square on the page, with one side from `y` to `end`."""
+
+    x: Floats
+    y: Floats
+    end: Floats
+
+    def numbers(self) -> Numbers:
+        return {"x": self.x, "y": self.y, "end": self.end}
+
+
+@dataclass(frozen=True, eq=False)
 class Boxes(Mark):
     """Box plots. Each row of `hinges` is the low whisker, three quartiles and the high whisker."""
 

@@ -11,8 +11,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
+    """With a `total` of 0 the end is unknown, and `about` says what is going on."""
+
     done: int
     total: int
+    about: str = ""
+
+    def text(self) -> str:
+        return self.about or f"{self.done:,} / {self.total:,}"
 
 
 Stage: TypeAlias = Generator[Progress, None, T]

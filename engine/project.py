@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from engine.data import catalogue
@@ -45,7 +45,12 @@ class Project:
     @cached_property
     def chosen(self) -> Source:
         """The data that the user picked, which the current study may be unable to use."""
-        return self._source(self.source_id or self._unfollowed.example)
+        lender = self._unfollowed.lender()
+        return (
+            self.on(lender).chosen
+            if lender
+            else self._source(self.source_id or self._unfollowed.example)
+        )
 
     @cached_property
     def data(self) -> Source:
@@ -60,9 +65,10 @@ class Project:
 
     def run(self) -> Run:
         steps = self.study.run(self._input)
-        return (
-            step if isinstance(step, Progress) else partial(self._noted, step) for step in steps
-        )
+        owners = [self.study, *([self.on(lender).study] if (lender := self.study.lender()) else [])]
+        loading = [option.prepare() for owner in owners for option in owner.options().values()]
+        noted = (s if isinstance(s, Progress) else partial(self._noted, s) for s in steps)
+        return chain(*loading, noted)
 
     def runs_as(self, other: "Project") -> bool:
         """Whether both give the same result, whatever else they hold."""
@@ -96,8 +102,11 @@ class Project:
 
     def offers(self) -> dict[str, Offer]:
         of_data = self._adjustable.offers() if self.study.uses_data else {}
-        own = self.study.offers(self.data)
+        own = self.study.offers(self._input)
         offers = {project_key(key): offer for key, offer in of_data.items()}
+        offers |= {
+            name: Offer(remark=option.remark()) for name, option in self.study.options().items()
+        }
         return offers | {key: offer.over(offers.get(key)) for key, offer in own.items()}
 
     def flat(self) -> dict[str, Any]:

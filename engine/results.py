@@ -73,8 +73,11 @@ class Blank:
 
 @dataclass(frozen=True, eq=False)
 class Facet:
+    """With an `x` of its own, it shares only the plot's y axis."""
+
     title: str
     marks: Sequence[Mark]
+    x: Axis | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,7 @@ class Plot:
     @property
     def panels(self) -> list[Facet]:
         facets = self.facets or [Facet("", ())]
-        return [Facet(facet.title, [*facet.marks, *self.marks]) for facet in facets]
+        return [Facet(facet.title, [*facet.marks, *self.marks], facet.x) for facet in facets]
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,14 @@ class Settings:
             else:
                 yield prefix + name, kind, value
 
+    def options(self) -> dict[str, "Option"]:
+        """The nested options, by name."""
+        return {
+            name: getattr(self, name)
+            for name, kind in self.kinds().items()
+            if isinstance(kind, Nested)
+        }
+
     def flat(self, prefix: str = "") -> dict[str, Any]:
         """All settings as JSON values, which `changed` reads back."""
         return {key: value for key, _kind, value in self.walk(prefix)}
@@ -82,6 +90,14 @@ class Option(Settings):
 
     id: ClassVar[str]
     title: ClassVar[str]
+
+    def remark(self) -> str:
+        """A few words to show under the choice."""
+        return ""
+
+    def prepare(self) -> Iterator[Any]:
+        """Load whatever is slow to load, yielding progress."""
+        yield from ()
 
 
 @dataclasses.dataclass(frozen=True)

@@ -92,6 +92,9 @@ class Study(Settings, ABC):
         """The study whose model this one looks at. `run` then gets it as `Borrowed` data."""
         return None
 
+    def predicts_classes(self, data: Source) -> bool:
+        return True
+
     def predictions(self, data: Source) -> Stage[Predictions]:
         """The current model's predictions, for a study that borrows them."""
         raise NotImplementedError
@@ -100,6 +103,9 @@ class Study(Settings, ABC):
 class Borrowed(Source):
     study: Study
     data: Source
+
+    def keys(self) -> list[str]:
+        return self.data.keys()
 
 
 def instead(reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None) -> Note:

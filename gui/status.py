@@ -43,8 +43,9 @@ class Activity(QWidget):
 
     def _show_progress(self, report: Report) -> None:
         if (progress := report.progress) and self.isVisible():
-            self._bar.setValue(1000 * progress.done // progress.total)
-            self._count.setText(f"{progress.done:,} / {progress.total:,}")
+            self._bar.setMaximum(1000 if progress.total else 0)
+            self._bar.setValue(1000 * progress.done // max(progress.total, 1))
+            self._count.setText(progress.text())
 
 
 class Banner(QFrame):

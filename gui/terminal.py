@@ -30,14 +30,14 @@ def with_progress(stage: Stage[T]) -> T:
             progress = next(stage)
             if watched and time.monotonic() > due:
                 due = time.monotonic() + 0.1
-                bar = "#" * (30 * progress.done // progress.total)
-                line = f"[{bar:30}] {progress.done:,} / {progress.total:,}"
-                print(f"\r{line:60}", end="", file=sys.stderr, flush=True)
+                bar = "#" * (30 * progress.done // max(progress.total, 1))
+                line = f"[{bar:30}] {progress.text()}"
+                print(f"\r{line:100}", end="", file=sys.stderr, flush=True)
     except StopIteration as end:
         return end.value
     finally:
         if watched:
-            print(f"\r{'':60}\r", end="", file=sys.stderr)
+            print(f"\r{'':100}\r", end="", file=sys.stderr)
 
 
 def report(result: Result) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QTabWidget, QWidget
 
+from engine.data import catalogue
 from engine.i18n import _
 from engine.project import Project
 from engine.studies import STUDIES
@@ -134,9 +135,10 @@ class Window(QMainWindow):
         box.open()
 
     def _may_lose_edits(self) -> bool:
-        tables = {
-            s.title: getattr(s, "table", None) for s in self.document.project.sources.values()
-        }
+        own = [
+            s for name, s in self.document.project.sources.items() if name not in catalogue.titles()
+        ]
+        tables = {source.title: getattr(source, "table", None) for source in own}
         edited = [
             title
             for title, table in tables.items()

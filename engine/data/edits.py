@@ -1,6 +1,6 @@
 """Typing into a table. Each edit is a set of changes to the project."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, zip_longest
 
@@ -37,6 +37,17 @@ def set_cells(data: TableData, row: int, column: int, block: Sequence[Sequence[s
         as_labels = variables[place].name in data.categorical
         variables[place] = _written(variables[place], row, [t.strip() for t in texts], as_labels)
     return _with(data, variables)
+
+
+def set_row(data: TableData, row: int, cells: Mapping[str, str]) -> Changes:
+    """Write some named cells of one row, which may be a new one at the end."""
+    variables = [
+        _lengthened(variable, max(len(data.table), row + 1)) for variable in data.table.variables
+    ]
+    return _with(
+        data,
+        [_written(v, row, [cells[v.name]], False) if v.name in cells else v for v in variables],
+    )
 
 
 def clear_cells(data: TableData, areas: Sequence[tuple[range, range]]) -> Changes:
@@ -111,10 +122,12 @@ def _with(data: TableData, variables: Sequence[Variable]) -> dict[str, object]:
 
 def _renamed_in_settings(data: TableData, name: str, new_name: str) -> dict[str, object]:
     changes: dict[str, object] = {
-        f"data.{key}": [kept for n in getattr(data, key) if (kept := new_name if n == name else n)]
+        f"data.{key}": [now for n in getattr(data, key) if (now := new_name if n == name else n)]
         for key in _NAME_LISTS
     }
-    return changes | ({"data.target": new_name} if data.target == name else {})
+    kept = {"exposure": data.exposure, "positive": data.positive}
+    singles = [key for key in ("target", "exposure") if getattr(data, key) == name]
+    return changes | kept | dict.fromkeys(singles, new_name)
 
 
 def _lengthened(variable: Variable, length: int) -> Variable:

@@ -12,7 +12,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.cache import cached
 from engine.data.matching import matched
 from engine.data.rows import Predictor, Rows, encode
-from engine.data.table import Variable, some
+from engine.data.table import DataTable, Variable, some
 from engine.data.tabular import TableData, TestTable
 from engine.errors import InputError
 from engine.i18n import _
@@ -32,12 +32,14 @@ class Part:
     numbers: Ints
     raw: Floats
     y: Floats
+    exposure: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def take(self, rows: Ints | Bools) -> "Part":
-        return Part(self.numbers[rows], self.raw[rows], self.y[rows])
+        exposure = None if self.exposure is None else self.exposure[rows]
+        return Part(self.numbers[rows], self.raw[rows], self.y[rows], exposure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,9 @@ class Problem:
     @cached_property
     def rows(self) -> Rows:
         y = self.train.y.astype(int) if self.classes else self.train.y
-        return Rows(self.encode(self.train.raw), y, self.classes)
+        return Rows(
+            self.encode(self.train.raw), y, self.classes, self.predictors, self.train.exposure
+        )
 
     @cached_property
     def typical(self) -> Floats:
@@ -68,6 +72,7 @@ class Problem:
 @cached
 def usable_rows(data: TableData) -> Bools:
     needed = [data.response, *(data.predictors if data.missing == "drop" else ())]
+    needed += [data.typed.by_name[data.exposure]] if data.exposure else []
     usable = np.ones(len(data.table), dtype=bool)
     for variable in needed:
         if variable.missing:
@@ -94,16 +99,13 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
     response = _within(data.response.as_categories if as_classes else data.response, numbers)
     predictors = tuple(Predictor(variable.name, variable.levels) for variable in variables)
     _check_sizes(predictors, response, len(numbers))
-    train = Part(numbers, np.column_stack([each.values for each in variables]), response.values)
+    raw = np.column_stack([each.values for each in variables])
+    train = Part(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
     classes, test, notes = response.levels or (), None, _notes(data, len(numbers))
     if data.test:
         raw, y, classes = matched(data.test.table, predictors, response)
-        test = Part(np.arange(len(raw)), raw, y)
-        test = (
-            test.take(np.flatnonzero(~np.isnan(raw).any(axis=1)))
-            if data.missing == "drop"
-            else test
-        )
+        kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
+        test = Part(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
         notes += _test_notes(data.test, test, response.name)
     elif count := held_out(data, holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
@@ -143,13 +145,22 @@ def _within(variable: Variable, rows: Ints) -> Variable:
     return Variable(variable.name, variable.values[rows], variable.levels).pruned()
 
 
+def _exposure(table: DataTable, name: str, rows: Ints) -> Floats | None:
+    if not name:
+        return None
+    column = table.column(name, "exposure")
+    if column.levels is not None or not (column.values[rows] > 0).all():
+        message = _("An exposure must be a number above 0 in every row, and “{name}” is not.")
+        raise InputError(message.format(name=name), "exposure")
+    return column.values[rows]
+
+
 def _notes(data: TableData, rows: int) -> list[str]:
     notes = []
     if data.unusable and not data.features:
         left_out = [f"{name} ({why})" for name, why in data.unusable.items() if name != data.target]
-        notes += [_("Not used as predictors: {names}.").format(names=some(left_out))] * bool(
-            left_out
-        )
+        if left_out:
+            notes.append(_("Not used as predictors: {names}.").format(names=some(left_out)))
     if dropped := len(data.table) - rows:
         message = _("Dropped for missing values: {dropped:,} of {rows:,} rows.")
         notes.append(message.format(dropped=dropped, rows=len(data.table)))

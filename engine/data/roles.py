@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.table import DataTable, Variable
+from engine.data.table import DataTable, Variable, some
+from engine.errors import InputError
 from engine.i18n import _
 
 _INDEX_NAME = re.compile(
@@ -51,13 +52,18 @@ def could_be_classes(variable: Variable) -> bool:
     return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
 
 
-def positive_class(classes: Sequence[str], counts: Ints, wanted: str = "") -> int | None:
+def find_positive(classes: Sequence[str], counts: Ints, wanted: str = "") -> int:
     """The class named `wanted`, or else the one that reads as positive, or else the rarest."""
     folded = [name.casefold() for name in classes]
-    if wanted:
-        named = [*classes, *folded]
-        found = next((name for name in (wanted, wanted.casefold()) if name in named), None)
-        return None if found is None else named.index(found) % len(classes)
-    reads_so = (folded.index(word) for word in _POSITIVE_WORDS if word in folded)
-    # Of equally rare classes the last is taken, as R takes the second level.
-    return next(reads_so, len(classes) - 1 - int(np.argmin(counts[::-1])))
+    if wanted in classes:
+        return classes.index(wanted)
+    if wanted and wanted.casefold() not in folded:
+        message = _("“{name}” is not one of the classes: {classes}.")
+        raise InputError(message.format(name=wanted, classes=some(classes)), "positive")
+    reads_so = (
+        folded.index(word) for word in (wanted.casefold(), *_POSITIVE_WORDS) if word in folded
+    )
+    # A class with no rows is not the rare one that is looked for. Of equally rare ones the last
+    # is taken, as R takes the second level.
+    rarest = int(np.argmin(np.where(counts, counts, counts.sum() + 1)[::-1]))
+    return next(reads_so, len(classes) - 1 - rarest)

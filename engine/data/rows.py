@@ -48,6 +48,12 @@ class Rows:
     x: Floats
     y: NDArray[Any]
     classes: tuple[str, ...] = ()
+    predictors: tuple[Predictor, ...] = ()
+    exposure: Floats | None = None
+
+    @property
+    def named_predictors(self) -> tuple[Predictor, ...]:
+        return self.predictors or tuple(Predictor(f"x{k + 1}") for k in range(self.x.shape[1]))
 
     def __len__(self) -> int:
         return len(self.x)

@@ -42,6 +42,9 @@ class TableData(Source):
     positive: Annotated[
         str, Name(N_("Positive class"), help=N_("The class that counts as a detection."))
     ] = ""
+    exposure: Annotated[
+        str, Name(N_("Exposure"), help=N_("The time or size that each count was observed over."))
+    ] = ""
     categorical: Annotated[
         tuple[str, ...],
         Names(N_("As categories"), help=N_("Columns of numbers that are really labels.")),
@@ -72,8 +75,9 @@ class TableData(Source):
         for field in ("features", "categorical", "numeric"):
             names = (self.table.column(name, field).name for name in getattr(self, field))
             object.__setattr__(self, field, tuple(dict.fromkeys(names)))
-        if self.target:
-            object.__setattr__(self, "target", self.table.column(self.target, "target").name)
+        for field in ("target", "exposure"):
+            if name := getattr(self, field):
+                object.__setattr__(self, field, self.table.column(name, field).name)
 
     def named(self, name: str) -> Self:
         return replace(self, id=name, title=name)
@@ -100,13 +104,14 @@ class TableData(Source):
     @cached_property
     def response(self) -> Variable:
         usable = [each for each in self.typed.variables if each.name not in self.unusable]
-        others = [each for each in usable if each.name not in self.features]
+        others = [each for each in usable if each.name not in (*self.features, self.exposure)]
         default = (others or usable or self.typed.variables)[-1]
         return self.typed.by_name.get(self.target, default)
 
     @cached_property
     def predictors(self) -> list[Variable]:
-        names = self.features or [name for name in self.typed.by_name if name not in self.unusable]
+        spoken_for = {*self.unusable, self.exposure}
+        names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         return [self.typed.by_name[name] for name in names if name != self.response.name]
 
     def offers(self) -> dict[str, Offer]:
@@ -123,9 +128,13 @@ class TableData(Source):
                 automatic=tuple(each.name for each in self.predictors),
             ),
             "positive": Offer(options={"": _("automatic")} | {name: name for name in classes}),
+            "exposure": Offer(
+                options={"": _("none")}
+                | among([c for c in columns if c.levels is None and c.name != response.name])
+            ),
             "categorical": Offer(options=among([c for c in columns if c.levels is None])),
             "numeric": Offer(options=among([c for c in columns if c.levels is not None])),
         }
 
     def consequences(self, changed: set[str]) -> dict[str, object]:
-        return {"positive": ""} if "target" in changed else {}
+        return {"positive": "", "exposure": ""} if "target" in changed else {}

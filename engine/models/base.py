@@ -7,69 +7,134 @@ values of its one complexity setting, along which a single fit predicts.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.rows import Rows
 from engine.errors import InputError
+from engine.i18n import N_, _
+from engine.progress import Progress, Stage
 from engine.settings import Option
 
-Steps = Sequence[int]
+if TYPE_CHECKING:
+    from engine.data.problem import Problem
+
+Steps = Sequence[float]
 """Values of the complexity setting, in rising order."""
 
 
 @dataclass(frozen=True)
 class Path:
-    """The complexity setting of a model. `examples` are four values worth comparing."""
+    """The complexity setting of a model.
+
+    `examples` are about four values worth comparing, and `ladder` enough to draw a curve.
+    Unless the path `is_shared`, each of its steps takes a fit of its own.
+    """
 
     field: str
     label: str
     naming: str
-    least: int
-    examples: tuple[int, ...]
+    least: float
+    most: float
+    examples: tuple[float, ...]
+    ladder: tuple[float, ...]
     larger_is_flexible: bool
-    log: bool
+    log: bool = False
+    whole: bool = True
+    is_shared: bool = True
+
+
+FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True)
+"""The path of a model that has no complexity to set."""
+
+
+def traits(is_parametric: bool, is_lazy: bool) -> str:
+    kind = _("Parametric") if is_parametric else _("Non-parametric")
+    return f"{kind}, {_('lazy') if is_lazy else _('eager')}"
 
 
 class Model(Option, ABC):
-    path: ClassVar[Path]
+    path: ClassVar[Path] = FIXED
+    capabilities: ClassVar[tuple[type, ...]] = ()
+    """The protocols of `capabilities.py` that its fits follow."""
+    is_parametric: ClassVar[bool] = True
+    is_lazy: ClassVar[bool] = False
+    needs_counts: ClassVar[bool] = False
+    takes_exposure: ClassVar[bool] = False
+    models_cells: ClassVar[bool] = False
+    """Whether it explains a whole table of counts, with no rows left over to predict."""
+    for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
+    """Settings without which it would be dull on a single predictor."""
 
     @property
-    def complexity(self) -> int:
-        return getattr(self, self.path.field)
+    def complexity(self) -> float:
+        return getattr(self, self.path.field) if self.path.field else 0
 
-    def at(self, complexity: int) -> Self:
-        return self.changed({self.path.field: complexity})
+    def at(self, complexity: float) -> Self:
+        return self.changed({self.path.field: complexity}) if self.path.field else self
 
-    @abstractmethod
-    def most(self, rows: int) -> int:
+    def name_at(self, step: float) -> str:
+        return _(self.path.naming).format(f"{step:g}") if self.path.field else _(self.title)
+
+    @property
+    def full_name(self) -> str:
+        title = _(self.title)
+        return f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
+
+    def remark(self) -> str:
+        return traits(self.is_parametric, self.is_lazy)
+
+    def posed(self, problem: "Problem") -> "Problem":
+        """The problem in the form that this model fits."""
+        return problem
+
+    def fitting(self, rows: Rows) -> Stage[Any]:
+        """Fit to classes or to numbers, as the rows have. A slow model reports its progress."""
+        yield Progress(0, 1)
+        if rows.classes:
+            assert isinstance(self, ClassificationModel)
+            return self.fit_classes(rows)
+        assert isinstance(self, RegressionModel)
+        return self.fit(rows)
+
+    def most(self, rows: int) -> float:
         """The last step of the path that this many training rows support."""
+        return self.path.most
 
-    @abstractmethod
-    def too_few_rows(self, complexity: int, rows: int) -> str:
+    def too_few_rows(self, complexity: float, rows: int) -> str:
         """Why a step beyond `most` is refused."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def ladder(self, rows: int) -> list[int]:
+    def ladder(self, rows: int) -> list[float]:
         """A few dozen steps at most, enough to draw a curve along the path."""
+        return [step for step in self.path.ladder if step <= self.most(rows)]
 
-    def check(self, steps: Steps, rows: int, field: str) -> None:
+    def every_step(self, rows: int) -> Steps:
+        """The finest curve that is worth computing."""
+        return tuple(sorted({*self.ladder(rows), self.complexity}))
+
+    def checked(self, steps: Steps, rows: int, field: str) -> tuple[float, ...]:
+        """The steps as the model's own numbers, if the rows support them all."""
+        try:
+            steps = tuple(dict.fromkeys(self.at(step).complexity for step in steps))
+        except InputError as error:
+            raise InputError(f"{_(self.path.label)}: {error.message}", field) from None
         for step in steps:
-            try:
-                self.at(step)
-            except InputError as error:
-                raise InputError(f"{self.path.label}: {error.message}", field) from None
             if step > self.most(rows):
                 raise InputError(self.too_few_rows(step, rows), field)
+        return steps
 
-    def fitted_to(self, rows: int) -> dict[str, int]:
+    def check(self, rows: int) -> None:
+        self.checked([self.complexity], rows, f"model.{self.path.field}")
+
+    def fitted_to(self, rows: int) -> dict[str, float]:
         """The change, if any, that brings the complexity down to what the rows support."""
         most = max(self.most(rows), self.path.least)
         return {f"model.{self.path.field}": most} if self.complexity > most else {}
 
-    def examples(self, rows: int) -> tuple[int, ...]:
+    def examples(self, rows: int) -> tuple[float, ...]:
         """The path's examples, cut down to what this many rows support."""
         most = max(self.most(rows), self.path.least)
         return tuple(sorted({min(step, most) for step in self.path.examples}))
@@ -130,6 +195,13 @@ class Votes:
     winner: Ints
     shares: Floats
 
+    @classmethod
+    def of(cls, shares: Floats, labels: Ints, classes: int) -> "Votes":
+        """From the shares of just the classes that `labels` names."""
+        of_all = np.zeros((classes, *shares.shape[1:]))
+        of_all[labels] = shares
+        return cls(of_all.argmax(axis=0).astype(np.uint8), of_all)
+
 
 class Classifier(Protocol):
     def classify(self, x: Floats, steps: Steps) -> Votes: ...
@@ -142,29 +214,11 @@ class ClassificationModel(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """The training rows that vote at one point, nearest first.
+class OneClass:
+    """What any classifier learns from rows of a single class."""
 
-    A row's place is 1, or its part of the places left where it ties at the K-th distance.
-    `outline` is the set of points at that distance, in the plane of the first two columns.
-    """
+    labels: Ints
+    classes: int
 
-    rows: Ints
-    distances: Floats
-    places: Floats
-    weights: Floats
-    outline: Floats
-
-
-@runtime_checkable
-class HasNeighbours(Protocol):
-    @property
-    def standardized(self) -> bool: ...
-
-    def work(self, queries: int) -> int:
-        """The rough cost of this many queries, in distances between points of a plane."""
-
-    def distances_computed(self, queries: int) -> int | None:
-        """None where a tree passes over most of them."""
-
-    def neighbours(self, point: Floats, k: int) -> Neighbourhood: ...
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        return Votes.of(np.ones((1, len(steps), len(x))), self.labels, self.classes)

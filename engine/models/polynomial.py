@@ -1,4 +1,4 @@
-"""Polynomial regression on one predictor."""
+"""Polynomial regression."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,7 +10,8 @@ from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.fields import Number, Place
 from engine.i18n import N_, _
-from engine.models.base import Path, RegressionModel, Steps
+from engine.models.base import Path, RegressionModel, Regressor, Steps
+from engine.models.capabilities import HasCoefficients, HasInference
 
 _HIGHEST = 25
 
@@ -23,10 +24,12 @@ class Polynomial(RegressionModel):
         label=N_("Degree"),
         naming=N_("Degree {}"),
         least=0,
+        most=_HIGHEST,
         examples=(1, 3, 6, 12),
+        ladder=tuple(range(13)),
         larger_is_flexible=True,
-        log=False,
     )
+    capabilities = (HasInference, HasCoefficients)
 
     degree: Annotated[
         int,
@@ -44,15 +47,24 @@ class Polynomial(RegressionModel):
     def most(self, rows: int) -> int:
         return min(rows - 1, _HIGHEST)
 
-    def too_few_rows(self, complexity: int, rows: int) -> str:
+    def too_few_rows(self, complexity: float, rows: int) -> str:
         message = _("Degree {degree} needs at least {needed} points, and there are {rows}.")
         return message.format(degree=complexity, needed=complexity + 1, rows=rows)
 
-    def ladder(self, rows: int) -> list[int]:
+    def ladder(self, rows: int) -> list[float]:
         return list(range(min(max(12, self.degree), self.most(rows)) + 1))
 
-    def fit(self, rows: Rows) -> "_Fit":
-        return _Fit(self.fit_sets(rows.x.T, rows.y[None], range(self.degree + 1)))
+    def fit(self, rows: Rows) -> Regressor:
+        """Every numeric predictor gets its own powers."""
+        from engine.models.linear.least_squares import least_squares
+        from engine.models.linear_fits import LinearFit, NestedFits
+        from engine.models.terms import Terms
+
+        def of_degree(degree: int) -> LinearFit:
+            terms = Terms.of(rows, degree)
+            return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
+
+        return NestedFits(of_degree)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> "_Fits":
         """Degrees are nested, so one QR of the highest serves them all.
@@ -60,7 +72,7 @@ class Polynomial(RegressionModel):
         Raw powers of x would lose rank long before degree 12; Legendre polynomials do not.
         """
         sets, rows = x.shape
-        terms = steps[-1] + 1
+        terms = int(steps[-1]) + 1
         centre, radius = float(x.max() + x.min()) / 2, float(np.ptp(x)) / 2 or 1.0
         # With y as the last column, R holds Qᵀy and the residual too. The zero row keeps R square.
         columns = np.zeros((sets, terms + 1, rows + 1))
@@ -70,7 +82,7 @@ class Polynomial(RegressionModel):
         effects = r[:, :, terms]
         coefficients = np.cumsum(np.linalg.inv(r[:, :terms, :terms]) * effects[:, None, :terms], 2)
         unexplained = np.cumsum(effects[:, :0:-1] ** 2, axis=1)[:, ::-1]
-        chosen = list(steps)
+        chosen = [*map(int, steps)]
         return _Fits(
             centre, radius, coefficients.transpose(2, 0, 1)[chosen], unexplained.T[chosen] / rows
         )
@@ -92,11 +104,3 @@ class _Fits:
 
     def training_mse(self) -> Floats:
         return self.mse
-
-
-@dataclass(frozen=True, eq=False)
-class _Fit:
-    degrees: _Fits
-
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.degrees.predict(x[:, 0])[list(steps), 0]

@@ -20,6 +20,9 @@ class Entry(NamedTuple):
 STUDIES = {
     "bias-variance": Entry(N_("Bias–variance"), "bias_variance.study:BiasVariance"),
     "knn": Entry(N_("KNN"), "knn.study:KnnStudy", N_("The KNN tab’s model")),
+    "regression": Entry(
+        N_("Regression"), "regression.study:Regression", N_("The Regression tab’s model")
+    ),
     "metrics": Entry(N_("Metrics"), "metrics.study:Metrics"),
     "data": Entry(N_("Data"), "data.study:DataStudy"),
 }

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 from engine.fields import Choice, Flag, Kind, Offer
 from engine.i18n import _
 from gui.form.control import FIELD_WIDTH, Control
-from gui.theme import GAP
-from gui.widgets import discard, row
+from gui.theme import GAP, font
+from gui.widgets import discard, label, row
 
 
 class ComboBox(QComboBox):
@@ -45,7 +45,10 @@ class ChoiceControl(Control):
         self.box = ComboBox()
         self.box.setFixedWidth(FIELD_WIDTH)
         self.box.activated.connect(lambda index: self.edited.emit(self.box.itemData(index)))
-        self._lay_out(row(self._caption(self.box), self.box))
+        self.remark = label(role="quiet")
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.remark.setFont(font(11))
+        self._lay_out(row(self._caption(self.box), self.box), self.remark)
 
     def show_value(self, value: str, offer: Offer) -> None:
         if offer.options is not None and offer.options != self._options:
@@ -53,6 +56,8 @@ class ChoiceControl(Control):
             self.box.clear()
             for option, title in offer.options.items():
                 self.box.addItem(self.title(title), option)
+        self.remark.setText(offer.remark)
+        self.remark.setVisible(bool(offer.remark))
         is_automatic = offer.automatic and (not value or value not in self._options)
         self.box.setCurrentIndex(self.box.findData(offer.automatic if is_automatic else value))
 
@@ -80,8 +85,8 @@ class Segments(Control):
             self.buttons = {
                 name: self._button(name, _(title)) for name, title in offer.options.items()
             }
-        if value in self.buttons:
-            self.buttons[value].setChecked(True)
+        if chosen := self.buttons.get(value) or self.buttons.get(offer.automatic):
+            chosen.setChecked(True)
 
     def _button(self, option: str, title: str) -> QToolButton:
         button = QToolButton()

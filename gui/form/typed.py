@@ -131,9 +131,8 @@ class NumberControl(Control):
             self.slider.show_value(self._value, offer.span)
 
     def _step(self, direction: int) -> None:
-        value = float(
-            f"{self._value + direction * (self.slider.unit(self._value) if self.slider else 1):.12g}"
-        )
+        unit = self.slider.unit(self._value) if self.slider else 1
+        value = float(f"{self._value + direction * unit:.12g}")
         self.edited.emit(min(max(value, self._limits[0]), self._limits[1]))
 
 

@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
 from engine.arrays import Floats
+from engine.formatting import shortened
 from engine.results import Axis
 from gui.theme import Theme, font
 
@@ -38,9 +39,9 @@ def ticks(
     """At most about `most` labelled positions between two drawing coordinates."""
     if axis.ticks:
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
-        seen = seen[:: math.ceil(len(seen) / max(1.5 * most, 1)) or 1]
-        room = int(min(max(7 * most / max(len(seen), 1), 4), 14)) if across else 12
-        return [(at, text if len(text) <= room else text[: room - 1] + "…") for at, text in seen]
+        seen = seen[:: math.ceil(len(seen) / max((1.5 if across else 3.4) * most, 1)) or 1]
+        room = int(min(max(7 * most / max(len(seen), 1), 4), 14)) if across else 24
+        return [(at, shortened(text, room)) for at, text in seen]
     start, stop = from_view(axis, low), from_view(axis, high)
     if axis.log and high - low > 0.7:
         mantissas = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1,)

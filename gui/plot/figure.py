@@ -53,9 +53,12 @@ class Figure(pg.GraphicsWidget):
             self.panels.append(self._new_panel())
         for panel, facet in zip(self.panels, facets, strict=True):
             panel.title = facet.title
-            panel.show_axes(plot.has_axes)
-            panel.look_at(view, self._home)
-            panel.show_marks(facet.marks, paper)
+            panel.show_axes(plot.has_axes, zooms=plot.has_axes and facet.x is None)
+            if facet.x:
+                panel.look_at((limits(facet.x), view[1]), (limits(facet.x), view[1]))
+            else:
+                panel.look_at(view, self._home)
+            panel.show_marks(facet.marks, replace(paper, x=facet.x or plot.x))
         labels = [(mark.label, mark.colour) for facet in facets for mark in facet.marks]
         frame = (
             plot.title,
@@ -64,7 +67,7 @@ class Figure(pg.GraphicsWidget):
             plot.y,
             view,
             labels,
-            [facet.title for facet in facets],
+            [(f.title, f.x) for f in facets],
         )
         if frame != self._frame:
             self._frame = frame
@@ -173,27 +176,34 @@ class Figure(pg.GraphicsWidget):
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
         count, heading = len(self.panels), _TEXT_HEIGHT if plot.facets else 0
         (left, right), (bottom, top) = self.panels[0].range
+        own_axes = [facet.x for facet in plot.facets] or [None]
+        between_rows = 6 + (_TICKS_HEIGHT + 4) * any(own_axes)
         shape = (right - left) / (top - bottom) if plot.equal_scales else 1.1
 
         def size(columns: int) -> tuple[float, float]:
             rows = math.ceil(count / columns)
             width = (free.width() - _BETWEEN_PANELS * (columns - 1)) / columns
-            return max(width, 1), max((free.height() - 6 * (rows - 1)) / rows - heading, 1)
+            return max(width, 1), max(
+                (free.height() - between_rows * (rows - 1)) / rows - heading, 1
+            )
 
         even = [c for c in range(1, count + 1) if count % c == 0 or -count % c < c - 1]
         columns = max(even, key=lambda c: min(size(c)[0], size(c)[1] * shape) - 20 * (-count % c))
         rows, (width, height) = math.ceil(count / columns), size(columns)
         if plot.equal_scales:
             width, height = min(width, height * shape), min(height, width / shape)
-        across, down = round(width) + _BETWEEN_PANELS, round(height) + heading + 6
-        self._area = QRectF(0, 0, columns * across - _BETWEEN_PANELS, rows * down - 6)
+        across, down = round(width) + _BETWEEN_PANELS, round(height) + heading + between_rows
+        self._area = QRectF(0, 0, columns * across - _BETWEEN_PANELS, rows * down - between_rows)
         self._area.moveCenter(free.center())
         self._area.moveTopLeft(self._area.topLeft().toPoint())
         for index, panel in enumerate(self.panels):
             row, column = divmod(index, columns)
             grid = not plot.equal_scales and plot.has_axes
             panel.left.show_axis(plot.y, column == 0, grid and not plot.y.ticks)
-            panel.bottom.show_axis(plot.x, index + columns >= count, grid and not plot.x.ticks)
+            x = own_axes[index] or plot.x
+            panel.bottom.show_axis(
+                x, x is not plot.x or index + columns >= count, grid and not x.ticks
+            )
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
             area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
             panel.place(area, self._left_margin, _TICKS_HEIGHT)

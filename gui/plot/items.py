@@ -11,7 +11,20 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath,
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
-from engine.marks import Band, Bars, Boxes, Equation, Ink, Label, Line, Mark, Points, Regions, Rule
+from engine.marks import (
+    Band,
+    Bars,
+    Boxes,
+    Equation,
+    Ink,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Regions,
+    Rule,
+    Squares,
+)
 from engine.results import Axis
 from gui.plot.axes import to_view
 from gui.plot.typeset import typeset
@@ -90,6 +103,30 @@ class _BandItem(QGraphicsPathItem):
         self.setPen(Qt.PenStyle.NoPen)
         self.setBrush(paper.theme.colour(mark.colour, mark.opacity))
         self.setPath(pg.arrayToQPath(*paper.place(x, y)))
+
+
+class _SquaresItem(pg.GraphicsObject):
+    def show_mark(self, mark: Squares, paper: Paper) -> None:
+        self._sides = np.column_stack([*paper.place(mark.x, mark.y), to_view(paper.y, mark.end)])
+        self._fill = paper.theme.colour(mark.colour, mark.opacity)
+        self._edge = QPen(paper.theme.colour(mark.colour, 0.7), 1)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        to_page = painter.transform()
+        painter.resetTransform()
+        painter.setPen(self._edge)
+        painter.setBrush(self._fill)
+        for x, y, end in self._sides.tolist():
+            corner = to_page.map(QPointF(x, y))
+            side = to_page.map(QPointF(x, end)).y() - corner.y()
+            painter.drawRect(QRectF(corner, QSizeF(-side, side)).normalized())
 
 
 class _BoxesItem(QGraphicsPathItem):
@@ -241,4 +278,5 @@ ITEMS: dict[type[Mark], Any] = {
     Label: _LabelItem,
     Equation: _EquationItem,
     Bars: _BarsItem,
+    Squares: _SquaresItem,
 }

@@ -51,12 +51,11 @@ class Panel:
             self.box.invertY(paper.y.flipped)
         self.marks, self._paper = marks, paper
 
-    def show_axes(self, shown: bool) -> None:
-        """A plot without axes is a diagram, which does not zoom."""
-        if shown != self.left.isVisible():
-            self.left.setVisible(shown)
-            self.bottom.setVisible(shown)
-            self.box.setMouseEnabled(shown, shown)
+    def show_axes(self, shown: bool, zooms: bool) -> None:
+        self.left.setVisible(shown)
+        self.bottom.setVisible(shown)
+        if self.box.mouseEnabled() != [zooms, zooms]:
+            self.box.setMouseEnabled(zooms, zooms)
 
     @property
     def range(self) -> Range:

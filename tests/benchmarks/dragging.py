@@ -11,8 +11,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from engine import cache
-from engine.marks import Line, Points, Regions, Rule
+from engine.marks import Bars, Equation, Label, Line, Points, Regions, Rule
+from engine.presets import preset
 from engine.progress import answer, finish
+from engine.project import Project
+from engine.results import Press
 from gui.app import prepare_interpreter
 from gui.plot.items import pen, symbol
 from gui.system import start_qt
@@ -24,14 +27,18 @@ application = start_qt(with_display=True)
 collector = prepare_interpreter()
 
 SLIDERS = [
-    ("knn", "model.k", 2),
-    ("knn", "data.size", 4),
-    ("knn", "data.spread", 4),
-    ("knn", "irrelevant", 4),
-    ("bias-variance", "model.degree", 4),
-    ("bias-variance", "noise", 4),
-    ("bias-variance", "n", 4),
-    ("bias-variance", "x0", 4),
+    ("knn", "default", "model.k", 2),
+    ("knn", "default", "data.size", 4),
+    ("knn", "default", "data.spread", 4),
+    ("knn", "default", "irrelevant", 4),
+    ("bias-variance", "default", "model.degree", 4),
+    ("bias-variance", "default", "noise", 4),
+    ("bias-variance", "default", "n", 4),
+    ("bias-variance", "default", "x0", 4),
+    ("regression", "default", "a point", 4),
+    ("regression", "parabola", "model.degree", 4),
+    ("metrics", "lecture", "prevalence", 4),
+    ("metrics", "cancer", "threshold", 4),
 ]
 
 
@@ -39,8 +46,8 @@ def rows():
     with tempfile.TemporaryDirectory() as folder:
         window = Window(QSettings(str(Path(folder, "memory.ini")), QSettings.Format.IniFormat))
         window.show()
-        for study, key, target in SLIDERS:
-            window.document.show_study(study)
+        for study, name, key, target in SLIDERS:
+            window.document.commit(preset(study, name).applied(Project(study)))
             settle(window)
             before = window.document.project
             pairs = []
@@ -49,10 +56,10 @@ def rows():
                 window.document.commit(before)
                 finish(answer(before.run()))
                 settle(window)
-                ours, frames = drag(window, key)
+                ours, frames = drag_point(window) if key == "a point" else drag(window, key)
                 pairs.append((ours, bare_repaint(window, frames)))
             ours, bare = np.median(pairs, axis=0)
-            work = f"Moving `{key}` on `{study}`, to the painted frame"
+            work = f"Moving {key} on `{study}`"
             yield within(work, ours, "bare pyqtgraph", bare, target)
             window.document.commit(before)
         yield from responsiveness(window)
@@ -85,8 +92,23 @@ def drag(window, key):
     return statistics.median(times), frames
 
 
+def drag_point(window):
+    plot, times, frames = window.tab.results.result.plots[0], [], []
+    x, y = plot.marks[-1].x[4], plot.marks[-1].y[4]
+    move = plot.grab(Press(x, y, 0.1, 0.1))
+    window.document.hold(True)
+    for shift in np.linspace(0.1, 4, 40):
+        start = time.perf_counter()
+        window.tab.edit(move(Press(x + shift, y + shift, 0.1, 0.1)))
+        settle(window)
+        times.append(time.perf_counter() - start)
+        frames.append(window.tab.results.result)
+    window.document.hold(False)
+    return statistics.median(times), frames
+
+
 def bare_repaint(window, frames):
-    """The same marks at the same sizes, their data ready, with no text, table or control."""
+    """The same marks at the same sizes, their data ready, and nothing else."""
     views, items = [], {}
     for card, plot in zip(window.tab.results.cards, frames[0].plots, strict=False):
         view = pg.PlotWidget(background="w")
@@ -116,6 +138,11 @@ def set_bare_item(items, view, plot, mark):
         Regions: pg.ImageItem,
         Rule: pg.InfiniteLine,
     }
+    kinds |= {
+        Bars: lambda: pg.BarGraphItem(x=[0], height=1, width=1),
+        Label: pg.TextItem,
+        Equation: pg.TextItem,
+    }
     if type(mark) not in kinds:
         return
     key, scale = (plot.key, mark.key, type(mark)), np.log10 if plot.x.log else np.asarray
@@ -132,6 +159,20 @@ def set_bare_item(items, view, plot, mark):
     elif isinstance(mark, Points):
         shape, size, outline, fill = symbol(mark, LIGHT)
         item.setData(scale(mark.x), mark.y, symbol=shape, size=size, pen=outline, brush=fill)
+    elif isinstance(mark, Bars):
+        item.setOpts(
+            x=None,
+            width=None,
+            height=None,
+            x0=mark.left,
+            x1=mark.right,
+            y0=mark.bottom,
+            y1=mark.top,
+            pen=pg.mkPen(None),
+        )
+    elif isinstance(mark, Label | Equation):
+        item.setText(mark.text if isinstance(mark, Label) else str(mark.terms[-1]))
+        item.setPos(float(scale(mark.x)), mark.y)
     elif isinstance(mark, Regions):
         item.setImage(mark.winner.T, levels=(0, 1))
         item.setRect(mark.x[0], mark.y[0], np.ptp(mark.x), np.ptp(mark.y))

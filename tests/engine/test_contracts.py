@@ -11,12 +11,13 @@ from engine import cache
 from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.fields import Choice, Flag, Number
-from engine.models import CLASSIFIERS, REGRESSORS
+from engine.models import CLASSIFIERS, MODELS, REGRESSORS
+from engine.models.base import RegressionModel
 from engine.presets import preset, presets
-from engine.progress import Progress
+from engine.progress import Progress, finish
 from engine.project import Project
 from engine.studies import STUDIES
-from tests.support import result_of
+from tests.support import project, result_of, run
 
 
 def test_the_engine_never_imports_qt():
@@ -97,3 +98,63 @@ def test_a_classifiers_path_equals_refitting(model):
         refitted = model().at(step).fit_classes(rows).classify(at, [step])
         np.testing.assert_array_equal(along.winner[row], refitted.winner[0])
     np.testing.assert_allclose(along.shares.sum(axis=0), 1)
+
+
+@pytest.mark.parametrize("model", REGRESSORS)
+def test_every_regressor_works_in_every_view_of_bias_and_variance(model):
+    for view in project("bias-variance", model=model, n=20, repeats=3).views():
+        assert result_of(view).json()["values"]["test_mse"] > 25
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+@pytest.mark.parametrize("data", ["blobs", "iris"])
+def test_every_classifier_works_in_every_view_of_the_canvas(model, data):
+    start = project("knn", data=data, model=model, sets=2)
+    for view in start.changed({"data.size": 20} if data == "blobs" else {}).views():
+        assert result_of(view).json()["values"]["test_error"] < 0.4
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+@pytest.mark.parametrize("added", ["1,1,2", "1,1,0;1,1,2", "1,1,0;2,3,2;4,1,2"])
+def test_every_classifier_takes_or_refuses_the_first_points_on_a_blank_canvas(model, added):
+    try:
+        outcome = run("knn", data="blank", model=model, data__added=added)["values"]["prediction"]
+    except InputError as refusal:
+        outcome = refusal.field
+    assert outcome in {"0", "2", "model"}
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("data", "target", "features"),
+    [
+        ("auto_mpg", "mpg", "weight"),
+        ("auto_mpg", "mpg", "origin"),
+        ("british_doctors", "deaths", ""),
+        ("penguins", "sex", "body_mass_g"),
+        ("penguins", "species", "island,year"),
+    ],
+)
+def test_every_model_on_the_regression_tab_shows_every_view_or_says_why_not(
+    model, data, target, features
+):
+    start = project(
+        "regression", data=data, target=target, features=features, model=model, holdout=0.2
+    )
+    try:
+        results = [result_of(view) for view in start.views()]
+    except InputError as refusal:
+        results = refusal.field
+    if isinstance(results, str):
+        assert results in {"model", "features"}
+    else:
+        assert all(json.loads(start.record(result))["values"]["rows_used"] for result in results)
+
+
+@pytest.mark.parametrize("model", MODELS.values())
+def test_a_fit_has_the_capabilities_that_its_model_declares(model):
+    y, classes = np.arange(40) % 2, () if issubclass(model, RegressionModel) else ("a", "b")
+    x = np.random.default_rng(0).random((40, 2))
+    fit = finish(model().fitting(Rows(x, y, classes)))
+    assert all(isinstance(fit, capability) for capability in model.capabilities)
+    assert model().remark().endswith("lazy" if model.id == "knn" else "eager")

@@ -224,8 +224,8 @@ def test_names_that_look_like_code_stay_text_on_screen(user, tmp_path):
 
 def test_names_that_look_like_code_stay_text_in_every_export(qapp, tmp_path):
     (tmp_path / "odd.csv").write_text(MARKUP)
-    options = f"--data {tmp_path / 'odd.csv'} --set view=boundary --format svg,csv,xlsx,md --out {tmp_path}"
-    assert main(["run", "knn", *options.split()]) == 0
+    options = ["--set", "view=boundary", "--format", "svg,csv,xlsx,md", "--out", str(tmp_path)]
+    assert main(["run", "knn", "--data", str(tmp_path / "odd.csv"), *options]) == 0
     assert "&lt;i&gt;k&lt;/i&gt;" in (tmp_path / "knn-boundary.svg").read_text()
     assert r"\<i\>k" in (tmp_path / "knn-vote-table.md").read_text()
     for path in tmp_path.glob("knn*.csv"):

@@ -33,7 +33,7 @@ class Design:
     generator: str
     seed: int
     model: RegressionModel
-    steps: tuple[int, ...]
+    steps: tuple[float, ...]
 
     def spread(self, fractions: Floats) -> Floats:
         return self.x_min + (self.x_max - self.x_min) * fractions
@@ -88,7 +88,7 @@ class Outcome:
 
     design: Design
     x0: float
-    compared: tuple[int, ...]
+    compared: tuple[float, ...]
     _moments: _Moments
     _first: list[_Batch]
     _last: _Batch
@@ -129,11 +129,11 @@ class Outcome:
         return self._moments.training_mse_sum / self.count
 
     @property
-    def best(self) -> int:
+    def best(self) -> float:
         """The least flexible step with the least test MSE, apart from rounding."""
         rounding = 1e-20 * np.mean(self.design.truth(self.design.grid) ** 2)
-        equals = np.compress(self.test_mse <= self.test_mse.min() + rounding, self.design.steps)
-        return int(equals[0 if self.design.model.path.larger_is_flexible else -1])
+        equals = np.flatnonzero(self.test_mse <= self.test_mse.min() + rounding)
+        return self.design.steps[equals[0 if self.design.model.path.larger_is_flexible else -1]]
 
     @cached_property
     def truth_at_x0(self) -> float:
@@ -143,11 +143,11 @@ class Outcome:
     def _predictions_and_noise(self) -> Floats:
         return np.concatenate(self._at_x0, axis=1)[:, : self.count]
 
-    def predictions(self, step: int) -> Floats:
+    def predictions(self, step: float) -> Floats:
         """Each fit's prediction at x₀, for one of the compared steps."""
         return self._predictions_and_noise[self.compared.index(step)]
 
-    def at_x0(self, step: int) -> Decomposition:
+    def at_x0(self, step: float) -> Decomposition:
         predictions = self.predictions(step)
         losses = (self.truth_at_x0 + self._predictions_and_noise[-1] - predictions) ** 2
         return Decomposition(
@@ -157,7 +157,7 @@ class Outcome:
             standard_error=losses.std(ddof=1) / np.sqrt(self.count) if self.count > 1 else None,
         )
 
-    def first_curves(self, step: int) -> Floats:
+    def first_curves(self, step: float) -> Floats:
         row = self.design.steps.index(step)
         return np.concatenate([batch.kept_curves[row] for batch in self._first])
 
@@ -168,7 +168,7 @@ class Outcome:
 
 
 def outcomes(
-    design: Design, repeats: int, x0: float, compared: tuple[int, ...]
+    design: Design, repeats: int, x0: float, compared: tuple[float, ...]
 ) -> Iterator[Outcome]:
     """The outcome so far, after each batch of training sets."""
     stream = open_stream(design.generator, design.seed)

@@ -13,12 +13,12 @@ from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, strands
 from engine.results import Axis, Drag, Facet, Plot, Press, padded
 from engine.studies.bias_variance.experiment import Design, Outcome
 from engine.studies.paths import (
+    along_path,
     best_marks,
     fitting_sides,
     focus_rule,
     path_axis,
     picks_step,
-    step_name,
 )
 
 _MOST_DOTS = 150
@@ -30,8 +30,8 @@ class Plots:
 
     outcome: Outcome
     whole: Outcome | None
-    complexities: Sequence[int]
-    focus: int
+    complexities: Sequence[float]
+    focus: float
 
     def sample(self) -> Plot:
         title = _("The truth and training set {number}").format(number=self._sample_number)
@@ -84,7 +84,9 @@ class Plots:
             latest = jitter[:, -1] if outcome.count <= _MOST_DOTS else places
             marks.append(Points("latest", latest, predictions[:, -1], size=9, colour=Ink.TEST))
         scale = np.array([self._scale.predictions(step) for step in self.complexities])
-        ticks = tuple(zip(places, map(str, self.complexities), strict=True))
+        model = self._design.model
+        names = [f"{step:g}" if model.path.field else _(model.title) for step in self.complexities]
+        ticks = tuple(zip(places, names, strict=True))
         return Plot(
             "predictions",
             _("Predictions at x₀ = {x0:g}").format(x0=outcome.x0),
@@ -98,7 +100,9 @@ class Plots:
         steps, best = np.array(design.steps, dtype=float), design.steps.index(outcome.best)
         errors = self._scale.test_mse
         top = 1.18 * max(errors[0 if path.larger_is_flexible else -1], 1.7 * errors.min()) or 1.0
-        x = replace(path_axis(path, steps[0], steps[-1]), flipped=not path.larger_is_flexible)
+        x = replace(
+            path_axis(design.model, steps[0], steps[-1]), flipped=not path.larger_is_flexible
+        )
         marks = [
             focus_rule(self.focus),
             Rule("noise", "y", design.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
@@ -113,7 +117,7 @@ class Plots:
                 label=_("Training"),
             ),
             Line("test", steps, outcome.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")),
-            *best_marks(steps[best], outcome.test_mse[best]),
+            *best_marks(x, steps[best], outcome.test_mse[best]),
             *fitting_sides(x, top, path.larger_is_flexible),
         ]
         return Plot(
@@ -121,7 +125,7 @@ class Plots:
             _("Error against complexity, averaged over x"),
             x,
             Axis(_("MSE"), -0.02 * top, top),
-            marks,
+            along_path(marks),
             grab=picks_step(path, design.model.most(design.n)),
         )
 
@@ -129,12 +133,12 @@ class Plots:
         design, x = self._design, self._design.grid
         noise = np.full_like(x, design.noise**2)
 
-        def layers(outcome: Outcome, step: int) -> Floats:
+        def layers(outcome: Outcome, step: float) -> Floats:
             row = design.steps.index(step)
             parts = [0 * x, noise, outcome.bias_squared_by_x[row], outcome.variance_by_x[row]]
             return np.cumsum(parts, axis=0)
 
-        def bands(step: int) -> list[Mark]:
+        def bands(step: float) -> list[Mark]:
             edges = layers(self.outcome, step)
             kinds = [(Ink.NOISE, "σ²"), (Ink.BIAS, _("Bias²")), (Ink.VARIANCE, _("Variance"))]
             return [
@@ -176,8 +180,8 @@ class Plots:
     def _fine_x(self) -> Floats:
         return self._design.spread(np.linspace(0, 1, 301))
 
-    def _name(self, step: int) -> str:
-        return step_name(self._design.model.path, step)
+    def _name(self, step: float) -> str:
+        return self._design.model.name_at(step)
 
     def _over_x(self, key: str, title: str, marks: Sequence[Mark]) -> Plot:
         design = self._design
@@ -193,14 +197,14 @@ class Plots:
         x, y = self.outcome.sample(latest=bool(self.whole))
         return Points("sample", x, y, size=size, colour=Ink.DATA, label=_("Training set"))
 
-    def _sample_fit(self, step: int) -> Line:
+    def _sample_fit(self, step: float) -> Line:
         x, y = self.outcome.sample(latest=bool(self.whole))
         fit = self._design.model.at(step).fit(Rows(x[:, None], y))
         curve = fit.predict(self._fine_x[:, None], [step])[0]
         colour = Ink.TEST if self.whole else Ink.FIT
         return Line("fit", self._fine_x, curve, colour=colour, label=_("Its fit"))
 
-    def _bundle(self, step: int) -> list[Mark]:
+    def _bundle(self, step: float) -> list[Mark]:
         grid, curves = self._design.grid, self.outcome.first_curves(step)
         label = _first_of(_("Fits"), len(curves), self.outcome.count)
         opacity = float(np.clip(1.6 / np.sqrt(len(curves)), 0.22, 0.6))

@@ -1,6 +1,7 @@
 """The settings of the bias–variance study, and its run."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -19,6 +20,7 @@ from engine.settings import Changes, Nested
 from engine.streams import GENERATORS
 from engine.studies.bias_variance.experiment import Design, outcomes
 from engine.studies.bias_variance.views import VIEWS, Showing
+from engine.studies.paths import path_offers
 from engine.study import SeedSetting, Study, instead
 
 _FUNCTIONS = {
@@ -46,10 +48,10 @@ class BiasVariance(Study):
         Nested(N_("Model"), REGRESSORS, help=N_("What is fitted."), place=Place.MODEL),
     ] = Polynomial(degree=6)
     complexities: Annotated[
-        tuple[int, ...],
+        tuple[float, ...],
         Several(
             N_("Compare"),
-            Number("", 0, 1_000_000, whole=True),
+            Number("", 0, 1e12),
             fewest=1,
             most=9,
             help=N_("The complexities that the table and the side-by-side views compare."),
@@ -146,7 +148,7 @@ class BiasVariance(Study):
     def run(self, data: Source) -> Run:
         design = self._design()
         focus = self.model.complexity
-        compared = tuple(dict.fromkeys([*self.complexities, focus]))
+        compared = tuple(dict.fromkeys([*self._complexities, focus]))
         shown = min(self.shown, self.repeats)
         whole = None
         if shown:
@@ -154,15 +156,15 @@ class BiasVariance(Study):
             for whole in outcomes(design, reference, self.x0, compared):
                 yield Progress(whole.count, reference)
         for outcome in outcomes(design, shown or self.repeats, self.x0, compared):
-            yield Showing(self.view, outcome, whole, self.complexities, focus).result
+            yield Showing(self.view, outcome, whole, self._complexities, focus).result
             yield Progress(outcome.count, shown or self.repeats)
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        path = self.model.path
         return {
             "x0": Offer(span=(self.x_min, self.x_max)),
             "shown": Offer(span=(1, self.repeats)),
-            f"model.{path.field}": Offer(span=(path.least, self.model.most(self.n))),
+            **path_offers(self.model, self.n),
+            "complexities": Offer(hidden=not self.model.path.field),
             # On one predictor every distance and every scale give the same neighbours.
             "model.metric": Offer(hidden=True),
             "model.standardize": Offer(hidden=True),
@@ -172,6 +174,7 @@ class BiasVariance(Study):
         consequences: dict[str, object] = {}
         if "model" in changed:
             consequences["complexities"] = self.model.examples(self.n)
+            consequences |= {f"model.{key}": raw for key, raw in self.model.for_one_predictor}
         if {"x_min", "x_max"} & {*changed} and not self.x_min <= self.x0 <= self.x_max:
             consequences["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
         if "n" in changed:
@@ -184,6 +187,10 @@ class BiasVariance(Study):
         reason = _("Bias needs a known true function, which “{name}” does not have.")
         return instead(reason.format(name=_(chosen.title)), _("its own simulation"))
 
+    @cached_property
+    def _complexities(self) -> tuple[float, ...]:
+        return self.model.checked(self.complexities, self.n, "complexities")
+
     def _design(self) -> Design:
         if not self.x_max - self.x_min > 1e-6 * max(abs(self.x_min), abs(self.x_max), 1e-6):
             raise InputError(_("The range of x must end clearly above its start."), "x_max")
@@ -194,9 +201,8 @@ class BiasVariance(Study):
             message = _("With n = {n:,}, at most {most:,} repeats can be drawn.")
             raise InputError(message.format(n=self.n, most=_MOST_POINTS // self.n), "repeats")
         formula(self.function)(np.linspace(self.x_min, self.x_max, 2001))
-        self.model.check(self.complexities, self.n, "complexities")
-        self.model.check([self.model.complexity], self.n, f"model.{self.model.path.field}")
-        steps = sorted({*self.model.ladder(self.n), *self.complexities, self.model.complexity})
+        self.model.check(self.n)
+        steps = sorted({*self.model.ladder(self.n), *self._complexities, self.model.complexity})
         return Design(
             self.function,
             self.x_min,

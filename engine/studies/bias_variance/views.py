@@ -9,7 +9,6 @@ from engine.i18n import N_, _
 from engine.results import Column, Result, Table, Value
 from engine.studies.bias_variance.experiment import Outcome
 from engine.studies.bias_variance.plots import Plots
-from engine.studies.paths import step_name
 
 VIEWS = {
     "overview": N_("Overview"),
@@ -36,8 +35,8 @@ class Showing:
     view: str
     outcome: Outcome
     whole: Outcome | None
-    complexities: Sequence[int]
-    focus: int
+    complexities: Sequence[float]
+    focus: float
 
     def result(self) -> Result:
         plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
@@ -46,9 +45,9 @@ class Showing:
 
     def _values(self) -> list[Value]:
         outcome, design = self.outcome, self.outcome.design
-        path, row = design.model.path, design.steps.index(self.focus)
+        row = design.steps.index(self.focus)
         return [
-            Value("model", _("Averaged over x"), step_name(path, self.focus)),
+            Value("model", _("Averaged over x"), design.model.name_at(self.focus)),
             Value(
                 "test_mse",
                 _("Test MSE"),
@@ -64,10 +63,16 @@ class Showing:
                 "best_complexity",
                 _("Best"),
                 outcome.best,
+                headline=len(design.steps) > 1,
                 help=_("The complexity with the least test MSE, of those on the trade-off curve."),
             ),
             Value("repeats", _("Training sets"), outcome.count),
         ]
+
+    def _steps(self, steps: Sequence[float]) -> Column:
+        model = self.outcome.design.model
+        cells = steps if model.path.field else [_(model.title)]
+        return Column("complexity", _(model.path.label), cells, 2, aligned=False)
 
     def _at_x0(self) -> Table:
         outcome, design = self.outcome, self.outcome.design
@@ -80,7 +85,7 @@ class Showing:
             "at_x0",
             title.format(x0=outcome.x0, truth=outcome.truth_at_x0),
             [
-                Column("complexity", _(design.model.path.label), self.complexities),
+                self._steps(self.complexities),
                 Column("test_mse", _("Test MSE"), [row.test_mse for row in rows], 7),
                 Column("bias_squared", _("Bias²"), bias_squared, 8),
                 Column("variance", _("Variance"), variance, 8),
@@ -99,7 +104,7 @@ class Showing:
             "over_x",
             _("Averaged over x"),
             [
-                Column("complexity", _(design.model.path.label), design.steps),
+                self._steps(design.steps),
                 Column("training_mse", _("Training MSE"), outcome.training_mse, 6),
                 Column("test_mse", _("Test MSE"), outcome.test_mse, 6),
                 Column("bias_squared", _("Bias²"), outcome.bias_squared, 6),

@@ -20,7 +20,7 @@ class Errors:
     simulated_bayes: float | None = None
 
     @property
-    def best(self) -> int | None:
+    def best(self) -> float | None:
         """The smallest step with the least test error, apart from rounding."""
         if self.test is None:
             return None

@@ -51,7 +51,7 @@ class PlaneScene(Scene):
     def training(self) -> Rows:
         sample = self.sample
         noise = self._noise(len(sample.drawn) + len(self.data.added), 0)[sample.ids]
-        return Rows(np.hstack([sample.x, noise]), sample.labels, sample.classes)
+        return Rows(np.hstack([sample.x, noise]), sample.labels, sample.classes, self._columns)
 
     @cached_property
     def picture(self) -> Picture:
@@ -132,6 +132,10 @@ class PlaneScene(Scene):
             )
             notes.append(Note(text, {_("Download"): "download", _("Open…"): "open"}))
         return notes
+
+    @property
+    def _columns(self) -> tuple[Predictor, ...]:
+        return (*PREDICTORS, *(Predictor(f"z{k + 1}") for k in range(self.irrelevant)))
 
     def _noise(self, count: int, stream: int) -> Floats:
         drawn = self.sample.drawn

@@ -11,18 +11,18 @@ from engine.cache import cached
 from engine.data.population import Grid, Population
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Regions, Rule
-from engine.models.base import Path
+from engine.models.base import Model
 from engine.results import Axis, Facet, Grab, Plot, padded
 from engine.studies.knn.errors import Errors
 from engine.studies.knn.scene import Scene, Unseen, VoteMap
 from engine.studies.knn.stability import Stability
 from engine.studies.paths import (
+    along_path,
     best_marks,
     fitting_sides,
     focus_rule,
     path_axis,
     picks_step,
-    step_name,
 )
 from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
 
@@ -98,7 +98,7 @@ def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
     return Plot("predicted", title, x_axis, y_axis, marks, caption=caption)
 
 
-def decisions(scene: Scene, votes: VoteMap, step: int, width: float = 1.4) -> list[Mark]:
+def decisions(scene: Scene, votes: VoteMap, step: float, width: float = 1.4) -> list[Mark]:
     grid, row = votes.grid, votes.steps.index(step)
     share = None if votes.share is None else votes.share[row]
     x, y = boundaries.between_labels(grid, votes.winner[row], len(scene.classes))
@@ -108,16 +108,18 @@ def decisions(scene: Scene, votes: VoteMap, step: int, width: float = 1.4) -> li
     ]
 
 
-def error_curves(path: Path, errors: Errors, step: int, tested_on: str, reciprocal: bool) -> Plot:
-    plot = _error_curves(path, errors, tested_on, reciprocal)
+def error_curves(
+    model: Model, errors: Errors, step: float, tested_on: str, reciprocal: bool
+) -> Plot:
+    plot = _error_curves(model, errors, tested_on, reciprocal)
     return replace(plot, marks=[focus_rule(1 / step if reciprocal else step), *plot.marks])
 
 
 @cached
-def _error_curves(path: Path, errors: Errors, tested_on: str, reciprocal: bool) -> Plot:
-    steps = np.array(errors.steps, dtype=float)
+def _error_curves(model: Model, errors: Errors, tested_on: str, reciprocal: bool) -> Plot:
+    path, steps = model.path, np.array(errors.steps, dtype=float)
     x = 1 / steps if reciprocal else steps
-    axis = path_axis(path, x.min(), x.max())
+    axis = path_axis(model, x.min(), x.max())
     if reciprocal:
         axis = Axis(f"1/{axis.label}", axis.low, axis.high, log=True)
     marks: list[Mark] = [
@@ -130,18 +132,23 @@ def _error_curves(path: Path, errors: Errors, tested_on: str, reciprocal: bool) 
         if errors.bayes is not None:
             floor = Rule("bayes", "y", errors.bayes, colour=Ink.BAYES, width=1.5, stroke="dashed")
             marks.append(replace(floor, label=_("Bayes")))
-        marks += best_marks(x[best], errors.test[best])
+        marks += best_marks(axis, x[best], errors.test[best])
         title = _("Error, tested on {points}").format(points=tested_on)
         highest = max(highest, errors.test.max())
     top = 1.15 * max(highest, 0.1)
     marks += fitting_sides(axis, top, path.larger_is_flexible != reciprocal)
     y = Axis(_("Error rate"), -0.02 * top, top)
     return Plot(
-        "errors", title, axis, y, marks, grab=picks_step(path, errors.steps[-1], reciprocal)
+        "errors",
+        title,
+        axis,
+        y,
+        along_path(marks),
+        grab=picks_step(path, errors.steps[-1], reciprocal),
     )
 
 
-def overlay(scene: Scene, study: Stability, step: int, bayes_marks: Sequence[Mark]) -> Plot:
+def overlay(scene: Scene, study: Stability, step: float, bayes_marks: Sequence[Mark]) -> Plot:
     grid, row = study.grid, study.steps.index(step)
     lines = [
         boundaries.between_labels(grid, winner[row], len(scene.classes)) for winner in study.maps
@@ -154,11 +161,11 @@ def overlay(scene: Scene, study: Stability, step: int, bayes_marks: Sequence[Mar
         Line("main", main_x, main_y, label=_("Main prediction")),
         *bayes_marks,
     ]
-    title = _("{step}, fitted to many training sets").format(step=step_name(scene.model.path, step))
+    title = _("{step}, fitted to many training sets").format(step=scene.model.name_at(step))
     return canvas(scene, "overlay", title, marks)
 
 
-def decomposition(path: Path, study: Stability, step: int) -> Plot:
+def decomposition(model: Model, study: Stability, step: float) -> Plot:
     steps = np.array(study.steps, dtype=float)
     marks = [
         focus_rule(step),
@@ -180,8 +187,8 @@ def decomposition(path: Path, study: Stability, step: int) -> Plot:
     return Plot(
         "decomposition",
         _("Bias and variance under 0–1 loss"),
-        path_axis(path, steps[0], steps[-1]),
+        path_axis(model, steps[0], steps[-1]),
         Axis(_("Share of the population"), -0.02 * top, top),
-        marks,
-        grab=picks_step(path, study.steps[-1]),
+        along_path(marks),
+        grab=picks_step(model.path, study.steps[-1]),
     )

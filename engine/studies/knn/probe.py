@@ -7,7 +7,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, strands
-from engine.models.base import Classifier, HasNeighbours, Neighbourhood
+from engine.models.base import Classifier
+from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.results import Column, Table, Value
 from engine.studies.knn.scene import Scene
 
@@ -24,11 +25,11 @@ class Probe:
     near: Neighbourhood | None
 
     @classmethod
-    def at(cls, scene: Scene, point: Floats, step: int, fit: Classifier) -> "Probe":
+    def at(cls, scene: Scene, point: Floats, step: float, fit: Classifier) -> "Probe":
         query = scene.in_plane(point[None])
         votes = fit.classify(query, [step])
         lazy = fit if isinstance(fit, HasNeighbours) else None
-        near = lazy.neighbours(query[0], step) if lazy else None
+        near = lazy.neighbours(query[0], int(step)) if lazy else None
         return cls(scene, point, int(votes.winner[0, 0]), votes.shares[:, 0, 0], lazy, near)
 
     def value(self) -> Value:

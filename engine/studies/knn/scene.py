@@ -11,7 +11,8 @@ from engine.cache import cached, cached_stage
 from engine.data.population import Grid, Population
 from engine.data.rows import Predictor, Rows
 from engine.i18n import _
-from engine.models.base import ClassificationModel, Classifier, HasNeighbours, Steps, Votes
+from engine.models.base import ClassificationModel, Classifier, Steps, Votes
+from engine.models.capabilities import HasNeighbours
 from engine.progress import Progress, Stage, blocks
 from engine.results import Axis, Grab, Note
 
@@ -135,7 +136,8 @@ class Scene(ABC):
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
         fit = self.fit(steps)
-        searching = fit.work(100) / 100 if isinstance(fit, HasNeighbours) else self.rows / 4
+        searching = 10 if self.model.path.is_shared else self.rows * len(steps) / 2
+        searching = fit.work(100) / 100 if isinstance(fit, HasNeighbours) else searching
         return searching + len(steps) * len(self.classes) / 4
 
     def blocks(self, queries: int, steps: Steps) -> list[slice]:
@@ -143,7 +145,7 @@ class Scene(ABC):
 
 
 @cached
-def _fit(scene: Scene, step: int) -> Classifier:
+def _fit(scene: Scene, step: float) -> Classifier:
     return scene.model.at(step).fit_classes(scene.training)
 
 
@@ -176,7 +178,7 @@ def vote_map(scene: Scene, steps: Steps, nodes: int, with_shares: bool) -> Stage
 
 
 @cached_stage
-def predicted(scene: Scene, step: int) -> Stage[tuple[Unseen, Votes]]:
+def predicted(scene: Scene, step: float) -> Stage[tuple[Unseen, Votes]]:
     """The votes on the unseen rows, or on the training rows if there are none."""
     training, picture = scene.training, scene.picture
     numbers = np.arange(1, scene.rows + 1) if picture.numbers is None else picture.numbers

@@ -27,7 +27,7 @@ from engine.studies.knn.plane_scene import PREDICTORS, PlaneScene
 from engine.studies.knn.scene import Scene, predicted
 from engine.studies.knn.table_scene import TableScene, choose_axes
 from engine.studies.knn.views import VIEWS, Views
-from engine.studies.paths import step_name
+from engine.studies.paths import path_offers
 from engine.study import HoldoutSetting, Predictions, SeedSetting, Study, instead
 
 # A table with fewer rows is taken for an exercise that is worked by hand.
@@ -40,13 +40,13 @@ class KnnStudy(Study):
         Nested(N_("Model"), CLASSIFIERS, help=N_("What is fitted."), place=Place.MODEL),
     ] = Knn(k=15, standardize=False)
     compare: Annotated[
-        tuple[int, ...],
+        tuple[float, ...],
         Several(
             N_("Compare"),
-            Number("", 0, 1_000_000, whole=True),
+            Number("", 0, 1e12),
             most=9,
             placeholder=N_("automatic"),
-            help=N_("The values of K shown side by side."),
+            help=N_("The complexities shown side by side."),
             place=Place.MODEL,
         ),
     ] = ()
@@ -139,9 +139,7 @@ class KnnStudy(Study):
             raise InputError(_("There are no points to learn from yet."))
         rows, votes = yield from predicted(scene, step)
         known = ~np.isnan(rows.labels)
-        about = _("{model}, {step}, on {rows}").format(
-            model=_(self.model.title), step=step_name(self.model.path, step), rows=rows.about
-        )
+        about = _("{model}, on {rows}").format(model=self.model.full_name, rows=rows.about)
         scores = votes.shares[:, 0, known]
         return Predictions(about, rows.labels[known], votes.winner[0, known], scene.classes, scores)
 
@@ -159,16 +157,17 @@ class KnnStudy(Study):
         return instead(reason, _(shown.title), cure if could_be_classes(chosen.response) else None)
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        path, on_canvas = self.model.path, self.view == "boundary"
+        on_canvas = self.view == "boundary"
         shown_if = {
             "show_probe": on_canvas,
             "compare": self.view == "compare",
             "sets": self.view == "stability",
             "shading": self.view in {"boundary", "compare"},
-            "axis": self.view != "stability",
+            "axis": self.view != "stability" and self.model.is_lazy,
         }
         offers = {key: Offer(hidden=not shown) for key, shown in shown_if.items()} | {
-            f"model.{path.field}": Offer(span=(path.least, self.model.most(self._rows(data)))),
+            **path_offers(self.model, self._rows(data)),
+            "exposure": HIDDEN,
             "view": Offer(options=self._views(data)),
             "positive": HIDDEN,
         }
@@ -187,16 +186,21 @@ class KnnStudy(Study):
         )
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        if not any(key.startswith("data") or key in {"seed", "holdout"} for key in changed):
+        if not any(
+            key.startswith("data") or key in {"seed", "holdout", "model"} for key in changed
+        ):
             return {}
         is_table, changes = isinstance(data, TableData), dict[str, object]()
         if "data" in changed:
             by_hand = isinstance(data, TableData) and len(data.table) < _BY_HAND
             changes |= {"holdout": 0 if by_hand else 1 / 3}
             changes |= {"tool": "probe" if is_table or self._rows(data) else "add-0"}
-            if isinstance(self.model, Knn):
-                changes |= {"model.standardize": is_table}
-                changes |= {"model.k": min(self.model.k, 3)} if by_hand else {}
+            if by_hand and isinstance(self.model, Knn):
+                changes |= {"model.k": min(self.model.k, 3)}
+        if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
+            changes |= {"model.standardize": is_table}
+        if "model" in changed:
+            changes |= {"compare": ()}
         if "data" in changed or (
             isinstance(data, TableData) and not self._fits_predictors(data, changed)
         ):
@@ -215,7 +219,8 @@ class KnnStudy(Study):
     def _table_offers(self, data: TableData) -> dict[str, Offer]:
         names = [each.name for each in data.predictors]
         offers = dict.fromkeys(("tool", "irrelevant", "test_points"), HIDDEN)
-        for field, place in zip_longest("xy", choose_axes(data, "", "")):
+        x, y = (name if name in names else "" for name in (self.x, self.y))
+        for field, place in zip_longest("xy", choose_axes(data, x, y)):
             automatic = names[place] if place is not None and names else ""
             options = {name: name for name in names}
             offers[field] = Offer(options=options, automatic=automatic, hidden=len(names) < 3)
@@ -236,7 +241,7 @@ class KnnStudy(Study):
     def _scene(self, data: Source) -> Scene:
         path, rows = self.model.path, self._rows(data)
         if rows:
-            self.model.check([self.model.complexity], rows, f"model.{path.field}")
+            self.model.check(rows)
         scene: Scene
         if isinstance(data, TableData):
             whole = TableScene(self.model.at(path.least), self.seed, data, self.holdout)
@@ -253,7 +258,7 @@ class KnnStudy(Study):
         known = isinstance(data, Plane) and data.population(self.seed) is not None
         offered = {
             "boundary": True,
-            "compare": self._rows(data) > 0,
+            "compare": self._rows(data) > 0 and bool(self.model.path.field),
             "stability": known and self._rows(data) > 0,
             "predictions": isinstance(data, TableData),
         }

@@ -5,28 +5,38 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.i18n import _
-from engine.models.base import Path, Steps, Votes
+from engine.models.base import Model, Path, Steps, Votes
 from engine.results import Column, Table, Value
 from engine.studies.knn.errors import Errors
 from engine.studies.knn.scene import Scene, Unseen
 from engine.studies.knn.stability import Stability
-from engine.studies.paths import step_name
 
 
-def headline(scene: Scene, errors: Errors, step: int) -> list[Value]:
+def headline(scene: Scene, errors: Errors, step: float) -> list[Value]:
     path, row = scene.model.path, errors.steps.index(step)
     test = None if errors.test is None else errors.test[row]
     untested = _("There are no labelled points to test on.") if test is None else ""
     chosen_on_test = _("Picked on the test points, so its test error is a little optimistic.")
     best = _("Best {name}").format(name=_(path.label))
     values = [
-        Value(path.field, _(path.label), step),
+        Value(
+            path.field or "model",
+            _(path.label),
+            step if path.field else _(scene.model.title),
+            digits=2,
+        ),
         Value("test_error", _("Test error"), test, help=untested),
         Value("train_error", _("Training error"), errors.train[row]),
         Value("bayes_error", _("Bayes error"), errors.bayes, headline=errors.bayes is not None),
-        Value(f"best_{path.field}", best, errors.best, help=untested or chosen_on_test),
         Value("rows", _("Training rows"), scene.rows, headline=errors.bayes is None),
     ]
+    if path.field:
+        values.insert(
+            4,
+            Value(
+                f"best_{path.field}", best, errors.best, help=untested or chosen_on_test, digits=2
+            ),
+        )
     if errors.simulated_bayes is not None:
         label = _("Simulated Bayes error")
         values.append(Value("simulated_bayes_error", label, errors.simulated_bayes, digits=7))
@@ -36,7 +46,7 @@ def headline(scene: Scene, errors: Errors, step: int) -> list[Value]:
 def compared(path: Path, errors: Errors, steps: Steps) -> Table:
     rows = [errors.steps.index(step) for step in steps]
     columns = [
-        Column(path.field, _(path.label), steps),
+        Column(path.field, _(path.label), steps, 2, aligned=False),
         Column("train_error", _("Training error"), errors.train[rows], 3),
     ]
     if errors.test is not None:
@@ -44,7 +54,7 @@ def compared(path: Path, errors: Errors, steps: Steps) -> Table:
     return Table("compared", _("Errors of the fits shown"), columns)
 
 
-def zero_one(path: Path, study: Stability, step: int) -> Table:
+def zero_one(model: Model, study: Stability, step: float) -> Table:
     parts = {
         _("Bias"): study.bias,
         _("+ variance that adds error"): study.added,
@@ -52,7 +62,7 @@ def zero_one(path: Path, study: Stability, step: int) -> Table:
         _("= disagreement with the Bayes class"): study.disagreement,
         _("All variance"): study.variance,
     }
-    title = _("{step}, over the population").format(step=step_name(path, step))
+    title = _("{step}, over the population").format(step=model.name_at(step))
     rates = Column("rate", _("Rate"), [rate[study.steps.index(step)] for rate in parts.values()], 3)
     return Table("zero_one", title, [Column("part", _("Part"), list(parts)), rates])
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.cache import holds
 from engine.i18n import N_, _
 from engine.models.base import Steps, Votes
+from engine.models.capabilities import HasWarnings
 from engine.progress import Run, Stage
 from engine.results import Facet, Layout, Note, Plot, Result, Table, Value
 from engine.studies.knn import plots, tables
@@ -15,7 +16,6 @@ from engine.studies.knn.plane_scene import PlaneScene
 from engine.studies.knn.probe import Probe
 from engine.studies.knn.scene import Scene, Unseen, VoteMap, predicted, vote_map
 from engine.studies.knn.stability import Stability, rounds, stability
-from engine.studies.paths import step_name
 
 if TYPE_CHECKING:
     from engine.studies.knn.study import KnnStudy
@@ -61,32 +61,40 @@ class Views:
             yield from self._run_maps()
 
     @property
-    def _step(self) -> int:
+    def _step(self) -> float:
         return self.settings.model.complexity
 
     @property
-    def _all_steps(self) -> range:
-        return range(self.scene.model.path.least, self.scene.model.most(self.scene.rows) + 1)
+    def _all_steps(self) -> Steps:
+        return self.settings.model.every_step(self.scene.rows)
 
     @property
-    def _window(self) -> range:
+    def _window(self) -> Steps:
+        if not self.scene.model.path.is_shared:
+            return (self._step,)
         size = _WINDOW if self.scene.rows <= _SMALL else _LARGE_WINDOW
         start = self._all_steps.index(self._step) // size * size
         return self._all_steps[start : start + size]
 
     @property
     def _compared(self) -> Steps:
-        settings, rows = self.settings, self.scene.rows
-        settings.model.check(settings.compare, rows, "compare")
-        return tuple(sorted({*settings.compare})) or settings.model.examples(rows)
+        model, rows = self.settings.model, self.scene.rows
+        return tuple(
+            sorted(model.checked(self.settings.compare, rows, "compare"))
+        ) or model.examples(rows)
+
+    @property
+    def _model_name(self) -> str:
+        model = self.settings.model
+        return model.name_at(self._step) if model.is_lazy else model.full_name
 
     def _errors(self, detail: _Detail) -> Stage[Errors]:
         steps = self._all_steps
-        if self.scene.rows > _SMALL:
-            last = max(
-                self._window[-1], *self._compared if self.settings.view == "compare" else [0]
-            )
-            steps = range(steps.start, last + 1)
+        shown = self._compared if self.settings.view == "compare" else ()
+        if len(steps) > _SMALL:
+            steps = steps[: steps.index(max([self._window[-1], *shown])) + 1]
+        if any(step not in steps for step in shown):
+            steps = tuple(sorted({*steps, *shown}))
         return errors_along(self.scene.unsliced(), steps, detail.errors)
 
     def _nodes(self, detail: _Detail, steps: Steps) -> int:
@@ -136,7 +144,7 @@ class Views:
             *plots.training_points(scene),
             *(probe.marks() if settings.show_probe else []),
         ]
-        title = f"{scene.picture.title}, {step_name(scene.model.path, self._step)}"
+        title = f"{scene.picture.title}, {self._model_name}"
         grab = scene.grab(settings.tool, settings.query)
         main = plots.canvas(scene, "boundary", title, marks, grab=grab)
         return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
@@ -144,7 +152,7 @@ class Views:
     def _show_compared(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
         scene, path = self.scene, self.scene.model.path
         facets = [
-            Facet(step_name(path, step), plots.decisions(scene, votes, step, width=1))
+            Facet(scene.model.name_at(step), plots.decisions(scene, votes, step, width=1))
             for step in votes.steps
         ]
         bayes = plots.bayes(scene.population, scene.picture.frame, detail.bayes)
@@ -154,25 +162,28 @@ class Views:
         return self._result(errors, [main, self._curves(errors)], [compared])
 
     def _show_stability(self, study: Stability, errors: Errors) -> Result:
-        scene, path = self.scene, self.scene.model.path
+        scene = self.scene
         bayes = plots.bayes(scene.population, scene.picture.frame, _FINE.bayes)
         shown = [
             plots.overlay(scene, study, self._step, bayes),
-            plots.decomposition(path, study, self._step),
+            plots.decomposition(scene.model, study, self._step),
         ]
-        return self._result(errors, shown, [tables.zero_one(path, study, self._step)])
+        return self._result(errors, shown, [tables.zero_one(scene.model, study, self._step)])
 
     def _show_predictions(self, rows: Unseen, votes: Votes, errors: Errors) -> Result:
         plot = plots.predictions(self.scene, rows, votes.winner[0])
         return self._result(errors, [plot], [tables.predictions(self.scene.classes, rows, votes)])
 
     def _curves(self, errors: Errors) -> Plot:
-        path, reciprocal = self.scene.model.path, self.settings.axis == "1/k"
-        return plots.error_curves(path, errors, self._step, self.scene.tested_on, reciprocal)
+        model = self.scene.model
+        reciprocal = self.settings.axis == "1/k" and model.is_lazy
+        return plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
 
     def _result(
         self, errors: Errors, shown: list[Plot], listed: list[Table], *more: Value
     ) -> Result:
         values = [*tables.headline(self.scene, errors, self._step), *more]
         layout = Layout.TABLES_BESIDE if len(shown) > 1 else Layout.TABLES_BELOW
-        return Result(values, shown, listed, self.scene.notes(), layout)
+        fit = self.scene.fit(self._window)
+        warnings = fit.warnings(self._step) if isinstance(fit, HasWarnings) else []
+        return Result(values, shown, listed, [*map(Note, warnings), *self.scene.notes()], layout)

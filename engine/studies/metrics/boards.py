@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Bools
 from engine.evaluation.confusion import Confusion
-from engine.formatting import readable
+from engine.formatting import readable, shortened
 from engine.i18n import _
 from engine.marks import Bars, Equation, Ink, Label, Mark, Term
 from engine.results import Axis, Blank, Column, Plot, Press, Table
@@ -179,13 +179,9 @@ def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[floa
     ]
     marks: list[Mark] = []
     for k, name in enumerate(classes):
+        marks.append(Label(f"row {k}", -0.52, k, shortened(name, 12), (1, 0.5), size=12, bold=True))
         marks.append(
-            Label(f"row {k}", -0.52, k, _shortened(name, 12), (1, 0.5), size=12, bold=True)
-        )
-        marks.append(
-            Label(
-                f"column {k}", k, -0.5, _shortened(name, 36 // size), (0.5, 1), size=12, bold=True
-            )
+            Label(f"column {k}", k, -0.5, shortened(name, 36 // size), (0.5, 1), size=12, bold=True)
         )
         texts += [
             (total_x, k, count_text(confusion.actual[k]), (0.5, 0.5)),
@@ -203,10 +199,6 @@ def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[floa
 
 def _percent(share: float) -> str:
     return "–" if math.isnan(share) else f"{100 * share:.2f} %"
-
-
-def _shortened(name: str, most: int) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def _typed_in(counts: Sequence[Sequence[int]], row: int, column: int, text: str) -> Changes:

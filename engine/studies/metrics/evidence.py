@@ -173,12 +173,7 @@ def _labelled(
 
 def _positive(classes: tuple[str, ...], actual: Floats, name: str) -> int:
     counts = np.bincount(actual.astype(int), minlength=len(classes))
-    # A class that is only ever predicted is not the rare one that is looked for.
-    positive = roles.positive_class(classes, np.where(counts, counts, len(actual) + 1), name)
-    if positive is None:
-        message = _("“{name}” is not one of the classes: {classes}.")
-        raise InputError(message.format(name=name, classes=some(classes)), "positive")
-    return positive
+    return roles.find_positive(classes, counts, name)
 
 
 def _in_shared_classes(

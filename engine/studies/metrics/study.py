@@ -195,9 +195,9 @@ class Metrics(Study):
             "seed": simulated,
         }
         offers = {key: Offer(hidden=not shown) for key, shown in shown_if.items()}
-        listed = views.LISTED.get(self.view, {})
+        listed = views.LISTED.get(self.view if self.view in offered else next(iter(offered)), {})
         offers |= {
-            "view": Offer(options=offered),
+            "view": Offer(options=offered, automatic=next(iter(offered))),
             "measure": Offer(options=listed, automatic=next(iter(listed), None)),
             "threshold": self._threshold_offer(columns) if "scores" in offered else HIDDEN,
             "prevalence": Offer(automatic=self._usual_prevalence(), hidden=not judges_classes),
@@ -237,7 +237,7 @@ class Metrics(Study):
         is_other = {"source", *_COLUMNS} & {*changed, *changes} and "matrix" not in changed
         if is_other:
             changes |= {"threshold": None, "prevalence": None, "moved": ()}
-        if self.view not in offered or (is_other and not self.lender()):
+        if is_other or (self.view not in offered and not self.lender()):
             changes["view"] = next(iter(offered))
         return changes
 
@@ -292,6 +292,8 @@ class Metrics(Study):
     def _views(self, data: Source) -> dict[str, str]:
         columns = self._columns(data)
         if self.source == "numbers" or (columns and columns.are_numeric):
+            return views.OF_NUMBERS
+        if isinstance(data, Borrowed) and not data.study.predicts_classes(data.data):
             return views.OF_NUMBERS
         if self.lender():
             return views.OF_LABELS | views.OF_SCORES

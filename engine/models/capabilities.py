@@ -1,0 +1,93 @@
+"""What some fitted models can do besides predicting. A view shows where its capability is there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from engine.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from engine.models.cart import Tree
+    from engine.models.linear.fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """The training rows that vote at one point, nearest first.
+
+    A row's place is 1, or its part of the places left where it ties at the K-th distance.
+    `outline` is the set of points at that distance, in the plane of the first two columns.
+    """
+
+    rows: Ints
+    distances: Floats
+    places: Floats
+    weights: Floats
+    outline: Floats
+
+
+@runtime_checkable
+class HasNeighbours(Protocol):
+    @property
+    def standardized(self) -> bool: ...
+
+    def work(self, queries: int) -> int:
+        """The rough cost of this many queries, in distances between points of a plane."""
+
+    def distances_computed(self, queries: int) -> int | None:
+        """None where a tree passes over most of them."""
+
+    def neighbours(self, point: Floats, k: int) -> Neighbourhood: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficients:
+    """The intercept comes first. `values` is shaped (steps, terms).
+
+    A value times its `spread` is the effect of one standard deviation, or of having a level.
+    """
+
+    names: Sequence[str]
+    values: Floats
+    spreads: Floats
+
+
+@runtime_checkable
+class HasCoefficients(Protocol):
+    def coefficients(self, steps: Sequence[float]) -> Coefficients: ...
+
+
+@runtime_checkable
+class HasPenalty(HasCoefficients, Protocol):
+    def penalties(self) -> tuple[float, float]:
+        """The range over which the coefficients shrink from their full size to nearly nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """A linear fit, and the way from encoded rows to its columns.
+
+    `scale` is what it is linear in, and `ratio` what exp(coefficient) is called, if anything.
+    """
+
+    fit: "Fit"
+    columns: Callable[[Floats], Floats]
+    scale: str = "{}"
+    ratio: str = ""
+
+
+@runtime_checkable
+class HasInference(HasCoefficients, Protocol):
+    def inference(self, step: float) -> Inference: ...
+
+
+@runtime_checkable
+class HasNodes(Protocol):
+    @property
+    def tree(self) -> "Tree": ...
+
+
+@runtime_checkable
+class HasWarnings(Protocol):
+    def warnings(self, step: float) -> list[str]:
+        """What keeps this from being an ordinary fit."""

@@ -1,0 +1,119 @@
+"""Log-linear models: a Poisson GLM on the cells of a contingency table."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.rows import Predictor, Rows
+from engine.data.table import Variable
+from engine.errors import InputError
+from engine.fields import Number, Place
+from engine.i18n import N_, _
+from engine.models.base import Path, RegressionModel, Regressor
+from engine.models.capabilities import HasCoefficients, HasInference, Inference
+from engine.progress import finish
+
+if TYPE_CHECKING:
+    from engine.data.problem import Problem
+    from engine.models.linear_fits import LinearFit
+
+_MOST_NUMBERS = 50
+
+
+class LogLinear(RegressionModel):
+    id = "loglinear"
+    title = N_("Log-linear")
+    path = Path(
+        "order",
+        N_("Order"),
+        N_("Order {}"),
+        1,
+        10,
+        (1, 2, 3),
+        (1, 2, 3, 4),
+        larger_is_flexible=True,
+    )
+    capabilities = (HasInference, HasCoefficients)
+    needs_counts = True
+    models_cells = True
+
+    order: Annotated[
+        int,
+        Number(
+            N_("Order"),
+            1,
+            10,
+            whole=True,
+            slider=(1, 4),
+            help=N_("The most factors in one interaction. With 1, all are independent."),
+            place=Place.MODEL,
+        ),
+    ] = 1
+
+    def posed(self, problem: "Problem") -> "Problem":
+        """A numeric response counts the rows. A categorical one is one more factor."""
+        from engine.data.problem import Part
+        from engine.models.linear.loglinear import contingency_table
+
+        train = problem.train
+        columns = [
+            Variable(p.name, values, p.levels)
+            for p, values in zip(problem.predictors, train.raw.T, strict=True)
+        ]
+        columns += [Variable(problem.response, train.y, problem.classes)] if problem.classes else []
+        for column in columns:
+            if column.levels is None and column.distinct > _MOST_NUMBERS:
+                message = _(
+                    "This model needs categories, and “{name}” has {count:,} different numbers."
+                )
+                raise InputError(
+                    message.format(name=column.name, count=column.distinct), "features"
+                )
+        factors = [column.as_categories for column in columns]
+        codes = np.column_stack([factor.values for factor in factors]).astype(int)
+        cells, counts = contingency_table(
+            codes, [f.distinct for f in factors], None if problem.classes else train.y
+        )
+        return replace(
+            problem,
+            predictors=tuple(Predictor(factor.name, factor.levels) for factor in factors),
+            response=_("count") if problem.classes else problem.response,
+            classes=(),
+            train=Part(np.arange(len(cells)), cells.astype(float), counts),
+            test=None,
+        )
+
+    def fit(self, rows: Rows) -> Regressor:
+        from engine.models.linear_fits import NestedFits
+
+        return NestedFits(lambda order: _fit(rows, order))
+
+
+def _fit(rows: Rows, order: int) -> "LinearFit":
+    from engine.models.linear.glm import poisson
+    from engine.models.linear.loglinear import interaction_design
+    from engine.models.linear_fits import LinearFit
+
+    factors = rows.named_predictors
+    sizes = [factor.width for factor in factors]
+
+    def design(x: Floats) -> Floats:
+        return interaction_design(cells(x), sizes, order)[0]
+
+    def cells(x: Floats) -> Ints:
+        return np.column_stack(
+            [part.argmax(axis=1) for part in np.split(x, np.cumsum(sizes)[:-1], axis=1)]
+        )
+
+    try:
+        columns, terms = interaction_design(cells(rows.x), sizes, order)
+    except InputError as error:
+        raise error.within("model.order") from None
+    names = [
+        " × ".join(f"{factors[f].name}: {(factors[f].levels or ())[k]}" for f, k in term)
+        for term in terms
+    ]
+    core = Inference(finish(poisson(columns, rows.y)), design, _("log {}"), _("Ratio"))
+    return LinearFit([_("(intercept)"), *names], np.ones(len(names) + 1), core)

@@ -1,0 +1,140 @@
+"""Linear regression, ridge, and the generalised linear models."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.fields import Number, Place
+from engine.i18n import N_, _
+from engine.models.base import (
+    ClassificationModel,
+    Classifier,
+    OneClass,
+    Path,
+    RegressionModel,
+    Regressor,
+)
+from engine.models.capabilities import HasCoefficients, HasInference, HasPenalty
+from engine.progress import Stage, finish
+
+PENALTY_PATH = Path(
+    field="penalty",
+    label=N_("Penalty λ"),
+    naming=N_("λ = {}"),
+    least=1e-9,
+    most=1e12,
+    examples=(0.01, 1, 30, 1000),
+    ladder=tuple(m * 10.0**power for power in range(-3, 4) for m in (1, 3)),
+    larger_is_flexible=False,
+    log=True,
+    whole=False,
+)
+Penalty = Annotated[
+    float,
+    Number(
+        PENALTY_PATH.label,
+        PENALTY_PATH.least,
+        PENALTY_PATH.most,
+        slider=(1e-3, 1e5),
+        log=True,
+        help=N_("How hard the standardised coefficients are shrunk towards 0."),
+        place=Place.MODEL,
+    ),
+]
+Degree = Annotated[
+    int,
+    Number(
+        N_("Degree"),
+        1,
+        15,
+        whole=True,
+        slider=(1, 15),
+        help=N_("Add powers of each numeric predictor, up to this one."),
+    ),
+]
+
+
+class Linear(RegressionModel):
+    id = "linear"
+    title = N_("Linear")
+    capabilities = (HasInference, HasCoefficients)
+
+    def fit(self, rows: Rows) -> Regressor:
+        from engine.models.linear.least_squares import least_squares
+        from engine.models.linear_fits import LinearFit
+        from engine.models.terms import Terms
+
+        terms = Terms.of(rows)
+        return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
+
+
+class Ridge(RegressionModel):
+    id = "ridge"
+    title = N_("Ridge")
+    path = PENALTY_PATH
+    capabilities = (HasPenalty, HasCoefficients)
+    for_one_predictor = (("degree", 10),)
+
+    penalty: Penalty = 1.0
+    degree: Degree = 1
+
+    def fit(self, rows: Rows) -> Regressor:
+        from engine.models.linear.ridge import ridge_path
+        from engine.models.linear_fits import RidgeFit
+        from engine.models.terms import Terms
+
+        terms = Terms.of(rows, self.degree, centred=True)
+        return RidgeFit(terms, ridge_path(terms.columns(rows.x), rows.y))
+
+
+class Logistic(ClassificationModel):
+    id = "logistic"
+    title = N_("Logistic")
+    capabilities = (HasInference, HasCoefficients)
+
+    def fit_classes(self, rows: Rows) -> Classifier:
+        return finish(self.fitting(rows))
+
+    def fitting(self, rows: Rows) -> Stage[Any]:
+        from engine.models.linear.glm import logistic
+        from engine.models.linear_fits import LinearFit, LogisticFit, OneAgainstRest
+        from engine.models.terms import Terms
+
+        labels, terms, fits = np.unique(rows.y), Terms.of(rows), []
+        if len(labels) == 1:
+            return OneClass(labels, len(rows.classes))
+        for label in labels[1:] if len(labels) == 2 else labels:
+            fit = yield from logistic(terms.columns(rows.x), 1.0 * (rows.y == label))
+            fits.append(LinearFit.of(terms, fit, _("log odds of {}"), _("Odds ratio")))
+        if len(labels) == 2:
+            return LogisticFit(
+                fits[0].names, fits[0].spreads, fits[0].core, labels, len(rows.classes)
+            )
+        return OneAgainstRest(fits, labels, len(rows.classes))
+
+
+class Poisson(RegressionModel):
+    id = "poisson"
+    title = N_("Poisson")
+    capabilities = (HasInference, HasCoefficients)
+    needs_counts = True
+    takes_exposure = True
+
+    def fit(self, rows: Rows) -> Regressor:
+        return finish(self.fitting(rows))
+
+    def fitting(self, rows: Rows) -> Stage[Any]:
+        from engine.models.linear.glm import poisson
+        from engine.models.linear_fits import LinearFit
+        from engine.models.terms import Terms
+
+        terms, offset = Terms.of(rows), None if rows.exposure is None else np.log(rows.exposure)
+        try:
+            fit = yield from poisson(terms.columns(rows.x), rows.y, offset=offset)
+        except InputError as error:
+            raise InputError(error.message, "target") from None
+        return LinearFit.of(
+            terms, fit, _("log {}") if offset is None else _("log rate of {}"), _("Rate ratio")
+        )

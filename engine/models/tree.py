@@ -1,0 +1,116 @@
+"""Regression and classification trees."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.rows import Rows
+from engine.fields import Number, Place
+from engine.i18n import N_, _
+from engine.models.base import ClassificationModel, Path, RegressionModel, Steps, Votes
+from engine.models.capabilities import HasNodes
+from engine.progress import Progress, Stage
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from engine.models import cart
+
+_DEEPEST = 10_000
+
+
+class Tree(RegressionModel, ClassificationModel):
+    id = "tree"
+    title = N_("Tree")
+    path = Path(
+        "depth",
+        N_("Depth"),
+        N_("Depth {}"),
+        1,
+        _DEEPEST,
+        (1, 2, 4, 10),
+        tuple(range(1, 13)),
+        larger_is_flexible=True,
+    )
+    is_parametric = False
+    capabilities = (HasNodes,)
+
+    depth: Annotated[
+        int,
+        Number(
+            N_("Depth"),
+            1,
+            _DEEPEST,
+            whole=True,
+            slider=(1, 15),
+            help=N_("The most splits on the way from the root to a leaf."),
+            place=Place.MODEL,
+        ),
+    ] = 3
+    min_leaf: Annotated[
+        int,
+        Number(
+            N_("Rows in a leaf"),
+            1,
+            1_000_000,
+            whole=True,
+            slider=(1, 100),
+            log=True,
+            help=N_("No split may leave fewer rows than this on either side."),
+            place=Place.MODEL,
+        ),
+    ] = 1
+
+    def prepare(self) -> Stage[None]:
+        loading = _loading()
+        while not wait([loading], timeout=0.03).done:
+            yield Progress(0, 0, _("Preparing trees, which takes some seconds the first time"))
+        loading.result()
+
+    def fit(self, rows: Rows) -> "_Grown":
+        from engine.models import cart
+
+        weights = np.ones(len(rows))
+        return _Grown(
+            cart.grow(
+                cart.presort(rows.x), rows.y, len(rows.classes), weights, self.depth, self.min_leaf
+            )
+        )
+
+    fit_classes = fit
+
+
+@cache
+def _loading() -> "Future[None]":
+    """The compiler cannot be interrupted, so it gets a thread that a stopped run leaves behind."""
+
+    def load() -> None:
+        from engine.models import cart
+
+        cart.load_kernels()
+
+    return ThreadPoolExecutor(1).submit(load)
+
+
+@dataclass(frozen=True, eq=False)
+class _Grown:
+    tree: "cart.Tree"
+
+    @cached_property
+    def _shares(self) -> Floats:
+        return self.tree.shares().T
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        return self.tree.value.take(self.tree.leaves(x, [*map(int, steps)])).astype(
+            float, copy=False
+        )
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        nodes = self.tree.leaves(x, [*map(int, steps)])
+        return Votes(
+            self.tree.value.take(nodes).astype(np.uint8, copy=False), self._shares[:, nodes]
+        )

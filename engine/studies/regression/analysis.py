@@ -1,0 +1,202 @@
+"""One model fitted to one table, with its predictions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached_stage
+from engine.data import roles
+from engine.data.problem import Part, Problem, problem
+from engine.data.table import Variable
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.i18n import _
+from engine.models.base import ClassificationModel, Model, RegressionModel
+from engine.models.capabilities import HasInference, HasNeighbours, Inference
+from engine.progress import Progress, Stage, blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """For classes, `means` are the positive class's shares, and `winner` the predicted class."""
+
+    means: Floats
+    winner: Floats | None = None
+    shares: Floats | None = None
+
+    @classmethod
+    def joined(cls, parts: "list[Predicted]") -> "Predicted":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        means, *rest = (
+            None if each[0] is None else np.concatenate(each, axis=-1) for each in columns
+        )
+        assert means is not None
+        return cls(means, *rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    model: Model
+    problem: Problem
+    positive: int
+    fit: Any
+
+    @property
+    def step(self) -> float:
+        return self.model.complexity
+
+    @cached_property
+    def inference(self) -> Inference | None:
+        return self.fit.inference(self.step) if isinstance(self.fit, HasInference) else None
+
+    @property
+    def y_label(self) -> str:
+        """What a prediction for one row, or for one unit of exposure, stands for."""
+        problem = self.problem
+        if problem.classes:
+            return f"Pr({problem.response} = {problem.classes[self.positive]})"
+        is_rate = problem.train.exposure is not None
+        return _("Rate of {name}").format(name=problem.response) if is_rate else problem.response
+
+    def observed(self, part: Part) -> Floats:
+        """The response on the scale of `Predicted.means`."""
+        if self.problem.classes:
+            return np.where(np.isnan(part.y), np.nan, part.y == self.positive)
+        return part.y
+
+    def predict(self, raw: Floats, exposure: Floats | None = None) -> Predicted:
+        x = self.problem.encode(raw)
+        if not self.problem.classes:
+            return Predicted(
+                self.fit.predict(x, [self.step])[0] * (1 if exposure is None else exposure)
+            )
+        votes = self.fit.classify(x, [self.step])
+        return Predicted(
+            votes.shares[self.positive, 0], votes.winner[0].astype(float), votes.shares[:, 0]
+        )
+
+    def intervals(
+        self, raw: Floats, level: float, exposure: Floats | None = None
+    ) -> dict[str, tuple[Floats, Floats]]:
+        """The `confidence` interval of the mean and the `prediction` one, where they exist."""
+        if self.inference is None:
+            return {}
+        fit, columns = self.inference.fit, self.inference.columns(self.problem.encode(raw))
+        found = {
+            "confidence": fit.confidence_interval(
+                columns, level, None if exposure is None else np.log(exposure)
+            )
+        }
+        return found | (
+            {"prediction": fit.prediction_interval(columns, level)} if fit.is_least_squares else {}
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Fitted):
+    train: Predicted
+    test: Predicted | None
+
+    @cached_property
+    def residuals(self) -> Floats:
+        if self.inference:
+            return self.inference.fit.residuals
+        return self.observed(self.problem.train) - self.train.means
+
+
+def takes_as_classes(model: Model, response: Variable) -> bool:
+    """Two numbers are classes to a model that can take classes, and numbers to any other."""
+    if model.models_cells:
+        return response.levels is not None
+    return isinstance(model, ClassificationModel) and roles.holds_classes(response)
+
+
+def why_unsuited(model: Model, data: TableData) -> str:
+    response = data.response
+    names = {"model": _(model.title), "name": response.name, "count": response.distinct}
+    if takes_as_classes(model, response):
+        too_many = (
+            HasInference in model.capabilities and response.distinct > 2 and not model.models_cells
+        )
+        reason = _(
+            "{model} regression needs two classes, and “{name}” has {count}. "
+            "Pick a positive class to set against the rest."
+        )
+        return reason.format(**names) if too_many and not data.positive else ""
+    if not isinstance(model, RegressionModel):
+        return _("{model} needs classes, and “{name}” has {count:,} different numbers.").format(
+            **names
+        )
+    if response.levels is not None:
+        return _("{model} needs a numeric response, and “{name}” holds categories.").format(**names)
+    if model.needs_counts and not (response.is_whole and not response.span[0] < 0):
+        return _(
+            "{model} needs counts, whole and not negative, which “{name}” does not hold."
+        ).format(**names)
+    return ""
+
+
+@cached_stage
+def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[Analysis]:
+    if reason := why_unsuited(model, data):
+        raise InputError(reason, "model")
+    if not model.takes_exposure and data.exposure:
+        data = data.changed(
+            {
+                "exposure": "",
+                "features": [each.name for each in data.predictors],
+                "target": data.response.name,
+            }
+        )
+    if model.models_cells:
+        data, holdout = data.changed({"test": None}), 0
+    posed, positive = _oriented(
+        model.posed(problem(data, takes_as_classes(model, data.response), holdout, seed)),
+        data,
+        model,
+    )
+    model.check(len(posed.train))
+    fitted = Fitted(model, posed, positive, (yield from model.fitting(posed.rows)))
+    train = yield from _predict(fitted, posed.train)
+    test = (yield from _predict(fitted, posed.test)) if posed.test else None
+    return Analysis(model, posed, positive, fitted.fit, train, test)
+
+
+def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, int]:
+    """With the positive class second where there are two, so that a fit gives its odds."""
+    if not posed.classes:
+        return posed, 0
+    counts = np.bincount(posed.rows.y, minlength=len(posed.classes))
+    positive = roles.find_positive(posed.classes, counts, data.positive)
+    if np.count_nonzero(counts) < 2:
+        raise InputError(_("“{name}” has only one class.").format(name=posed.response), "target")
+    if len(posed.classes) > 2 and HasInference not in model.capabilities:
+        return posed, positive
+
+    def relabelled(part: Part) -> Part:
+        return replace(part, y=np.where(np.isnan(part.y), np.nan, part.y == positive))
+
+    name = posed.classes[positive]
+    other = (
+        posed.classes[1 - positive]
+        if len(posed.classes) == 2
+        else _("not {name}").format(name=name)
+    )
+    test = None if posed.test is None else relabelled(posed.test)
+    return replace(posed, classes=(other, name), train=relabelled(posed.train), test=test), 1
+
+
+def _predict(fitted: Fitted, part: Part) -> Stage[Predicted]:
+    fit, parts = fitted.fit, []
+    cost = fit.work(100) / 100 if isinstance(fit, HasNeighbours) else 10 * part.raw.shape[1]
+    cost = cost if fitted.model.path.is_shared else len(fitted.problem.train)
+    for block in blocks(len(part), max(int(2e6 / cost), 64)):
+        parts.append(
+            fitted.predict(part.raw[block], None if part.exposure is None else part.exposure[block])
+        )
+        if block.stop < len(part):
+            yield Progress(block.stop, len(part))
+    return Predicted.joined(parts)

@@ -1,0 +1,149 @@
+"""Plots that check a fit. Every point knows its row."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.i18n import _
+from engine.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
+from engine.results import Axis, Plot, padded
+from engine.studies.regression.analysis import Analysis
+from engine.studies.scatter import drawn_rows, point_size, sample_caption
+
+_NAMED = 3
+
+
+def all_of(analysis: Analysis) -> list[Plot]:
+    influence = [_leverage(analysis), _cooks(analysis)] if analysis.inference else []
+    return [residuals(analysis), _quantiles(analysis), *influence]
+
+
+def residuals(analysis: Analysis) -> Plot:
+    fit = analysis.inference.fit if analysis.inference else None
+    y, name = analysis.residuals, _("Residual")
+    if fit and not fit.is_least_squares:
+        y, name = fit.deviance_residuals, _("Deviance residual")
+    zero = Rule("zero", "y", 0, colour=Ink.NOISE, stroke="dashed")
+    return _of_rows(
+        analysis,
+        "residuals",
+        _("Residuals against fitted"),
+        (_("Fitted"), name),
+        analysis.train.means,
+        y,
+        [zero],
+    )
+
+
+def _quantiles(analysis: Analysis) -> Plot:
+    from scipy.special import ndtri
+
+    y = analysis.inference.fit.standardised_residuals if analysis.inference else analysis.residuals
+    defined = np.flatnonzero(np.isfinite(y))
+    # R's plotting positions, and its line through the quartiles.
+    offset, x = 3 / 8 if len(defined) <= 10 else 1 / 2, np.full(len(y), np.nan)
+    x[defined[np.argsort(y[defined])]] = ndtri(
+        (np.arange(len(defined)) + 1 - offset) / (len(defined) + 1 - 2 * offset)
+    )
+    guides: list[Mark] = []
+    if len(defined):
+        low, high = np.quantile(y[defined], [0.25, 0.75])
+        ends = np.array([-6.0, 6.0])
+        line = (low + high) / 2 + ends * (high - low) / (2 * ndtri(0.75))
+        guides.append(Line("normal", ends, line, colour=Ink.NOISE, width=1, stroke="dashed"))
+    names = _("Normal quantile"), _("Standardised") if analysis.inference else _("Residual")
+    return _of_rows(analysis, "qq", _("Normal Q–Q of the residuals"), names, x, y, guides)
+
+
+def _leverage(analysis: Analysis) -> Plot:
+    assert analysis.inference is not None
+    fit, h = analysis.inference.fit, np.geomspace(1e-4, 0.999, 200)
+    guides: list[Mark] = []
+    strokes: dict[float, Stroke] = {0.5: "dashed", 1: "solid"}
+    for distance, stroke in strokes.items():
+        edge = np.sqrt(distance * fit.rank * (1 - h) / h)
+        label = _("Cook’s distance {distance:g}").format(distance=distance)
+        guides.append(
+            Line(
+                label,
+                *strands(h, np.array([edge, -edge])),
+                colour=Ink.TEST,
+                width=1,
+                stroke=stroke,
+                label=label,
+            )
+        )
+    names = _("Leverage"), _("Standardised")
+    return _of_rows(
+        analysis,
+        "leverage",
+        _("Residuals against leverage"),
+        names,
+        fit.leverages,
+        fit.standardised_residuals,
+        guides,
+        fit.cooks_distances,
+    )
+
+
+def _cooks(analysis: Analysis) -> Plot:
+    assert analysis.inference is not None
+    numbers, distances = (
+        analysis.problem.train.numbers + 1.0,
+        analysis.inference.fit.cooks_distances,
+    )
+    return _of_rows(
+        analysis,
+        "cooks",
+        _("How much each row moves the fit"),
+        (_("Row"), _("Cook’s distance")),
+        numbers,
+        distances,
+        [],
+    )
+
+
+def _of_rows(
+    analysis: Analysis,
+    key: str,
+    title: str,
+    names: tuple[str, str],
+    x: Floats,
+    y: Floats,
+    guides: list[Mark],
+    importance: Floats | None = None,
+) -> Plot:
+    """The rows where both are defined, with the most important few named."""
+    defined = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    rows, numbers = defined[drawn_rows(x[defined], y[defined])], analysis.problem.train.numbers + 1
+    sizes = np.nan_to_num(np.abs((y if importance is None else importance)[rows]))
+    spans = [np.ptp(each[rows]) if len(rows) else 0 for each in (x, y)]
+    named: list[int] = []
+    for row in rows[np.argsort(-sizes, kind="stable")[:_NAMED]]:
+        crowded = (abs(x[named] - x[row]) < spans[0] / 9) & (abs(y[named] - y[row]) < spans[1] / 14)
+        named += [row] if y[row] and not crowded.any() else []
+    marks = [
+        *guides,
+        Points(
+            "rows",
+            x[rows],
+            y[rows],
+            size=point_size(len(rows)) - 1.5,
+            colour=Ink.FIT,
+            opacity=0.8,
+            rows=numbers[rows],
+        ),
+        *(
+            Label(f"named {k}", x[row], y[row], str(numbers[row]), (0, 0.5), opacity=0.7)
+            for k, row in enumerate(named)
+        ),
+    ]
+    caption = sample_caption(len(rows), len(defined))
+    if undefined := len(x) - len(defined):
+        caption = _("Undefined for {count:,} rows, which are fitted exactly.").format(
+            count=undefined
+        )
+    x_axis, y_axis = (
+        Axis(name, *padded(each[rows] if len(rows) else [0], 0.08))
+        for name, each in zip(names, (x, y), strict=True)
+    )
+    return Plot(key, title, x_axis, y_axis, marks, caption=caption)

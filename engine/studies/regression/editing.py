@@ -1,0 +1,73 @@
+"""What the pointer does on the plot of one predictor. Moving a point edits its row of the table."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data import edits
+from engine.data.tabular import TableData
+from engine.i18n import N_
+from engine.results import Drag, Press
+from engine.settings import Changes
+from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.curves import handles_at, x_axis
+
+TOOLS = {
+    "predict": N_("Predict"),
+    "move": N_("Move"),
+    "add": N_("Add"),
+    "erase": N_("Erase"),
+    "line": N_("My line"),
+}
+
+
+def grab(
+    data: TableData, analysis: Analysis, tool: str, own: Floats | None, press: Press
+) -> Drag | None:
+    train = analysis.problem.train
+    if tool == "line" and own is not None:
+        return _line_mover(handles_at(x_axis(analysis, 0)), own, press)
+    if tool == "add":
+        return lambda to: _written(data, analysis, len(data.table), to)
+    if tool == "predict":
+        return lambda to: {"query": [_rounded(to.x, to.reach_x)]}
+    if (nearest := press.nearest(np.column_stack([train.raw[:, 0], train.y]))) is None:
+        return None
+    row = int(train.numbers[nearest])
+    if tool == "erase":
+        without = edits.delete_rows(data, [row]) if len(train) > 1 else {}
+        return lambda to: without
+    # The point keeps its distance from the pointer, so that a mere click does not move it.
+    dx, dy = train.raw[nearest, 0] - press.x, train.y[nearest] - press.y
+    unmoved = {"data.table": data.table}
+    return lambda to: (
+        unmoved
+        if to == press
+        else _written(data, analysis, row, replace(to, x=to.x + dx, y=to.y + dy))
+    )
+
+
+def _rounded(value: float, reach: float) -> str:
+    return f"{round(value, 1 - math.floor(math.log10(reach))):.15g}"
+
+
+def _written(data: TableData, analysis: Analysis, row: int, at: Press) -> Changes:
+    y = str(max(round(at.y), 0)) if analysis.model.needs_counts else _rounded(at.y, at.reach_y)
+    cells = {analysis.problem.predictors[0].name: _rounded(at.x, at.reach_x), data.response.name: y}
+    return edits.set_row(data, row, cells)
+
+
+def _line_mover(handles: Floats, own: Floats, press: Press) -> Drag:
+    """A press near an end tilts the line about its far handle, and one in the middle shifts it."""
+    heights, along = own[0] + own[1] * handles, (press.x - handles[0]) / (handles[1] - handles[0])
+    pivot = 1 if along < 1 / 3 else 0 if along > 2 / 3 else None
+
+    def drag(to: Press) -> Changes:
+        slope = own[1]
+        if pivot is not None:
+            slope = (to.y - heights[pivot]) / (press.x - handles[pivot])
+        return {"line": (to.y - slope * (to.x if pivot is None else press.x), slope)}
+
+    return drag

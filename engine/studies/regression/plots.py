@@ -1,0 +1,257 @@
+"""Plots of a whole fit: against the truth, its coefficients, their paths, and its working."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.formatting import readable
+from engine.i18n import _
+from engine.marks import Bars, Equation, Ink, Line, Mark, Over, Points, Rule, Term, strands
+from engine.models.capabilities import HasCoefficients, HasPenalty
+from engine.results import Axis, Column, Plot, Table, padded
+from engine.studies.paths import focus_rule, path_axis, picks_step
+from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.curves import title
+from engine.studies.regression.tables import equation
+from engine.studies.scatter import (
+    axis_for,
+    class_points,
+    drawn_rows,
+    jittered,
+    point_size,
+    sample_caption,
+)
+
+_MOST_TERMS = 14
+_MOST_NAMED_PATHS = 7
+_MOST_CELLS = 64
+
+
+def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
+    problem = analysis.problem
+    part, predicted = (problem.test, analysis.test) if on_test else (problem.train, analysis.train)
+    assert part is not None
+    assert predicted is not None
+    known = np.flatnonzero(~np.isnan(part.y))
+    rows = known[drawn_rows(predicted.means[known], part.y[known])]
+    means, y, numbers = predicted.means[rows], part.y[rows], part.numbers[rows] + 1
+    size = point_size(len(rows)) - 1
+    if problem.classes:
+        points = np.column_stack([means, jittered(y, True)])
+        marks = class_points(points, y.astype(int), problem.classes, size, numbers)
+        x_axis, y_axis = (
+            Axis(analysis.y_label, -0.03, 1.03),
+            axis_for(_("Actual"), y, problem.classes),
+        )
+    else:
+        ends = np.array(padded(np.concatenate([means[np.isfinite(means)], y])))
+        marks = [
+            Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect")),
+            Points("rows", y, means, size=size, colour=Ink.FIT, opacity=0.75, rows=numbers),
+        ]
+        x_axis = Axis(_("Actual {name}").format(name=problem.response), *ends)
+        y_axis = Axis(_("Predicted"), *ends)
+    heading = _("Predicted against actual, on the test rows") if on_test else title(analysis)
+    caption = " ".join(filter(None, [equation(analysis), sample_caption(len(rows), len(known))]))
+    return Plot(
+        "tested" if on_test else "predicted", heading, x_axis, y_axis, marks, caption=caption
+    )
+
+
+def cells(analysis: Analysis) -> Plot:
+    """Observed and expected counts, cell by cell where they are few enough to tell apart."""
+    problem = analysis.problem
+    observed, expected = problem.train.y, analysis.train.means
+    if len(observed) > _MOST_CELLS:
+        return against_actual(analysis)
+    places = np.arange(1.0, len(observed) + 1)
+    marks = [
+        Bars(
+            "observed",
+            places - 0.4,
+            places + 0.4,
+            0 * places,
+            observed,
+            colour=Ink.FIT,
+            opacity=0.55,
+            label=_("Observed"),
+        ),
+        Points(
+            "expected",
+            places,
+            expected,
+            size=8,
+            shape="diamond",
+            colour=Ink.TEST,
+            label=_("Expected"),
+            rows=places.astype(int),
+        ),
+    ]
+    x = Axis(_("Cell, as numbered in the table of cells"), 0.3, len(places) + 0.7, whole=True)
+    y = Axis(problem.response, 0, 1.08 * max(observed.max(), expected.max(), 1))
+    return Plot(
+        "cells",
+        _("{model}: observed and expected").format(model=analysis.model.full_name),
+        x,
+        y,
+        marks,
+    )
+
+
+def coefficients(analysis: Analysis, level: float) -> Plot:
+    assert isinstance(analysis.fit, HasCoefficients)
+    found = analysis.fit.coefficients([analysis.step])
+    ends = (
+        np.array(analysis.inference.fit.coefficients.interval(level))
+        if analysis.inference
+        else found.values
+    )
+    effects, ends = found.values[0] * found.spreads, ends * found.spreads
+    usable = 1 + np.flatnonzero(np.isfinite(effects[1:]))
+    terms = np.sort(usable[np.argsort(-np.abs(effects[usable]), kind="stable")[:_MOST_TERMS]])
+    places = np.arange(float(len(terms)))
+    marks: list[Mark] = [Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed")]
+    if analysis.inference:
+        label = _("{level:g} % interval").format(level=100 * level)
+        marks.append(
+            Line(
+                "intervals",
+                *strands(ends.T[terms], np.column_stack([places, places])),
+                colour=Ink.FIT,
+                label=label,
+            )
+        )
+    marks.append(Points("estimates", effects[terms], places, size=8, colour=Ink.FIT))
+    reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
+    ticks = tuple((place, found.names[term]) for place, term in zip(places, terms, strict=True))
+    return Plot(
+        "coefficients",
+        _("Coefficients"),
+        Axis(_("Per SD, or per level"), *padded(reach[np.isfinite(reach)], 0.08)),
+        Axis("", -0.6, max(len(terms), 1) - 0.4, flipped=True, ticks=ticks or ((0, ""),)),
+        marks,
+        caption=_("The {count} largest are drawn.").format(count=len(terms))
+        if len(terms) < len(usable)
+        else "",
+    )
+
+
+def penalty_path(analysis: Analysis) -> Plot:
+    assert isinstance(analysis.fit, HasPenalty)
+    model, (low, high) = analysis.model, analysis.fit.penalties()
+    penalties = np.geomspace(min(low, analysis.step), max(high, analysis.step), 120)
+    found = analysis.fit.coefficients(penalties.tolist())
+    effects = (found.values * found.spreads).T[1:]
+    order = np.argsort(-np.abs(effects).max(axis=1, initial=0), kind="stable")
+    named, rest = order[:_MOST_NAMED_PATHS], order[_MOST_NAMED_PATHS:100]
+    marks: list[Mark] = [focus_rule(analysis.step), Rule("zero", "y", 0, colour=Ink.NOISE)]
+    if len(rest):
+        marks.append(
+            Line(
+                "others",
+                *strands(penalties, effects[rest]),
+                colour=Ink.NOISE,
+                width=1,
+                label=_("others"),
+            )
+        )
+    marks += [
+        Line(f"path {k}", penalties, effects[term], colour=k, label=found.names[term + 1])
+        for k, term in enumerate(named)
+    ]
+    y = Axis(_("Per SD, or per level"), *padded(np.append(effects, 0)))
+    x = path_axis(model, penalties[0], penalties[-1])
+    return Plot(
+        "path",
+        _("Coefficients as the penalty grows"),
+        x,
+        y,
+        marks,
+        grab=picks_step(model.path, model.path.most),
+    )
+
+
+def compared(analysis: Analysis, table: Table) -> Plot:
+    by_key = {
+        column.key: np.array(column.cells, dtype=float)
+        for column in table.columns
+        if column.key in {"step", "aic"}
+    }
+    steps, aic, model = by_key["step"], by_key["aic"], analysis.model
+    marks = [
+        focus_rule(analysis.step),
+        Line("aic", steps, aic, colour=Ink.TEST, label=_("AIC")),
+        Points("aic", steps, aic, colour=Ink.TEST),
+    ]
+    y = Axis(_("AIC"), *padded(aic[np.isfinite(aic)] if np.isfinite(aic).any() else [0], 0.1))
+    x = path_axis(model, steps[0], steps[-1])
+    return Plot(
+        "compared",
+        _("Fit against complexity: a lower AIC is better"),
+        x,
+        y,
+        marks,
+        grab=picks_step(model.path, steps[-1]),
+    )
+
+
+def working(x: Floats, y: Floats, own: Floats | None) -> Plot:
+    """The least-squares line from its sums, and its RSS beside that of the user's line."""
+    across, up = x - x.mean(), y - y.mean()
+    slope = across @ up / (across @ across)
+    intercept, rss = y.mean() - slope * x.mean(), float(np.sum((up - slope * across) ** 2))
+    lines: list[tuple[str, Sequence[Term], float]] = [
+        (
+            "w₁",
+            [
+                Over("Σ(x − x̄)(y − ȳ)", "Σ(x − x̄)²"),
+                " = ",
+                Over(_number(across @ up), _number(across @ across)),
+            ],
+            slope,
+        ),
+        (
+            "w₀",
+            [f"ȳ − w₁x̄ = {_number(y.mean())} − {_factor(slope)}·{_factor(x.mean())}"],
+            intercept,
+        ),
+        (_("RSS"), ["Σ(y − w₀ − w₁x)²"], rss),
+    ]
+    if own is not None:
+        lines.append(
+            (
+                _("Your RSS"),
+                [f"Σ(y − {_factor(own[0])} − {_factor(own[1])}·x)²"],
+                float(np.sum((y - own[0] - own[1] * x) ** 2)),
+            )
+        )
+    marks: list[Mark] = [
+        Equation(
+            name,
+            0.01,
+            row,
+            0.99,
+            [f"{name} = ", *terms, f" = {_number(value)}"],
+            colour=Ink.BIAS if row == 3 else Ink.TRUTH,
+        )
+        for row, (name, terms, value) in enumerate(lines)
+    ]
+    names, _terms, values = zip(*lines, strict=True)
+    numbers = Table(
+        "working",
+        _("Least squares"),
+        [Column("name", _("Name"), names), Column("value", _("Value"), values)],
+    )
+    axes = Axis("", 0, 1), Axis("", -0.5, 3.5, flipped=True)
+    return Plot(
+        "working", _("Least squares, worked out"), *axes, marks, has_axes=False, numbers=numbers
+    )
+
+
+def _number(value: float) -> str:
+    return readable(float(value)).replace("-", "−")
+
+
+def _factor(value: float) -> str:
+    return f"({_number(value)})" if value < 0 else _number(value)

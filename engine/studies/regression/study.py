@@ -1,0 +1,260 @@
+"""The settings of the Regression study, and its run."""
+
+from collections.abc import Collection
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.data.problem import training_rows
+from engine.data.roles import holds_classes
+from engine.data.source import Source
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, RowValues, Several
+from engine.i18n import N_, _
+from engine.models import MODELS
+from engine.models.base import Model
+from engine.models.capabilities import HasInference, HasNodes, HasPenalty
+from engine.models.regression import Linear, Logistic, Poisson
+from engine.models.tree import Tree
+from engine.progress import Run, Stage
+from engine.results import Note
+from engine.settings import Changes, Nested
+from engine.studies.paths import path_offers
+from engine.studies.regression import tables
+from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
+from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
+from engine.studies.regression.editing import TOOLS
+from engine.studies.regression.views import VIEWS, Showing
+from engine.study import HoldoutSetting, Predictions, SeedSetting, Study, instead
+
+_RECASTING = {
+    "data",
+    "data.target",
+    "data.features",
+    "data.exposure",
+    "data.categorical",
+    "data.numeric",
+}
+
+
+class Regression(Study):
+    example = "line"
+
+    model: Annotated[
+        Model, Nested(N_("Model"), MODELS, help=N_("What is fitted."), place=Place.MODEL)
+    ] = Linear()
+    holdout: HoldoutSetting = 0.0
+    residuals: Annotated[
+        str,
+        Choice(N_("Residuals"), RESIDUALS, help=N_("How the misses are drawn."), place=Place.PLOTS),
+    ] = "segments"
+    effects_from: Annotated[
+        str,
+        Name(
+            N_("Starting at"),
+            help=N_("The first predictor whose effect is drawn."),
+            place=Place.PLOTS,
+        ),
+    ] = ""
+    query: Annotated[
+        tuple[str, ...],
+        RowValues(N_("Row"), help=N_("One value for each predictor."), place=Place.QUERY),
+    ] = ()
+    line: Annotated[
+        tuple[float, ...],
+        Several(
+            N_("My line"),
+            Number("", -1e100, 1e100),
+            most=2,
+            placeholder="w₀, w₁",
+            help=N_("The intercept and slope of a line of your own. You can drag it on the plot."),
+            place=Place.PLOTS,
+        ),
+    ] = ()
+    level: Annotated[
+        float,
+        Number(
+            N_("Level of intervals"),
+            0.01,
+            0.9999,
+            slider=(0.5, 0.99),
+            help=N_("The confidence of every band and interval."),
+        ),
+    ] = 0.95
+    node: Annotated[
+        int,
+        Number(
+            N_("Node"),
+            0,
+            10**8,
+            whole=True,
+            help=N_("The node of a tree that is picked out."),
+            place=Place.NOWHERE,
+        ),
+    ] = 0
+    seed: SeedSetting = 1
+    tool: Annotated[
+        str,
+        Choice(
+            N_("Pointer"), TOOLS, help=N_("What a press on the plot does."), place=Place.TOOLBAR
+        ),
+    ] = "move"
+    view: Annotated[
+        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
+    ] = "fit"
+
+    def run(self, data: Source) -> Run:
+        assert isinstance(data, TableData)
+        if self.view not in self._views(data):
+            raise InputError(_("This view is not available for this model and data."), "view")
+        if len(self.line) == 1:
+            raise InputError(_("Give two numbers, w₀ and w₁."), "line")
+        analysis = yield from analyse(data, self.model, self.holdout, self.seed)
+        compared = None
+        if self.view == "compare":
+            last = (
+                len(analysis.problem.predictors)
+                if self.model.models_cells
+                else self.model.complexity + 3
+            )
+            steps = sorted(
+                {
+                    self.model.complexity,
+                    *(s for s in self.model.ladder(len(analysis.problem.train)) if s <= last),
+                }
+            )
+            compared = yield from tables.compare(analysis, steps)
+        yield Showing(self, data, analysis, compared).result
+
+    def predicts_classes(self, data: Source) -> bool:
+        assert isinstance(data, TableData)
+        return takes_as_classes(self.model, data.response) and not self.model.models_cells
+
+    def predictions(self, data: Source) -> Stage[Predictions]:
+        assert isinstance(data, TableData)
+        analysis = yield from analyse(data, self.model, self.holdout, self.seed)
+        problem = analysis.problem
+        part, found = (
+            (problem.test, analysis.test)
+            if problem.test and analysis.test
+            else (problem.train, analysis.train)
+        )
+        rows = (
+            _("its training rows")
+            if part is problem.train
+            else _("{count:,} test rows").format(count=len(part))
+        )
+        about, known = (
+            _("{model}, on {rows}").format(model=self.model.full_name, rows=rows),
+            ~np.isnan(part.y),
+        )
+        if found.winner is None or found.shares is None:
+            return Predictions(about, part.y[known], found.means[known])
+        return Predictions(
+            about, part.y[known], found.winner[known], problem.classes, found.shares[:, known]
+        )
+
+    def can_use(self, data: Source) -> bool:
+        return isinstance(data, TableData)
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        reason = _("“{name}” is not a table.").format(name=_(chosen.title))
+        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+
+    def tool_for(self, data: TableData) -> str:
+        """The tool in effect, which is none where there is no plot for it."""
+        tools = self._tools(data)
+        return self.tool if self.tool in tools else next(iter(tools), "")
+
+    def offers(self, data: Source) -> dict[str, Offer]:
+        assert isinstance(data, TableData)
+        model, names = self.model, [each.name for each in data.predictors]
+        suited = {
+            name: kind.title
+            for name, kind in MODELS.items()
+            if name == model.id or _could_suit(kind(), data)
+        }
+        is_curve = self.view == "fit" and len(names) == 1 and not model.models_cells
+        has_classes = self.predicts_classes(data)
+        return {
+            **path_offers(model, training_rows(data, self.holdout)),
+            "model": Offer(options=suited),
+            "view": Offer(options=self._views(data)),
+            "tool": Offer(options=self._tools(data), automatic=self.tool_for(data)),
+            "line": Offer(hidden=self.tool_for(data) != "line"),
+            "residuals": Offer(hidden=not is_curve or has_classes),
+            "effects_from": Offer(
+                options={name: name for name in names},
+                automatic=next(iter(names), ""),
+                hidden=self.view != "effects" or len(names) <= MOST_EFFECTS,
+            ),
+            "query": Offer(
+                parts=tuple((each.name, each.levels) for each in data.predictors),
+                hidden=model.models_cells or self.view not in {"fit", "effects"},
+            ),
+            "level": Offer(hidden=HasInference not in model.capabilities),
+            "holdout": Offer(hidden=model.models_cells or data.test is not None),
+            "seed": Offer(hidden=not self.holdout),
+            "positive": Offer(place=Place.DATA) if has_classes else HIDDEN,
+            "exposure": Offer(place=Place.DATA) if model.takes_exposure else HIDDEN,
+            "model.metric": Offer(place=Place.MORE),
+        }
+
+    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+        assert isinstance(data, TableData)
+        changes: dict[str, Any] = {}
+        is_misfit = len(self.query) not in (0, len(data.predictors)) and "query" not in changed
+        if _RECASTING & {*changed} or is_misfit:
+            changes |= {"query": (), "line": (), "effects_from": ""}
+        if "data" in changed:
+            changes["tool"] = "move" if data.id == self.example else "predict"
+        if "line" in changed and self.line:
+            changes["tool"] = "line"
+        is_own_choice = any(key.partition(".")[0] == "model" for key in changed)
+        if (
+            _RECASTING & {*changed}
+            and not is_own_choice
+            and ("data" in changed or why_unsuited(self.model, data))
+        ):
+            changes["model"] = _usual_model(data).id
+        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        if {*changed} - {"node", "view"}:
+            changes["node"] = 0
+        if not is_own_choice or "model" in changed:
+            changes |= settled.model.fitted_to(training_rows(data, self.holdout))
+        return changes | ({} if self.view in settled._views(data) else {"view": "fit"})
+
+    def _views(self, data: TableData) -> dict[str, str]:
+        model = self.model
+        offered = {
+            "tree": HasNodes in model.capabilities,
+            "path": HasPenalty in model.capabilities,
+            "effects": len(data.predictors) > 1 and not model.models_cells,
+            "compare": HasInference in model.capabilities and bool(model.path.field),
+            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
+        }
+        return {view: title for view, title in VIEWS.items() if offered.get(view, True)}
+
+    def _tools(self, data: TableData) -> dict[str, str]:
+        if (
+            self.view != "fit"
+            or self.model.models_cells
+            or [p.levels for p in data.predictors] != [None]
+        ):
+            return {}
+        is_rate = self.model.takes_exposure and data.exposure
+        if self.predicts_classes(data) or is_rate or data.numeric:
+            return {"predict": TOOLS["predict"]}
+        return TOOLS
+
+
+def _could_suit(model: Model, data: TableData) -> bool:
+    """Logistic regression is offered for many classes too, since a positive class cures that."""
+    return takes_as_classes(model, data.response) or not why_unsuited(model, data)
+
+
+def _usual_model(data: TableData) -> type[Model]:
+    if holds_classes(data.response):
+        return Logistic if data.response.distinct <= 2 else Tree
+    return Poisson if data.exposure else Linear

@@ -1,0 +1,155 @@
+"""The headline values and the notes of a fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.matching import typed_row
+from engine.data.problem import Part
+from engine.evaluation.residuals import ErrorSums
+from engine.formatting import readable
+from engine.i18n import _
+from engine.models.capabilities import HasWarnings
+from engine.results import Column, Note, Table, Value
+from engine.studies.regression.analysis import Analysis, Predicted
+
+# Pearson's χ² must be both this many times its degrees of freedom and unlikely by chance.
+_OVERDISPERSED, _UNLIKELY = 1.5, 0.01
+
+
+def of_fit(analysis: Analysis) -> list[Value]:
+    problem, inference = analysis.problem, analysis.inference
+    rows = _("Cells") if analysis.model.models_cells else _("Rows used")
+    values = [Value("rows_used", rows, len(problem.train))]
+    if inference and inference.fit.is_least_squares:
+        fit, exact = inference.fit, _("Undefined where the fit is exact, or the response constant.")
+        values += [
+            Value("r2", "R²", fit.r2, digits=4, help=exact * bool(np.isnan(fit.r2))),
+            Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2, digits=4),
+            Value("rss", _("RSS"), fit.deviance, digits=5),
+            Value("sigma", _("Residual SE"), fit.sigma, digits=4, headline=False),
+            Value(
+                "f_statistic",
+                "F",
+                fit.f_statistic,
+                digits=4,
+                help=exact * bool(np.isnan(fit.f_statistic)),
+            ),
+        ]
+    elif inference:
+        fit = inference.fit
+        values += [
+            Value("deviance", _("Deviance"), fit.deviance, digits=5),
+            Value("null_deviance", _("Null deviance"), fit.null_deviance, digits=5),
+        ]
+        if analysis.model.takes_exposure:
+            about = _("Pearson’s χ² over its degrees of freedom. A Poisson model expects 1.")
+            values.append(Value("dispersion", _("Dispersion"), fit.pearson_dispersion, help=about))
+    elif not problem.classes:
+        sums = ErrorSums.of(problem.train.y, analysis.train.means)
+        values += [
+            Value("r2", "R²", sums.value("r2"), digits=4),
+            Value("rss", _("RSS"), sums.squared, digits=5),
+        ]
+    if inference:
+        fit = inference.fit
+        values += [
+            Value(
+                "df_residual", _("Residual df"), fit.df_residual, headline=not fit.is_least_squares
+            ),
+            Value("p_value", _("p against no predictors"), fit.p_value, headline=False),
+            Value("aic", _("AIC"), fit.aic, digits=5),
+        ]
+    train, test = (
+        (_("Training error"), _("Test error"))
+        if problem.classes
+        else (_("Training MSE"), _("Test MSE"))
+    )
+    shown = problem.test is not None or not inference or bool(problem.classes)
+    values.append(
+        Value("train_error", train, _error(problem.train, analysis.train), digits=4, headline=shown)
+    )
+    if problem.test and analysis.test:
+        values.append(Value("test_error", test, _error(problem.test, analysis.test), digits=4))
+    return values
+
+
+def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[list[Value], Table]:
+    problem = analysis.problem
+    raw = typed_row(problem.predictors, query, problem.typical)[None]
+    predicted = analysis.predict(raw)
+    values = [
+        Value("prediction", _("Prediction"), predicted.means[0], digits=4, help=analysis.y_label)
+    ]
+    if predicted.winner is not None:
+        values = [
+            Value("prediction", _("Prediction"), problem.classes[int(predicted.winner[0])]),
+            Value("probability", analysis.y_label, predicted.means[0], headline=False),
+        ]
+    names = {
+        "confidence": _("{level:g} % confidence interval"),
+        "prediction": _("{level:g} % prediction interval"),
+    }
+    lines = [(analysis.y_label, readable(predicted.means[0], 6))]
+    for kind, (low, high) in analysis.intervals(raw, level).items():
+        name = names[kind].format(level=100 * level)
+        values += [
+            Value(
+                f"{kind}_low", _("{interval} from").format(interval=name), low[0], headline=False
+            ),
+            Value(
+                f"{kind}_high", _("{interval} to").format(interval=name), high[0], headline=False
+            ),
+        ]
+        lines.append((name, _("{} to {}").format(readable(low[0], 6), readable(high[0], 6))))
+    if len(lines) > 1 and not problem.classes:
+        ends = (readable(value.value) for value in values[-2:])
+        label = _("{level:g} % interval").format(level=100 * level)
+        values.append(Value("interval", label, _("{} to {}").format(*ends), help=lines[-1][0]))
+    lines += [
+        (p.name, f"{value:.10g}" if p.levels is None else p.levels[int(value)])
+        for p, value in zip(problem.predictors, raw[0], strict=True)
+    ]
+    what, value = zip(*lines, strict=True)
+    columns = [Column("name", _("What"), what), Column("value", _("Value"), value)]
+    return values, Table(
+        "query", _("The prediction, and the row that it is for"), columns, _("Prediction")
+    )
+
+
+def of_own_line(analysis: Analysis, own: Floats) -> Value:
+    train = analysis.problem.train
+    rss = float(np.sum((train.y - own[0] - own[1] * train.raw[:, 0]) ** 2))
+    return Value("own_rss", _("Your RSS"), rss, digits=5)
+
+
+def notes(analysis: Analysis) -> list[Note]:
+    from scipy.special import chdtrc
+
+    texts = analysis.fit.warnings(analysis.step) if isinstance(analysis.fit, HasWarnings) else []
+    if inference := analysis.inference:
+        fit = inference.fit
+        dispersion = fit.pearson_dispersion if analysis.model.takes_exposure else 1
+        if (
+            dispersion > _OVERDISPERSED
+            and chdtrc(fit.df_residual, dispersion * fit.df_residual) < _UNLIKELY
+        ):
+            text = _(
+                "Overdispersion: counts vary {times:.3g} times as much as Poisson’s, "
+                "so the standard errors are about {factor:.2g} times too small."
+            )
+            texts.append(text.format(times=dispersion, factor=dispersion**0.5))
+        if fit.is_least_squares and fit.deviance == 0:
+            texts.append(
+                _("The fit is exact, which leaves no error to base tests or intervals on.")
+            )
+    return [Note(text) for text in (*texts, *analysis.problem.notes)]
+
+
+def _error(part: Part, predicted: Predicted) -> float | None:
+    known = ~np.isnan(part.y)
+    losses = (
+        (part.y - predicted.means) ** 2 if predicted.winner is None else part.y != predicted.winner
+    )
+    return float(np.mean(losses[known])) if known.any() else None

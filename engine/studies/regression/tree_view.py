@@ -1,0 +1,242 @@
+"""A tree as a diagram, linked to the part of the data that its chosen node covers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.formatting import readable, shortened
+from engine.i18n import _
+from engine.marks import Bars, Ink, Label, Line, Mark, Points, strands
+from engine.results import Axis, Column, Drag, Plot, Press, Table
+from engine.studies.regression import curves
+from engine.studies.regression.analysis import Analysis
+from engine.studies.scatter import class_points, drawn_rows, jittered, point_size
+
+if TYPE_CHECKING:
+    from engine.models.cart import Tree
+
+_LEVELS = 3
+_MOST_LISTED = 2_000
+_MOST_REGIONS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class TreeView:
+    analysis: Analysis
+    wanted: int
+
+    @cached_property
+    def _tree(self) -> "Tree":
+        return self.analysis.fit.tree
+
+    @property
+    def _chosen(self) -> int:
+        return self.wanted if self.wanted < len(self._tree.left) else 0
+
+    @cached_property
+    def _parents(self) -> Ints:
+        parents, inner = np.full(len(self._tree.left), -1), np.flatnonzero(self._tree.left >= 0)
+        parents[self._tree.left[inner]] = parents[self._tree.left[inner] + 1] = inner
+        return parents
+
+    @cached_property
+    def _columns(self) -> list[tuple[int, str | None]]:
+        """For each encoded column, its predictor's place, and its level if it has one."""
+        predictors = enumerate(self.analysis.problem.predictors)
+        return [(place, level) for place, p in predictors for level in p.levels or [None]]
+
+    def diagram(self) -> Plot:
+        """A few levels from left to right, starting far enough down to show the chosen node."""
+        tree, way = self._tree, self._way_to(self._chosen)
+        below = int(tree.left[self._chosen] >= 0)
+        top = way[max(len(way) - 1 + below - _LEVELS, 0)]
+        places: dict[int, tuple[int, float]] = {}
+        ends: list[int] = []
+
+        def place(node: int, level: int) -> float:
+            if level == _LEVELS or tree.left[node] < 0:
+                ends.append(node)
+                y = len(ends) - 1.0
+            else:
+                y = sum(place(int(tree.left[node]) + side, level + 1) for side in (0, 1)) / 2
+            places[node] = level, y
+            return y
+
+        place(top, 0)
+        nodes = list(places)
+        x, y = np.array([places[node] for node in nodes], dtype=float).T
+        links = np.array(
+            [[*places[self._parents[n]], *places[n]] for n in nodes if n != top]
+        ).reshape(-1, 4)
+        x0, y0, x1, y1 = links.T
+        elbows = strands(
+            np.column_stack([x0, x0, x1 - 0.47]),
+            np.column_stack([y0 + 0.4 * np.sign(y1 - y0), y1, y1]),
+        )
+        at = [nodes.index(self._chosen)]
+        marks = [
+            Line("links", *elbows, colour=Ink.NOISE, width=1),
+            *self._shaded(np.array(nodes), x - 0.47, x + 0.47, y - 0.4, y + 0.4),
+            Bars(
+                "chosen",
+                x[at] - 0.47,
+                x[at] + 0.47,
+                y[at] - 0.4,
+                y[at] + 0.4,
+                colour=Ink.ACCENT,
+                hollow=True,
+            ),
+        ]
+        for slot, node in enumerate(nodes):
+            more = " ▸" if node in ends and tree.left[node] >= 0 else ""
+            rule = ("◂ " if node == top and top else "") + self._condition(node, 13)
+            outcome = _("{value}, n = {rows:,}").format(
+                value=self._outcome(node), rows=int(tree.rows[node])
+            )
+            marks.append(Label(f"rule {slot}", *places[node], rule, (0.5, 0.88), bold=True))
+            marks.append(Label(f"value {slot}", *places[node], outcome + more, (0.5, 0.12)))
+
+        def grab(press: Press) -> Drag | None:
+            under = np.flatnonzero((abs(x - press.x) < 0.47) & (abs(y - press.y) < 0.45))
+            return (lambda to: {"node": nodes[under[0]]}) if len(under) else None
+
+        spare = max(6 - len(ends), 0) / 2
+        axes = (
+            Axis("", -0.5, max(x.max(), 2) + 0.5),
+            Axis("", -0.5 - spare, len(ends) - 0.5 + spare, flipped=True),
+        )
+        title = _("A tree with {leaves:,} leaves").format(leaves=int((tree.left < 0).sum()))
+        caption = _("Click a box to see its rows, or to follow the tree beyond it.")
+        return Plot(
+            "tree",
+            title,
+            *axes,
+            marks,
+            caption=caption,
+            has_axes=False,
+            grab=grab,
+            numbers=self.table(),
+        )
+
+    def linked(self, level: float) -> Plot:
+        """The steps along one predictor, or the regions of the two that split the most rows."""
+        analysis, tree, problem = self.analysis, self._tree, self.analysis.problem
+        inner = tree.left >= 0
+        owners = np.array([place for place, _level in self._columns])[tree.column[inner]]
+        use = np.bincount(owners, tree.weight[inner], len(problem.predictors))
+        places = np.sort(np.argsort(-use, kind="stable")[:2])
+        rows = drawn_rows(*problem.train.raw[:, places].T)
+        points = np.column_stack(
+            [
+                jittered(problem.train.raw[rows, p], bool(problem.predictors[p].levels), p)
+                for p in places
+            ]
+        )
+        if len(places) == 1:
+            plot = curves.fit_plot(analysis, level, "none")
+            shown = next(mark for mark in plot.marks if isinstance(mark, Points))
+            assert shown.rows is not None
+            rows = np.searchsorted(problem.train.numbers + 1, shown.rows)
+            points = np.column_stack([shown.x, shown.y])
+        else:
+            plot = self._regions(places, rows, points, is_exact=int(np.count_nonzero(use)) <= 2)
+        x = problem.rows.x[rows]
+        inside = tree.leaves(x, [tree.depth[self._chosen]])[0] == self._chosen
+        rings = Points(
+            "inside",
+            *points[inside & bool(self._chosen)].T,
+            size=9,
+            shape="ring",
+            colour=Ink.ACCENT,
+            label=_("In the chosen box"),
+        )
+
+        def grab(press: Press) -> Drag | None:
+            row = press.nearest(points)
+            return None if row is None else lambda to: {"node": int(tree.leaves(x[[row]])[0, 0])}
+
+        return replace(plot, key="regions", marks=[*plot.marks, rings], grab=grab)
+
+    def table(self) -> Table:
+        tree = self._tree
+        leaves = np.flatnonzero(tree.left < 0)
+        title = (
+            _("Leaves")
+            if len(leaves) <= _MOST_LISTED
+            else _("The first {count:,} leaves").format(count=_MOST_LISTED)
+        )
+        leaves, classes = leaves[:_MOST_LISTED], self.analysis.problem.classes
+        values = [classes[int(k)] for k in tree.value[leaves]] if classes else tree.value[leaves]
+        rules = [
+            _(" and ").join(self._condition(n) for n in self._way_to(int(leaf))[1:])
+            or self._condition(0)
+            for leaf in leaves
+        ]
+        columns = [
+            Column("value", _("Prediction"), values),
+            Column("rows", _("Rows"), tree.rows[leaves]),
+            Column("rule", _("Rule"), rules),
+        ]
+        return Table("leaves", title, columns, _("Leaves"))
+
+    def _regions(self, places: Ints, rows: Ints, points: Floats, is_exact: bool) -> Plot:
+        problem, tree = self.analysis.problem, self._tree
+        x, y = (curves.x_axis(self.analysis, int(place)) for place in places)
+        leaves, marks = np.flatnonzero(tree.left < 0), list[Mark]()
+        if not any(problem.predictors[place].levels for place in places):
+            leaves = leaves if is_exact and len(leaves) <= _MOST_REGIONS else leaves[:0]
+            edges = np.array([self._box(node, places, x, y) for node in (*leaves, self._chosen)]).T
+            marks = self._shaded(leaves, *edges[:, :-1])
+            marks.append(Bars("chosen", *edges[:, -1:], colour=Ink.ACCENT, hollow=True))
+        numbers, size = problem.train.numbers[rows] + 1, point_size(len(rows)) - 2
+        if problem.classes:
+            marks += class_points(points, problem.rows.y[rows], problem.classes, size, numbers)
+        else:
+            marks.append(Points("rows", *points.T, size=size, colour=Ink.DATA, rows=numbers))
+        caption = "" if is_exact else _("The tree splits on other predictors too.")
+        return Plot("regions", _("Where it splits"), x, y, marks, caption=caption)
+
+    def _box(self, node: int, places: Ints, x: Axis, y: Axis) -> list[float]:
+        """The left, right, bottom and top of a node's region in the plane of two predictors."""
+        tree, edges = self._tree, [x.low, x.high, y.low, y.high]
+        for child in self._way_to(node)[1:]:
+            parent = self._parents[child]
+            for axis in np.flatnonzero(places == self._columns[tree.column[parent]][0]):
+                edges[2 * axis + int(child == tree.left[parent])] = float(tree.threshold[parent])
+        return edges
+
+    def _shaded(self, nodes: Ints, *edges: Floats) -> list[Mark]:
+        """Rectangles in the colour of each node's class, or as dark as its value is high."""
+        values, classes = self._tree.value[nodes], self.analysis.problem.classes
+        if classes:
+            return [
+                Bars(f"class {k}", *(edge[values == k] for edge in edges), colour=k, opacity=0.25)
+                for k in range(len(classes))
+            ]
+        low, high = self._tree.value.min(), self._tree.value.max()
+        strengths = 0.07 + 0.48 * (values - low) / (high - low or 1)
+        return [Bars("values", *edges, colour=Ink.FIT, strengths=strengths)]
+
+    def _way_to(self, node: int) -> list[int]:
+        way = [int(node)]
+        while way[-1]:
+            way.append(int(self._parents[way[-1]]))
+        return way[::-1]
+
+    def _condition(self, node: int, room: int = 200) -> str:
+        if not node:
+            return _("All rows")
+        tree, parent = self._tree, self._parents[node]
+        (place, level), is_left = self._columns[tree.column[parent]], node == tree.left[parent]
+        name = shortened(self.analysis.problem.predictors[place].name, room)
+        if level is None:
+            threshold = f"{tree.threshold[parent]:.{5 if room < 200 else 10}g}"
+            return f"{name} {'≤' if is_left else '>'} {threshold}"
+        return f"{name} {'≠' if is_left else '='} {shortened(level, max(room + 6 - len(name), 5))}"
+
+    def _outcome(self, node: int) -> str:
+        classes, value = self.analysis.problem.classes, self._tree.value[node]
+        return shortened(classes[int(value)], 11) if classes else readable(value)

@@ -1,0 +1,153 @@
+"""What each view of the Regression study shows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.matching import typed_row
+from engine.data.tabular import TableData
+from engine.i18n import N_, _
+from engine.marks import Ink, Points
+from engine.models.capabilities import HasCoefficients
+from engine.results import Layout, Note, Plot, Result, Table
+from engine.studies.regression import curves, diagnostics, editing, plots, summary, tables
+from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.tree_view import TreeView
+
+if TYPE_CHECKING:
+    from engine.studies.regression.study import Regression
+
+VIEWS = {
+    "fit": N_("Fit"),
+    "tree": N_("Tree"),
+    "path": N_("Path"),
+    "effects": N_("Effects"),
+    "compare": N_("Compare"),
+    "diagnostics": N_("Diagnostics"),
+    "rows": N_("Rows"),
+}
+Shown = tuple[list[Plot], list[Table], Layout]
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    settings: "Regression"
+    data: TableData
+    analysis: Analysis
+    compared: Table | None = None
+
+    def result(self) -> Result:
+        analysis, settings = self.analysis, self.settings
+        shown, listed, layout = {
+            "fit": self._fit,
+            "tree": self._tree,
+            "path": self._path,
+            "effects": self._effects,
+            "compare": self._compare,
+            "diagnostics": self._diagnostics,
+            "rows": self._rows,
+        }[settings.view]()
+        values = summary.of_fit(analysis)
+        if not analysis.model.models_cells:
+            predicted, table = summary.at_query(analysis, settings.query, settings.level)
+            values += predicted
+            listed += [table] if settings.view in {"fit", "effects"} else []
+        values += [] if self._own is None else [summary.of_own_line(analysis, self._own)]
+        notes = [*summary.notes(analysis), *map(Note, self.data.table.notes)]
+        if self.data.exposure and not analysis.model.takes_exposure:
+            notes.append(
+                Note(
+                    _("This model makes no use of the exposure “{name}”.").format(
+                        name=self.data.exposure
+                    )
+                )
+            )
+        return Result(values, shown, listed, notes, layout)
+
+    @cached_property
+    def _own(self) -> Floats | None:
+        if self.settings.tool_for(self.data) != "line":
+            return None
+        return np.array(self.settings.line or (self.analysis.problem.train.y.mean(), 0))
+
+    def _coefficients(self) -> list[Table]:
+        has_them = isinstance(self.analysis.fit, HasCoefficients)
+        return [tables.coefficients(self.analysis, self.settings.level)] if has_them else []
+
+    def _fit(self) -> Shown:
+        analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
+        if analysis.model.models_cells:
+            shown = [plots.cells(analysis), plots.coefficients(analysis, level)]
+            return shown, [*listed, tables.cells(analysis)], Layout.TABLES_ACROSS
+        if len(analysis.problem.predictors) == 1:
+            return self._fit_of_one(listed)
+        beside = plots.coefficients(analysis, level) if listed else diagnostics.residuals(analysis)
+        return [plots.against_actual(analysis), beside], listed, Layout.TABLES_ACROSS
+
+    def _fit_of_one(self, listed: list[Table]) -> Shown:
+        analysis, settings, problem = self.analysis, self.settings, self.analysis.problem
+        tool = settings.tool_for(self.data)
+        grab = partial(editing.grab, self.data, analysis, tool, self._own) if tool else None
+        main = curves.fit_plot(analysis, settings.level, settings.residuals, self._own, grab)
+        if any(settings.query) or tool == "predict":
+            at = typed_row(problem.predictors, settings.query, problem.typical)
+            probe = Points(
+                "probe",
+                at,
+                analysis.predict(at[None]).means,
+                size=15,
+                shape="cross",
+                colour=Ink.ACCENT,
+                label=_("Prediction"),
+            )
+            main = replace(main, marks=[*main.marks, probe])
+        shown, x = [main, diagnostics.residuals(analysis)], problem.train.raw[:, 0]
+        if (
+            analysis.inference
+            and analysis.inference.fit.is_least_squares
+            and not problem.predictors[0].levels
+        ):
+            degree = len(listed[0]) - 1
+            if degree == 1 and np.ptp(x):
+                shown.insert(1, plots.working(x, problem.train.y, self._own))
+            listed += [tables.powers(analysis, degree)] if degree > 1 else []
+        is_wide = bool(listed) and len(listed[0].columns) > 7
+        return shown, listed, Layout.TABLES_ACROSS if is_wide else Layout.TABLES_BELOW
+
+    def _tree(self) -> Shown:
+        view = TreeView(self.analysis, self.settings.node)
+        diagram = view.diagram()
+        assert diagram.numbers is not None
+        return [diagram, view.linked(self.settings.level)], [diagram.numbers], Layout.TABLES_BESIDE
+
+    def _path(self) -> Shown:
+        shown = [
+            plots.penalty_path(self.analysis),
+            plots.coefficients(self.analysis, self.settings.level),
+        ]
+        return shown, self._coefficients(), Layout.TABLES_BESIDE
+
+    def _effects(self) -> Shown:
+        names = [predictor.name for predictor in self.analysis.problem.predictors]
+        first = (
+            names.index(self.settings.effects_from) if self.settings.effects_from in names else 0
+        )
+        return [curves.effects(self.analysis, self.settings.level, first)], [], Layout.GRID
+
+    def _compare(self) -> Shown:
+        assert self.compared is not None
+        return [plots.compared(self.analysis, self.compared)], [self.compared], Layout.TABLES_BELOW
+
+    def _diagnostics(self) -> Shown:
+        return diagnostics.all_of(self.analysis), [], Layout.GRID
+
+    def _rows(self) -> Shown:
+        analysis, problem, level = self.analysis, self.analysis.problem, self.settings.level
+        listed, is_scored = [tables.rows(analysis, problem.train, analysis.train, level)], False
+        if problem.test and analysis.test:
+            listed.insert(0, tables.rows(analysis, problem.test, analysis.test, level))
+            is_scored = not np.isnan(problem.test.y).all()
+        return [plots.against_actual(analysis, on_test=is_scored)], listed, Layout.TABLES_BELOW
