@@ -78,6 +78,11 @@ def holds(stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> bo
     return _recall((stage, args, *kwargs.items())) is not _MISSING
 
 
+def keep(value: T, stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Give a cached stage the value that was worked out for it some other way."""
+    return _keep((stage, args, *kwargs.items()), value)
+
+
 def forget() -> None:
     with _lock:
         _store.clear()

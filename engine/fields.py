@@ -84,7 +84,7 @@ class Kind(ABC):
 class Number(Kind):
     """A number from `low` to `high`. `slider` is the usual part of that range.
 
-    An `optional` one may be left empty, and is then None.
+    With `optional`, a word for that state, it may be left empty, and is then None.
     """
 
     low: float
@@ -93,10 +93,10 @@ class Number(Kind):
     whole: bool = False
     slider: tuple[float, float] | None = None
     log: bool = False
-    optional: bool = False
+    optional: str = ""
 
     def parse(self, raw: Any) -> float | None:
-        if self.optional and (raw is None or str(raw).strip().lower() in {"", "auto"}):
+        if self.optional and (raw is None or str(raw).strip().lower() in {"", self.optional}):
             return None
         try:
             value = _typed_number(raw) if isinstance(raw, str) else float(raw)
@@ -264,7 +264,14 @@ class Texts(Kind):
 
 @dataclass(frozen=True)
 class Names(Texts):
-    """Any number of the names that an offer lists."""
+    """Any number of the names that an offer lists, or of fixed `options` with their titles."""
+
+    _: KW_ONLY
+    options: Mapping[str, str] | None = None
+
+    def parse(self, raw: Any) -> tuple[str, ...]:
+        names = super().parse(raw)
+        return tuple(map(Choice("", self.options).parse, names)) if self.options else names
 
 
 @dataclass(frozen=True)

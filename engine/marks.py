@@ -74,7 +74,7 @@ def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 class Points(Mark):
     """`auto` is a dot, or the shape of the class that the colour names.
 
-    `rows` are the points' rows in their table, counted from 1.
+    `rows` are the points' rows in their table, counted from 1. `scales` multiply their areas.
     """
 
     x: Floats
@@ -83,9 +83,11 @@ class Points(Mark):
     size: float = 7.0
     shape: Literal["auto", "ring", "diamond", "cross"] = "auto"
     rows: Ints | None = None
+    scales: Floats | None = None
 
     def numbers(self) -> Numbers:
-        return {"x": self.x, "y": self.y, **({} if self.rows is None else {"row": self.rows})}
+        extras = {"row": self.rows, "weight": self.scales}
+        return {"x": self.x, "y": self.y} | {k: v for k, v in extras.items() if v is not None}
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -73,11 +73,12 @@ class Blank:
 
 @dataclass(frozen=True, eq=False)
 class Facet:
-    """With an `x` of its own, it shares only the plot's y axis."""
+    """An `x` or `y` of its own takes the place of the plot's."""
 
     title: str
     marks: Sequence[Mark]
     x: Axis | None = None
+    y: Axis | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,7 @@ class Plot:
     @property
     def panels(self) -> list[Facet]:
         facets = self.facets or [Facet("", ())]
-        return [Facet(facet.title, [*facet.marks, *self.marks], facet.x) for facet in facets]
+        return [replace(facet, marks=[*facet.marks, *self.marks]) for facet in facets]
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,7 +97,8 @@ class Option(Settings):
 
     def prepare(self) -> Iterator[Any]:
         """Load whatever is slow to load, yielding progress."""
-        yield from ()
+        for option in self.options().values():
+            yield from option.prepare()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -119,8 +120,11 @@ class Nested(Kind):
 
     def changed(self, name: str, current: Option, changes: Changes) -> Option:
         try:
-            picked = self.parse(changes.get(name, current))
-            return (current if picked.id == current.id else picked).changed(under(name, changes))
+            raw = changes.get(name, current)
+            picked = self.parse(raw)
+            # Naming the current option again keeps its settings.
+            is_same = picked.id == current.id and picked is not raw
+            return (current if is_same else picked).changed(under(name, changes))
         except InputError as error:
             raise error.within(name) from None
 

@@ -50,7 +50,13 @@ class TableModel(QAbstractTableModel):
             self.beginResetModel()
         self.table, self.shape = table, shape
         self._formats = [column_format(each) for each in table.columns]
-        self.alignments = [LEFT if is_text(each) else RIGHT for each in table.columns]
+        self.alignments = []
+        for each in table.columns:
+            # Short words after a column of numbers would run into them.
+            is_short = RIGHT in self.alignments and all(
+                len(str(cell)) < 16 for cell in each.cells[:20]
+            )
+            self.alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
         if reshaped:
             self.endResetModel()
         else:

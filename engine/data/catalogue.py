@@ -6,12 +6,15 @@ from functools import cache
 from typing import Any
 
 import resources
+from engine.data.curve import Curve
 from engine.data.plane import Blank
 from engine.data.simulations import Blobs, Circles, Mixture, Moons, Xor
 from engine.data.source import Source
 
 _FOLDER = resources.FOLDER / "datasets"
-_PLANES = {plane.id: plane for plane in (Mixture(), Moons(), Circles(), Xor(), Blobs(), Blank())}
+_SIMULATED: dict[str, Source] = {
+    each.id: each for each in (Mixture(), Moons(), Circles(), Xor(), Blobs(), Blank(), Curve())
+}
 
 
 @cache
@@ -22,13 +25,13 @@ def _tables() -> dict[str, Any]:
 @cache
 def titles() -> dict[str, str]:
     tables = {name: entry["title"] for name, entry in _tables().items()}
-    return {name: plane.title for name, plane in _PLANES.items()} | tables
+    return {name: each.title for name, each in _SIMULATED.items()} | tables
 
 
 @cache
 def built_in(name: str) -> Source:
-    if name in _PLANES:
-        return _PLANES[name]
+    if name in _SIMULATED:
+        return _SIMULATED[name]
 
     from engine.data.reading import typed_variable
     from engine.data.table import DataTable

@@ -1,13 +1,13 @@
 """Rows as every model takes them: numbers only, with categorical predictors already encoded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ class Rows:
     classes: tuple[str, ...] = ()
     predictors: tuple[Predictor, ...] = ()
     exposure: Floats | None = None
+    seed: int = 0
+    """For the models that draw at random."""
+
+    def take(self, rows: Ints) -> "Rows":
+        exposure = None if self.exposure is None else self.exposure[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], exposure=exposure)
 
     @property
     def named_predictors(self) -> tuple[Predictor, ...]:

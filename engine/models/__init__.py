@@ -1,17 +1,13 @@
 """The registry of models. A model listed here appears on every tab that can use it."""
 
-from engine.models.adapted import Lasso, Lda, NaiveBayes, Qda, Svm
-from engine.models.base import ClassificationModel, Model, RegressionModel
-from engine.models.knn import Knn
-from engine.models.loglinear import LogLinear
-from engine.models.polynomial import Polynomial
-from engine.models.regression import Linear, Logistic, Poisson, Ridge
-from engine.models.tree import Tree
+from engine.models.base import ClassificationModel, RegressionModel
+from engine.models.ensembles.bagging import Bagging, Forest
+from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
+from engine.models.ensembles.voting import Vote
+from engine.models.singles import SINGLES
 
-_ALL: tuple[type[Model], ...] = (
-    *(Linear, Polynomial, Ridge, Lasso, Logistic, Poisson, LogLinear),
-    *(Knn, Tree, NaiveBayes, Lda, Qda, Svm),
-)
+ENSEMBLES = {model.id: model for model in (Bagging, Forest, AdaBoost, GradientBoosting, Vote)}
+_ALL = (*SINGLES, *ENSEMBLES.values())
 
 MODELS = {model.id: model for model in _ALL}
 CLASSIFIERS = {model.id: model for model in _ALL if issubclass(model, ClassificationModel)}

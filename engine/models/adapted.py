@@ -30,6 +30,12 @@ from engine.models.regression import PENALTY_PATH, Degree, Penalty
 _SVM_ROWS, _SVM_PRODUCTS, _SVM_ITERATIONS = 10_000, 4e9, 500_000
 
 
+def _quietly() -> np.errstate:
+    """A fit's own `warnings` has what matters. `catch_warnings` would not be safe among threads."""
+    warnings.filterwarnings("ignore", module="sklearn")
+    return np.errstate(all="ignore")
+
+
 @dataclass(frozen=True, eq=False)
 class _Standardised:
     terms: Any
@@ -65,7 +71,7 @@ class _Fitted:
         if step not in self._estimators:
             estimator = self.model.at(step).estimator(bool(self.rows.classes))
             try:
-                with warnings.catch_warnings(action="ignore"):  # `warnings` below has what matters
+                with _quietly():
                     self._estimators[step] = estimator.fit(self.columns(self.rows.x), self.rows.y)
             except (ValueError, IndexError, np.linalg.LinAlgError):
                 raise InputError(_(self.model.needs), "model") from None
@@ -80,6 +86,9 @@ class _Fitted:
         return Votes.of(
             shares.transpose(2, 0, 1), self._at(steps[0]).classes_, len(self.rows.classes)
         )
+
+    def work(self, queries: int) -> int:
+        return queries * (10 if self.model.path.is_shared else len(self.rows) // 2 + 10)
 
     def warnings(self, step: float) -> list[str]:
         gave_up = getattr(self._at(step), "fit_status_", 0)
@@ -220,6 +229,9 @@ class _Rescaled:
     def predict(self, x: Floats, steps: Steps) -> Floats:
         return self.centre + self.scale * self.fitted.predict(x, steps)
 
+    def work(self, queries: int) -> int:
+        return self.fitted.work(queries)
+
     def warnings(self, step: float) -> list[str]:
         return self.fitted.warnings(step)
 
@@ -253,7 +265,7 @@ class Lasso(RegressionModel):
             rows.y.std() or 1.0,
         )
         # Its tolerances are absolute, and suit a response of about unit size.
-        with warnings.catch_warnings(action="ignore"):  # about the aliased columns that it drops
+        with _quietly():
             knots, _active, slopes = lars_path(
                 columns(rows.x),
                 (rows.y - centre) / scale,

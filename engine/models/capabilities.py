@@ -31,9 +31,6 @@ class HasNeighbours(Protocol):
     @property
     def standardized(self) -> bool: ...
 
-    def work(self, queries: int) -> int:
-        """The rough cost of this many queries, in distances between points of a plane."""
-
     def distances_computed(self, queries: int) -> int | None:
         """None where a tree passes over most of them."""
 
@@ -85,6 +82,15 @@ class HasInference(HasCoefficients, Protocol):
 class HasNodes(Protocol):
     @property
     def tree(self) -> "Tree": ...
+
+
+def work_of(fit: object) -> float:
+    """The rough cost of one prediction, in distances between points of a plane (10 ns each).
+
+    A fit that is slow to predict says so with a method `work(queries)`.
+    """
+    work = getattr(fit, "work", None)
+    return work(100) / 100 if work else 10
 
 
 @runtime_checkable

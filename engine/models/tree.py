@@ -1,8 +1,9 @@
 """Regression and classification trees."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -40,14 +41,15 @@ class Tree(RegressionModel, ClassificationModel):
     capabilities = (HasNodes,)
 
     depth: Annotated[
-        int,
+        int | None,
         Number(
             N_("Depth"),
             1,
             _DEEPEST,
             whole=True,
             slider=(1, 15),
-            help=N_("The most splits on the way from the root to a leaf."),
+            optional=N_("full"),
+            help=N_("The most splits on the way from the root to a leaf. Empty for no limit."),
             place=Place.MODEL,
         ),
     ] = 3
@@ -71,15 +73,23 @@ class Tree(RegressionModel, ClassificationModel):
             yield Progress(0, 0, _("Preparing trees, which takes some seconds the first time"))
         loading.result()
 
-    def fit(self, rows: Rows) -> "_Grown":
+    @property
+    def complexity(self) -> float:
+        return self.depth or _DEEPEST
+
+    def name_at(self, step: float) -> str:
+        return _("Fully grown") if step == _DEEPEST else super().name_at(step)
+
+    def grower(self, rows: Rows) -> "Callable[..., cart.Tree]":
+        """Sorts the rows once. Each call takes `y`, `classes` and `weights`, and grows a tree."""
         from engine.models import cart
 
-        weights = np.ones(len(rows))
-        return _Grown(
-            cart.grow(
-                cart.presort(rows.x), rows.y, len(rows.classes), weights, self.depth, self.min_leaf
-            )
+        return partial(
+            cart.grow, cart.presort(rows.x), depth=int(self.complexity), min_leaf=self.min_leaf
         )
+
+    def fit(self, rows: Rows) -> "_Grown":
+        return _Grown(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
 
     fit_classes = fit
 

@@ -24,5 +24,8 @@ STUDIES = {
         N_("Regression"), "regression.study:Regression", N_("The Regression tab’s model")
     ),
     "metrics": Entry(N_("Metrics"), "metrics.study:Metrics"),
+    "ensembles": Entry(
+        N_("Ensembles"), "ensembles.study:Ensembles", N_("The Ensembles tab’s model")
+    ),
     "data": Entry(N_("Data"), "data.study:DataStudy"),
 }

@@ -47,7 +47,7 @@ def control_for(kind: Kind) -> Control:
 
 def completed(kind: Kind, offer: Offer) -> Offer:
     """The offer with what the kind declares, and hidden where there is nothing to choose."""
-    options = kind.options if isinstance(kind, Choice) and offer.options is None else offer.options
+    options = getattr(kind, "options", None) if offer.options is None else offer.options
     fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 * isinstance(kind, Choice))
     hidden = offer.hidden or len(options or ()) < fewest
     return replace(offer, options=options, place=offer.place or kind.place, hidden=hidden)

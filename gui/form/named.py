@@ -61,8 +61,10 @@ class NamesControl(Control):
 
     def show_value(self, value: Sequence[str], offer: Offer) -> None:
         self._value, self._offer = value, offer
-        self._ticked = [name for name in offer.automatic or value if name in (offer.options or ())]
-        text = ", ".join(self._ticked) or _("none")
+        self._ticked = [
+            name for name in value or offer.automatic or () if name in (offer.options or ())
+        ]
+        text = ", ".join(map(self._title, self._ticked)) or _("none")
         if elided(self.button, text, FIELD_WIDTH - 4 * GAP) != text and len(self._ticked) > 1:
             text = _("{count} of {total}").format(
                 count=len(self._ticked), total=len(offer.options or ())
@@ -71,24 +73,31 @@ class NamesControl(Control):
         if self.menu.isVisible():
             self._show_ticks()
 
+    @property
+    def _names(self) -> list[str]:
+        return list(self._offer.options or ())
+
+    def _title(self, name: str) -> str:
+        title = (self._offer.options or {})[name]
+        return title if title == name else _(title)
+
     def _fill(self) -> None:
         self.list.clear()
-        self.list.addItems(list(self._offer.options or ()))
+        self.list.addItems([self._title(name) for name in self._names])
         self._show_ticks()
         self.list.setFocus()
 
     def _show_ticks(self) -> None:
         self.list.blockSignals(True)
-        for item in map(self.list.item, range(self.list.count())):
-            ticked = item.text() in self._ticked
+        for place, name in enumerate(self._names[: self.list.count()]):
+            item, ticked = self.list.item(place), name in self._ticked
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self.list.blockSignals(False)
 
     def _tick(self, item: QListWidgetItem) -> None:
-        others = [name for name in self._ticked if name != item.text()]
-        self._apply(
-            [*others, item.text()] if item.checkState() == Qt.CheckState.Checked else others
-        )
+        clicked = self._names[self.list.row(item)]
+        others = [name for name in self._ticked if name != clicked]
+        self._apply([*others, clicked] if item.checkState() == Qt.CheckState.Checked else others)
 
     def _clear(self) -> None:
         self._apply([])

@@ -125,7 +125,7 @@ class NumberControl(Control):
         self.entry.show_text(self.kind.text(value))
         if self._kind.optional:
             self.entry.setPlaceholderText(
-                f"{offer.automatic:.3g}" if offer.automatic else _("auto")
+                f"{offer.automatic:.3g}" if offer.automatic else _(self._kind.optional)
             )
         if self.slider:
             self.slider.show_value(self._value, offer.span)

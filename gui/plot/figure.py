@@ -53,12 +53,10 @@ class Figure(pg.GraphicsWidget):
             self.panels.append(self._new_panel())
         for panel, facet in zip(self.panels, facets, strict=True):
             panel.title = facet.title
-            panel.show_axes(plot.has_axes, zooms=plot.has_axes and facet.x is None)
-            if facet.x:
-                panel.look_at((limits(facet.x), view[1]), (limits(facet.x), view[1]))
-            else:
-                panel.look_at(view, self._home)
-            panel.show_marks(facet.marks, replace(paper, x=facet.x or plot.x))
+            panel.show_axes(plot.has_axes, zooms=plot.has_axes and not _has_own_axes(plot))
+            home = limits(facet.x or plot.x), limits(facet.y or plot.y)
+            panel.look_at(home if _has_own_axes(plot) else view, home)
+            panel.show_marks(facet.marks, replace(paper, x=facet.x or plot.x, y=facet.y or plot.y))
         labels = [(mark.label, mark.colour) for facet in facets for mark in facet.marks]
         frame = (
             plot.title,
@@ -67,7 +65,7 @@ class Figure(pg.GraphicsWidget):
             plot.y,
             view,
             labels,
-            [(f.title, f.x) for f in facets],
+            [(f.title, f.x, f.y) for f in facets],
         )
         if frame != self._frame:
             self._frame = frame
@@ -176,13 +174,14 @@ class Figure(pg.GraphicsWidget):
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
         count, heading = len(self.panels), _TEXT_HEIGHT if plot.facets else 0
         (left, right), (bottom, top) = self.panels[0].range
-        own_axes = [facet.x for facet in plot.facets] or [None]
-        between_rows = 6 + (_TICKS_HEIGHT + 4) * any(own_axes)
+        facets, own_y = plot.facets or plot.panels, any(facet.y for facet in plot.facets)
+        between_rows = 6 + (_TICKS_HEIGHT + 4) * any(facet.x for facet in facets)
+        between = _BETWEEN_PANELS + (self._left_margin - 6) * own_y
         shape = (right - left) / (top - bottom) if plot.equal_scales else 1.1
 
         def size(columns: int) -> tuple[float, float]:
             rows = math.ceil(count / columns)
-            width = (free.width() - _BETWEEN_PANELS * (columns - 1)) / columns
+            width = (free.width() - between * (columns - 1)) / columns
             return max(width, 1), max(
                 (free.height() - between_rows * (rows - 1)) / rows - heading, 1
             )
@@ -192,21 +191,27 @@ class Figure(pg.GraphicsWidget):
         rows, (width, height) = math.ceil(count / columns), size(columns)
         if plot.equal_scales:
             width, height = min(width, height * shape), min(height, width / shape)
-        across, down = round(width) + _BETWEEN_PANELS, round(height) + heading + between_rows
-        self._area = QRectF(0, 0, columns * across - _BETWEEN_PANELS, rows * down - between_rows)
+        across, down = round(width) + between, round(height) + heading + between_rows
+        self._area = QRectF(0, 0, columns * across - between, rows * down - between_rows)
         self._area.moveCenter(free.center())
         self._area.moveTopLeft(self._area.topLeft().toPoint())
         for index, panel in enumerate(self.panels):
             row, column = divmod(index, columns)
             grid = not plot.equal_scales and plot.has_axes
-            panel.left.show_axis(plot.y, column == 0, grid and not plot.y.ticks)
-            x = own_axes[index] or plot.x
+            panel.left.show_axis(
+                facets[index].y or plot.y, column == 0 or own_y, grid and not plot.y.ticks
+            )
+            x = facets[index].x or plot.x
             panel.bottom.show_axis(
                 x, x is not plot.x or index + columns >= count, grid and not x.ticks
             )
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
             area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
             panel.place(area, self._left_margin, _TICKS_HEIGHT)
+
+
+def _has_own_axes(plot: Plot) -> bool:
+    return any(facet.x or facet.y for facet in plot.facets)
 
 
 def _subject(plot: Plot) -> tuple[object, ...]:

@@ -18,8 +18,12 @@ def describe(plot: Plot, marks: Sequence[Mark], at: Press) -> str:
             row = at.nearest(np.column_stack([mark.x, mark.y]))
             if row is not None:
                 number = "" if mark.rows is None else _("Row {row}").format(row=mark.rows[row])
+                weight = "" if mark.scales is None else _("Weight: {:.3g}").format(mark.scales[row])
                 return "\n".join(
-                    [*filter(None, [number, mark.label]), *_place(plot, mark.x[row], mark.y[row])]
+                    [
+                        *filter(None, [number, mark.label, weight]),
+                        *_place(plot, mark.x[row], mark.y[row]),
+                    ]
                 )
     curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
     if curves and not plot.equal_scales:

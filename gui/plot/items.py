@@ -86,15 +86,19 @@ class _PointsItem(pg.ScatterPlotItem):
     def show_mark(self, mark: Points, paper: Paper) -> None:
         x, y = paper.place(mark.x, mark.y)
         look = (len(x), mark.colour, mark.opacity, mark.size, mark.shape)
-        if look == self._look:
+        if look == self._look and mark.scales is None:
             # setData would look up the symbol of every point again.
             self.prepareGeometryChange()
             self.data["x"], self.data["y"], self.bounds = x, y, [None, None]
             self.update()
             return
-        self._look = look
+        self._look = look if mark.scales is None else ()
         shape, size, outline, fill = symbol(mark, paper.theme)
-        self.setData(x, y, symbol=shape, size=size, pen=outline, brush=fill)
+        # Whole sizes keep the number of different symbols small.
+        sizes = (
+            size if mark.scales is None else np.clip(np.rint(size * np.sqrt(mark.scales)), 2, 36)
+        )
+        self.setData(x, y, symbol=shape, size=sizes, pen=outline, brush=fill)
 
 
 class _BandItem(QGraphicsPathItem):

@@ -9,7 +9,16 @@ os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 if sys.platform == "linux" and "DISPLAY" not in os.environ:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-MODULES = ("computing", "neighbours", "reading", "linear", "trees", "dragging", "starting")
+MODULES = (
+    "computing",
+    "neighbours",
+    "reading",
+    "linear",
+    "trees",
+    "ensembles",
+    "dragging",
+    "starting",
+)
 
 print("| Work | Learnscope | Peer | Ratio | Target |\n|---|--:|---|--:|---|")
 for name in sys.argv[1:] or MODULES:

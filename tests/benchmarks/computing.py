@@ -17,8 +17,9 @@ from engine.progress import answer, finish
 from engine.project import Project
 from engine.streams import RStream
 from engine.studies.knn.errors import error_rates
-from engine.studies.knn.plane_scene import PlaneScene
-from engine.studies.knn.scene import TestSet
+from engine.studies.knn.learner import Learner
+from engine.studies.scenes.base import TestSet
+from engine.studies.scenes.plane import PlaneScene
 from tests.benchmarks.measure import faster, seconds
 
 
@@ -57,12 +58,13 @@ def bias_variance():
 
 
 def k_sweep():
-    scene, steps = PlaneScene(Knn(k=1, standardize=False), 7, Mixture()), range(1, 201)
+    scene, steps = PlaneScene(7, Mixture()), range(1, 201)
+    learner = Learner(scene, Knn(k=1, standardize=False))
     x, labels = scene.sample.population.draw(250, np.random.default_rng(5))
 
     def ours():
-        fit = scene.model.at(200).fit_classes(scene.training)
-        return finish(error_rates(scene, fit, steps, TestSet.labelled(x, labels, 2)))
+        fit = learner.model.at(200).fit_classes(scene.training)
+        return finish(error_rates(learner, fit, steps, TestSet.labelled(x, labels, 2)))
 
     def peer():
         fits = (KNeighborsClassifier(k).fit(scene.training.x, scene.training.y) for k in steps)

@@ -39,6 +39,7 @@ SLIDERS = [
     ("regression", "parabola", "model.degree", 4),
     ("metrics", "lecture", "prevalence", 4),
     ("metrics", "cancer", "threshold", 4),
+    ("ensembles", "default", "shown", 4),
 ]
 
 
@@ -47,7 +48,11 @@ def rows():
         window = Window(QSettings(str(Path(folder, "memory.ini")), QSettings.Format.IniFormat))
         window.show()
         for study, name, key, target in SLIDERS:
-            window.document.commit(preset(study, name).applied(Project(study)))
+            window.document.commit(
+                preset(study, name).applied(
+                    Project(study), {"model.members": 500} if study == "ensembles" else {}
+                )
+            )
             settle(window)
             before = window.document.project
             pairs = []
@@ -110,9 +115,10 @@ def drag_point(window):
 def bare_repaint(window, frames):
     """The same marks at the same sizes, their data ready, and nothing else."""
     views, items = [], {}
-    for card, plot in zip(window.tab.results.cards, frames[0].plots, strict=False):
+    cards = zip(window.tab.results.cards, frames[0].plots, strict=False)
+    for card, plot in [pair for pair in cards for _ in pair[1].panels]:
         view = pg.PlotWidget(background="w")
-        view.resize(card.size())
+        view.resize(card.width() // len(plot.panels), card.height())
         x = np.log10([plot.x.low, plot.x.high]) if plot.x.log else (plot.x.low, plot.x.high)
         view.setRange(xRange=x, yRange=(plot.y.low, plot.y.high), padding=0)
         view.show()
@@ -120,8 +126,9 @@ def bare_repaint(window, frames):
     upcoming = itertools.cycle(frames)
 
     def repaint():
-        for view, plot in zip(views, next(upcoming).plots, strict=True):
-            for mark in plot.marks:
+        panels = [(plot, panel) for plot in next(upcoming).plots for panel in plot.panels]
+        for view, (plot, panel) in zip(views, panels, strict=False):
+            for mark in panel.marks:
                 set_bare_item(items, view, plot, mark)
         application.processEvents()
 
@@ -145,7 +152,7 @@ def set_bare_item(items, view, plot, mark):
     }
     if type(mark) not in kinds:
         return
-    key, scale = (plot.key, mark.key, type(mark)), np.log10 if plot.x.log else np.asarray
+    key, scale = (id(view), mark.key, type(mark)), np.log10 if plot.x.log else np.asarray
     if key not in items:
         items[key] = [kinds[type(mark)](), None]
         view.addItem(items[key][0])

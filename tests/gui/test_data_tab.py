@@ -69,7 +69,7 @@ def test_a_dropped_file_goes_to_the_data_tab_if_this_one_cannot_use_it(user, fil
     mime = QMimeData()
     mime.setUrls([QUrl.fromLocalFile(str(file))])
     how = Qt.DropAction.CopyAction, mime, LEFT, PLAIN
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPoint(600, 300), *how))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(600, 300), *how))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(600, 300), *how))
     user.wait()
     assert (user.values["rows"], grid_of(user).cells.text(0, 1)) == (4, "7.5")

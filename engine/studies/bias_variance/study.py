@@ -6,9 +6,10 @@ from typing import Annotated
 
 import numpy as np
 
+from engine.data.curve import FunctionSetting, NoiseSetting
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.fields import Choice, Number, Offer, Place, Playhead, Several, Text
+from engine.fields import Choice, Number, Offer, Place, Playhead, Several
 from engine.formula import formula
 from engine.i18n import N_, _
 from engine.models import REGRESSORS
@@ -23,17 +24,6 @@ from engine.studies.bias_variance.views import VIEWS, Showing
 from engine.studies.paths import path_offers
 from engine.study import SeedSetting, Study, instead
 
-_FUNCTIONS = {
-    N_("cubic"): "0.15(x-5)^3",
-    N_("line"): "3x - 15",
-    N_("parabola"): "1.2(x-5)^2",
-    N_("sine"): "15 sin(x)",
-    N_("step"): "20 step(x-5) - 10",
-    N_("kink"): "6|x-5|",
-    N_("bump"): "30 exp(-(x-5)^2)",
-    N_("chirp"): "15 sin(x^2/5)",
-    N_("flat"): "0",
-}
 _FARTHEST = 1e9
 _MOST_POINTS = 200_000_000
 # A replay keeps the axes of this many repeats, so that they hold still from step to step.
@@ -58,27 +48,8 @@ class BiasVariance(Study):
             place=Place.MODEL,
         ),
     ] = (1, 3, 6, 12)
-    function: Annotated[
-        str,
-        Text(
-            N_("True function f(x)"),
-            check=formula,
-            examples=_FUNCTIONS,
-            help=N_("Type it as you would write it, such as 0.15(x-5)^3, or pick one."),
-            place=Place.DATA,
-        ),
-    ] = _FUNCTIONS["cubic"]
-    noise: Annotated[
-        float,
-        Number(
-            N_("Noise σ"),
-            0,
-            _FARTHEST,
-            slider=(0, 15),
-            help=N_("The standard deviation of y around f(x)."),
-            place=Place.DATA,
-        ),
-    ] = 5.0
+    function: FunctionSetting = "cubic"
+    noise: NoiseSetting = 5.0
     n: Annotated[
         int,
         Number(

@@ -8,7 +8,8 @@ from engine.arrays import Floats
 from engine.cache import cached_stage
 from engine.models.base import Classifier, Steps
 from engine.progress import Progress, Stage
-from engine.studies.knn.scene import Scene, TestSet
+from engine.studies.knn.learner import Learner
+from engine.studies.scenes.base import TestSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,27 +29,27 @@ class Errors:
 
 
 @cached_stage
-def errors_along(scene: Scene, steps: Steps, nodes: int | None) -> Stage[Errors]:
+def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Stage[Errors]:
     """With `nodes`, a rough answer from about `nodes`² training points and as many test points."""
-    fit, rows = scene.fit(steps), scene.training
+    fit, rows = (yield from learner.fitting(steps)), learner.scene.training
     some = (
         np.linspace(0, len(rows) - 1, min(nodes**2, len(rows))).astype(int)
         if nodes
         else slice(None)
     )
     training = TestSet.labelled(rows.x[some], rows.y[some], len(rows.classes))
-    train = yield from error_rates(scene, fit, steps, training)
-    if (test_set := scene.test_set(nodes)) is None:
+    train = yield from error_rates(learner, fit, steps, training)
+    if not isinstance(test_set := learner.scene.test_set(nodes), TestSet):
         return Errors(steps, train)
-    test = yield from error_rates(scene, fit, steps, test_set)
+    test = yield from error_rates(learner, fit, steps, test_set)
     return Errors(steps, train, test, test_set.bayes_error, test_set.simulated_bayes_error)
 
 
-def error_rates(scene: Scene, fit: Classifier, steps: Steps, on: TestSet) -> Stage[Floats]:
-    rates, losses = np.zeros(len(steps)), on.mass.sum(axis=0) - on.mass
-    for block in scene.blocks(len(on.points), steps):
+def error_rates(learner: Learner, fit: Classifier, steps: Steps, on: TestSet) -> Stage[Floats]:
+    rates = np.zeros(len(steps))
+    for block in learner.blocks(len(on.points), steps):
         winner = fit.classify(on.points[block], steps).winner
-        for label, loss in enumerate(losses):
+        for label, loss in enumerate(on.losses):
             rates += (winner == label) @ loss[block]
         yield Progress(block.stop, len(on.points))
     # Sums of 1/n should read as the fractions that they are.

@@ -8,13 +8,12 @@ import numpy as np
 from engine import boundaries
 from engine.arrays import Ints
 from engine.cache import cached
-from engine.data.population import Grid, Population
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Regions, Rule
 from engine.models.base import Model
-from engine.results import Axis, Facet, Grab, Plot, padded
+from engine.results import Axis, Plot, padded
 from engine.studies.knn.errors import Errors
-from engine.studies.knn.scene import Scene, Unseen, VoteMap
+from engine.studies.knn.learner import VoteMap
 from engine.studies.knn.stability import Stability
 from engine.studies.paths import (
     along_path,
@@ -25,55 +24,8 @@ from engine.studies.paths import (
     picks_step,
 )
 from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
-
-
-def canvas(
-    scene: Scene,
-    key: str,
-    title: str,
-    marks: Sequence[Mark],
-    facets: Sequence[Facet] = (),
-    grab: Grab | None = None,
-) -> Plot:
-    picture = scene.picture
-    captions = picture.caption, sample_caption(len(_drawn(scene)), scene.rows)
-    return Plot(
-        key,
-        title,
-        picture.x,
-        picture.y,
-        marks,
-        caption=" ".join(filter(None, captions)),
-        facets=facets,
-        equal_scales=picture.equal_scales,
-        grab=grab,
-    )
-
-
-@cached
-def _drawn(scene: Scene) -> Ints:
-    return drawn_rows(*scene.picture.points.T)
-
-
-@cached
-def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
-    picture, rows = scene.picture, _drawn(scene)
-    numbers = None if picture.numbers is None else picture.numbers[rows]
-    size = scale * point_size(len(rows))
-    return class_points(
-        picture.points[rows], scene.training.y[rows], picture.class_labels, size, numbers
-    )
-
-
-@cached
-def bayes(population: Population | None, frame: Grid, nodes: int) -> list[Mark]:
-    if population is None:
-        return []
-    grid = frame.sized(nodes)
-    x, y = boundaries.between_scores(
-        grid, population.log_density(grid.nodes()).reshape(-1, nodes, nodes)
-    )
-    return [Line("bayes", x, y, colour=Ink.BAYES, stroke="dashed", label=_("Bayes boundary"))]
+from engine.studies.scenes.base import Scene, Unseen
+from engine.studies.scenes.canvas import canvas
 
 
 def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
@@ -148,7 +100,9 @@ def _error_curves(model: Model, errors: Errors, tested_on: str, reciprocal: bool
     )
 
 
-def overlay(scene: Scene, study: Stability, step: float, bayes_marks: Sequence[Mark]) -> Plot:
+def overlay(
+    scene: Scene, model: Model, study: Stability, step: float, bayes_marks: Sequence[Mark]
+) -> Plot:
     grid, row = study.grid, study.steps.index(step)
     lines = [
         boundaries.between_labels(grid, winner[row], len(scene.classes)) for winner in study.maps
@@ -161,7 +115,7 @@ def overlay(scene: Scene, study: Stability, step: float, bayes_marks: Sequence[M
         Line("main", main_x, main_y, label=_("Main prediction")),
         *bayes_marks,
     ]
-    title = _("{step}, fitted to many training sets").format(step=scene.model.name_at(step))
+    title = _("{step}, fitted to many training sets").format(step=model.name_at(step))
     return canvas(scene, "overlay", title, marks)
 
 

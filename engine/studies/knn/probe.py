@@ -10,7 +10,7 @@ from engine.marks import Ink, Line, Mark, Points, strands
 from engine.models.base import Classifier
 from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.results import Column, Table, Value
-from engine.studies.knn.scene import Scene
+from engine.studies.scenes.base import Scene
 
 _MOST_LINKS = 30
 

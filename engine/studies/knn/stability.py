@@ -1,7 +1,7 @@
 """Bias and variance under 0–1 loss, from many training sets of a known population."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
 from engine.data.population import Grid, Population
 from engine.data.rows import Rows
-from engine.models.base import Classifier, Steps
+from engine.models.base import Steps
 from engine.progress import Progress, Stage
-from engine.studies.knn.plane_scene import PlaneScene
+from engine.studies.knn.learner import Learner
+from engine.studies.scenes.plane import PlaneScene
 
 KEPT_MAPS = 20
 _NODES = 96
@@ -44,9 +45,10 @@ def rounds(sets: int) -> Iterator[int]:
 
 
 @cached_stage
-def stability(
-    scene: PlaneScene, population: Population, steps: Steps, sets: int
-) -> Stage[Stability]:
+def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
+    scene, population = learner.scene, learner.scene.population
+    assert isinstance(scene, PlaneScene)
+    assert population is not None
     grid = Grid.around(np.vstack([population.extent.nodes(), scene.picture.frame.nodes()])).sized(
         _NODES
     )
@@ -58,9 +60,9 @@ def stability(
     pictured, measured = slice(len(nodes)), slice(-len(nodes), None)
     counts, maps = np.zeros((len(scene.classes), len(steps), len(points)), dtype=np.uint16), []
     for number in range(sets):
-        fit = _fit_to_fresh_sample(scene, population, steps, number)
+        fit = learner.model.at(steps[-1]).fit_classes(_fresh_sample(scene, population, number))
         winner = np.empty(counts.shape[1:], dtype=np.uint8)
-        for block in scene.blocks(len(points), steps):
+        for block in learner.blocks(len(points), steps):
             winner[:, block] = fit.classify(points[block], steps).winner
             yield Progress(number, sets)
         counts += winner == np.arange(len(scene.classes), dtype=np.uint8)[:, None, None]
@@ -92,10 +94,8 @@ def decompose(counts: Ints, bayes: Ints, density: Floats) -> tuple[Floats, ...]:
     )
 
 
-def _fit_to_fresh_sample(
-    scene: PlaneScene, population: Population, steps: Steps, number: int
-) -> Classifier:
+def _fresh_sample(scene: PlaneScene, population: Population, number: int) -> Rows:
     per_class = -(-scene.rows // len(scene.classes))
     x, labels = population.draw(per_class, np.random.default_rng([scene.seed, 3, number]))
     x = scene.with_noise(x[: scene.rows], stream=2 + number)
-    return scene.model.at(steps[-1]).fit_classes(Rows(x, labels[: scene.rows], scene.classes))
+    return replace(scene.training, x=x, y=labels[: scene.rows])

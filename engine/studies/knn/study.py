@@ -1,19 +1,16 @@
 """The settings of the KNN study."""
 
 from collections.abc import Collection
-from itertools import zip_longest
 from typing import Annotated
 
 import numpy as np
 
-from engine.cache import remember
 from engine.data.plane import Plane
-from engine.data.problem import training_rows
-from engine.data.roles import could_be_classes, holds_classes
+from engine.data.roles import could_be_classes
 from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
-from engine.fields import HIDDEN, Choice, Flag, Name, Number, Offer, Place, RowValues, Several
+from engine.fields import Choice, Flag, Number, Offer, Place, Several
 from engine.i18n import N_, _
 from engine.models import CLASSIFIERS
 from engine.models.base import ClassificationModel
@@ -21,20 +18,16 @@ from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes, Nested
-from engine.studies.knn.editing import TOOLS, tools_for
-from engine.studies.knn.lattice import TEST_POINTS
-from engine.studies.knn.plane_scene import PREDICTORS, PlaneScene
-from engine.studies.knn.scene import Scene, predicted
-from engine.studies.knn.table_scene import TableScene, choose_axes
+from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
-from engine.study import HoldoutSetting, Predictions, SeedSetting, Study, instead
+from engine.studies.scenes.editing import TOOLS, tools_for
+from engine.studies.scenes.lattice import TEST_POINTS
+from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
+from engine.study import Predictions, instead
 
-# A table with fewer rows is taken for an exercise that is worked by hand.
-_BY_HAND = 30
 
-
-class KnnStudy(Study):
+class KnnStudy(SceneStudy):
     model: Annotated[
         ClassificationModel,
         Nested(N_("Model"), CLASSIFIERS, help=N_("What is fitted."), place=Place.MODEL),
@@ -59,17 +52,6 @@ class KnnStudy(Study):
             place=Place.MODEL,
         ),
     ] = "regions"
-    irrelevant: Annotated[
-        int,
-        Number(
-            N_("Irrelevant attributes"),
-            0,
-            100,
-            whole=True,
-            slider=(0, 30),
-            help=N_("Further attributes of pure noise, as spread out as the real ones."),
-        ),
-    ] = 0
     test_points: Annotated[
         str,
         Choice(
@@ -99,25 +81,9 @@ class KnnStudy(Study):
             place=Place.DATA,
         ),
     ] = 41
-    holdout: HoldoutSetting = 1 / 3
-    x: Annotated[
-        str, Name(N_("Across"), help=N_("The predictor along the plot’s x axis."), place=Place.DATA)
-    ] = ""
-    y: Annotated[
-        str, Name(N_("Up"), help=N_("The predictor along the plot’s y axis."), place=Place.DATA)
-    ] = ""
-    query: Annotated[
-        tuple[str, ...],
-        RowValues(
-            N_("Probe"),
-            help=N_("One value for each predictor. You can also drag the probe on the plot."),
-            place=Place.QUERY,
-        ),
-    ] = ()
     show_probe: Annotated[
         bool, Flag(N_("Draw the probe"), help=N_("Turn it off for a plain figure."))
     ] = True
-    seed: SeedSetting = 1
     tool: Annotated[
         str,
         Choice(
@@ -131,135 +97,81 @@ class KnnStudy(Study):
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this data."), "view")
-        return Views(self, self._scene(data)).run()
+        return Views(self, self._learner(data)).run()
 
     def predictions(self, data: Source) -> Stage[Predictions]:
-        scene, step = self._scene(data), self.model.complexity
-        if not scene.rows:
+        if not self.rows(data):
             raise InputError(_("There are no points to learn from yet."))
-        rows, votes = yield from predicted(scene, step)
-        known = ~np.isnan(rows.labels)
+        learner = self._learner(data)
+        rows, votes = yield from predicted(learner, self.model.complexity)
+        known, classes = ~np.isnan(rows.labels), learner.scene.classes
         about = _("{model}, on {rows}").format(model=self.model.full_name, rows=rows.about)
-        scores = votes.shares[:, 0, known]
-        return Predictions(about, rows.labels[known], votes.winner[0, known], scene.classes, scores)
+        return Predictions(
+            about, rows.labels[known], votes.winner[0, known], classes, votes.shares[:, 0, known]
+        )
 
     def can_use(self, data: Source) -> bool:
-        return not isinstance(data, TableData) or holds_classes(data.response)
+        return has_classes(data)
 
     def objection(self, chosen: Source, shown: Source) -> Note | None:
-        if self.can_use(chosen) or not isinstance(chosen, TableData):
+        if self.can_use(chosen):
             return None
-        name = chosen.response.name
-        reason = _("The response “{name}” is a number, and this tab needs classes.").format(
-            name=name
-        )
-        cure = {_("Treat as classes"): {"data.categorical": (*chosen.categorical, name)}}
-        return instead(reason, _(shown.title), cure if could_be_classes(chosen.response) else None)
+        response = chosen.response if isinstance(chosen, TableData) else None
+        reason = _("The response “{name}” is a number, and this tab needs classes.")
+        cure: dict[str, Changes] = {}
+        if response and isinstance(chosen, TableData) and could_be_classes(response):
+            cure[_("Treat as classes")] = {"data.categorical": (*chosen.categorical, response.name)}
+        return instead(reason.format(name=response.name if response else "y"), _(shown.title), cure)
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        on_canvas = self.view == "boundary"
-        shown_if = {
-            "show_probe": on_canvas,
-            "compare": self.view == "compare",
-            "sets": self.view == "stability",
-            "shading": self.view in {"boundary", "compare"},
-            "axis": self.view != "stability" and self.model.is_lazy,
-        }
-        offers = {key: Offer(hidden=not shown) for key, shown in shown_if.items()} | {
-            **path_offers(self.model, self._rows(data)),
-            "exposure": HIDDEN,
+        on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
+        classes = len(data.sample(self.seed).classes) if isinstance(data, Plane) else 0
+        aside = Place.MORE if is_table else None
+        offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
+        return offers | {
             "view": Offer(options=self._views(data)),
-            "positive": HIDDEN,
+            "tool": Offer(options=tools_for(classes), hidden=is_table or not on_canvas),
+            "query": Offer(hidden=is_table and not on_canvas).over(offers["query"]),
+            "show_probe": Offer(hidden=not on_canvas),
+            "compare": Offer(hidden=self.view != "compare"),
+            "sets": Offer(hidden=self.view != "stability"),
+            "shading": Offer(hidden=self.view not in {"boundary", "compare"}, place=aside),
+            "axis": Offer(hidden=self.view == "stability" or not self.model.is_lazy),
+            "test_points": Offer(hidden=not self._is_known(data)),
+            "model.metric": Offer(place=aside),
         }
-        if isinstance(data, TableData):
-            return offers | self._table_offers(data)
-        assert isinstance(data, Plane)
-        sample = data.sample(self.seed)
-        return (
-            offers
-            | dict.fromkeys(("holdout", "x", "y"), HIDDEN)
-            | {
-                "tool": Offer(options=tools_for(len(sample.classes)), hidden=not on_canvas),
-                "test_points": Offer(hidden=sample.population is None),
-                "query": Offer(parts=tuple((p.name, None) for p in PREDICTORS), place=Place.MORE),
-            }
-        )
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
         if not any(
             key.startswith("data") or key in {"seed", "holdout", "model"} for key in changed
         ):
             return {}
-        is_table, changes = isinstance(data, TableData), dict[str, object]()
+        is_table, changes = isinstance(data, TableData), self.scene_follow(data, changed)
         if "data" in changed:
-            by_hand = isinstance(data, TableData) and len(data.table) < _BY_HAND
-            changes |= {"holdout": 0 if by_hand else 1 / 3}
-            changes |= {"tool": "probe" if is_table or self._rows(data) else "add-0"}
-            if by_hand and isinstance(self.model, Knn):
-                changes |= {"model.k": min(self.model.k, 3)}
+            changes["tool"] = "probe" if is_table or self.rows(data) else "add-0"
+            if is_by_hand(data) and isinstance(self.model, Knn):
+                changes["model.k"] = min(self.model.k, 3)
         if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
-            changes |= {"model.standardize": is_table}
+            changes["model.standardize"] = is_table
         if "model" in changed:
-            changes |= {"compare": ()}
-        if "data" in changed or (
-            isinstance(data, TableData) and not self._fits_predictors(data, changed)
-        ):
-            changes |= {"query": (), "x": "", "y": ""}
+            changes["compare"] = ()
         settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
-        changes |= settled.model.fitted_to(settled._rows(data))
+        changes |= settled.model.fitted_to(settled.rows(data))
         return changes | ({} if self.view in settled._views(data) else {"view": "boundary"})
 
-    def _fits_predictors(self, data: TableData, changed: Collection[str]) -> bool:
-        names = [each.name for each in data.predictors]
-        recast = {"data.target", "data.features", "data.categorical", "data.numeric"} & {*changed}
-        return (
-            not recast and len(self.query) in (0, len(names)) and {self.x, self.y} <= {"", *names}
-        )
-
-    def _table_offers(self, data: TableData) -> dict[str, Offer]:
-        names = [each.name for each in data.predictors]
-        offers = dict.fromkeys(("tool", "irrelevant", "test_points"), HIDDEN)
-        x, y = (name if name in names else "" for name in (self.x, self.y))
-        for field, place in zip_longest("xy", choose_axes(data, x, y)):
-            automatic = names[place] if place is not None and names else ""
-            options = {name: name for name in names}
-            offers[field] = Offer(options=options, automatic=automatic, hidden=len(names) < 3)
-        parts = tuple((each.name, each.levels) for each in data.predictors)
-        return offers | {
-            "holdout": Offer(hidden=data.test is not None),
-            "query": Offer(parts=parts, hidden=self.view != "boundary"),
-            "shading": Offer(place=Place.MORE),
-            "model.metric": Offer(place=Place.MORE),
-        }
-
-    def _rows(self, data: Source) -> int:
-        if isinstance(data, TableData):
-            return training_rows(data, self.holdout)
-        assert isinstance(data, Plane)
-        return len(data.sample(self.seed).x)
-
-    def _scene(self, data: Source) -> Scene:
-        path, rows = self.model.path, self._rows(data)
-        if rows:
+    def _learner(self, data: Source) -> Learner:
+        if rows := self.rows(data):
             self.model.check(rows)
-        scene: Scene
-        if isinstance(data, TableData):
-            whole = TableScene(self.model.at(path.least), self.seed, data, self.holdout)
-            scene = whole.sliced(self.x, self.y, self.query)
-        else:
-            assert isinstance(data, Plane)
-            scene = PlaneScene(
-                self.model.at(path.least), self.seed, data, self.irrelevant, self.test_points
-            )
-        # An equal scene from before has its rows and its picture worked out already.
-        return remember(scene, lambda: scene)
+        return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
+
+    def _is_known(self, data: Source) -> bool:
+        return isinstance(data, Plane) and data.population(self.seed) is not None
 
     def _views(self, data: Source) -> dict[str, str]:
-        known = isinstance(data, Plane) and data.population(self.seed) is not None
         offered = {
             "boundary": True,
-            "compare": self._rows(data) > 0 and bool(self.model.path.field),
-            "stability": known and self._rows(data) > 0,
+            "compare": self.rows(data) > 0 and bool(self.model.path.field),
+            "stability": self._is_known(data) and self.rows(data) > 0,
             "predictions": isinstance(data, TableData),
         }
         return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -8,12 +8,12 @@ from engine.i18n import _
 from engine.models.base import Model, Path, Steps, Votes
 from engine.results import Column, Table, Value
 from engine.studies.knn.errors import Errors
-from engine.studies.knn.scene import Scene, Unseen
 from engine.studies.knn.stability import Stability
+from engine.studies.scenes.base import Scene, Unseen
 
 
-def headline(scene: Scene, errors: Errors, step: float) -> list[Value]:
-    path, row = scene.model.path, errors.steps.index(step)
+def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Value]:
+    path, row = model.path, errors.steps.index(step)
     test = None if errors.test is None else errors.test[row]
     untested = _("There are no labelled points to test on.") if test is None else ""
     chosen_on_test = _("Picked on the test points, so its test error is a little optimistic.")
@@ -22,7 +22,7 @@ def headline(scene: Scene, errors: Errors, step: float) -> list[Value]:
         Value(
             path.field or "model",
             _(path.label),
-            step if path.field else _(scene.model.title),
+            step if path.field else _(model.title),
             digits=2,
         ),
         Value("test_error", _("Test error"), test, help=untested),

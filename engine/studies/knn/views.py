@@ -12,10 +12,11 @@ from engine.progress import Run, Stage
 from engine.results import Facet, Layout, Note, Plot, Result, Table, Value
 from engine.studies.knn import plots, tables
 from engine.studies.knn.errors import Errors, errors_along
-from engine.studies.knn.plane_scene import PlaneScene
+from engine.studies.knn.learner import Learner, VoteMap, predicted, vote_map
 from engine.studies.knn.probe import Probe
-from engine.studies.knn.scene import Scene, Unseen, VoteMap, predicted, vote_map
 from engine.studies.knn.stability import Stability, rounds, stability
+from engine.studies.scenes.base import Scene, Unseen
+from engine.studies.scenes.canvas import canvas, training_points
 
 if TYPE_CHECKING:
     from engine.studies.knn.study import KnnStudy
@@ -47,7 +48,11 @@ _COARSE, _FINE = _Detail(48, 32, 48, 2e7), _Detail(300, None, 160, 4e8)
 @dataclass(frozen=True)
 class Views:
     settings: "KnnStudy"
-    scene: Scene
+    learner: Learner
+
+    @property
+    def scene(self) -> Scene:
+        return self.learner.scene
 
     def run(self) -> Run:
         if not self.scene.rows:
@@ -55,7 +60,7 @@ class Views:
         elif self.settings.view == "stability":
             yield from self._run_stability()
         elif self.settings.view == "predictions":
-            rows, votes = yield from predicted(self.scene, self._step)
+            rows, votes = yield from predicted(self.learner, self._step)
             yield partial(self._show_predictions, rows, votes, (yield from self._errors(_FINE)))
         else:
             yield from self._run_maps()
@@ -70,7 +75,7 @@ class Views:
 
     @property
     def _window(self) -> Steps:
-        if not self.scene.model.path.is_shared:
+        if not self.learner.model.path.is_shared:
             return (self._step,)
         size = _WINDOW if self.scene.rows <= _SMALL else _LARGE_WINDOW
         start = self._all_steps.index(self._step) // size * size
@@ -95,12 +100,12 @@ class Views:
             steps = steps[: steps.index(max([self._window[-1], *shown])) + 1]
         if any(step not in steps for step in shown):
             steps = tuple(sorted({*steps, *shown}))
-        return errors_along(self.scene.unsliced(), steps, detail.errors)
+        return errors_along(self.learner.unsliced(), steps, detail.errors)
 
     def _nodes(self, detail: _Detail, steps: Steps) -> int:
         return min(
             detail.votes,
-            max(int((detail.budget / self.scene.cost(steps)) ** 0.5), detail.votes // 4),
+            max(int((detail.budget / self.learner.cost(steps)) ** 0.5), detail.votes // 4),
         )
 
     def _run_maps(self) -> Run:
@@ -109,10 +114,12 @@ class Views:
         compares = self.settings.view == "compare"
         steps = self._compared if compares else self._window
         passes = [(steps if compares else (self._step,), _COARSE), (steps, _FINE)]
-        if holds(vote_map, scene, steps, self._nodes(_FINE, steps), shares):
+        yield from self.learner.fitting(steps)
+        if holds(vote_map, self.learner, steps, self._nodes(_FINE, steps), shares):
             del passes[0]
         for wanted, detail in passes:
-            votes = yield from vote_map(scene, wanted, self._nodes(detail, wanted), shares)
+            yield from self.learner.fitting(wanted)
+            votes = yield from vote_map(self.learner, wanted, self._nodes(detail, wanted), shares)
             errors = yield from self._errors(detail)
             yield partial(
                 self._show_compared if compares else self._show_map, votes, errors, detail
@@ -120,70 +127,70 @@ class Views:
 
     def _run_stability(self) -> Run:
         scene = self.scene
-        assert isinstance(scene, PlaneScene)
-        assert scene.population is not None
-        steps = tuple(sorted({*self._window, *scene.model.ladder(scene.rows)}))
+        steps = tuple(sorted({*self._window, *self.learner.model.ladder(scene.rows)}))
         for sets in rounds(self.settings.sets):
-            study = yield from stability(scene, scene.population, steps, sets)
+            study = yield from stability(self.learner, steps, sets)
             errors = yield from self._errors(_FINE if sets == self.settings.sets else _COARSE)
             yield partial(self._show_stability, study, errors)
 
     def _show_empty(self) -> Result:
         scene, grab = self.scene, self.scene.grab(self.settings.tool, ())
-        marks = plots.training_points(scene)
-        plot = plots.canvas(scene, "boundary", _("Click to add points"), marks, grab=grab)
+        marks = training_points(scene)
+        plot = canvas(scene, "boundary", _("Click to add points"), marks, grab=grab)
         values = [Value("rows", _("Training rows"), 0)]
         return Result(values, [plot], notes=[Note(_("There are no points to learn from yet."))])
 
     def _show_map(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
         settings, scene = self.settings, self.scene
-        probe = Probe.at(scene, scene.locate(settings.query), self._step, scene.fit(votes.steps))
+        probe = Probe.at(
+            scene, scene.locate(settings.query), self._step, self.learner.fit(votes.steps)
+        )
         marks = [
             *plots.decisions(scene, votes, self._step),
-            *plots.bayes(scene.population, scene.picture.frame, detail.bayes),
-            *plots.training_points(scene),
+            *scene.truth(detail.bayes),
+            *training_points(scene),
             *(probe.marks() if settings.show_probe else []),
         ]
         title = f"{scene.picture.title}, {self._model_name}"
         grab = scene.grab(settings.tool, settings.query)
-        main = plots.canvas(scene, "boundary", title, marks, grab=grab)
+        main = canvas(scene, "boundary", title, marks, grab=grab)
         return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
 
     def _show_compared(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
-        scene, path = self.scene, self.scene.model.path
+        scene, path = self.scene, self.learner.model.path
         facets = [
-            Facet(scene.model.name_at(step), plots.decisions(scene, votes, step, width=1))
+            Facet(self.learner.model.name_at(step), plots.decisions(scene, votes, step, width=1))
             for step in votes.steps
         ]
-        bayes = plots.bayes(scene.population, scene.picture.frame, detail.bayes)
-        marks = [*bayes, *plots.training_points(scene, 0.65)]
-        main = plots.canvas(scene, "compare", _("From flexible to smooth"), marks, facets)
+        bayes = scene.truth(detail.bayes)
+        marks = [*bayes, *training_points(scene, 0.65)]
+        main = canvas(scene, "compare", _("From flexible to smooth"), marks, facets)
         compared = tables.compared(path, errors, votes.steps)
         return self._result(errors, [main, self._curves(errors)], [compared])
 
     def _show_stability(self, study: Stability, errors: Errors) -> Result:
         scene = self.scene
-        bayes = plots.bayes(scene.population, scene.picture.frame, _FINE.bayes)
+        bayes = scene.truth(_FINE.bayes)
         shown = [
-            plots.overlay(scene, study, self._step, bayes),
-            plots.decomposition(scene.model, study, self._step),
+            plots.overlay(scene, self.learner.model, study, self._step, bayes),
+            plots.decomposition(self.learner.model, study, self._step),
         ]
-        return self._result(errors, shown, [tables.zero_one(scene.model, study, self._step)])
+        return self._result(errors, shown, [tables.zero_one(self.learner.model, study, self._step)])
 
     def _show_predictions(self, rows: Unseen, votes: Votes, errors: Errors) -> Result:
         plot = plots.predictions(self.scene, rows, votes.winner[0])
         return self._result(errors, [plot], [tables.predictions(self.scene.classes, rows, votes)])
 
     def _curves(self, errors: Errors) -> Plot:
-        model = self.scene.model
+        model = self.learner.model
         reciprocal = self.settings.axis == "1/k" and model.is_lazy
         return plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
 
     def _result(
         self, errors: Errors, shown: list[Plot], listed: list[Table], *more: Value
     ) -> Result:
-        values = [*tables.headline(self.scene, errors, self._step), *more]
+        values = [*tables.headline(self.scene, self.learner.model, errors, self._step), *more]
         layout = Layout.TABLES_BESIDE if len(shown) > 1 else Layout.TABLES_BELOW
-        fit = self.scene.fit(self._window)
+        fit = self.learner.fit(self._window)
         warnings = fit.warnings(self._step) if isinstance(fit, HasWarnings) else []
         return Result(values, shown, listed, [*map(Note, warnings), *self.scene.notes()], layout)

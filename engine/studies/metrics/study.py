@@ -121,7 +121,7 @@ class Metrics(Study):
             _ANY.low,
             _ANY.high,
             slider=(_ANY.low, _ANY.high),
-            optional=True,
+            optional=N_("auto"),
             help=N_(
                 "The least score called positive: by default ½, or the cheapest on another scale."
             ),
@@ -136,7 +136,7 @@ class Metrics(Study):
             0.9999,
             slider=(0.001, 0.99),
             log=True,
-            optional=True,
+            optional=N_("auto"),
             help=N_("The share of cases that are positive. Leave it empty for the observed one."),
             place=Place.MEASURES,
         ),

@@ -15,7 +15,7 @@ from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.i18n import _
 from engine.models.base import ClassificationModel, Model, RegressionModel
-from engine.models.capabilities import HasInference, HasNeighbours, Inference
+from engine.models.capabilities import HasInference, Inference, work_of
 from engine.progress import Progress, Stage, blocks
 
 
@@ -159,7 +159,9 @@ def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[A
         model,
     )
     model.check(len(posed.train))
-    fitted = Fitted(model, posed, positive, (yield from model.fitting(posed.rows)))
+    fitted = Fitted(
+        model, posed, positive, (yield from model.fitting(replace(posed.rows, seed=seed)))
+    )
     train = yield from _predict(fitted, posed.train)
     test = (yield from _predict(fitted, posed.test)) if posed.test else None
     return Analysis(model, posed, positive, fitted.fit, train, test)
@@ -191,8 +193,7 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
 
 def _predict(fitted: Fitted, part: Part) -> Stage[Predicted]:
     fit, parts = fitted.fit, []
-    cost = fit.work(100) / 100 if isinstance(fit, HasNeighbours) else 10 * part.raw.shape[1]
-    cost = cost if fitted.model.path.is_shared else len(fitted.problem.train)
+    cost = work_of(fit) + part.raw.shape[1]
     for block in blocks(len(part), max(int(2e6 / cost), 64)):
         parts.append(
             fitted.predict(part.raw[block], None if part.exposure is None else part.exposure[block])

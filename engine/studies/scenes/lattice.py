@@ -6,7 +6,7 @@ from engine.cache import cached
 from engine.data.population import Grid, Population
 from engine.i18n import N_
 from engine.streams import RStream
-from engine.studies.knn.scene import TestSet
+from engine.studies.scenes.base import TestSet
 
 TEST_POINTS = {
     "population": N_("The population"),

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.matching import typed_row
-from engine.data.problem import Problem, problem
+from engine.data.problem import Part, Problem, problem
+from engine.data.roles import holds_classes
 from engine.data.rows import Predictor, Rows
 from engine.data.table import some
 from engine.data.tabular import TableData
@@ -17,8 +18,8 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.results import Axis, Grab, Note, Press
 from engine.settings import Changes
-from engine.studies.knn.scene import Picture, Scene, TestSet, Unseen
 from engine.studies.scatter import axis_for, jittered
+from engine.studies.scenes.base import NumericTestSet, Picture, Scene, TestSet, Unseen
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class TableScene(Scene):
     held: tuple[str, ...] = ()
 
     def sliced(self, x: str, y: str, query: Sequence[str]) -> "TableScene":
-        axes = choose_axes(self.data, x, y)
+        axes = choose_axes(self.data, x, y)[: 2 if holds_classes(self.data.response) else 1]
         held = tuple("" if place in axes else text for place, text in enumerate(query))
         return replace(self, axes=axes, held=held if any(held) else ())
 
@@ -40,11 +41,11 @@ class TableScene(Scene):
 
     @cached_property
     def problem(self) -> Problem:
-        return problem(self.data, True, self.holdout, self.seed)
+        return problem(self.data, holds_classes(self.data.response), self.holdout, self.seed)
 
-    @property
+    @cached_property
     def training(self) -> Rows:
-        return self.problem.rows
+        return replace(self.problem.rows, seed=self.seed, exposure=None)
 
     @property
     def predictors(self) -> Sequence[Predictor]:
@@ -68,6 +69,7 @@ class TableScene(Scene):
             for a in self.axes
         ]
         x, y = axes if len(axes) == 2 else (axes[0], Axis("", -1, 1, ticks=((0, ""),)))
+        y = y if self.classes else axis_for(self.problem.response, train.y)
         held = [
             f"{predictor.name} = {_spelled(predictor, value)}"
             for place, (predictor, value) in enumerate(
@@ -76,7 +78,7 @@ class TableScene(Scene):
             if place not in self.axes
         ]
         caption = _("Held fixed: {values}.").format(values=some(held, 3)) if held else ""
-        points = self._project(train.raw)
+        points = self._project(train)
         return Picture(
             _(self.data.title), x, y, points, train.numbers + 1, self.classes, caption, False
         )
@@ -90,20 +92,22 @@ class TableScene(Scene):
         raw = typed_row(self.predictors, query, self.problem.typical)
         return np.append(raw[list(self.axes)], 0)[:2]
 
-    def test_set(self, nodes: int | None) -> TestSet | None:
+    def test_set(self, nodes: int | None) -> TestSet | NumericTestSet | None:
         test = self.problem.test
         if test is None or not len(scored := test.take(~np.isnan(test.y))):
             return None
         if nodes and len(scored) > nodes**2:
             scored = scored.take(np.linspace(0, len(scored) - 1, nodes**2).astype(int))
-        x, labels = self.problem.encode(scored.raw), scored.y.astype(int)
-        return TestSet.labelled(x, labels, len(self.classes))
+        x = self.problem.encode(scored.raw)
+        if not self.classes:
+            return NumericTestSet(x, scored.y)
+        return TestSet.labelled(x, scored.y.astype(int), len(self.classes))
 
     def unseen(self) -> Unseen | None:
         if (test := self.problem.test) is None:
             return None
         x = self.problem.encode(test.raw)
-        return Unseen(self.tested_on, x, test.y, self._project(test.raw), test.numbers + 1)
+        return Unseen(self.tested_on, x, test.y, self._project(test), test.numbers + 1)
 
     def grab(self, tool: str, query: Sequence[str]) -> Grab:
         def drag(to: Press) -> Changes:
@@ -124,9 +128,11 @@ class TableScene(Scene):
     def _held(self) -> Floats:
         return typed_row(self.predictors, self.held, self.problem.typical)
 
-    def _project(self, raw: Floats) -> Floats:
-        columns = [jittered(raw[:, a], self.predictors[a].levels is not None, a) for a in self.axes]
-        return np.column_stack([*columns, np.zeros(len(raw)), np.zeros(len(raw))][:2])
+    def _project(self, part: Part) -> Floats:
+        columns = [
+            jittered(part.raw[:, a], self.predictors[a].levels is not None, a) for a in self.axes
+        ]
+        return np.column_stack([*columns, np.zeros(len(part)) if self.classes else part.y][:2])
 
 
 def choose_axes(data: TableData, x: str, y: str) -> tuple[int, ...]:

@@ -6,17 +6,20 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from engine import boundaries
 from engine.arrays import Floats
+from engine.cache import cached
 from engine.data.book import BookSample
 from engine.data.matching import typed_row
 from engine.data.plane import Plane, Sample
 from engine.data.population import Grid, Population
 from engine.data.rows import Predictor, Rows
 from engine.i18n import _
+from engine.marks import Ink, Line, Mark
 from engine.results import Axis, Grab, Note
-from engine.studies.knn import editing
-from engine.studies.knn.lattice import TEST_POINTS, by_density, drawn_uniformly
-from engine.studies.knn.scene import Picture, Scene, TestSet, Unseen
+from engine.studies.scenes import editing
+from engine.studies.scenes.base import Picture, Scene, TestSet, Unseen
+from engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly
 
 PREDICTORS = (Predictor("x₁"), Predictor("x₂"))
 _SHAPE = 1.25
@@ -51,7 +54,13 @@ class PlaneScene(Scene):
     def training(self) -> Rows:
         sample = self.sample
         noise = self._noise(len(sample.drawn) + len(self.data.added), 0)[sample.ids]
-        return Rows(np.hstack([sample.x, noise]), sample.labels, sample.classes, self._columns)
+        return Rows(
+            np.hstack([sample.x, noise]),
+            sample.labels,
+            sample.classes,
+            self._columns,
+            seed=self.seed,
+        )
 
     @cached_property
     def picture(self) -> Picture:
@@ -116,6 +125,9 @@ class PlaneScene(Scene):
     def grab(self, tool: str, query: Sequence[str]) -> Grab:
         return partial(editing.grab, self.data, self.sample, tool)
 
+    def truth(self, nodes: int) -> list[Mark]:
+        return _bayes(self.population, self.picture.frame, nodes)
+
     def notes(self) -> list[Note]:
         if self.population is None:
             return [Note(_("Hand-placed points have no population, so there is no test error."))]
@@ -142,3 +154,14 @@ class PlaneScene(Scene):
         sd = np.sqrt(drawn.var(axis=0).mean()) if len(drawn) else 2.0
         random = np.random.default_rng([self.seed, 2, stream])
         return sd * random.standard_normal((self.irrelevant, count)).T
+
+
+@cached
+def _bayes(population: Population | None, frame: Grid, nodes: int) -> list[Mark]:
+    if population is None:
+        return []
+    grid = frame.sized(nodes)
+    x, y = boundaries.between_scores(
+        grid, population.log_density(grid.nodes()).reshape(-1, nodes, nodes)
+    )
+    return [Line("bayes", x, y, colour=Ink.BAYES, stroke="dashed", label=_("Bayes boundary"))]

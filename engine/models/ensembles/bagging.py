@@ -1,0 +1,90 @@
+"""Bagging and random forests: members fitted to bootstrap samples, each on its own."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.data.rows import Rows
+from engine.fields import Number, Place
+from engine.i18n import N_
+from engine.models.base import RegressionModel
+from engine.models.ensembles.base import (
+    Addition,
+    AnyBase,
+    Ensemble,
+    Growing,
+    Lesson,
+    Members,
+    TreeBase,
+    contiguous,
+    trainer,
+)
+from engine.models.ensembles.committee import Committee, Member, mean_loss
+from engine.models.tree import Tree
+from engine.pool import in_order
+
+# With fewer cells, handing a member to another thread takes longer than fitting it.
+_WORTH_THREADS = 5_000
+
+
+def bootstrap_draws(rows: int, seed: int, first: int = 0) -> Iterator[Ints]:
+    """How often each row is drawn, for each sample from the `first` on."""
+    random = np.random.Generator(np.random.PCG64([seed, 5]).advance(first * rows))
+    while True:
+        yield np.bincount((random.random(rows) * rows).astype(np.intp), minlength=rows)
+
+
+class Bagging(Ensemble, RegressionModel):
+    id = "bagging"
+    title = N_("Bagging")
+    error_label = N_("Out-of-bag error")
+
+    members: Members = 100
+    base: AnyBase = Tree(depth=None)
+
+    def columns_per_split(self, rows: Rows) -> int | None:
+        return None
+
+    def growing(self, rows: Rows) -> Growing:
+        rows = contiguous(rows)
+        train = trainer(self.base, rows, self.members, self.columns_per_split(rows))
+
+        def add(numbered: tuple[int, Ints]) -> Addition:
+            number, draws = numbered
+            voter = train(draws, rows.seed * 2**20 + number)
+            output, left_out = voter(rows.x), np.flatnonzero(draws == 0)
+            return Addition(
+                Member(voter, 1.0, mean_loss(output[left_out], rows.y[left_out])), output, draws
+            )
+
+        samples = zip(range(self.members), bootstrap_draws(len(rows), rows.seed), strict=False)
+        yield from (in_order if rows.x.size >= _WORTH_THREADS else map)(add, samples)
+        return None
+
+    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+        return lambda place: Lesson(draws=next(bootstrap_draws(len(rows), rows.seed, place))[some])
+
+
+class Forest(Bagging):
+    id = "forest"
+    title = N_("Random forest")
+
+    base: TreeBase = Tree(depth=None)
+    columns: Annotated[
+        int | None,
+        Number(
+            N_("Columns a split"),
+            1,
+            100_000,
+            whole=True,
+            optional="√p",
+            help=N_("How many columns, drawn at random, each split may choose from."),
+            place=Place.MODEL,
+        ),
+    ] = None
+
+    def columns_per_split(self, rows: Rows) -> int:
+        return self.columns or math.isqrt(rows.x.shape[1])

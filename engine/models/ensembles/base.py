@@ -1,0 +1,185 @@
+"""What all ensembles share."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.fields import Number, Place
+from engine.i18n import N_, _
+from engine.models.base import ClassificationModel, Model, Path, RegressionModel, traits
+from engine.models.ensembles.committee import (
+    Committee,
+    Member,
+    ModelVoter,
+    Output,
+    Rule,
+    TreeVoter,
+    Voter,
+)
+from engine.models.singles import SINGLES
+from engine.models.tree import Tree
+from engine.progress import Progress, Stage, finish
+from engine.settings import Nested
+
+BASES = {model.id: model for model in SINGLES if not model.needs_counts}
+MEMBERS_PATH = Path(
+    "members",
+    N_("Members"),
+    N_("{} members"),
+    1,
+    5_000,
+    examples=(1, 5, 20, 100),
+    ladder=(1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100),
+    larger_is_flexible=True,
+    log=True,
+)
+Members = Annotated[
+    int,
+    Number(
+        MEMBERS_PATH.label,
+        1,
+        MEMBERS_PATH.most,
+        whole=True,
+        slider=(1, 1_000),
+        log=True,
+        help=N_("How many models are fitted."),
+        place=Place.MODEL,
+    ),
+]
+AnyBase = Annotated[
+    Model, Nested(N_("Base model"), BASES, help=N_("What each member is."), place=Place.MODEL)
+]
+TreeBase = Annotated[
+    Tree,
+    Nested(N_("Base model"), {Tree.id: Tree}, help=N_("What each member is."), place=Place.MODEL),
+]
+_MOST_BYTES = 4 * 2**30
+
+
+@dataclass(frozen=True, eq=False)
+class Addition:
+    """A new member, with its output on the training rows and, in bagging, its draws of each."""
+
+    member: Member
+    output: Output
+    draws: Ints | None = None
+
+
+Growing = Generator[Addition, None, Sequence[str] | None]
+"""Yields the members, and returns any notes on how it went."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What one member was asked to learn from some rows: how much each counted, or its residual."""
+
+    draws: Ints | None = None
+    weights: Floats | None = None
+    residuals: Floats | None = None
+
+
+class Ensemble(ClassificationModel):
+    path = MEMBERS_PATH
+    error_label: ClassVar[str]
+    """What its members' `error` is."""
+
+    @abstractmethod
+    def growing(self, rows: Rows) -> Growing: ...
+
+    def rule(self, rows: Rows) -> Rule:
+        return Rule(len(rows.classes))
+
+    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+        """Each member's lesson, by its place, for just `some` of the rows. Nothing is refitted."""
+        return lambda place: Lesson()
+
+    @property
+    def single(self) -> Model | None:
+        """The model to compare it with."""
+        return getattr(self, "base", None)
+
+    @property
+    def size(self) -> int:
+        return int(self.complexity)
+
+    def name_at(self, step: float) -> str:
+        return _("1 member") if step == 1 else super().name_at(step)
+
+    def remark(self) -> str:
+        return traits(is_parametric=False, is_lazy=bool(self.single and self.single.is_lazy))
+
+    def fitting(self, rows: Rows) -> Stage[Any]:
+        growing, members = self.growing(rows), list[Member]()
+        while True:
+            try:
+                members.append(next(growing).member)
+            except StopIteration as end:
+                return Committee(self.rule(rows), members, end.value or ())
+            yield Progress(len(members), self.size)
+
+    def fit(self, rows: Rows) -> Committee:
+        return finish(self.fitting(rows))
+
+    fit_classes = fit
+
+    def sets_at_once(self, rows: int) -> int:
+        return 1
+
+
+def suits(model: type[Model] | Model, has_classes: bool) -> bool:
+    kind = model if isinstance(model, type) else type(model)
+    return issubclass(kind, ClassificationModel if has_classes else RegressionModel)
+
+
+def check_member(model: Model, rows: Rows, field: str) -> None:
+    if not suits(model, bool(rows.classes)):
+        needs = (
+            _("{model} needs a numeric response.") if rows.classes else _("{model} needs classes.")
+        )
+        raise InputError(needs.format(model=_(model.title)), field)
+    model.checked([model.complexity], len(rows), field)
+
+
+def check_memory(base: Model, rows: Rows, members: int, trees_each: int = 1) -> None:
+    each = rows.x.nbytes
+    if isinstance(base, Tree):
+        leaves = min(
+            len(rows) / base.min_leaf / (4 if rows.classes else 1), 2 ** min(base.complexity, 40)
+        )
+        each = int(50 * leaves * trees_each)
+    if members * each > _MOST_BYTES:
+        message = _("On this many rows, at most {most:,} such members fit in memory.")
+        raise InputError(message.format(most=_MOST_BYTES // each), "model.members")
+
+
+def trainer(
+    base: Model, rows: Rows, members: int, columns: int | None = None
+) -> Callable[[Floats | Ints, int], Voter]:
+    """Fits the base to the rows, given their weights and a seed.
+
+    Only a tree takes fractions. For any other model the weights say how often each row is repeated.
+    """
+    check_member(base, rows, "model.base")
+    check_memory(base, rows, members)
+    if isinstance(base, Tree):
+        grow, y, classes = base.grower(rows), rows.y.astype(float), len(rows.classes)
+        return lambda weights, seed: TreeVoter(
+            grow(y, classes, weights, columns_per_split=columns, seed=seed).bare()
+        )
+
+    def refit(weights: Floats | Ints, seed: int) -> Voter:
+        sample = rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
+        return ModelVoter(finish(base.fitting(sample)), base.complexity, bool(rows.classes))
+
+    return refit
+
+
+def contiguous(rows: Rows) -> Rows:
+    """Trees would copy any other layout once for each member."""
+    return replace(rows, x=np.ascontiguousarray(rows.x, dtype=float))

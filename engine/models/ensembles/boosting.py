@@ -1,0 +1,198 @@
+"""AdaBoost and gradient boosting: each member learns from the mistakes of those before it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
+from engine.fields import Choice, Number, Place
+from engine.i18n import N_, _
+from engine.models.base import RegressionModel
+from engine.models.ensembles.base import (
+    Addition,
+    AnyBase,
+    Ensemble,
+    Growing,
+    Lesson,
+    Members,
+    TreeBase,
+    check_memory,
+    contiguous,
+    trainer,
+)
+from engine.models.ensembles.committee import Committee, Member, Output, Rule, Tally, TreeVoter
+from engine.models.tree import Tree
+
+_REDRAWS = 10
+
+
+class AdaBoost(Ensemble):
+    """SAMME. With weighted error ε among C classes, a member weighs ln((1 − ε)/ε) + ln(C − 1)."""
+
+    id = "adaboost"
+    title = N_("AdaBoost")
+    error_label = N_("Weighted error ε")
+
+    members: Members = 100
+    base: AnyBase = Tree(depth=1)
+    by: Annotated[
+        str,
+        Choice(
+            N_("Row weights"),
+            {"reweighting": N_("Given to the member"), "resampling": N_("Used to resample")},
+            help=N_("How a member sees the row weights. Only a tree can take them directly."),
+        ),
+    ] = "reweighting"
+
+    def growing(self, rows: Rows) -> Growing:
+        rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
+        train, classes = trainer(self.base, rows, self.members), max(len(np.unique(rows.y)), 2)
+        resamples = self.by == "resampling" or not isinstance(self.base, Tree)
+        notes = [_("This base model takes no row weights, so it sees weighted resamples.")]
+        notes = notes if resamples and self.by != "resampling" else []
+        weights, say = np.full(len(rows), 1 / len(rows)), 0.0
+        for number in range(1, self.members + 1):
+            for _try in range(_REDRAWS if resamples else 1):
+                voter = train(random.multinomial(len(rows), weights) if resamples else weights, 0)
+                output = voter(rows.x)
+                error = float(weights @ (wrong := output != rows.y))
+                if is_useful := error < 1 - 1 / classes - 1e-12:
+                    break
+            if not is_useful:
+                if number == 1:
+                    yield Addition(Member(voter, 1.0, error), output)
+                text = _("Boosting stopped: member {number} is no better than chance.")
+                return [*notes, text.format(number=number)]
+            if error == 0:
+                # Its weight would be infinite. Any that outvotes all the others does the same.
+                yield Addition(Member(voter, say + 1, error), output)
+                return [
+                    *notes,
+                    _("Boosting stopped: member {number} makes no mistakes.").format(number=number),
+                ]
+            weight = math.log1p(-error) - math.log(error) + math.log(classes - 1)
+            yield Addition(Member(voter, weight, error), output)
+            weights, say = weights * _reweighting(wrong, error, classes), say + weight
+            weights /= weights.sum()
+        return notes
+
+    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+        x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
+        relative = [np.ones(len(some))]
+        for member in committee.members[:-1]:
+            relative.append(
+                relative[-1] * _reweighting(member.voter(x) != y, member.error, classes)
+            )
+        return lambda place: Lesson(weights=relative[place])
+
+
+def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
+    """Factors that keep the total weight, and leave the member exactly as good as chance."""
+    return np.where(
+        wrong, (classes - 1) / (classes * max(error, 1e-300)), 1 / (classes * (1 - error))
+    )
+
+
+class GradientBoosting(Ensemble, RegressionModel):
+    """Squared error for a number, and log loss with one Newton step in each leaf for classes."""
+
+    id = "gradient-boosting"
+    title = N_("Gradient boosting")
+    error_label = N_("Residuals’ mean square")
+
+    members: Members = 100
+    rate: Annotated[
+        float,
+        Number(
+            N_("Learning rate"),
+            1e-6,
+            1,
+            slider=(0.01, 1),
+            log=True,
+            help=N_("How much of each member’s correction is taken."),
+            place=Place.MODEL,
+        ),
+    ] = 0.1
+    base: TreeBase = Tree(depth=3)
+
+    def rule(self, rows: Rows) -> Rule:
+        if not rows.classes:
+            return Rule(0, np.array([rows.y.mean()]))
+        with np.errstate(divide="ignore"):  # a class with no rows is never predicted
+            return Rule(len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes))))
+
+    def growing(self, rows: Rows) -> Growing:
+        rows, present = (
+            contiguous(rows),
+            np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int),
+        )
+        # With two classes, one tree moves the log odds of the second against the first.
+        fitted = present[1:] if len(present) == 2 else present
+        check_memory(self.base, replace(rows, classes=()), self.members, len(fitted))
+        grow, ones, tally = (
+            self.base.grower(rows),
+            np.ones(len(rows)),
+            Tally(self.rule(rows), len(rows)),
+        )
+        for _number in range(self.members):
+            shares, trees = tally.shares(), []
+            residuals = _residuals(rows.y, shares, bool(rows.classes))
+            for label in fitted:
+                tree = grow(residuals[label], 0, ones).bare()
+                if rows.classes:
+                    leaves, curvature = tree.leaves(rows.x)[0], shares[label] * (1 - shares[label])
+                    top, bottom = (
+                        np.bincount(leaves, w, len(tree.left))
+                        for w in (residuals[label], curvature)
+                    )
+                    share = 1 if len(present) == 2 else 1 - 1 / len(present)
+                    tree = replace(
+                        tree, value=share * top / np.where(bottom > 1e-150, bottom, np.inf)
+                    )
+                trees.append(TreeVoter(tree))
+            voter = (
+                _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
+            )
+            tally.add(output := voter(rows.x), self.rate)
+            yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
+        return None
+
+    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+        y, has_classes = rows.y[some], bool(rows.classes)
+
+        def left(tally: Tally) -> Floats:
+            """For classes, how far each row's own class is from certain."""
+            residuals = _residuals(y, tally.shares(), has_classes)
+            return residuals[y if has_classes else 0, np.arange(len(y))]
+
+        before = [left(Tally(committee.rule, len(y)))]
+        before += [left(tally) for _output, tally in committee.running(rows.x[some])]
+        return lambda place: Lesson(residuals=before[place])
+
+
+def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:
+    return (y == np.arange(len(shares))[:, None]) - shares if has_classes else y - shares
+
+
+@dataclass(frozen=True, eq=False)
+class _ClassTrees:
+    """One round's changes to the log odds of the `fitted` classes."""
+
+    trees: Sequence[TreeVoter]
+    fitted: Ints
+    present: Ints
+    classes: int
+
+    def __call__(self, x: Floats) -> Output:
+        # The absent classes' log odds are −∞ whatever is added, so they are kept from leading here.
+        changes = np.full((self.classes, len(x)), -1e6)
+        changes[self.present] = 0
+        changes[self.fitted] = [tree(x) for tree in self.trees]
+        return changes
+
+    def work(self, queries: int) -> int:
+        return queries * (3 * len(self.trees) + self.classes)

@@ -1,0 +1,161 @@
+"""Fitted members, and how their outputs add up to one prediction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats, Ints
+from engine.models.base import Steps, Votes
+from engine.models.capabilities import work_of
+
+if TYPE_CHECKING:
+    from engine.models.cart import BareTree
+
+Output = NDArray[Any]
+"""For each row a label (uint8) or a number; or scores, shaped (classes, rows)."""
+
+
+class Voter(Protocol):
+    def __call__(self, x: Floats) -> Output: ...
+
+
+@dataclass(frozen=True, eq=False)
+class TreeVoter:
+    tree: "BareTree"
+
+    def __call__(self, x: Floats) -> Output:
+        return self.tree.value.take(self.tree.leaves(x)[0])
+
+    def work(self, queries: int) -> int:
+        return 3 * queries
+
+
+@dataclass(frozen=True, eq=False)
+class ModelVoter:
+    fit: Any
+    step: float
+    of_classes: bool
+    is_soft: bool = False
+
+    def __call__(self, x: Floats) -> Output:
+        if not self.of_classes:
+            return self.fit.predict(x, [self.step])[0]
+        votes = self.fit.classify(x, [self.step])
+        return votes.shares[:, 0] if self.is_soft else votes.winner[0]
+
+    def work(self, queries: int) -> float:
+        return queries * work_of(self.fit)
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """`weight` is its say in the ensemble, and `error` its own, as its method measures it."""
+
+    voter: Voter
+    weight: float
+    error: float
+    name: str = ""
+
+
+def own_prediction(output: Output) -> Output:
+    return output.argmax(axis=0).astype(np.uint8) if output.ndim == 2 else output
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Without a `start`, outputs are averaged. With one, they are added to it, as log odds if
+    there are classes."""
+
+    classes: int
+    start: Floats | None = None
+
+
+class Tally:
+    """The ensemble's running prediction for some rows, in memory that no member adds to."""
+
+    def __init__(self, rule: Rule, rows: int) -> None:
+        self._rule = rule
+        self._scores = np.zeros((max(rule.classes, 1), rows))
+        if rule.start is not None:
+            self._scores += rule.start[:, None]
+        self._winner = np.zeros(rows, dtype=np.uint8)
+        self._leading = np.zeros(rows)
+        self._places = np.arange(rows)
+        self.weights = np.zeros(rows)
+        """The total say of the members that have voted on each row."""
+
+    def add(self, output: Output, weight: float | Floats) -> None:
+        """`weight` may differ by row, and be 0 where the member has no say."""
+        self.weights += weight
+        if output.dtype != np.uint8:
+            self._scores += weight * output
+            self._winner = own_prediction(self._scores) if self._rule.classes else self._winner
+            return
+        # Only the class voted for can take the lead. A tie goes to the first class.
+        cells, scores = output * np.intp(len(output)) + self._places, self._scores.reshape(-1)
+        scores[cells] = new = scores.take(cells) + weight
+        leads = (new > self._leading) | ((new == self._leading) & (output < self._winner))
+        self._winner = np.where(leads, output, self._winner)
+        np.maximum(self._leading, new, out=self._leading)
+
+    def prediction(self) -> Output:
+        return self._winner if self._rule.classes else self.shares()[0]
+
+    def shares(self) -> Floats:
+        """Shaped (classes, rows); for a number, the prediction as the only row."""
+        if self._rule.start is None:
+            return self._scores / np.where(self.weights > 0, self.weights, np.nan)
+        if not self._rule.classes:
+            return self._scores.copy()
+        odds = np.exp(self._scores - self._scores.max(axis=0))
+        return odds / odds.sum(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Committee:
+    """A fitted ensemble. Its path is its first so many members, and step 0 all of them."""
+
+    rule: Rule
+    members: Sequence[Member]
+    notes: Sequence[str] = ()
+
+    def running(self, x: Floats) -> Iterator[tuple[Output, Tally]]:
+        """Each member's output, and the tally once it is counted."""
+        tally, x = Tally(self.rule, len(x)), np.ascontiguousarray(x, dtype=float)
+        for member in self.members:
+            output = member.voter(x)
+            tally.add(output, member.weight)
+            yield output, tally
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        return np.array([tally.prediction() for tally in self._at(x, steps)])
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        winners, shares = zip(
+            *((t.prediction(), t.shares()) for t in self._at(x, steps)), strict=True
+        )
+        return Votes(np.array(winners), np.stack(shares, axis=1))
+
+    def work(self, queries: int) -> float:
+        return queries * len(self.members) * (work_of(self.members[0].voter) + 1)
+
+    def warnings(self, step: float) -> list[str]:
+        return list(self.notes)
+
+    def _at(self, x: Floats, steps: Steps) -> Iterator[Tally]:
+        counts = [min(int(step), len(self.members)) or len(self.members) for step in steps]
+        for count, (_output, tally) in zip(range(1, counts[-1] + 1), self.running(x), strict=False):
+            yield from [tally] * counts.count(count)
+
+
+def mean_loss(predicted: Output, y: Floats | Ints) -> float:
+    """The error rate of labels or the MSE of numbers, and NaN for no rows."""
+    if not len(y):
+        return np.nan
+    if predicted.dtype == np.uint8:
+        return int(np.count_nonzero(predicted != y)) / len(y)
+    misses = predicted - y
+    return float(misses @ misses) / len(y)

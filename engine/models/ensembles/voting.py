@@ -1,0 +1,87 @@
+"""A vote among different kinds of model."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.fields import Choice, Names, Number, Place, Several
+from engine.i18n import N_, _
+from engine.models.base import FIXED, Model, RegressionModel
+from engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
+from engine.models.ensembles.committee import Member, ModelVoter, mean_loss, own_prediction
+from engine.progress import finish
+
+
+def usual_voters(has_classes: bool) -> tuple[str, ...]:
+    return "knn", "tree", "logistic" if has_classes else "linear"
+
+
+class Vote(Ensemble, RegressionModel):
+    id = "vote"
+    title = N_("Vote")
+    path = FIXED
+    error_label = N_("Training error")
+
+    voters: Annotated[
+        tuple[str, ...],
+        Names(
+            N_("Voters"),
+            options={name: model.title for name, model in BASES.items()},
+            help=N_("The models that vote, each with its usual settings."),
+            place=Place.MODEL,
+        ),
+    ] = ()
+    voting: Annotated[
+        str,
+        Choice(
+            N_("Voting"),
+            {"hard": N_("Hard: by class"), "soft": N_("Soft: by probability")},
+            help=N_(
+                "Count the voters’ classes, or average their probabilities. Numbers are averaged."
+            ),
+            place=Place.MODEL,
+        ),
+    ] = "hard"
+    weights: Annotated[
+        tuple[float, ...],
+        Several(
+            N_("Weights"),
+            Number("", 1e-9, 1e9),
+            most=len(BASES),
+            placeholder=N_("equal"),
+            help=N_("Each voter’s say, in the order in which they were picked."),
+            place=Place.MODEL,
+        ),
+    ] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.voters or usual_voters(True))
+
+    def prepare(self) -> Iterator[Any]:
+        for model in self._models(has_classes=True):
+            yield from model.prepare()
+
+    def growing(self, rows: Rows) -> Growing:
+        has_classes = bool(rows.classes)
+        if len(self.weights) not in (0, self.size):
+            raise InputError(
+                _("Give one weight for each of the {count} voters.").format(count=self.size),
+                "model.weights",
+            )
+        for model, weight in zip(
+            self._models(has_classes), self.weights or [1.0] * self.size, strict=True
+        ):
+            model = model.at(min(model.complexity, model.most(len(rows))))
+            check_member(model, rows, "model.voters")
+            voter = ModelVoter(
+                finish(model.fitting(rows)), model.complexity, has_classes, self.voting == "soft"
+            )
+            output = voter(rows.x)
+            error = mean_loss(own_prediction(output), rows.y)
+            yield Addition(Member(voter, weight, error, model.full_name), output)
+        return None
+
+    def _models(self, has_classes: bool) -> list[Model]:
+        return [BASES[name]() for name in self.voters or usual_voters(has_classes)]

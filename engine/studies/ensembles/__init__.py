@@ -1,0 +1,1 @@
+"""Step through an ensemble member by member, and see why it helps."""

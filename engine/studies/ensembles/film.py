@@ -1,0 +1,75 @@
+"""Every member's picture and the ensemble's after it, so that the player only looks them up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached, cached_stage
+from engine.data.population import Grid
+from engine.models.capabilities import work_of
+from engine.models.ensembles.base import Lesson
+from engine.models.ensembles.committee import Committee, Output, own_prediction
+from engine.progress import Progress, Stage
+from engine.studies.ensembles.growth import Growth, Trial
+from engine.studies.scenes.base import Scene
+from engine.studies.scenes.canvas import drawn
+
+_MOST_CELLS = 30_000_000
+_MOST_WORK = 3e8
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """Both are shaped (members, grid rows, grid columns). A curve's grid has one row."""
+
+    grid: Grid
+    own: Output
+    so_far: Output
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """At one point: each member's own prediction, and the ensemble's and its shares after it."""
+
+    own: Output
+    so_far: Output
+    shares: Floats
+
+
+@cached_stage
+def film(scene: Scene, growth: Growth, nodes: int) -> Stage[Film]:
+    committee, frame = members_of(growth), scene.picture.frame
+    affordable = min(_MOST_CELLS / growth.count, _MOST_WORK / work_of(committee)) ** 0.5
+    grid = (
+        frame.sized(min(nodes, max(int(affordable), 32))) if scene.classes else frame.sized(400, 1)
+    )
+    own = np.empty(
+        (growth.count, grid.rows, grid.columns), dtype=np.uint8 if scene.classes else float
+    )
+    so_far = np.empty_like(own)
+    for place, (output, tally) in enumerate(committee.running(scene.in_plane(grid.nodes()))):
+        own[place].flat, so_far[place].flat = own_prediction(output), tally.prediction()
+        yield Progress(place + 1, growth.count)
+    return Film(grid, own, so_far)
+
+
+@cached
+def ballot(scene: Scene, growth: Growth, x: float, y: float) -> Ballot:
+    steps = members_of(growth).running(scene.in_plane(np.array([[x, y]])))
+    columns = zip(
+        *((own_prediction(o)[0], t.prediction()[0], t.shares()[:, 0]) for o, t in steps),
+        strict=True,
+    )
+    return Ballot(*map(np.array, columns))
+
+
+@cached
+def lessons(trial: Trial, scene: Scene, growth: Growth) -> Callable[[int], Lesson]:
+    return trial.model.lessons(members_of(growth), trial.rows, drawn(scene))
+
+
+def members_of(growth: Growth) -> Committee:
+    """Without any members that were fitted after this growth was seen."""
+    return Committee(growth.committee.rule, growth.committee.members[: growth.count])

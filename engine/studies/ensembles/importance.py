@@ -1,0 +1,93 @@
+"""Permutation importance: the rise in held-out error when one predictor is shuffled."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached_stage
+from engine.errors import InputError
+from engine.i18n import _
+from engine.marks import Bars, Ink, Line, Rule, strands
+from engine.models.ensembles.committee import Committee, mean_loss
+from engine.progress import Progress, Stage
+from engine.results import Axis, Column, Plot, Table, padded
+from engine.studies.ensembles.growth import Growth
+from engine.studies.scenes.base import Scene
+
+_SHUFFLES = 5
+_MOST_ROWS = 2_000
+_MOST_DRAWN = 20
+
+
+@cached_stage
+def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
+    """The rise in error for the first `count` members, shaped (predictors, shuffles)."""
+    unseen, random = scene.unseen(), np.random.default_rng([scene.seed, 8])
+    if unseen is None or np.isnan(unseen.labels).all():
+        raise InputError(_("Importance is measured on held-out rows with a response."), "holdout")
+    rows = random.permutation(np.flatnonzero(~np.isnan(unseen.labels)))[:_MOST_ROWS]
+    x, y = unseen.x[rows], unseen.labels[rows]
+    committee = Committee(growth.committee.rule, growth.committee.members[:count])
+
+    def errors(copies: Floats, done: int) -> Stage[list[float]]:
+        for step in committee.running(copies):
+            tally = step[1]
+            yield Progress(done, len(predictors))
+        return [mean_loss(part, y) for part in np.split(tally.prediction(), len(copies) // len(x))]
+
+    predictors, found, start = scene.training.named_predictors, [], 0
+    (unshuffled,) = yield from errors(x, 0)
+    for done, predictor in enumerate(predictors):
+        # The columns of one categorical predictor are shuffled together.
+        columns, copies = slice(start, start + predictor.width), np.tile(x, (_SHUFFLES, 1))
+        copies[:, columns] = np.vstack(
+            [random.permutation(x[:, columns]) for _shuffle in range(_SHUFFLES)]
+        )
+        found.append((yield from errors(copies, done)))
+        start += predictor.width
+    return np.array(found) - unshuffled
+
+
+def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
+    order = np.argsort(-found.mean(axis=1), kind="stable")
+    names = [scene.training.named_predictors[place].name for place in order]
+    means, spreads = found[order].mean(axis=1), found[order].std(axis=1, ddof=1)
+    measure = _("Rise in error rate") if scene.classes else _("Rise in MSE")
+    columns = [
+        Column("predictor", _("Predictor"), names),
+        Column("importance", measure, means),
+        Column("sd", _("SD"), spreads, 2),
+    ]
+    table = Table("importance", _("Over {count} shuffles").format(count=_SHUFFLES), columns)
+    means, spreads = means[:_MOST_DRAWN], spreads[:_MOST_DRAWN]
+    places, ends = np.arange(float(len(means))), np.column_stack([means - spreads, means + spreads])
+    marks = [
+        Bars(
+            "means",
+            np.minimum(means, 0),
+            np.maximum(means, 0),
+            places - 0.35,
+            places + 0.35,
+            colour=Ink.FIT,
+            opacity=0.75,
+            label=_("Mean"),
+        ),
+        Line(
+            "spreads",
+            *strands(ends, np.column_stack([places, places])),
+            width=1.5,
+            label=_("± 1 SD"),
+        ),
+        Rule("zero", "x", 0, colour=Ink.NOISE),
+    ]
+    spare = max(5 - len(means), 0) / 2
+    y = Axis(
+        "",
+        -0.6 - spare,
+        len(means) - 0.4 + spare,
+        flipped=True,
+        ticks=tuple(zip(places, names, strict=False)),
+    )
+    title = _("Permutation importance, on held-out rows")
+    return Plot(
+        "importance", title, Axis(measure, *padded(np.append(ends, 0))), y, marks, numbers=table
+    ), table

@@ -1,0 +1,130 @@
+"""Errors and votes against the number of members."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached
+from engine.i18n import _
+from engine.marks import Ink, Line, Mark, Points, Rule
+from engine.results import Axis, Plot, Press, padded
+from engine.studies.ensembles.film import Ballot
+from engine.studies.ensembles.growth import Growth, Trial
+from engine.studies.paths import along_path, focus_rule
+
+
+def at_step(plot: Plot, number: int) -> Plot:
+    return replace(plot, marks=[focus_rule(number), *plot.marks])
+
+
+@cached
+def errors(trial: Trial, growth: Growth, single: float) -> Plot:
+    x, test = np.arange(1.0, growth.count + 1), trial.test_set
+    curves = [(Ink.TRAIN, _("Training")), (Ink.TEST, _("Test")), (Ink.VARIANCE, _("Out of bag"))]
+    marks: list[Mark] = [
+        Line(ink.name, x, y, colour=ink, width=1.6, label=label)
+        for (ink, label), y in zip(curves, growth.errors.T, strict=True)
+        if not np.isnan(y).all()
+    ]
+    if not np.isnan(single):
+        marks.append(
+            Rule(
+                "single",
+                "y",
+                single,
+                colour=Ink.TEST,
+                width=1.5,
+                stroke="dotted",
+                label=_("One alone"),
+            )
+        )
+    marks += _floor(trial)
+    heights = np.append(growth.errors, [single, (test and test.bayes_error) or 0])
+    return _along_members(
+        "errors", _("Error as members are added"), growth.count, _error_axis(trial, heights), marks
+    )
+
+
+def contest(trial: Trial, rivals: Mapping[str, Growth]) -> Plot:
+    marks: list[Mark] = []
+    for colour, (name, growth) in enumerate(rivals.items()):
+        x, (train, test, _out_of_bag) = np.arange(1.0, growth.count + 1), growth.errors.T
+        marks.append(Line(f"train {colour}", x, train, colour=colour, width=1.3, stroke="dotted"))
+        marks.append(Line(f"test {colour}", x, test, colour=colour, label=name))
+    heights = np.concatenate([growth.errors[:, :2].ravel() for growth in rivals.values()])
+    count = max(growth.count for growth in rivals.values())
+    plot = _along_members(
+        "contest",
+        _("The methods, with the same base model"),
+        count,
+        _error_axis(trial, heights),
+        [*marks, *_floor(trial)],
+    )
+    return replace(
+        plot, caption=_("Solid lines are test errors, and dotted ones training errors."), grab=None
+    )
+
+
+@cached
+def votes(trial: Trial, ballot: Ballot) -> Plot:
+    x, classes = np.arange(1.0, len(ballot.own) + 1), trial.scene.classes
+    marks: list[Mark] = []
+    if classes:
+        for label in np.flatnonzero(ballot.shares.max(axis=0) > 0).tolist():
+            voters = x[ballot.own == label]
+            marks.append(
+                Points(f"votes {label}", voters, np.full(len(voters), 1.1), size=5, colour=label)
+            )
+            marks.append(
+                Line(
+                    f"share {label}",
+                    x,
+                    ballot.shares[:, label],
+                    colour=label,
+                    width=1.6,
+                    label=classes[label],
+                )
+            )
+        y = Axis(_("Share so far"), -0.04, 1.18)
+    else:
+        # A member that only corrects the others has no prediction of its own to plot.
+        averaged = trial.model.rule(trial.rows).start is None
+        marks += (
+            [Points("own", x, ballot.own, size=4, colour=Ink.DATA, label=_("Each member"))]
+            if averaged
+            else []
+        )
+        marks.append(Line("so far", x, ballot.so_far, colour=Ink.FIT, label=_("So far")))
+        y = Axis(_("Prediction"), *padded(np.append(ballot.so_far, ballot.own if averaged else [])))
+    return _along_members("votes", _("How the votes add up at the probe"), len(x), y, marks)
+
+
+def _floor(trial: Trial) -> list[Mark]:
+    if (test := trial.test_set) is None or test.bayes_error is None:
+        return []
+    ink, label = (Ink.BAYES, _("Bayes")) if trial.scene.classes else (Ink.NOISE, "σ²")
+    return [
+        Rule("floor", "y", test.bayes_error, colour=ink, width=1.5, stroke="dashed", label=label)
+    ]
+
+
+def _error_axis(trial: Trial, heights: Floats) -> Axis:
+    top = 1.08 * float(np.nanmax(heights)) or 1.0
+    return Axis(_("Error rate") if trial.scene.classes else _("MSE"), -0.03 * top, top)
+
+
+def _along_members(key: str, title: str, count: int, y: Axis, marks: list[Mark]) -> Plot:
+    def drag(press: Press) -> dict[str, int]:
+        return {"shown": round(min(max(press.x, 1), count))}
+
+    is_long = count > 12
+    x = Axis(
+        _("Members"),
+        1 / 1.15 if is_long else 0.6,
+        count * 1.15 if is_long else count + 0.4,
+        log=is_long,
+        whole=True,
+    )
+    return Plot(key, title, x, y, along_path(marks), grab=lambda press: drag)

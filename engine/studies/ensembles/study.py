@@ -1,0 +1,159 @@
+"""The settings of the Ensembles study."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated
+
+import numpy as np
+
+from engine.data.source import Source
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead
+from engine.i18n import N_, _
+from engine.models import ENSEMBLES
+from engine.models.base import Model
+from engine.models.ensembles.bagging import Bagging
+from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble, suits
+from engine.models.ensembles.voting import usual_voters
+from engine.progress import Run, Stage
+from engine.results import Note
+from engine.settings import Changes, Nested
+from engine.studies.ensembles.growth import Trial, grown
+from engine.studies.ensembles.views import VIEWS, Views
+from engine.studies.scenes.study import SceneStudy, has_classes
+from engine.study import Predictions, instead
+
+
+class Ensembles(SceneStudy):
+    model: Annotated[
+        Ensemble,
+        Nested(N_("Model"), ENSEMBLES, help=N_("How the members are made."), place=Place.MODEL),
+    ] = Bagging()
+    label_noise: Annotated[
+        float,
+        Number(
+            N_("Label noise"),
+            0,
+            1,
+            slider=(0, 0.45),
+            help=N_("The share of training labels that are changed to another class."),
+            place=Place.DATA,
+        ),
+    ] = 0.0
+    shown: Annotated[
+        int,
+        Playhead(
+            N_("Members shown"),
+            0,
+            MEMBERS_PATH.most,
+            whole=True,
+            next_label=N_("Next member"),
+            help=N_("Use only the first so many members. 0 uses them all."),
+            place=Place.TOOLBAR,
+        ),
+    ] = 0
+    view: Annotated[
+        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
+    ] = "members"
+
+    def run(self, data: Source) -> Run:
+        if self.view not in self._views(data):
+            raise InputError(_("This view is not available for this model and data."), "view")
+        return Views(self, self.scene(data), self._trial(data)).run()
+
+    def predicts_classes(self, data: Source) -> bool:
+        return has_classes(data)
+
+    def predictions(self, data: Source) -> Stage[Predictions]:
+        trial = self._trial(data)
+        committee, unseen, rows = (
+            (yield from grown(trial)).committee,
+            self.scene(data).unseen(),
+            trial.rows,
+        )
+        x, y = (unseen.x, unseen.labels) if unseen else (rows.x, rows.y)
+        x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+        about = _("{model}, on {rows}").format(
+            model=self.model.full_name, rows=unseen.about if unseen else _("its training rows")
+        )
+        if not rows.classes:
+            return Predictions(about, y, committee.predict(x, [self.shown])[0])
+        votes = committee.classify(x, [self.shown])
+        return Predictions(
+            about, y, votes.winner[0].astype(float), rows.classes, votes.shares[:, 0]
+        )
+
+    def can_use(self, data: Source) -> bool:
+        return data.id != "blank" or self.rows(data) > 0
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        reason = _("The canvas is blank; add points on the KNN tab.")
+        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+
+    def offers(self, data: Source) -> dict[str, Offer]:
+        of_classes, offers = has_classes(data), self.scene_offers(data)
+
+        def suited(models: Mapping[str, type[Model]], kept: Collection[str]) -> dict[str, str]:
+            return {
+                name: m.title for name, m in models.items() if suits(m, of_classes) or name in kept
+            }
+
+        offers |= {} if self.view == "members" else dict.fromkeys(("x", "y", "query"), HIDDEN)
+        base = self.model.kinds().get("base")
+        bases = suited(BASES, [self.model.single.id] if self.model.single else ())
+        return offers | {
+            "model": Offer(options=suited(ENSEMBLES, [self.model.id])),
+            "model.base": Offer(
+                options={k: v for k, v in bases.items() if k in getattr(base, "options", ())}
+            ),
+            "model.voters": Offer(
+                options=suited(BASES, getattr(self.model, "voters", ())),
+                automatic=usual_voters(of_classes),
+            ),
+            "model.voting": Offer(hidden=not of_classes),
+            "view": Offer(options=self._views(data)),
+            "shown": Offer(span=(1, self.model.size), hidden=self.view == "contest"),
+            "label_noise": Offer(hidden=not of_classes),
+            "query": Offer(place=Place.MORE).over(offers["query"]),
+            **dict.fromkeys(
+                ("data.spread", "model.base.min_leaf", "model.base.metric", "model.base.weights"),
+                Offer(place=Place.MORE),
+            ),
+        }
+
+    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+        changes = self.scene_follow(data, changed)
+        of_model = {key for key in changed if key.partition(".")[0] == "model"}
+        if "model" in of_model or "model.members" in of_model:
+            changes["shown"] = 0
+        parts: list[Model | type[Model]] = [
+            self.model,
+            *filter(None, [self.model.single]),
+            *(BASES[name] for name in getattr(self.model, "voters", ())),
+        ]
+        if (
+            not of_model
+            and not all(suits(part, has_classes(data)) for part in parts)
+            and any(k.startswith("data") for k in changed)
+        ):
+            changes |= {"model": Bagging()}
+        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        return changes | ({} if self.view in settled._views(data) else {"view": "members"})
+
+    def _trial(self, data: Source) -> Trial:
+        if not suits(self.model, has_classes(data)):
+            raise InputError(_("{model} needs classes.").format(model=_(self.model.title)), "model")
+        return Trial(
+            self.scene(data).unsliced(), self.model, self.label_noise if has_classes(data) else 0
+        )
+
+    def _views(self, data: Source) -> dict[str, str]:
+        is_tested = (
+            bool(self.holdout or data.test) if isinstance(data, TableData) else data.id != "blank"
+        )
+        offered = {
+            "members": True,
+            "contest": is_tested and self.model.single is not None,
+            "importance": is_tested,
+        }
+        return {view: title for view, title in VIEWS.items() if offered[view]}

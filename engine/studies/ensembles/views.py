@@ -1,0 +1,195 @@
+"""The run of the Ensembles study, and what each view shows."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.cache import cached, holds, keep
+from engine.i18n import N_, _
+from engine.models.ensembles.bagging import Bagging
+from engine.models.ensembles.base import Ensemble
+from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
+from engine.models.tree import Tree
+from engine.progress import Draft, Progress, Run, finish
+from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
+from engine.studies.ensembles import importance, plots
+from engine.studies.ensembles.film import Ballot, Film, ballot, film, lessons
+from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
+from engine.studies.ensembles.pictures import Step
+from engine.studies.scenes.base import Scene
+
+if TYPE_CHECKING:
+    from engine.studies.ensembles.study import Ensembles
+
+VIEWS = {
+    "members": N_("Members"),
+    "contest": N_("Bagging or boosting"),
+    "importance": N_("Importance"),
+}
+_COARSE, _FINE = 48, 200
+# Trees on this many cells take a moment, so a first look at fewer members would only flicker.
+_CELLS_BEFORE_A_LOOK = 60_000
+
+
+@dataclass(frozen=True)
+class Views:
+    settings: "Ensembles"
+    scene: Scene
+    trial: Trial
+
+    def run(self) -> Run:
+        trial, view = self.trial, self.settings.view
+        self.scene.locate(self.settings.query)
+        growth, single = (yield from self._stream()), np.nan
+        if trial.model.single:
+            single = yield from single_error(trial.scene, trial.noise, trial.model.single)
+        if view == "importance":
+            rises = yield from importance.rises(trial.scene, growth, self._number(growth))
+            plot, table = importance.shown(trial.scene, rises)
+            yield partial(self._result, growth, single, [plot], [table])
+        elif view == "contest":
+            rivals = {}
+            for model in self._rivals():
+                rivals[_(model.title)] = yield from grown(replace(trial, model=model))
+                yield partial(self._show_contest, growth, single, dict(rivals))
+        else:
+            if not holds(film, self.scene, growth, _FINE):
+                yield partial(self._show_roughly, growth, single)
+            yield partial(
+                self._show_members, growth, single, (yield from film(self.scene, growth, _FINE))
+            )
+
+    def _stream(self) -> Generator[Progress | Draft, None, Growth]:
+        trial = self.trial
+        if self.settings.view != "members" or holds(grown, trial):
+            return (yield from grown(trial))
+        first_look = (
+            _CELLS_BEFORE_A_LOOK // trial.rows.x.size if isinstance(trial.model.single, Tree) else 0
+        )
+        for growth in growing(trial):
+            if growth.count > first_look:
+                yield partial(self._show_roughly, growth, np.nan)
+            yield Progress(growth.count, trial.model.size)
+        return keep(growth, grown, trial)
+
+    def _rivals(self) -> list[Ensemble]:
+        base, members = self.trial.model.single, self.trial.model.size
+        assert base is not None
+        rivals: list[Ensemble] = [Bagging(base=base, members=members)]
+        rivals += [AdaBoost(base=base, members=members)] if self.scene.classes else []
+        rivals += [GradientBoosting(base=base, members=members)] if isinstance(base, Tree) else []
+        return [self.trial.model if type(r) is type(self.trial.model) else r for r in rivals]
+
+    def _number(self, growth: Growth) -> int:
+        return min(self.settings.shown or growth.count, growth.count)
+
+    def _show_roughly(self, growth: Growth, single: float) -> Result:
+        return self._show_members(growth, single, finish(film(self.scene, growth, _COARSE)))
+
+    def _show_members(self, growth: Growth, single: float, frames: Film) -> Result:
+        trial, scene, number = self.trial, self.scene, self._number(growth)
+        probe = scene.locate(self.settings.query)
+        votes = ballot(scene, growth, *probe.tolist())
+        lesson = lessons(trial, scene, growth)(number - 1)
+        step = Step(trial, scene, frames, number - 1, growth.committee.members[number - 1], lesson)
+        shown = [
+            step.plot(probe, scene.grab("probe", self.settings.query)),
+            plots.at_step(plots.errors(trial, growth, single), number),
+            plots.at_step(plots.votes(trial, votes), number),
+        ]
+        listed, prediction = [_members_table(trial, growth, votes)], votes.so_far[number - 1]
+        if scene.classes:
+            columns = [
+                Column("class", _("Class"), scene.classes),
+                Column("share", _("Share"), votes.shares[number - 1], 3),
+            ]
+            listed.append(Table("vote", _("The vote at the probe"), columns, _("Vote")))
+        at_probe = Value(
+            "prediction",
+            _("At the probe"),
+            scene.classes[prediction] if scene.classes else prediction,
+        )
+        return self._result(growth, single, shown, listed, at_probe)
+
+    def _show_contest(self, growth: Growth, single: float, rivals: Mapping[str, Growth]) -> Result:
+        errors = [rival.errors for rival in rivals.values()]
+        columns = [
+            Column("model", _("Method"), list(rivals)),
+            Column("members", _("Members"), [len(each) for each in errors]),
+            Column("train_error", _("Training error"), [each[-1, 0] for each in errors], 3),
+            Column("test_error", _("Test error"), [each[-1, 1] for each in errors], 3),
+            Column(
+                "least_test_error", _("Least on the way"), [each[:, 1].min() for each in errors], 3
+            ),
+        ]
+        return self._result(
+            growth,
+            single,
+            [plots.contest(self.trial, rivals)],
+            [Table("contest", _("With all members"), columns)],
+        )
+
+    def _result(
+        self, growth: Growth, single: float, shown: list[Plot], listed: list[Table], *more: Value
+    ) -> Result:
+        number, test_set = self._number(growth), self.trial.test_set
+        train, test, out_of_bag = growth.errors[number - 1]
+        bayes, is_bagged = (
+            test_set.bayes_error if test_set else None,
+            isinstance(self.trial.model, Bagging),
+        )
+        names = (
+            (_("Test error"), _("Training error"), _("Bayes error"))
+            if self.scene.classes
+            else (_("Test MSE"), _("Training MSE"), "σ²")
+        )
+        values = [
+            Value("members_used", _("Members"), number),
+            Value(
+                "test_error",
+                names[0],
+                test,
+                help="" if test_set else _("There are no labelled points to test on."),
+            ),
+            Value("train_error", names[1], train),
+            Value(
+                "oob_error",
+                _("Out of bag"),
+                out_of_bag,
+                headline=is_bagged,
+                help=_("Each row is judged by the members that did not draw it."),
+            ),
+            Value(
+                "single_error",
+                _("One alone"),
+                single,
+                headline=not np.isnan(single),
+                help=_("The test error of one base model fitted to all rows."),
+            ),
+            Value("bayes_error", names[2], bayes, headline=bayes is not None),
+            *more,
+        ]
+        notes = [*map(Note, growth.committee.notes), *self.scene.notes()]
+        if growth.never_out and growth.count == self.trial.model.size:
+            text = _("{count:,} rows were never out of bag, and have no part in that error.")
+            notes.append(Note(text.format(count=growth.never_out)))
+        return Result(values, shown, listed, notes, Layout.TABLES_BELOW)
+
+
+@cached
+def _members_table(trial: Trial, growth: Growth, votes: Ballot) -> Table:
+    members, classes = growth.committee.members[: growth.count], trial.scene.classes
+    names: list[Cell] = [member.name or number for number, member in enumerate(members, 1)]
+    columns = [
+        Column("member", _("Member"), names),
+        Column("error", _(trial.model.error_label), np.array([member.error for member in members])),
+        Column("weight", _("Vote weight"), np.array([member.weight for member in members])),
+        Column(
+            "vote", _("At the probe"), [classes[k] for k in votes.own] if classes else votes.own
+        ),
+        Column("test_error", _("Test error so far"), growth.errors[:, 1]),
+    ]
+    return Table("members", _("Members"), columns if trial.test_set else columns[:-1], _("Members"))

@@ -1,0 +1,95 @@
+"""A model in a scene, and its votes over the plane of the picture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.cache import cached_stage
+from engine.data.population import Grid
+from engine.i18n import _
+from engine.models.base import ClassificationModel, Classifier, Steps, Votes
+from engine.models.capabilities import work_of
+from engine.progress import Progress, Stage, blocks, finish
+from engine.studies.scenes.base import Scene, Unseen
+
+# Distances between two reports of progress: a few milliseconds of work.
+_PER_REPORT = 300_000
+
+
+@dataclass(frozen=True)
+class Learner:
+    """The model stands at the start of its path, so that one learner serves every K."""
+
+    scene: Scene
+    model: ClassificationModel
+
+    def unsliced(self) -> "Learner":
+        return replace(self, scene=self.scene.unsliced())
+
+    def fitting(self, steps: Steps) -> Stage[Classifier]:
+        return _fitting(self.unsliced(), steps[-1])
+
+    def fit(self, steps: Steps) -> Classifier:
+        """For a fit that `fitting` has made already."""
+        return finish(self.fitting(steps))
+
+    def cost(self, steps: Steps) -> float:
+        """The work of one prediction along these steps, in distances between points of a plane."""
+        fits = 1 if self.model.path.is_shared else len(steps)
+        return fits * work_of(self.fit(steps)) + len(steps) * len(self.scene.classes) / 4
+
+    def blocks(self, queries: int, steps: Steps) -> list[slice]:
+        return list(blocks(queries, max(int(_PER_REPORT / self.cost(steps)), 256)))
+
+
+@cached_stage
+def _fitting(learner: Learner, step: float) -> Stage[Classifier]:
+    return learner.model.at(step).fitting(learner.scene.training)
+
+
+@dataclass(frozen=True, eq=False)
+class VoteMap:
+    """The winning class and its share of the vote, shaped (steps, grid rows, grid columns)."""
+
+    grid: Grid
+    steps: Steps
+    winner: Ints
+    share: Floats | None
+
+
+@cached_stage
+def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> Stage[VoteMap]:
+    scene, fit = learner.scene, (yield from learner.fitting(steps))
+    grid = scene.picture.frame.sized(nodes)
+    points = grid.nodes()
+    winner = np.empty((len(steps), len(points)), dtype=np.uint8)
+    share = np.empty(winner.shape, dtype=np.float32) if with_shares else None
+    for block in learner.blocks(len(points), steps):
+        yield Progress(block.start, len(points))
+        votes = fit.classify(scene.in_plane(points[block]), steps)
+        winner[:, block] = votes.winner
+        if share is not None:
+            share[:, block] = votes.shares.max(axis=0)
+    shape = (len(steps), nodes, nodes)
+    return VoteMap(
+        grid, steps, winner.reshape(shape), None if share is None else share.reshape(shape)
+    )
+
+
+@cached_stage
+def predicted(learner: Learner, step: float) -> Stage[tuple[Unseen, Votes]]:
+    """The votes on the unseen rows, or on the training rows if there are none."""
+    scene, fit = learner.scene, (yield from learner.fitting([step]))
+    training, picture = scene.training, scene.picture
+    numbers = np.arange(1, scene.rows + 1) if picture.numbers is None else picture.numbers
+    rows = scene.unseen() or Unseen(
+        _("its training rows"), training.x, training.y, picture.points, numbers
+    )
+    winner = np.empty((1, len(rows.x)), dtype=np.uint8)
+    shares = np.empty((len(scene.classes), *winner.shape))
+    for block in learner.blocks(len(rows.x), [step]):
+        yield Progress(block.start, len(rows.x))
+        votes = fit.classify(rows.x[block], [step])
+        winner[:, block], shares[:, :, block] = votes.winner, votes.shares
+    return rows, Votes(winner, shares)

@@ -1,0 +1,52 @@
+"""A scene's picture as a plot."""
+
+from collections.abc import Sequence
+
+from engine.arrays import Ints
+from engine.cache import cached
+from engine.marks import Ink, Mark, Points
+from engine.results import Facet, Grab, Plot
+from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
+from engine.studies.scenes.base import Scene
+
+
+def canvas(
+    scene: Scene,
+    key: str,
+    title: str,
+    marks: Sequence[Mark],
+    facets: Sequence[Facet] = (),
+    grab: Grab | None = None,
+) -> Plot:
+    picture = scene.picture
+    captions = picture.caption, sample_caption(len(drawn(scene)), scene.rows)
+    return Plot(
+        key,
+        title,
+        picture.x,
+        picture.y,
+        marks,
+        caption=" ".join(filter(None, captions)),
+        facets=facets,
+        equal_scales=picture.equal_scales,
+        grab=grab,
+    )
+
+
+@cached
+def drawn(scene: Scene) -> Ints:
+    return drawn_rows(*scene.picture.points.T)
+
+
+@cached
+def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
+    picture, rows = scene.picture, drawn(scene)
+    numbers = None if picture.numbers is None else picture.numbers[rows]
+    size = scale * point_size(len(rows))
+    if not scene.classes:
+        return [
+            Points("rows", *picture.points[rows].T, size=size - 1.5, colour=Ink.DATA, rows=numbers)
+        ]
+    return class_points(
+        picture.points[rows], scene.training.y[rows], picture.class_labels, size, numbers
+    )

@@ -1,0 +1,75 @@
+"""A scene of noisy points around a known function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.curve import Curve
+from engine.data.matching import typed_row
+from engine.data.rows import Predictor, Rows
+from engine.i18n import _
+from engine.marks import Line, Mark
+from engine.results import Axis, Grab, Note, padded
+from engine.studies.scenes.base import NumericTestSet, Picture, Scene, Unseen
+
+_PREDICTORS = (Predictor("x"),)
+_UNSEEN = 2_000
+
+
+@dataclass(frozen=True)
+class CurveScene(Scene):
+    data: Curve
+
+    @property
+    def rows(self) -> int:
+        return self.data.size
+
+    @property
+    def predictors(self) -> Sequence[Predictor]:
+        return _PREDICTORS
+
+    @property
+    def tested_on(self) -> str:
+        return _("the population")
+
+    @cached_property
+    def training(self) -> Rows:
+        self.data.truth(np.linspace(*self.data.span, 2001))
+        x, y = self.data.draw(self.data.size, np.random.default_rng([self.seed, 1]))
+        return Rows(x[:, None], y, (), _PREDICTORS, seed=self.seed)
+
+    @cached_property
+    def picture(self) -> Picture:
+        rows = self.training
+        x, y = Axis("x", *padded(self.data.span, 0.01)), Axis("y", *padded(rows.y))
+        return Picture(
+            _(self.data.title), x, y, np.column_stack([rows.x, rows.y]), None, (), "", False
+        )
+
+    def in_plane(self, points: Floats) -> Floats:
+        return points[:, :1]
+
+    def locate(self, query: Sequence[str]) -> Floats:
+        return np.append(typed_row(_PREDICTORS, query, np.array([np.mean(self.data.span)])), 0)
+
+    def test_set(self, nodes: int | None) -> NumericTestSet:
+        x = np.linspace(*self.data.span, 2001)[1::2]
+        return NumericTestSet(x[:, None], self.data.truth(x), self.data.noise**2)
+
+    def unseen(self) -> Unseen:
+        x, y = self.data.draw(_UNSEEN, np.random.default_rng([self.seed, 4]))
+        about = _("{count:,} fresh points").format(count=_UNSEEN)
+        return Unseen(about, x[:, None], y, np.column_stack([x, y]), np.arange(1, _UNSEEN + 1))
+
+    def grab(self, tool: str, query: Sequence[str]) -> Grab:
+        return lambda press: lambda to: {"query": [round(to.x, 2)]}
+
+    def truth(self, nodes: int) -> list[Mark]:
+        x = np.linspace(*self.data.span, 301)
+        return [Line("truth", x, self.data.truth(x), stroke="dashed", label=_("True f(x)"))]
+
+    def notes(self) -> list[Note]:
+        return []

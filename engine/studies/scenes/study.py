@@ -1,0 +1,116 @@
+"""The settings that choose a scene, for the studies that have one."""
+
+from collections.abc import Collection
+from itertools import zip_longest
+from typing import Annotated, Any
+
+from engine.cache import remember
+from engine.data.curve import Curve
+from engine.data.plane import Plane
+from engine.data.problem import training_rows
+from engine.data.roles import holds_classes
+from engine.data.source import Source
+from engine.data.tabular import TableData
+from engine.fields import HIDDEN, Name, Number, Offer, Place, RowValues
+from engine.i18n import N_
+from engine.studies.scenes.base import Scene
+from engine.studies.scenes.curve import CurveScene
+from engine.studies.scenes.plane import PREDICTORS, PlaneScene
+from engine.studies.scenes.table import TableScene, choose_axes
+from engine.study import HoldoutSetting, SeedSetting, Study
+
+_BY_HAND = 30
+_RECASTING = {"data", "data.target", "data.features", "data.categorical", "data.numeric"}
+
+
+def has_classes(data: Source) -> bool:
+    return holds_classes(data.response) if isinstance(data, TableData) else isinstance(data, Plane)
+
+
+def is_by_hand(data: Source) -> bool:
+    """A small table is taken for an exercise that is worked by hand."""
+    return isinstance(data, TableData) and len(data.table) < _BY_HAND
+
+
+class SceneStudy(Study):
+    holdout: HoldoutSetting = 1 / 3
+    x: Annotated[
+        str, Name(N_("Across"), help=N_("The predictor along the plot’s x axis."), place=Place.DATA)
+    ] = ""
+    y: Annotated[
+        str, Name(N_("Up"), help=N_("The predictor along the plot’s y axis."), place=Place.DATA)
+    ] = ""
+    query: Annotated[
+        tuple[str, ...],
+        RowValues(
+            N_("Probe"),
+            help=N_("One value for each predictor. You can also drag the probe on the plot."),
+            place=Place.QUERY,
+        ),
+    ] = ()
+    irrelevant: Annotated[
+        int,
+        Number(
+            N_("Irrelevant attributes"),
+            0,
+            100,
+            whole=True,
+            slider=(0, 30),
+            help=N_("Further attributes of pure noise, as spread out as the real ones."),
+        ),
+    ] = 0
+    seed: SeedSetting = 1
+
+    def rows(self, data: Source) -> int:
+        """The number of training rows, found without the work of splitting a table."""
+        return (
+            training_rows(data, self.holdout)
+            if isinstance(data, TableData)
+            else self.scene(data).rows
+        )
+
+    def scene(self, data: Source, test_points: str = "population") -> Scene:
+        scene: Scene
+        if isinstance(data, TableData):
+            scene = TableScene(self.seed, data, self.holdout).sliced(self.x, self.y, self.query)
+        elif isinstance(data, Curve):
+            scene = CurveScene(self.seed, data)
+        else:
+            assert isinstance(data, Plane)
+            scene = PlaneScene(self.seed, data, self.irrelevant, test_points)
+        # An equal scene from before has its rows and its picture worked out already.
+        return remember(scene, lambda: scene)
+
+    def scene_offers(self, data: Source) -> dict[str, Offer]:
+        offers = dict.fromkeys(("positive", "exposure"), HIDDEN)
+        offers["irrelevant"] = Offer(hidden=not isinstance(data, Plane))
+        if not isinstance(data, TableData):
+            names = [p.name for p in PREDICTORS] if isinstance(data, Plane) else ["x"]
+            probe = Offer(parts=tuple((name, None) for name in names), place=Place.MORE)
+            return offers | dict.fromkeys(("holdout", "x", "y"), HIDDEN) | {"query": probe}
+        names, drawn = [each.name for each in data.predictors], 1 + has_classes(data)
+        x, y = (name if name in names else "" for name in (self.x, self.y))
+        for field, place in zip_longest("xy", choose_axes(data, x, y)[:drawn]):
+            automatic = names[place] if place is not None and names else ""
+            options = {name: name for name in names}
+            offers[field] = Offer(
+                options=options, automatic=automatic, hidden=len(names) <= drawn or not automatic
+            )
+        parts = tuple((each.name, each.levels) for each in data.predictors)
+        return offers | {
+            "holdout": Offer(hidden=data.test is not None),
+            "query": Offer(parts=parts),
+        }
+
+    def scene_follow(self, data: Source, changed: Collection[str]) -> dict[str, Any]:
+        changes: dict[str, Any] = (
+            {"holdout": 0 if is_by_hand(data) else 1 / 3} if "data" in changed else {}
+        )
+        is_stale = bool(_RECASTING & {*changed})
+        if isinstance(data, TableData) and "data.table" in changed:
+            names = [each.name for each in data.predictors]
+            is_stale |= len(self.query) not in (0, len(names)) or not {self.x, self.y} <= {
+                "",
+                *names,
+            }
+        return changes | ({"query": (), "x": "", "y": ""} if is_stale else {})
