@@ -22,6 +22,7 @@ class Place(Enum):
 
     MODEL = N_("Model")
     DATA = N_("Data")
+    METHOD = N_("Method")
     MEASURES = N_("Measures")
     PLOTS = N_("Plots")
     QUERY = N_("Predict at")

@@ -28,6 +28,7 @@ class Ink(Enum):
 Colour = Ink | int
 """A quantity's ink, or the number of a class."""
 
+Shape = Literal["auto", "ring", "diamond", "cross"]
 Stroke = Literal["solid", "dashed", "dotted"]
 Numbers = dict[str, Any]
 """Columns of equal length, or single values that stand for a whole column."""
@@ -81,7 +82,7 @@ class Points(Mark):
     y: Floats
     _: KW_ONLY
     size: float = 7.0
-    shape: Literal["auto", "ring", "diamond", "cross"] = "auto"
+    shape: Shape = "auto"
     rows: Ints | None = None
     scales: Floats | None = None
 
@@ -123,6 +124,20 @@ class Boxes(Mark):
     def numbers(self) -> Numbers:
         names = ("low", "q1", "median", "q3", "high")
         return {"x": self.x, **dict(zip(names, self.hinges.T, strict=True))}
+
+
+def hinges(rows: Floats) -> Floats:
+    """Quartiles, and whiskers that end at the last value within 1.5 interquartile ranges."""
+    q1, median, q3 = np.quantile(rows, [0.25, 0.5, 0.75], axis=1)
+    reach = 1.5 * (q3 - q1)
+    low = rows.min(axis=1, where=rows >= (q1 - reach)[:, None], initial=np.inf)
+    high = rows.max(axis=1, where=rows <= (q3 + reach)[:, None], initial=-np.inf)
+    return np.column_stack([low, q1, median, q3, high])
+
+
+def jitter(places: Floats, count: int) -> Floats:
+    """Steps of the golden ratio spread dots evenly, and leave each where it is as more arrive."""
+    return places[:, None] + 0.5 * ((np.arange(count) * 0.618034 + 0.5) % 1 - 0.5)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from engine.results import Result
@@ -43,6 +44,31 @@ def at_once(work: Callable[[], T]) -> Stage[T]:
     """Work with no steps of its own, as a stage."""
     yield Progress(0, 1)
     return work()
+
+
+def shown_by(
+    steps: Generator[Any, None, T], show: Callable[[Any], Result] | None
+) -> Generator[Any, None, T]:
+    """Make drafts of the looks that some work yields besides its progress. With None, drop them."""
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            return end.value
+        if isinstance(step, Progress):
+            yield step
+        elif show:
+            yield partial(lambda look: show(look()), step)
+
+
+def reporting(steps: Generator[Any, None, T], progress: Progress) -> Stage[T]:
+    """Run part of a larger job, whose `progress` stands in for its own."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+        yield progress
 
 
 def answer(run: Iterable[Progress | Draft]) -> Stage[Result]:

@@ -52,6 +52,8 @@ class Predictions:
     predicted: Floats
     classes: tuple[str, ...] = ()
     scores: Floats | None = None
+    positive: int | None = None
+    """Set where the scores are those of this class alone."""
 
 
 class Study(Settings, ABC):

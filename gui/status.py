@@ -1,9 +1,13 @@
 """What the window says about its own work: progress with Stop, and failures."""
 
+import math
+import time
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from engine.i18n import _
+from engine.progress import Progress
 from gui.theme import GAP
 from gui.widgets import icon_button, label, row
 from gui.worker import Report, Worker
@@ -17,6 +21,7 @@ class Activity(QWidget):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
+        self._first = 0.0, Progress(0, 0)
         self._count = label(role="quiet")
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setFixedWidth(18 * GAP)
@@ -36,16 +41,29 @@ class Activity(QWidget):
         if busy:
             self._bar.reset()
             self._count.clear()
+            self._first = 0.0, Progress(0, 0)
             self._delay.start()
         else:
             self._delay.stop()
             self.hide()
 
+    def _time_left(self, progress: Progress) -> str:
+        """From the pace since this part of the work was first seen, once that is a second ago."""
+        now, (since, first) = time.monotonic(), self._first
+        if first.total != progress.total or first.done > progress.done:
+            self._first = now, progress
+            return ""
+        if now - since < 1 or progress.done == first.done:
+            return ""
+        left = (now - since) * (progress.total - progress.done) / (progress.done - first.done)
+        template = _(", about {count} s left") if left < 100 else _(", about {count} min left")
+        return template.format(count=math.ceil(left if left < 100 else left / 60))
+
     def _show_progress(self, report: Report) -> None:
         if (progress := report.progress) and self.isVisible():
             self._bar.setMaximum(1000 if progress.total else 0)
             self._bar.setValue(1000 * progress.done // max(progress.total, 1))
-            self._count.setText(progress.text())
+            self._count.setText(progress.text() + self._time_left(progress))
 
 
 class Banner(QFrame):

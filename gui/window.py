@@ -106,6 +106,7 @@ class Window(QMainWindow):
             "paste": self.opening.paste,
             "reread": self.opening.reread,
             "notes": self._show_notes,
+            "metrics": self._judge_in_metrics,
         }[name]()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -128,6 +129,10 @@ class Window(QMainWindow):
         self.hide()
         self.worker.shut_down()
         self.chores.worker.shut_down()
+
+    def _judge_in_metrics(self) -> None:
+        project = self.document.project
+        self.document.commit(project.on("metrics").changed({"source": project.study_id}))
 
     def _show_notes(self) -> None:
         notes = self.tab.results.result.notes if self.tab.results.result else ()

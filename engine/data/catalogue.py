@@ -8,12 +8,13 @@ from typing import Any
 import resources
 from engine.data.curve import Curve
 from engine.data.plane import Blank
-from engine.data.simulations import Blobs, Circles, Mixture, Moons, Xor
+from engine.data.simulations import Blobs, Circles, Mixture, Moons, Noise, Xor
 from engine.data.source import Source
 
 _FOLDER = resources.FOLDER / "datasets"
 _SIMULATED: dict[str, Source] = {
-    each.id: each for each in (Mixture(), Moons(), Circles(), Xor(), Blobs(), Blank(), Curve())
+    each.id: each
+    for each in (Mixture(), Moons(), Circles(), Xor(), Blobs(), Noise(), Blank(), Curve())
 }
 
 

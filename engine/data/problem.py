@@ -91,8 +91,8 @@ def training_rows(data: TableData, holdout: float) -> int:
 
 
 @cached
-def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Problem:
-    """Whatever is learnt here, as for imputing, is learnt from the training rows alone."""
+def unsplit(data: TableData, as_classes: bool) -> Problem:
+    """All usable rows as training rows, with any values that are to be imputed still missing."""
     numbers = np.flatnonzero(usable_rows(data))
     _check(data, len(numbers))
     variables = [_within(variable, numbers) for variable in data.predictors]
@@ -101,18 +101,33 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
     _check_sizes(predictors, response, len(numbers))
     raw = np.column_stack([each.values for each in variables])
     train = Part(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
-    classes, test, notes = response.levels or (), None, _notes(data, len(numbers))
+    return Problem(
+        predictors,
+        response.name,
+        response.levels or (),
+        train,
+        None,
+        tuple(_notes(data, len(numbers))),
+    )
+
+
+@cached
+def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Problem:
+    """Whatever is learnt here, as for imputing, is learnt from the training rows alone."""
+    whole = unsplit(data, as_classes)
+    train, test, classes, notes = whole.train, None, whole.classes, whole.notes
     if data.test:
-        raw, y, classes = matched(data.test.table, predictors, response)
+        response = Variable(whole.response, train.y, classes or None)
+        raw, y, classes = matched(data.test.table, whole.predictors, response)
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
         test = Part(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
-        notes += _test_notes(data.test, test, response.name)
+        notes += tuple(_test_notes(data.test, test, whole.response))
     elif count := held_out(data, holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
     if data.missing == "impute":
-        fill = _centres(predictors, train.raw, np.mean)
-        train, test = _filled(train, fill), None if test is None else _filled(test, fill)
-    return Problem(predictors, response.name, classes, train, test, tuple(notes))
+        fill = fill_values(whole.predictors, train.raw)
+        train, test = filled(train, fill), None if test is None else filled(test, fill)
+    return replace(whole, classes=classes, train=train, test=test, notes=notes)
 
 
 def _check(data: TableData, rows: int) -> None:
@@ -222,5 +237,9 @@ def _centres(
     return np.array(centres, dtype=float)
 
 
-def _filled(part: Part, fill: Floats) -> Part:
+def fill_values(predictors: Sequence[Predictor], raw: Floats) -> Floats:
+    return _centres(predictors, raw, np.mean)
+
+
+def filled(part: Part, fill: Floats) -> Part:
     return replace(part, raw=np.where(np.isnan(part.raw), fill, part.raw))

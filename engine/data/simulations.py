@@ -115,3 +115,13 @@ class Blobs(Simulation):
     @staticmethod
     def centres(random: np.random.Generator) -> Floats:
         return 1.2 * _arc(3, 1)[:, None]
+
+
+class Noise(Simulation):
+    id = "noise"
+    title = N_("Pure noise")
+    usual_sd = 1.0
+
+    @staticmethod
+    def centres(random: np.random.Generator) -> Floats:
+        return np.zeros((2, 1, 2))

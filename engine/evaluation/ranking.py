@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.evaluation.confusion import Confusion, class_weights
+
+_MOST_VERTICES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,14 @@ class Ranking:
     def average_precision(self) -> float:
         """The sum over the steps, not a trapezoid."""
         return float(np.diff(self.tp) @ self.precision[1:] / self.tp[-1]) if self.tp[-1] else np.nan
+
+    @cached_property
+    def vertices(self) -> Ints:
+        """The steps to draw: all, or some that are evenly spaced along the ROC curve."""
+        if len(self.tp) <= _MOST_VERTICES:
+            return np.arange(len(self.tp))
+        travelled = self.tp / self.tp[-1] + self.fp / self.fp[-1]
+        return np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_VERTICES)))
 
     def step_at(self, threshold: float) -> int:
         return len(self.thresholds) - 1 - int(np.searchsorted(self.thresholds[::-1], threshold))

@@ -5,7 +5,7 @@ values of its one complexity setting, along which a single fit predicts.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -98,6 +98,17 @@ class Model(Option, ABC):
             return self.fit_classes(rows)
         assert isinstance(self, RegressionModel)
         return self.fit(rows)
+
+    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats | None:
+        """Any shortcut to each row's prediction from the others, shaped (steps, rows).
+
+        NaN marks a row that has to be refitted after all.
+        """
+        return None
+
+    def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
+        """Any shortcut from a sample's draws of each row to all rows' predictions."""
+        return None
 
     def most(self, rows: int) -> float:
         """The last step of the path that this many training rows support."""
@@ -222,3 +233,17 @@ class OneClass:
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         return Votes.of(np.ones((1, len(steps), len(x))), self.labels, self.classes)
+
+
+def suits(model: object, has_classes: bool) -> bool:
+    """Whether a model, or a kind of model, can take this kind of response."""
+    kind = model if isinstance(model, type) else type(model)
+    return issubclass(kind, ClassificationModel if has_classes else RegressionModel)
+
+
+def check_suits(model: Model, has_classes: bool, field: str) -> None:
+    if not suits(model, has_classes):
+        needs = (
+            _("{model} needs a numeric response.") if has_classes else _("{model} needs classes.")
+        )
+        raise InputError(needs.format(model=_(model.title)), field)

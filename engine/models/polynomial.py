@@ -12,6 +12,7 @@ from engine.fields import Number, Place
 from engine.i18n import N_, _
 from engine.models.base import Path, RegressionModel, Regressor, Steps
 from engine.models.capabilities import HasCoefficients, HasInference
+from engine.models.regression import by_leverages
 
 _HIGHEST = 25
 
@@ -65,6 +66,9 @@ class Polynomial(RegressionModel):
             return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
         return NestedFits(of_degree)
+
+    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
+        return by_leverages(self.fit(rows), steps)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> "_Fits":
         """Degrees are nested, so one QR of the highest serves them all.

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.fields import Number, Place
@@ -15,6 +16,7 @@ from engine.models.base import (
     Path,
     RegressionModel,
     Regressor,
+    Steps,
 )
 from engine.models.capabilities import HasCoefficients, HasInference, HasPenalty
 from engine.progress import Stage, finish
@@ -56,10 +58,22 @@ Degree = Annotated[
 ]
 
 
+def by_leverages(fit: Any, steps: Steps) -> Floats:
+    """Least squares predicts a row that is left out with its residual over 1 − leverage."""
+    fits = [fit.inference(step).fit for step in steps]
+    # Close to 1, that division would lose its digits.
+    return np.array(
+        [np.where(each.leverages < 1 - 1e-6, each.leave_one_out, np.nan) for each in fits]
+    )
+
+
 class Linear(RegressionModel):
     id = "linear"
     title = N_("Linear")
     capabilities = (HasInference, HasCoefficients)
+
+    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
+        return by_leverages(self.fit(rows), steps)
 
     def fit(self, rows: Rows) -> Regressor:
         from engine.models.linear.least_squares import least_squares

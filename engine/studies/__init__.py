@@ -24,6 +24,9 @@ STUDIES = {
         N_("Regression"), "regression.study:Regression", N_("The Regression tab’s model")
     ),
     "metrics": Entry(N_("Metrics"), "metrics.study:Metrics"),
+    "resampling": Entry(
+        N_("Resampling"), "resampling.study:Resampling", N_("The Resampling tab’s predictions")
+    ),
     "ensembles": Entry(
         N_("Ensembles"), "ensembles.study:Ensembles", N_("The Ensembles tab’s model")
     ),

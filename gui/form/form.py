@@ -20,7 +20,7 @@ from gui.theme import GAP, icon
 from gui.widgets import column, discard, label, row
 
 _WIDTH = 284
-_SECTIONS = (Place.MODEL, Place.DATA, Place.MEASURES, Place.PLOTS, Place.QUERY)
+_SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
     fields.Number: typed.NumberControl,
     fields.Seed: typed.SeedControl,

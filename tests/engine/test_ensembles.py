@@ -14,8 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from engine.data.rows import Rows
 from engine.errors import InputError
+from engine.evaluation.splits import bootstrap_draws
 from engine.models.adapted import Lda
-from engine.models.ensembles.bagging import Bagging, Forest, bootstrap_draws
+from engine.models.ensembles.bagging import Bagging, Forest
 from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from engine.models.ensembles.voting import Vote
 from engine.models.knn import Knn

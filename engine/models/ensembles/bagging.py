@@ -1,13 +1,14 @@
 """Bagging and random forests: members fitted to bootstrap samples, each on its own."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
 
 from engine.arrays import Ints
 from engine.data.rows import Rows
+from engine.evaluation.splits import bootstrap_draws
 from engine.fields import Number, Place
 from engine.i18n import N_
 from engine.models.base import RegressionModel
@@ -28,13 +29,6 @@ from engine.pool import in_order
 
 # With fewer cells, handing a member to another thread takes longer than fitting it.
 _WORTH_THREADS = 5_000
-
-
-def bootstrap_draws(rows: int, seed: int, first: int = 0) -> Iterator[Ints]:
-    """How often each row is drawn, for each sample from the `first` on."""
-    random = np.random.Generator(np.random.PCG64([seed, 5]).advance(first * rows))
-    while True:
-        yield np.bincount((random.random(rows) * rows).astype(np.intp), minlength=rows)
 
 
 class Bagging(Ensemble, RegressionModel):

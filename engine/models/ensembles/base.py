@@ -12,7 +12,13 @@ from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.fields import Number, Place
 from engine.i18n import N_, _
-from engine.models.base import ClassificationModel, Model, Path, RegressionModel, traits
+from engine.models.base import (
+    ClassificationModel,
+    Model,
+    Path,
+    check_suits,
+    traits,
+)
 from engine.models.ensembles.committee import (
     Committee,
     Member,
@@ -132,17 +138,8 @@ class Ensemble(ClassificationModel):
         return 1
 
 
-def suits(model: type[Model] | Model, has_classes: bool) -> bool:
-    kind = model if isinstance(model, type) else type(model)
-    return issubclass(kind, ClassificationModel if has_classes else RegressionModel)
-
-
 def check_member(model: Model, rows: Rows, field: str) -> None:
-    if not suits(model, bool(rows.classes)):
-        needs = (
-            _("{model} needs a numeric response.") if rows.classes else _("{model} needs classes.")
-        )
-        raise InputError(needs.format(model=_(model.title)), field)
+    check_suits(model, bool(rows.classes), field)
     model.checked([model.complexity], len(rows), field)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.i18n import _
-from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, strands
+from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, hinges, jitter, strands
 from engine.results import Axis, Drag, Facet, Plot, Press, padded
 from engine.studies.bias_variance.experiment import Design, Outcome
 from engine.studies.paths import (
@@ -65,23 +65,22 @@ class Plots:
         outcome, places = self.outcome, np.arange(float(len(self.complexities)))
         predictions = np.array([outcome.predictions(step) for step in self.complexities])
         dots = predictions[:, :_MOST_DOTS]
-        # Golden-ratio jitter spreads the dots evenly and leaves each where it is as more arrive.
-        jitter = places[:, None] + 0.5 * ((np.arange(dots.shape[1]) * 0.618034 + 0.5) % 1 - 0.5)
+        across = jitter(places, dots.shape[1])
         marks: list[Mark] = [
             Points(
                 "dots",
-                jitter.ravel(),
+                across.ravel(),
                 dots.ravel(),
                 size=4 if dots.shape[1] > 30 else 5,
                 colour=Ink.FIT,
                 opacity=0.45 if dots.shape[1] > 30 else 0.9,
                 label=_first_of(_("Predictions"), dots.shape[1], outcome.count),
             ),
-            Boxes("boxes", places, _hinges(predictions), width=0.66),
+            Boxes("boxes", places, hinges(predictions), width=0.66),
             Rule("truth", "y", outcome.truth_at_x0, width=1.5, stroke="dashed", label="f(x₀)"),
         ]
         if self.whole:
-            latest = jitter[:, -1] if outcome.count <= _MOST_DOTS else places
+            latest = across[:, -1] if outcome.count <= _MOST_DOTS else places
             marks.append(Points("latest", latest, predictions[:, -1], size=9, colour=Ink.TEST))
         scale = np.array([self._scale.predictions(step) for step in self.complexities])
         model = self._design.model
@@ -91,7 +90,7 @@ class Plots:
             "predictions",
             _("Predictions at x₀ = {x0:g}").format(x0=outcome.x0),
             Axis(_(self._design.model.path.label), -0.5, len(places) - 0.5, ticks=ticks),
-            Axis(_("Prediction"), *padded([*_hinges(scale).ravel(), outcome.truth_at_x0], 0.12)),
+            Axis(_("Prediction"), *padded([*hinges(scale).ravel(), outcome.truth_at_x0], 0.12)),
             marks,
         )
 
@@ -243,12 +242,3 @@ def _first_of(what: str, drawn: int, count: int) -> str:
     if drawn == count:
         return f"{what} ({count})"
     return _("{what} ({drawn} of {count:,})").format(what=what, drawn=drawn, count=count)
-
-
-def _hinges(rows: Floats) -> Floats:
-    """Quartiles, and whiskers that end at the last value within 1.5 interquartile ranges."""
-    q1, median, q3 = np.quantile(rows, [0.25, 0.5, 0.75], axis=1)
-    reach = 1.5 * (q3 - q1)
-    low = rows.min(axis=1, where=rows >= (q1 - reach)[:, None], initial=np.inf)
-    high = rows.max(axis=1, where=rows <= (q3 + reach)[:, None], initial=-np.inf)
-    return np.column_stack([low, q1, median, q3, high])

@@ -11,9 +11,9 @@ from engine.errors import InputError
 from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead
 from engine.i18n import N_, _
 from engine.models import ENSEMBLES
-from engine.models.base import Model
+from engine.models.base import Model, check_suits, suits
 from engine.models.ensembles.bagging import Bagging
-from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble, suits
+from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
 from engine.models.ensembles.voting import usual_voters
 from engine.progress import Run, Stage
 from engine.results import Note
@@ -141,8 +141,7 @@ class Ensembles(SceneStudy):
         return changes | ({} if self.view in settled._views(data) else {"view": "members"})
 
     def _trial(self, data: Source) -> Trial:
-        if not suits(self.model, has_classes(data)):
-            raise InputError(_("{model} needs classes.").format(model=_(self.model.title)), "model")
+        check_suits(self.model, has_classes(data), "model")
         return Trial(
             self.scene(data).unsliced(), self.model, self.label_noise if has_classes(data) else 0
         )

@@ -1,14 +1,13 @@
 """Bias and variance under 0–1 loss, from many training sets of a known population."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
-from engine.data.population import Grid, Population
-from engine.data.rows import Rows
+from engine.data.population import Grid
 from engine.models.base import Steps
 from engine.progress import Progress, Stage
 from engine.studies.knn.learner import Learner
@@ -60,7 +59,7 @@ def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
     pictured, measured = slice(len(nodes)), slice(-len(nodes), None)
     counts, maps = np.zeros((len(scene.classes), len(steps), len(points)), dtype=np.uint16), []
     for number in range(sets):
-        fit = learner.model.at(steps[-1]).fit_classes(_fresh_sample(scene, population, number))
+        fit = learner.model.at(steps[-1]).fit_classes(scene.fresh(number))
         winner = np.empty(counts.shape[1:], dtype=np.uint8)
         for block in learner.blocks(len(points), steps):
             winner[:, block] = fit.classify(points[block], steps).winner
@@ -92,10 +91,3 @@ def decompose(counts: Ints, bayes: Ints, density: Floats) -> tuple[Floats, ...]:
         (for_bayes * biased) @ weights,
         (sets - for_bayes) @ weights,
     )
-
-
-def _fresh_sample(scene: PlaneScene, population: Population, number: int) -> Rows:
-    per_class = -(-scene.rows // len(scene.classes))
-    x, labels = population.draw(per_class, np.random.default_rng([scene.seed, 3, number]))
-    x = scene.with_noise(x[: scene.rows], stream=2 + number)
-    return replace(scene.training, x=x, y=labels[: scene.rows])

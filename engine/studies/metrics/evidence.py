@@ -127,7 +127,10 @@ def from_model(predictions: Predictions, positive_name: str) -> Labelled | Numer
         raise InputError(_("The test table has no response to judge the predictions by."), "source")
     if not predictions.classes:
         return Numeric(about, actual, predicted, np.arange(1, len(actual) + 1))
-    positive = _positive(predictions.classes, actual, positive_name)
+    positive = predictions.positive
+    positive = (
+        _positive(predictions.classes, actual, positive_name) if positive is None else positive
+    )
     scores = None if predictions.scores is None else predictions.scores[positive]
     return _labelled(about, predictions.classes, positive, actual, predicted, scores)
 

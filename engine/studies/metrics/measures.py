@@ -6,26 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools
+from engine.evaluation import scores
 from engine.evaluation.confusion import Confusion, Ratio
 from engine.evaluation.residuals import ErrorSums
 from engine.formatting import readable
 from engine.i18n import N_, _
 from engine.marks import Over, Root, Term
 
+_NAMES = scores.OF_CLASSES | {"sensitivity": N_("Sensitivity (recall)")}
 FIRST = {
-    "accuracy": N_("Accuracy"),
-    "error_rate": N_("Error rate"),
-    "sensitivity": N_("Sensitivity (recall)"),
-    "specificity": N_("Specificity"),
-    "precision": N_("Precision"),
-    "f1": N_("F₁"),
+    key: _NAMES[key]
+    for key in ("accuracy", "error_rate", "sensitivity", "specificity", "precision", "f1")
 }
-MORE = {
-    "npv": N_("NPV"),
-    "balanced_accuracy": N_("Balanced accuracy"),
-    "kappa": N_("Cohen’s κ"),
-    "mcc": N_("MCC"),
-}
+MORE = {key: _NAMES[key] for key in ("npv", "balanced_accuracy", "kappa", "mcc")}
 AVERAGES = {
     "macro_precision": N_("Macro precision"),
     "macro_sensitivity": N_("Macro recall"),

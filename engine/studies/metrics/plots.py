@@ -15,7 +15,6 @@ from engine.settings import Changes
 from engine.studies.metrics.evidence import Numeric
 from engine.studies.scatter import drawn_rows, point_size, sample_caption
 
-_MOST_VERTICES = 300
 _BINS = 40
 
 
@@ -96,7 +95,7 @@ class ScorePlots:
         place: Callable[[Ints], Floats],
         chance: Mark,
     ) -> Plot:
-        steps = _vertices(self.ranking)
+        steps = self.ranking.vertices
         x, y = vertices = place(steps)
         if key != "roc":
             # Precision does not change in a straight line between steps, so it is drawn as stairs.
@@ -117,15 +116,6 @@ class ScorePlots:
 
         x_axis, y_axis = (Axis(name, -0.03, 1.04) for name in names)
         return Plot(key, title, x_axis, y_axis, marks, grab=lambda press: drag)
-
-
-@cached
-def _vertices(ranking: Ranking) -> Ints:
-    """The steps that are drawn: all, or some that are evenly spaced along the ROC curve."""
-    if len(ranking.tp) <= _MOST_VERTICES:
-        return np.arange(len(ranking.tp))
-    travelled = ranking.tp / ranking.tp[-1] + ranking.fp / ranking.fp[-1]
-    return np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_VERTICES)))
 
 
 @cached

@@ -178,7 +178,7 @@ class Metrics(Study):
         if self.source != "columns" or self._columns(chosen):
             return None
         reason = _("No column of “{name}” is picked as predicted or as a score.")
-        actions = {_(title): {"source": name} for name, title in _LENDERS.items()}
+        actions = {_(title): {"source": name} for name, title in list(_LENDERS.items())[:2]}
         return instead(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
     def offers(self, data: Source) -> dict[str, Offer]:

@@ -138,6 +138,10 @@ class Scene(ABC):
         """The Bayes boundary or the true function, where it is known."""
         return []
 
+    def fresh(self, number: int) -> Rows:
+        """Another training set of the same size, where the population is known."""
+        raise NotImplementedError
+
     def unsliced(self) -> "Scene":
         """The scene without what only the picture depends on."""
         return self

@@ -1,7 +1,7 @@
 """A scene of noisy points around a known function."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -58,6 +58,10 @@ class CurveScene(Scene):
     def test_set(self, nodes: int | None) -> NumericTestSet:
         x = np.linspace(*self.data.span, 2001)[1::2]
         return NumericTestSet(x[:, None], self.data.truth(x), self.data.noise**2)
+
+    def fresh(self, number: int) -> Rows:
+        x, y = self.data.draw(self.rows, np.random.default_rng([self.seed, 3, number]))
+        return replace(self.training, x=x[:, None], y=y)
 
     def unseen(self) -> Unseen:
         x, y = self.data.draw(_UNSEEN, np.random.default_rng([self.seed, 4]))

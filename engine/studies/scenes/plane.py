@@ -110,6 +110,13 @@ class PlaneScene(Scene):
             )
         return replace(plain, points=self.with_noise(plain.points, stream=1))
 
+    def fresh(self, number: int) -> Rows:
+        assert self.population is not None
+        per_class = -(-self.rows // len(self.classes))
+        x, labels = self.population.draw(per_class, np.random.default_rng([self.seed, 3, number]))
+        x = self.with_noise(x[: self.rows], stream=2 + number)
+        return replace(self.training, x=x, y=labels[: self.rows])
+
     def unseen(self) -> Unseen | None:
         if self.population is None:
             return None

@@ -1,6 +1,7 @@
 """The settings that choose a scene, for the studies that have one."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Annotated, Any
 
@@ -30,6 +31,16 @@ def has_classes(data: Source) -> bool:
 def is_by_hand(data: Source) -> bool:
     """A small table is taken for an exercise that is worked by hand."""
     return isinstance(data, TableData) and len(data.table) < _BY_HAND
+
+
+def scene_of(data: Source, seed: int) -> Scene:
+    """With every row for training, and nothing added."""
+    if isinstance(data, TableData):
+        return TableScene(seed, data, 0).sliced("", "", ())
+    if isinstance(data, Curve):
+        return CurveScene(seed, data)
+    assert isinstance(data, Plane)
+    return PlaneScene(seed, data)
 
 
 class SceneStudy(Study):
@@ -70,14 +81,11 @@ class SceneStudy(Study):
         )
 
     def scene(self, data: Source, test_points: str = "population") -> Scene:
-        scene: Scene
-        if isinstance(data, TableData):
-            scene = TableScene(self.seed, data, self.holdout).sliced(self.x, self.y, self.query)
-        elif isinstance(data, Curve):
-            scene = CurveScene(self.seed, data)
-        else:
-            assert isinstance(data, Plane)
-            scene = PlaneScene(self.seed, data, self.irrelevant, test_points)
+        scene = scene_of(data, self.seed)
+        if isinstance(scene, TableScene):
+            scene = replace(scene, holdout=self.holdout).sliced(self.x, self.y, self.query)
+        elif isinstance(scene, PlaneScene):
+            scene = replace(scene, irrelevant=self.irrelevant, test_points=test_points)
         # An equal scene from before has its rows and its picture worked out already.
         return remember(scene, lambda: scene)
 

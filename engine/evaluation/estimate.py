@@ -1,0 +1,199 @@
+"""Estimates of error by holdout, cross-validation and the bootstrap, along a model's path."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.cache import cached_stage
+from engine.errors import InputError
+from engine.evaluation.folds import Guess, Pool, refit
+from engine.evaluation.scores import BY_ROW, Score
+from engine.evaluation.splits import Plan
+from engine.i18n import _
+from engine.models.base import Model, Steps
+from engine.progress import Progress, Stage, shown_by
+
+# Out-of-bag predictions are only for export, so no more than this many are kept.
+_MOST_KEPT = 200_000
+_MOST_PREDICTIONS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Arrays have one entry for each step, and `scores` a row of those for each split.
+
+    `rows`, `splits` and `guess` are the out-of-fold predictions, in the order they were made.
+    """
+
+    value: Floats
+    sd: Floats
+    training: Floats
+    scores: Floats
+    rows: Ints
+    splits: Ints
+    guess: Guess
+    is_pooled: bool = False
+    bootstrap: dict[str, Floats] = field(default_factory=dict)
+
+
+Streaming = Generator[Progress | Callable[[], Estimate], None, Estimate]
+
+
+def corrected(
+    apparent: Floats, out_of_bag: Floats, no_information: Floats
+) -> tuple[Floats, Floats]:
+    """The .632 and .632+ losses of Efron and Tibshirani."""
+    plain, capped = 0.368 * apparent + 0.632 * out_of_bag, np.minimum(out_of_bag, no_information)
+    overfits = (out_of_bag > apparent) & (no_information > apparent)
+    rate = np.divide(
+        capped - apparent, no_information - apparent, out=np.zeros_like(plain), where=overfits
+    )
+    return plain, plain + (capped - apparent) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
+
+
+def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Streaming:
+    """Yields progress, and after each split a function that gives the estimate so far."""
+    plan.check(len(pool))
+    model.checked(steps, plan.fewest_training(len(pool)), f"model.{model.path.field}")
+    if plan.is_bootstrap and score.name not in BY_ROW:
+        message = _(
+            "The bootstrap needs a loss for each row: error rate, accuracy, MSE, RMSE or MAE."
+        )
+        raise InputError(message, "measure")
+    everyone = np.arange(len(pool))
+    own = yield from refit(
+        pool, model, steps, everyone, everyone, Progress(0, plan.count(len(pool)))
+    )
+    run = _bootstrap if plan.is_bootstrap else _cross_validate
+    return (yield from run(pool, model, plan, score, steps, own))
+
+
+@cached_stage
+def estimate(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Stage[Estimate]:
+    return shown_by(estimating(pool, model, plan, score, steps), None)
+
+
+def _cross_validate(
+    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, own: Guess
+) -> Streaming:
+    total, training = plan.count(len(pool)), score(pool.y, own.values, own.scores)
+    if total * plan.tested(len(pool)) * len(steps) > _MOST_PREDICTIONS:
+        raise InputError(_("This would keep too many predictions. Use fewer repeats."), "repeats")
+    if plan.method == "loo" and (quick := (yield from _without_refitting(pool, model, steps))):
+        rows = np.arange(len(pool))
+        return summed(pool, plan, score, training, [rows], [quick], [], 1)
+    tests, guesses, scores = list[Ints](), list[Guess](), list[Floats]()
+    for done, split in enumerate(plan.splits(pool.rows)):
+        test = split.test
+        guess = yield from refit(pool, model, steps, split.train, test, Progress(done, total))
+        tests.append(test)
+        guesses.append(guess)
+        scores += [] if plan.method == "loo" else [score(pool.y[test], guess.values, guess.scores)]
+        yield partial(summed, pool, plan, score, training, tests, guesses, scores, done + 1)
+    return summed(pool, plan, score, training, tests, guesses, scores, total)
+
+
+def _without_refitting(pool: Pool, model: Model, steps: Steps) -> Stage[Guess | None]:
+    values = None if pool.gappy else model.leave_one_out(pool.rows, steps)
+    if values is None:
+        return None
+    rows = np.arange(len(pool))
+    for row in np.flatnonzero(np.isnan(values).any(axis=0)):
+        progress = Progress(int(row), len(pool))
+        values[:, [row]] = (
+            yield from refit(pool, model, steps, np.delete(rows, row), rows[[row]], progress)
+        ).values
+    return Guess(values)
+
+
+def summed(
+    pool: Pool,
+    plan: Plan,
+    score: Score,
+    training: Floats,
+    tests: list[Ints],
+    guesses: list[Guess],
+    by_split: list[Floats],
+    count: int,
+) -> Estimate:
+    rows, guess = np.concatenate(tests[:count]), Guess.joined(guesses[:count])
+    splits = np.repeat(np.arange(count), [len(test) for test in tests[:count]])
+    scores = np.array(by_split[:count])
+    if plan.method == "loo":
+        # One row's RMSE is its absolute error, so only plain means of losses are taken by row.
+        is_mean = score.name in BY_ROW and score.name != "rmse"
+        splits = np.arange(len(rows))
+        scores = (
+            score.of_loss(score.losses(pool.y[rows], guess.values)).T
+            if is_mean
+            else np.full(guess.values.T.shape, np.nan)
+        )
+    if is_pooled := bool(np.isnan(scores).any()):
+        value = score(pool.y[rows], guess.values, guess.scores)
+    else:
+        value = scores.mean(axis=0)
+    sd = np.full(len(value), np.nan) if is_pooled or len(scores) < 2 else scores.std(axis=0, ddof=1)
+    return Estimate(value, sd, training, scores, rows, splits, guess, is_pooled)
+
+
+def _bootstrap(
+    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, own: Guess
+) -> Streaming:
+    everyone, apparent = np.arange(len(pool)), score.losses(pool.y, own.values).mean(axis=1)
+    no_information = np.array([score.no_information(pool.y, values) for values in own.values])
+    shortcut = None if pool.gappy else model.on_resamples(pool.rows, steps)
+    loss_sums, times_out = np.zeros(own.values.shape), np.zeros(len(pool))
+    means, kept = np.full((plan.samples, 2, len(steps)), np.nan), list[tuple[Ints, int, Guess]]()
+
+    def so_far(count: int, loss_sums: Floats, times_out: Floats) -> Estimate:
+        judged, usable = times_out > 0, means[:count][~np.isnan(means[:count, 0, 0])]
+        if not len(usable):
+            raise InputError(_("No row was left out of any sample. Draw more of them."), "samples")
+        out_of_bag = (loss_sums[:, judged] / times_out[judged]).mean(axis=1)
+        plain, plus = corrected(apparent, out_of_bag, no_information)
+        losses = {
+            "oob": out_of_bag,
+            ".632": plain,
+            ".632+": plus,
+            "han-kamber": np.array([0.632, 0.368]) @ usable.mean(axis=0),
+        }
+        found = {
+            name: score.of_loss(loss)
+            for name, loss in (losses | {"no_information": no_information}).items()
+        }
+        tests, numbers, guesses = zip(*(each for each in kept if each[1] < count), strict=True)
+        sd = (
+            score.of_loss(usable[:, 0]).std(axis=0, ddof=1)
+            if len(usable) > 1
+            else np.full(len(steps), np.nan)
+        )
+        splits = np.repeat(numbers, [len(test) for test in tests])
+        scores, guess = score.of_loss(means[:count, 0]), Guess.joined([*guesses])
+        return Estimate(
+            found[plan.method],
+            sd,
+            score.of_loss(apparent),
+            scores,
+            np.concatenate(tests),
+            splits,
+            guess,
+            bootstrap=found,
+        )
+
+    for done, split in enumerate(plan.splits(pool.rows)):
+        yield (progress := Progress(done, plan.samples))
+        if not (is_out := split.draws == 0).any():
+            continue
+        if (values := shortcut(split.draws) if shortcut else None) is None:
+            values = (yield from refit(pool, model, steps, split.train, everyone, progress)).values
+        losses = score.losses(pool.y, values)
+        # New arrays each time, so that an earlier look is not changed by later samples.
+        loss_sums, times_out = loss_sums + losses * is_out, times_out + is_out
+        means[done] = losses @ is_out / np.count_nonzero(is_out), losses.mean(axis=1)
+        if not kept or done * len(pool) * len(steps) < _MOST_KEPT:
+            kept.append((split.test, done, Guess(values[:, is_out])))
+        yield partial(so_far, done + 1, loss_sums, times_out)
+    return so_far(plan.samples, loss_sums, times_out)

@@ -1,0 +1,149 @@
+"""Ways to divide rows into those that train and those that test."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.i18n import N_, _
+
+BOOTSTRAPS = {
+    "oob": N_("Bootstrap: out of bag"),
+    ".632": N_("Bootstrap: .632"),
+    ".632+": N_("Bootstrap: .632+"),
+    "han-kamber": N_("Bootstrap: Han & Kamber"),
+}
+METHODS = {
+    "holdout": N_("Holdout"),
+    "subsampling": N_("Random subsampling"),
+    "kfold": N_("k-fold"),
+    "stratified": N_("Stratified k-fold"),
+    "repeated": N_("Repeated k-fold"),
+    "loo": N_("Leave one out"),
+    **BOOTSTRAPS,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """How often each row trains. The rows that do not are the test rows."""
+
+    draws: Ints
+
+    @property
+    def train(self) -> Ints:
+        return np.repeat(np.arange(len(self.draws)), self.draws)
+
+    @property
+    def test(self) -> Ints:
+        return np.flatnonzero(self.draws == 0)
+
+
+def bootstrap_draws(rows: int, seed: int, first: int = 0) -> Iterator[Ints]:
+    """How often each row is drawn, for each sample from the `first` on."""
+    random = np.random.Generator(np.random.PCG64([seed, 5]).advance(first * rows))
+    while True:
+        yield np.bincount((random.random(rows) * rows).astype(np.intp), minlength=rows)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Folds and holdouts are scikit-learn's for the same seed."""
+
+    method: str
+    seed: int
+    folds: int = 10
+    repeats: int = 10
+    holdout: float = 1 / 3
+    samples: int = 200
+
+    @property
+    def is_bootstrap(self) -> bool:
+        return self.method in BOOTSTRAPS
+
+    @property
+    def has_folds(self) -> bool:
+        return self.method in {"kfold", "stratified", "repeated"}
+
+    def count(self, rows: int) -> int:
+        counts = {
+            "holdout": 1,
+            "subsampling": self.repeats,
+            "repeated": self.repeats * self.folds,
+            "loo": rows,
+        }
+        return self.samples if self.is_bootstrap else counts.get(self.method, self.folds)
+
+    def tested(self, rows: int) -> float:
+        """The mean number of test rows in a split."""
+        if self.is_bootstrap:
+            return rows * (1 - 1 / max(rows, 1)) ** rows
+        if self.has_folds:
+            return rows / self.folds
+        return 1 if self.method == "loo" else math.ceil(rows * self.holdout - 1e-9)
+
+    def fewest_training(self, rows: int) -> int:
+        return rows if self.is_bootstrap else rows - math.ceil(self.tested(rows))
+
+    def check(self, rows: int) -> None:
+        if rows < 2:
+            raise InputError(_("Resampling needs at least two rows."), "data")
+        if self.has_folds and self.folds > rows:
+            message = _("{folds:,} folds need as many rows, and there are {rows:,}.")
+            raise InputError(message.format(folds=self.folds, rows=rows), "folds")
+        if self.fewest_training(rows) < 1:
+            raise InputError(_("This holdout leaves no rows to train on."), "holdout")
+
+    def splits(self, rows: Rows) -> Iterator[Split]:
+        count = len(rows)
+        if self.is_bootstrap:
+            yield from map(Split, islice(bootstrap_draws(count, self.seed), self.samples))
+            return
+        for test in np.arange(count)[:, None] if self.method == "loo" else self._test_rows(rows):
+            draws = np.ones(count, dtype=np.intp)
+            draws[test] = 0
+            yield Split(draws)
+
+    def notes(self, rows: Rows) -> list[str]:
+        if not rows.classes or self.method == "kfold" or self.method == "loo" or self.is_bootstrap:
+            return []
+        if not self._stratifies(rows):
+            return [_("The classes are too small to stratify, so the splits are plain ones.")]
+        sizes = np.bincount(rows.y)
+        small = [rows.classes[k] for k in np.flatnonzero((sizes > 0) & (sizes < self.folds))]
+        text = _("Class “{name}” has fewer rows than there are folds, so some test folds lack it.")
+        return [text.format(name=small[0])] if small and self.has_folds else []
+
+    def _stratifies(self, rows: Rows) -> bool:
+        if not rows.classes or self.method == "kfold":
+            return False
+        sizes = np.unique(rows.y, return_counts=True)[1]
+        if self.has_folds:
+            return bool(sizes.max() >= self.folds)
+        return bool(sizes.min() > 1) and len(sizes) <= self.tested(len(rows)) <= len(rows) - len(
+            sizes
+        )
+
+    def _test_rows(self, rows: Rows) -> Iterator[Ints]:
+        from sklearn import model_selection as choose
+
+        warnings.filterwarnings("ignore", "The least populated class")  # `notes` says so
+        by_class = self._stratifies(rows)
+        if self.method == "repeated":
+            kind = choose.RepeatedStratifiedKFold if by_class else choose.RepeatedKFold
+            splitter = kind(n_splits=self.folds, n_repeats=self.repeats, random_state=self.seed)
+        elif self.has_folds:
+            kind = choose.StratifiedKFold if by_class else choose.KFold
+            splitter = kind(self.folds, shuffle=True, random_state=self.seed)
+        else:
+            kind = choose.StratifiedShuffleSplit if by_class else choose.ShuffleSplit
+            splitter = kind(
+                self.count(len(rows)), test_size=int(self.tested(len(rows))), random_state=self.seed
+            )
+        return (test for _train, test in splitter.split(rows.x, rows.y))

@@ -1,0 +1,38 @@
+"""The model that any other has to beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.rows import Rows
+from engine.i18n import N_
+from engine.models.base import ClassificationModel, RegressionModel, Steps, Votes
+
+
+class Baseline(RegressionModel, ClassificationModel):
+    """The mean, or the commonest class, whatever the predictors."""
+
+    id = "baseline"
+    title = N_("Baseline")
+
+    def fit(self, rows: Rows) -> "_Constant":
+        return _Constant(
+            np.bincount(rows.y).argmax() if rows.classes else rows.y.mean(), len(rows.classes)
+        )
+
+    fit_classes = fit
+
+
+@dataclass(frozen=True)
+class _Constant:
+    value: float
+    classes: int
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        return np.full((len(steps), len(x)), self.value)
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        # Equal scores in every fold make its AUC ½, also where folds are pooled.
+        shares = np.full((self.classes, len(steps), len(x)), 1 / self.classes)
+        return Votes(self.predict(x, steps).astype(np.uint8), shares)

@@ -1,0 +1,247 @@
+"""Choosing a complexity, a sample size or a model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.evaluation.choosing import Learning, Nested, choices, paired, standard_errors
+from engine.evaluation.estimate import Estimate
+from engine.evaluation.ranking import Ranking
+from engine.i18n import _
+from engine.marks import Ink, Line, Mark, Points, Rule, Shape, strands
+from engine.models.base import Model, Steps
+from engine.results import Axis, Cell, Column, Layout, Note, Plot, Result, Table, Value, padded
+from engine.studies.paths import along_path, fitting_sides, focus_rule, path_axis, picks_step
+from engine.studies.resampling.estimate_view import Setup
+
+
+def _finite_range(*parts: Floats, share: float = 0.12) -> tuple[float, float]:
+    values = np.concatenate([np.ravel(part) for part in parts])
+    return padded(values[np.isfinite(values)] if np.isfinite(values).any() else [0], share)
+
+
+def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
+    bars = strands(np.column_stack([x, x]), np.column_stack([test - errors, test + errors]))
+    return along_path(
+        [
+            Line("train", x, train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
+            Line("errors", *bars, colour=Ink.TEST, width=1, opacity=0.55, label=_("± 1 SE")),
+            Line("test", x, test, colour=Ink.TEST, label=_("Estimate")),
+        ]
+    )
+
+
+def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
+    errors, x = standard_errors(found, setup.plan, len(setup.pool)), np.array(steps, dtype=float)
+    best, simplest = choices(model, found, setup.score, errors)
+    picks: list[tuple[int | None, str, str, Shape]] = [
+        (best, "best", _("Best"), "ring"),
+        (simplest, "one_se", _("Simplest within 1 SE"), "diamond"),
+    ]
+    marks = [focus_rule(model.complexity), *_with_bars(x, found.training, found.value, errors)]
+    marks += [
+        Points(key, x[[at]], found.value[[at]], size=13, shape=shape, label=label)
+        for at, key, label, shape in picks
+        if at is not None
+    ]
+    # A very flexible fit can be so bad that it would flatten the rest of the curve.
+    gaps = np.abs(found.value - found.value[best])
+    usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + 3 * np.abs(found.value[best]))
+    y = Axis(
+        _(setup.score.label),
+        *_finite_range(found.training[usual], found.value[usual], (found.value + errors)[usual]),
+    )
+    axis = path_axis(model, x[0], x[-1])
+    marks += fitting_sides(axis, y.high, model.path.larger_is_flexible)
+    plot = Plot(
+        "curve",
+        _("{model} along its path").format(model=_(model.title)),
+        axis,
+        y,
+        marks,
+        grab=picks_step(model.path, steps[-1]),
+    )
+    columns = [
+        Column("step", _(model.path.label), steps, 2, aligned=False),
+        Column("estimate", _(setup.score.label), found.value),
+        Column("standard_error", _("Standard error"), errors, 3),
+        Column("training", _("Training"), found.training),
+    ]
+    values = setup.values(found, steps.index(model.complexity))[:2]
+    values += [
+        Value(key, label, None if at is None else steps[at], digits=2)
+        for at, key, label, _shape in picks
+    ]
+    values.append(
+        Value(
+            "best_estimate",
+            _("At the best"),
+            found.value[best],
+            digits=4,
+            help=_("Optimistic: it was picked for being the best. See Nested."),
+        )
+    )
+    adopt = {
+        _("Use {step}").format(step=model.name_at(steps[at])): {
+            f"model.{model.path.field}": steps[at]
+        }
+        for at in (best, simplest)
+        if at is not None
+    }
+    note = Note(
+        _("Adopt the best, or the simplest that is within one standard error of it."), adopt
+    )
+    return Result(
+        values, [plot], [Table("curve", _("Along the path"), columns)], [note, *setup.notes(found)]
+    )
+
+
+def nest(setup: Setup, model: Model, found: Estimate, honest: Nested) -> Result:
+    best, _simplest = choices(model, found, setup.score, found.sd)
+    x, optimistic = np.arange(1.0, len(honest.outer) + 1), found.value[best]
+    marks = [
+        Points(
+            "inner", x, honest.inner, colour=Ink.TRAIN, label=_("Inside, where the choice is made")
+        ),
+        Points("outer", x, honest.outer, colour=Ink.TEST, label=_("Outside, on unseen rows")),
+        Rule(
+            "optimistic",
+            "y",
+            optimistic,
+            colour=Ink.TRAIN,
+            width=2,
+            stroke="dashed",
+            label=_("Best of the plain curve"),
+        ),
+        Rule("honest", "y", honest.value, colour=Ink.TEST, width=2, label=_("Nested estimate")),
+    ]
+    y = Axis(
+        _(setup.score.label),
+        *_finite_range(honest.inner, honest.outer, np.array([optimistic, honest.value])),
+    )
+    plot = Plot(
+        "nested",
+        _("The choice is made afresh inside each split"),
+        Axis(_("Outer split"), 0.5, len(x) + 0.5, whole=True),
+        y,
+        marks,
+    )
+    columns = [
+        Column("split", _("Split"), x.astype(int)),
+        Column("step", _(model.path.label), honest.chosen, 2, aligned=False),
+        Column("inner", _("Inside"), honest.inner),
+        Column("outer", _("Outside"), honest.outer),
+    ]
+    values = [
+        Value("measure", _("Measure"), _(setup.score.label)),
+        Value("estimate", _("Nested: honest"), honest.value, digits=4),
+        Value("best_estimate", _("Best of the curve: optimistic"), optimistic, digits=4),
+    ]
+    return Result(values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(found))
+
+
+def learn(setup: Setup, model: Model, curve: Learning) -> Result:
+    x = np.array(curve.sizes, dtype=float)
+    y = Axis(
+        _(setup.score.label), *_finite_range(curve.train, curve.test, curve.test + curve.errors)
+    )
+    axis = Axis(_("Training rows"), x[0] / 1.1, x[-1] * 1.1, log=True, whole=True)
+    title = _("{model} with more and more rows").format(model=model.full_name)
+    columns = [
+        Column("rows", _("Training rows"), curve.sizes),
+        Column("estimate", _(setup.score.label), curve.test),
+        Column("standard_error", _("Standard error"), curve.errors, 3),
+        Column("training", _("Training"), curve.train),
+    ]
+    values = [
+        Value("measure", _("Measure"), _(setup.score.label)),
+        Value("estimate", _("With most rows"), curve.test[-1], digits=4),
+    ]
+    notes = [Note(_("Where a split cannot have this measure, the curve has a gap."))] * bool(
+        np.isnan(curve.test).any()
+    )
+    plot = Plot("learning", title, axis, y, _with_bars(x, curve.train, curve.test, curve.errors))
+    return Result(
+        values, [plot], [Table("learning", _("Learning curve"), columns)], [*notes, *setup.notes()]
+    )
+
+
+def compare(setup: Setup, models: Mapping[str, Estimate]) -> Result:
+    names = sorted(
+        models, key=lambda name: np.nan_to_num(setup.score.sign * models[name].value[0], nan=np.inf)
+    )
+    best, places = models[names[0]], np.arange(float(len(names) - 1))
+    gaps = [paired(models[name], best, setup.plan, len(setup.pool)) for name in names[1:]]
+    mean, low, high, p = (
+        np.array([getattr(gap, part) for gap in gaps])
+        for part in ("mean", "low", "high", "p_value")
+    )
+    marks = [
+        Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed"),
+        Line(
+            "intervals",
+            *strands(np.column_stack([low, high]), np.column_stack([places, places])),
+            colour=Ink.FIT,
+            label=_("95 % interval, corrected"),
+        ),
+        Points("means", mean, places, size=9, colour=Ink.FIT),
+    ]
+    x = Axis(
+        _("Difference in {measure}").format(measure=_(setup.score.label)),
+        *_finite_range(mean, low, high, np.zeros(1)),
+    )
+    y = Axis(
+        "",
+        -0.7,
+        max(len(places), 1) - 0.3,
+        flipped=True,
+        ticks=tuple(zip(places, names[1:], strict=True)) or ((0, ""),),
+    )
+    plots = [
+        Plot("differences", _("Against the best, {model}").format(model=names[0]), x, y, marks),
+        *_roc(setup, models),
+    ]
+
+    def after_best(values: Floats) -> list[Cell]:
+        return ["", *values.tolist()]
+
+    columns = [
+        Column("model", _("Model"), names),
+        Column("estimate", _(setup.score.label), [models[name].value[0] for name in names]),
+        Column("sd", _("SD"), [models[name].sd[0] for name in names], 3),
+        Column("difference", _("Difference"), after_best(mean), 3),
+        Column("low", _("95 % from"), after_best(low), 3),
+        Column("high", _("to"), after_best(high), 3),
+        Column("p_value", "p", after_best(p), 3, aligned=False),
+    ]
+    values = [
+        Value("measure", _("Measure"), _(setup.score.label)),
+        Value("estimate", _("Estimate"), best.value[0], digits=4),
+        Value("best", _("Best model"), names[0]),
+    ]
+    table = Table("ranking", _("Ranked, on the same splits"), columns)
+    return Result(values, plots, [table], setup.notes(*models.values()), Layout.TABLES_ACROSS)
+
+
+def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
+    pool, marks = setup.pool, list[Mark]()
+    for colour, (name, found) in enumerate(models.items()):
+        if found.guess.scores is not None:
+            ranking = Ranking.of(found.guess.scores[0], pool.y[found.rows] == pool.positive)
+            if ranking.has_both_classes:
+                steps = ranking.vertices
+                x, y = ranking.fp[steps] / ranking.fp[-1], ranking.tp[steps] / ranking.tp[-1]
+                marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
+    if not marks:
+        return []
+    title = _("ROC curves for “{name}”, out of fold").format(name=pool.rows.classes[pool.positive])
+    return [
+        Plot(
+            "roc",
+            title,
+            Axis(_("1 − specificity"), -0.03, 1.03),
+            Axis(_("Sensitivity"), -0.03, 1.03),
+            marks,
+        )
+    ]

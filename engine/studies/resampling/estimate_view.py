@@ -1,0 +1,142 @@
+"""One model's estimate, split by split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached
+from engine.evaluation.choosing import standard_errors
+from engine.evaluation.estimate import Estimate
+from engine.evaluation.folds import Pool
+from engine.evaluation.scores import Score
+from engine.evaluation.splits import BOOTSTRAPS, Plan
+from engine.i18n import N_, _
+from engine.results import Cell, Column, Note, Plot, Result, Table, Value
+from engine.studies.resampling import splitting
+from engine.studies.resampling.pools import unseen_levels
+
+_FORMULAS = {
+    "oob": N_("E: each row’s mean loss where left out"),
+    ".632": "0.368e + 0.632E",
+    ".632+": ".632 + (E′ − e)·0.368·0.632R / (1 − 0.368R)",
+    "han-kamber": N_("mean of 0.632·left out + 0.368·all rows"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The rows, how they are split, and what is measured."""
+
+    pool: Pool
+    plan: Plan
+    score: Score
+    data_notes: tuple[Note, ...]
+
+    def values(self, found: Estimate, place: int = 0) -> list[Value]:
+        error = standard_errors(found, self.plan, len(self.pool))[place]
+        no_spread = _("A single split, or pooled predictions, have no spread.") * bool(
+            np.isnan(error)
+        )
+        return [
+            Value("measure", _("Measure"), _(self.score.label)),
+            Value("estimate", _("Estimate"), found.value[place], digits=4),
+            Value("sd", _("SD over splits"), found.sd[place], help=no_spread),
+            Value("standard_error", _("Standard error"), error, help=no_spread),
+            Value(
+                "training",
+                _("On its own rows"),
+                found.training[place],
+                digits=4,
+                help=_("Optimistic: the model is fitted to the same rows."),
+            ),
+            Value("splits", _("Splits"), len(found.scores)),
+        ]
+
+    def notes(self, *found: Estimate) -> list[Note]:
+        texts = list(_about_splits(self.pool, self.plan))
+        if any(each.is_pooled for each in found):
+            text = _(
+                "Some splits cannot have this measure, so all out-of-fold predictions are pooled."
+            )
+            texts.append(
+                text + (" " + _("A pooled AUC is biased low.")) * (self.score.name == "auc")
+            )
+        return [*map(Note, texts), *self.data_notes]
+
+
+@cached
+def _about_splits(pool: Pool, plan: Plan) -> list[str]:
+    return [*plan.notes(pool.rows), *unseen_levels(pool, plan.splits(pool.rows))]
+
+
+def show(setup: Setup, found: Estimate, chosen: int, fit: Plot) -> Result:
+    pool, plan = setup.pool, setup.plan
+    total = plan.count(len(pool))
+    plots = [
+        splitting.diagram(pool, plan, chosen),
+        splitting.scores(found, setup.score, total, chosen),
+        fit,
+    ]
+    tables = [
+        *([_bootstrap(setup, found)] if found.bootstrap else []),
+        _splits(setup, found),
+        _predictions(pool, found),
+    ]
+    onward = Note(
+        _("The out-of-fold predictions can be judged in full."), {_("Open in Metrics"): "metrics"}
+    )
+    return Result(setup.values(found), plots, tables, [*setup.notes(found), onward])
+
+
+def _bootstrap(setup: Setup, found: Estimate) -> Table:
+    names = [
+        *(_(title).rpartition(": ")[2] for title in BOOTSTRAPS.values()),
+        _("training"),
+        _("no information"),
+    ]
+    formulas = [*map(_, _FORMULAS.values()), "e", "γ; E′ = min(E, γ), R = (E′ − e)/(γ − e)"]
+    values = [
+        *(found.bootstrap[name][0] for name in BOOTSTRAPS),
+        found.training[0],
+        found.bootstrap["no_information"][0],
+    ]
+    columns = [
+        Column("method", _("Estimate"), names),
+        Column("estimate", _(setup.score.label), values),
+        Column("formula", _("Formula, in losses"), formulas),
+    ]
+    return Table("bootstrap", _("The bootstrap’s four estimates"), columns, _("Estimates"))
+
+
+def _splits(setup: Setup, found: Estimate) -> Table:
+    count = len(found.scores)
+    columns = [
+        Column("split", _("Split"), np.arange(1, count + 1)),
+        Column("score", _(setup.score.label), found.scores[:, 0]),
+    ]
+    if not setup.plan.is_bootstrap:
+        columns.append(
+            Column("test_rows", _("Test rows"), np.bincount(found.splits, minlength=count))
+        )
+    return Table("splits", _("Splits"), columns, _("Splits"))
+
+
+def _predictions(pool: Pool, found: Estimate) -> Table:
+    def named(values: Floats) -> list[Cell] | Floats:
+        return (
+            np.array(pool.rows.classes, dtype=object)[values.astype(int)].tolist()
+            if pool.rows.classes
+            else values
+        )
+
+    columns = [
+        Column("row", _("Row"), pool.numbers[found.rows]),
+        Column("split", _("Split"), found.splits + 1),
+        Column("actual", _("Actual"), named(pool.y[found.rows]), 6),
+        Column("predicted", _("Predicted"), named(found.guess.values[0]), 6),
+    ]
+    if found.guess.scores is not None:
+        label = _("Score of {name}").format(name=pool.rows.classes[pool.positive])
+        columns.append(Column("score", label, found.guess.scores[0], 3))
+    return Table("predictions", _("Out-of-fold predictions"), columns, _("Predictions"))

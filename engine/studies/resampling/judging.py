@@ -1,0 +1,107 @@
+"""Repeat the whole experiment on a known population, and hold each estimator against the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cache import cached_stage
+from engine.evaluation.estimate import estimating
+from engine.evaluation.folds import Pool
+from engine.evaluation.scores import Score
+from engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
+from engine.i18n import _
+from engine.marks import Boxes, Ink, Points, Rule, hinges, jitter
+from engine.models.base import Model
+from engine.models.ensembles.committee import ModelVoter
+from engine.progress import Progress, Stage, reporting
+from engine.results import Axis, Column, Plot, Result, Table, Value, padded
+from engine.studies.scenes.base import Scene
+
+_SPLITTING = ("holdout", "subsampling", "kfold", "loo")
+_NODES = 70
+
+
+@cached_stage
+def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Floats]:
+    """On one fresh sample: the true error of the fit to all of it, then each estimate of that."""
+    rows, test = scene.fresh(number), scene.test_set(_NODES)
+    assert test is not None
+    fit = yield from model.fitting(rows)
+    truth = test.error(ModelVoter(fit, model.complexity, bool(rows.classes))(test.points))
+    pool, score = (
+        Pool(rows, np.arange(len(rows))),
+        Score("error_rate" if rows.classes else "mse", len(rows.classes)),
+    )
+    values, seed = [], (plan.seed + 1 + number) % 2**31
+    for method in (*_SPLITTING, "oob"):
+        run = estimating(
+            pool, model, replace(plan, method=method, seed=seed), score, [model.complexity]
+        )
+        found = yield from reporting(run, Progress(0, 1))
+        values += (
+            [found.bootstrap[name][0] for name in BOOTSTRAPS]
+            if found.bootstrap
+            else [found.value[0]]
+        )
+    return np.array([truth, found.training[0], *values])
+
+
+def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result:
+    found = np.array(outcomes[:count]).T
+    truth, estimates = found[0], found[1:]
+    misses, methods = estimates - truth, (*_SPLITTING, *BOOTSTRAPS)
+    names = [_("Training"), *(_(METHODS[method]).rpartition(": ")[2] for method in methods)]
+    fits = [
+        1,
+        *(
+            replace(plan, method=method).count(scene.rows) + (method in {".632", ".632+"})
+            for method in methods
+        ),
+    ]
+    places, measure = np.arange(float(len(names))), _("Error rate") if scene.classes else _("MSE")
+    dots = estimates[:, :150]
+    marks = [
+        Points(
+            "dots",
+            jitter(places, dots.shape[1]).ravel(),
+            dots.ravel(),
+            size=4,
+            colour=Ink.FIT,
+            opacity=0.5,
+            label=_("One experiment"),
+        ),
+        Boxes("boxes", places, hinges(estimates), width=0.66),
+        Rule(
+            "truth",
+            "y",
+            truth.mean(),
+            width=1.5,
+            stroke="dashed",
+            label=_("True error, on average"),
+        ),
+    ]
+    x = Axis("", -0.5, len(names) - 0.5, ticks=tuple(zip(places, names, strict=True)))
+    y = Axis(measure, *padded([*hinges(estimates).ravel(), truth.mean()], 0.1))
+    columns = [
+        Column("method", _("Method"), names),
+        Column("mean", _("Mean estimate"), estimates.mean(axis=1), 3),
+        Column("bias", _("Bias"), misses.mean(axis=1), 3),
+        Column(
+            "sd",
+            _("SD of its miss"),
+            misses.std(axis=1, ddof=1) if count > 1 else [None] * len(names),
+            3,
+        ),
+        Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1)), 3),
+        Column("fits", _("Fits"), fits),
+    ]
+    values = [
+        Value("true_error", _("True error"), truth.mean()),
+        Value("experiments", _("Experiments"), count),
+        Value("rows", _("Rows in each"), scene.rows),
+    ]
+    plot = Plot("estimators", _("Each method’s estimates, against the truth"), x, y, marks)
+    return Result(
+        values, [plot], [Table("estimators", _("Against each sample’s own true error"), columns)]
+    )

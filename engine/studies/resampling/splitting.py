@@ -1,0 +1,222 @@
+"""Pictures of the splits: which rows train and which test, their scores, and one split's fit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from engine import boundaries
+from engine.arrays import Ints
+from engine.cache import cached, cached_stage
+from engine.evaluation.estimate import Estimate
+from engine.evaluation.folds import Pool
+from engine.evaluation.scores import Score
+from engine.evaluation.splits import Plan, Split
+from engine.i18n import _
+from engine.marks import Band, Bars, Ink, Label, Line, Mark, Points, Regions, Rule, Stroke
+from engine.models.base import Model
+from engine.models.capabilities import work_of
+from engine.models.ensembles.committee import ModelVoter
+from engine.progress import Stage
+from engine.results import Axis, Grab, Plot, Press, padded
+from engine.studies.paths import focus_rule
+from engine.studies.scatter import drawn_rows
+from engine.studies.scenes.base import Scene
+from engine.studies.scenes.canvas import canvas, drawn, training_points
+
+MOST_SPLITS = 20
+_MOST_ROWS = 200
+
+
+@cached
+def first_splits(pool: Pool, plan: Plan) -> list[Split]:
+    return list(islice(plan.splits(pool.rows), MOST_SPLITS))
+
+
+@cached
+def _diagram(pool: Pool, plan: Plan) -> Plot:
+    splits, classes = first_splits(pool, plan), pool.rows.classes
+    draws = np.array([split.draws for split in splits])
+    # Rows stand in the order in which they are first tested, so that folds look like blocks.
+    first_test = np.where((draws == 0).any(axis=0), (draws == 0).argmax(axis=0), len(splits))
+    order = np.arange(len(pool)) if plan.is_bootstrap else np.lexsort((pool.y, first_test))
+    picked = (
+        slice(None)
+        if len(pool) <= _MOST_ROWS
+        else np.linspace(0, len(pool) - 1, _MOST_ROWS).astype(int)
+    )
+    shown, width = draws[:, order[picked]], len(order[picked])
+    marks: list[Mark] = [
+        _runs(
+            "train", shown, 1, Ink.TRAIN, 0.3, _("Drawn once") if plan.is_bootstrap else _("Trains")
+        )
+    ]
+    if plan.is_bootstrap:
+        marks += [
+            _runs("twice", shown, 2, Ink.TRAIN, 0.6, _("Twice")),
+            _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("More")),
+        ]
+    marks.append(
+        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if plan.is_bootstrap else _("Tests"))
+    )
+    caption, left, right = _("Click a split to see its fit."), 1.03 * width, 1.18 * width
+    if plan.is_bootstrap:
+        marks += [
+            Label(f"out {k}", left, k, f"{np.mean(row == 0):.1%}", (0, 0.5))
+            for k, row in enumerate(draws, 1)
+        ]
+        caption += " " + _("On the right, the share left out, which tends to 36.8%.")
+    elif classes:
+        counts = np.array(
+            [np.bincount(pool.rows.y[split.test], minlength=len(classes)) for split in splits]
+        )
+        edges = left + (right - left) * np.pad(
+            np.cumsum(counts, axis=1), ((0, 0), (1, 0))
+        ).T / counts.sum(axis=1)
+        y = np.arange(1.0, len(splits) + 1)
+        marks += [
+            Bars(f"class {k}", edges[k], edges[k + 1], y - 0.3, y + 0.3, colour=k, label=name)
+            for k, name in enumerate(classes)
+        ]
+        caption += " " + _("On the right, the classes among its test rows.")
+    total = plan.count(len(pool))
+    title = (
+        _("The rows of each split")
+        if total == len(splits)
+        else _("The first {count} of {total:,} splits")
+    )
+    name = (
+        _("Rows")
+        if width == len(pool)
+        else _("{count} of the {rows:,} rows").format(count=width, rows=len(pool))
+    )
+    spare = max(5 - len(splits), 0) / 2
+    x = Axis(
+        name,
+        -0.01 * width,
+        (1.19 if classes or plan.is_bootstrap else 1.01) * width,
+        ticks=((0, ""),),
+    )
+    y_axis = Axis(
+        _("Split"),
+        0.4 - spare,
+        len(splits) + 0.6 + spare,
+        flipped=True,
+        ticks=tuple((k, str(k)) for k in range(1, len(splits) + 1)),
+    )
+    grab = _picks(len(splits), lambda press: press.y)
+    return Plot(
+        "splits",
+        title.format(count=len(splits), total=total),
+        x,
+        y_axis,
+        marks,
+        caption=caption,
+        grab=grab,
+    )
+
+
+def diagram(pool: Pool, plan: Plan, chosen: int) -> Plot:
+    plot = _diagram(pool, plan)
+    edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
+    return replace(
+        plot, marks=[*plot.marks, Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True)]
+    )
+
+
+def _runs(key: str, draws: Ints, wanted: int, ink: Ink, opacity: float, label: str) -> Bars:
+    """One bar for each run of rows that are drawn this often."""
+    changes = np.diff(np.pad(1 * (draws == wanted), ((0, 0), (1, 1))), axis=1)
+    (split, start), (_same, stop) = np.nonzero(changes == 1), np.nonzero(changes == -1)
+    return Bars(
+        key,
+        1.0 * start,
+        1.0 * stop,
+        split + 0.62,
+        split + 1.38,
+        colour=ink,
+        opacity=opacity,
+        label=label,
+    )
+
+
+def _picks(count: int, where: Callable[[Press], float]) -> Grab:
+    return lambda press: lambda to: {"split": round(min(max(where(to), 1), count))}
+
+
+def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
+    values, estimate, sd = found.scores[:, 0], found.value[0], found.sd[0]
+    defined = np.flatnonzero(~np.isnan(values))
+    shown, ends = defined[drawn_rows(values[defined])], np.array([0.5, total + 0.5])
+    marks: list[Mark] = [focus_rule(chosen)]
+    if not np.isnan(sd):
+        mean = values[defined].mean()
+        marks.append(
+            Band(
+                "spread",
+                ends,
+                np.full(2, mean - sd),
+                np.full(2, mean + sd),
+                colour=Ink.TEST,
+                opacity=0.12,
+                label=_("± 1 SD"),
+            )
+        )
+    marks.append(
+        Points("scores", shown + 1.0, values[shown], size=7 if total <= 50 else 4, colour=Ink.TEST)
+    )
+    rules: list[tuple[float, Ink, Stroke, str]] = [
+        (estimate, Ink.TEST, "solid", _("Estimate")),
+        (found.training[0], Ink.TRAIN, "dashed", _("Training")),
+    ]
+    marks += [
+        Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=label)
+        for at, ink, stroke, label in rules
+        if not np.isnan(at)
+    ]
+    heights = np.append(values[shown], [estimate, found.training[0]])
+    y = Axis(
+        _(score.label),
+        *padded(heights[np.isfinite(heights)] if np.isfinite(heights).any() else [0], 0.12),
+    )
+    grab = _picks(min(total, MOST_SPLITS), lambda press: press.x)
+    return Plot(
+        "scores",
+        _("The score of each split"),
+        Axis(_("Split"), *ends, whole=True),
+        y,
+        marks,
+        grab=grab,
+    )
+
+
+@cached_stage
+def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> Stage[Plot]:
+    split, frame = first_splits(pool, plan)[chosen - 1], scene.picture.frame
+    fit = yield from model.fitting(pool.divided(split.train, split.test)[0])
+    voter, rows = ModelVoter(fit, model.complexity, bool(scene.classes)), drawn(scene)
+    if scene.classes:
+        grid = frame.sized(int(np.clip((1.5e6 / work_of(fit)) ** 0.5, 24, 110)))
+        winner = voter(scene.in_plane(grid.nodes())).reshape(grid.rows, grid.columns)
+        x, y = boundaries.between_labels(grid, winner, len(scene.classes))
+        fitted: list[Mark] = [
+            Regions("regions", grid.x, grid.y, winner, scene.classes),
+            Line("boundary", x, y, width=1),
+        ]
+    else:
+        grid = frame.sized(200, 1)
+        fitted = [Line("fit", grid.x, voter(scene.in_plane(grid.nodes())), colour=Ink.FIT)]
+    tested = scene.picture.points[rows[split.draws[rows] == 0]]
+    rings = Points("tested", *tested.T, size=9, shape="ring", opacity=0.8, label=_("Its test rows"))
+    plot = canvas(
+        scene,
+        "split-fit",
+        _("The fit of split {number}").format(number=chosen),
+        [*fitted, *training_points(scene, 0.7), rings],
+    )
+    return replace(
+        plot,
+        equal_scales=False,
+        caption=_("Other predictors are held typical.") * bool(scene.picture.caption),
+    )
