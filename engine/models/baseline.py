@@ -17,9 +17,8 @@ class Baseline(RegressionModel, ClassificationModel):
     title = N_("Baseline")
 
     def fit(self, rows: Rows) -> "_Constant":
-        return _Constant(
-            np.bincount(rows.y).argmax() if rows.classes else rows.y.mean(), len(rows.classes)
-        )
+        typical = np.bincount(rows.y).argmax() if rows.classes else rows.y.mean()
+        return _Constant(float(typical), len(rows.classes))
 
     fit_classes = fit
 

@@ -1,6 +1,7 @@
 """K nearest neighbours, for classes and for numbers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -13,12 +14,12 @@ from engine.i18n import N_, _
 from engine.models.base import (
     ClassificationModel,
     Curves,
-    Neighbourhood,
     Path,
     RegressionModel,
     Steps,
     Votes,
 )
+from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.models.neighbours.search import Search
 from engine.models.neighbours.space import METRICS, NORMS, Space
 
@@ -34,10 +35,15 @@ class Knn(RegressionModel, ClassificationModel):
         label=N_("K"),
         naming=N_("K = {}"),
         least=1,
+        most=1_000_000,
         examples=(1, 10, 50, 100),
+        ladder=(),
         larger_is_flexible=False,
         log=True,
     )
+    capabilities = (HasNeighbours,)
+    is_parametric = False
+    is_lazy = True
 
     k: Annotated[
         int,
@@ -76,11 +82,14 @@ class Knn(RegressionModel, ClassificationModel):
     def most(self, rows: int) -> int:
         return rows
 
-    def too_few_rows(self, complexity: int, rows: int) -> str:
+    def too_few_rows(self, complexity: float, rows: int) -> str:
         message = _("K = {k} is more than the training rows. The largest K allowed is {rows}.")
         return message.format(k=complexity, rows=rows)
 
-    def ladder(self, rows: int) -> list[int]:
+    def every_step(self, rows: int) -> Steps:
+        return range(1, rows + 1)
+
+    def ladder(self, rows: int) -> list[float]:
         return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
 
     def fit(self, rows: Rows) -> "_Means":
@@ -95,6 +104,16 @@ class Knn(RegressionModel, ClassificationModel):
             return super().fit_sets(x, y, steps)
         order = np.argsort(x, axis=1)
         return _Windows(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
+
+    def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
+        # Standardising would change the distances from one sample to the next.
+        if self.standardize:
+            return None
+        from engine.models.neighbours.resamples import from_draws
+
+        return from_draws(
+            rows, self._space(rows.x), np.array(steps, dtype=int), self.weights == "distance"
+        )
 
     def _space(self, x: Floats) -> Space:
         if not self.standardize or len(x) < 2:
@@ -155,10 +174,10 @@ class _Means(_Stored):
     y: Floats
 
     def predict(self, x: Floats, steps: Steps) -> Floats:
-        means, ks = np.empty((len(x), len(steps))), np.asarray(steps)
+        means, ks = np.empty((len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
-        for which, near in self.search.near(x, steps[-1]):
+        for which, near in self.search.near(x, int(steps[-1])):
             means[which] = near.means(y.take(near.points), ks, self._weighted)
         return means.T
 
@@ -170,10 +189,10 @@ class _Voters(_Stored):
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         winner = np.empty((len(x), len(steps)), dtype=np.uint8)
-        shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps)
+        shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
-        for which, near in self.search.near(x, steps[-1]):
+        for which, near in self.search.near(x, int(steps[-1])):
             labels = y.take(near.points)
             shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
             winner[which] = near.winners(labels, part)
@@ -201,7 +220,7 @@ class _Windows:
         level = self.y.mean(axis=1, keepdims=True)
         totals = np.pad(np.cumsum(self.y - level, axis=1), ((0, 0), (1, 0)))
         means = np.empty((len(self.steps), *queries.shape))
-        for step, k in enumerate(self.steps):
+        for step, k in enumerate(map(int, self.steps)):
             handovers = (self.x[:, :-k] + self.x[:, k:]) / 2
             runs = (totals[:, k:] - totals[:, :-k]) / k + level
             for index, points in enumerate(queries):

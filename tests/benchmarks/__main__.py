@@ -16,6 +16,7 @@ MODULES = (
     "linear",
     "trees",
     "ensembles",
+    "resampling",
     "dragging",
     "starting",
 )

@@ -228,7 +228,7 @@ def test_nested_cross_validation_equals_scikit_learns():
     )
     expected = ms.cross_val_score(search, CANCER_X, MALIGNANT, cv=ms.KFold(4, **SHUFFLED))
     assert finish(
-        choosing.nested(pool, Knn(), plan, Score("accuracy", 2), steps)
+        choosing.nested(pool, Knn(), plan, Score("accuracy", 2), tuple(steps))
     ).outer == pytest.approx(expected)
 
 

@@ -30,9 +30,9 @@ def categorical(
     runs = []
     for block in blocks(len(present), 4 * BLOCK):
         kept = [code for code in present[block].tolist() if not is_missing(words[code])]
-        runs.append(np.array(sorted(kept, key=lambda code: _order(words[code])), int))
+        runs.append(np.array(sorted(kept, key=lambda code: level_order(words[code])), int))
         yield Progress(block.stop, len(present))
-    merged = heapq.merge(*runs, key=lambda code: _order(words[code]))
+    merged = heapq.merge(*runs, key=lambda code: level_order(words[code]))
     levels: list[str] = []
     numbers = np.full(len(words), np.nan)
     alike: dict[str, None] = {}
@@ -49,5 +49,5 @@ def categorical(
     return Variable(name, numbers[codes], tuple(levels))
 
 
-def _order(word: str) -> str:
+def level_order(word: str) -> str:
     return f"{word.casefold()}\0{word.swapcase()}\0{word}"

@@ -1,0 +1,48 @@
+"""Predictions from many bootstrap samples, as counts over one order of neighbours."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
+from engine.models.neighbours.routes import BLOCK
+from engine.models.neighbours.search import choose_route
+from engine.models.neighbours.space import Space
+from engine.models.neighbours.tally import Near
+from engine.progress import blocks
+
+_MOST_CELLS = 5_000_000
+
+
+def from_draws(
+    rows: Rows, space: Space, steps: Ints, weighted: bool
+) -> Callable[[Ints], Floats | None] | None:
+    """Given how often each row is drawn: the predictions for all rows, shaped (steps, rows).
+
+    It gives None for a sample whose K-th neighbour is tied or lies beyond the stored order.
+    """
+    k = int(steps[-1])
+    depth = min(2 * k + 24, len(rows))
+    if depth <= k or depth * len(rows) > _MOST_CELLS:
+        return None
+    route = choose_route(space, len(rows), depth)(space)
+    parts = [route.nearest(rows.x[block], depth) for block in blocks(len(rows), BLOCK // depth)]
+    distances, points = map(np.concatenate, zip(*parts, strict=True))
+    starts = depth * np.arange(len(rows))[:, None]
+    y: np.ndarray = rows.y.astype(np.uint8) if rows.classes else rows.y
+
+    def predict(draws: Ints) -> Floats | None:
+        is_absent = (draws == 0).take(points)
+        drawn_first = np.argsort(is_absent, axis=1, kind="stable")[:, : k + 1] + starts
+        nearest = points.take(drawn_first)
+        near = Near(distances.take(drawn_first), nearest, counts := draws.take(nearest))
+        if not (counts[:, -1].all() and near.reaches_past(k).all()):
+            return None
+        values = y.take(nearest)
+        if not rows.classes:
+            return near.means(values, steps, weighted).T
+        shares = near.shares(values, len(rows.classes), steps, weighted)
+        return near.winners(values, shares).T.astype(float)
+
+    return predict
