@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from engine.i18n import _
 from engine.project import Project
@@ -47,7 +47,8 @@ class ResultView(QWidget):
         self._project: Project | None = None
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
-        self._notes: Sequence[Note] = ()
+        self._note_actions: Sequence[object] = []
+        self._note_labels: list[QLabel] = []
         self._left, self._right, self._bottom = column(), column(), column()
         self._note_rows = column(gap=GAP // 2)
         self._body = row(self._left, self._right)
@@ -171,28 +172,32 @@ class ResultView(QWidget):
         return sides.get(result.layout, ([*main, *tables], others, []))
 
     def _show_notes(self, notes: Sequence[Note]) -> None:
-        if list(notes) == list(self._notes):
-            return
-        self._notes = notes
-        for old in self.findChildren(QFrame, "note"):
-            discard(old)
         if len(notes) > _MOST_NOTES:
             notes = self._folded(notes)
-        for note in notes:
-            line = row(label(note.text, wrap=True))
-            line.setStretch(0, 1)
-            line.setContentsMargins(GAP + 2, 3, 3, 3)
-            for title, action in note.actions.items():
-                button, signal = (
-                    QPushButton(title),
-                    self.commanded if isinstance(action, str) else self.edited,
-                )
-                button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
-                line.addWidget(button)
-            frame = QFrame()
-            frame.setObjectName("note")
-            frame.setLayout(line)
-            self._note_rows.addWidget(frame)
+        # New words go into the old rows, since new rows would make the plots jump.
+        if (actions := [note.actions for note in notes]) != self._note_actions:
+            self._note_actions = actions
+            for old in self.findChildren(QFrame, "note"):
+                discard(old)
+            self._note_labels = [self._add_note_row(note) for note in notes]
+        for words, note in zip(self._note_labels, notes, strict=True):
+            words.setText(note.text)
+
+    def _add_note_row(self, note: Note) -> QLabel:
+        words = label(note.text, wrap=True)
+        line = row(words)
+        line.setStretch(0, 1)
+        line.setContentsMargins(GAP + 2, 3, 3, 3)
+        for title, action in note.actions.items():
+            button = QPushButton(title)
+            signal = self.commanded if isinstance(action, str) else self.edited
+            button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
+            line.addWidget(button)
+        frame = QFrame()
+        frame.setObjectName("note")
+        frame.setLayout(line)
+        self._note_rows.addWidget(frame)
+        return words
 
     @staticmethod
     def _folded(notes: Sequence[Note]) -> list[Note]:

@@ -16,7 +16,8 @@ class Neighbourhood:
     """The training rows that vote at one point, nearest first.
 
     A row's place is 1, or its part of the places left where it ties at the K-th distance.
-    `outline` is the set of points at that distance, in the plane of the first two columns.
+    Thousands of equal rows are thinned, and those listed take the others' places.
+    `outline` is the set of points at the K-th distance, in the plane of the first two columns.
     """
 
     rows: Ints

@@ -40,6 +40,7 @@ SLIDERS = [
     ("metrics", "lecture", "prevalence", 4),
     ("metrics", "cancer", "threshold", 4),
     ("ensembles", "default", "shown", 4),
+    ("resampling", "default", "folds", 4),
 ]
 
 

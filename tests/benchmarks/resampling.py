@@ -82,7 +82,8 @@ def bootstrap():
 
     def ours():
         cache.forget()
-        return finish(answer(project.run())).json()["values"]["estimate"]
+        values = finish(answer(project.run())).values
+        return next(each.value for each in values if each.key == "estimate")
 
     def peer():
         return bootstrap_point632_score(

@@ -48,12 +48,3 @@ def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
         root=decomposition.root,
         free=np.empty((len(solution), 0)),
     )
-
-
-def nested_predictions(fit: Fit, x: Floats) -> Floats:
-    """(terms, rows): entry k is what least squares on the first k predictors alone predicts."""
-    decomposition = fit.structure
-    mean = np.average(fit.y, weights=fit.weights)
-    orthonormal = decomposition.root.T @ fit.predictor.scaling.columns(x)
-    sums = np.cumsum(decomposition.effects(fit.y - mean)[:, None] * orthonormal, axis=0)
-    return mean + sums[np.cumsum(decomposition.kept) - 1]

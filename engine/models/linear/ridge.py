@@ -24,8 +24,6 @@ class RidgePath:
     """(components, terms): the right singular vectors, as coefficients of the scaled columns."""
     singular_values: Floats
     effects: Floats
-    deviations: Floats
-    """(predictors,): a slope times its predictor's deviation is the standardised slope."""
 
     def coefficients(self, penalties: Floats) -> Floats:
         """(penalties, terms), on the original scale."""
@@ -34,10 +32,6 @@ class RidgePath:
     def predict(self, x: Floats, penalties: Floats) -> Floats:
         """(penalties, rows)."""
         return self._solutions(penalties) @ self.scaling.columns(x)
-
-    def effective_df(self, penalties: Floats) -> Floats:
-        """Σ d² / (d² + λ) for each penalty. The intercept is not counted."""
-        return self._shrinkage(penalties).sum(axis=1)
 
     def _shrinkage(self, penalties: Floats) -> Floats:
         penalties = np.asarray(penalties, dtype=float)
@@ -76,5 +70,4 @@ def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath
         directions=np.column_stack([-slopes @ means[:-1], slopes]),
         singular_values=values[real],
         effects=response @ left[:, real],
-        deviations=deviations * design.scaling.scale,
     )

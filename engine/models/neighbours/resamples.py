@@ -1,5 +1,6 @@
 """Predictions from many bootstrap samples, as counts over one order of neighbours."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -23,7 +24,8 @@ def from_draws(
     It gives None for a sample whose K-th neighbour is tied or lies beyond the stored order.
     """
     k = int(steps[-1])
-    depth = min(2 * k + 24, len(rows))
+    # So deep that in all but a few samples, every row finds K + 1 drawn neighbours.
+    depth = min(2 * k + round(2.3 * math.log(len(rows))), len(rows))
     if depth <= k or depth * len(rows) > _MOST_CELLS:
         return None
     route = choose_route(space, len(rows), depth)(space)

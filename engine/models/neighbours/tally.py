@@ -1,6 +1,7 @@
 """Votes of neighbours for every K at once, with the rules for ties."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,11 +32,11 @@ class Near:
 
     def reaches_past(self, k: int) -> Bools:
         """Whether a query has a neighbour beyond all those that tie with its K-th row."""
-        breaks = ~self._ties()
+        breaks = ~self._ties
         if self.counts is None:
             breaks = breaks[:, k - 1 :]
         else:
-            breaks &= _rows_before(self.counts)[:, 1:-1] >= k
+            breaks &= self._rows_before[:, 1:-1] >= k
         return np.logical_or.reduce(breaks, axis=1)
 
     def group_at(self, k: int) -> tuple[Ints, Ints, Floats]:
@@ -91,7 +92,7 @@ class Near:
         """
         if self.counts is not None:
             amounts = self.counts * (1.0 if amounts is None else amounts)
-        elif not self._ties().any():
+        elif not self._ties.any():
             return _leading_totals(amounts, labels, classes, steps[None])
         starts, stops, filled = self._groups(steps)
         before = _leading_totals(amounts, labels, classes, starts)
@@ -102,27 +103,38 @@ class Near:
 
         Gives where they start and stop, and the part of their rows for which there is a place.
         """
-        queries, depth = self.distances.shape
-        breaks = np.ones((queries, depth + 1), dtype=bool)
-        breaks[:, 1:-1] = ~self._ties()
-        positions = np.arange(depth + 1)
-        starts = np.maximum.accumulate(np.where(breaks, positions, 0)[:, :-1], axis=1)
-        stops = np.minimum.accumulate(np.where(breaks, positions, depth)[:, :0:-1], axis=1)[:, ::-1]
+        starts, stops = self._runs()
         if self.counts is None:
             first, last = starts, stops = starts[:, steps - 1], stops[:, steps - 1]
         else:
-            query, rows = np.arange(queries)[:, None], _rows_before(self.counts)
+            query, rows = np.arange(len(starts))[:, None], self._rows_before
             holder = _at_most(steps.searchsorted(rows[:, 1:], side="right"), len(steps))
             starts, stops = starts[query, holder], stops[query, holder]
             first, last = rows[query, starts], rows[query, stops]
         return starts, stops, (steps - first) / (last - first)
 
+    def _runs(self) -> tuple[Ints, Ints]:
+        """Where each neighbour's run of ties starts and stops."""
+        queries, depth = shape = self.distances.shape
+        positions = np.arange(depth + 1)
+        if not self._ties.any():
+            return np.broadcast_to(positions[:-1], shape), np.broadcast_to(positions[1:], shape)
+        breaks = np.ones((queries, depth + 1), dtype=bool)
+        breaks[:, 1:-1] = ~self._ties
+        starts = np.maximum.accumulate(np.where(breaks, positions, 0)[:, :-1], axis=1)
+        stops = np.minimum.accumulate(np.where(breaks, positions, depth)[:, :0:-1], axis=1)
+        return starts, stops[:, ::-1]
+
+    @cached_property
     def _ties(self) -> Bools:
         return tied(self.distances[:, :-1], self.distances[:, 1:])
 
-
-def _rows_before(counts: Ints) -> Ints:
-    return np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
+    @cached_property
+    def _rows_before(self) -> Ints:
+        assert self.counts is not None
+        rows = np.zeros((len(self.counts), self.counts.shape[1] + 1), dtype=np.intp)
+        np.cumsum(self.counts, axis=1, out=rows[:, 1:])
+        return rows
 
 
 def _leading_totals(amounts: Floats | None, labels: Ints, classes: int, ends: Ints) -> Floats:

@@ -26,7 +26,7 @@ def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[M
     return along_path(
         [
             Line("train", x, train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
-            Line("errors", *bars, colour=Ink.TEST, width=1, opacity=0.55, label=_("± 1 SE")),
+            Line("errors", *bars, colour=Ink.TEST, width=1.4, opacity=0.7, label=_("± 1 SE")),
             Line("test", x, test, colour=Ink.TEST, label=_("Estimate")),
         ]
     )
@@ -47,7 +47,7 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     ]
     # A very flexible fit can be so bad that it would flatten the rest of the curve.
     gaps = np.abs(found.value - found.value[best])
-    usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + 3 * np.abs(found.value[best]))
+    usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(found.value[best]))
     y = Axis(
         _(setup.score.label),
         *_finite_range(found.training[usual], found.value[usual], (found.value + errors)[usual]),

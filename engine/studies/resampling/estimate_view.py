@@ -103,8 +103,8 @@ def _bootstrap(setup: Setup, found: Estimate) -> Table:
     ]
     columns = [
         Column("method", _("Estimate"), names),
-        Column("estimate", _(setup.score.label), values),
         Column("formula", _("Formula, in losses"), formulas),
+        Column("estimate", _(setup.score.label), values),
     ]
     return Table("bootstrap", _("The bootstrap’s four estimates"), columns, _("Estimates"))
 

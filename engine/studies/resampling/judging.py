@@ -10,7 +10,7 @@ from engine.evaluation.estimate import estimating
 from engine.evaluation.folds import Pool
 from engine.evaluation.scores import Score
 from engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
-from engine.i18n import _
+from engine.i18n import N_, _
 from engine.marks import Boxes, Ink, Points, Rule, hinges, jitter
 from engine.models.base import Model
 from engine.models.ensembles.committee import ModelVoter
@@ -19,6 +19,14 @@ from engine.results import Axis, Column, Plot, Result, Table, Value, padded
 from engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
+# Nine names share one axis.
+_SHORT_NAMES = METHODS | {
+    "subsampling": N_("Subsampling"),
+    "oob": N_("Out of bag"),
+    ".632": ".632",
+    ".632+": ".632+",
+    "han-kamber": N_("Han & Kamber"),
+}
 _NODES = 70
 
 
@@ -51,7 +59,7 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
     found = np.array(outcomes[:count]).T
     truth, estimates = found[0], found[1:]
     misses, methods = estimates - truth, (*_SPLITTING, *BOOTSTRAPS)
-    names = [_("Training"), *(_(METHODS[method]).rpartition(": ")[2] for method in methods)]
+    names = [_("Training"), *(_(_SHORT_NAMES[method]) for method in methods)]
     fits = [
         1,
         *(

@@ -25,7 +25,7 @@ from engine.studies.scatter import drawn_rows
 from engine.studies.scenes.base import Scene
 from engine.studies.scenes.canvas import canvas, drawn, training_points
 
-MOST_SPLITS = 20
+MOST_SPLITS = 12
 _MOST_ROWS = 200
 
 
@@ -197,7 +197,7 @@ def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> S
     fit = yield from model.fitting(pool.divided(split.train, split.test)[0])
     voter, rows = ModelVoter(fit, model.complexity, bool(scene.classes)), drawn(scene)
     if scene.classes:
-        grid = frame.sized(int(np.clip((1.5e6 / work_of(fit)) ** 0.5, 24, 110)))
+        grid = frame.sized(int(np.clip((1e6 / work_of(fit)) ** 0.5, 24, 110)))
         winner = voter(scene.in_plane(grid.nodes())).reshape(grid.rows, grid.columns)
         x, y = boundaries.between_labels(grid, winner, len(scene.classes))
         fitted: list[Mark] = [
