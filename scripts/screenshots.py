@@ -3,13 +3,20 @@
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from engine.studies import STUDIES
 from gui.app import prepare_interpreter
 from gui.system import start_qt
 from gui.window import Window
+
+
+def wait(milliseconds: int) -> None:
+    """`QTest.qWait` keeps Python's lock, which would starve the workers."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
 
 application = start_qt(with_display=True)
 collector = prepare_interpreter()
@@ -20,7 +27,7 @@ with tempfile.TemporaryDirectory() as folder:
     for study in STUDIES:
         window.document.show_study(study)
         while not window.is_idle:
-            QTest.qWait(20)
-        QTest.qWait(200)
+            wait(20)
+        wait(200)
         window.grab().save(f"docs/images/{study}.png")
     window.close()
