@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData
 from gui.cli import main
+from gui.grid import GridModel
 from gui.preview import Preview
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -238,3 +239,20 @@ def test_names_that_look_like_code_stay_text_in_every_export(qapp, tmp_path):
         for row in openpyxl.load_workbook(tmp_path / "knn-vote-table.xlsx").active
         for cell in row
     }
+
+
+def test_selecting_everything_asks_only_about_the_cells_on_screen(user, tmp_path, monkeypatch):
+    asked, flags = set(), GridModel.flags
+
+    def counted(model, index):
+        asked.add(index.row())
+        return flags(model, index)
+
+    monkeypatch.setattr(GridModel, "flags", counted)
+    (tmp_path / "long.csv").write_text("a,b\n" + "1.5,2\n3.5,4\n" * 2_500)
+    open_file(user, tmp_path / "long.csv")
+    grid = grid_of(user)
+    user.qtbot.keyClick(grid, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    grid.grab()
+    assert len(grid.selection()) == 5_000
+    assert 0 < len(asked) < 100

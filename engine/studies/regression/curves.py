@@ -135,7 +135,9 @@ def fit_plot(
     # A few points lie on top, to be dragged. Many would hide the fit.
     marks = [*marks, points] if len(rows) < 100 else [replace(points, opacity=0.7), *marks]
     y_range = padded([0, 1]) if problem.classes else padded(y, 0.25 if len(rows) < 100 else 0.1)
-    caption = " ".join(filter(None, [equation(analysis), sample_caption(len(rows), len(observed))]))
+    caption = ". ".join(
+        filter(None, [equation(analysis), sample_caption(len(rows), len(observed))])
+    )
     return Plot(
         "fit",
         title(analysis),

@@ -53,7 +53,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
         x_axis = Axis(_("Actual {name}").format(name=problem.response), *ends)
         y_axis = Axis(_("Predicted"), *ends)
     heading = _("Predicted against actual, on the test rows") if on_test else title(analysis)
-    caption = " ".join(filter(None, [equation(analysis), sample_caption(len(rows), len(known))]))
+    caption = ". ".join(filter(None, [equation(analysis), sample_caption(len(rows), len(known))]))
     return Plot(
         "tested" if on_test else "predicted", heading, x_axis, y_axis, marks, caption=caption
     )
