@@ -34,6 +34,7 @@ from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
 _WIDEST = 280
+_LONG = 1_000
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
@@ -113,6 +114,9 @@ class _CellPainter(QStyledItemDelegate):
 
 
 class TableView(QTableView):
+    copy_requested = Signal()
+    """For all of a long table, which is copied away from the GUI thread."""
+
     def __init__(self, cells: TableModel) -> None:
         super().__init__()
         self.cells = cells
@@ -160,12 +164,17 @@ class TableView(QTableView):
         return replace(table, columns=[replace(c, cells=[c.cells[r] for r in rows]) for c in parts])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+        elif self.cells.shape[0] > _LONG and self._selects_all_or_nothing():
+            self.copy_requested.emit()
+        else:
             from gui.export.clipboard import copy_table
 
             copy_table(self.selection())
-        else:
-            super().keyPressEvent(event)
+
+    def _selects_all_or_nothing(self) -> bool:
+        return self.areas() in ([], [tuple(map(range, self.cells.shape))])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -200,6 +209,7 @@ class TableCard(QFrame):
         self.setObjectName("card")
         self._tables: Sequence[Table] = ()
         self.view = view
+        view.copy_requested.connect(lambda: self.export_requested.emit("copy"))
         self.title = ElidedLabel(role="title")
         self.switch = QCheckBox()
         self.switch.hide()

@@ -241,7 +241,9 @@ def test_names_that_look_like_code_stay_text_in_every_export(qapp, tmp_path):
     }
 
 
-def test_selecting_everything_asks_only_about_the_cells_on_screen(user, tmp_path, monkeypatch):
+def test_a_long_table_is_selected_and_copied_without_holding_up_the_window(
+    user, tmp_path, monkeypatch
+):
     asked, flags = set(), GridModel.flags
 
     def counted(model, index):
@@ -256,3 +258,7 @@ def test_selecting_everything_asks_only_about_the_cells_on_screen(user, tmp_path
     grid.grab()
     assert len(grid.selection()) == 5_000
     assert 0 < len(asked) < 100
+    user.qtbot.keyClick(grid, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert not user.window.is_idle
+    user.wait()
+    assert len(QApplication.clipboard().text().splitlines()) == 5_001
