@@ -33,9 +33,9 @@ def labelled(seed, classes, rows=300):
 @pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 3), (2, 4)])
 def test_adaboost_equals_scikit_learns_member_by_member(seed, classes):
     rows, steps = labelled(seed, classes), range(1, 26)
-    peer = ensemble.AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=25).fit(
-        rows.x, rows.y
-    )
+    peer = ensemble.AdaBoostClassifier(
+        DecisionTreeClassifier(max_depth=1), n_estimators=25, random_state=0
+    ).fit(rows.x, rows.y)
     fit = AdaBoost(members=25).fit(rows)
     assert [member.error for member in fit.members] == pytest.approx(peer.estimator_errors_)
     assert [member.weight for member in fit.members] == pytest.approx(peer.estimator_weights_)
@@ -48,7 +48,9 @@ def test_adaboosts_members_on_the_breast_cancer_table():
     got = run(
         "ensembles", data="breast_cancer_wisconsin", holdout=0, model="adaboost", model__members=10
     )
-    peer = ensemble.AdaBoostClassifier(n_estimators=10).fit(*load_breast_cancer(return_X_y=True))
+    peer = ensemble.AdaBoostClassifier(n_estimators=10, random_state=0).fit(
+        *load_breast_cancer(return_X_y=True)
+    )
     assert column(got["tables"]["members"], "error") == pytest.approx(peer.estimator_errors_)
     assert got["values"]["train_error"] == pytest.approx(0.0193321617)
 
@@ -56,8 +58,9 @@ def test_adaboosts_members_on_the_breast_cancer_table():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_gradient_boosting_of_classes_equals_scikit_learns_member_by_member(classes):
     rows = labelled(4, classes)
+    # Two splits are exactly as good here, and the seed decides which scikit-learn takes.
     peer = ensemble.GradientBoostingClassifier(
-        n_estimators=20, max_depth=2, min_samples_leaf=8
+        n_estimators=20, max_depth=2, min_samples_leaf=8, random_state=0
     ).fit(rows.x, rows.y)
     fit = GradientBoosting(members=20, base=Tree(depth=2, min_leaf=8)).fit(rows)
     shares = fit.classify(rows.x, range(1, 21)).shares.transpose(1, 2, 0)
@@ -66,7 +69,9 @@ def test_gradient_boosting_of_classes_equals_scikit_learns_member_by_member(clas
 
 def test_gradient_boosting_of_numbers_equals_scikit_learns_member_by_member():
     x, y = make_friedman1(200, random_state=0)
-    peer = ensemble.GradientBoostingRegressor(n_estimators=30, learning_rate=0.3).fit(x, y)
+    peer = ensemble.GradientBoostingRegressor(
+        n_estimators=30, learning_rate=0.3, random_state=0
+    ).fit(x, y)
     fit = GradientBoosting(members=30, rate=0.3).fit(Rows(x, y))
     np.testing.assert_allclose(fit.predict(x, range(1, 31)), list(peer.staged_predict(x)))
 

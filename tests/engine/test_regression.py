@@ -223,7 +223,7 @@ def test_adapted_classifiers_equal_scikit_learns(model, peer):
 
 def test_a_tree_equals_scikit_learns_and_its_diagram_is_linked_to_its_regions():
     x, y = load_diabetes(return_X_y=True, scaled=False)
-    peer = DecisionTreeRegressor(max_depth=3).fit(x[:, [2, 8]], y)
+    peer = DecisionTreeRegressor(max_depth=3, random_state=0).fit(x[:, [2, 8]], y)
     start = project("regression", "tree")
     result = result_of(start)
     assert result.json()["values"]["train_error"] == pytest.approx(
