@@ -31,8 +31,9 @@ class Axis:
 
 
 def padded(values: Floats | Sequence[float], share: float = 0.05) -> tuple[float, float]:
-    """A range with room around the values, never of zero width."""
-    low, high = float(np.min(values)), float(np.max(values))
+    """A range with room around the finite values, never of zero width."""
+    finite = np.extract(np.isfinite(values), values)
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
     size = max(abs(low), abs(high))
     margin = (high - low) * share if high - low > 1e-12 * size else max(size / 10, 0.5)
     return low - margin, high + margin

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from engine.arrays import Floats
 from engine.data.source import Source
@@ -78,6 +78,10 @@ class Study(Settings, ABC):
         `changed` has "data" when the study turns to another source.
         """
         return {}
+
+    def settled(self, changes: Changes, changed: Collection[str]) -> Self:
+        """The settings as they will be after the `changes` that `follow` has found so far."""
+        return self.changed({key: raw for key, raw in changes.items() if key not in changed})
 
     def grid(self, data: Source) -> "TableData | None":
         """The table whose cells the tab shows for editing, if any."""

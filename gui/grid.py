@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QInputDialog, QMenu, QWidget
 
 from engine.data import edits
-from engine.data.table import Variable
+from engine.data.table import Variable, level_names
 from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.i18n import N_, _
@@ -29,8 +28,7 @@ def as_table(data: TableData) -> Table:
     def cells(variable: Variable) -> Any:
         if variable.levels is None:
             return variable.values
-        names = np.array([*variable.levels, None], dtype=object)
-        return names[np.nan_to_num(variable.values, nan=-1).astype(int)]
+        return level_names(variable.levels, variable.values)
 
     columns = [
         Column(each.name, each.name, cells(each), 15, aligned=False)

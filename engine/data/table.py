@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.i18n import _
 
@@ -93,6 +94,12 @@ def number_in(text: str) -> float | None:
         return read_number(text)
     except InputError:
         return None
+
+
+def level_names(levels: Sequence[str], codes: Floats | Ints) -> NDArray[np.object_]:
+    """An array of each code's level, and None where it is missing."""
+    names = np.array([*levels, None], dtype=object)
+    return names[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
 def number_text(value: float) -> str:

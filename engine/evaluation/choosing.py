@@ -21,9 +21,9 @@ _SIZES = 8
 _MOST_LEARNING_SPLITS = 50
 
 
-def standard_errors(found: Estimate, plan: Plan, rows: int) -> Floats:
+def standard_errors(sd: Floats, plan: Plan, rows: int) -> Floats:
     """The splits' deviation scaled to a test set of all the rows: for k folds, sd/√k."""
-    return found.sd * math.sqrt(plan.tested(rows) / rows)
+    return sd * math.sqrt(plan.tested(rows) / rows)
 
 
 def choices(model: Model, found: Estimate, score: Score, errors: Floats) -> tuple[int, int | None]:
@@ -116,14 +116,11 @@ def learning(pool: Pool, model: Model, plan: Plan, score: Score) -> Stage[Learni
                 raise
             continue  # the model cannot be fitted to so few rows
         train, test = np.array(scores).T
-        spread = (
-            test.std(ddof=1) * math.sqrt(plan.tested(len(pool)) / len(pool))
-            if len(test) > 1
-            else np.nan
-        )
+        sd = test.std(ddof=1) if len(test) > 1 else np.nan
         kept.append(size)
-        found.append((train.mean(), test.mean(), spread))
-    return Learning(kept, *np.array(found).T)
+        found.append((train.mean(), test.mean(), sd))
+    train, test, sds = np.array(found).T
+    return Learning(kept, train, test, standard_errors(sds, plan, len(pool)))
 
 
 @dataclass(frozen=True)

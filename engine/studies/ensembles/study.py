@@ -137,7 +137,7 @@ class Ensembles(SceneStudy):
             and any(k.startswith("data") for k in changed)
         ):
             changes |= {"model": Bagging()}
-        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        settled = self.settled(changes, changed)
         return changes | ({} if self.view in settled._views(data) else {"view": "members"})
 
     def _trial(self, data: Source) -> Trial:

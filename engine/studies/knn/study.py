@@ -155,7 +155,7 @@ class KnnStudy(SceneStudy):
             changes["model.standardize"] = is_table
         if "model" in changed:
             changes["compare"] = ()
-        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        settled = self.settled(changes, changed)
         changes |= settled.model.fitted_to(settled.rows(data))
         return changes | ({} if self.view in settled._views(data) else {"view": "boundary"})
 

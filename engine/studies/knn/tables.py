@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.data.table import level_names
 from engine.i18n import _
 from engine.models.base import Model, Path, Steps, Votes
 from engine.results import Column, Table, Value
@@ -68,12 +69,12 @@ def zero_one(model: Model, study: Stability, step: float) -> Table:
 
 
 def predictions(classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
-    names = np.array([*classes, None], dtype=object)
     columns = [Column("row", _("Row"), rows.numbers)]
     if not np.isnan(rows.labels).all():
-        actual = names[np.nan_to_num(rows.labels, nan=-1).astype(int)]
-        columns.append(Column("actual", _("Actual"), actual.tolist()))
-    columns.append(Column("predicted", _("Predicted"), names[votes.winner[0]].tolist()))
+        columns.append(Column("actual", _("Actual"), level_names(classes, rows.labels).tolist()))
+    columns.append(
+        Column("predicted", _("Predicted"), level_names(classes, votes.winner[0]).tolist())
+    )
     columns += [
         Column(f"share_{name}", _("Share of {name}").format(name=name), shares[0], 3)
         for name, shares in zip(classes, votes.shares, strict=True)

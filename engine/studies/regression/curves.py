@@ -169,7 +169,7 @@ def effects(analysis: Analysis, level: float, first: int) -> Plot:
     places = range(len(problem.predictors))[first : first + MOST_EFFECTS]
     for place in places:
         marks = curve(analysis, place, level, ["confidence"], nodes=120)
-        heights += [mark.y[np.isfinite(mark.y)] for mark in marks if isinstance(mark, Line)]
+        heights += [mark.y for mark in marks if isinstance(mark, Line)]
         facets.append(
             Facet(problem.predictors[place].name, marks, replace(x_axis(analysis, place), label=""))
         )

@@ -143,7 +143,6 @@ def _of_rows(
             count=undefined
         )
     x_axis, y_axis = (
-        Axis(name, *padded(each[rows] if len(rows) else [0], 0.08))
-        for name, each in zip(names, (x, y), strict=True)
+        Axis(name, *padded(each[rows], 0.08)) for name, each in zip(names, (x, y), strict=True)
     )
     return Plot(key, title, x_axis, y_axis, marks, caption=caption)

@@ -45,7 +45,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
             axis_for(_("Actual"), y, problem.classes),
         )
     else:
-        ends = np.array(padded(np.concatenate([means[np.isfinite(means)], y])))
+        ends = np.array(padded(np.concatenate([means, y])))
         marks = [
             Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect")),
             Points("rows", y, means, size=size, colour=Ink.FIT, opacity=0.75, rows=numbers),
@@ -128,7 +128,7 @@ def coefficients(analysis: Analysis, level: float) -> Plot:
     return Plot(
         "coefficients",
         _("Coefficients"),
-        Axis(_("Per SD, or per level"), *padded(reach[np.isfinite(reach)], 0.08)),
+        Axis(_("Per SD, or per level"), *padded(reach, 0.08)),
         Axis("", -0.6, max(len(terms), 1) - 0.4, flipped=True, ticks=ticks or ((0, ""),)),
         marks,
         caption=_("The {count} largest are drawn.").format(count=len(terms))
@@ -184,7 +184,7 @@ def compared(analysis: Analysis, table: Table) -> Plot:
         Line("aic", steps, aic, colour=Ink.TEST, label=_("AIC")),
         Points("aic", steps, aic, colour=Ink.TEST),
     ]
-    y = Axis(_("AIC"), *padded(aic[np.isfinite(aic)] if np.isfinite(aic).any() else [0], 0.1))
+    y = Axis(_("AIC"), *padded(aic, 0.1))
     x = path_axis(model, steps[0], steps[-1])
     return Plot(
         "compared",

@@ -218,7 +218,7 @@ class Regression(Study):
             and ("data" in changed or why_unsuited(self.model, data))
         ):
             changes["model"] = _usual_model(data).id
-        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        settled = self.settled(changes, changed)
         if {*changed} - {"node", "view"}:
             changes["node"] = 0
         if not is_own_choice or "model" in changed:

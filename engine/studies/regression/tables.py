@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.problem import Part
+from engine.data.table import level_names
 from engine.errors import InputError
 from engine.i18n import _
 from engine.models.capabilities import HasCoefficients, HasInference
@@ -96,7 +97,9 @@ def cells(analysis: Analysis) -> Table:
     for predictor, codes in zip(analysis.problem.predictors, train.raw.T, strict=True):
         columns.append(
             Column(
-                f"factor_{predictor.name}", predictor.name, _names(predictor.levels or (), codes)
+                f"factor_{predictor.name}",
+                predictor.name,
+                level_names(predictor.levels or (), codes).tolist(),
             )
         )
     columns += [
@@ -116,13 +119,15 @@ def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> 
             Column(
                 "actual",
                 _("Actual"),
-                _names(problem.classes, part.y) if problem.classes else part.y,
+                level_names(problem.classes, part.y).tolist() if problem.classes else part.y,
                 6,
             )
         )
     if predicted.winner is not None:
         columns.append(
-            Column("predicted", _("Predicted"), _names(problem.classes, predicted.winner))
+            Column(
+                "predicted", _("Predicted"), level_names(problem.classes, predicted.winner).tolist()
+            )
         )
         columns.append(Column("probability", analysis.y_label, predicted.means))
     else:
@@ -195,9 +200,3 @@ def compare(analysis: Analysis, steps: Sequence[float]) -> Stage[Table]:
 
 def _unaligned(key: str, label: str, cells: Sequence[Cell] | Floats, digits: int = 4) -> Column:
     return Column(key, label, cells, digits, aligned=False)
-
-
-def _names(levels: Sequence[str], codes: Floats) -> list[Cell]:
-    return np.array([*levels, None], dtype=object)[
-        np.nan_to_num(codes, nan=-1).astype(int)
-    ].tolist()

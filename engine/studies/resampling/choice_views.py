@@ -16,9 +16,8 @@ from engine.studies.paths import along_path, fitting_sides, focus_rule, path_axi
 from engine.studies.resampling.estimate_view import Setup
 
 
-def _finite_range(*parts: Floats, share: float = 0.12) -> tuple[float, float]:
-    values = np.concatenate([np.ravel(part) for part in parts])
-    return padded(values[np.isfinite(values)] if np.isfinite(values).any() else [0], share)
+def _range_of(*parts: Floats) -> tuple[float, float]:
+    return padded(np.concatenate(parts, axis=None), 0.12)
 
 
 def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
@@ -33,7 +32,7 @@ def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[M
 
 
 def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
-    errors, x = standard_errors(found, setup.plan, len(setup.pool)), np.array(steps, dtype=float)
+    errors, x = standard_errors(found.sd, setup.plan, len(setup.pool)), np.array(steps, dtype=float)
     best, simplest = choices(model, found, setup.score, errors)
     picks: list[tuple[int | None, str, str, Shape]] = [
         (best, "best", _("Best"), "ring"),
@@ -50,7 +49,7 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(found.value[best]))
     y = Axis(
         _(setup.score.label),
-        *_finite_range(found.training[usual], found.value[usual], (found.value + errors)[usual]),
+        *_range_of(found.training[usual], found.value[usual], (found.value + errors)[usual]),
     )
     axis = path_axis(model, x[0], x[-1])
     marks += fitting_sides(axis, y.high, model.path.larger_is_flexible)
@@ -118,7 +117,7 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: Nested) -> Result:
     ]
     y = Axis(
         _(setup.score.label),
-        *_finite_range(honest.inner, honest.outer, np.array([optimistic, honest.value])),
+        *_range_of(honest.inner, honest.outer, np.array([optimistic, honest.value])),
     )
     plot = Plot(
         "nested",
@@ -143,9 +142,7 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: Nested) -> Result:
 
 def learn(setup: Setup, model: Model, curve: Learning) -> Result:
     x = np.array(curve.sizes, dtype=float)
-    y = Axis(
-        _(setup.score.label), *_finite_range(curve.train, curve.test, curve.test + curve.errors)
-    )
+    y = Axis(_(setup.score.label), *_range_of(curve.train, curve.test, curve.test + curve.errors))
     axis = Axis(_("Training rows"), x[0] / 1.1, x[-1] * 1.1, log=True, whole=True)
     title = _("{model} with more and more rows").format(model=model.full_name)
     columns = [
@@ -189,7 +186,7 @@ def compare(setup: Setup, models: Mapping[str, Estimate]) -> Result:
     ]
     x = Axis(
         _("Difference in {measure}").format(measure=_(setup.score.label)),
-        *_finite_range(mean, low, high, np.zeros(1)),
+        *_range_of(mean, low, high, np.zeros(1)),
     )
     y = Axis(
         "",

@@ -1,11 +1,13 @@
 """One model's estimate, split by split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.cache import cached
+from engine.data.table import level_names
 from engine.evaluation.choosing import standard_errors
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
@@ -34,7 +36,7 @@ class Setup:
     data_notes: tuple[Note, ...]
 
     def values(self, found: Estimate, place: int = 0) -> list[Value]:
-        error = standard_errors(found, self.plan, len(self.pool))[place]
+        error = standard_errors(found.sd, self.plan, len(self.pool))[place]
         no_spread = _("A single split, or pooled predictions, have no spread.") * bool(
             np.isnan(error)
         )
@@ -123,12 +125,8 @@ def _splits(setup: Setup, found: Estimate) -> Table:
 
 
 def _predictions(pool: Pool, found: Estimate) -> Table:
-    def named(values: Floats) -> list[Cell] | Floats:
-        return (
-            np.array(pool.rows.classes, dtype=object)[values.astype(int)].tolist()
-            if pool.rows.classes
-            else values
-        )
+    def named(values: Floats) -> Sequence[Cell] | Floats:
+        return level_names(pool.rows.classes, values).tolist() if pool.rows.classes else values
 
     columns = [
         Column("row", _("Row"), pool.numbers[found.rows]),

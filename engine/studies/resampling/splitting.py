@@ -176,10 +176,7 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         if not np.isnan(at)
     ]
     heights = np.append(values[shown], [estimate, found.training[0]])
-    y = Axis(
-        _(score.label),
-        *padded(heights[np.isfinite(heights)] if np.isfinite(heights).any() else [0], 0.12),
-    )
+    y = Axis(_(score.label), *padded(heights, 0.12))
     grab = _picks(min(total, MOST_SPLITS), lambda press: press.x)
     return Plot(
         "scores",

@@ -225,7 +225,7 @@ class Resampling(Study):
         fits_task = self.measure in (scores.OF_CLASSES if of_classes else scores.OF_NUMBERS)
         if not fits_task or (self._plan.is_bootstrap and self.measure not in scores.BY_ROW):
             changes["measure"] = "auto"
-        settled = self.changed({key: raw for key, raw in changes.items() if key not in changed})
+        settled = self.settled(changes, changed)
         if {"data", "model"} & {*changed} and isinstance(settled.model, Knn):
             changes["model.standardize"] = isinstance(data, TableData)
         changes |= settled.model.fitted_to(settled._plan.fewest_training(self._rows(data)))
