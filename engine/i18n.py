@@ -1,10 +1,25 @@
-"""Translation of the text that users see."""
+"""Translation of the text that users see. It starts in the language of the environment."""
 
 import gettext
 
 import resources
 
-_catalogue = gettext.translation("learnscope", resources.FOLDER / "locale", fallback=True)
+LANGUAGES = {"en": "English", "ko": "한국어"}
+DOMAIN = "learnscope"
+FOLDER = resources.FOLDER / "locale"
+
+_catalogue = gettext.translation(DOMAIN, FOLDER, fallback=True)
+
+
+def use(language: str) -> None:
+    """Switch to one of `LANGUAGES`; any other means English. Text already made stays as it is."""
+    global _catalogue
+    known = language if language in LANGUAGES else "en"
+    _catalogue = gettext.translation(DOMAIN, FOLDER, [known], fallback=True)
+
+
+def language() -> str:
+    return _catalogue.info().get("language", "en")
 
 
 def _(text: str) -> str:
