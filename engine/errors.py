@@ -1,5 +1,7 @@
 """The one exception that users are meant to see."""
 
+from engine.i18n import _
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. `field` is the dotted key of the setting at fault."""
@@ -11,3 +13,9 @@ class InputError(ValueError):
 
     def within(self, parent: str) -> "InputError":
         return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)
+
+
+def cannot_open(name: str, reason: Exception | str) -> InputError:
+    if isinstance(reason, OSError) and reason.strerror:
+        reason = f"{reason.strerror}."
+    return InputError(_("Cannot open {name}. {reason}").format(name=name, reason=reason))

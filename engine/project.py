@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
+from engine.cache import cached_stage
 from engine.data import catalogue
 from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
 from engine.fields import Attached, Choice, Kind, Offer, Place
 from engine.i18n import N_, _
-from engine.progress import Draft, Progress, Run
+from engine.pinning import Difference, compared
+from engine.progress import Draft, Progress, Run, Stage, answer
 from engine.results import Note, Result
 from engine.settings import Changes, under
 from engine.studies import STUDIES
@@ -25,13 +28,15 @@ class Project:
 
     Keys such as `model.k` address the current study, and `knn.model.k` another. `data` picks the
     source, and `data.size` addresses it. Until one is picked, each study shows its own example.
-    `studies` and `sources` hold only what has been changed or opened.
+    `studies` and `sources` hold only what has been changed or opened. `pins` holds, for some
+    studies, an earlier project to compare with.
     """
 
     study_id: str = next(iter(STUDIES))
     studies: Mapping[str, Study] = field(default_factory=dict)
     source_id: str = ""
     sources: Mapping[str, Source] = field(default_factory=dict)
+    pins: Mapping[str, "Project"] = field(default_factory=dict)
 
     def on(self, study_id: str) -> "Project":
         return self if study_id == self.study_id else replace(self, study_id=study_id)
@@ -63,22 +68,36 @@ class Project:
         """Why the study shows something other than the data that was picked."""
         return self.study.objection(self.chosen, self.data) if self.source_id else None
 
+    @property
+    def pin(self) -> "Project | None":
+        return self.pins.get(self.study_id)
+
+    def pinning(self, earlier: "Project | None") -> "Project":
+        """With the current study compared with an earlier state of it, or with None."""
+        pins = {name: pin for name, pin in self.pins.items() if name != self.study_id}
+        if earlier:
+            pins[self.study_id] = replace(earlier, study_id=self.study_id, pins={})
+        return replace(self, pins=pins)
+
     def run(self) -> Run:
-        steps = self.study.run(self._input)
-        owners = [self.study, *([self.on(lender).study] if (lender := self.study.lender()) else [])]
-        loading = [option.prepare() for owner in owners for option in owner.options().values()]
-        noted = (s if isinstance(s, Progress) else partial(self._noted, s) for s in steps)
-        return chain(*loading, noted)
+        pinned = (yield from self.pin._as_pinned(self.study.view)) if self.pin else None
+        yield from self._loading()
+        for step in self.study.run(self._input):
+            yield step if isinstance(step, Progress) else partial(self._finished, step, pinned)
 
     def runs_as(self, other: "Project") -> bool:
         """Whether both give the same result, whatever else they hold."""
-        if self.study != other.study or self.objection != other.objection:
+        if (self.study, self.objection, self.pin) != (other.study, other.objection, other.pin):
             return False
         return not self.study.uses_data or self._input == other._input
 
     def titles(self) -> dict[str, str]:
         """Every source that can be picked."""
         return catalogue.titles() | {name: source.title for name, source in self.sources.items()}
+
+    def own_sources(self) -> dict[str, Source]:
+        """The data that the user brought."""
+        return {name: s for name, s in self.sources.items() if name not in catalogue.titles()}
 
     def opened(self, source: Source, replacing: bool = False) -> "Project":
         """With a new source in use. A table whose name is taken gets a number, unless replacing."""
@@ -156,8 +175,31 @@ class Project:
     def _source(self, name: str) -> Source:
         return self.sources.get(name) or catalogue.built_in(name)
 
-    def _noted(self, draft: Draft) -> Result:
+    def _loading(self) -> Stage[None]:
+        owners = [self.study, *([self.on(lender).study] if (lender := self.study.lender()) else [])]
+        for owner in owners:
+            for option in owner.options().values():
+                yield from option.prepare()
+
+    def _as_pinned(self, view: str) -> Stage[Result]:
+        """In the live result's view, if that has a result."""
+        yield from self._loading()
+        with suppress(InputError):
+            return (yield from _answer(self.study.changed({"view": view}), self._input))
+        return (yield from _answer(self.study, self._input))
+
+    def _differences(self, pin: "Project") -> Iterator[Difference]:
+        earlier = {key: (kind, value) for key, kind, value in pin.walk()}
+        for key, kind, value in self.walk():
+            if key != "view" and key in earlier and earlier[key][1] != value:
+                yield Difference(
+                    _(kind.label), shown_setting(*earlier[key]), shown_setting(kind, value)
+                )
+
+    def _finished(self, draft: Draft, pinned: Result | None) -> Result:
         result = draft()
+        if self.pin and pinned:
+            result = compared(result, pinned, list(self._differences(self.pin)))
         return replace(result, notes=[self.objection, *result.notes]) if self.objection else result
 
     def _with_data(self, changes: Changes) -> "Project":
@@ -188,3 +230,17 @@ class Project:
                 study = now.study.changed(changes)
                 studies[name] = study.changed({**study.follow(now.data, changed), **changes})
         return replace(self, studies=studies)
+
+
+def shown_setting(kind: Kind, value: Any) -> str:
+    """A setting's value as its control shows it."""
+    if isinstance(kind, Choice):
+        return _(kind.options[value])
+    if isinstance(kind, Attached):
+        return getattr(value, "title", "")
+    return kind.text(value)
+
+
+@cached_stage
+def _answer(study: Study, data: Source) -> Stage[Result]:
+    return answer(study.run(data))

@@ -1,8 +1,6 @@
 """`learnscope run`: a study's results and exports, with no window."""
 
 import argparse
-import io
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -25,8 +23,6 @@ T = TypeVar("T")
 
 
 def run(arguments: Sequence[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     parser = _parser()
     options = parser.parse_args(arguments)
     if options.help:

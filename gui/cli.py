@@ -1,14 +1,18 @@
 """The command line: `learnscope [FILE]` opens the window, and `learnscope run` needs none."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 from engine import __version__
 from engine.errors import InputError
 from engine.i18n import _
+
+_COMMANDS = {"run": "gui.batch:run", "lesson": "gui.rehearsal:rehearse"}
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -16,10 +20,10 @@ def main(arguments: Sequence[str]) -> int:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     try:
-        if arguments and arguments[0] == "run":
-            from gui.batch import run
-
-            return run(arguments[1:])
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        if arguments and arguments[0] in _COMMANDS:
+            return resolve_name(_COMMANDS[arguments[0]])(arguments[1:])
         return _open_window(arguments)
     except InputError as error:
         print(f"learnscope: {error}", file=sys.stderr)
@@ -31,11 +35,15 @@ def main(arguments: Sequence[str]) -> int:
 def _open_window(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="learnscope",
-        usage="learnscope [FILE]\n       learnscope run STUDY [options]",
+        usage="learnscope [FILE]\n"
+        "       learnscope run STUDY|PROJECT [options]\n"
+        "       learnscope lesson FILE|NAME [PROJECT]",
         description=_("A desktop laboratory for statistical learning."),
         epilog=_("“learnscope run --help” shows how to get results and figures without a window."),
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_("data to open"))
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help=_("a project, a lesson or data")
+    )
     parser.add_argument("--version", action="version", version=f"Learnscope {__version__}")
     file = parser.parse_args(arguments).file
 

@@ -9,6 +9,7 @@ from engine.i18n import N_, _
 from engine.results import Column, Result, Table, Value
 from engine.studies.bias_variance.experiment import Outcome
 from engine.studies.bias_variance.plots import Plots
+from engine.studies.bias_variance.terms import Terms
 
 VIEWS = {
     "overview": N_("Overview"),
@@ -18,6 +19,7 @@ VIEWS = {
     "predictions": N_("At x₀"),
     "tradeoff": N_("Trade-off"),
     "across-x": N_("Across x"),
+    "terms": N_("Terms"),
 }
 _PLOTS = {
     "overview": (Plots.bundle, Plots.tradeoff, Plots.predictions),
@@ -39,6 +41,8 @@ class Showing:
     focus: float
 
     def result(self) -> Result:
+        if self.view == "terms":
+            return Terms(self.outcome, self.whole or self.outcome, self.focus).result()
         plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
         tables = [self._at_x0(), *([self._over_x()] if self.view == "tradeoff" else [])]
         return Result(self._values(), [plot(plots) for plot in _PLOTS[self.view]], tables)

@@ -1,0 +1,92 @@
+"""The squared error at x₀, multiplied out: three squares, and two cross terms that vanish."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.i18n import _
+from engine.marks import Ink, Line, Rule
+from engine.results import Axis, Column, Layout, Plot, Result, Table, Value, padded
+from engine.studies.bias_variance.experiment import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """With f̄ the mean fit, (y₀ − f̂)² = (f − f̄)² + (f̄ − f̂)² + ε² + 2(f − f̄)(f̄ − f̂) + 2ε(f − f̂).
+
+    `whole` gives f̄, so that it holds still while `outcome` replays the repeats.
+    """
+
+    outcome: Outcome
+    whole: Outcome
+    step: float
+
+    def result(self) -> Result:
+        means = {key: float(each.mean()) for key, (_name, _ink, each) in self._terms.items()}
+        names = [name for name, _ink, _each in self._terms.values()]
+        total = sum(means.values())
+        # Around their own mean the swings cancel exactly, but for rounding.
+        means = {key: mean if abs(mean) > 1e-13 * total else 0.0 for key, mean in means.items()}
+        values = [
+            Value("squared_error", _("Squared error at x₀"), total, digits=4),
+            *(
+                Value(f"mean_{key}", name, means[key])
+                for key, name in zip(means, names, strict=True)
+            ),
+            Value("repeats", _("Training sets"), self.outcome.count),
+        ]
+        columns = [
+            Column("term", _("Term"), names),
+            Column("mean", _("Mean"), list(means.values()), 6),
+        ]
+        table = Table("terms", _("The five terms, which add up to the squared error"), columns)
+        plots = [
+            self._running(
+                "cross-terms", _("The cross terms average to zero"), ["fit_cross", "noise_cross"]
+            ),
+            self._running("squares", _("The squares stay"), ["bias", "variance", "noise"]),
+        ]
+        words = _("Swing is the mean fit less one fit. Miss is f(x₀) less one fit.")
+        plots[0] = replace(plots[0], caption=words)
+        return Result(values, plots, [table], layout=Layout.HALVES)
+
+    @cached_property
+    def _terms(self) -> dict[str, tuple[str, Ink, Floats]]:
+        """Each term's name, ink and value in every repeat."""
+        return self._of(self.outcome)
+
+    def _of(self, outcome: Outcome) -> dict[str, tuple[str, Ink, Floats]]:
+        noise, mean_fit = (
+            outcome._predictions_and_noise[-1],
+            self.whole.predictions(self.step).mean(),
+        )
+        bias = np.full(outcome.count, outcome.truth_at_x0 - mean_fit)
+        swing = mean_fit - outcome.predictions(self.step)
+        return {
+            "bias": (_("Bias²"), Ink.BIAS, bias**2),
+            "variance": (_("Variance"), Ink.VARIANCE, swing**2),
+            "noise": ("ε²", Ink.NOISE, noise**2),
+            "fit_cross": (_("2 × bias × swing"), Ink.FIT, 2 * bias * swing),
+            "noise_cross": (_("2 × ε × miss"), Ink.TEST, 2 * noise * (bias + swing)),
+        }
+
+    def _running(self, key: str, title: str, drawn: list[str]) -> Plot:
+        most = max(self.whole.count, self.outcome.count, 2)
+        lines = [
+            Line(term, *_running_mean(each), colour=ink, label=name)
+            for term in drawn
+            for name, ink, each in [self._terms[term]]
+        ]
+        # The first few means swing far, and may leave the plot.
+        settled = [_running_mean(self._of(self.whole)[term][2])[1] for term in drawn]
+        reach = [0.0, *np.concatenate([means[min(len(means) - 1, 2) :] for means in settled])]
+        x = Axis(_("Training sets"), 1, most, log=True, whole=True)
+        zero = Rule("zero", "y", 0, stroke="dashed")
+        return Plot(key, title, x, Axis(_("Mean so far"), *padded(reach, 0.1)), [zero, *lines])
+
+
+def _running_mean(values: Floats) -> tuple[Floats, Floats]:
+    counts = np.unique(np.geomspace(1, len(values), 150).round().astype(int))
+    return counts.astype(float), np.cumsum(values)[counts - 1] / counts

@@ -1,0 +1,54 @@
+"""What the Explain panel says of a result, from the files in `resources/explanations/`."""
+
+import tomllib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+import resources
+from engine.records import Record
+from engine.teaching.facts import Claim, Facts, UnknownFact
+from engine.teaching.prose import Block, Paragraph, Prose, Span
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """It shows when one of its `plots` does, if it names any, and all its `conditions` hold."""
+
+    title: Prose
+    text: Prose
+    plots: list[str]
+    conditions: list[Claim]
+
+    def blocks(self, facts: Facts) -> list[Block]:
+        """Nothing, too, if the result lacks a fact that the section quotes."""
+        shown = {plot.key for plot in facts.result.plots}
+        if self.plots and shown.isdisjoint(self.plots):
+            return []
+        with suppress(UnknownFact):
+            if all(condition.holds(facts) for condition in self.conditions):
+                title = self.title.line(facts)
+                heading = [Paragraph((Span(title),), "heading")] if title else []
+                return [*heading, *self.text.blocks(facts)]
+        return []
+
+
+@cache
+def sections(study_id: str) -> list[Section]:
+    path = resources.FOLDER / "explanations" / f"{study_id}.toml"
+    content = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    return [_section(record) for record in Record(content).records("section")]
+
+
+def explanation(facts: Facts) -> list[Block]:
+    return [block for each in sections(facts.project.study_id) for block in each.blocks(facts)]
+
+
+def _section(record: Record) -> Section:
+    record.allow("title", "text", "plots", "when")
+    return Section(
+        Prose.read(record, "title"),
+        Prose.read(record, "text", required=True),
+        record.items("plots", str),
+        [Claim(text) for text in record.items("when", str)],
+    )

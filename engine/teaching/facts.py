@@ -1,0 +1,101 @@
+"""The numbers that a text may quote, and claims about them."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from engine.errors import InputError
+from engine.formatting import readable
+from engine.i18n import _
+from engine.project import Project, shown_setting
+from engine.results import Cell, Result, plain
+
+
+class UnknownFact(InputError):
+    """The result has nothing of that name."""
+
+
+class Fact(NamedTuple):
+    value: Cell
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """A result's facts by name.
+
+    `test_mse` is a value, `set.model.k` a setting, `at_x0.variance.2` a table's column and row,
+    and `before.test_mse` a fact of the result before.
+    """
+
+    project: Project
+    result: Result
+    before: "Facts | None" = None
+
+    def __getitem__(self, name: str) -> Fact:
+        first, _dot, rest = name.partition(".")
+        if first == "before" and self.before:
+            return self.before[rest]
+        if first == "set" and rest in self._settings:
+            kind, value = self._settings[rest]
+            shown = shown_setting(kind, value)
+            return Fact(value if type(value) in (int, float) else kind.text(value), shown)
+        for each in self.result.values:
+            if each.key == name:
+                return Fact(plain(each.value), readable(each.value, each.digits))
+        key, _dot, row = rest.partition(".")
+        for table in self.result.tables:
+            for column in table.columns if table.key == first else ():
+                if column.key == key and row.isdecimal() and 0 < int(row[:9]) <= len(table):
+                    cell = column.cells[int(row) - 1]
+                    return Fact(plain(cell), readable(cell, min(column.digits, 4)))
+        raise UnknownFact(_("The result has nothing called “{name}”.").format(name=name))
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        return {key: (kind, value) for key, kind, value in self.project.walk()}
+
+
+NAME = r"[A-Za-z][\w.\-]{0,99}"
+_NUMBER = r"-?\d{1,20}(?:\.\d{1,20})?(?:e-?\d{1,2})?"
+_SIDE = rf"(?:({_NUMBER}) ?\* ?)?({_NUMBER}|{NAME}|'[^']*')"
+_CLAIM = re.compile(rf"{_SIDE} ?(<=|>=|!=|<|>|=) ?{_SIDE}")
+_RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Claim:
+    """One comparison, such as `variance > 2 * before.variance` or `set.model = 'ridge|lasso'`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(text.split())
+        if not (match := _CLAIM.fullmatch(self.text)):
+            message = _("“{text}” is not a comparison such as “variance > 2 * before.variance”.")
+            raise InputError(message.format(text=self.text[:80]))
+        self._left, self._relation, self._right = match.group(1, 2), match[3], match.group(4, 5)
+
+    def holds(self, facts: Facts) -> bool:
+        """What is undefined is neither equal, larger nor smaller."""
+        left, right = _side(facts, *self._left), _side(facts, *self._right)
+        if left is None or right is None:
+            return False
+        if isinstance(left, str) or isinstance(right, str):
+            is_among = str(left) in str(right).split("|")
+            return self._relation == ("=" if is_among else "!=")
+        return _RELATIONS[self._relation](left, right)
+
+
+def _side(facts: Facts, factor: str | None, term: str) -> Cell:
+    if term.startswith("'"):
+        return term.strip("'")
+    value = facts[term].value if term[0].isalpha() else float(term)
+    return value * float(factor) if factor and isinstance(value, int | float) else value

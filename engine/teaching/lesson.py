@@ -1,0 +1,110 @@
+"""A guided lesson: each step sets the controls, asks for a prediction, and then shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from engine.errors import InputError
+from engine.presets import preset
+from engine.progress import Stage, answer
+from engine.project import Project
+from engine.settings import Changes
+from engine.teaching.facts import Claim, Facts
+from engine.teaching.prose import Block, Prose
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What `learnscope run TAB --preset PRESET --set …` would show."""
+
+    tab: str
+    preset: str
+    changes: Changes
+
+    def applied(self, project: Project) -> Project:
+        """From a clean slate, on which only the user's own data stays."""
+        start = Project(self.tab, sources=project.own_sources())
+        if self.preset:
+            return preset(self.tab, self.preset).applied(start, self.changes)
+        return start.changed(self.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """A named place on a map, from (0, 0) to (100, 100). Clicking it applies its `setup`."""
+
+    label: Prose
+    model: str
+    group: Prose
+    x: float
+    y: float
+    setup: Setup | None
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    title: Prose
+    x: Prose
+    y: Prose
+    spots: Sequence[Spot]
+
+
+@dataclass(frozen=True, eq=False)
+class Telling:
+    """A step's words, filled in. `failed` holds the claims that its numbers do not bear out."""
+
+    text: list[Block]
+    question: list[Block]
+    choices: list[str]
+    outcome: list[Block]
+    failed: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`answer` counts from 0. With `pin`, the start stays on the plots after the change."""
+
+    title: Prose
+    setup: Setup
+    text: Prose
+    question: Prose
+    choices: Sequence[Prose]
+    answer: int
+    then: Changes
+    pin: bool
+    outcome: Prose
+    claims: Sequence[Claim]
+    map: Map | None
+
+    def revealed(self, project: Project) -> Project:
+        start = self.setup.applied(project)
+        return (start.pinning(start) if self.pin else start).changed(self.then)
+
+    def told(self, project: Project) -> Stage[Telling]:
+        """The words quote the step's own results, whatever the student does to the controls."""
+        before = yield from _facts(self.setup.applied(project))
+        after = (yield from _facts(self.revealed(project))) if self.then else before
+        after = replace(after, before=before)
+        return Telling(
+            self.text.blocks(before),
+            self.question.blocks(before),
+            [choice.line(before) for choice in self.choices],
+            self.outcome.blocks(after),
+            [claim.text for claim in self.claims if not claim.holds(after)],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: Prose
+    steps: Sequence[Step]
+
+
+def ended(project: Project, before: Project) -> Project:
+    """The work from before a lesson, with any data that was opened or edited during it."""
+    return replace(before, sources={**before.sources, **project.own_sources()})
+
+
+def _facts(project: Project) -> Stage[Facts]:
+    if objection := project.objection:
+        raise InputError(objection.refusal)
+    return Facts(project, (yield from answer(project.run())))

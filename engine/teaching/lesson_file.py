@@ -1,0 +1,131 @@
+"""Lessons as TOML files. A file is only ever data: it can name settings, and nothing else."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import resources
+from engine.errors import InputError, cannot_open
+from engine.i18n import _
+from engine.models import MODELS
+from engine.records import Record
+from engine.studies import STUDIES
+from engine.teaching.facts import Claim
+from engine.teaching.lesson import Lesson, Map, Setup, Spot, Step
+from engine.teaching.prose import Prose
+
+_LARGEST_FILE = 2**20
+_MOST_CHOICES = 6
+_MOST_SPOTS = 40
+_SETUP_KEYS = ("tab", "preset", "set")
+
+
+@cache
+def bundled() -> dict[str, Lesson]:
+    """The course's lessons by name. The numbers that their files start with give the order."""
+    paths = sorted((resources.FOLDER / "lessons").glob("*.toml"))
+    return {path.stem.partition("-")[2]: read_lesson(path) for path in paths}
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_FILE + 1)
+        if len(content) > _LARGEST_FILE:
+            raise InputError(_("A lesson is at most 1 MiB."))
+        return lesson_from(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise cannot_open(path.name, _("Save it as UTF-8 text.")) from None
+    except (OSError, InputError) as error:
+        raise cannot_open(path.name, error) from None
+
+
+def lesson_from(text: str) -> Lesson:
+    try:
+        record = Record(tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(_("It is not valid TOML: {reason}.").format(reason=error)) from None
+    record.allow("title", "step")
+    title, steps = Prose.read(record, "title", required=True), record.records("step")
+    if not steps:
+        raise record.fault(_("This is missing."), "step")
+    return Lesson(title, [_step(step) for step in steps])
+
+
+def _step(record: Record) -> Step:
+    words = ("title", "text", "question", "choices", "outcome")
+    record.allow(*_SETUP_KEYS, *words, "answer", "then", "pin", "claims", "map")
+    choices = [
+        Prose.read(Record({"choices": choice}, record.place), "choices")
+        for choice in record.get("choices", list, [])
+    ]
+    if len(choices) > _MOST_CHOICES:
+        raise record.fault(_("At most {most} are allowed.").format(most=_MOST_CHOICES), "choices")
+    answer = record.get("answer", int) if choices else 0
+    if choices and not 1 <= answer <= len(choices):
+        message = _("Give the number of the right choice, from 1 to {count}.")
+        raise record.fault(message.format(count=len(choices)), "answer")
+    return Step(
+        Prose.read(record, "title"),
+        _setup(record),
+        Prose.read(record, "text"),
+        Prose.read(record, "question"),
+        choices,
+        answer - 1,
+        _changes(record, "then"),
+        record.get("pin", bool, False),
+        Prose.read(record, "outcome"),
+        [_claim(record, text) for text in record.items("claims", str)],
+        _map(record.record("map")) if "map" in record.entries else None,
+    )
+
+
+def _setup(record: Record) -> Setup:
+    return Setup(
+        record.one_of("tab", STUDIES), record.get("preset", str, ""), _changes(record, "set")
+    )
+
+
+def _changes(record: Record, key: str) -> dict[str, Any]:
+    """TOML reads an unquoted `model.k` as a table within a table."""
+    changes, waiting = {}, list(record.get(key, dict, {}).items())
+    while waiting:
+        name, value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += [(f"{name[:200]}.{inner}", each) for inner, each in value.items()]
+        else:
+            changes[name] = value
+    return changes
+
+
+def _claim(record: Record, text: str) -> Claim:
+    try:
+        return Claim(text)
+    except InputError as error:
+        raise record.fault(error.message, "claims") from None
+
+
+def _map(record: Record) -> Map:
+    record.allow("title", "x", "y", "spot")
+    spots = record.records("spot")
+    if len(spots) > _MOST_SPOTS:
+        raise record.fault(_("At most {most} are allowed.").format(most=_MOST_SPOTS), "spot")
+    title, x, y = (Prose.read(record, key) for key in ("title", "x", "y"))
+    return Map(title, x, y, [_spot(spot) for spot in spots])
+
+
+def _spot(record: Record) -> Spot:
+    record.allow(*_SETUP_KEYS, "label", "model", "group", "at")
+    at = record.items("at", int)
+    if len(at) != 2 or not all(0 <= each <= 100 for each in at):
+        raise record.fault(_("Give two whole numbers from 0 to 100."), "at")
+    model = record.one_of("model", MODELS) if "model" in record.entries else ""
+    return Spot(
+        Prose.read(record, "label", required=not model),
+        model,
+        Prose.read(record, "group"),
+        at[0],
+        at[1],
+        _setup(record) if "tab" in record.entries else None,
+    )
