@@ -76,7 +76,7 @@ class Project:
         """With the current study compared with an earlier state of it, or with None."""
         pins = {name: pin for name, pin in self.pins.items() if name != self.study_id}
         if earlier:
-            pins[self.study_id] = replace(earlier, study_id=self.study_id, pins={})
+            pins[self.study_id] = earlier.on(self.study_id)._bare()
         return replace(self, pins=pins)
 
     def run(self) -> Run:
@@ -106,6 +106,16 @@ class Project:
                 next(n for k in count(2) if (n := f"{source.id} ({k})") not in self.titles())
             )
         after = replace(self, source_id=source.id, sources={**self.sources, source.id: source})
+        return after._followed(self, {}, {"data"})
+
+    def closed(self, name: str) -> "Project":
+        """Without one of the user's sources, or any pin that holds it."""
+        after = replace(
+            self,
+            source_id="" if name == self.source_id else self.source_id,
+            sources={other: source for other, source in self.sources.items() if other != name},
+            pins={study: pin for study, pin in self.pins.items() if name not in pin.sources},
+        )
         return after._followed(self, {}, {"data"})
 
     def walk(self) -> Iterator[tuple[str, Kind, Any]]:
@@ -175,10 +185,22 @@ class Project:
     def _source(self, name: str) -> Source:
         return self.sources.get(name) or catalogue.built_in(name)
 
+    @property
+    def _involved(self) -> list["Project"]:
+        """The current study, and any that it borrows from."""
+        return [self, *([self.on(lender)] if (lender := self.study.lender()) else [])]
+
+    def _bare(self) -> "Project":
+        """With nothing but what the current study runs on."""
+        studies = {each.study_id: each.study for each in self._involved}
+        data = self._involved[-1].data
+        if not self.study.uses_data:
+            return Project(self.study_id, studies)
+        return Project(self.study_id, studies, data.id, {data.id: data})
+
     def _loading(self) -> Stage[None]:
-        owners = [self.study, *([self.on(lender).study] if (lender := self.study.lender()) else [])]
-        for owner in owners:
-            for option in owner.options().values():
+        for each in self._involved:
+            for option in each.study.options().values():
                 yield from option.prepare()
 
     def _as_pinned(self, view: str) -> Stage[Result]:

@@ -11,7 +11,7 @@ from engine.arrays import Floats, Ints
 from engine.data.plane import Plane
 from engine.data.population import Grid, Population
 from engine.data.simulations import Mixture
-from engine.errors import InputError
+from engine.errors import InputError, cannot_open
 from engine.i18n import N_, _
 from engine.progress import Progress, Stage
 
@@ -46,6 +46,17 @@ class BookSample(Plane):
     def lattice(self, points: Floats) -> Grid:
         return self.contents.lattice
 
+    def parts(self) -> dict[str, Floats]:
+        """The arrays of the R file, which `book_from` reads."""
+        held = self.contents
+        return {
+            "x": held.x,
+            "y": held.labels.astype(float),
+            "means": held.population.centres,
+            "px1": held.lattice.x,
+            "px2": held.lattice.y,
+        }
+
 
 def read_book(path: Path) -> BookSample:
     """Read an R file that holds the list `mixture.example` or `ESL.mixture`."""
@@ -56,24 +67,25 @@ def read_book(path: Path) -> BookSample:
             raise ValueError
         with warnings.catch_warnings(action="ignore"):  # about the R class "matrix"
             objects = rdata.read_rda(path)
-        return BookSample(contents=next(_contents(o) for o in objects.values() if "means" in o))
+        return next(book_from(each) for each in objects.values() if "means" in each)
     except OSError as error:
-        reason = error.strerror or str(error)
+        raise cannot_open(path.name, error) from None
     except Exception:  # rdata raises whatever a damaged file leads it to
         reason = _("It is not an R file with the book’s mixture (x, y, means, px1 and px2).")
-    raise InputError(_("Cannot open {name}. {reason}").format(name=path.name, reason=reason))
+        raise cannot_open(path.name, reason) from None
 
 
-def _contents(parts: Any) -> _Contents:
+def book_from(parts: Any) -> BookSample:
+    """Raises ValueError or KeyError if these are not the parts of a mixture sample."""
     x, y, means, columns, rows = arrays = [
         np.asarray(parts[name], dtype=float) for name in ("x", "y", "means", "px1", "px2")
     ]
     finite = all(np.isfinite(array).all() for array in arrays)
-    if not finite or x.shape != (len(y), 2) or set(y) != {0, 1} or len(columns) * len(rows) > 1e6:
+    if not finite or set(y) != {0, 1} or not 0 < len(columns) * len(rows) <= 1e6:
         raise ValueError
     lattice = Grid(columns[0], columns[-1], rows[0], rows[-1], len(columns), len(rows))
     population = Population(means.reshape(2, 10, 2), Mixture.usual_sd)
-    return _Contents(x, y.astype(int), population, lattice)
+    return BookSample(contents=_Contents(x.reshape(len(y), 2), y.astype(int), population, lattice))
 
 
 def download_book() -> Stage[BookSample]:

@@ -8,8 +8,7 @@ from engine.data.origin import Origin
 from engine.data.reading import NoDataFrame, Reading, read_table
 from engine.data.source import Source
 from engine.data.tabular import TableData, TestTable
-from engine.errors import InputError
-from engine.i18n import _
+from engine.errors import InputError, cannot_open
 from engine.progress import Progress, Stage
 
 
@@ -19,8 +18,7 @@ def read(origin: Origin, most_rows: int | None = None) -> Stage[Reading]:
     try:
         return (yield from read_table(content, origin.suffix, origin.options, most_rows))
     except InputError as error:
-        message = _("Cannot open {name}. {reason}").format(name=origin.name, reason=error.message)
-        raise type(error)(message, error.field) from None
+        raise type(error)(cannot_open(origin.name, error.message).message, error.field) from None
 
 
 def open_data(origin: Origin) -> Stage[Source]:
@@ -29,10 +27,9 @@ def open_data(origin: Origin) -> Stage[Source]:
     except NoDataFrame:
         assert isinstance(origin.place, Path)
         return read_book(origin.place)
-    # Each column remembers these, so the window need not wait for them later.
     for done, variable in enumerate(reading.table.variables):
         yield Progress(done, len(reading.table.variables))
-        _facts = variable.missing, variable.distinct, variable.is_whole
+        variable.studied()
     origin = replace(origin, used=reading.used, applicable=tuple(reading.applicable))
     return TableData(id=origin.name, title=origin.name, origin=origin, table=reading.table)
 

@@ -59,6 +59,11 @@ class Variable:
             return self
         return Variable(self.name, self.recoded(list(map(number_in, self.levels))))
 
+    def studied(self) -> "Variable":
+        """With the facts that roles depend on worked out, so that the window need not wait."""
+        _facts = self.missing, self.distinct, self.is_whole
+        return self
+
     def in_levels(self, levels: tuple[str, ...]) -> "Variable":
         """Coded by other levels. A cell whose level is not among them goes missing."""
         own, codes = self.as_categories, {level: code for code, level in enumerate(levels)}

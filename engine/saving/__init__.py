@@ -1,0 +1,19 @@
+"""Projects as `.learnscope` files, whose format `docs/projects.md` describes."""
+
+from engine.data.reading.limits import MOST_CELLS
+from engine.errors import InputError
+from engine.i18n import _
+
+SUFFIX = ".learnscope"
+FORMAT = "learnscope-project"
+VERSION = 1
+INDEX = "project.json"
+NUMBER = "<f8"
+MOST_PROJECT_CELLS = 10 * MOST_CELLS
+
+
+def check_cells(cells: int) -> None:
+    """Saving and opening share this limit, so that whatever is saved will open."""
+    if cells > MOST_PROJECT_CELLS:
+        message = _("A project’s tables can have {most:,} cells in all.")
+        raise InputError(message.format(most=MOST_PROJECT_CELLS))

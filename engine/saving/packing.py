@@ -1,0 +1,91 @@
+"""From a project to the bytes of its file."""
+
+import io
+import json
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import numpy as np
+
+from engine import __version__
+from engine.arrays import Floats
+from engine.data import catalogue
+from engine.data.book import BookSample
+from engine.data.source import Source
+from engine.data.table import DataTable
+from engine.data.tabular import TableData
+from engine.fields import Attached
+from engine.project import Project
+from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_cells
+from engine.studies import STUDIES
+
+
+def packed(project: Project) -> bytes:
+    packer = _Packer()
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        **packer.state(project, list(STUDIES)),
+        "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
+    }
+    check_cells(sum(len(table) * len(table.variables) for table in packer.tables))
+    index["tables"] = [packer.columns(table) for table in packer.tables]
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        archive.writestr(ZipInfo(INDEX), json.dumps(index, indent=1), ZIP_DEFLATED, 1)
+        # Measurements hardly shrink, and deflating them would take twenty times as long.
+        for name, values in packer.arrays.values():
+            archive.writestr(ZipInfo(name), np.asarray(values, NUMBER).tobytes())
+    return content.getvalue()
+
+
+class _Packer:
+    """Tables and arrays are written once, however many sources and pins share them."""
+
+    def __init__(self) -> None:
+        self.tables: dict[DataTable, int] = {}
+        self.arrays: dict[int, tuple[str, Floats]] = {}
+
+    def state(self, project: Project, studies: list[str]) -> dict[str, Any]:
+        """Defaults are written out too, since a later release may have others."""
+        tabs = [project.on(name) for name in studies]
+        sources = {**project.sources, **{tab.data.id: tab.data for tab in tabs}}
+        return {
+            "study": project.study_id,
+            "data": project.source_id,
+            "studies": {tab.study_id: tab.study.flat() for tab in tabs},
+            "sources": [self._source(source) for source in sources.values()],
+        }
+
+    def columns(self, table: DataTable) -> dict[str, Any]:
+        columns = [
+            {"name": each.name, "values": self._array(each.values)}
+            | ({} if each.levels is None else {"levels": each.levels})
+            for each in table.variables
+        ]
+        return {
+            "rows": len(table),
+            "columns": columns,
+            "notes": table.notes,
+            "unnamed": sorted(table.unnamed),
+            "edited": table.is_edited,
+        }
+
+    def _source(self, source: Source) -> dict[str, Any]:
+        settings = {key: raw for key, kind, raw in source.walk() if not isinstance(kind, Attached)}
+        entry: dict[str, Any] = {"name": source.id, "settings": settings}
+        if isinstance(source, BookSample):
+            entry["book"] = {name: self._array(part) for name, part in source.parts().items()}
+        if isinstance(source, TableData):
+            if source.id not in catalogue.titles() or source.table.is_edited:
+                entry["table"] = self._table(source.table)
+            if source.test:
+                entry["test"] = {"name": source.test.id, "table": self._table(source.test.table)}
+        return entry
+
+    def _table(self, table: DataTable) -> int:
+        return self.tables.setdefault(table, len(self.tables))
+
+    def _array(self, values: Floats) -> str:
+        return self.arrays.setdefault(id(values), (f"arrays/{len(self.arrays)}", values))[0]
