@@ -18,6 +18,7 @@ from engine.i18n import N_, _
 from engine.results import Column, Table
 from engine.settings import Changes
 from gui.table import LEFT, RIGHT, Index, TableCard, TableModel, TableView
+from gui.theme import scaled
 
 _DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
 _ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
@@ -116,7 +117,7 @@ class GridView(TableView):
         self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultAlignment(RIGHT)
-        self.horizontalHeader().setFixedHeight(38)
+        self.horizontalHeader().setFixedHeight(scaled(38))
         self.horizontalHeader().sectionPressed.disconnect()
         self.horizontalHeader().sectionClicked.connect(self._show_heading_menu)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

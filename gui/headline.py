@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from engine.formatting import readable
 from engine.i18n import _
 from engine.results import Value
-from gui.theme import GAP, font
+from gui.theme import GAP, font, scaled
 from gui.widgets import tip
 
 
@@ -18,7 +18,7 @@ class Headline(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(42)
+        self.setFixedHeight(scaled(42))
         self.setAccessibleName(_("Summary"))
         self._fonts = font(11), font(19, bold=True)
         self._values: Sequence[Value] = ()
@@ -30,7 +30,7 @@ class Headline(QWidget):
         # Tiles only grow, so that their neighbours hold still while a slider moves.
         self._widths = {
             value.label: max(
-                self._widths.get(value.label, 56),
+                self._widths.get(value.label, scaled(56)),
                 small.horizontalAdvance(value.label),
                 large.horizontalAdvance(_text(value)),
             )
@@ -59,7 +59,7 @@ class Headline(QWidget):
 
     def _tiles(self) -> Iterator[tuple[Value, QRect]]:
         spare = (self.width() - sum(self._widths.values())) // max(len(self._values), 1)
-        left, gap = GAP // 2, min(max(spare, GAP), 4 * GAP)
+        left, gap = GAP // 2, min(max(spare, GAP), scaled(4 * GAP))
         for value in self._values:
             width = self._widths[value.label] + gap
             yield value, QRect(left, 2, width, self.height() - 2)

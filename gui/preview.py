@@ -15,7 +15,7 @@ from engine.fields import Name, Offer
 from engine.i18n import _
 from gui.form.form import completed, control_for
 from gui.grid import GridView
-from gui.theme import GAP
+from gui.theme import GAP, scaled
 from gui.widgets import column, label, row
 from gui.worker import Job, Report, State, Worker
 
@@ -28,7 +28,7 @@ class Preview(QDialog):
     def __init__(self, parent: QWidget, origin: Origin, problem: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Open {name}").format(name=origin.name))
-        self.resize(110 * GAP, 60 * GAP)
+        self.resize(scaled(110 * GAP), scaled(60 * GAP))
         self.origin, self._problem = origin, problem
         kinds = {**origin.options.kinds(), "sheet": Name(origin.options.kinds()["sheet"].label)}
         self.controls = {key: control_for(kind) for key, kind in kinds.items()}
@@ -47,7 +47,7 @@ class Preview(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         options = QWidget()
-        options.setFixedWidth(33 * GAP)
+        options.setFixedWidth(scaled(33 * GAP))
         options.setLayout(column(*self.controls.values(), self.how, None))
         self.setLayout(
             column(row(options, self.grid, gap=2 * GAP), self.message, buttons, margin=2 * GAP)

@@ -27,7 +27,6 @@ class Activity(QWidget):
         self._bar.setFixedWidth(18 * GAP)
         self._bar.setAccessibleName(_("Progress"))
         self.stop_button = QPushButton(_("Stop"))
-        self.stop_button.setStyleSheet("padding: 0 10px")
         self.stop_button.clicked.connect(worker.stop)
         self.setLayout(row(self._bar, self._count, self.stop_button))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)

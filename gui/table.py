@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 from engine.formatting import column_format, is_text
 from engine.i18n import _
 from engine.results import Table
-from gui.theme import GAP
+from gui.theme import GAP, scaled
 from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
@@ -126,13 +126,13 @@ class TableView(QTableView):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setMinimumSectionSize(scaled(ROW_HEIGHT))
+        self.verticalHeader().setDefaultSectionSize(scaled(ROW_HEIGHT))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
         # A header that shares the selection asks about every row of a selected column as it paints.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.cells, self))
-        self.horizontalHeader().setFixedHeight(ROW_HEIGHT + 2)
+        self.horizontalHeader().setFixedHeight(scaled(ROW_HEIGHT + 2))
 
     def show_table(self, table: Table) -> None:
         self.cells.show_table(table)
@@ -192,7 +192,7 @@ class TableView(QTableView):
                 *cells.heading(number).split("\n"),
                 *(cells.text(row, number) for row in sampled),
             ]
-            needed.append(min(14 + max(map(measure, texts)), _WIDEST))
+            needed.append(min(scaled(14) + max(map(measure, texts)), scaled(_WIDEST)))
         spare = max(self.viewport().width() - sum(needed), 0) // max(columns, 1)
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
@@ -237,7 +237,7 @@ class TableCard(QFrame):
 
     def height_for(self, rows: int) -> int:
         tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0
-        return ROW_HEIGHT * (rows + 2) + 2 * GAP + 2 + tabs
+        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 2 + tabs
 
     def show_tables(self, tables: Sequence[Table]) -> None:
         renamed = [table.name for table in tables] != [table.name for table in self._tables]

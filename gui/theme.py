@@ -1,7 +1,8 @@
 """Colours, type and spacing."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -17,6 +18,7 @@ GAP = 8
 
 SCHEMES = {"system": N_("Follow the System"), "light": N_("Light"), "dark": N_("Dark")}
 _ICONS = resources.FOLDER / "icons"
+_scale = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,18 @@ class Theme:
     problem_wash: str
     inks: Mapping[Ink, str]
     classes: tuple[str, ...]
+    scale: float = 1.0
+    """Plots take their sizes from here, so that exports ignore the scale of the screen."""
+
+    def scaled(self, pixels: float) -> int:
+        return round(pixels * self.scale)
+
+    def thickened(self, width: float) -> float:
+        """Lines grow faster than type, since a projector washes them out first."""
+        return width * self.scale**1.4
+
+    def font(self, pixels: int, bold: bool = False) -> QFont:
+        return _font(self.scaled(pixels), bold)
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
         name = (
@@ -108,7 +122,17 @@ def icon(name: str) -> QIcon:
     return QIcon(str(_ICONS / f"{name}.svg"))
 
 
+def scaled(pixels: int) -> int:
+    """A widget's length at the application's current scale."""
+    return round(pixels * _scale)
+
+
 def font(pixels: int, bold: bool = False) -> QFont:
+    """A widget's type, already grown to the application's current scale."""
+    return _font(scaled(pixels), bold)
+
+
+def _font(pixels: int, bold: bool) -> QFont:
     result = QFont(QApplication.font())
     result.setFamilies(list(dict.fromkeys(["Inter", *result.families()])))
     result.setPixelSize(pixels)
@@ -124,10 +148,17 @@ class Appearance(QObject):
     def __init__(self, scheme: str, parent: QObject) -> None:
         super().__init__(parent)
         QApplication.setStyle("Fusion")
-        QApplication.setFont(font(13))
         self.theme = LIGHT
-        self.choose(scheme)
+        self.scheme = scheme
+        self.set_scale(1.0)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow)
+
+    def set_scale(self, scale: float) -> None:
+        """Widgets take their sizes when they are built, so build them anew after this."""
+        global _scale
+        _scale = scale
+        QApplication.setFont(font(13))
+        self.choose(self.scheme)
 
     def choose(self, scheme: str) -> None:
         self.scheme = scheme if scheme in SCHEMES else "system"
@@ -136,13 +167,23 @@ class Appearance(QObject):
     def _follow(self, system: Qt.ColorScheme) -> None:
         follows = self.scheme == "system"
         dark = system == Qt.ColorScheme.Dark if follows else self.scheme == "dark"
-        self.theme = DARK if dark else LIGHT
+        theme = DARK if dark else LIGHT
+        self.theme = theme if theme.scale == _scale else replace(theme, scale=_scale)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.theme))
-        sheet = Template((resources.FOLDER / "style.qss").read_text(encoding="utf-8"))
-        application.setStyleSheet(sheet.substitute(asdict(self.theme), icons=_ICONS.as_posix()))
+        application.setStyleSheet(_style_sheet(self.theme))
         self.changed.emit(self.theme)
+
+
+def _style_sheet(theme: Theme) -> str:
+    """Every length is scaled, except for hairlines."""
+    text = (resources.FOLDER / "style.qss").read_text(encoding="utf-8")
+    text = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{theme.scaled(int(found[1]))}px", text)
+    # Qt squares a corner whose radius is over half a side, so a knob's parts must add up.
+    knob, rim = theme.scaled(8), theme.scaled(2)
+    slider = {"knob": knob, "groove": 2 * rim, "overhang": knob - rim, "hub": 2 * (knob - rim)}
+    return Template(text).substitute(asdict(theme), icons=_ICONS.as_posix(), **slider)
 
 
 def _palette(theme: Theme) -> QPalette:

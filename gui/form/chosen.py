@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from engine.fields import Choice, Flag, Kind, Offer
 from engine.i18n import _
 from gui.form.control import FIELD_WIDTH, Control
-from gui.theme import GAP, font
+from gui.theme import GAP, font, scaled
 from gui.widgets import discard, label, row
 
 
@@ -43,7 +43,7 @@ class ChoiceControl(Control):
         super().__init__(kind)
         self._options: Mapping[str, str] = {}
         self.box = ComboBox()
-        self.box.setFixedWidth(FIELD_WIDTH)
+        self.box.setFixedWidth(scaled(FIELD_WIDTH))
         self.box.activated.connect(lambda index: self.edited.emit(self.box.itemData(index)))
         self.remark = label(role="quiet")
         self.remark.setAlignment(Qt.AlignmentFlag.AlignRight)

@@ -16,7 +16,7 @@ from engine.project import Project
 from gui.form import chosen, named, typed
 from gui.form.control import Control
 from gui.form.player import Player
-from gui.theme import GAP, icon
+from gui.theme import GAP, icon, scaled
 from gui.widgets import column, discard, label, row
 
 _WIDTH = 284
@@ -168,7 +168,7 @@ class Form(QObject):
         self._places[Place.FOOT].setContentsMargins(GAP + 4, GAP // 2, GAP + 4, GAP)
         sidebar = QFrame()
         sidebar.setObjectName("sidebar")
-        sidebar.setFixedWidth(_WIDTH)
+        sidebar.setFixedWidth(scaled(_WIDTH))
         sidebar.setLayout(column(self._scroller, self._places[Place.FOOT], gap=0))
         return sidebar
 

@@ -19,7 +19,7 @@ from engine.i18n import _
 from gui.form.chosen import ChoiceControl, ComboBox
 from gui.form.control import FIELD_WIDTH, Control
 from gui.form.typed import Entry
-from gui.theme import GAP
+from gui.theme import GAP, scaled
 from gui.widgets import ElidedLabel, column, discard, elided, icon_button, row
 
 # Beyond these, a row is typed on one line, and a level is typed rather than picked.
@@ -40,7 +40,7 @@ class NamesControl(Control):
         self._offer = Offer()
         self.button, self.list = QPushButton(), QListWidget()
         self.button.setObjectName("picker")
-        self.button.setFixedWidth(FIELD_WIDTH)
+        self.button.setFixedWidth(scaled(FIELD_WIDTH))
         self.list.setAccessibleName(_(kind.label))
         self.list.itemChanged.connect(self._tick)
         all_button, none_button = QPushButton(_("Default")), QPushButton(_("Clear"))
@@ -65,11 +65,16 @@ class NamesControl(Control):
             name for name in value or offer.automatic or () if name in (offer.options or ())
         ]
         text = ", ".join(map(self._title, self._ticked)) or _("none")
-        if elided(self.button, text, FIELD_WIDTH - 4 * GAP) != text and len(self._ticked) > 1:
+        if (
+            elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)) != text
+            and len(self._ticked) > 1
+        ):
             text = _("{count} of {total}").format(
                 count=len(self._ticked), total=len(offer.options or ())
             )
-        self.button.setText(elided(self.button, text, FIELD_WIDTH - 4 * GAP).replace("&", "&&"))
+        self.button.setText(
+            elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)).replace("&", "&&")
+        )
         if self.menu.isVisible():
             self._show_ticks()
 
@@ -152,7 +157,7 @@ class RowControl(Control):
                     self.edited.emit if on_one_line else partial(self._set, place)
                 )
             field.setAccessibleName(name)
-            field.setFixedWidth(13 * GAP)
+            field.setFixedWidth(scaled(13 * GAP))
             self.fields.append(field)
             lines.addLayout(row(ElidedLabel(name), field))
         self._page.setLayout(lines)
@@ -178,11 +183,13 @@ class AttachedControl(Control):
         self.button.clicked.connect(lambda: self.commanded.emit("open-test"))
         self.remove_button = icon_button("close", _("Remove"), lambda: self.edited.emit(None))
         buttons = QWidget()
-        buttons.setFixedWidth(FIELD_WIDTH)
+        buttons.setFixedWidth(scaled(FIELD_WIDTH))
         buttons.setLayout(row(self.button, self.remove_button, gap=2))
         self._lay_out(row(self._caption(self.button), buttons))
 
     def show_value(self, value: Any, offer: Offer) -> None:
-        text = elided(self.button, value.title, FIELD_WIDTH - 6 * GAP) if value else _("Open…")
+        text = (
+            elided(self.button, value.title, scaled(FIELD_WIDTH - 6 * GAP)) if value else _("Open…")
+        )
         self.button.setText(text.replace("&", "&&"))
         self.remove_button.setVisible(value is not None)

@@ -10,7 +10,7 @@ from engine.fields import Offer, Playhead
 from engine.i18n import _
 from gui.form.control import Control
 from gui.form.typed import Slider
-from gui.theme import GAP, icon
+from gui.theme import GAP, icon, scaled
 from gui.widgets import row
 
 
@@ -30,8 +30,8 @@ class Player(Control):
         self.all_button = QPushButton(_("All"))
         self.all_button.clicked.connect(lambda: self._jump(0))
         self.slider = Slider(replace(kind, slider=(1, kind.high), log=True))
-        self.slider.setMinimumWidth(5 * GAP)
-        self.slider.setMaximumWidth(18 * GAP)
+        self.slider.setMinimumWidth(scaled(5 * GAP))
+        self.slider.setMaximumWidth(scaled(18 * GAP))
         self._name(self.slider)
         self.slider.moved.connect(self._jump)
         self.slider.stepped.connect(lambda by: self._jump(max((self._shown or self._last) + by, 1)))

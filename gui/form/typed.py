@@ -11,6 +11,7 @@ from engine.fields import Kind, Number, Offer, Several, Text
 from engine.i18n import _
 from gui.form.chosen import ComboBox
 from gui.form.control import FIELD_WIDTH, Control
+from gui.theme import scaled
 from gui.widgets import icon_button, row
 
 _POSITIONS = 1000
@@ -102,7 +103,7 @@ class NumberControl(Control):
         self._limits = (kind.low, kind.high)
         self.entry = Entry()
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.entry.setFixedWidth(72)
+        self.entry.setFixedWidth(scaled(72))
         self.entry.entered.connect(self.edited)
         self.entry.stepped.connect(self._step)
         self._line = row(self._caption(self.entry), self.entry)
@@ -139,7 +140,7 @@ class NumberControl(Control):
 class SeedControl(NumberControl):
     def __init__(self, kind: Number) -> None:
         super().__init__(kind)
-        self.entry.setFixedWidth(104)
+        self.entry.setFixedWidth(scaled(104))
         self.redraw = icon_button("redraw", _("Draw again"), lambda: self._step(1))
         self._line.addWidget(self.redraw)
 
@@ -148,7 +149,7 @@ class ListControl(Control):
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self.entry = Entry()
-        self.entry.setFixedWidth(FIELD_WIDTH)
+        self.entry.setFixedWidth(scaled(FIELD_WIDTH))
         self.entry.setPlaceholderText(_(kind.placeholder) if isinstance(kind, Several) else "")
         self.entry.entered.connect(self.edited)
         self._lay_out(row(self._caption(self.entry), self.entry))

@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF
 from engine.arrays import Floats
 from engine.formatting import shortened
 from engine.results import Axis
-from gui.theme import Theme, font
+from gui.theme import Theme
 
 TICK_SIZE = 11
 # Qt's painter fails on coordinates that are many orders of magnitude outside the view.
@@ -69,7 +69,9 @@ def _number(value: float) -> str:
 class AxisItem(pg.AxisItem):
     def __init__(self, side: Literal["left", "bottom"], theme: Theme) -> None:
         super().__init__(side, pen=theme.border, textPen=theme.muted, tickPen=theme.grid)
-        self.setStyle(tickFont=font(TICK_SIZE), tickLength=0, tickAlpha=255, tickTextOffset=5)
+        self.setStyle(tickFont=theme.font(TICK_SIZE), tickTextOffset=theme.scaled(5))
+        self.setStyle(tickLength=0, tickAlpha=255)
+        self._scale = theme.scale
         self.setZValue(-1000)
         self.axis = Axis("", 0, 1)
         self._texts: dict[float, str] = {}
@@ -81,14 +83,14 @@ class AxisItem(pg.AxisItem):
             self.setGrid(255 if grid else False)
 
     def labelled(self, pixels: float) -> list[tuple[float, str]]:
-        room = 28 if self.orientation == "left" and self.grid else 44
+        room = self._scale * (28 if self.orientation == "left" and self.grid else 44)
         return ticks(
             self.axis, min(self.range), max(self.range), pixels / room, self.orientation == "bottom"
         )
 
     def boundingRect(self) -> QRectF:
         # pyqtgraph drops a number that would stick out, as those at the ends do.
-        return super().boundingRect().adjusted(-30, -10, 30, 10)
+        return super().boundingRect().adjusted(-45, -15, 45, 15)
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self.labelled(pixels))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.results import Blank
-from gui.theme import GAP, font
+from gui.theme import GAP, font, scaled
 
 
 class BlankEditor(QLineEdit):
@@ -26,7 +26,7 @@ class BlankEditor(QLineEdit):
         self._index: int | None = None
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFont(font(16))
-        self.resize(11 * GAP, 4 * GAP)
+        self.resize(scaled(11 * GAP), scaled(4 * GAP))
         self.returnPressed.connect(self._finish)
         self.hide()
 

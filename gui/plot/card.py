@@ -20,7 +20,7 @@ class PlotCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.setMinimumSize(240, 170)
-        self.view = PlotView(theme, title_inset=48)
+        self.view = PlotView(theme, title_inset=theme.scaled(48))
         self.setLayout(column(self.view, margin=3))
 
         self.reset_button = icon_button("reset", _("Reset the zoom"), self.view.figure.reset_zoom)

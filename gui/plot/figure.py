@@ -12,11 +12,9 @@ from gui.plot.axes import TICK_SIZE, from_view, limits
 from gui.plot.items import Paper
 from gui.plot.legend import Legend
 from gui.plot.panel import Panel, Range
-from gui.theme import Theme, font
+from gui.theme import Theme
 
 _MARGIN = 10
-_TEXT_HEIGHT = 18
-_TICKS_HEIGHT = 19
 _BETWEEN_PANELS = 14
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -33,11 +31,13 @@ class Figure(pg.GraphicsWidget):
         self.panels: list[Panel] = []
         self._exporting, self._title_inset = exporting, title_inset
         self._zoom: Range | None = None
-        self._legend = Legend((), 0)
+        self._legend = Legend((), 0, theme)
         self._title_area, self._caption_area, self._area = QRectF(), QRectF(), QRectF()
         self._left_margin = 0.0
         self._frame: object = None
-        self._fonts = font(13, bold=True), font(12), font(TICK_SIZE)
+        self._fonts = theme.font(13, bold=True), theme.font(12), theme.font(TICK_SIZE)
+        self._line, self._ticks = theme.scaled(18), theme.scaled(19)
+        """The heights of a label, and of the numbers under an axis."""
         self.geometryChanged.connect(self._arrange)
 
     def show_plot(self, plot: Plot, keep_range: bool = False) -> None:
@@ -102,7 +102,7 @@ class Figure(pg.GraphicsWidget):
         title_font, label_font, small_font = self._fonts
         area = self._area
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._legend.paint(painter, self._caption_area.bottomLeft() + QPointF(0, 2), self.theme)
+        self._legend.paint(painter, self._caption_area.bottomLeft() + QPointF(0, 2))
         painter.setFont(small_font)
         painter.setPen(QColor(self.theme.muted))
         painter.drawText(self._caption_area, Qt.TextFlag.TextWordWrap, self.plot.caption)
@@ -110,17 +110,17 @@ class Figure(pg.GraphicsWidget):
         painter.setFont(title_font)
         painter.drawText(self._title_area, Qt.TextFlag.TextWordWrap, self.plot.title)
         for panel in self.panels:
-            above = panel.box.geometry().translated(0, -_TEXT_HEIGHT)
-            above.setHeight(_TEXT_HEIGHT)
+            above = panel.box.geometry().translated(0, -self._line)
+            above.setHeight(self._line)
             _draw_fitting(painter, above, panel.title, label_font)
-        below = QRectF(area.left(), area.bottom() + _TICKS_HEIGHT, area.width(), _TEXT_HEIGHT)
+        below = QRectF(area.left(), area.bottom() + self._ticks, area.width(), self._line)
         if not self.plot.has_axes:
             below.moveBottom(area.top())
         _draw_fitting(painter, below, self.plot.x.label, label_font)
-        painter.translate(area.left() - self._left_margin - _TEXT_HEIGHT, area.bottom())
+        painter.translate(area.left() - self._left_margin - self._line, area.bottom())
         painter.rotate(-90)
         _draw_fitting(
-            painter, QRectF(0, 0, area.height(), _TEXT_HEIGHT), self.plot.y.label, label_font
+            painter, QRectF(0, 0, area.height(), self._line), self.plot.y.label, label_font
         )
 
     @property
@@ -153,15 +153,16 @@ class Figure(pg.GraphicsWidget):
         )
         free.setTop(self._title_area.bottom() + bool(plot.caption))
         self._caption_area = _room_for(plot.caption, self._fonts[2], free)
-        self._legend = Legend((mark for panel in self.panels for mark in panel.marks), free.width())
+        marks = (mark for panel in self.panels for mark in panel.marks)
+        self._legend = Legend(marks, free.width(), self.theme)
         free.setTop(self._caption_area.bottom() + self._legend.height + 8)
         if plot.has_axes:
-            free.setBottom(free.bottom() - _TICKS_HEIGHT - _TEXT_HEIGHT)
+            free.setBottom(free.bottom() - self._ticks - self._line)
             self._left_margin = self._width_of_numbers(plot, free.height())
-            free.setLeft(free.left() + _TEXT_HEIGHT + self._left_margin - 4)
+            free.setLeft(free.left() + self._line + self._left_margin - 4)
         else:
             self._left_margin = 0
-            free.adjust(_TEXT_HEIGHT * bool(plot.y.label), _TEXT_HEIGHT * bool(plot.x.label), 0, 0)
+            free.adjust(self._line * bool(plot.y.label), self._line * bool(plot.x.label), 0, 0)
         self._place_panels(plot, free)
         self.update()
 
@@ -169,14 +170,14 @@ class Figure(pg.GraphicsWidget):
         self.panels[0].left.axis = plot.y
         texts = [text for _position, text in self.panels[0].left.labelled(max(height, 1))]
         widest = max(map(QFontMetricsF(self._fonts[2]).horizontalAdvance, texts), default=0)
-        return max(30, math.ceil(widest) + 9)
+        return max(self.theme.scaled(30), math.ceil(widest) + self.theme.scaled(9))
 
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
-        count, heading = len(self.panels), _TEXT_HEIGHT if plot.facets else 0
+        count, heading = len(self.panels), self._line if plot.facets else 0
         (left, right), (bottom, top) = self.panels[0].range
         facets, own_y = plot.facets or plot.panels, any(facet.y for facet in plot.facets)
-        between_rows = 6 + (_TICKS_HEIGHT + 4) * any(facet.x for facet in facets)
-        between = _BETWEEN_PANELS + (self._left_margin - 6) * own_y
+        between_rows = 6 + (self._ticks + 4) * any(facet.x for facet in facets)
+        between = self.theme.scaled(_BETWEEN_PANELS) + (self._left_margin - 6) * own_y
         shape = (right - left) / (top - bottom) if plot.equal_scales else 1.1
 
         def size(columns: int) -> tuple[float, float]:
@@ -207,7 +208,7 @@ class Figure(pg.GraphicsWidget):
             )
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
             area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
-            panel.place(area, self._left_margin, _TICKS_HEIGHT)
+            panel.place(area, self._left_margin, self._ticks)
 
 
 def _has_own_axes(plot: Plot) -> bool:

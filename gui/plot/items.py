@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
@@ -28,12 +28,13 @@ from engine.marks import (
 from engine.results import Axis
 from gui.plot.axes import to_view
 from gui.plot.typeset import typeset
-from gui.theme import Theme, font
+from gui.theme import Theme
 
 _DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")
 _SHAPES = {"ring": "o", "diamond": "d", "cross": "+"}
 _SHADES = 64
+_MOST_THICKENED = 400
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ class Paper:
 
 
 def pen(mark: Line | Rule, theme: Theme) -> QPen:
-    result = pg.mkPen(theme.colour(mark.colour, mark.opacity), width=mark.width)
+    # Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without.
+    is_bundle = isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MOST_THICKENED
+    width = mark.width if is_bundle else theme.thickened(mark.width)
+    result = pg.mkPen(theme.colour(mark.colour, mark.opacity), width=width)
     result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     result.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashes := _DASHES[mark.stroke]:
@@ -62,18 +66,18 @@ def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
     """The shape, size, outline and fill. Classes differ in shape as well as in colour."""
     colour = theme.colour(mark.colour, mark.opacity)
     usual = "o" if isinstance(mark.colour, Ink) else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
-    shape = _SHAPES.get(mark.shape, usual)
+    shape, size = _SHAPES.get(mark.shape, usual), mark.size * theme.scale
     if mark.shape == "ring":
-        return shape, mark.size, pg.mkPen(colour, width=1.6), QBrush()
+        return shape, size, pg.mkPen(colour, width=1.6 * theme.scale), QBrush()
     outline = pg.mkPen(theme.card, width=0.7) if mark.size > 5 else pg.mkPen(None)
-    return shape, mark.size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
+    return shape, size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
 class _LineItem(pg.PlotCurveItem):
     def show_mark(self, mark: Line, paper: Paper) -> None:
         stroke = pen(mark, paper.theme)
         # Qt takes far longer over one wide path than over its segments.
-        piecewise = mark.width > 1 and mark.stroke == "solid" and not paper.exporting
+        piecewise = stroke.widthF() > 1 and mark.stroke == "solid" and not paper.exporting
         if piecewise:
             stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.opts["segmentedLineMode"] = "on" if piecewise else "off"
@@ -95,9 +99,8 @@ class _PointsItem(pg.ScatterPlotItem):
         self._look = look if mark.scales is None else ()
         shape, size, outline, fill = symbol(mark, paper.theme)
         # Whole sizes keep the number of different symbols small.
-        sizes = (
-            size if mark.scales is None else np.clip(np.rint(size * np.sqrt(mark.scales)), 2, 36)
-        )
+        most = paper.theme.scaled(36)
+        sizes = size if mark.scales is None else np.rint(size * np.sqrt(mark.scales)).clip(2, most)
         self.setData(x, y, symbol=shape, size=sizes, pen=outline, brush=fill)
 
 
@@ -142,7 +145,8 @@ class _BoxesItem(QGraphicsPathItem):
             for x1, y1, x2, y2 in strokes:
                 path.moveTo(x1, y1)
                 path.lineTo(x2, y2)
-        self.setPen(pg.mkPen(paper.theme.colour(mark.colour, mark.opacity), width=1.2))
+        colour = paper.theme.colour(mark.colour, mark.opacity)
+        self.setPen(pg.mkPen(colour, width=paper.theme.thickened(1.2)))
         self.setPath(path)
 
 
@@ -186,12 +190,12 @@ class _LabelItem(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
         self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
-        self._font, self._text, self._colour, self._box = font(11), "", QColor(), QRectF()
+        self._font, self._text, self._colour, self._box = QFont(), "", QColor(), QRectF()
 
     def show_mark(self, mark: Label, paper: Paper) -> None:
         self.prepareGeometryChange()
         self._text, self._colour = mark.text, paper.theme.colour(mark.colour, mark.opacity)
-        self._font = font(mark.size, mark.bold)
+        self._font = paper.theme.font(mark.size, mark.bold)
         size = QFontMetricsF(self._font).size(0, mark.text) + QSizeF(8, 6)
         corner = QPointF(-size.width() * mark.anchor[0], -size.height() * mark.anchor[1])
         self._box = QRectF(corner, size)
@@ -210,10 +214,11 @@ class _LabelItem(pg.GraphicsObject):
 class _EquationItem(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
-        self._font, self._area, self._colour = font(13), QRectF(), QColor()
+        self._font, self._area, self._colour = QFont(), QRectF(), QColor()
 
     def show_mark(self, mark: Equation, paper: Paper) -> None:
         self.prepareGeometryChange()
+        self._font = paper.theme.font(13)
         self._box = typeset(mark.terms, QFontMetricsF(self._font))
         self._area = QRectF(mark.x, mark.y - 0.5, mark.right - mark.x, 1)
         self._colour = paper.theme.colour(mark.colour)
@@ -237,7 +242,7 @@ class _BarsItem(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
         self._bars: list[tuple[QRectF, QColor]] = []
-        self._bounds, self._hollow = QRectF(), False
+        self._bounds, self._outline = QRectF(), 0.0
 
     def show_mark(self, mark: Bars, paper: Paper) -> None:
         self.prepareGeometryChange()
@@ -257,7 +262,7 @@ class _BarsItem(pg.GraphicsObject):
         ]
         bounds = reduce(QRectF.united, (bar for bar, _colour in self._bars), QRectF())
         self._bounds = bounds.adjusted(*np.outer([-0.05, 0.05], bounds.size().toTuple()).ravel())
-        self._hollow = mark.hollow
+        self._outline = paper.theme.thickened(2) if mark.hollow else 0
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -267,8 +272,10 @@ class _BarsItem(pg.GraphicsObject):
         # Smoothed edges would leave seams between bars that touch.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for bar, colour in self._bars:
-            painter.setPen(pg.mkPen(colour, width=2) if self._hollow else Qt.PenStyle.NoPen)
-            painter.setBrush(Qt.BrushStyle.NoBrush if self._hollow else colour)
+            painter.setPen(
+                pg.mkPen(colour, width=self._outline) if self._outline else Qt.PenStyle.NoPen
+            )
+            painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else colour)
             painter.drawRect(bar)
 
 
