@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.window import Window
+
+# The first plot comes before anything else is loaded.
+_SETTLING_MS = 600
 
 
 def prepare_interpreter() -> GarbageCollector:
@@ -25,9 +28,19 @@ def show_window(application: QApplication, file: Path | None) -> int:
     collector = prepare_interpreter()
     window = Window(QSettings())
     window.show()
+    signal.signal(signal.SIGINT, lambda *_unused: window.close())
+    QTimer.singleShot(_SETTLING_MS, window, lambda: _guard(application, window))
     if file:
         window.opening.open(file)
-    signal.signal(signal.SIGINT, lambda *_unused: window.close())
     status = application.exec()
     collector.timer.stop()
     return status
+
+
+def _guard(application: QApplication, window: Window) -> None:
+    from gui.recovery import Recovery
+
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    recovery = Recovery(window, Path(data) / "recovery")
+    application.aboutToQuit.connect(recovery.finish)
+    recovery.offer()

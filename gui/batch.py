@@ -1,46 +1,49 @@
 """`learnscope run`: a study's results and exports, with no window."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn
 
-from engine.data.book import BookSample, download_book
-from engine.data.files import open_data, open_test_table
-from engine.data.origin import Origin
-from engine.data.reading import ReadOptions
 from engine.errors import InputError
 from engine.i18n import _
-from engine.presets import preset
-from engine.progress import Stage, answer
+from engine.progress import answer
 from engine.project import Project
+from engine.saving import SUFFIX
 from engine.settings import under
 from engine.studies import STUDIES
 from gui import terminal
+from gui.arguments import project_for
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-
-T = TypeVar("T")
+from gui.report.contents import REPORT_FORMATS, Outline, chapters
+from gui.system import start_qt
 
 
 def run(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
     if options.help:
-        print(parser.format_help() + (terminal.reference(options.study) if options.study else ""))
+        reference = terminal.reference(options.what) if options.what in STUDIES else ""
+        print(parser.format_help() + reference)
         return 0
-    if options.study is None:
+    if options.what is None:
         parser.error(_("Name a study: {names}.").format(names=", ".join(STUDIES)))
     if options.format and not options.out:
         parser.error(_("--format needs --out, the folder to write to."))
+    _check_targets(options)
     formats = _formats(options.format or "png,csv")
     changes = dict(map(_assignment, options.set))
-    page = _page(changes, formats)
-    project = _project(options, {k: v for k, v in changes.items() if not k.startswith("page.")})
+    page, outline = _page(changes, formats), _outline(changes)
+    own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
+    project = project_for(options.what, options.study, options.preset, options.data, own)
     result = terminal.with_progress(answer(project.run()))
+    if options.save:
+        _save(project, options.save)
     if options.out:
-        _export(
-            project, [project] if "view" in changes else project.views(), options.out, formats, page
-        )
+        views = [project] if "view" in changes else project.views()
+        _export(project, views, options.out, formats, page)
+    if options.report:
+        _report(project, outline, options.report)
     print(project.record(result) if options.json else terminal.report(result))
     return 0
 
@@ -58,7 +61,9 @@ def _parser() -> _Parser:
     )
     formats = ",".join([*FIGURE_FORMATS, *TABLE_FORMATS])
     add = parser.add_argument
-    add("study", nargs="?", choices=list(STUDIES))
+    about = _("a saved project, or one of {names}").format(names=", ".join(STUDIES))
+    add("what", nargs="?", metavar="STUDY|PROJECT", help=about)
+    add("--study", choices=list(STUDIES), metavar="STUDY", help=_("another tab of the project"))
     add(
         "-h", "--help", action="store_true", help=_("show this, and a study’s presets and settings")
     )
@@ -72,6 +77,8 @@ def _parser() -> _Parser:
         metavar="LIST",
         help=_("any of {formats}; png,csv by default").format(formats=formats),
     )
+    add("--report", type=Path, metavar="FILE", help=_("write a report, as .html or .pdf"))
+    add("--save", type=Path, metavar="PROJECT", help=_("save the settings and the data"))
     return parser
 
 
@@ -102,67 +109,44 @@ def _page(changes: dict[str, str], formats: list[str]) -> Page:
     return page
 
 
-def _project(options: argparse.Namespace, changes: dict[str, Any]) -> Project:
-    project, name = Project(options.study), changes.pop("data", options.data)
-    reading = {
-        key: changes.pop(f"data.{key}") for key in ReadOptions.kinds() if f"data.{key}" in changes
-    }
-    if name is None or name in project.titles() or not project.study.uses_data:
-        if reading:
-            raise InputError(
-                _("This says how to read a file, so give one with --data."), f"data.{min(reading)}"
-            )
-    elif name == BookSample.id:
-        project = project.opened(terminal.with_progress(download_book()))
-    else:
-        project = project.opened(_read(open_data, _existing(name, project), reading))
-    if name is not None:
-        changes["data"] = project.source_id or name
-    if "data.test" in changes:
-        changes["data.test"] = _read(open_test_table, Path(changes["data.test"]), reading)
-    if options.preset:
-        project = preset(options.study, options.preset).applied(project, changes)
-    else:
-        project = project.changed(changes)
-    if objection := project.objection:
-        cures = [cure for cure in objection.actions.values() if not isinstance(cure, str)]
-        hints = [
-            f"--set {key}={','.join(raw) if isinstance(raw, tuple) else raw}"
-            for cure in cures
-            for key, raw in cure.items()
-        ]
-        raise InputError(
-            " ".join([objection.refusal, *(_("Try {hint}.").format(hint=h) for h in hints[:1])])
-        )
-    return project
-
-
-def _read(reader: Callable[[Origin], Stage[T]], path: Path, options: dict[str, Any]) -> T:
+def _outline(changes: dict[str, str]) -> Outline:
     try:
-        return terminal.with_progress(
-            reader(Origin(path.name, path, ReadOptions().changed(options)))
-        )
+        return Outline().changed(under("report", changes))
     except InputError as error:
-        raise error.within("data") from None
+        raise error.within("report") from None
 
 
-def _existing(name: str, project: Project) -> Path:
-    if not Path(name).exists():
-        message = _("“{name}” is neither a file nor one of {names}.")
-        names = ", ".join([*project.titles(), BookSample.id])
-        raise InputError(message.format(name=name, names=names), "data")
-    return Path(name)
+def _check_targets(options: argparse.Namespace) -> None:
+    """A slip of the hand must not replace a table with a project or a report."""
+    if options.save and options.save.suffix.lower() != SUFFIX and options.save.exists():
+        message = _("--save replaces only files that end in {suffix}, and {name} does not.")
+        raise InputError(message.format(suffix=SUFFIX, name=options.save.name))
+    if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
+        raise InputError(_("--report takes a name that ends in .html or .pdf."))
+
+
+def _save(project: Project, path: Path) -> None:
+    from engine.saving.packing import packed
+    from gui.export.files import save
+
+    save(path, packed(project))
 
 
 def _export(
     project: Project, views: list[Project], folder: Path, formats: list[str], page: Page
 ) -> None:
-    from gui.system import start_qt
+    start_qt(with_display=False)
 
-    application = start_qt(with_display=False)
+    from gui.export.bundle import write_data, write_figures
 
-    from gui.export.bundle import write_data, write_figure
+    figures = terminal.with_progress(write_data(project, views, folder, formats))
+    terminal.with_progress(write_figures(figures, page))
 
-    for path, plot in terminal.with_progress(write_data(project, views, folder, formats)).items():
-        write_figure(path, plot, page)
-        application.processEvents()
+
+def _report(project: Project, outline: Outline, path: Path) -> None:
+    start_qt(with_display=False)
+
+    from gui.report.writing import write_report
+
+    written = terminal.with_progress(chapters(project, outline))
+    terminal.with_progress(write_report(path, outline, written))

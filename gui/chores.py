@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import InputError
-from engine.progress import Stage
+from engine.progress import Stage, at_once, reporting
 from gui.worker import Job, Report, State, Worker
 
 T = TypeVar("T")
@@ -36,6 +36,17 @@ class Chores(QObject):
         """
         self._waiting.append(Job(lambda: work, (then, otherwise)))
         self._start_next()
+
+    def draw(self, work: Stage[None], then: Callable[[], object]) -> None:
+        """Run work that only the GUI thread may do, with the window answering between its steps."""
+
+        def step(_nothing: None = None) -> None:
+            if (progress := next(work, None)) is None:
+                then()
+            else:
+                self.add(reporting(at_once(lambda: None), progress), step)
+
+        self.add(at_once(lambda: None), step)
 
     def _start_next(self) -> None:
         if self._waiting and not self.worker.is_busy:

@@ -1,4 +1,7 @@
-"""The project that the window is showing, and its history."""
+"""The project that the window is showing, its history, and its file."""
+
+from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -12,13 +15,50 @@ class Document(QObject):
     changed = Signal(Project)
     replaced = Signal()
     released = Signal()
+    started = Signal()
+    standing_changed = Signal()
+    """Of `path`, or of `is_modified`."""
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
         self.history = QUndoStack(self, undoLimit=500)
-        self.is_held = False
+        self.is_held = self.is_modified = False
+        self.path: Path | None = None
+        self.saved = project
+        self.aside: Project | None = None
+        """The user's project, while a lesson has the controls."""
+        self.session = 0
+        """Rises when another project takes this one's place."""
         self._gesture = 0
+
+    @property
+    def work(self) -> Project:
+        """What there is to save. Tables opened or edited in a lesson are the user's work too."""
+        if self.aside is None:
+            return self.project
+        return replace(self.aside, sources={**self.aside.sources, **self.project.own_sources()})
+
+    def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
+        self.session += 1
+        self.aside, self.path, self.saved = None, path, project if is_saved else Project()
+        self.history.clear()
+        self.replaced.emit()
+        self.swap(project)
+        self.started.emit()
+        self.standing_changed.emit()
+
+    def note_saved(self, project: Project, path: Path) -> None:
+        self.saved, self.path = project, path
+        self._compare_with_saved()
+        self.standing_changed.emit()
+
+    def put_aside(self) -> None:
+        self.aside = self.work
+
+    def take_up(self) -> None:
+        work, self.aside = self.work, None
+        self.commit(work)
 
     def commit(self, project: Project) -> None:
         if project != self.project:
@@ -37,6 +77,16 @@ class Document(QObject):
     def swap(self, project: Project) -> None:
         self.project = project
         self.changed.emit(project)
+        self._compare_with_saved()
+
+    def _compare_with_saved(self) -> None:
+        """Merely turning to another tab leaves nothing to save."""
+        was_modified, self.is_modified = (
+            self.is_modified,
+            self.work.on(self.saved.study_id) != self.saved,
+        )
+        if self.is_modified != was_modified:
+            self.standing_changed.emit()
 
 
 class _Step(QUndoCommand):

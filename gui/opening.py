@@ -1,4 +1,4 @@
-"""The window's commands that bring in data. Whatever fails, the data already open stays."""
+"""The window's commands that bring in files. Whatever fails, what is already open stays."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,13 +19,17 @@ from engine.data.source import Source
 from engine.data.tabular import TableData, TestTable
 from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import Stage
+from engine.progress import Stage, at_once
+from engine.saving import SUFFIX
+from engine.teaching.lesson_file import read_lesson
 from gui.preview import Preview
 
 if TYPE_CHECKING:
     from gui.window import Window
 
 Reader = Callable[[Origin], Stage[Any]]
+_TABLES = [*SUFFIXES, ".RData"]
+_LESSON = ".toml"
 
 
 class Opening(QObject):
@@ -34,16 +38,29 @@ class Opening(QObject):
         self._window = window
 
     def choose_file(self) -> None:
-        if path := self._ask(_("Open")):
+        if path := self._ask(_("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]):
             self.open(path)
 
+    def choose_lesson(self) -> None:
+        if path := self._ask(_("Open a lesson"), _("Lessons"), [_LESSON]):
+            self._open_lesson(path)
+
     def open(self, path: Path) -> None:
-        self._load(Origin(path.name, path), open_data, self._use)
+        if path.suffix.lower() == SUFFIX:
+            self._window.saving.open(path)
+        elif path.suffix.lower() == _LESSON:
+            self._open_lesson(path)
+        else:
+            self._load(Origin(path.name, path), open_data, self._remembering(path, self._use))
+
+    def close_table(self) -> None:
+        project = self._window.document.project
+        self._window.document.commit(project.closed(project.source_id))
 
     def choose_test_table(self) -> None:
         if not isinstance(self._window.document.project.chosen, TableData):
             self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
-        elif path := self._ask(_("Open as the test table")):
+        elif path := self._ask(_("Open as the test table"), _("Tables"), _TABLES):
             self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
 
     def paste(self) -> None:
@@ -68,9 +85,20 @@ class Opening(QObject):
                 replace(data.origin, name=data.id), open_data, partial(self._use, replacing=True)
             )
 
-    def _ask(self, title: str) -> Path | None:
-        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".RData"))
-        kinds = _("Tables ({patterns});;All files (*)").format(patterns=patterns)
+    def _open_lesson(self, path: Path) -> None:
+        begin = self._remembering(path, self._window.course.begin)
+        self._window.chores.add(at_once(lambda: read_lesson(path)), begin)
+
+    def _remembering(self, path: Path, use: Callable[[Any], None]) -> Callable[[Any], None]:
+        def used(content: Any) -> None:
+            self._window.saving.remember(path)
+            use(content)
+
+        return used
+
+    def _ask(self, title: str, kind: str, suffixes: list[str]) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+        kinds = f"{kind} ({patterns});;{_('All files')} (*)"
         folder = str(self._window.memory.value("folder", ""))
         name, _kind = QFileDialog.getOpenFileName(self._window, title, folder, kinds)
         if name:

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.i18n import _
 from engine.project import Project
+from engine.saving.unpacking import open_project
 from engine.teaching.lesson import Step, Telling
 from engine.teaching.lesson_file import bundled, read_lesson
 from engine.teaching.prose import Block, Formula
@@ -26,7 +27,9 @@ def rehearse(arguments: Sequence[str]) -> int:
     )
     options = parser.parse_args(arguments)
     lesson = bundled().get(options.lesson) or read_lesson(Path(options.lesson))
-    project = Project()
+    project = (
+        terminal.with_progress(open_project(options.project)) if options.project else Project()
+    )
     print(lesson.title)
     failed = []
     for number, step in enumerate(lesson.steps, 1):

@@ -17,6 +17,7 @@ from engine.project import Project
 from engine.results import Result, Table
 from engine.settings import Nested, Settings
 from gui.export.page import Page
+from gui.report.contents import Outline
 
 T = TypeVar("T")
 _MOST_ROWS = 100
@@ -72,6 +73,7 @@ def reference(study_id: str) -> str:
         *_of_other_options(project.study),
         *of_tables,
         *Page().walk("page."),
+        *Outline().walk("report."),
     ]
     lines += ["", _("settings:")]
     seen = set()

@@ -1,77 +1,69 @@
-"""The main window, which connects the tabs, the document and the workers."""
+"""The main window, which connects the document, the workers and what shows them."""
 
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakSet
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStatusBar, QTabWidget, QWidget
 
-from engine.data import catalogue
+from engine import cache
 from engine.i18n import _
 from engine.project import Project
 from engine.studies import STUDIES
 from gui.chores import Chores
 from gui.document import Document
-from gui.menus import add_menus
+from gui.language import Language
+from gui.menus import menu_bar
+from gui.messages import message_box
 from gui.status import Activity, Banner
 from gui.tab import StudyTab
-from gui.theme import Appearance, icon
+from gui.theme import Appearance, icon, scaled
 from gui.widgets import column
 from gui.worker import Worker
+from gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from gui.export.commands import Exports
     from gui.opening import Opening
+    from gui.saving import Saving
+    from gui.teaching.course import Course
 
 _MESSAGE_MS = 8000
+_USUAL_SIZE = 1280, 720
+_LEAST_PRESENTER_SCALE = 1.25
 
 
 class Window(QMainWindow):
     def __init__(self, memory: QSettings) -> None:
         super().__init__()
-        self.setWindowTitle("Learnscope")
         self.setWindowIcon(icon("learnscope"))
         self.setAcceptDrops(True)
         self.memory = memory
-        self.exported: WeakSet[object] = WeakSet()
-        """Edited tables that are safe in a file."""
+        self.is_presenting = False
+        self._state_before = self.windowState()
+        self.language = Language(str(memory.value("language", "system")), self)
         self.appearance = Appearance(str(memory.value("theme", "system")), self)
         remembered = str(memory.value("study"))
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
-        self.worker, self.chores, self.banner = Worker(self), Chores(self), Banner()
-        self.chores.failed.connect(self.banner.say)
-        self._tabs: dict[str, StudyTab] = {}
-
-        self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName(_("Studies"))
-        self._pages = {name: column() for name in STUDIES}
-        for name, study in STUDIES.items():
-            page = QWidget()
-            page.setLayout(self._pages[name])
-            self.tabs.addTab(page, _(study.title))
-        centre = QWidget()
-        centre.setLayout(column(self.banner, self.tabs, gap=0))
-        self.setCentralWidget(centre)
-        self.activity = Activity(self.worker)
-        self.statusBar().addPermanentWidget(Activity(self.chores.worker))
-        self.statusBar().addPermanentWidget(self.activity)
-        self.statusBar().setFixedHeight(24)
-        self.statusBar().setSizeGripEnabled(False)
-        add_menus(self)
-
-        self.resize(1280, 720)
+        self.worker, self.chores = Worker(self), Chores(self)
+        self.chores.failed.connect(lambda message: self.banner.say(message))
+        self.resize(*_USUAL_SIZE)
         if geometry := memory.value("geometry"):
             self.restoreGeometry(geometry)
-        self._show_current_study(self.document.project)
-        self.document.changed.connect(self._show_current_study)
-        self.tabs.currentChanged.connect(lambda index: self.document.show_study([*STUDIES][index]))
+        self._furnish(explains=memory.value("explain", False, bool) is True)
+        self.document.standing_changed.connect(self._show_title)
+
+    @property
+    def tabs(self) -> QTabWidget:
+        return self.workspace.tabs
 
     @property
     def tab(self) -> StudyTab:
-        return self._tabs[self.document.project.study_id]
+        return self.workspace.tab
+
+    # These load when they are first used, which keeps the start quick.
 
     @cached_property
     def exports(self) -> "Exports":
@@ -85,29 +77,68 @@ class Window(QMainWindow):
 
         return Opening(self)
 
+    @cached_property
+    def saving(self) -> "Saving":
+        from gui.saving import Saving
+
+        return Saving(self)
+
+    @cached_property
+    def course(self) -> "Course":
+        from gui.teaching.course import Course
+
+        course = Course(self.document, self.chores)
+        course.changed.connect(lambda: self.workspace.show_lesson())
+        return course
+
     @property
     def is_idle(self) -> bool:
-        return not self.worker.is_busy and not self.chores.worker.is_busy
+        return not any(worker.is_busy for worker in self.findChildren(Worker))
 
     def say(self, message: str) -> None:
         self.banner.hide()
         self.statusBar().showMessage(message, _MESSAGE_MS)
 
     def stop(self) -> None:
+        """Stop whatever is running, or else leave presenter mode."""
+        if self.is_presenting and self.is_idle:
+            self.toggle_presenting()
         self.worker.stop()
         self.chores.worker.stop()
 
     def command(self, name: str) -> None:
         """Do what a note's button, or a control, asks for by name."""
         {
-            "download": self.opening.download,
-            "open": self.opening.choose_file,
-            "open-test": self.opening.choose_test_table,
-            "paste": self.opening.paste,
-            "reread": self.opening.reread,
+            "download": lambda: self.opening.download(),
+            "open": lambda: self.opening.choose_file(),
+            "open-test": lambda: self.opening.choose_test_table(),
+            "paste": lambda: self.opening.paste(),
+            "reread": lambda: self.opening.reread(),
             "notes": self._show_notes,
             "metrics": self._judge_in_metrics,
+            "pin": self.workspace.toggle_pin,
         }[name]()
+
+    def speak(self, language: str) -> None:
+        self.worker.stop()
+        self.language.choose(language)
+        cache.forget()
+        self._refurnish()
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def toggle_presenting(self) -> None:
+        self.is_presenting = not self.is_presenting
+        screen, (width, height) = self.screen().size(), _USUAL_SIZE
+        fitting = min(screen.width() / width, screen.height() / height)
+        self.appearance.set_scale(max(fitting, _LEAST_PRESENTER_SCALE) if self.is_presenting else 1)
+        if self.is_presenting:
+            self._state_before = self.windowState()
+            self.showFullScreen()
+        self._refurnish()
+        if not self.is_presenting:
+            self.setWindowState(self._state_before)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -116,19 +147,51 @@ class Window(QMainWindow):
         for url in filter(QUrl.isLocalFile, event.mimeData().urls()):
             self.opening.open(Path(url.toLocalFile()))
 
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.isVisible() and not self._may_lose_edits():
+        if self.isVisible() and not self.saving.may_discard(retry=self.close):
             event.ignore()
             return
-        self.memory.setValue("geometry", self.saveGeometry())
-        self.memory.setValue("study", self.document.project.study_id)
-        self.memory.setValue("theme", self.appearance.scheme)
+        if self.is_presenting:
+            self.setWindowState(self._state_before)
+        remembered = {
+            "geometry": self.saveGeometry(),
+            "study": self.document.project.study_id,
+            "theme": self.appearance.scheme,
+            "language": self.language.choice,
+            "explain": self.workspace.explain_button.isChecked(),
+        }
+        for key, value in remembered.items():
+            self.memory.setValue(key, value)
         self.hide()
-        self.worker.shut_down()
-        self.chores.worker.shut_down()
+        for worker in self.findChildren(Worker):
+            worker.shut_down()
+
+    def _refurnish(self) -> None:
+        """Widgets take their words and sizes when they are built."""
+        self.workspace.retire()
+        for action in self.actions():
+            self.removeAction(action)
+        self._furnish(self.workspace.explain_button.isChecked())
+
+    def _furnish(self, explains: bool) -> None:
+        self.banner, self.workspace = Banner(), Workspace(self, explains)
+        centre = QWidget()
+        centre.setLayout(column(self.banner, self.workspace, gap=0))
+        self.setCentralWidget(centre)
+        self.activity, status = Activity(self.worker), QStatusBar(sizeGripEnabled=False)
+        status.addPermanentWidget(Activity(self.chores.worker))
+        status.addPermanentWidget(self.activity)
+        status.setFixedHeight(scaled(24))
+        self.setStatusBar(status)
+        self.setMenuBar(menu_bar(self))
+        if self.is_presenting:
+            self.menuBar().hide()
+        self._show_title()
+
+    def _show_title(self) -> None:
+        name = self.document.path.stem.replace("[*]", "[*][*]") if self.document.path else ""
+        self.setWindowTitle(f"{name}[*] – Learnscope" if name else "Learnscope[*]")
+        self.setWindowModified(self.document.is_modified)
 
     def _judge_in_metrics(self) -> None:
         project = self.document.project
@@ -136,53 +199,4 @@ class Window(QMainWindow):
 
     def _show_notes(self) -> None:
         notes = self.tab.results.result.notes if self.tab.results.result else ()
-        box = self._message_box(_("Notes"), "\n\n".join(note.text for note in notes))
-        box.open()
-
-    def _may_lose_edits(self) -> bool:
-        own = [
-            s for name, s in self.document.project.sources.items() if name not in catalogue.titles()
-        ]
-        tables = {source.title: getattr(source, "table", None) for source in own}
-        edited = [
-            title
-            for title, table in tables.items()
-            if table is not None and table.is_edited and table not in self.exported
-        ]
-        if not edited:
-            return True
-        text = _(
-            "Your edits to {names} will be lost. To keep them, export the table from the Data tab."
-        )
-        box = self._message_box(_("Quit Learnscope?"), text.format(names=", ".join(edited)))
-        box.setStandardButtons(
-            QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel
-        )
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        return box.exec() == QMessageBox.StandardButton.Discard
-
-    def _message_box(self, title: str, text: str) -> QMessageBox:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, title, "", parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(text)
-        box.finished.connect(box.deleteLater)
-        return box
-
-    def _show_current_study(self, project: Project) -> None:
-        if project.study_id not in self._tabs:
-            self._add_tab(project)
-        self.tabs.setCurrentIndex([*STUDIES].index(project.study_id))
-
-    def _add_tab(self, project: Project) -> None:
-        """Tabs are built when they are first shown, which keeps the start quick."""
-        tab = self._tabs[project.study_id] = StudyTab(
-            project.study_id, self.document, self.appearance.theme
-        )
-        self._pages[project.study_id].addWidget(tab)
-        tab.run_requested.connect(self.worker.submit)
-        self.worker.reported.connect(tab.receive)
-        self.appearance.changed.connect(tab.results.set_theme)
-        tab.results.export_requested.connect(lambda card, how: self.exports.of_card(card, how))
-        tab.commanded.connect(self.command)
-        tab.results.refused.connect(self.banner.say)
-        tab.follow(project)
+        message_box(self, _("Notes"), "\n\n".join(note.text for note in notes)).open()

@@ -75,6 +75,10 @@ class Step:
     claims: Sequence[Claim]
     map: Map | None
 
+    @property
+    def hides_something(self) -> bool:
+        return bool(self.then or self.choices or str(self.question))
+
     def revealed(self, project: Project) -> Project:
         start = self.setup.applied(project)
         return (start.pinning(start) if self.pin else start).changed(self.then)
@@ -97,11 +101,6 @@ class Step:
 class Lesson:
     title: Prose
     steps: Sequence[Step]
-
-
-def ended(project: Project, before: Project) -> Project:
-    """The work from before a lesson, with any data that was opened or edited during it."""
-    return replace(before, sources={**before.sources, **project.own_sources()})
 
 
 def _facts(project: Project) -> Stage[Facts]:

@@ -1,6 +1,6 @@
 """A whole tab as a folder of files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from engine.progress import Progress, Stage, answer
@@ -41,7 +41,9 @@ def write_data(
     return {Path(f"{stem}-{key}.{suffix}"): plot for key, plot in plots.items() for suffix in drawn}
 
 
-def write_figure(path: Path, plot: Plot, page: Page) -> None:
+def write_figures(figures: Mapping[Path, Plot], page: Page) -> Stage[None]:
     from gui.export.figures import figure_bytes
 
-    save(path, figure_bytes(plot, path.suffix[1:].lower(), page))
+    for done, (path, plot) in enumerate(figures.items()):
+        yield Progress(done, len(figures))
+        save(path, figure_bytes(plot, path.suffix[1:].lower(), page))

@@ -10,11 +10,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.command import command_for
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import answer, at_once
 from engine.results import Plot, Result, Table
-from gui.export.bundle import write_data, write_figure
+from gui.export.bundle import write_data, write_figures
 from gui.export.clipboard import clipboard_text
 from gui.export.dialogs import PageDialog, ask_for_file
 from gui.export.files import save
@@ -22,6 +23,8 @@ from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from gui.export.tables import WRITERS, numbers_of
 from gui.grid import GridCard
 from gui.plot.card import PlotCard
+from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters
+from gui.report.dialog import ReportDialog
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -31,7 +34,7 @@ class Exports(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window = window
-        self._page = Page()
+        self._page, self._outline, self._report_suffix = Page(), Outline(), "html"
         self._formats = {False: ["png"], True: ["png", "pdf", "csv"]}
 
     def of_current_plot(self, command: str) -> None:
@@ -68,6 +71,37 @@ class Exports(QObject):
         work = write_data(project, project.views(), folder, formats)
         self._window.chores.add(work, partial(self._write_figures, folder, self._page))
 
+    def report(self) -> None:
+        """What was typed into the dialog is kept for the next report, even after Cancel."""
+        project = self._window.document.project
+        tabs = self._outline.tabs or (project.study_id,)
+        dialog = ReportDialog(
+            self._window, self._outline.changed({"tabs": tabs}), self._report_suffix
+        )
+        accepted = dialog.exec()
+        outline, suffix = self._outline, self._report_suffix = dialog.outline, dialog.suffix
+        dialog.deleteLater()
+        formats = {suffix: REPORT_FORMATS[suffix], **REPORT_FORMATS}
+        if accepted and (path := self._ask_for_file("report", formats, "learnscope")):
+            self._window.chores.add(
+                chapters(project, outline), partial(self._write_report, path, outline)
+            )
+
+    def command(self) -> None:
+        document, project = self._window.document, self._window.tab.shown
+        saved = (document.path, document.saved) if document.path else None
+        if project is not None:
+            self._copy(
+                partial(command_for, project, saved),
+                lambda line: _("Copied: {command}").format(command=line),
+            )
+
+    def _write_report(self, path: Path, outline: Outline, written: list[Chapter]) -> None:
+        from gui.report.writing import write_report
+
+        work = write_report(path, outline, written)
+        self._window.chores.draw(work, partial(self._say_done, path))
+
     def _of_plot(self, card: PlotCard, command: str) -> None:
         key, as_seen = card.plot.key, card.view.figure.as_seen
         if command == "copy":
@@ -82,11 +116,11 @@ class Exports(QObject):
             self._with_result(lambda result: write({target: as_seen(result.plot(key))}))
 
     def _of_grid(self, card: GridCard, command: str) -> None:
-        data, table = card.view.cells.source, card.view.whole()
+        table = card.view.whole()
         if command == "copy":
             self._copy_table(table)
-        elif data and (path := self._ask_for_file("table", TABLE_FORMATS)):
-            self._write_table(path, lambda: table, holding=data.table)
+        elif path := self._ask_for_file("table", TABLE_FORMATS):
+            self._write_table(path, lambda: table)
 
     def _ask_for_figure_file(self, key: str) -> Path | None:
         if not (formats := self._ask_for_page(several=False)):
@@ -101,11 +135,14 @@ class Exports(QObject):
             self._window.chores.add(work, then)
 
     def _copy_table(self, table: Table) -> None:
-        self._window.chores.add(at_once(lambda: clipboard_text(table)), self._copy_text)
+        self._copy(lambda: clipboard_text(table), lambda _text: _("Copied the table."))
 
-    def _copy_text(self, text: str) -> None:
-        QGuiApplication.clipboard().setText(text)
-        self._window.say(_("Copied the table."))
+    def _copy(self, text: Callable[[], str], message: Callable[[str], str]) -> None:
+        def copy(made: str) -> None:
+            QGuiApplication.clipboard().setText(made)
+            self._window.say(message(made))
+
+        self._window.chores.add(at_once(text), copy)
 
     def _copy_figure(self, plot: Plot) -> None:
         from gui.export.figures import figure_image
@@ -113,24 +150,12 @@ class Exports(QObject):
         QGuiApplication.clipboard().setImage(figure_image(plot, self._page))
         self._window.say(_("Copied the figure."))
 
-    def _write_table(self, path: Path, table: Callable[[], Table], holding: object = None) -> None:
-        def done(_nothing: None) -> None:
-            self._window.exported.update([holding] if holding is not None else [])
-            self._say_done(path)
-
+    def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
         work = at_once(lambda: save(path, WRITERS[path.suffix[1:].lower()](table())))
-        self._window.chores.add(work, done)
+        self._window.chores.add(work, lambda _nothing: self._say_done(path))
 
     def _write_figures(self, place: Path, page: Page, figures: Mapping[Path, Plot]) -> None:
-        """Draw one figure, and queue the rest, so that the window answers in between."""
-        if not figures:
-            self._say_done(place)
-            return
-        (path, plot), *rest = figures.items()
-        write_figure(path, plot, page)
-        self._window.chores.add(
-            at_once(lambda: dict(rest)), partial(self._write_figures, place, page)
-        )
+        self._window.chores.draw(write_figures(figures, page), partial(self._say_done, place))
 
     def _say_done(self, place: Path) -> None:
         self._window.say(_("Exported to {place}").format(place=place))
@@ -148,10 +173,10 @@ class Exports(QObject):
         self._page, self._formats[several] = dialog.page, dialog.formats
         return dialog.formats
 
-    def _ask_for_file(self, key: str, formats: Mapping[str, str]) -> Path | None:
-        name = f"{self._window.document.project.study_id}-{key.replace('_', '-')}"
+    def _ask_for_file(self, key: str, formats: Mapping[str, str], stem: str = "") -> Path | None:
+        name = f"{stem or self._window.document.project.study_id}-{key.replace('_', '-')}"
         try:
-            path = ask_for_file(self._window, self._folder / name, formats)
+            path = ask_for_file(self._window, self._folder / name, formats, _("Export"))
         except InputError as error:
             self._window.banner.say(error.message)
             return None

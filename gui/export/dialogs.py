@@ -85,10 +85,12 @@ class PageDialog(QDialog):
         self.export_button.setEnabled(bool(self.formats) and not problems)
 
 
-def ask_for_file(parent: QWidget, suggested: Path, formats: Mapping[str, str]) -> Path | None:
+def ask_for_file(
+    parent: QWidget, suggested: Path, formats: Mapping[str, str], title: str
+) -> Path | None:
     """A path that ends in one of the formats' suffixes."""
-    filters = {f"{title} (*.{suffix})": suffix for suffix, title in formats.items()}
-    dialog = QFileDialog(parent, _("Export"), str(suggested), ";;".join(filters))
+    filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in formats.items()}
+    dialog = QFileDialog(parent, title, str(suggested), ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it asks before replacing the right file.
     dialog.setDefaultSuffix(next(iter(formats)))
@@ -96,7 +98,7 @@ def ask_for_file(parent: QWidget, suggested: Path, formats: Mapping[str, str]) -
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if path and path.suffix[1:].lower() not in formats:
-        message = _("Nothing was exported: the name {name} must end in {suffixes}.")
+        message = _("Nothing was written: the name {name} must end in {suffixes}.")
         raise InputError(
             message.format(name=path.name, suffixes=", ".join(f".{s}" for s in formats))
         )

@@ -64,6 +64,11 @@ def _pdf(plot: Plot, page: Page, buffer: QBuffer) -> QPdfWriter:
 
 
 def _paint(plot: Plot, page: Page, device: QPaintDevice) -> None:
+    with QPainter(device) as target:
+        paint_figure(plot, page, target, QRectF(0, 0, device.width(), device.height()))
+
+
+def paint_figure(plot: Plot, page: Page, target: QPainter, place: QRectF) -> None:
     theme, size = DARK if page.background == "dark" else LIGHT, QSize(*page.dots(DPI))
     view = pg.GraphicsView(background=None)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -76,15 +81,17 @@ def _paint(plot: Plot, page: Page, device: QPaintDevice) -> None:
         if hasattr(item, "setExportMode"):
             item.setExportMode(True, {"antialias": True})
     area = QRectF(0, 0, size.width(), size.height())
-    with QPainter(device) as target:
-        target.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
-        )
-        target.fillRect(0, 0, device.width() + 1, device.height() + 1, QColor(theme.card))
-        target.scale(device.width() / size.width(), device.height() / size.height())
-        relay = Relay(target, size)
-        view.scene().prepareForPaint()
-        with QPainter(relay) as painter:
-            view.scene().render(painter, area, area)
+    target.save()
+    target.setRenderHints(
+        QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
+    )
+    target.fillRect(place.adjusted(0, 0, 1, 1), QColor(theme.card))
+    target.translate(place.topLeft())
+    target.scale(place.width() / size.width(), place.height() / size.height())
+    relay = Relay(target, size)
+    view.scene().prepareForPaint()
+    with QPainter(relay) as painter:
+        view.scene().render(painter, area, area)
+    target.restore()
     view.close()
     view.deleteLater()

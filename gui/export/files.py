@@ -19,9 +19,9 @@ def save(path: Path, content: bytes) -> None:
         raise _failure(path, file.errorString())
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, private: bool = False) -> None:
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
     except OSError as error:
         raise _failure(path, error.strerror or str(error)) from None
 

@@ -1,0 +1,1 @@
+"""A report of chosen tabs, as one HTML file or a PDF."""

@@ -1,0 +1,103 @@
+"""The window's commands that open, save and replace the whole project."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMessageBox
+
+from engine.errors import InputError
+from engine.i18n import _
+from engine.progress import at_once
+from engine.project import Project
+from engine.saving import SUFFIX
+from engine.saving.packing import packed
+from engine.saving.unpacking import open_project
+from gui.export.dialogs import ask_for_file
+from gui.export.files import save
+from gui.messages import message_box
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+_MOST_RECENT = 10
+_Button = QMessageBox.StandardButton
+
+
+class Saving(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+
+    @property
+    def recent(self) -> list[Path]:
+        names = self._window.memory.value("recent", [], list)
+        return [Path(str(name)) for name in names] if isinstance(names, list) else []
+
+    def remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *self.recent]))[:_MOST_RECENT]
+        self._window.memory.setValue("recent", list(map(str, paths)))
+
+    def new_project(self) -> None:
+        if self.may_discard(retry=self.new_project):
+            self._document.start(Project(self._document.project.study_id))
+
+    def open(self, path: Path) -> None:
+        """The file is read first, so that nobody gives up their work for one that is damaged."""
+        self._window.chores.add(open_project(path), partial(self._use, path.absolute()))
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._document.path:
+            self._write(self._document.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        window = self._window
+        folder = Path(str(window.memory.value("folder", Path.home())))
+        suggested = self._document.path or folder / _("project")
+        try:
+            formats = {SUFFIX[1:]: _("Learnscope project")}
+            if path := ask_for_file(window, suggested, formats, _("Save the project")):
+                window.memory.setValue("folder", str(path.parent))
+                self._write(path, then)
+        except InputError as error:
+            window.banner.say(error.message)
+
+    def may_discard(self, retry: Callable[[], object]) -> bool:
+        """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
+        if not self._document.is_modified:
+            return True
+        path = self._document.path
+        question = _("Save your changes to {name}?") if path else _("Save your work as a project?")
+        box = message_box(self._window, _("Unsaved work"), question.format(name=path and path.name))
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.button(_Button.Discard).setText(_("Don’t Save"))
+        box.setDefaultButton(_Button.Save)
+        if (answer := box.exec()) == _Button.Save:
+            self.save(then=retry)
+        return answer == _Button.Discard
+
+    def _use(self, path: Path, project: Project) -> None:
+        # After a save the file may be the one just written, so it is read again.
+        if self.may_discard(retry=partial(self.open, path)):
+            self._document.start(project, path)
+            self.remember(path)
+            self._window.say(_("Opened: {title}").format(title=path.name))
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        work, session = self._document.work, self._document.session
+
+        def done(_nothing: None) -> None:
+            if self._document.session == session:
+                self._document.note_saved(work, path)
+            self.remember(path)
+            tables = ", ".join(_(source.title) for source in work.own_sources().values())
+            message = _("Saved {name}, with {tables} in it.") if tables else _("Saved {name}.")
+            self._window.say(message.format(name=path.name, tables=tables))
+            if then:
+                then()
+
+        self._window.chores.add(at_once(lambda: save(path, packed(work))), done)

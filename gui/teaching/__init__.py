@@ -1,0 +1,1 @@
+"""The panels beside the tabs: Explain, and a lesson."""

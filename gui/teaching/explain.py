@@ -1,0 +1,54 @@
+"""The Explain panel, which follows the result in view."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.i18n import _
+from engine.progress import at_once
+from engine.results import Result
+from engine.teaching.explanation import explanation
+from engine.teaching.facts import Facts
+from gui.tab import StudyTab
+from gui.teaching.prose_view import MARGIN, ProseView, scrolling
+from gui.widgets import column
+from gui.worker import Job, Report, State, Worker
+
+# A formula takes about a frame's time to typeset, so a drag's words trail its plots a little.
+_PAUSE_MS = 120
+
+
+class ExplainPanel(QWidget):
+    def __init__(self, current_tab: Callable[[], StudyTab]) -> None:
+        super().__init__()
+        self._current_tab = current_tab
+        self._explained: Result | None = None
+        self.prose = ProseView()
+        scroller = scrolling(column(self.prose, None, margin=MARGIN))
+        scroller.setAccessibleName(_("Explain"))
+        self.setLayout(column(scroller))
+        self._worker = Worker(self)
+        self._worker.reported.connect(self._receive)
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._refresh)
+
+    def refresh_soon(self) -> None:
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        tab = self._current_tab()
+        project, result = tab.shown, tab.results.result
+        if result is not self._explained:
+            self._explained = result
+            facts = Facts(project, result) if project and result else None
+            self._worker.submit(Job(lambda: at_once(lambda: explanation(facts) if facts else [])))
+
+    def _receive(self, report: Report) -> None:
+        if report.state in (State.FINISHED, State.FAILED):
+            self.prose.show_blocks(report.value or [])

@@ -1,0 +1,151 @@
+"""A lesson's step: its words, its map, the choices, and the way on."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from engine.i18n import _
+from engine.settings import Changes
+from engine.teaching.maps import map_plot, spot_name
+from engine.teaching.prose import Block, Paragraph, Span
+from gui.form.chosen import ComboBox
+from gui.plot.view import PlotView
+from gui.teaching.course import Course
+from gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scrolling
+from gui.theme import GAP, Appearance, scaled
+from gui.widgets import column, discard, icon_button, label, row
+
+_MAP_HEIGHT = 390
+
+
+class LessonPanel(QWidget):
+    def __init__(self, course: Course, appearance: Appearance) -> None:
+        super().__init__()
+        self._course = course
+        self._shown: object = None
+        self.title, self.place = label(role="heading", wrap=True), label(role="quiet")
+        self.problem, self.verdict = label(role="problem", wrap=True), label(role="title")
+        self.text, self.question, self.outcome = ProseView(), ProseView(), ProseView()
+        self.choices: list[_Choice] = []
+        self._choice_rows = column(gap=GAP - 2)
+
+        self.map = PlotView(appearance.theme, title_inset=0)
+        self.map.setFixedHeight(scaled(_MAP_HEIGHT))
+        self.map.edited.connect(self._visit_pressed)
+        appearance.changed.connect(self.map.set_theme)
+        self.spots = ComboBox()
+        self.spots.setAccessibleName(_("Places on the map"))
+        self.spots.setPlaceholderText(_("Click the map, or choose here…"))
+        self.spots.activated.connect(lambda index: self._visit(self.spots.itemData(index)))
+
+        self.end_button = icon_button(
+            "close", _("End the lesson, and return to your work"), course.end
+        )
+        self.back_button, self.next_button = QPushButton(_("Back")), QPushButton()
+        self.back_button.clicked.connect(course.go_back)
+        self.next_button.clicked.connect(course.advance)
+        self.next_button.setDefault(True)
+        asking = (self.question, self._choice_rows, self.verdict, self.outcome)
+        body = column(self.problem, self.text, self.map, self.spots, *asking, None, margin=MARGIN)
+        self._scroller = scrolling(body)
+        self._scroller.setAccessibleName(_("Lesson"))
+        head = row(self.title, self.end_button)
+        head.setStretch(0, 1)
+        head.setContentsMargins(scaled(MARGIN), scaled(GAP), scaled(GAP), 0)
+        foot = row(self.back_button, None, self.place, None, self.next_button, margin=MARGIN)
+        self.setLayout(column(head, self._scroller, foot, gap=0))
+        course.changed.connect(self._refresh)
+        if course.telling:  # in the language of the panel that this one replaces
+            course.retell()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        course = self._course
+        if course.lesson is None:
+            return
+        step, telling = course.step, course.telling
+        self.title.setText(str(course.lesson.title))
+        self.place.setText(f"{course.number + 1} / {len(course.lesson.steps)}")
+        self.back_button.setEnabled(course.number > 0)
+        onward = _("Finish") if course.is_last else _("Next")
+        self.next_button.setText(onward if course.is_revealed or course.problem else _("Show"))
+        self.problem.setText(course.problem)
+        self.problem.setVisible(bool(course.problem))
+        heading = [Paragraph((Span(str(step.title)),), "heading")] if str(step.title) else []
+        self.text.show_blocks([*heading, *(telling.text if telling else ())])
+        self.question.show_blocks(list(map(_bold, telling.question)) if telling else [])
+        self.outcome.show_blocks(telling.outcome if telling and course.is_revealed else [])
+        if self._shown != (step, telling):
+            self._shown = step, telling
+            self._lay_out_step()
+        self._mark_choices()
+
+    def _lay_out_step(self) -> None:
+        step, telling = self._course.step, self._course.telling
+        while self.choices:
+            discard(self.choices.pop())
+        for number, text in enumerate(telling.choices if telling else ()):
+            self.choices.append(_Choice(text))
+            self.choices[-1].clicked.connect(partial(self._course.reveal, number))
+            self._choice_rows.addWidget(self.choices[-1])
+        chart = step.map if telling else None
+        self.spots.clear()
+        for number, spot in enumerate(chart.spots if chart else ()):
+            if spot.setup:
+                self.spots.addItem(spot_name(spot), number)
+        self.spots.setVisible(self.spots.count() > 0)
+        self.map.setVisible(chart is not None)
+        if chart:
+            self.map.figure.show_plot(map_plot(chart))
+        self._scroller.verticalScrollBar().setValue(0)
+
+    def _mark_choices(self) -> None:
+        course, answer = self._course, self._course.step.answer
+        for number, choice in enumerate(self.choices):
+            marks = {course.guess: "wrong", answer: "right"} if course.is_revealed else {}
+            choice.mark(marks.get(number, ""), can_pick=not course.is_revealed)
+        self.verdict.setText(_("You predicted it.") if course.guess == answer else _("Not quite."))
+        self.verdict.setVisible(course.guess is not None)
+        if course.is_revealed and course.step.hides_something and not self.map.underMouse():
+            self.next_button.setFocus()
+            QTimer.singleShot(50, self, self._scroll_to_outcome)
+
+    def _scroll_to_outcome(self) -> None:
+        top = next((part for part in (*self.choices, self.outcome) if part.isVisible()), self.text)
+        self._scroller.verticalScrollBar().setValue(top.y() - scaled(GAP))
+
+    def _visit_pressed(self, changes: Changes) -> None:
+        self._visit(changes["spot"])
+
+    def _visit(self, number: int) -> None:
+        if (chart := self._course.step.map) and (setup := chart.spots[number].setup):
+            self._course.visit(setup)
+            self.map.figure.show_plot(map_plot(chart, number))
+            self.spots.setCurrentIndex(self.spots.findData(number))
+
+
+class _Choice(QPushButton):
+    """A button whose words wrap."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.setObjectName("choice")
+        self.setAccessibleName(text)
+        self._sign, words = label(), label(text, wrap=True)
+        self._sign.setFixedWidth(scaled(12))
+        layout = row(self._sign, words, gap=GAP // 2, margin=GAP - 2)
+        self.setLayout(layout)
+        self.setFixedHeight(layout.heightForWidth(scaled(TEXT_WIDTH)))
+
+    def mark(self, verdict: str, can_pick: bool) -> None:
+        self._sign.setText({"right": "✓", "wrong": "✗"}.get(verdict, "○" if can_pick else ""))
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not can_pick)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if can_pick else Qt.FocusPolicy.NoFocus)
+        self.setProperty("verdict", verdict)
+        self.style().polish(self)
+
+
+def _bold(block: Block) -> Block:
+    return replace(block, role="heading") if isinstance(block, Paragraph) else block
