@@ -97,7 +97,9 @@ class Number(Kind):
     optional: str = ""
 
     def parse(self, raw: Any) -> float | None:
-        if self.optional and (raw is None or str(raw).strip().lower() in {"", self.optional}):
+        if self.optional and (
+            raw is None or str(raw).strip().lower() in {"", self.optional, _(self.optional)}
+        ):
             return None
         try:
             value = _typed_number(raw) if isinstance(raw, str) else float(raw)

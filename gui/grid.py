@@ -34,7 +34,7 @@ def as_table(data: TableData) -> Table:
         Column(each.name, each.name, cells(each), 15, aligned=False)
         for each in data.typed.variables
     ]
-    return Table("table", data.title, columns)
+    return Table("table", _(data.title), columns)
 
 
 class GridModel(TableModel):

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 import time
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -41,18 +42,31 @@ def with_progress(stage: Stage[T]) -> T:
 
 
 def report(result: Result) -> str:
-    width = max((len(value.label) for value in result.values), default=0)
-    values = [f"{v.label:{width}}  {readable(v.value, max(v.digits, 5))}" for v in result.values]
+    width = max((_width(value.label) for value in result.values), default=0)
+    values = [
+        f"{_padded(v.label, width, to_left=True)}  {readable(v.value, max(v.digits, 5))}"
+        for v in result.values
+    ]
     parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]
     return "\n\n".join(parts)
+
+
+def _width(text: str) -> int:
+    """Hangul and other wide letters take two columns of a terminal."""
+    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+
+
+def _padded(text: str, width: int, to_left: bool) -> str:
+    room = " " * (width - _width(text))
+    return text + room if to_left else room + text
 
 
 def _table(table: Table) -> str:
     head = replace(table, columns=[replace(c, cells=c.cells[:_MOST_ROWS]) for c in table.columns])
     rows = [tuple(column.label for column in table.columns), *readable_rows(head)]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    pads = [str.ljust if is_text(column) else str.rjust for column in table.columns]
-    lines = ["  ".join(p(c, w) for p, c, w in zip(pads, row, widths, strict=True)) for row in rows]
+    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
+    to_left = [is_text(column) for column in table.columns]
+    lines = ["  ".join(map(_padded, row, widths, to_left)) for row in rows]
     if len(table) > _MOST_ROWS:
         lines.append(
             _("… {rows:,} rows in all. --json and --out give every one.").format(rows=len(table))

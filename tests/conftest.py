@@ -3,6 +3,7 @@ from pathlib import Path
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["LANGUAGE"] = "en"
 
 import pytest
 from hypothesis import settings

@@ -11,7 +11,7 @@ from engine.data.reading.limits import MOST_COLUMNS
 from engine.data.table import DataTable, Variable, number_in
 from engine.data.tabular import TableData
 from engine.errors import InputError
-from engine.i18n import _
+from engine.i18n import N_, _
 from engine.settings import Changes
 
 _NAME_LISTS = ("features", "categorical", "numeric")
@@ -94,11 +94,11 @@ def set_kind(data: TableData, name: str, categorical: bool) -> Changes:
 
 
 def roles_of(data: TableData) -> dict[str, str]:
-    roles = dict.fromkeys(data.table.by_name, "ignored")
+    roles = dict.fromkeys(data.table.by_name, N_("ignored"))
     return (
         roles
-        | {each.name: "predictor" for each in data.predictors}
-        | {data.response.name: "response"}
+        | {each.name: N_("predictor") for each in data.predictors}
+        | {data.response.name: N_("response")}
     )
 
 

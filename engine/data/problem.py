@@ -173,7 +173,9 @@ def _exposure(table: DataTable, name: str, rows: Ints) -> Floats | None:
 def _notes(data: TableData, rows: int) -> list[str]:
     notes = []
     if data.unusable and not data.features:
-        left_out = [f"{name} ({why})" for name, why in data.unusable.items() if name != data.target]
+        left_out = [
+            f"{name} ({_(why)})" for name, why in data.unusable.items() if name != data.target
+        ]
         if left_out:
             notes.append(_("Not used as predictors: {names}.").format(names=some(left_out)))
     if dropped := len(data.table) - rows:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.table import DataTable, Variable, some
 from engine.errors import InputError
-from engine.i18n import _
+from engine.i18n import N_, _
 
 _INDEX_NAME = re.compile(
     r"(?i:(^|[\W_])(id|idx|index|key|no|nr|obs|row|rownames|번호|순번)$|^(id[\W_]|#$)"
@@ -23,16 +23,16 @@ def why_unusable(table: DataTable, variable: Variable) -> str:
     """Why a column is by default neither response nor predictor, or "" if it may be one."""
     present = len(table) - variable.missing
     if not present:
-        return _("empty")
+        return N_("empty")
     if variable is table.variables[0] and (
         variable.name in table.unnamed or variable.name == "Unnamed: 0"
     ):
-        return _("an index")
+        return N_("an index")
     if variable.levels is not None:
         # In a hand-typed table of a few rows, even real categories rarely repeat.
         mostly = (0.5 if present >= 20 else 0.8) * present
-        return _("mostly distinct text") if variable.distinct > max(mostly, 3) else ""
-    return _("an index") if _is_numbered_index(variable, present) else ""
+        return N_("mostly distinct text") if variable.distinct > max(mostly, 3) else ""
+    return N_("an index") if _is_numbered_index(variable, present) else ""
 
 
 def _is_numbered_index(variable: Variable, present: int) -> bool:

@@ -52,7 +52,8 @@ FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True)
 
 def traits(is_parametric: bool, is_lazy: bool) -> str:
     kind = _("Parametric") if is_parametric else _("Non-parametric")
-    return f"{kind}, {_('lazy') if is_lazy else _('eager')}"
+    learning = _("lazy") if is_lazy else _("eager")
+    return f"{kind}, {learning}"
 
 
 class Model(Option, ABC):

@@ -45,7 +45,8 @@ def _place(plot: Plot, x: float, y: float) -> list[str]:
 def _under(mark: Mark, at: Press) -> Iterator[str]:
     if isinstance(mark, Bars):
         for bar in np.flatnonzero((mark.left <= at.x) & (at.x <= mark.right))[:1]:
-            yield f"{mark.label or _('Height')}: {mark.top[bar] - mark.bottom[bar]:.6g}"
+            name = mark.label or _("Height")
+            yield f"{name}: {mark.top[bar] - mark.bottom[bar]:.6g}"
     if not isinstance(mark, Band | Boxes | Regions):
         return
     column = np.abs(mark.x - at.x).argmin()

@@ -6,7 +6,9 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
+from engine.results import Column, Result, Table
 from gui.cli import main
+from gui.terminal import report
 from tests.support import run
 
 
@@ -121,3 +123,9 @@ def test_no_heavy_library_loads_before_the_first_plot(tmp_path):
         "print({'scipy', 'pandas', 'numba', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_columns_line_up_when_letters_are_two_places_wide():
+    columns = [Column("a", "이름", ["x", "평균값"]), Column("b", "n", [1, 22])]
+    lines = report(Result([], [], [Table("t", "", columns)])).strip().splitlines()
+    assert lines == ["이름     n", "x        1", "평균값  22"]

@@ -103,7 +103,7 @@ class DataStudy(Study):
 def _notes(data: TableData) -> list[Note]:
     notes = [Note(text) for text in data.table.notes]
     if data.unusable and not data.features and len(data.table):
-        left_out = some([f"{name} ({why})" for name, why in data.unusable.items()])
+        left_out = some([f"{name} ({_(why)})" for name, why in data.unusable.items()])
         notes.append(Note(_("Not used by default: {names}.").format(names=left_out)))
     if could_be_classes(data.response):
         text = _("The response “{name}” has a few whole values, and is taken as a number.")
@@ -112,5 +112,5 @@ def _notes(data: TableData) -> list[Note]:
     if data.origin and data.origin.applicable:
         notes.append(Note(data.origin.described(), {_("Preview and change…"): "reread"}))
     if data.credit:
-        notes.append(Note(_("Source: {credit}").format(credit=data.credit)))
+        notes.append(Note(_("Source: {credit}").format(credit=_(data.credit))))
     return notes

@@ -48,7 +48,7 @@ def table(data: TableData) -> Table:
         "sd": _("SD"),
         "levels": _("Levels"),
     }
-    kinds = ["numeric" if each.levels is None else "categorical" for each in variables]
+    kinds = [_("numeric") if each.levels is None else _("categorical") for each in variables]
     roles = roles_of(data)
     return Table(
         "columns",
@@ -56,7 +56,7 @@ def table(data: TableData) -> Table:
         [
             Column("name", _("Name"), [each.name for each in variables]),
             Column("kind", _("Kind"), kinds),
-            Column("role", _("Role"), [roles[each.name] for each in variables]),
+            Column("role", _("Role"), [_(roles[each.name]) for each in variables]),
             Column("missing", _("Missing"), [each.missing for each in variables]),
             *(Column(key, label, parts[key], aligned=False) for key, label in labels.items()),
         ],

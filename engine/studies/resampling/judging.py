@@ -102,7 +102,7 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
             3,
         ),
         Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1)), 3),
-        Column("fits", _("Fits"), fits),
+        Column("fits", _("Fits needed"), fits),
     ]
     values = [
         Value("true_error", _("True error"), truth.mean()),

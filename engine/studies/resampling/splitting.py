@@ -55,7 +55,7 @@ def _diagram(pool: Pool, plan: Plan) -> Plot:
     if plan.is_bootstrap:
         marks += [
             _runs("twice", shown, 2, Ink.TRAIN, 0.6, _("Twice")),
-            _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("More")),
+            _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("Three or more")),
         ]
     marks.append(
         _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if plan.is_bootstrap else _("Tests"))
