@@ -13,7 +13,7 @@ from engine.results import Axis, Cell, Column, Note, Plot, Result, Table, plain
 _MOST_POINTS = 60
 _MOST_ROWS = 200
 # Qt takes very long over a wide line that is both long and broken into dots.
-_LONG_LINE = 600
+_LONG_LINE = 2000
 
 
 class Difference(NamedTuple):
@@ -86,7 +86,7 @@ def _ghost(mark: Mark) -> Mark | None:
     if isinstance(mark, Line) and mark.opacity > 0.6:
         if len(mark.x) > _LONG_LINE:
             return replace(mark, width=1, stroke="dotted", opacity=0.8)
-        return replace(mark, width=2, stroke="dotted", opacity=0.55)
+        return replace(mark, width=2, stroke="dotted", opacity=0.6)
     if isinstance(mark, Points) and len(mark.x) <= _MOST_POINTS:
         return replace(mark, shape="ring", size=min(mark.size, 8), opacity=0.45, rows=None)
     if isinstance(mark, Bars) and mark.strengths is None:

@@ -12,7 +12,7 @@ from engine.cache import cached_stage
 from engine.data import catalogue
 from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
-from engine.fields import Attached, Choice, Kind, Offer, Place
+from engine.fields import Attached, Choice, Flag, Kind, Number, Offer, Place
 from engine.i18n import N_, _
 from engine.pinning import Difference, compared
 from engine.progress import Draft, Progress, Run, Stage, answer
@@ -76,8 +76,16 @@ class Project:
         """With the current study compared with an earlier state of it, or with None."""
         pins = {name: pin for name, pin in self.pins.items() if name != self.study_id}
         if earlier:
-            pins[self.study_id] = earlier.on(self.study_id)._bare()
+            pins[self.study_id] = earlier.on(self.study_id).bare()
         return replace(self, pins=pins)
+
+    def bare(self) -> "Project":
+        """With nothing but what the current study runs on."""
+        studies = {each.study_id: each.study for each in self._involved}
+        data = self._involved[-1].data
+        if not self.study.uses_data:
+            return Project(self.study_id, studies)
+        return Project(self.study_id, studies, data.id, {data.id: data})
 
     def run(self) -> Run:
         pinned = (yield from self.pin._as_pinned(self.study.view)) if self.pin else None
@@ -190,14 +198,6 @@ class Project:
         """The current study, and any that it borrows from."""
         return [self, *([self.on(lender)] if (lender := self.study.lender()) else [])]
 
-    def _bare(self) -> "Project":
-        """With nothing but what the current study runs on."""
-        studies = {each.study_id: each.study for each in self._involved}
-        data = self._involved[-1].data
-        if not self.study.uses_data:
-            return Project(self.study_id, studies)
-        return Project(self.study_id, studies, data.id, {data.id: data})
-
     def _loading(self) -> Stage[None]:
         for each in self._involved:
             for option in each.study.options().values():
@@ -258,6 +258,10 @@ def shown_setting(kind: Kind, value: Any) -> str:
     """A setting's value as its control shows it."""
     if isinstance(kind, Choice):
         return _(kind.options[value])
+    if isinstance(kind, Flag):
+        return _("on") if value else _("off")
+    if isinstance(kind, Number) and value is None:
+        return _(kind.optional)
     if isinstance(kind, Attached):
         return getattr(value, "title", "")
     return kind.text(value)

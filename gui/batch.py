@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from engine import i18n
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import answer
@@ -22,6 +23,8 @@ from gui.system import start_qt
 def run(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
+    # Scripts match on the names of methods and measures, whoever runs them.
+    i18n.use(options.language or ("en" if options.json else i18n.language()))
     if options.help:
         reference = terminal.reference(options.what) if options.what in STUDIES else ""
         print(parser.format_help() + reference)
@@ -79,6 +82,11 @@ def _parser() -> _Parser:
     )
     add("--report", type=Path, metavar="FILE", help=_("write a report, as .html or .pdf"))
     add("--save", type=Path, metavar="PROJECT", help=_("save the settings and the data"))
+    add(
+        "--language",
+        choices=list(i18n.LANGUAGES),
+        help=_("by default the system’s, or with --json English"),
+    )
     return parser
 
 

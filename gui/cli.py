@@ -28,6 +28,9 @@ def main(arguments: Sequence[str]) -> int:
     except InputError as error:
         print(f"learnscope: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as when `head` has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
 

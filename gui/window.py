@@ -1,5 +1,6 @@
 """The main window, which connects the document, the workers and what shows them."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -123,6 +124,8 @@ class Window(QMainWindow):
         self.worker.stop()
         self.language.choose(language)
         cache.forget()
+        # A project remembers the words of its objection.
+        self.document.project = replace(self.document.project)
         self._refurnish()
 
     def toggle_full_screen(self) -> None:

@@ -52,8 +52,7 @@ class Chapter:
     notes: list[str]
     plots: list[Plot]
     sheets: list[Sheet]
-    settings: list[tuple[str, str, str]]
-    """The label, the name for `--set`, and the value."""
+    settings: list[tuple[str, str]]
 
 
 def chapters(project: Project, outline: Outline) -> Stage[list[Chapter]]:
@@ -84,7 +83,7 @@ def _chapter(tab: Project, results: Sequence[Result]) -> Chapter:
         ),
         list({plot.key: plot for result in results for plot in result.plots}.values()),
         [_sheet(table) for table in tables.values() if len(table)],
-        _settings(tab),
+        _settings(tab.bare()),
     )
 
 
@@ -101,12 +100,14 @@ def _sheet(table: Table) -> Sheet:
     )
 
 
-def _settings(tab: Project) -> list[tuple[str, str, str]]:
+def _settings(tab: Project) -> list[tuple[str, str]]:
     """Those that bear on the result, with what any automatic ones came to."""
     offers, listed = tab.offers(), []
     for key, kind, value in tab.walk():
         offer = offers.get(key, Offer())
+        if isinstance(kind, Names) and offer.options:
+            value = tuple(name for name in value if name in offer.options)
         shown = shown_setting(kind, value or offer.automatic or value)
         if shown and not offer.hidden:
-            listed.append((_(kind.label), key, shortened(shown, _LONGEST_SETTING)))
+            listed.append((_(kind.label), shortened(shown, _LONGEST_SETTING)))
     return listed

@@ -21,7 +21,7 @@ from gui.export.relay import DPI
 from gui.report.contents import Chapter, Outline
 from gui.theme import LIGHT
 
-_FIGURE = Page(width=170, height=108)
+_FIGURE = Page(width=170, height=94)
 _MARGIN = round(20 / 25.4 * DPI)
 _GAP = "gap"
 

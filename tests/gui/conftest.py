@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
 
+from engine import cache, i18n
 from gui.plot.axes import to_view
 from gui.window import Window
 
@@ -18,6 +19,13 @@ def collect_on_this_thread_only():
     yield
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
+
+
+@pytest.fixture
+def english_after():
+    yield
+    i18n.use("en")
+    cache.forget()
 
 
 @pytest.fixture
@@ -111,6 +119,20 @@ class User:
         self.qtbot.waitUntil(self.window.isActiveWindow)
         self.window.setFocus()
         self.qtbot.keySequence(self.window, keys)
+        self.wait()
+
+    def menu(self, *titles):
+        """Open each menu in turn, and choose the last title."""
+        menu = self.window.menuBar()
+        for title in titles:
+            action = next(each for each in menu.actions() if each.text().replace("&", "") == title)
+            if inner := next(
+                (m for m in menu.findChildren(QMenu) if m.menuAction() is action), None
+            ):
+                inner.aboutToShow.emit()
+                menu = inner
+        assert action.isEnabled()
+        action.trigger()
         self.wait()
 
     def card(self, key):

@@ -1,0 +1,183 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from engine.progress import finish
+from engine.saving.unpacking import open_project
+from gui.cli import main
+from gui.recovery import Recovery
+
+Button = QMessageBox.StandardButton
+TABLE = "x,y\n1,2\n2,3\n3,5\n4,4\n"
+
+
+def press(button):
+    return lambda box: box.button(button).click()
+
+
+def press_named(text):
+    return lambda box: next(each for each in box.buttons() if each.text() == text).click()
+
+
+def saved(path):
+    return finish(open_project(path))
+
+
+def open_file(user, path):
+    user.answer(path)
+    user.shortcut("Ctrl+O")
+
+
+def test_work_is_saved_and_opens_without_its_table(user, tmp_path):
+    user.type("noise", "2")
+    (tmp_path / "mine.csv").write_text(TABLE)
+    open_file(user, tmp_path / "mine.csv")
+    user.open_tab("Regression")
+    values = user.values
+    assert user.window.isWindowModified()
+    user.answer(tmp_path / "week 1")
+    user.shortcut("Ctrl+S")
+    assert not user.window.isWindowModified()
+    assert user.window.windowTitle() == "week 1[*] – Learnscope"
+    assert "mine.csv" in user.window.statusBar().currentMessage()
+    (tmp_path / "mine.csv").unlink()
+    user.shortcut("Ctrl+Shift+N")
+    assert user.values != values
+    user.menu("File", "Open Recent", "week 1.learnscope")
+    assert user.values == values
+    user.open_tab("Bias–variance")
+    assert (user.settings["noise"], user.window.isWindowModified()) == (2, False)
+
+
+def test_undoing_back_to_what_was_saved_leaves_nothing_to_save(user):
+    user.type("noise", "2")
+    user.shortcut("Ctrl+Z")
+    assert user.window.close()
+
+
+def test_closing_asks_and_can_cancel_save_or_discard(user, tmp_path, qtbot):
+    user.type("noise", "2")
+    user.answer(press(Button.Cancel))
+    assert not user.window.close()
+    user.answer(press(Button.Save), tmp_path / "p.learnscope")
+    user.window.close()
+    qtbot.waitUntil(user.window.isHidden)
+    assert saved(tmp_path / "p.learnscope").study.noise == 2
+
+
+def test_a_failed_save_keeps_the_window_open_and_says_why(user, tmp_path):
+    (tmp_path / "gone").mkdir()
+    user.answer(tmp_path / "gone" / "p.learnscope")
+    user.shortcut("Ctrl+S")
+    (tmp_path / "gone").rename(tmp_path / "moved")
+    user.type("noise", "2")
+    user.answer(press(Button.Save))
+    user.window.close()
+    user.wait()
+    assert user.window.isVisible()
+    assert user.window.isWindowModified()
+    assert "Could not write" in user.window.banner.message.text()
+
+
+def test_a_damaged_project_costs_no_work(user, tmp_path):
+    user.type("noise", "2")
+    (tmp_path / "<b>bad.learnscope").write_text("not a zip")
+    open_file(user, tmp_path / "<b>bad.learnscope")
+    assert "Cannot open <b>bad.learnscope" in user.window.banner.message.text()
+    assert (user.settings["noise"], user.window.document.path) == (2, None)
+
+
+def test_a_table_is_closed_and_undo_brings_it_back(user, tmp_path):
+    (tmp_path / "mine.csv").write_text(TABLE)
+    open_file(user, tmp_path / "mine.csv")
+    user.menu("File", "Close Table")
+    assert not user.window.document.project.own_sources()
+    user.shortcut("Ctrl+Z")
+    assert user.values["rows"] == 4
+
+
+def test_a_pin_is_set_undone_and_lifted(user):
+    user.click(user.window.workspace.pin_button)
+    user.type("noise", "2")
+    assert user.tab.results.tables.table.key == "pinned"
+    user.shortcut("F4")
+    assert user.tab.results.tables.table.key == "at_x0"
+    user.shortcut("Ctrl+Z")
+    assert user.window.workspace.pin_button.isChecked()
+
+
+def test_the_command_line_saves_and_runs_a_project(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text(TABLE)
+    data, path = str(tmp_path / "t.csv"), str(tmp_path / "p.learnscope")
+    assert main(["run", "regression", "--data", data, "--save", data]) == 2
+    assert main(["run", "regression", "--data", data, "--save", path, "--json"]) == 0
+    first = json.loads(capsys.readouterr().out)
+    (tmp_path / "t.csv").unlink()
+    assert main(["run", path, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == first
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("handling", ["SIG_IGN", "SIG_DFL"], ids=["full disk", "killed"])
+def test_a_save_that_ends_half_way_leaves_the_old_project(tmp_path, handling):
+    path = tmp_path / "p.learnscope"
+    assert main(["run", "knn", "--set", "model.k=3", "--save", str(path)]) == 0
+    program = (
+        "import resource, signal, sys, gui.cli\n"
+        f"signal.signal(signal.SIGXFSZ, signal.{handling})\n"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))\n"
+        f"sys.exit(gui.cli.main(['run', 'knn', '--save', {str(path)!r}]))"
+    )
+    done = subprocess.run([sys.executable, "-B", "-c", program], capture_output=True, text=True)
+    if handling == "SIG_IGN":
+        assert (done.returncode, "Could not write" in done.stderr) == (2, True)
+    else:
+        assert done.returncode == -signal.SIGXFSZ
+    assert saved(path).study.model.k == 3
+
+
+def crash_with_unsaved_work(folder):
+    program = (
+        "import os, gui.system; app = gui.system.start_qt(True)\n"
+        "from gui.app import Path, QSettings, Window\n"
+        "from gui.recovery import Recovery\n"
+        f"window = Window(QSettings({str(folder / 'm.ini')!r}, QSettings.Format.IniFormat))\n"
+        f"recovery = Recovery(window, Path({str(folder)!r}))\n"
+        "window.tab.edit({'noise': 2.5})\n"
+        "while not recovery.path.exists(): app.processEvents()\n"
+        "os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode
+
+
+def test_work_is_offered_after_a_crash_until_it_is_recovered_and_let_go(user, tmp_path):
+    crash_with_unsaved_work(tmp_path)
+    recovery = Recovery(user.window, tmp_path)
+    user.answer(press_named("Later"))
+    recovery.offer()
+    user.answer(press_named("Recover"))
+    recovery.offer()
+    user.wait()
+    assert (user.settings["noise"], user.window.isWindowModified()) == (2.5, True)
+    assert list(tmp_path.glob("*.learnscope")) == [recovery.path]
+    recovery.finish()
+    assert not [*tmp_path.glob("*.learnscope"), *tmp_path.glob("*.lock")]
+
+
+def test_a_running_windows_copy_is_not_offered_and_goes_when_it_saves(user, tmp_path):
+    recovery = Recovery(user.window, tmp_path / "copies")
+    user.type("noise", "2")
+    recovery.keep()
+    user.wait()
+    Recovery(user.window, tmp_path / "copies").offer()  # a question would never be answered
+    assert saved(recovery.path).study.noise == 2
+    user.answer(tmp_path / "p.learnscope")
+    user.shortcut("Ctrl+S")
+    recovery.keep()
+    user.wait()
+    assert not recovery.path.exists()
