@@ -92,6 +92,7 @@ def test_a_long_run_streams_and_can_be_stopped_and_resumed(user, qtbot):
 def test_closing_in_the_middle_of_a_run_is_clean(user, qtbot):
     user.type("repeats", "1000000", wait=False)
     qtbot.waitUntil(lambda: user.values["repeats"] > 500)
+    user.answer(lambda box: box.button(QMessageBox.StandardButton.Discard).click())
     user.window.close()
     assert user.window.worker.isFinished()
 
