@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from engine.progress import Progress, Stage, answer
+from engine.progress import Progress, Stage, answer, reporting
 from engine.project import Project
 from engine.results import Plot, Table
 from gui.export.files import make_folder, save
+from gui.export.numbers import numbers_of
 from gui.export.page import FIGURE_FORMATS, Page
-from gui.export.tables import WRITERS, numbers_of
+from gui.export.tables import WRITERS, write_table
 
 
 def write_data(
@@ -35,8 +36,7 @@ def write_data(
     for suffix in {"csv", "xlsx"}.intersection(formats):
         files += [(f"{key}.{suffix}", numbers_of(plot)) for key, plot in plots.items()]
     for done, (name, table) in enumerate(files):
-        yield Progress(done, len(files))
-        save(Path(f"{stem}-{name}"), WRITERS[name.rpartition(".")[2]](table))
+        yield from reporting(write_table(Path(f"{stem}-{name}"), table), Progress(done, len(files)))
     drawn = [suffix for suffix in FIGURE_FORMATS if suffix in formats]
     return {Path(f"{stem}-{key}.{suffix}"): plot for key, plot in plots.items() for suffix in drawn}
 

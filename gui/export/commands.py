@@ -13,14 +13,14 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from engine.command import command_for
 from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import answer, at_once
+from engine.progress import Stage, answer, at_once
 from engine.results import Plot, Result, Table
 from gui.export.bundle import write_data, write_figures
 from gui.export.clipboard import clipboard_text
 from gui.export.dialogs import PageDialog, ask_for_file
-from gui.export.files import save
+from gui.export.numbers import numbers_of
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from gui.export.tables import WRITERS, numbers_of
+from gui.export.tables import write_table
 from gui.grid import GridCard
 from gui.plot.card import PlotCard
 from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters
@@ -92,7 +92,7 @@ class Exports(QObject):
         saved = (document.path, document.saved) if document.path else None
         if project is not None:
             self._copy(
-                partial(command_for, project, saved),
+                at_once(partial(command_for, project, saved)),
                 lambda line: _("Copied: {command}").format(command=line),
             )
 
@@ -135,14 +135,14 @@ class Exports(QObject):
             self._window.chores.add(work, then)
 
     def _copy_table(self, table: Table) -> None:
-        self._copy(lambda: clipboard_text(table), lambda _text: _("Copied the table."))
+        self._copy(clipboard_text(table), lambda _text: _("Copied the table."))
 
-    def _copy(self, text: Callable[[], str], message: Callable[[str], str]) -> None:
+    def _copy(self, text: Stage[str], message: Callable[[str], str]) -> None:
         def copy(made: str) -> None:
             QGuiApplication.clipboard().setText(made)
             self._window.say(message(made))
 
-        self._window.chores.add(at_once(text), copy)
+        self._window.chores.add(text, copy)
 
     def _copy_figure(self, plot: Plot) -> None:
         from gui.export.figures import figure_image
@@ -151,8 +151,10 @@ class Exports(QObject):
         self._window.say(_("Copied the figure."))
 
     def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
-        work = at_once(lambda: save(path, WRITERS[path.suffix[1:].lower()](table())))
-        self._window.chores.add(work, lambda _nothing: self._say_done(path))
+        def work() -> Stage[None]:
+            yield from write_table(path, table())
+
+        self._window.chores.add(work(), lambda _nothing: self._say_done(path))
 
     def _write_figures(self, place: Path, page: Page, figures: Mapping[Path, Plot]) -> None:
         self._window.chores.draw(write_figures(figures, page), partial(self._say_done, place))

@@ -6,19 +6,23 @@ Formats for programs keep every digit; those for pages are rounded as on screen.
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.arrays import Floats
-from engine.data.table import number_text
+from engine.arrays import Floats, Ints
 from engine.errors import InputError
-from engine.formatting import is_text, readable_rows
+from engine.formatting import column_format, is_text
 from engine.i18n import _
-from engine.results import Axis, Cell, Column, Plot, Table
+from engine.progress import Progress, Stage, blocks
+from engine.results import Cell, Table, plain
+from gui.export.files import save
 
 _SHEET_ROWS = 1_048_575
+_CELLS_AT_ONCE = 10_000
+_MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
 _TEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -29,96 +33,110 @@ _TEX = str.maketrans(
 )
 
 
-def numbers_of(plot: Plot) -> Table:
-    """Everything that a plot draws, one row for each point."""
-    if plot.numbers is not None:
-        return plot.numbers
-    series = [
-        {
-            **({"panel": facet.title} if plot.facets else {}),
-            "series": mark.label or mark.key,
-            **numbers,
-        }
-        for facet in plot.panels
-        for mark in facet.marks
-        if (numbers := mark.numbers())
-    ]
-    axes = {"x": plot.x, "y": plot.y}
-    cells: dict[str, list[Cell]] = {name: [] for each in series for name in each}
-    for each in series:
-        length = max((len(v) for v in each.values() if isinstance(v, np.ndarray)), default=1)
-        for name, values in cells.items():
-            value = each.get(name, "")
-            if name in axes and axes[name].ticks and isinstance(value, np.ndarray):
-                value = _nearest_tick(axes[name], value)
-            values += value.tolist() if isinstance(value, np.ndarray) else [value] * length
-    labels = {name: axis.label or name for name, axis in axes.items()}
-    columns = [Column(name, labels.get(name, name), values, 6) for name, values in cells.items()]
-    return Table(plot.key, plot.title, columns)
-
-
-def _nearest_tick(axis: Axis, x: Floats) -> NDArray[np.str_]:
-    positions, texts = map(np.array, zip(*axis.ticks, strict=True))
-    return texts[np.searchsorted((positions[1:] + positions[:-1]) / 2, x)]
-
-
-def delimited(table: Table, separator: str, decimal_point: str = ".") -> str:
+def delimited(table: Table, separator: str, decimal_point: str = ".") -> Stage[str]:
     text = io.StringIO()
-    rows = ([_for_spreadsheet(cell, decimal_point) for cell in row] for row in _with_header(table))
-    csv.writer(text, delimiter=separator).writerows(rows)
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow([_guarded(column.label) for column in table.columns])
+
+    def write(block: slice) -> None:
+        columns = [_spelt(column.cells[block], decimal_point) for column in table.columns]
+        writer.writerows(zip(*columns, strict=True))
+
+    yield from _in_blocks(table, write)
     return text.getvalue()
 
 
-def _with_header(table: Table) -> Iterator[tuple[Cell, ...]]:
-    yield tuple(column.label for column in table.columns)
-    yield from table.rows()
+def _in_blocks(table: Table, write: Callable[[slice], object]) -> Stage[None]:
+    for block in blocks(len(table), _CELLS_AT_ONCE // max(len(table.columns), 1)):
+        yield Progress(block.start, len(table))
+        write(block)
 
 
-def _for_spreadsheet(cell: Cell, decimal_point: str) -> Cell:
-    if isinstance(cell, str):
-        runs_as_formula = re.match(r"\s*[=+\-@]", cell) and not re.fullmatch(r"[+-]?[\d.]*", cell)
-        return f"'{cell}" if runs_as_formula else cell
-    return number_text(cell).replace(".", decimal_point) if isinstance(cell, float) else cell
+def _spelt(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequence[Cell]:
+    """Cells as a spreadsheet should read them."""
+    if not (isinstance(cells, np.ndarray) and cells.dtype.kind == "f"):
+        mixed = list(map(plain, cells))
+        numbers = iter(
+            _spelt(np.array([c for c in mixed if type(c) is float], float), decimal_point)
+        )
+        return [
+            next(numbers) if type(cell) is float else _guarded(cell) if type(cell) is str else cell
+            for cell in mixed
+        ]
+    # One pass over the joined text is several times quicker than a call for each number.
+    joined = "\n".join(map(repr, np.where(np.isfinite(cells), cells + 0.0, np.nan).tolist())) + "\n"
+    tidy = joined.replace(".0\n", "\n").replace("nan", "").replace(".", decimal_point)
+    return tidy.split("\n")[:-1]
 
 
-def _csv(table: Table) -> bytes:
+@lru_cache(maxsize=4096)
+def _guarded(text: str) -> str:
+    runs_as_formula = re.match(r"\s*[=+\-@]", text) and not re.fullmatch(r"[+-]?[\d.]*", text)
+    return f"'{text}" if runs_as_formula else text
+
+
+def _csv(table: Table) -> Stage[bytes]:
     # Excel reads UTF-8 only with the byte-order mark.
-    return delimited(table, ",").encode("utf-8-sig")
+    return (yield from delimited(table, ",")).encode("utf-8-sig")
 
 
-def _xlsx(table: Table) -> bytes:
+def _xlsx(table: Table) -> Stage[bytes]:
     import xlsxwriter
 
     if len(table) > _SHEET_ROWS:
         message = _("A worksheet holds {most:,} rows, and this table has {rows:,}. Use CSV.")
         raise InputError(message.format(most=_SHEET_ROWS, rows=len(table)))
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"title": table.title})
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    book.set_properties({"title": table.title})
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for number, column in enumerate(table.columns):
+        sheet.set_column(number, number, max(len(column.label) + 2, 12))
+        sheet.write_string(0, number, column.label, bold)
+
+    def write(block: slice) -> None:
         for number, column in enumerate(table.columns):
-            sheet.set_column(number, number, max(len(column.label) + 2, 12))
-        for row, cells in enumerate(_with_header(table)):
-            for number, cell in enumerate(cells):
+            for row, cell in enumerate(map(plain, column.cells[block]), block.start + 1):
                 if cell is not None and cell != "":
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                    write(row, number, cell, None if row else bold)
+                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(
+                        row, number, cell
+                    )
+
+    yield from _in_blocks(table, write)
+    book.close()
     return content.getvalue()
 
 
-def _markdown(table: Table) -> bytes:
-    def plain(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.splitlines()))
+def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Stage[list[str]]:
+    formats, lines = list(map(column_format, table.columns)), list[str]()
 
-    header = [plain(column.label) for column in table.columns]
-    rule = [":--" if is_text(column) else "--:" for column in table.columns]
-    rows = [header, rule, *(list(map(plain, row)) for row in readable_rows(table))]
-    lines = [f"**{plain(table.title)}**", "", *(f"| {' | '.join(row)} |" for row in rows)]
+    def write(block: slice) -> None:
+        columns = [map(f, c.cells[block]) for f, c in zip(formats, table.columns, strict=True)]
+        lines.extend(map(line, zip(*columns, strict=True)))
+
+    yield from _in_blocks(table, write)
+    return lines
+
+
+def _markdown(table: Table) -> Stage[bytes]:
+    def escaped(text: str) -> str:
+        return " ".join(text.splitlines()).translate(_MARKDOWN)
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(map(escaped, cells))} |"
+
+    lines = [
+        f"**{escaped(table.title)}**",
+        "",
+        line(column.label for column in table.columns),
+        line(":--" if is_text(column) else "--:" for column in table.columns),
+        *(yield from _rounded_lines(table, line)),
+    ]
     return "\n".join([*lines, ""]).encode()
 
 
-def _latex(table: Table) -> bytes:
+def _latex(table: Table) -> Stage[bytes]:
     def line(cells: Iterable[str]) -> str:
         escaped = (re.sub(r"^-(?=\d)", "−", cell).translate(_TEX) for cell in cells)
         return f"    {' & '.join(escaped)} \\\\"
@@ -132,7 +150,7 @@ def _latex(table: Table) -> bytes:
         r"    \toprule",
         line(column.label for column in table.columns),
         r"    \midrule",
-        *map(line, readable_rows(table)),
+        *(yield from _rounded_lines(table, line)),
         r"    \bottomrule",
         r"  \end{tabular}",
         r"\end{table}",
@@ -140,9 +158,13 @@ def _latex(table: Table) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-WRITERS: dict[str, Callable[[Table], bytes]] = {
+WRITERS: dict[str, Callable[[Table], Stage[bytes]]] = {
     "csv": _csv,
     "xlsx": _xlsx,
     "md": _markdown,
     "tex": _latex,
 }
+
+
+def write_table(path: Path, table: Table) -> Stage[None]:
+    save(path, (yield from WRITERS[path.suffix[1:].lower()](table)))

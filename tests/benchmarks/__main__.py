@@ -17,6 +17,7 @@ MODULES = (
     "trees",
     "ensembles",
     "resampling",
+    "writing",
     "dragging",
     "starting",
 )

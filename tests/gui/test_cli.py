@@ -55,7 +55,7 @@ def test_help_lists_presets_and_the_settings_of_every_model(capsys):
     ("arguments", "cause"),
     [
         ("", "Name a study"),
-        ("kmeans", "invalid choice"),
+        ("kmeans", "neither a file nor one of bias-variance"),
         ("knn --preset nope", "There are: default"),
         ("knn --set k", "KEY=VALUE"),
         ("knn --set k=3", "model.k"),

@@ -12,13 +12,15 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import InputError
+from engine.progress import finish
 from engine.project import Project
 from engine.results import Column, Table
 from engine.studies import STUDIES
 from gui.export.figures import figure_bytes
 from gui.export.files import save
+from gui.export.numbers import numbers_of
 from gui.export.page import Page
-from gui.export.tables import WRITERS, numbers_of
+from gui.export.tables import WRITERS
 from tests.support import result_of
 
 AWKWARD = Table(
@@ -33,18 +35,18 @@ def rows_of(content):
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula():
-    rows = rows_of(WRITERS["csv"](AWKWARD))
+    rows = rows_of(finish(WRITERS["csv"](AWKWARD)))
     assert rows == [["'=1+1", "v"], ["<b>x</b>", repr(-1 / 3)], ["'@a|b_c", ""], ["-1", "2"]]
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
-    sheet = openpyxl.load_workbook(io.BytesIO(WRITERS["xlsx"](AWKWARD))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(finish(WRITERS["xlsx"](AWKWARD)))).active
     assert (sheet["A1"].value, sheet["A1"].data_type) == ("=1+1", "s")
     assert (sheet["B2"].value, sheet["B3"].value) == (pytest.approx(-1 / 3, rel=1e-15), None)
 
 
 def test_markdown_and_latex_escape_what_they_would_read_as_markup():
-    markdown, latex = (WRITERS[suffix](AWKWARD).decode() for suffix in ("md", "tex"))
+    markdown, latex = (finish(WRITERS[suffix](AWKWARD)).decode() for suffix in ("md", "tex"))
     assert r"| \<b\>x\</b\> | -0.333 |" in markdown
     assert r"| @a\|b\_c | undefined |" in markdown
     assert r"\caption{50\% of $\sigma$$^2$}" in latex
@@ -146,7 +148,7 @@ def test_a_table_is_exported_in_each_format(user, tmp_path, suffix):
     if suffix == "xlsx":
         assert openpyxl.load_workbook(path).active["B1"].value == "Test MSE"
     else:
-        assert path.read_bytes() == WRITERS[suffix](user.tab.results.tables.table)
+        assert path.read_bytes() == finish(WRITERS[suffix](user.tab.results.tables.table))
 
 
 def test_figures_tables_and_selections_are_copied(user, qtbot):
@@ -166,7 +168,7 @@ def test_a_whole_tab_goes_into_a_new_folder(user, tmp_path):
     user.answer(page_answer(user, ["pdf"], dpi="60"), tmp_path)
     user.shortcut("Ctrl+Shift+E")
     folder = tmp_path / "learnscope-bias-variance-2"
-    assert len(list(folder.glob("*.png"))) == 7
+    assert len(list(folder.glob("*.png"))) == 9
     assert (folder / "bias-variance-at-x0-table.csv").exists()
     assert (folder / "bias-variance.json").exists()
 

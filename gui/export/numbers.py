@@ -1,0 +1,40 @@
+"""A plot's numbers as a table."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats
+from engine.results import Axis, Cell, Column, Plot, Table
+
+
+def numbers_of(plot: Plot) -> Table:
+    """Everything that a plot draws, one row for each point."""
+    if plot.numbers is not None:
+        return plot.numbers
+    series = [
+        {
+            **({"panel": facet.title} if plot.facets else {}),
+            "series": mark.label or mark.key,
+            **numbers,
+        }
+        for facet in plot.panels
+        for mark in facet.marks
+        if (numbers := mark.numbers())
+    ]
+    axes = {"x": plot.x, "y": plot.y}
+    cells: dict[str, list[Cell]] = {name: [] for each in series for name in each}
+    for each in series:
+        length = max((len(v) for v in each.values() if isinstance(v, np.ndarray)), default=1)
+        for name, values in cells.items():
+            value = each.get(name, "")
+            if name in axes and axes[name].ticks and isinstance(value, np.ndarray):
+                value = _nearest_tick(axes[name], value)
+            values += value.tolist() if isinstance(value, np.ndarray) else [value] * length
+    labels = {name: axis.label or name for name, axis in axes.items()}
+    columns = [Column(name, labels.get(name, name), values, 6) for name, values in cells.items()]
+    return Table(plot.key, plot.title, columns)
+
+
+def _nearest_tick(axis: Axis, x: Floats) -> NDArray[np.str_]:
+    positions, texts = map(np.array, zip(*axis.ticks, strict=True))
+    return texts[np.searchsorted((positions[1:] + positions[:-1]) / 2, x)]

@@ -1,0 +1,75 @@
+"""Exports, reports and projects."""
+
+import io
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engine.data.table import DataTable, Variable
+from engine.data.tabular import TableData
+from engine.progress import answer, finish
+from engine.project import Project
+from engine.results import Column, Table
+from engine.saving.packing import packed
+from engine.saving.unpacking import open_project
+from engine.studies import STUDIES
+from gui.export.figures import figure_bytes
+from gui.export.files import save
+from gui.export.page import FIGURE_FORMATS, Page
+from gui.export.tables import WRITERS
+from gui.report.contents import REPORT_FORMATS, Outline, chapters
+from gui.report.writing import write_report
+from gui.system import start_qt
+from tests.benchmarks.measure import faster, seconds, under
+
+
+def rows():
+    start_qt(with_display=False)
+    with tempfile.TemporaryDirectory() as folder:
+        yield table("csv", 200_000, "`to_csv`", lambda frame: frame.to_csv(index=False))
+        yield table("xlsx", 20_000, "`to_excel`", lambda frame: frame.to_excel(io.BytesIO()))
+        yield from projects(Path(folder, "large.learnscope"))
+        yield from figures()
+        yield from reports(Path(folder))
+
+
+def frame_of(count):
+    rng = np.random.default_rng(1)
+    return pd.DataFrame({f"x{k}": rng.normal(size=count).round(4) for k in range(10)})
+
+
+def table(suffix, count, peer_name, peer):
+    frame = frame_of(count)
+    ours = Table("t", "T", [Column(key, key, frame[key].to_numpy()) for key in frame])
+    times = seconds(lambda: finish(WRITERS[suffix](ours)), 1), seconds(partial(peer, frame), 1)
+    return faster(f"Exporting {count:,} × 10 as {suffix.upper()}", times[0], peer_name, times[1], 1)
+
+
+def projects(path):
+    frame = frame_of(10**6)
+    table = DataTable(tuple(Variable(key, frame[key].to_numpy()) for key in frame))
+    project = Project("data").opened(TableData(id="large", title="large", table=table))
+    saving = seconds(lambda: save(path, packed(project)), 3)
+    yield under("Saving a project with 10⁶ × 10", saving * 1e3, 1000, "ms")
+    yield under("Opening it", seconds(lambda: finish(open_project(path)), 3) * 1e3, 1000, "ms")
+
+
+def figures():
+    plots = [plot for name in STUDIES for plot in finish(answer(Project(name).run())).plots]
+    for suffix, title in FIGURE_FORMATS.items():
+        slowest = max(seconds(partial(figure_bytes, plot, suffix, Page()), 1) for plot in plots)
+        yield under(f"The slowest opening figure as {title}", slowest * 1e3, 1000, "ms")
+
+
+def reports(folder):
+    outline = Outline(tabs=tuple(STUDIES))
+
+    def write(path):
+        finish(write_report(path, outline, finish(chapters(Project(), outline))))
+
+    for suffix, title in REPORT_FORMATS.items():
+        spent = seconds(partial(write, folder / f"report.{suffix}"), 1)
+        yield under(f"A report of all seven tabs as {title}", spent * 1e3, 3000, "ms")
