@@ -1,5 +1,6 @@
 """Writing files so that a failure leaves what was there before."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QSaveFile
@@ -10,12 +11,18 @@ from engine.i18n import _
 
 def save(path: Path, content: bytes) -> None:
     file = QSaveFile(str(path))
-    written = 0 if file.open(QSaveFile.OpenModeFlag.WriteOnly) else -1
-    # A full disk first takes part of a write, and only names the error on the next.
-    while 0 <= written < len(content):
-        content = content[written:]
-        written = file.write(content) or -1
-    if written < 0 or not file.commit():
+    if not file.open(QSaveFile.OpenModeFlag.WriteOnly):
+        raise _failure(path, file.errorString())
+    try:
+        # Qt's own writing keeps Python's lock, and would stall the window on a large file.
+        with os.fdopen(file.handle(), "wb", closefd=False) as stream:
+            stream.write(content)
+        os.fsync(file.handle())
+    except OSError as error:
+        file.cancelWriting()
+        file.commit()
+        raise _failure(path, error.strerror or str(error)) from None
+    if not file.commit():
         raise _failure(path, file.errorString())
 
 
