@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from engine.errors import InputError
 from engine.i18n import _, language
@@ -14,6 +14,9 @@ from engine.teaching.facts import NAME, Facts
 
 FORMULA_SIZE = 16
 _LONGEST_FORMULA = 600
+# ziamath's work doubles with each group within a group, and grows with a bracket's height.
+_DEEPEST_FORMULA = 10
+_UNBOUNDED = re.compile(r"\\(def|newcommand|newenvironment|rule|raise|lower|above|genfrac)")
 _BLANK = re.compile(rf"\[\[({NAME})\]\]")
 
 
@@ -94,16 +97,23 @@ def _as_latex(text: str) -> str:
     return rf"{{{digits} \times 10^{{{int(power)}}}}}" if power else f"{{{digits}}}"
 
 
+def _depth(mathml: Element) -> int:
+    return mathml.tag.endswith("mrow") + max(map(_depth, mathml), default=0)
+
+
 @lru_cache(maxsize=256)
 def typeset(latex: str) -> Formula:
     from ziamath.config import config
+    from ziamath.tex import tex2mml
     from ziamath.zmath import Latex
 
     # Qt's renderer knows no <symbol>.
     config.svg2 = False
     latex = " ".join(latex.split())
     try:
-        if len(latex) > _LONGEST_FORMULA:
+        if len(latex) > _LONGEST_FORMULA or _UNBOUNDED.search(latex):
+            raise ValueError
+        if _depth(fromstring(tex2mml(latex))) > _DEEPEST_FORMULA:
             raise ValueError
         picture = Latex(latex, size=FORMULA_SIZE, color="currentColor").svgxml()
         width, height = (float(picture.attrib[side]) for side in ("width", "height"))

@@ -58,6 +58,10 @@ class _ParagraphView(QLabel):
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setFixedWidth(scaled(TEXT_WIDTH))
 
+    def heightForWidth(self, width: int) -> int:
+        # A layout asks with its own width, at which the words may take a line less.
+        return super().heightForWidth(self.maximumWidth())
+
     def show_block(self, block: Block) -> None:
         assert isinstance(block, Paragraph)
         is_heading = block.role == "heading"

@@ -161,6 +161,12 @@ def test_every_model_is_on_the_map():
     assert {spot.model for spot in SPOTS.values()} - {""} == set(MODELS)
 
 
+def test_the_map_counts_ensembles_as_non_parametric():
+    groups = {mark.key: mark for mark in map_plot(MAPS["kinds-of-model-3"]).marks}
+    forest = SPOTS["kinds-of-model-3-forest"]
+    assert forest.y in groups["Non-parametric"].y
+
+
 @each(MAPS)
 def test_each_spot_has_a_row_of_its_own_and_answers_a_click(it):
     grab = map_plot(it).grab
@@ -265,6 +271,8 @@ MISTAKES = {
     "before too soon": (small(text="[[before.variance]]"), r"step 1: .*before\.variance"),
     "formula": (small(text="$$ x^ $$"), "step 1: .*not a LaTeX formula"),
     "long formula": (small(text=f"$$ {'x' * 601} $$"), "step 1: .*600 characters"),
+    "deep formula": (small(text=f"$$ {'{' * 50} x {'}' * 50} $$"), "not a LaTeX formula"),
+    "tall formula": (small(text=r"$$ \left( \rule{1em}{9999999em} \right) $$"), "not a LaTeX"),
     "unfit data": (bare(tab="regression", set={"data": "moons"}), "step 1: "),
     "false claim": (small(claims=["variance < 0"]), "step 1: variance < 0"),
     "large file": (small() + "\n#" + "x" * 2**20, r"mine\.toml.*1 MiB"),

@@ -92,6 +92,7 @@ class Lesson:
 
 class Ensemble(ClassificationModel):
     path = MEMBERS_PATH
+    is_parametric = False
     error_label: ClassVar[str]
     """What its members' `error` is."""
 
@@ -118,7 +119,7 @@ class Ensemble(ClassificationModel):
         return _("1 member") if step == 1 else super().name_at(step)
 
     def remark(self) -> str:
-        return traits(is_parametric=False, is_lazy=bool(self.single and self.single.is_lazy))
+        return traits(self.is_parametric, is_lazy=bool(self.single and self.single.is_lazy))
 
     def fitting(self, rows: Rows) -> Stage[Any]:
         growing, members = self.growing(rows), list[Member]()

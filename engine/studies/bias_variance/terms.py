@@ -16,7 +16,7 @@ from engine.studies.bias_variance.experiment import Outcome
 class Terms:
     """With f̄ the mean fit, (y₀ − f̂)² = (f − f̄)² + (f̄ − f̂)² + ε² + 2(f − f̄)(f̄ − f̂) + 2ε(f − f̂).
 
-    `whole` gives f̄, so that it holds still while `outcome` replays the repeats.
+    `whole` gives f̄ and the axes, which would otherwise move with each step of a replay.
     """
 
     outcome: Outcome
