@@ -107,7 +107,7 @@ class Recovery(QObject):
             self._timer.start(max(_PAUSE_MS, round(20_000 * spent)) if spent > 0.5 else _PAUSE_MS)
         elif report.error and not self._has_complained:
             self._has_complained = True
-            message = _("Unsaved work could not be recovered after a crash. {reason}")
+            message = _("Learnscope cannot keep the copy that would survive a crash. {reason}")
             self._window.banner.say(message.format(reason=report.error.message))
 
 
