@@ -98,7 +98,7 @@ class Opening(QObject):
 
     def _ask(self, title: str, kind: str, suffixes: list[str]) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-        kinds = f"{kind} ({patterns});;{_('All files')} (*)"
+        kinds = f"{kind} ({patterns});;" + _("All files (*)")
         folder = str(self._window.memory.value("folder", ""))
         name, _kind = QFileDialog.getOpenFileName(self._window, title, folder, kinds)
         if name:
