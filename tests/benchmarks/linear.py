@@ -10,7 +10,7 @@ from engine.models.linear.least_squares import least_squares
 from engine.progress import finish
 from tests.benchmarks.measure import faster, seconds, under
 
-SIZES = ((100, 10, 31), (10_000, 10, 5), (1_000_000, 10, 1), (3_000, 500, 1))
+SIZES = ((100, 1, 201), (100, 10, 201), (10_000, 10, 5), (1_000_000, 10, 1), (3_000, 500, 1))
 MODELS = {
     "Linear": (least_squares, sm.OLS, lambda rng, eta: rng.normal(eta)),
     "Logistic": (

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.i18n import _
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Coefficients:
     """Arrays of (terms,), NaN where a term is aliased or diverges.
 

@@ -1,27 +1,28 @@
 """Weighted least squares itself: which terms can be estimated, and how to solve for them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from engine.arrays import Bools, Floats
-from engine.models.linear.design import EPSILON, Design, row_blocks
+from engine.models.linear.design import EPSILON, Design, peak, row_blocks
 
 # R's tolerance. It applies to the centred column here, so a column far from zero is kept.
 COLLINEAR = 1e-7
 # Cross-products lose as many digits as the largest variance inflation factor has.
 _MOST_INFLATION = 1e4
+_DATA_ROUNDING = 4 * EPSILON
 
 
-@dataclass(frozen=True, eq=False)
-class Decomposition:
+class Decomposition(NamedTuple):
     """`root` (terms, rank) makes the kept terms orthonormal, in order: root·rootᵀ = (ZᵀWZ)⁻¹.
 
-    Its rows for the other terms are zero.
+    Its rows for the other terms are zero. `weights` is None where all are 1.
     """
 
     design: Design
-    weights: Floats
+    weights: Floats | None
     kept: Bools
     root: Floats
 
@@ -29,17 +30,17 @@ class Decomposition:
     def rank(self) -> int:
         return self.root.shape[1]
 
-    def effects(self, y: Floats) -> Floats:
-        """The coordinates (…, rank) of y (…, rows) along the orthonormal terms."""
-        columns = self.design.columns
-        effects = (y * self.weights) @ columns.T @ self.root
-        # Fitting the residuals once more wins back the digits that the first pass lost.
-        residuals = y - effects @ self.root.T @ columns
-        return effects + (residuals * self.weights) @ columns.T @ self.root
+    def step(self, residuals: Floats) -> Floats:
+        """(ZᵀWZ)⁻¹Zᵀr as (…, terms), for residuals r (…, rows) that are already weighted."""
+        return residuals.dot(self.design.columns.T).dot(self.root).dot(self.root.T)
 
     def solve(self, y: Floats) -> Floats:
-        """The coefficients (…, terms) that minimise Σ w (y − Zβ)²."""
-        return self.effects(y) @ self.root.T
+        """The coefficients (…, terms) that minimise Σ w (y − Zβ)², for y (…, rows)."""
+        weights = self.weights
+        first = self.step(y if weights is None else y * weights)
+        # Fitting the residuals once more wins back the digits that the first pass lost.
+        rest = y - first.dot(self.design.columns)
+        return first + self.step(rest if weights is None else rest * weights)
 
     def null_space(self, dropped: Bools) -> Floats:
         """(terms, dropped): for each dropped term, coefficients with it that change no fit."""
@@ -49,50 +50,66 @@ class Decomposition:
 
 
 def decompose(
-    design: Design, weights: Floats, usable: Bools | None = None, tolerance: float = COLLINEAR
+    design: Design,
+    weights: Floats | None,
+    usable: Bools | None = None,
+    tolerance: float = COLLINEAR,
 ) -> Decomposition:
     """Keep each usable term that the kept terms before it do not explain, as R does."""
-    terms, rows = design.columns.shape
-    chosen = np.arange(terms) if usable is None else np.flatnonzero(usable)
-    columns = design.columns if len(chosen) == terms else design.columns[chosen]
-    origins, root_weights = design.scaling.origins[chosen], np.sqrt(weights)
-    inverse = _by_cross_products(columns, root_weights, origins) if rows >= len(chosen) else None
-    if inverse is None:
-        independent, inverse = _in_order(triangle(columns, root_weights), origins, tolerance)
-        chosen = chosen[independent]
-    kept, root = np.zeros(terms, dtype=bool), np.zeros((terms, len(chosen)))
-    kept[chosen], root[chosen] = True, inverse
+    columns, origins = design.columns, design.scaling.origins
+    terms = len(columns)
+    kept = ~np.zeros(terms, bool) if usable is None else usable.copy()
+    if usable is not None and np.count_nonzero(usable) < terms:
+        columns, origins = columns[usable], origins[usable]
+    root = _by_cross_products(columns, weights, origins)
+    if root is None:
+        independent, root = _in_order(triangle(columns, weights), origins, tolerance)
+        kept[np.delete(np.flatnonzero(kept), independent)] = False
+    if len(root) < terms:
+        root, inverse = np.zeros((terms, len(root))), root
+        root[kept] = inverse
     return Decomposition(design, weights, kept, root)
 
 
-def triangle(columns: Floats, root_weights: Floats) -> Floats:
+def triangle(columns: Floats, weights: Floats | None) -> Floats:
     """R of the QR decomposition of the weighted rows, taken a block at a time."""
     r = np.empty((0, len(columns)))
-    for block in row_blocks(columns):
-        stacked = np.hstack([r.T, columns[:, block] * root_weights[block]])
+    for block in row_blocks(*columns.shape):
+        stacked = np.hstack([r.T, _weighted(columns, weights, block)])
         r = np.asarray(np.linalg.qr(stacked.T, mode="r"))
     return r
 
 
 def rounding(norms: Floats, origins: Floats) -> Floats:
     """The length that rounding alone can give each term, in the data or in a decomposition."""
-    return 4 * EPSILON * origins * norms[0] + 1e-13 * norms
+    return _DATA_ROUNDING * origins * norms[0] + 1e-13 * norms
 
 
-def _by_cross_products(columns: Floats, root_weights: Floats, origins: Floats) -> Floats | None:
+def _weighted(columns: Floats, weights: Floats | None, block: slice) -> Floats:
+    return columns[:, block] if weights is None else columns[:, block] * np.sqrt(weights[block])
+
+
+@np.errstate(over="ignore", invalid="ignore")  # vanishing weights, which fail the test at the end
+def _by_cross_products(columns: Floats, weights: Floats | None, origins: Floats) -> Floats | None:
     """R⁻¹ by Cholesky, several times faster than QR, or None where that would cost digits."""
-    products = np.zeros((len(columns), len(columns)))
-    for block in row_blocks(columns):
-        weighted = columns[:, block] * root_weights[block]
-        products += weighted @ weighted.T
-    try:
-        inverse = np.linalg.inv(np.linalg.cholesky(products, upper=True))
-    except np.linalg.LinAlgError:
+    terms, rows = columns.shape
+    if rows < terms:
         return None
-    norms = np.sqrt(products.diagonal())
-    inflation = np.square(inverse * norms[:, None]).sum(axis=1)
-    noise = rounding(norms, origins) @ np.abs(inverse)
-    return inverse if inflation.max() < _MOST_INFLATION and noise.max() < 1 else None
+    for block in row_blocks(terms, rows):
+        weighted = _weighted(columns, weights, block)
+        if block.start == 0:
+            products = weighted @ weighted.T
+        else:
+            products += weighted @ weighted.T
+    r, singular = dpotrf(products)
+    if singular:
+        return None
+    inverse = dtrtri(r)[0]
+    variances = np.vecdot(inverse, inverse)
+    # This bounds what the data's own rounding adds to an orthonormal term, whose length is 1.
+    noise = _DATA_ROUNDING * r.item(0) * origins.dot(np.sqrt(variances))
+    inflation = peak(variances * products.diagonal())
+    return inverse if inflation < _MOST_INFLATION and noise < 0.5 else None
 
 
 def _in_order(r: Floats, origins: Floats, tolerance: float) -> tuple[list[int], Floats]:

@@ -1,7 +1,7 @@
 """The checked inputs of a fit, with the predictors moved to where arithmetic is accurate."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,44 +12,58 @@ from engine.progress import blocks
 
 EPSILON = float(np.finfo(float).eps)
 _LARGEST = 1e100  # sums of weighted squares must not overflow
-_ROWS_FOR_CENTRE = 128
+_ROWS_FOR_CENTRE = 16
 _BLOCK_VALUES = 2**16
 
 
+def peak(values: Floats) -> float:
+    """The largest of some values, or NaN if one is. `max` takes four times as long to start."""
+    return values.item(values.argmax())
+
+
 def checked(values: Floats, name: str) -> Floats:
-    values = np.asarray(values, dtype=float)
-    if values.size and not -_LARGEST <= values.min() <= values.max() <= _LARGEST:
+    values = np.asarray(values, float)
+    flat = values.ravel("K")
+    if len(flat) and not (peak(flat) <= _LARGEST and flat.item(flat.argmin()) >= -_LARGEST):
         message = _("{name} must hold finite numbers, no larger than {largest:g} in size.")
         raise InputError(message.format(name=name, largest=_LARGEST))
     return values
 
 
-def row_weights(weights: Floats | None, rows: int) -> Floats:
-    weights = np.ones(rows) if weights is None else checked(weights, _("The weights"))
-    if not weights.any():
-        raise InputError(_("There are no rows to fit."))
-    if weights.min() < 0:
+def checked_response(y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The response and its weights, which are 1 unless given."""
+    y = checked(y, _("The response"))
+    if weights is None:
+        weights = np.ones(len(y))
+    elif ((weights := checked(weights, _("The weights"))) < 0).any():
         raise InputError(_("The weights cannot be negative."))
-    return weights
+    return y, weights
 
 
-def row_blocks(columns: Floats) -> Iterator[slice]:
+def no_rows() -> InputError:
+    return InputError(_("There are no rows to fit."))
+
+
+@lru_cache(maxsize=8)
+def row_blocks(terms: int, rows: int) -> tuple[slice, ...]:
     """Slices of the rows of a (terms, rows) array: small for the cache, yet taller than wide."""
-    terms, rows = columns.shape
-    return blocks(rows, max(_BLOCK_VALUES // terms, 8 * terms))
+    return tuple(blocks(rows, max(_BLOCK_VALUES // terms, 8 * terms)))
 
 
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """z = (x − centre) / scale, for each predictor."""
+class Scaling(NamedTuple):
+    """z = (x − centre) / scale. `centre` is (predictors,), and the others are (terms,).
+
+    `origins` is how far each term was moved, in its new units. Its rounding error grows with that.
+    """
 
     centre: Floats
     scale: Floats
+    origins: Floats
 
     def columns(self, x: Floats) -> Floats:
         """(rows, predictors) to (terms, rows), where the first term is the intercept's ones."""
         columns = _centred(x, self.centre)
-        columns[1:] /= self.scale[:, None]
+        columns /= self.scale[:, None]
         return columns
 
     def original(self, coefficients: Floats, absolute: bool = False) -> Floats:
@@ -57,18 +71,12 @@ class Scaling:
 
         With `absolute`, nothing cancels: that is the size to judge a result's rounding by.
         """
-        slopes = coefficients[1:] / self.scale[:, None]
-        shift = np.abs(self.centre) if absolute else -self.centre
-        return np.vstack([coefficients[0] + shift @ slopes, slopes])
-
-    @property
-    def origins(self) -> Floats:
-        """How far each term was moved, in its new units. Its rounding error grows with that."""
-        return np.concatenate([[0.0], np.abs(self.centre) / self.scale])
+        original = coefficients / self.scale[:, None]
+        original[0] -= (-abs(self.centre) if absolute else self.centre).dot(original[1:])
+        return original
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(NamedTuple):
     """The scaled training rows. `columns` is (terms, rows), within [−1, 1]."""
 
     scaling: Scaling
@@ -77,24 +85,33 @@ class Design:
     @classmethod
     def of(cls, x: Floats, weights: Floats) -> "Design":
         x = checked(x, _("The predictors"))
+        (used,) = weights.nonzero()
+        if not len(used):
+            raise no_rows()
         # Any typical value will do, as the intercept absorbs it. A median ignores outliers,
         # and keeps dummies and constants exact.
-        used = np.flatnonzero(weights)
-        sample = x[used[:: len(used) // _ROWS_FOR_CENTRE + 1]]
-        centre = np.sort(sample, axis=0)[len(sample) // 2]
+        sample = x.take(used[:: len(used) // _ROWS_FOR_CENTRE + 1], 0)
+        sample.sort(0)
+        centre = sample[len(sample) // 2]
         columns = _centred(x, centre)
-        scale = np.maximum(columns[1:].max(axis=1), -columns[1:].min(axis=1))
-        scale[scale == 0] = 1
-        columns[1:] /= scale[:, None]
-        return cls(Scaling(centre, scale), columns)
+        sizes = [
+            np.maximum.reduce(abs(columns[:, block]), 1) for block in row_blocks(*columns.shape)
+        ]
+        scale = reduce(np.maximum, sizes)
+        if np.count_nonzero(scale) < len(scale):
+            scale[scale == 0] = 1
+        columns /= scale[:, None]
+        origins = np.zeros(len(scale))
+        origins[1:] = abs(centre)
+        return cls(Scaling(centre, scale, origins / scale), columns)
 
     def subset(self, rows: Bools) -> "Design":
-        return self if rows.all() else Design(self.scaling, self.columns.compress(rows, axis=1))
+        return Design(self.scaling, self.columns.compress(rows, axis=1))
 
 
 def _centred(x: Floats, centre: Floats) -> Floats:
     columns = np.empty((len(centre) + 1, len(x)))
-    columns[0] = 1
-    for block in row_blocks(columns):
-        np.subtract(x[block].T, centre[:, None], out=columns[1:, block])
+    columns[0] = 1.0
+    for block in row_blocks(*columns.shape):
+        np.subtract(x[block].T, centre[:, None], columns[1:, block])
     return columns

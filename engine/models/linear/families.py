@@ -15,7 +15,7 @@ class Misfit(NamedTuple):
     """For each row, before its weight: y − μ, the variance at μ, and the deviance."""
 
     residuals: Floats
-    variances: Floats
+    variances: Floats | float
     deviances: Floats
 
 
@@ -54,7 +54,8 @@ class _Gaussian(Family):
         return eta
 
     def misfit(self, y: Floats, eta: Floats) -> Misfit:
-        return Misfit(y - eta, np.ones(len(y)), (y - eta) ** 2)
+        residuals = y - eta
+        return Misfit(residuals, 1.0, residuals * residuals)
 
     def log_likelihood(self, y: Floats, weights: Floats, deviance: float) -> float:
         if deviance == 0:

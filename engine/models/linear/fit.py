@@ -1,23 +1,27 @@
 """The result of least squares or of a GLM. Whatever is undefined is NaN."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Bools, Floats
 from engine.models.linear.coefficients import Coefficients, critical_value, ratio
-from engine.models.linear.decomposition import Decomposition
 from engine.models.linear.design import row_blocks
 from engine.models.linear.families import GAUSSIAN, Misfit
 from engine.models.linear.predictor import Predictor
+
+if TYPE_CHECKING:  # it loads SciPy
+    from engine.models.linear.decomposition import Decomposition
 
 _FULL_LEVERAGE = 1 - 1e-10
 _CANCELLED = 1e-8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Fit:
     """Rows of weight 0 get fitted values, but count for nothing, not even degrees of freedom."""
 
@@ -26,18 +30,19 @@ class Fit:
     """The scaled design, (terms, rows)."""
     y: Floats
     weights: Floats
-    eta: Floats
     misfit: Misfit
     deviance: float
     """For least squares, the RSS. It is exactly 0 for a perfect fit."""
-    null_deviance: float
-    structure: Decomposition
+    df_residual: int
+    find_null_deviance: Callable[[], float]
+    structure: "Decomposition"
     """Of all the rows in use. It settles which terms are aliased."""
     working_weights: Floats
     root: Floats
     """(terms, any): root·rootᵀ·dispersion is the covariance of the predictor's solution."""
-    free: Floats
+    free: Floats | None = None
     """(terms, any): the directions in which separation leaves the solution undetermined."""
+    offset: Floats | None = None
     converged: bool = True
     conversion: Floats | None = None
 
@@ -59,17 +64,17 @@ class Fit:
     def rank(self) -> int:
         return self.structure.rank
 
-    @cached_property
-    def df_null(self) -> int:
-        return int(np.count_nonzero(self.weights)) - 1
-
     @property
     def df_model(self) -> int:
         return self.rank - 1
 
     @property
-    def df_residual(self) -> int:
-        return self.df_null - self.df_model
+    def df_null(self) -> int:
+        return self.df_model + self.df_residual
+
+    @cached_property
+    def null_deviance(self) -> float:
+        return self.find_null_deviance()
 
     @property
     def dispersion(self) -> float:
@@ -130,16 +135,16 @@ class Fit:
     @cached_property
     def coefficients(self) -> Coefficients:
         aliased = ~self.structure.kept
-        reported = self._reported(np.column_stack([self.predictor.solution, self.root]))
-        diverging = np.zeros_like(aliased)
-        if self.separated:
+        reported = self._reported(np.concatenate((self.predictor.solution[:, None], self.root), 1))
+        # Unlike a sum of squares, hypot holds at any scale.
+        estimates, errors = reported[:, 0], np.hypot.reduce(reported[:, 1:], 1) * self.sigma
+        undefined, diverging = aliased, np.zeros(len(aliased), bool)
+        if self.free is not None:
             sizes = self._reported(np.abs(self.free), absolute=True)
             diverging = _remains(self._reported(self.free), sizes) & ~aliased
-        reported[aliased | diverging] = np.nan
-        # Unlike a sum of squares, hypot holds at any scale.
-        errors = self.sigma * np.hypot.reduce(reported[:, 1:], axis=1, initial=0)
-        errors[aliased | diverging] = np.nan
-        return Coefficients(reported[:, 0], errors, aliased, diverging, self._df_of_tests)
+            undefined = aliased | diverging
+        estimates[undefined] = errors[undefined] = np.nan
+        return Coefficients(estimates, errors, aliased, diverging, self._df_of_tests)
 
     def predict(self, x: Floats, offset: Floats | None = None) -> Floats:
         return self.predictor.predict(x, offset)
@@ -153,6 +158,10 @@ class Fit:
     def prediction_interval(self, x: Floats, level: float = 0.95) -> tuple[Floats, Floats]:
         """Lower and upper ends for a new response of weight 1. Undefined for a GLM."""
         return self._interval(x, level, None, noise=1 if self.is_least_squares else math.nan)
+
+    @cached_property
+    def eta(self) -> Floats:
+        return self.predictor.eta(self.columns, self.offset)
 
     @cached_property
     def fitted(self) -> Floats:
@@ -217,7 +226,7 @@ class Fit:
 
     def _unit_variances(self, columns: Floats) -> Floats:
         variances = np.empty(columns.shape[1])
-        for block in row_blocks(columns):
+        for block in row_blocks(*columns.shape):
             variances[block] = np.square(self.root.T @ columns[:, block]).sum(axis=0)
         return variances
 
@@ -227,7 +236,7 @@ class Fit:
         columns = self.predictor.scaling.columns(x)
         eta = self.predictor.eta(columns, offset)
         errors = self.sigma * np.sqrt(self._unit_variances(columns) + noise)
-        if self.separated:
+        if self.free is not None:
             errors[_remains(columns.T @ self.free, np.abs(columns.T) @ np.abs(self.free))] = np.nan
         margin = critical_value(level, self._df_of_tests) * errors
         return self.predictor.family.mean(eta - margin), self.predictor.family.mean(eta + margin)

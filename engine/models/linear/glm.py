@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.i18n import _
-from engine.models.linear.design import Design, checked, row_weights
+from engine.models.linear.design import Design, checked, checked_response
 from engine.models.linear.families import BINOMIAL, POISSON, GlmFamily
 from engine.models.linear.fit import Fit
 from engine.models.linear.irls import Outcome, Problem, iterate
@@ -28,7 +28,7 @@ def poisson(
 def _glm(
     family: GlmFamily, x: Floats, y: Floats, weights: Floats | None, offset: Floats | None
 ) -> Stage[Fit]:
-    y, weights = checked(y, _("The response")), row_weights(weights, len(y))
+    y, weights = checked_response(y, weights)
     family.check(y)
     offset = np.zeros(len(y)) if offset is None else checked(offset, _("The log of the exposure"))
     design = Design.of(x, weights)
@@ -56,27 +56,26 @@ def _glm(
         solution = outcome.solution
         root = outcome.last.root if outcome.converged else np.full((terms, 1), np.nan)
         working_weights[remaining] = outcome.last.weights
-    free: Floats = np.empty((terms, 0))
-    if escapes:
-        free = free_directions(outcome.first if outcome else None, structure.kept)
+    free = free_directions(outcome.first if outcome else None, structure.kept) if escapes else None
 
     predictor = Predictor(family, design.scaling, solution, tuple(escapes))
-    eta = predictor.eta(design.columns, offset)
-    misfit = family.misfit(y, eta)
+    misfit = family.misfit(y, predictor.eta(design.columns, offset))
     converged = outcome is None or outcome.converged
-    saturated = converged and structure.rank == len(used.y)
+    saturated = outcome is None or (converged and outcome.first.rank == np.count_nonzero(remaining))
+    null_deviance = used.null.deviance if used.null else 0.0
     return Fit(
         predictor=predictor,
         columns=design.columns,
         y=y,
         weights=weights,
-        eta=eta,
         misfit=misfit,
         deviance=0.0 if saturated else float(used.weights @ misfit.deviances[weights > 0]),
-        null_deviance=used.null.deviance if used.null else 0.0,
+        df_residual=len(used.y) - structure.rank,
+        find_null_deviance=lambda: null_deviance,
         structure=structure,
         working_weights=working_weights,
         root=root,
         free=free,
+        offset=offset,
         converged=converged,
     )

@@ -92,7 +92,7 @@ def iterate(problem: Problem, usable: Bools | None) -> Stage[Outcome]:
         yield Progress(iteration, MOST_ITERATIONS)
         last = decompose(design, weights * point.misfit.variances, first.kept, tolerance=0)
         # The score is used as it is: a working response divides by variances that may be 0.
-        step = design.columns @ (weights * point.misfit.residuals) @ last.root @ last.root.T
+        step = last.step(weights * point.misfit.residuals)
         slack = _SETTLED * (point.deviance + floor)
         before, point = point, _descend(problem, point, step, slack)
         stuck = point is before or iteration == MOST_ITERATIONS - 1

@@ -1,11 +1,12 @@
 """Linear regression, as R's `lm`."""
 
+import math
+
 import numpy as np
 
 from engine.arrays import Floats
-from engine.i18n import _
 from engine.models.linear.decomposition import decompose
-from engine.models.linear.design import EPSILON, Design, checked, row_weights
+from engine.models.linear.design import EPSILON, Design, checked_response
 from engine.models.linear.families import GAUSSIAN
 from engine.models.linear.fit import Fit
 from engine.models.linear.predictor import Predictor
@@ -13,25 +14,23 @@ from engine.models.linear.predictor import Predictor
 
 def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
     """Minimise Σ w (y − β₀ − xβ)², for x (rows, predictors) and y and weights (rows,)."""
-    y, weights = checked(y, _("The response")), row_weights(weights, len(y))
+    given = weights is not None
+    y, weights = checked_response(y, weights)
     design = Design.of(x, weights)
-    decomposition = decompose(design, weights)
-    total = weights.sum()
-    mean = weights @ y / total
+    decomposition = decompose(design, weights if given else None)
+    total = float(weights.dot(design.columns[0]))
+    mean = float(weights.dot(y)) / total
     centred = y - mean  # so that a response far from zero keeps its digits
     solution = decomposition.solve(centred)
-    explained = solution @ design.columns
+    explained = solution.dot(design.columns)
     misfit = GAUSSIAN.misfit(centred, explained)
-    rss = float(weights @ misfit.deviances)
-    tss = float(weights @ (centred - weights @ centred / total) ** 2)
+    rss = float(weights.dot(misfit.deviances))
 
     # Residuals no larger than the rounding of the data would give tests of pure noise.
-    size = abs(mean) + np.sqrt(tss / total) + np.abs(solution) @ (design.scaling.origins + 1)
-    exact = decomposition.rank == np.count_nonzero(weights)
-    if exact or np.sqrt(rss / total) <= 2 * EPSILON * size:
+    size = abs(mean) + float(abs(solution).dot(design.scaling.origins + 2.0))
+    df_residual = int(np.count_nonzero(weights)) - decomposition.rank
+    if df_residual == 0 or math.sqrt(rss / total) <= 2 * EPSILON * size:
         rss, misfit = 0.0, GAUSSIAN.misfit(np.where(weights > 0, explained, centred), explained)
-    if np.sqrt(tss / total) <= EPSILON * abs(mean):
-        tss = 0.0
 
     solution[0] += mean
     return Fit(
@@ -39,12 +38,19 @@ def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
         columns=design.columns,
         y=y,
         weights=weights,
-        eta=explained + mean,
         misfit=misfit,
         deviance=rss,
-        null_deviance=tss,
+        df_residual=df_residual,
+        find_null_deviance=lambda: _total_squares(y, weights),
         structure=decomposition,
         working_weights=weights,
         root=decomposition.root,
-        free=np.empty((len(solution), 0)),
     )
+
+
+def _total_squares(y: Floats, weights: Floats) -> float:
+    """Σ w (y − ȳ)², or 0 for a response that varies only by its rounding."""
+    mean = np.average(y, weights=weights)
+    centred = y - mean
+    squares = float(weights @ (centred - np.average(centred, weights=weights)) ** 2)
+    return squares if math.sqrt(squares / weights.sum()) > EPSILON * abs(mean) else 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.i18n import _
-from engine.models.linear.design import checked
+from engine.models.linear.design import checked, no_rows
 from engine.models.linear.families import check_counts
 
 MOST_CELLS = 100_000
@@ -71,7 +71,7 @@ def interaction_design(cells: Ints, levels: Sequence[int], order: int) -> tuple[
 def _cell_count(levels: Sequence[int]) -> int:
     size = math.prod(map(int, levels))
     if size == 0:
-        raise InputError(_("There are no rows to fit."))
+        raise no_rows()
     if size > MOST_CELLS:
         message = _("The table would have more than {most:,} cells. Use fewer factors or levels.")
         raise InputError(message.format(most=MOST_CELLS))

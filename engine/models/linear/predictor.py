@@ -1,6 +1,6 @@
 """What a fit needs in order to predict. It holds no training rows, so ensembles can keep many."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from engine.models.linear.design import Scaling
 from engine.models.linear.families import Family
 
 
-@dataclass(frozen=True, eq=False)
-class Escape:
+class Escape(NamedTuple):
     """A direction (terms,) in which the coefficients improve the fit without end.
 
     It takes η to ±∞ at every row that is further than `margin` from its boundary.
@@ -24,8 +23,7 @@ class Escape:
         return np.sign(distance) * (np.abs(distance) > self.margin)
 
 
-@dataclass(frozen=True, eq=False)
-class Predictor:
+class Predictor(NamedTuple):
     """`solution` (terms,) applies to the scaled columns. An earlier escape outruns a later one."""
 
     family: Family
@@ -38,7 +36,7 @@ class Predictor:
         return self.family.mean(self.eta(self.scaling.columns(x), offset))
 
     def eta(self, columns: Floats, offset: Floats | None) -> Floats:
-        eta = self.solution @ columns
+        eta = self.solution.dot(columns)
         if offset is not None:
             eta += offset
         for escape in reversed(self.escapes):

@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.i18n import _
 from engine.models.linear.decomposition import rounding, triangle
-from engine.models.linear.design import Design, Scaling, checked, row_weights
+from engine.models.linear.design import Design, Scaling, checked_response
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +49,11 @@ class RidgePath:
 
 def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath:
     """For x (rows, predictors) and y and weights (rows,)."""
-    y, weights = checked(y, _("The response")), row_weights(weights, len(y))
+    y, weights = checked_response(y, weights)
     design = Design.of(x, weights)
     shift = np.average(y, weights=weights)
     # R's first row holds the weighted means, and the rest is the R of the centred columns.
-    r = triangle(np.vstack([design.columns, y - shift]), np.sqrt(weights))
+    r = triangle(np.vstack([design.columns, y - shift]), weights)
     means, centred, response = r[0, 1:] / r[0, 0], r[1:, 1:-1], r[1:, -1]
     noise = rounding(np.linalg.norm(r[:, :-1], axis=0), design.scaling.origins)[1:]
     spreads = np.linalg.norm(centred, axis=0)
