@@ -184,10 +184,33 @@ def test_a_column_that_turns_to_text_keeps_its_spelling():
     assert set(found["x"]) == {"1.10", "a"}
 
 
+@pytest.mark.parametrize("code", ["007", '"02134"', " 00", "12345678901234567"])
+@pytest.mark.parametrize("row", [0, LONG // 2, LONG])
+@pytest.mark.parametrize("sign", ",;\t")
+def test_a_code_makes_its_column_text_wherever_it_stands(code, row, sign):
+    rows = ["10,1e+05,Jan 05,20"] * LONG
+    rows.insert(row, f"{code},05.50,05,{code}")
+    found = cells(read("\n".join(["a,b,c,d", *rows]).replace(",", sign), numbers="point"))
+    spelt = code.strip('" ')
+    assert [column[row] for column in found.values()] == [spelt, 5.5, "05", spelt]
+    assert [column[row - 1] for column in found.values()] == ["10", 1e5, "Jan 05", "20"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [(' 3, "b,c"', [3, "b,c"]), (" NA, b", [None, "b"]), ("3,\x01b", [3, "\x01b"])],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_late_spaces_and_control_signs(ending, expected, encoding):
+    found = cells(read(("x,y\n" + "1,a\n" * 2 * LONG + ending).encode(encoding)))
+    assert [column[-1] for column in found.values()] == expected
+
+
 def test_long_files_keep_every_digit():
     values = np.random.default_rng(0).normal(size=LONG) * np.tile([1e-3, 1, 1e9], LONG // 3)
     text = "x,y\n" + "".join(f"{value!r},1\n" for value in values.tolist())
-    np.testing.assert_array_equal(read(text).table.variables[0].values, values)
+    for ending in ("", "oops,1\n"):
+        np.testing.assert_array_equal(read(text + ending).table.variables[0].values[:LONG], values)
 
 
 def test_preview_and_limits(monkeypatch, tmp_path):

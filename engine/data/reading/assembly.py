@@ -87,8 +87,10 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Sta
     empty = np.ones(len(first.codes), bool)
     repeated = np.full(len(first.codes), any(header))
     for index, (name, cells) in enumerate(zip(header, columns, strict=True)):
-        empty &= cells.blank()
-        repeated &= cells.equal_to(name)
+        if empty.any():
+            empty &= cells.blank()
+        if repeated.any():
+            repeated &= cells.equal_to(name)
         yield Progress(index, len(columns))
     kept = ~empty
     if len(columns) == 1:
@@ -103,7 +105,9 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Sta
         notes.append(
             _("The row of units below the header was left out: {units}.").format(units=units)
         )
-    comments = first.where(lambda word: word.startswith("# ")) & columns[-1].blank()
+    comments = first.where(lambda word: word.startswith("# "))
+    if comments.any():
+        comments &= columns[-1].blank()
     kept &= ~comments
     left_out = [first.text(row) for row in np.flatnonzero(comments)[:100]]
     rows = np.flatnonzero(kept)

@@ -13,18 +13,47 @@ from engine.data.reading.cells import Cells
 from engine.data.reading.limits import check_shape
 from engine.data.reading.numbers import MISSING
 from engine.data.reading.separators import SIGNS, open_quote
-from engine.data.reading.text import progress
+from engine.data.reading.text import line_from, progress
 from engine.errors import InputError
 from engine.progress import Stage
 
 _BLOCK_CELLS = 500_000
 _BLOCK_ROWS = 50_000
+_USUAL_LEVELS = 4_000
 # While no mark is proved, pandas gets one that no number has, and hands back 1.234 as text.
 _MARKS = {"point": ".", "comma": ",", "": "\x1e"}
+_ZERO = "\x01"
 
 
-class LongRow(Exception):
-    """Some row has more cells than there are columns."""
+class Irregular(Exception):
+    """pandas cannot be trusted with this text, as when a row has more cells than are expected."""
+
+
+class _Feed(io.TextIOBase):
+    """The text for pandas, with a stand-in for the first 0 of cells such as 007.
+
+    pandas then hands them back as words, in whichever column and row they stand.
+    """
+
+    def __init__(self, stream: io.TextIOWrapper, sign: str) -> None:
+        self._stream = stream
+        self._sign = ord(sign)
+
+    def read(self, size: int | None = -1, /) -> str:
+        text = self._stream.read(size) + line_from(self._stream)
+        if _ZERO in text:
+            raise Irregular
+        signs = np.frombuffer(f"\n{text}".encode(), np.uint8)
+        before, first, second = signs[:-2], signs[1:-1], signs[2:]
+        # Line ends, tabs, spaces and the quotation mark all come before “#”.
+        padded = (before < ord("#")) | (before == self._sign)
+        padded &= first == ord("0")
+        padded &= second - ord("0") < 10
+        if not padded.any():
+            return text
+        marked = signs[1:].copy()
+        marked[:-1][padded] = ord(_ZERO)
+        return marked.tobytes().decode()
 
 
 def read_rest(
@@ -33,8 +62,12 @@ def read_rest(
     columns: list[Cells],
     plain: Collection[int],
     mark: str,
+    spaced: bool,
 ) -> Stage[None]:
-    """Add the stream's rows to `columns`. Those in `plain` are expected to be bare numbers."""
+    """Add the stream's rows to `columns`. Those in `plain` are expected to be bare numbers.
+
+    `spaced` has pandas pass over the spaces before a cell, which slows it by a quarter.
+    """
     width = len(columns)
     # pandas cuts a long row short if it is the first of a block. A spare column shows it.
     gaps = {index: sorted(MISSING) for index in plain} | {width: [""]}
@@ -43,7 +76,7 @@ def read_rest(
     rows = len(columns[0].codes)
     try:
         with pd.read_csv(
-            stream,
+            _Feed(stream, SIGNS[separator]) if plain else stream,
             sep=r"\s+" if separator == "space" else SIGNS[separator],
             header=None,
             names=range(width + 1),
@@ -52,7 +85,7 @@ def read_rest(
             decimal=_MARKS[mark],
             keep_default_na=False,
             na_values=gaps,
-            skipinitialspace=True,
+            skipinitialspace=spaced,
             skip_blank_lines=False,
             low_memory=False,
             chunksize=min(_BLOCK_ROWS, _BLOCK_CELLS // width),
@@ -62,17 +95,17 @@ def read_rest(
                 check_shape(rows, width, LONGEST_FOOTER)
                 *series, spare = (column.to_numpy() for _name, column in frame.items())
                 if any(str(cell).strip() for cell in spare[pd.notna(spare)]):
-                    raise LongRow
+                    raise Irregular
                 for index, (cells, values) in enumerate(zip(columns, series, strict=True)):
                     _add(cells, values, index in plain and mark == "point")
                     if values.dtype == object:
                         yield progress(stream)
                 yield progress(stream)
     except pd.errors.ParserWarning:
-        raise LongRow from None
+        raise Irregular from None
     except pd.errors.ParserError as error:
         if "fields in line" in str(error):
-            raise LongRow from None
+            raise Irregular from None
         raise (open_quote() if "EOF inside" in str(error) else InputError(str(error))) from None
 
 
@@ -83,14 +116,19 @@ def _next_block(reader: Any) -> Any:
 
 def _add(cells: Cells, values: Any, try_numbers: bool) -> None:
     if values.dtype.kind in "iuf":
-        cells.add_block(values.astype(float, copy=False), np.broadcast_to(np.int32(0), len(values)))
+        cells.add_block(values.astype(float, copy=False), None)
         return
-    codes = np.zeros(len(values), np.int32)
-    numbers = np.full(len(values), np.nan)
+    # pandas makes one object of equal cells, and addresses are sorted out faster than texts.
+    addresses = np.frombuffer(values.astype(object, copy=False).tobytes(), np.intp)
+    places, found = pd.factorize(addresses, size_hint=_USUAL_LEVELS)
+    rows = np.empty(len(found), int)
+    rows[places] = np.arange(len(values))
+    distinct = values[rows]
+    numbers = np.full(len(distinct), np.nan)
     # pandas makes booleans of a block that has only true and false.
-    if try_numbers and pd.api.types.infer_dtype(values) == "string":
-        numbers = pd.to_numeric(values, errors="coerce").astype(float)
-    worded = np.isnan(numbers)
-    places, words = pd.factorize(values if worded.all() else values[worded])
-    codes[worded] = cells.coded([*map(str, words), ""])[places]  # a gap has the place −1
-    cells.add_block(numbers, codes)
+    if try_numbers and pd.api.types.infer_dtype(distinct) == "string":
+        numbers = pd.to_numeric(distinct, errors="coerce").astype(float)
+    worded = np.isnan(numbers) & pd.notna(distinct)
+    codes = np.zeros(len(distinct), np.int32)
+    codes[worded] = cells.coded([str(word).replace(_ZERO, "0") for word in distinct[worded]])
+    cells.add_block(None if np.isnan(numbers).all() else numbers[places], codes.take(places))

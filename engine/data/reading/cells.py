@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -34,7 +35,7 @@ class Cells:
         self.numbers: Floats = np.empty(0)
         self.codes: Ints = np.empty(0, np.int32)
         self._code_of = {"": 0}
-        self._blocks: list[tuple[Floats, Ints]] = []
+        self._blocks: list[tuple[Floats | None, Ints | None]] = []
 
     def code(self, word: str) -> int:
         if (code := self._code_of.get(word)) is not None:
@@ -52,21 +53,22 @@ class Cells:
         numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], float)
         self.add_block(numbers, self.coded(c if isinstance(c, str) else "" for c in cells))
 
-    def add_block(self, numbers: Floats, codes: Ints) -> None:
+    def add_block(self, numbers: Floats | None, codes: Ints | None) -> None:
+        """Either may be None, for a block that has no numbers or no words."""
         self._blocks.append((numbers, codes))
 
     def join(self) -> None:
         """Bring `numbers` and `codes` up to date."""
-        if self._blocks:
-            numbers, codes = zip(*self._blocks, strict=True)
-            self.numbers = np.concatenate([self.numbers, *numbers])
-            parts, start = [self.codes, *codes], 0
-            self.codes = np.zeros(len(self.numbers), np.int32)
-            for part in parts:
-                if part.any():  # zeros that are never written take no memory
-                    self.codes[start : start + len(part)] = part
-                start += len(part)
-            self._blocks = []
+        if not self._blocks:
+            return
+        parts, self._blocks = [(self.numbers, self.codes), *self._blocks], []
+        sizes = [next(len(side) for side in part if side is not None) for part in parts]
+        # Zeros that are never written take no memory.
+        self.numbers, self.codes = np.empty(sum(sizes)), np.zeros(sum(sizes), np.int32)
+        for (numbers, codes), stop, size in zip(parts, accumulate(sizes), sizes, strict=True):
+            self.numbers[stop - size : stop] = np.nan if numbers is None else numbers
+            if codes is not None:
+                self.codes[stop - size : stop] = codes
 
     def keep(self, rows: Bools) -> None:
         self.numbers, self.codes = self.numbers[rows], self.codes[rows]
@@ -74,6 +76,14 @@ class Cells:
     def text(self, row: int) -> str:
         number = self.numbers[row]
         return self.words[self.codes[row]] if np.isnan(number) else spelled(number)
+
+    def counts(self) -> Ints:
+        """How often each word occurs. Word 0 is not counted."""
+        worded = self.codes != 0
+        few = 2 * np.count_nonzero(worded) < len(worded)
+        counts = np.bincount(self.codes[worded] if few else self.codes, minlength=len(self.words))
+        counts[0] = 0
+        return counts
 
     def blank(self) -> Bools:
         return (self.codes == 0) & np.isnan(self.numbers)

@@ -17,7 +17,7 @@ from engine.data.reading.numbers import is_number
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.outcome import Reading, no_data, rows_named
 from engine.data.reading.separators import SIGNS, find_separator, split
-from engine.data.reading.text import find_encoding, lines, opened, progress
+from engine.data.reading.text import find_encoding, lines, occurrences, opened, progress
 from engine.data.reading.variables import Column
 from engine.errors import InputError
 from engine.i18n import _
@@ -42,8 +42,8 @@ def read_delimited(
     file = _File(content, options, "point" if commas_apply else "", notes, most_rows)
     made = yield from file.read(as_text=())
     # Numbers have lost their spelling by the time that their column turns out to be text.
-    texts = [column.cells for column in made.columns if not column.numeric]
-    if spoilt := [index for index in file.plain if file.columns[index] in texts]:
+    doubtful = [column.cells for column in made.columns if column.needs_spelling]
+    if spoilt := [index for index in file.plain if file.columns[index] in doubtful]:
         made = yield from file.read(as_text=spoilt)
     table = replace(made.table, notes=(*made.table.notes, *(yield from file.short_rows(made.kept))))
     used = replace(options, header=file.start.option, numbers=made.numbers)
@@ -133,7 +133,7 @@ class _File:
             raise InputError(text, "separator")
 
     def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Stage[None]:
-        from engine.data.reading.bulk import LongRow, read_rest
+        from engine.data.reading.bulk import Irregular, read_rest
 
         studied = []
         for cells in self.columns:
@@ -151,12 +151,20 @@ class _File:
             if column.mark == mark or (agreed and not column.mark)
         }
         columns = [*self.columns, *(Cells() for _index in range(self.trailing))]
+        spaced = yield from self._is_spaced()
         try:
-            yield from read_rest(stream, self.options.separator, columns, self.plain, mark)
+            yield from read_rest(stream, self.options.separator, columns, self.plain, mark, spaced)
             if any(len(cells.words) > 1 for cells in columns[self.width :]):
-                raise LongRow
-        except LongRow:
+                raise Irregular
+        except Irregular:
             yield from self._read_slowly()
+
+    def _is_spaced(self) -> Stage[bool]:
+        """Whether spaces may stand before a quoted cell, or are the habit of the file."""
+        habit = f"{SIGNS[self.options.separator]} ".encode() in self.content[: 2**16]
+        if habit or self.options.encoding == "utf-16":
+            return True
+        return b'"' in self.content and (yield from occurrences(self.content, ' "')) > 0
 
     def _body(self) -> Iterator[tuple[list[list[str]], Progress]]:
         with opened(self.content, self.options.encoding) as stream:
@@ -198,11 +206,7 @@ class _File:
 
     def _has_all_signs(self, kept: Bools) -> Stage[bool]:
         """Whether the file has just the separators that full rows need, which saves a reading."""
-        sign = SIGNS[self.options.separator].encode()
-        count = 0
-        for block in blocks(len(self.content), 2**22):
-            count += int(np.count_nonzero(np.frombuffer(self.content[block], np.uint8) == sign[0]))
-            yield Progress(block.stop, len(self.content))
+        count = yield from occurrences(self.content, SIGNS[self.options.separator])
         return count == (int(kept.sum()) + bool(self.start.names)) * (self.usual - 1)
 
 

@@ -46,7 +46,7 @@ def categorical(
     if alike:
         message = _("{name} has levels that differ only in letter case and stay apart: {levels}.")
         notes.append(message.format(name=name, levels=quoted(list(alike))))
-    return Variable(name, numbers[codes], tuple(levels))
+    return Variable(name, numbers.take(codes), tuple(levels))
 
 
 def level_order(word: str) -> str:

@@ -25,6 +25,7 @@ _ACCOUNTANTS_MINUS = re.compile(r"\((.+)\)|(.*[.,]\d+)-")
 _SPACERS = " \u00a0\u202f\u2009'’"
 _TO_ASCII = str.maketrans("−–－＋．，％", "---+.,%")
 _LONGEST = 400
+MOST_DIGITS = 16
 
 
 class _Format:
@@ -90,7 +91,7 @@ def is_gap(text: str) -> bool:
 
 def is_code(text: str) -> bool:
     """Whether digits would be spoilt as a number: they start with 0, or a float is too short."""
-    return text.isdecimal() and (len(text) > 16 or (len(text) > 1 and text[0] == "0"))
+    return text.isdecimal() and (len(text) > MOST_DIGITS or (len(text) > 1 and text[0] == "0"))
 
 
 def read_number(text: str) -> float:

@@ -179,6 +179,6 @@ def _variable(
             return Variable(name, numbers)
         codes = np.zeros(len(numbers), np.int32)
         codes[known] = cells.coded(words)[places]
-        cells.add_block(np.full(len(codes), np.nan), codes)
+        cells.add_block(None, codes)
     cells.join()
     return (yield from categorical(name, cells, "".__eq__, notes))

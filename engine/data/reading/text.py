@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from engine.errors import InputError
@@ -13,6 +14,7 @@ from engine.i18n import _
 from engine.progress import Progress, Stage, blocks
 
 _SAMPLE = 2**16
+_LONGEST_LINE = 2**22
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -21,7 +23,7 @@ def find_encoding(content: bytes, option: str, notes: list[str]) -> Stage[str]:
     if option != "auto":
         return option
     sample = content[:_SAMPLE]
-    if b"\0" not in sample:  # not UTF-16, so lines end at a byte
+    if b"\0" not in sample and not content.isascii():  # not UTF-16, so lines end at a byte
         for block in blocks(len(content), _SAMPLE):
             if not content[block].isascii():
                 start = content.rfind(b"\n", 0, block.start) + 1
@@ -68,11 +70,28 @@ def progress(stream: io.TextIOWrapper) -> Progress:
     return Progress(source.tell(), len(source.getvalue()))
 
 
+def line_from(stream: io.TextIOWrapper) -> str:
+    line = stream.readline(_LONGEST_LINE)
+    if len(line) == _LONGEST_LINE:
+        message = _("The file is no table: a line is longer than {most:,} characters.")
+        raise InputError(message.format(most=_LONGEST_LINE))
+    return line
+
+
 def lines(stream: io.TextIOWrapper) -> Iterator[str]:
     """Lines, read so that another reader can go on from any of them."""
-    longest = 2**22
-    while line := stream.readline(longest):
-        if len(line) == longest:
-            message = _("The file is no table: a line is longer than {most:,} characters.")
-            raise InputError(message.format(most=longest))
+    while line := line_from(stream):
         yield line.rstrip("\x1a")  # the end-of-file mark of DOS
+
+
+def occurrences(content: bytes, signs: str) -> Stage[int]:
+    """How often a few ASCII signs stand in a row. This is many times faster than `bytes.count`."""
+    first, *others = signs.encode()
+    every, count = np.frombuffer(content, np.uint8), 0
+    for block in blocks(len(content) - len(others), 4 * _SAMPLE):
+        found = every[block] == first
+        for shift, sign in enumerate(others, 1):
+            found &= every[shift:][block] == sign
+        count += int(np.count_nonzero(found))
+        yield Progress(block.stop, len(content))
+    return count

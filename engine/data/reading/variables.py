@@ -8,7 +8,14 @@ import numpy as np
 from engine.arrays import Bools, Floats
 from engine.data.reading.cells import BLOCK, Cells
 from engine.data.reading.levels import categorical
-from engine.data.reading.numbers import FORMULA_ERROR, MISSING, is_code, is_gap, meanings
+from engine.data.reading.numbers import (
+    FORMULA_ERROR,
+    MISSING,
+    MOST_DIGITS,
+    is_code,
+    is_gap,
+    meanings,
+)
 from engine.data.reading.outcome import quoted, rows_named
 from engine.data.table import Variable
 from engine.errors import InputError
@@ -34,8 +41,7 @@ class Column:
         self.numeric = False
         self.notes: list[str] = []
         size = len(cells.words)
-        self._worded = np.flatnonzero(cells.codes != 0)
-        self._counts = np.bincount(cells.codes[self._worded], minlength=size)
+        self._counts = cells.counts()
         self._values = {mark: np.full(size, np.nan) for mark in ("point", "comma")}
         self._gaps = np.zeros(size, bool)
         self._units: set[str] = set()
@@ -90,6 +96,12 @@ class Column:
                 return False
         return True
 
+    @property
+    def needs_spelling(self) -> bool:
+        """Whether cells that came as numbers are text, or are so large that they may be codes."""
+        numbers = self.cells.numbers
+        return not self.numeric or bool(np.isfinite(numbers[numbers >= 10.0**MOST_DIGITS]).any())
+
     def _strays(self, mark: str) -> Bools:
         return np.isnan(self._values[mark]) & ~self._gaps & (self._counts > 0)
 
@@ -122,7 +134,8 @@ class Column:
 
     def _numbers(self, mark: str) -> Floats:
         values = self.cells.numbers  # filled in place: the cells have served their purpose
-        values[self._worded] = self._values[mark][self.cells.codes[self._worded]]
+        worded = np.flatnonzero(self.cells.codes != 0)
+        values[worded] = self._values[mark][self.cells.codes[worded]]
         message = _("In {name}, what is not a number counts as missing: {words} in {rows}.")
         self._note_words(message, self._strays(mark))
         if "%" in self._units:
