@@ -1,10 +1,12 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.formula import Formula
+from engine.formula import LARGEST, LONGEST, Formula
 
 x = np.array([0.5, 1.0, 2.5, 7.0])
 
@@ -78,3 +80,61 @@ def test_any_text_gives_finite_values_or_a_refusal(text):
         return
     assert y.shape == x.shape
     assert np.isfinite(y).all()
+
+
+@settings(max_examples=200)
+@given(st.text(max_size=LONGEST + 1))
+def test_any_characters_give_values_or_a_refusal(text):
+    with suppress(InputError):
+        assert np.isfinite(Formula(text)(x)).all()
+
+
+def joined(left, sign, right):
+    operation = {"+": np.add, "-": np.subtract, "*": np.multiply, "": np.multiply, "/": np.divide}
+    with np.errstate(all="ignore"):
+        return f"({left[0]}){sign}({right[0]})", operation[sign](left[1], right[1])
+
+
+def applied(name, term):
+    with np.errstate(all="ignore"):
+        return f"{name}({term[0]})", getattr(np, name)(term[1])
+
+
+terms = st.recursive(
+    st.sampled_from([("x", x), ("x^2", x**2), ("2x", 2 * x), ("0.5", 0.5), ("pi", np.pi)]),
+    lambda inner: (
+        st.builds(joined, inner, st.sampled_from(["+", "-", "*", "", "/"]), inner)
+        | st.builds(applied, st.sampled_from(["sin", "exp", "abs", "sqrt", "log10"]), inner)
+    ),
+    max_leaves=40,
+)
+
+
+@settings(max_examples=200)
+@given(terms)
+def test_a_formula_from_the_grammar_has_its_value_or_a_reason_to_have_none(term):
+    text, expected = term
+    if len(text) <= LONGEST and (np.abs(expected) <= LARGEST).all():
+        np.testing.assert_allclose(Formula(text)(x), expected)
+    else:
+        with pytest.raises(InputError, match=r"at most|undefined"):
+            Formula(text)(x)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("(", ")"), ("|", "|"), ("abs(", ")"), ("--", ""), ("", "^1"), ("", "+0"), ("1(", ")")],
+)
+def test_every_kind_of_nesting_works_up_to_the_length_and_is_refused_past_it(before, after):
+    depth = (LONGEST - 1) // len(before + after)
+    np.testing.assert_array_equal(Formula(before * depth + "x" + after * depth)(x), x)
+    for deeper in (depth + 1, 10**6):
+        with pytest.raises(InputError, match="at most"):
+            Formula(before * deeper + "x" + after * deeper)
+
+
+@pytest.mark.parametrize("piece", [*PIECES, "x²", "√x", "|(", "x<", "sin(", "(-"])
+def test_one_piece_repeated_gives_values_or_a_refusal(piece):
+    for ending in ("", "x"):
+        with suppress(InputError):
+            assert np.isfinite(Formula(piece * ((LONGEST - 1) // len(piece)) + ending)(x)).all()

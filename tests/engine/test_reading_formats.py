@@ -2,6 +2,7 @@ import bz2
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -12,6 +13,7 @@ from engine.data.reading import NoDataFrame
 from engine.errors import InputError
 from tests.engine.test_reading_text import cells, read
 
+SAMPLES = Path(__file__).parent / "samples"
 ARFF = "% remark\n@RELATION r\n@attribute 'x 1' REAL\n@attribute c {2, 'c,d', 동구}\n@data\n"
 
 
@@ -41,6 +43,29 @@ def test_sheets_titles_and_kinds_of_cell():
     assert cells(read(content, ".xlsx", sheet="OTHER")) == {"k": ["1", "b", "c"]}
     with pytest.raises(InputError, match=r"sheet: .*trial"):
         read(content, ".xlsx", sheet="gone")
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".ods"])
+def test_workbooks_that_libreoffice_wrote(suffix):
+    reading = read((SAMPLES / f"kinds{suffix}").read_bytes(), suffix)
+    expected = {
+        "x": [1.5, 2, 0.3],
+        "day": ["2024-02-01", "2023-12-31", None],
+        "stamp": ["2024-02-01 08:30:15", "2024-02-02", "2024-02-02 23:59:59"],
+        "time": ["08:30:00", "00:00:00", "23:59:59"],
+        "dur": ["30:05:00", "00:05:00", "00:00:00"],
+        "pct": [0.12, 0.5, 1],
+        "ziptext": ["007", "012", "100"],
+        "err": [None, 2, None],
+        "지역": ["동구", "서구", "é"],
+    }
+    assert {name: cells(reading)[name] for name in expected} == expected
+    assert (reading.used.sheet, reading.used.header) == ("trial", "4")
+
+
+def test_a_footnote_far_below_a_table_is_left_out():
+    rows = [["x", "y"], [1, 2], [3, 4], *[[]] * 500, ["Measured in spring"]]
+    assert cells(read(workbook(a=rows), ".xlsx")) == {"x": [1, 3], "y": [2, 4]}
 
 
 def test_bad_workbooks():
@@ -115,3 +140,14 @@ def test_r_frames(tmp_path):
 def test_a_frame_that_r_wrote(suffix):
     content = (rdata.TESTDATA_PATH / f"test_dataframe{suffix}").read_bytes()
     assert cells(read(content, suffix)) == {"class": ["a", "b", "b"], "value": [1, 2, 3]}
+
+
+def test_dates_times_and_a_falling_sequence_are_as_r_prints_them():
+    reading = read((SAMPLES / "times.rds").read_bytes(), ".rds")
+    assert cells(reading) == {
+        "day": ["2024-02-01", None, "1850-03-01"],
+        "seoul": ["2024-02-01 00:30:00", "2024-07-01", None],
+        "local": ["1970-01-01", "1970-01-01 00:01:30", None],
+        "down": [3, 2, 1],
+    }
+    assert [note.split()[0] for note in reading.table.notes if "UTC" in note] == ["local"]

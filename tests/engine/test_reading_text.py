@@ -82,6 +82,7 @@ def test_ordinary_forms_give_one_table(text):
         ('"a\nb",c\n"d\ne",1\n', {"a b": ["d\ne"], "c": [1]}),
         ("x,y\nNA,NA\n-,-\n1,+\n", {"x": [None, None, 1], "y": [None, "-", "+"]}),
         ("k,n\na,1\nb,2\nTotal,3\n", {"k": ["a", "b"], "n": [1, 2]}),
+        ("k,n\na b,1\na\u00a0b,2\n", {"k": ["a b", "a b"], "n": [1, 2]}),
         ("k,n\nGood,1\nAverage,2\n", {"k": ["Good", "Average"], "n": [1, 2]}),
         ("k,n\na,1\nb,2\nc,\n", {"k": ["a", "b", "c"], "n": [1, 2, None]}),
     ],
@@ -165,6 +166,8 @@ def test_pasted_column_is_not_split_at_commas():
         ("3,4\nTotal,9\n", [3, 4]),
         ("3,4,,,\n", [3, 4]),
         ("3\n", [3, None]),
+        ("3,4\n```\n", [3, 4]),
+        ("3,4\n\x1a", [3, 4]),
     ],
 )
 def test_late_surprises(ending, expected):

@@ -33,9 +33,9 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def load_bytes(path: Path) -> bytes:
     try:
-        check_bytes(path.stat().st_size)
+        check_bytes(size := path.stat().st_size)
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)  # a pipe has no size to ask for
+            content = file.read(size or MOST_BYTES + 1)  # a pipe has no size to ask for
         check_bytes(len(content))
         return content
     except OSError as error:

@@ -1,19 +1,18 @@
 """Weka's ARFF, dense or sparse. The declared kinds hold."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from engine.data.reading.cells import BLOCK, Cell, Cells, add_rows, spelled
+from engine.data.reading.cells import Cell, Cells, add_rows, spelled
 from engine.data.reading.header import distinct_names
 from engine.data.reading.levels import categorical
 from engine.data.reading.limits import check_shape
 from engine.data.reading.numbers import MISSING
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.outcome import Reading, no_data
-from engine.data.reading.text import find_encoding, lines, opened, progress
+from engine.data.reading.text import check_lines, find_encoding, lines, opened, progress
 from engine.data.reading.variables import finite
 from engine.data.table import DataTable, Variable
 from engine.errors import InputError
@@ -62,17 +61,17 @@ def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> St
     with opened(content, encoding) as stream:
         numbered = enumerate(map(_uncommented, lines(stream)), 1)
         statements = ((number, line) for number, line in numbered if line)
-        attributes = _declarations(statements)
+        attributes, above = _declarations(statements)
         rows = islice((_row(attributes, *statement) for statement in statements), most_rows)
         columns = [Cells() for _attribute in attributes]
-        count = 0
-        while block := list(islice(rows, math.ceil(BLOCK / len(columns)) + 4)):
-            count += len(block)
-            check_shape(count, len(columns))
-            add_rows(columns, block)
+        if most_rows is None:
+            yield from check_lines(content, encoding, len(columns), above)
+        for _count in add_rows(columns, rows):
             yield progress(stream)
-    if not count:
+    columns[0].join()
+    if not (count := len(columns[0].codes)):
         raise no_data()
+    check_shape(count, len(columns))
     names, unnamed = distinct_names([attribute.name for attribute in attributes], notes)
     variables = []
     for name, attribute, cells in zip(names, attributes, columns, strict=True):
@@ -100,11 +99,12 @@ def _unquoted(value: str) -> str:
     return spelled(value)
 
 
-def _declarations(statements: Iterator[tuple[int, str]]) -> list[_Attribute]:
+def _declarations(statements: Iterator[tuple[int, str]]) -> tuple[list[_Attribute], int]:
+    """The attributes, and the number of the line that says @data."""
     attributes: list[_Attribute] = []
     for number, line in statements:
         if line.lower() == "@data" and attributes:
-            return attributes
+            return attributes, number
         if line.lower().startswith("@relation"):
             continue
         if not (declared := _ATTRIBUTE.fullmatch(line)):

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Bools
 from engine.data.reading.cells import Cells
 from engine.data.reading.header import distinct_names
-from engine.data.reading.limits import check_shape
+from engine.data.reading.limits import LONGEST_FOOTER, check_shape
 from engine.data.reading.numbers import is_gap, is_number
 from engine.data.reading.outcome import no_data, quoted
 from engine.data.reading.variables import Column
@@ -17,7 +17,8 @@ from engine.data.table import DataTable
 from engine.i18n import _
 from engine.progress import Progress, Stage
 
-LONGEST_FOOTER = 20
+LONGEST_GAP = 4
+"""How far above a footer an empty row is looked for."""
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|합계|총계|총합|계) ?:?", re.IGNORECASE)
 _MEAN = re.compile(r"(mean|average|avg|평균) ?:?", re.IGNORECASE)
 _REMARK = re.compile(
@@ -112,7 +113,8 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Sta
     left_out = [first.text(row) for row in np.flatnonzero(comments)[:100]]
     rows = np.flatnonzero(kept)
     for row in rows[:0:-1][:LONGEST_FOOTER]:
-        below_gap = empty[max(rows[0], row - 4) : row].any() and empty[rows[0] : row].sum() < 3
+        gap = empty[rows[0] : row]
+        below_gap = gap[-LONGEST_GAP:].any() and gap.sum() < 3
         if not (label := _footer_label(columns, row, rows[0], bool(below_gap))):
             break
         kept[row] = False

@@ -1,6 +1,7 @@
 """The rest of a long text file, once its head has settled how to read it. This is pandas' work."""
 
 import io
+import re
 import warnings
 from collections.abc import Collection
 from typing import Any
@@ -8,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.data.reading.assembly import LONGEST_FOOTER
 from engine.data.reading.cells import Cells
-from engine.data.reading.limits import check_shape
+from engine.data.reading.limits import LONGEST_FOOTER, check_shape
 from engine.data.reading.numbers import MISSING
 from engine.data.reading.separators import SIGNS, open_quote
 from engine.data.reading.text import line_from, progress
@@ -23,6 +23,7 @@ _USUAL_LEVELS = 4_000
 # While no mark is proved, pandas gets one that no number has, and hands back 1.234 as text.
 _MARKS = {"point": ".", "comma": ",", "": "\x1e"}
 _ZERO = "\x01"
+_CLOSING = re.compile(r"(?m:^)```\s*\Z|\x1a+\Z")  # of a table from Markdown, or a file from DOS
 
 
 class Irregular(Exception):
@@ -41,8 +42,10 @@ class _Feed(io.TextIOBase):
 
     def read(self, size: int | None = -1, /) -> str:
         text = self._stream.read(size) + line_from(self._stream)
-        if _ZERO in text:
+        if _ZERO in text or _MARKS[""] in text:
             raise Irregular
+        if closing := _CLOSING.search(text, len(text) - 16):
+            text = text[: closing.start()]
         signs = np.frombuffer(f"\n{text}".encode(), np.uint8)
         before, first, second = signs[:-2], signs[1:-1], signs[2:]
         # Line ends, tabs, spaces and the quotation mark all come before “#”.
@@ -76,12 +79,12 @@ def read_rest(
     rows = len(columns[0].codes)
     try:
         with pd.read_csv(
-            _Feed(stream, SIGNS[separator]) if plain else stream,
+            _Feed(stream, SIGNS[separator]),
             sep=r"\s+" if separator == "space" else SIGNS[separator],
             header=None,
             names=range(width + 1),
             index_col=False,
-            dtype={index: object for index in range(width) if index not in plain},
+            dtype={index: object for index in range(width) if index not in plain} or None,
             decimal=_MARKS[mark],
             keep_default_na=False,
             na_values=gaps,

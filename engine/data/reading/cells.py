@@ -1,13 +1,14 @@
 """The cells of a column, gathered block by block before anything is made of them."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from typing import TypeAlias
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.data.reading.limits import LONGEST_FOOTER, check_shape
 
 Cell: TypeAlias = str | float
 Row: TypeAlias = Sequence[Cell]
@@ -21,7 +22,13 @@ def spelled(cell: Cell) -> str:
         return f"{cell:.15g}" if float(f"{cell:.15g}") == cell else repr(float(cell))
     if cell.isascii():
         return cell.strip()
-    return unicodedata.normalize("NFC", cell.strip().strip("\ufeff\u200b\u200e\u200f").strip())
+    bare = cell.strip().strip("\ufeff\u200b\u200e\u200f").strip()
+    return unicodedata.normalize("NFC", bare.replace("\u00a0", " "))
+
+
+def spelled_moment(iso: str) -> str:
+    """A date and time as a level. Midnight is left unsaid."""
+    return iso.replace("T", " ").removesuffix(" 00:00:00")
 
 
 class Cells:
@@ -96,7 +103,12 @@ class Cells:
         return chosen[self.codes] if chosen.any() else np.zeros(len(self.codes), bool)
 
 
-def add_rows(columns: Sequence[Cells], rows: Sequence[Row]) -> None:
-    """Add rows, with blanks where one is short."""
-    for index, cells in enumerate(columns):
-        cells.add([row[index] if index < len(row) else "" for row in rows])
+def add_rows(columns: Sequence[Cells], rows: Iterable[Row]) -> Iterator[int]:
+    """Add rows, with blanks where one is short. Yield their count after each block."""
+    rows, count = iter(rows), 0
+    while block := list(islice(rows, max(BLOCK // len(columns), 10))):
+        count += len(block)
+        check_shape(count, len(columns), LONGEST_FOOTER)
+        for index, cells in enumerate(columns):
+            cells.add([row[index] if index < len(row) else "" for row in block])
+        yield count

@@ -1,27 +1,34 @@
 """CSV, TSV and other text with one row to a line."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
 from statistics import mode
 
 import numpy as np
 
 from engine.arrays import Bools
-from engine.data.reading.assembly import LONGEST_FOOTER, Assembly, assemble
+from engine.data.reading.assembly import Assembly, assemble
 from engine.data.reading.cells import BLOCK, Cells, add_rows
-from engine.data.reading.header import LOOK_AHEAD, find_start, is_filled, rows_needed
-from engine.data.reading.limits import check_shape
+from engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
+from engine.data.reading.limits import LONGEST_FOOTER, check_shape
 from engine.data.reading.numbers import is_number
 from engine.data.reading.options import ReadOptions
 from engine.data.reading.outcome import Reading, no_data, rows_named
 from engine.data.reading.separators import SIGNS, find_separator, split
-from engine.data.reading.text import find_encoding, lines, occurrences, opened, progress
+from engine.data.reading.text import (
+    check_lines,
+    find_encoding,
+    lines,
+    occurrences,
+    opened,
+    progress,
+)
 from engine.data.reading.variables import Column
 from engine.errors import InputError
 from engine.i18n import _
-from engine.progress import Progress, Stage, blocks
+from engine.progress import Stage
 
 _HEAD_CELLS = 2_000
 
@@ -66,22 +73,20 @@ class _File:
         self.usual_mark = usual_mark
         self.notes = notes
         self.most_rows = most_rows
+        self.columns: list[Cells] = []
+        self.plain: set[int] = set()
 
     def read(self, as_text: Collection[int]) -> Stage[Assembly]:
         with opened(self.content, self.options.encoding) as stream:
-            head, self.whole = yield from self._head(split(lines(stream), self.options.separator))
-            self.start = find_start(head, self.options.header)
+            rows = split(lines(stream), self.options.separator)
+            header = self.options.header
+            head, self.whole = yield from first_rows(rows, header, self.most_rows, _HEAD_CELLS)
+            self.start = find_start(head, header)
             body = head[self.start.body :]
             notes = [*self.notes, *self.start.notes]
             names = self._names(body, notes)
-            check_shape(0, self.width)
-            for number, row in enumerate(body, self.start.body + 1):
-                self._check_length(number, row)
-            self.columns = [Cells() for _index in range(self.width)]
-            for block in blocks(len(body), max(BLOCK // self.width, 10)):
-                add_rows(self.columns, body[block])
-                yield Progress(0, 1)
-            self.plain: set[int] = set()
+            check_shape(len(body), self.width, LONGEST_FOOTER)
+            yield from self._add(body, stream)
             if not self.whole and self.most_rows is None:
                 yield from self._read_rest(stream, as_text)
         numbers = self.options.numbers
@@ -91,23 +96,7 @@ class _File:
             )
         )
 
-    def _head(self, rows: Iterator[list[str]]) -> Stage[tuple[list[list[str]], bool]]:
-        """The first rows, and whether they are all."""
-        wanted = rows_needed(self.options.header) + (self.most_rows or 0)
-        head, cells = [], 0
-        for row in rows:
-            head.append(row)
-            if filled := is_filled(row):
-                wanted -= 1
-                cells += len(row)
-            check_shape(len(head), len(row) - 1)
-            if filled and wanted < 0 and cells > _HEAD_CELLS:
-                return head, False
-            if len(head) % 50 == 0:
-                yield Progress(0, 1)
-        return head, True
-
-    def _names(self, body: list[list[str]], notes: list[str]) -> tuple[str, ...]:
+    def _names(self, body: list[Sequence[str]], notes: list[str]) -> tuple[str, ...]:
         """The header, mended if it lacks a cell for row names. Also sets `width` and `usual`."""
         names = self.start.names
         rows = [row for row in body[: 10 * LOOK_AHEAD] if is_filled(row)]
@@ -123,7 +112,7 @@ class _File:
         self.trailing = max(self.usual - self.width, 0)
         return names
 
-    def _check_length(self, number: int, row: list[str]) -> None:
+    def _checked(self, number: int, row: Sequence[str]) -> Sequence[str]:
         if is_filled(row[self.width :]) and not row[0].startswith("# "):
             message = _(
                 "Row {row} of the file has {cells:,} cells, but the table has {width:,} columns. "
@@ -131,10 +120,12 @@ class _File:
             )
             text = message.format(row=number, cells=len(row), width=self.width)
             raise InputError(text, "separator")
+        return row
 
     def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Stage[None]:
         from engine.data.reading.bulk import Irregular, read_rest
 
+        yield from check_lines(self.content, self.options.encoding, self.width, self.start.body)
         studied = []
         for cells in self.columns:
             studied.append(Column("", cells))
@@ -157,7 +148,9 @@ class _File:
             if any(len(cells.words) > 1 for cells in columns[self.width :]):
                 raise Irregular
         except Irregular:
-            yield from self._read_slowly()
+            # Start again without pandas, which neither names a long row rightly nor forgives one.
+            with opened(self.content, self.options.encoding) as again:
+                yield from self._add(self._body(again), again)
 
     def _is_spaced(self) -> Stage[bool]:
         """Whether spaces may stand before a quoted cell, or are the habit of the file."""
@@ -166,24 +159,16 @@ class _File:
             return True
         return b'"' in self.content and (yield from occurrences(self.content, ' "')) > 0
 
-    def _body(self) -> Iterator[tuple[list[list[str]], Progress]]:
-        with opened(self.content, self.options.encoding) as stream:
-            rows = islice(split(lines(stream), self.options.separator), self.start.body, None)
-            while block := list(islice(rows, max(BLOCK // self.width, 10))):
-                yield block, progress(stream)
+    def _body(self, stream: io.TextIOWrapper) -> Iterator[list[str]]:
+        return islice(split(lines(stream), self.options.separator), self.start.body, None)
 
-    def _read_slowly(self) -> Stage[None]:
-        """Start again without pandas, which neither names a long row rightly nor forgives one."""
+    def _add(self, body: Iterable[Sequence[str]], stream: io.TextIOWrapper) -> Stage[None]:
+        """Start the columns afresh, with these rows."""
         self.plain = set()
         self.columns = [Cells() for _index in range(self.width)]
-        count = 0
-        for block, reached in self._body():
-            for number, row in enumerate(block, self.start.body + count + 1):
-                self._check_length(number, row)
-            count += len(block)
-            check_shape(count, self.width, LONGEST_FOOTER)
-            add_rows(self.columns, block)
-            yield reached
+        rows = starmap(self._checked, enumerate(body, self.start.body + 1))
+        for _count in add_rows(self.columns, rows):
+            yield progress(stream)
 
     def short_rows(self, kept: Bools) -> Stage[list[str]]:
         """Notes on rows that lack cells. If only an unfinished last line does, the file is cut."""
@@ -191,12 +176,12 @@ class _File:
         if not last.blank().any() or (not self.whole and (yield from self._has_all_signs(kept))):
             return []
         lengths: list[int] = []
-        for block, reached in self._body():
-            lengths += map(len, block)
-            if len(lengths) >= len(kept):
-                break
-            yield reached
-        short = np.array(lengths[: len(kept)]) < self.columns.index(last) + 1
+        with opened(self.content, self.options.encoding) as stream:
+            body = islice(self._body(stream), len(kept))
+            while block := list(map(len, islice(body, BLOCK // self.width + 1))):
+                lengths += block
+                yield progress(stream)
+        short = np.array(lengths) < self.columns.index(last) + 1
         unfinished = not self.content.rstrip(b"\0").endswith((b"\n", b"\r"))
         alone = kept[-1] and short[-1] and short[kept].sum() == 1
         if unfinished and alone and self.options.separator != "tab":

@@ -1,20 +1,25 @@
 """Where a table starts among the first rows of a file, and what its columns are called."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_high
+from typing import TypeVar
 
-from engine.data.reading.cells import Row, spelled
+from engine.data.reading.cells import Cell, Row, spelled
+from engine.data.reading.limits import check_shape
 from engine.data.reading.numbers import is_gap, is_number
 from engine.data.reading.outcome import no_data, quoted
 from engine.errors import InputError
 from engine.i18n import _
+from engine.progress import Progress, Stage
 
 LOOK_AHEAD = 100
 """How many filled rows are looked at to find the start."""
 _WIDEST_LOOK = 60
 _YEARS = range(1800, 2101)
+
+T = TypeVar("T", bound=Cell)
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,24 @@ def is_filled(row: Row) -> bool:
     return any(map(spelled, row))
 
 
-def rows_needed(header: str) -> int:
-    return LOOK_AHEAD + (int(header) if header.isdecimal() else 0)
+def first_rows(
+    rows: Iterator[Sequence[T]], header: str, most_rows: int | None, least_cells: int = 0
+) -> Stage[tuple[list[Sequence[T]], bool]]:
+    """Enough rows to find the start and to show `most_rows`, and whether they are all."""
+    wanted = LOOK_AHEAD + (int(header) if header.isdecimal() else 0) + (most_rows or 0)
+    head: list[Sequence[T]] = []
+    for row in rows:
+        filled = is_filled(row)
+        head.append(row if filled else ())
+        if filled:
+            check_shape(len(head), len(row) - 1)
+            wanted, least_cells = wanted - 1, least_cells - len(row)
+            if wanted < 0 and least_cells < 0:
+                return head, False
+        if len(head) % 20 == 0:
+            check_shape(len(head), 0)
+            yield Progress(0, 1)
+    return head, True
 
 
 def find_start(rows: Sequence[Row], header: str) -> Start:

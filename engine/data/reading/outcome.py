@@ -53,3 +53,7 @@ def sheet_notes(name: str, names: tuple[str, ...]) -> list[str]:
     others = [other for other in names if other != name]
     message = _("“{name}” was read. The file also holds {others}.")
     return [message.format(name=name, others=quoted(others))] if others else []
+
+
+def dates_note(name: str) -> str:
+    return _("{name} holds dates or times, which are kept as text.").format(name=name)

@@ -13,17 +13,28 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from rdata.conversion import convert_char
 from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectType, parse_data
 
-from engine.data.reading.cells import BLOCK, Cells
+from engine.arrays import Bools, Floats
+from engine.data.reading.cells import BLOCK, Cells, spelled_moment
 from engine.data.reading.header import distinct_names
 from engine.data.reading.levels import categorical
-from engine.data.reading.limits import check_shape, check_unpacked
+from engine.data.reading.limits import check_cells, check_shape, check_unpacked
 from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import NoDataFrame, Reading, no_data, quoted, sheet_notes
+from engine.data.reading.outcome import (
+    NoDataFrame,
+    Reading,
+    dates_note,
+    no_data,
+    quoted,
+    sheet_notes,
+)
 from engine.data.reading.variables import finite
 from engine.data.table import DataTable, Variable
 from engine.errors import InputError
@@ -36,6 +47,9 @@ _PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
 }
 _VECTORS = {RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR}
+_DAY = 86_400
+# The years that Python knows, less a day at each end for time zones.
+_FIRST_SECOND, _LAST_SECOND = np.array(["0001-01-02", "9999-12-31"], "M8[s]").astype(float)
 
 
 def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
@@ -44,6 +58,12 @@ def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage
         return (yield from _read(_parsed(unpacked), options, most_rows))
     except InputError:
         raise
+    except NotImplementedError:
+        message = _(
+            "The R file is damaged, or holds a kind of object that cannot be read, such as raw "
+            "bytes. Save the data frame alone."
+        )
+        raise InputError(message) from None
     except Exception:  # rdata raises whatever a damaged file leads it to
         raise InputError(_("The file is not an R data file, or is damaged or cut off.")) from None
 
@@ -66,18 +86,25 @@ def _parsed(unpacked: bytes) -> RData:
     serial = unpacked[unpacked.index(b"\n") + 1 :] if unpacked.startswith(b"RD") else unpacked
     if not serial.startswith((b"X\n", b"B\n", b"A\n", b"A\r\n")):
         raise ValueError
+    total = 0
+
+    def bounded(expand: Callable[[RObject], Any], state: RObject) -> Any:
+        """R stores 1:n as three numbers, however large n is."""
+        nonlocal total
+        length, start, step = state.value
+        total += max(int(length), 0)
+        check_shape(int(length), 1)
+        check_cells(total)
+        # rdata's own values stop two short in a falling sequence, so it only gives their kind.
+        kind, one = expand(replace(state, value=np.ones(3)))
+        return kind, (start + step * np.arange(int(length))).astype(one.dtype)
+
     expanders = {
-        name: partial(_bounded, expand) if name.startswith(b"compact") else expand
+        name: partial(bounded, expand) if name.startswith(b"compact") else expand
         for name, expand in DEFAULT_ALTREP_MAP.items()
     }
     with warnings.catch_warnings(action="ignore"):  # about the suffix, which is not trusted
         return parse_data(serial, altrep_constructor_dict=expanders)
-
-
-def _bounded(expand: Callable[[RObject], Any], state: RObject) -> Any:
-    """R stores 1:n as three numbers, however large n is."""
-    check_shape(int(state.value[0]), 1)
-    return expand(state)
 
 
 def _tagged(pairs: RObject | None) -> dict[str, RObject]:
@@ -169,12 +196,14 @@ def _variable(
         elif column.info.type is RObjectType.LGL:
             words, places = ["FALSE", "TRUE"], numbers[known].astype(int)
         elif classes & {b"Date", b"POSIXct"}:
-            moments, places = np.unique(np.floor(numbers[known]).astype(int), return_inverse=True)
-            unit = "D" if b"Date" in classes else "s"
-            words = np.datetime_as_string(moments.astype(f"M8[{unit}]"), timezone="UTC").tolist()
-            notes.append(
-                _("{name} holds dates or times, which are kept as text.").format(name=name)
-            )
+            known, moments = _moments(numbers, in_days=b"Date" in classes)
+            notes.append(dates_note(name))
+            if b"POSIXct" in classes:
+                given = _tagged(column.attributes).get("tzone")
+                zone = _texts(given.value, encoding)[0] if given else ""
+                moments = _on_the_clock(moments, zone, name, notes)
+            moments, places = np.unique(moments, return_inverse=True)
+            words = list(map(spelled_moment, np.datetime_as_string(moments).tolist()))
         else:
             return Variable(name, numbers)
         codes = np.zeros(len(numbers), np.int32)
@@ -182,3 +211,23 @@ def _variable(
         cells.add_block(None, codes)
     cells.join()
     return (yield from categorical(name, cells, "".__eq__, notes))
+
+
+def _moments(numbers: Floats, in_days: bool) -> tuple[Bools, NDArray[np.datetime64]]:
+    """Which counts of days or seconds since 1970 lie within the calendar, and their moments."""
+    unit = _DAY if in_days else 1
+    known = (numbers >= _FIRST_SECOND / unit) & (numbers < _LAST_SECOND / unit)
+    return known, (np.floor(numbers[known]).astype(np.int64) * unit).astype("M8[s]")
+
+
+def _on_the_clock(
+    moments: NDArray[np.datetime64], zone: str, name: str, notes: list[str]
+) -> NDArray[np.datetime64]:
+    """Moments as R prints them. Without a zone R uses the machine's, which would vary."""
+    try:
+        clock = ZoneInfo(zone)
+    except (KeyError, OSError, ValueError):
+        message = _("{name} has no known time zone, so its times are given in UTC.")
+        notes.append(message.format(name=name))
+        return moments
+    return pd.DatetimeIndex(moments, tz="UTC").tz_convert(clock).tz_localize(None).to_numpy("M8[s]")

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 from charset_normalizer import from_bytes
 
+from engine.data.reading.limits import LONGEST_FOOTER, MOST_CELLS, MOST_ROWS, check_shape
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Progress, Stage, blocks
@@ -95,3 +96,17 @@ def occurrences(content: bytes, signs: str) -> Stage[int]:
         count += int(np.count_nonzero(found))
         yield Progress(block.stop, len(content))
     return count
+
+
+def check_lines(content: bytes, encoding: str, width: int, above: int) -> Stage[None]:
+    """Refuse a table with too many lines before the work of reading them, if its start hints so."""
+    guess = content.count(b"\n", 0, _SAMPLE) * len(content) // _SAMPLE
+    if encoding == "utf-16" or 2 * guess < min(MOST_ROWS, MOST_CELLS // width):
+        return
+    count = quotes = 0
+    for block in blocks(len(content), 16 * _SAMPLE):
+        parts = content[block].split(b'"')
+        count += b"".join(parts[quotes % 2 :: 2]).count(b"\n")  # those outside quoted cells
+        quotes += len(parts) - 1
+        check_shape(count - above, width, LONGEST_FOOTER)
+        yield Progress(block.stop, len(content))

@@ -16,7 +16,7 @@ from engine.data.reading.numbers import (
     is_gap,
     meanings,
 )
-from engine.data.reading.outcome import quoted, rows_named
+from engine.data.reading.outcome import dates_note, quoted, rows_named
 from engine.data.table import Variable
 from engine.errors import InputError
 from engine.i18n import _
@@ -112,7 +112,7 @@ class Column:
         else:
             variable = yield from categorical(self.name, self.cells, _is_missing, self.notes)
             if variable.levels and all(_DATE.match(level) for level in variable.levels[:BLOCK]):
-                self._note(_("{name} holds dates or times, which are kept as text."))
+                self.notes.append(dates_note(self.name))
         errors = self._gaps.copy()
         for code in np.flatnonzero(errors):
             errors[code] = bool(FORMULA_ERROR.fullmatch(self.cells.words[code]))
