@@ -30,14 +30,10 @@ def checked(values: Floats, name: str) -> Floats:
     return values
 
 
-def checked_response(y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    """The response and its weights, which are 1 unless given."""
-    y = checked(y, _("The response"))
-    if weights is None:
-        weights = np.ones(len(y))
-    elif ((weights := checked(weights, _("The weights"))) < 0).any():
+def checked_response(y: Floats, weights: Floats | None) -> tuple[Floats, Floats | None]:
+    if weights is not None and ((weights := checked(weights, _("The weights"))) < 0).any():
         raise InputError(_("The weights cannot be negative."))
-    return y, weights
+    return checked(y, _("The response")), weights
 
 
 def no_rows() -> InputError:
@@ -83,9 +79,9 @@ class Design(NamedTuple):
     columns: Floats
 
     @classmethod
-    def of(cls, x: Floats, weights: Floats) -> "Design":
+    def of(cls, x: Floats, weights: Floats | None) -> "Design":
         x = checked(x, _("The predictors"))
-        (used,) = weights.nonzero()
+        used = np.arange(len(x)) if weights is None else np.flatnonzero(weights)
         if not len(used):
             raise no_rows()
         # Any typical value will do, as the intercept absorbs it. A median ignores outliers,
@@ -104,6 +100,10 @@ class Design(NamedTuple):
         origins = np.zeros(len(scale))
         origins[1:] = abs(centre)
         return cls(Scaling(centre, scale, origins / scale), columns)
+
+    def weights(self, given: Floats | None) -> Floats:
+        """Unless they are given, the intercept's ones serve."""
+        return self.columns[0] if given is None else given
 
     def subset(self, rows: Bools) -> "Design":
         return Design(self.scaling, self.columns.compress(rows, axis=1))

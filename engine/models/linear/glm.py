@@ -32,6 +32,7 @@ def _glm(
     family.check(y)
     offset = np.zeros(len(y)) if offset is None else checked(offset, _("The log of the exposure"))
     design = Design.of(x, weights)
+    weights = design.weights(weights)
     remaining = weights > 0
     everything = Problem(family, design, y, weights, offset)
     used = everything.subset(remaining)

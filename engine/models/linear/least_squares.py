@@ -14,10 +14,10 @@ from engine.models.linear.predictor import Predictor
 
 def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
     """Minimise Σ w (y − β₀ − xβ)², for x (rows, predictors) and y and weights (rows,)."""
-    given = weights is not None
     y, weights = checked_response(y, weights)
     design = Design.of(x, weights)
-    decomposition = decompose(design, weights if given else None)
+    decomposition = decompose(design, weights)
+    weights = design.weights(weights)
     total = float(weights.dot(design.columns[0]))
     mean = float(weights.dot(y)) / total
     centred = y - mean  # so that a response far from zero keeps its digits
