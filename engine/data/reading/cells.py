@@ -1,12 +1,14 @@
 """The cells of a column, gathered block by block before anything is made of them."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from typing import TypeAlias
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.data.reading.limits import LONGEST_FOOTER, check_shape
 
 Cell: TypeAlias = str | float
 Row: TypeAlias = Sequence[Cell]
@@ -20,7 +22,13 @@ def spelled(cell: Cell) -> str:
         return f"{cell:.15g}" if float(f"{cell:.15g}") == cell else repr(float(cell))
     if cell.isascii():
         return cell.strip()
-    return unicodedata.normalize("NFC", cell.strip().strip("\ufeff\u200b\u200e\u200f").strip())
+    bare = cell.strip().strip("\ufeff\u200b\u200e\u200f").strip()
+    return unicodedata.normalize("NFC", bare.replace("\u00a0", " "))
+
+
+def spelled_moment(iso: str) -> str:
+    """A date and time as a level. Midnight is left unsaid."""
+    return iso.replace("T", " ").removesuffix(" 00:00:00")
 
 
 class Cells:
@@ -34,7 +42,7 @@ class Cells:
         self.numbers: Floats = np.empty(0)
         self.codes: Ints = np.empty(0, np.int32)
         self._code_of = {"": 0}
-        self._blocks: list[tuple[Floats, Ints]] = []
+        self._blocks: list[tuple[Floats | None, Ints | None]] = []
 
     def code(self, word: str) -> int:
         if (code := self._code_of.get(word)) is not None:
@@ -52,21 +60,22 @@ class Cells:
         numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], float)
         self.add_block(numbers, self.coded(c if isinstance(c, str) else "" for c in cells))
 
-    def add_block(self, numbers: Floats, codes: Ints) -> None:
+    def add_block(self, numbers: Floats | None, codes: Ints | None) -> None:
+        """Either may be None, for a block that has no numbers or no words."""
         self._blocks.append((numbers, codes))
 
     def join(self) -> None:
         """Bring `numbers` and `codes` up to date."""
-        if self._blocks:
-            numbers, codes = zip(*self._blocks, strict=True)
-            self.numbers = np.concatenate([self.numbers, *numbers])
-            parts, start = [self.codes, *codes], 0
-            self.codes = np.zeros(len(self.numbers), np.int32)
-            for part in parts:
-                if part.any():  # zeros that are never written take no memory
-                    self.codes[start : start + len(part)] = part
-                start += len(part)
-            self._blocks = []
+        if not self._blocks:
+            return
+        parts, self._blocks = [(self.numbers, self.codes), *self._blocks], []
+        sizes = [next(len(side) for side in part if side is not None) for part in parts]
+        # Zeros that are never written take no memory.
+        self.numbers, self.codes = np.empty(sum(sizes)), np.zeros(sum(sizes), np.int32)
+        for (numbers, codes), stop, size in zip(parts, accumulate(sizes), sizes, strict=True):
+            self.numbers[stop - size : stop] = np.nan if numbers is None else numbers
+            if codes is not None:
+                self.codes[stop - size : stop] = codes
 
     def keep(self, rows: Bools) -> None:
         self.numbers, self.codes = self.numbers[rows], self.codes[rows]
@@ -74,6 +83,14 @@ class Cells:
     def text(self, row: int) -> str:
         number = self.numbers[row]
         return self.words[self.codes[row]] if np.isnan(number) else spelled(number)
+
+    def counts(self) -> Ints:
+        """How often each word occurs. Word 0 is not counted."""
+        worded = self.codes != 0
+        few = 2 * np.count_nonzero(worded) < len(worded)
+        counts = np.bincount(self.codes[worded] if few else self.codes, minlength=len(self.words))
+        counts[0] = 0
+        return counts
 
     def blank(self) -> Bools:
         return (self.codes == 0) & np.isnan(self.numbers)
@@ -86,7 +103,12 @@ class Cells:
         return chosen[self.codes] if chosen.any() else np.zeros(len(self.codes), bool)
 
 
-def add_rows(columns: Sequence[Cells], rows: Sequence[Row]) -> None:
-    """Add rows, with blanks where one is short."""
-    for index, cells in enumerate(columns):
-        cells.add([row[index] if index < len(row) else "" for row in rows])
+def add_rows(columns: Sequence[Cells], rows: Iterable[Row]) -> Iterator[int]:
+    """Add rows, with blanks where one is short. Yield their count after each block."""
+    rows, count = iter(rows), 0
+    while block := list(islice(rows, max(BLOCK // len(columns), 10))):
+        count += len(block)
+        check_shape(count, len(columns), LONGEST_FOOTER)
+        for index, cells in enumerate(columns):
+            cells.add([row[index] if index < len(row) else "" for row in block])
+        yield count
