@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLineEdit, QMessageBox
 
 from engine.errors import InputError
 from engine.i18n import _
@@ -68,6 +68,7 @@ class Saving(QObject):
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
         """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
+        self._take_typed_text()
         if not self._document.is_modified:
             return True
         path = self._document.path
@@ -80,6 +81,11 @@ class Saving(QObject):
             self.save(then=retry)
         return answer == _Button.Discard
 
+    def _take_typed_text(self) -> None:
+        """A field or a cell reports what was typed only when it loses the focus."""
+        if isinstance(field := self._window.focusWidget(), QLineEdit):
+            field.clearFocus()
+
     def _use(self, path: Path, project: Project) -> None:
         # After a save the file may be the one just written, so it is read again.
         if self.may_discard(retry=partial(self.open, path)):
@@ -88,6 +94,7 @@ class Saving(QObject):
             self._window.say(_("Opened: {title}").format(title=path.name))
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        self._take_typed_text()
         work, session = self._document.work, self._document.session
 
         def done(_nothing: None) -> None:

@@ -12,7 +12,7 @@ NUMBER = "<f8"
 MOST_PROJECT_CELLS = 10 * MOST_CELLS
 
 
-def check_cells(cells: int) -> None:
+def check_project_cells(cells: int) -> None:
     """Saving and opening share this limit, so that whatever is saved will open."""
     if cells > MOST_PROJECT_CELLS:
         message = _("A project’s tables can have {most:,} cells in all.")

@@ -16,7 +16,7 @@ from engine.data.table import DataTable
 from engine.data.tabular import TableData
 from engine.fields import Attached
 from engine.project import Project
-from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_cells
+from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from engine.studies import STUDIES
 
 
@@ -29,7 +29,7 @@ def packed(project: Project) -> bytes:
         **packer.state(project, list(STUDIES)),
         "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
     }
-    check_cells(sum(len(table) * len(table.variables) for table in packer.tables))
+    check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
     index["tables"] = [packer.columns(table) for table in packer.tables]
     content = io.BytesIO()
     with ZipFile(content, "w") as archive:

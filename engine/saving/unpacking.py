@@ -21,7 +21,7 @@ from engine.i18n import _
 from engine.progress import Progress, Stage
 from engine.project import Project
 from engine.records import Record
-from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_cells
+from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from engine.settings import Settings
 from engine.studies import STUDIES
 
@@ -60,7 +60,7 @@ class _Unpacker:
             raise InputError(message.format(version=index.get("written_by", str, "?")[:20]))
         tables = index.records("tables")
         shapes = [(table.get("rows", int), len(table.get("columns", list))) for table in tables]
-        check_cells(sum(abs(rows) * columns for rows, columns in shapes))
+        check_project_cells(sum(abs(rows) * columns for rows, columns in shapes))
         for table, shape in zip(tables, shapes, strict=True):
             check_shape(*shape)
             self._tables.append((yield from self._table(table)))

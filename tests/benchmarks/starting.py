@@ -32,7 +32,7 @@ OURS = REPORT + "import main; main.main()"
 
 def start(program):
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"XDG_CONFIG_HOME": folder}
+        environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
         began = time.perf_counter()
         command = [sys.executable, "-c", program]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as child:

@@ -53,6 +53,20 @@ def test_work_is_saved_and_opens_without_its_table(user, tmp_path):
     assert (user.settings["noise"], user.window.isWindowModified()) == (2, False)
 
 
+def test_text_that_is_still_being_typed_is_saved(user, qtbot, tmp_path):
+    user.answer(tmp_path / "p.learnscope")
+    user.shortcut("Ctrl+S")
+    user.window.activateWindow()
+    qtbot.waitUntil(user.window.isActiveWindow)
+    entry = user.control("seed").entry
+    entry.setFocus()
+    entry.selectAll()
+    qtbot.keyClicks(entry, "77")
+    qtbot.keySequence(entry, "Ctrl+S")
+    user.wait()
+    assert saved(tmp_path / "p.learnscope").study.seed == 77
+
+
 def test_undoing_back_to_what_was_saved_leaves_nothing_to_save(user):
     user.type("noise", "2")
     user.shortcut("Ctrl+Z")
