@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from engine.errors import InputError
@@ -22,9 +22,11 @@ class Settings:
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:
+        unparsed = vars(self).pop("_unparsed", self.kinds())
         for name, kind in self.kinds().items():
             try:
-                object.__setattr__(self, name, kind.parse(getattr(self, name)))
+                if name in unparsed:
+                    object.__setattr__(self, name, kind.parse(getattr(self, name)))
             except InputError as error:
                 raise error.within(name) from None
 
@@ -71,7 +73,15 @@ class Settings:
                 values[name] = changes[key]
             else:
                 raise self._unknown(key)
-        return dataclasses.replace(self, **values) if values else self
+        return self._with(values) if values else self
+
+    def _with(self, values: Mapping[str, Any]) -> Self:
+        """As `dataclasses.replace`, which would parse every value again at each move of a drag."""
+        copy = object.__new__(type(self))
+        kept = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        vars(copy).update(kept, **values, _unparsed=values)
+        copy.__post_init__()
+        return copy
 
     def _unknown(self, key: str) -> InputError:
         from difflib import get_close_matches
@@ -107,7 +117,7 @@ class Nested(Kind):
 
     options: Mapping[str, type[Option]]
 
-    @property
+    @cached_property
     def choice(self) -> Choice:
         titles = {name: option.title for name, option in self.options.items()}
         return Choice(self.label, titles, help=self.help, place=self.place)
