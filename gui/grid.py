@@ -59,7 +59,7 @@ class GridModel(TableModel):
             self.beginResetModel()
         self.source, self.shape = data, (rows, columns)
         self._variables, self._roles = data.typed.variables, edits.roles_of(data)
-        self.alignments = [RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT]
+        self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
         if grows:
             self.endInsertRows()
         elif resets:
@@ -107,11 +107,11 @@ class GridView(TableView):
     commanded = Signal(str)
 
     cells: GridModel
+    _type_sizes = (13,)
 
     def __init__(self) -> None:
         super().__init__(GridModel())
         self.setShowGrid(True)
-        self.setTabKeyNavigation(True)
         self.setAccessibleName(_("Cells"))
         self.verticalHeader().show()
         self.verticalHeader().setHighlightSections(False)
@@ -204,7 +204,7 @@ class GridView(TableView):
         menu.addAction(
             _("Delete Column"), partial(self._apply, partial(edits.delete_column, name=name))
         )
-        if rows := self.selected()[0]:
+        if rows := self.selected()[0].tolist():
             menu.addAction(
                 _("Delete Selected Rows"),
                 partial(self._apply, partial(edits.delete_rows, rows=rows)),

@@ -13,6 +13,7 @@ from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.fields import Name, Offer
 from engine.i18n import _
+from gui.export.clipboard import copy_table
 from gui.form.form import completed, control_for
 from gui.grid import GridView
 from gui.theme import GAP, scaled
@@ -38,7 +39,7 @@ class Preview(QDialog):
         self.grid.setEditTriggers(GridView.EditTrigger.NoEditTriggers)
         self.grid.horizontalHeader().setSectionsClickable(False)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.grid.setTabKeyNavigation(False)
+        self.grid.copy_requested.connect(lambda: copy_table(self.grid.selection()))
         self.how, self.message = label(role="quiet", wrap=True), label(role="problem", wrap=True)
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel

@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from engine.i18n import _
 from engine.project import Project
@@ -14,7 +15,7 @@ from gui.headline import Headline
 from gui.plot.card import PlotCard
 from gui.table import TableCard, TableModel, TableView
 from gui.theme import GAP, Theme
-from gui.widgets import column, discard, label, row
+from gui.widgets import WrappedLabel, column, discard, row
 
 if TYPE_CHECKING:
     from gui.grid import GridCard
@@ -39,6 +40,9 @@ class ResultView(QWidget):
         self.headline = Headline()
         self.tables = TableCard(TableView(TableModel()))
         self.tables.export_requested.connect(partial(self.export_requested.emit, self.tables))
+        self.tables.view.copy_requested.connect(
+            partial(self.export_requested.emit, self.tables.view, "copy")
+        )
         self.tables.turned.connect(self._show_switch)
         self.tables.switch.clicked.connect(
             lambda on: self.edited.emit({self.tables.table.switch: on})
@@ -48,7 +52,7 @@ class ResultView(QWidget):
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._note_actions: Sequence[object] = []
-        self._note_labels: list[QLabel] = []
+        self._note_labels: list[WrappedLabel] = []
         self._left, self._right, self._bottom = column(), column(), column()
         self._note_rows = column(gap=GAP // 2)
         self._body = row(self._left, self._right)
@@ -87,9 +91,12 @@ class ResultView(QWidget):
             card.view.set_theme(theme)
 
     def current_card(self) -> PlotCard | None:
-        """The plot that menu commands apply to: the one last clicked, or else the main one."""
+        """The plot that menu commands apply to: the one with the focus, or else the main one."""
         shown = [card for card in self.cards if not card.isHidden()]
-        return next((card for card in shown if card.view.hasFocus()), shown[0] if shown else None)
+        focused = self.window().focusWidget() or self
+        return next(
+            (card for card in shown if card.isAncestorOf(focused)), shown[0] if shown else None
+        )
 
     def current_table(self) -> TableCard | None:
         if self.grid and self.grid.isVisible() and not self.tables.view.hasFocus():
@@ -99,6 +106,10 @@ class ResultView(QWidget):
     def reset_zoom(self) -> None:
         for card in self.cards:
             card.view.figure.reset_zoom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.result:
+            self._arrange(self.result)
 
     def _new_card(self) -> PlotCard:
         card = PlotCard(self._theme)
@@ -116,6 +127,7 @@ class ResultView(QWidget):
         grid.view.refused.connect(self.refused)
         grid.view.commanded.connect(self.commanded)
         grid.export_requested.connect(partial(self.export_requested.emit, grid))
+        grid.view.copy_requested.connect(partial(self.export_requested.emit, grid.view, "copy"))
         return grid
 
     def _show_switch(self) -> None:
@@ -137,6 +149,8 @@ class ResultView(QWidget):
         if self._maximised not in cards:
             self._maximised = None
         rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
+        while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
+            rows -= 1
         arrangement = (len(cards), self._maximised, len(result.tables), rows, result.layout)
         if arrangement == self._arrangement:
             return
@@ -183,8 +197,8 @@ class ResultView(QWidget):
         for words, note in zip(self._note_labels, notes, strict=True):
             words.setText(note.text)
 
-    def _add_note_row(self, note: Note) -> QLabel:
-        words = label(note.text, wrap=True)
+    def _add_note_row(self, note: Note) -> WrappedLabel:
+        words = WrappedLabel(note.text)
         line = row(words)
         line.setStretch(0, 1)
         line.setContentsMargins(GAP + 2, 3, 3, 3)

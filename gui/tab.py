@@ -1,6 +1,6 @@
 """One study's tab: its form, and the result of its settings."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from engine.errors import InputError
@@ -12,7 +12,7 @@ from gui.document import Document
 from gui.form.form import Form
 from gui.result_view import ResultView
 from gui.theme import GAP, Theme
-from gui.widgets import column, label, row
+from gui.widgets import chain_focus, column, label, row
 from gui.worker import Job, Report, State
 
 
@@ -80,8 +80,10 @@ class StudyTab(QWidget):
         if project.study_id != self._study_id:
             return
         if report.value is not None:
-            self.shown, self.is_finished = project, False
+            is_first, self.shown, self.is_finished = self.shown is None, project, False
             self.results.show_result(report.value, keep_range=self._document.is_held)
+            if is_first:
+                QTimer.singleShot(0, self, lambda: chain_focus(self))
         if report.state == State.FINISHED:
             self.is_finished = True
         if report.job is self._job:
@@ -89,6 +91,10 @@ class StudyTab(QWidget):
             if status != (self._failure, self._stopped):
                 self._failure, self._stopped = status
                 self._refresh()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_focus(self)
+        return super().focusNextPrevChild(forwards)
 
     def _commit(self, project: Project) -> None:
         if project == self._document.project.on(self._study_id):

@@ -1,18 +1,30 @@
 """A result's tables on screen."""
 
+import math
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise, zip_longest
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QPointF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import (
+    QFont,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -26,15 +38,16 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from engine.arrays import Ints
 from engine.formatting import column_format, is_text
 from engine.i18n import _
 from engine.results import Table
-from gui.theme import GAP, scaled
+from gui.lettering import fitted, lettered
+from gui.theme import GAP, font, scaled
 from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
 _WIDEST = 280
-_LONG = 1_000
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
@@ -49,6 +62,8 @@ class TableModel(QAbstractTableModel):
         self.shape = (0, 0)
         self._formats: list[Callable[[Any], str]] = []
         self.alignments: list[Qt.AlignmentFlag] = []
+        self.indents: list[str] = []
+        self.face = font(13)
 
     def show_table(self, table: Table) -> None:
         shape = (len(table), len(table.columns))
@@ -58,17 +73,22 @@ class TableModel(QAbstractTableModel):
             self.beginResetModel()
         self.table, self.shape = table, shape
         self._formats = [column_format(each) for each in table.columns]
-        self.alignments = []
+        alignments: list[Qt.AlignmentFlag] = []
         for each in table.columns:
-            # Short words after a column of numbers would run into them.
-            is_short = RIGHT in self.alignments and all(
-                len(str(cell)) < 16 for cell in each.cells[:20]
-            )
-            self.alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
+            # Short words among columns of numbers keep to their rhythm.
+            is_short = RIGHT in alignments and all(len(str(cell)) < 16 for cell in each.cells[:20])
+            alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
+        self.align(alignments)
         if reshaped:
             self.endResetModel()
         else:
             self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
+
+    def align(self, alignments: list[Qt.AlignmentFlag]) -> None:
+        """Text that follows numbers is indented, or the two would read as one."""
+        self.alignments = alignments
+        pairs = pairwise([LEFT, *alignments])
+        self.indents = ["\N{EM SPACE}" * (pair == (RIGHT, LEFT)) for pair in pairs]
 
     def text(self, row: int, column: int) -> str:
         return self._formats[column](self.table.columns[column].cells[row])
@@ -90,8 +110,10 @@ class TableModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
             return None
+        if role == Qt.ItemDataRole.FontRole:
+            return self.face
         if role == _DISPLAY:
-            return self.heading(section)
+            return textwrap.indent(self.heading(section), self.indents[section])
         return self.alignments[section] if role == _ALIGNMENT else None
 
 
@@ -103,30 +125,48 @@ class _CellPainter(QStyledItemDelegate):
         self._cells = cells
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
-            super().paint(painter, option, index)
-            return
-        area, column = option.rect.adjusted(4, 0, -4, 0), index.column()
-        text = self._cells.text(index.row(), column)
-        painter.setPen(option.palette.text().color())
-        fitting = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, self._cells.alignments[column] | Qt.TextFlag.TextSingleLine, fitting)
+        cell, state, column, palette = (
+            option.rect,
+            option.state.value,
+            index.column(),
+            option.palette,
+        )
+        if state & QStyle.StateFlag.State_Selected.value:
+            painter.fillRect(cell, palette.highlight())
+        if state & QStyle.StateFlag.State_HasFocus.value:
+            painter.setPen(palette.link().color())
+            painter.drawRect(cell.adjusted(0, 0, -1, -1))
+        left, top, width, height = cell.x(), cell.y(), cell.width(), cell.height()
+        text = self._cells.indents[column] + self._cells.text(index.row(), column)
+        words = fitted(text, self._cells.face, width - 8)
+        painter.setFont(self._cells.face)
+        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - words.width
+        painter.setPen(palette.text().color())
+        painter.drawStaticText(QPointF(left + inset, top + (height - words.height) / 2), words.text)
 
 
 class TableView(QTableView):
     copy_requested = Signal()
-    """For all of a long table, which is copied away from the GUI thread."""
+    """For its `selection`, which may be too long to copy on the GUI thread."""
+
+    _type_sizes: tuple[int, ...] = (13, 12, 11, 10, 12)
+    """Tried in turn until the columns fit. The last is for a table that has to scroll anyway."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__()
         self.cells = cells
+        self._untried: list[QFont] = []
+        self._fitted_to: object = None
+        self._needed: list[int] = []
+        # Otherwise every widget behind it would be painted first.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setModel(self.cells)
         self.setItemDelegate(_CellPainter(self.cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(scaled(ROW_HEIGHT))
+        self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(scaled(ROW_HEIGHT))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
@@ -148,54 +188,78 @@ class TableView(QTableView):
         areas = map(selection.at, range(selection.size()))
         return [(range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1)) for a in areas]
 
-    def selected(self) -> tuple[list[int], list[int]]:
+    def selected(self) -> tuple[Ints, Ints]:
         """The rows and the columns that the selection touches."""
-        rows = {row for down, _across in self.areas() for row in down}
-        columns = {column for _down, across in self.areas() for column in across}
-        return sorted(rows), sorted(columns)
+        rows, columns = (np.zeros(count, dtype=bool) for count in self.cells.shape)
+        for down, across in self.areas():
+            rows[down.start : down.stop] = columns[across.start : across.stop] = True
+        return np.flatnonzero(rows), np.flatnonzero(columns)
 
     def selection(self) -> Table:
         """The selected rows and columns, or the whole table if nothing is selected."""
         table, (rows, columns) = self.whole(), self.selected()
-        if not rows:
+        if not len(rows):
             return table
-        rows = [row for row in rows if row < len(table)]
+        rows = rows[rows < len(table)]
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
-        return replace(table, columns=[replace(c, cells=[c.cells[r] for r in rows]) for c in parts])
+        if len(rows) < len(table):
+            parts = [replace(part, cells=_taken(part.cells, rows)) for part in parts]
+        return replace(table, columns=parts)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
-            super().keyPressEvent(event)
-        elif self.cells.shape[0] > _LONG and self._selects_all_or_nothing():
+        if event.matches(QKeySequence.StandardKey.Copy):
             self.copy_requested.emit()
         else:
-            from gui.export.clipboard import copy_table
-
-            copy_table(self.selection())
-
-    def _selects_all_or_nothing(self) -> bool:
-        return self.areas() in ([], [tuple(map(range, self.cells.shape))])
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit_columns()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.palette().base())
+        super().paintEvent(event)
+
     def fit_columns(self) -> None:
-        cells, measure = self.cells, self.fontMetrics().horizontalAdvance
-        rows, columns = cells.shape
-        sampled = (
-            [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))] if columns < 100 else []
-        )
-        needed = []
-        for number in range(columns):
-            texts = [
-                *cells.heading(number).split("\n"),
-                *(cells.text(row, number) for row in sampled),
-            ]
-            needed.append(min(scaled(14) + max(map(measure, texts)), scaled(_WIDEST)))
-        spare = max(self.viewport().width() - sum(needed), 0) // max(columns, 1)
+        """Type and spacing give a little before the table has to scroll sideways."""
+        room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        room -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
+        headings = list(map(self.cells.heading, range(self.cells.shape[1])))
+        if (room, headings) != self._fitted_to:
+            self._fitted_to, self._needed = (room, headings), []
+            self._untried = [font(size) for size in self._type_sizes if scaled(size) >= 11]
+            self.cells.face = self._untried.pop(0)
+        # Columns only grow, so that they hold still while a slider moves.
+        needed = list(map(max, zip_longest(self._measured(headings), self._needed, fillvalue=0)))
+        while sum(needed) > room and self._untried:
+            self.cells.face = self._untried.pop(0)
+            needed = self._measured(headings)
+        self._needed = needed
+        # Lower rows make up for the scroll bar.
+        height = scaled(ROW_HEIGHT - 2 * (sum(needed) > room))
+        if height != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setDefaultSectionSize(height)
+        spare = max(room - sum(needed), 0) // max(len(needed), 1)
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
+
+    def _measured(self, headings: Sequence[str]) -> list[int]:
+        cells, face, (rows, columns) = self.cells, self.cells.face, self.cells.shape
+        sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
+        padding, widths = face.pixelSize() + 1, []
+        for number, heading in enumerate(headings):
+            texts = [cells.text(row, number) for row in sampled if columns < 100]
+            widest = max(
+                lettered(cells.indents[number] + text[:_WIDEST], face).width
+                for text in [*heading.split("\n"), *texts]
+            )
+            widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
+        return widths
+
+
+def _taken(cells: Any, rows: Ints) -> Any:
+    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
 
 
 class TableCard(QFrame):
@@ -209,11 +273,11 @@ class TableCard(QFrame):
         self.setObjectName("card")
         self._tables: Sequence[Table] = ()
         self.view = view
-        view.copy_requested.connect(lambda: self.export_requested.emit("copy"))
         self.title = ElidedLabel(role="title")
         self.switch = QCheckBox()
         self.switch.hide()
         self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName(_("Tables"))
         self.tabs.currentChanged.connect(self._show_current)
 
@@ -237,7 +301,7 @@ class TableCard(QFrame):
 
     def height_for(self, rows: int) -> int:
         tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0
-        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 2 + tabs
+        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 4 + tabs
 
     def show_tables(self, tables: Sequence[Table]) -> None:
         renamed = [table.name for table in tables] != [table.name for table in self._tables]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -129,9 +130,10 @@ def scaled(pixels: int) -> int:
 
 def font(pixels: int, bold: bool = False) -> QFont:
     """A widget's type, already grown to the application's current scale."""
-    return _font(scaled(pixels), bold)
+    return QFont(_font(scaled(pixels), bold))
 
 
+@cache
 def _font(pixels: int, bold: bool) -> QFont:
     result = QFont(QApplication.font())
     result.setFamilies(list(dict.fromkeys(["Inter", *result.families()])))

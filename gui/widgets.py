@@ -1,11 +1,14 @@
 """Small builders that keep every widget plain-text, named and evenly spaced."""
 
 import html
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from functools import cmp_to_key
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -17,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.lettering import Lettering, fitted, lettered
 from gui.theme import GAP, icon
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -34,22 +38,59 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return result
 
 
-class ElidedLabel(QLabel):
-    """A name from the user's data, cut short where it would widen its row."""
+class _PaintedLabel(QLabel):
+    """Takes new text without having the whole window laid out again, as a QLabel would."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__()
+        self._text = text
         self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setText(text)
+        self.setAccessibleName(text)
         self.setObjectName(role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
+
+
+class ElidedLabel(_PaintedLabel):
+    """A name from the user's data, cut short where it would widen its row."""
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = elided(self, self.text(), self.width())
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
+            words = fitted(self._text, self.font(), self.width())
+            painter.drawStaticText(0, round((self.height() - words.height) / 2), words.text)
+
+
+class WrappedLabel(_PaintedLabel):
+    """Words that may change at every move of a slider. It is as tall as they need."""
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawStaticText(
+                0, round((self.height() - self._words.height) / 2), self._words.text
             )
+
+    @property
+    def _words(self) -> Lettering:
+        return lettered(self._text, self.font(), self.width())
+
+    def _fit(self) -> None:
+        if self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.setMinimumHeight(math.ceil(self._words.height))
 
 
 def elided(widget: QWidget, text: str, width: int) -> str:
@@ -91,6 +132,27 @@ def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
         else:
             box.addWidget(part)
     return box
+
+
+def chain_focus(parent: QWidget) -> None:
+    """Make Tab follow the reading order, whatever the order in which the widgets were made."""
+    stops = (w for w in _as_read(parent) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    for first, second in pairwise(stops):
+        QWidget.setTabOrder(first, second)
+
+
+def _as_read(parent: QWidget) -> Iterator[QWidget]:
+    children = [c for c in parent.children() if isinstance(c, QWidget) and c.isVisible()]
+    for child in sorted(children, key=cmp_to_key(_precedence)):
+        if not child.isWindow():
+            yield child
+            yield from _as_read(child)
+
+
+def _precedence(first: QWidget, second: QWidget) -> int:
+    a, b = first.geometry(), second.geometry()
+    are_side_by_side = a.top() <= b.bottom() and b.top() <= a.bottom()
+    return a.left() - b.left() if are_side_by_side else a.top() - b.top()
 
 
 def discard(widget: QWidget) -> None:

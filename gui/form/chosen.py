@@ -1,23 +1,20 @@
-"""Controls that are picked from: lists of options, rows of buttons and tick boxes."""
+"""Controls that are picked from: lists of options and tick boxes."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QCheckBox,
     QComboBox,
-    QFrame,
     QStyledItemDelegate,
-    QToolButton,
 )
 
-from engine.fields import Choice, Flag, Kind, Offer
+from engine.fields import Flag, Kind, Offer
 from engine.i18n import _
 from gui.form.control import FIELD_WIDTH, Control
 from gui.theme import GAP, font, scaled
-from gui.widgets import discard, label, row
+from gui.widgets import label, row
 
 
 class ComboBox(QComboBox):
@@ -63,41 +60,6 @@ class ChoiceControl(Control):
 
     def title(self, text: str) -> str:
         return _(text)
-
-
-class Segments(Control):
-    """A choice whose options are all in sight."""
-
-    def __init__(self, kind: Choice) -> None:
-        super().__init__(kind)
-        self.buttons: dict[str, QToolButton] = {}
-        self._group, self._row = QButtonGroup(self), row(gap=0, margin=2)
-        frame = QFrame()
-        frame.setObjectName("segments")
-        frame.setAccessibleName(_(kind.label))
-        frame.setLayout(self._row)
-        self._lay_out(frame)
-
-    def show_value(self, value: str, offer: Offer) -> None:
-        if offer.options is not None and list(offer.options) != list(self.buttons):
-            for button in self.buttons.values():
-                discard(button)
-            self.buttons = {
-                name: self._button(name, _(title)) for name, title in offer.options.items()
-            }
-        if chosen := self.buttons.get(value) or self.buttons.get(offer.automatic):
-            chosen.setChecked(True)
-
-    def _button(self, option: str, title: str) -> QToolButton:
-        button = QToolButton()
-        button.setCheckable(True)
-        button.setText(title)
-        button.setAccessibleName(f"{_(self.kind.label)}: {title}")
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.clicked.connect(lambda: self.edited.emit(option))
-        self._group.addButton(button)
-        self._row.addWidget(button)
-        return button
 
 
 class FlagControl(Control):

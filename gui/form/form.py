@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -16,10 +15,12 @@ from engine.project import Project
 from gui.form import chosen, named, typed
 from gui.form.control import Control
 from gui.form.player import Player
+from gui.form.toolbar import Segments, Toolbar
 from gui.theme import GAP, icon, scaled
 from gui.widgets import column, discard, label, row
 
 _WIDTH = 284
+_PLAIN = Offer()
 _SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
     fields.Number: typed.NumberControl,
@@ -39,7 +40,7 @@ _CONTROLS: dict[type, type] = {
 
 def control_for(kind: Kind) -> Control:
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
-        return chosen.Segments(kind)
+        return Segments(kind)
     if isinstance(kind, fields.Text) and not kind.examples:
         return typed.ListControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
@@ -64,11 +65,12 @@ class Form(QObject):
     def __init__(self, study_id: str) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
+        self._offers: dict[str, tuple[tuple[Kind, Offer], Offer]] = {}
         self._placed: list[tuple[Control, Place | None]] = []
         self._places: dict[Place, QBoxLayout] = {place: column() for place in Place}
-        self._places |= {Place.VIEWS: row(), Place.TOOLBAR: row()}
+        self.toolbar = Toolbar()
+        self._places |= {Place.VIEWS: self.toolbar.views, Place.TOOLBAR: self.toolbar.tools}
         self._headings = {place: label(_(place.value), "heading") for place in _SECTIONS}
-        self.toolbar = row(self._places[Place.VIEWS], None, self._places[Place.TOOLBAR])
 
         self.presets = chosen.ComboBox()
         self.presets.setAccessibleName(_("Preset"))
@@ -96,8 +98,10 @@ class Form(QObject):
         offers = project.offers()
         shown: dict[str, tuple[Kind, Any, Offer]] = {}
         for key, kind, value in project.walk():
-            offer = completed(kind, offers.get(key, Offer()))
-            if kind.place != Place.NOWHERE and (not offer.hidden or key in problems):
+            if kind.place == Place.NOWHERE:
+                continue
+            offer = self._completed(key, kind, offers.get(key, _PLAIN))
+            if not offer.hidden or key in problems:
                 shown[key] = kind, value, offer
         self._keep_controls(shown)
         for key, (_kind, value, offer) in shown.items():
@@ -116,11 +120,17 @@ class Form(QObject):
     def show_preset(self, name: str | None) -> None:
         self.presets.setCurrentIndex(self.presets.findData(name))
 
+    def _completed(self, key: str, kind: Kind, offer: Offer) -> Offer:
+        """Few offers change from one move of a slider to the next."""
+        if key not in self._offers or self._offers[key][0] != (kind, offer):
+            self._offers[key] = (kind, offer), completed(kind, offer)
+        return self._offers[key][1]
+
     def _keep_controls(self, shown: Mapping[str, tuple[Kind, Any, Offer]]) -> None:
         old, self.controls = self.controls, {}
         for key, (kind, _value, _offer) in shown.items():
             # The sources on offer are part of that choice's kind, and may grow.
-            same = key in old and (old[key].kind == kind or key == "data")
+            same = key in old and (key == "data" or old[key].kind is kind or old[key].kind == kind)
             self.controls[key] = old.pop(key) if same else self._new_control(key, kind)
         for control in old.values():
             discard(control)
@@ -137,7 +147,6 @@ class Form(QObject):
         return control
 
     def _place_controls(self) -> None:
-        stops: list[QWidget] = [self.presets]
         for place, layout in self._places.items():
             here = [control for control, wanted in self._placed if wanted == place]
             for position, control in enumerate(here):
@@ -145,11 +154,6 @@ class Form(QObject):
                     layout.insertWidget(position, control)
             if opener := self.more_button if place == Place.MORE else self._headings.get(place):
                 opener.setVisible(bool(here))
-                stops.append(opener)
-            stops += [widget for control in here for widget in control.findChildren(QWidget)]
-        stops = [stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        for first, second in pairwise(s for s in stops if s.window() is self.sidebar.window()):
-            QWidget.setTabOrder(first, second)
 
     def _sidebar(self) -> QFrame:
         sections = column(self.presets, margin=GAP + 4)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from engine.fields import Offer, Playhead
 from engine.i18n import _
@@ -19,6 +19,7 @@ class Player(Control):
 
     def __init__(self, kind: Playhead) -> None:
         super().__init__(kind)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._shown, self._last = 0, 1
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)

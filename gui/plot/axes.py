@@ -1,16 +1,16 @@
 """Quiet axes: few ticks, plain numbers and a faint grid."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
 from engine.formatting import shortened
 from engine.results import Axis
+from gui.lettering import lettered
 from gui.theme import Theme
 
 TICK_SIZE = 11
@@ -59,6 +59,14 @@ def ticks(
     ]
 
 
+def labelled(
+    axis: Axis, span: tuple[float, float], pixels: float, theme: Theme, across: bool, gridded: bool
+) -> list[tuple[float, str]]:
+    """The ticks that so many pixels have room for."""
+    room = theme.scaled(28 if gridded and not across and not axis.ticks else 44)
+    return ticks(axis, *span, pixels / room, across)
+
+
 def _number(value: float) -> str:
     rounded = float(f"{value:.12g}")
     if rounded and not 1e-4 <= abs(rounded) < 1e7:
@@ -66,35 +74,50 @@ def _number(value: float) -> str:
     return f"{rounded:.12g}".replace("-", "−")
 
 
-class AxisItem(pg.AxisItem):
-    def __init__(self, side: Literal["left", "bottom"], theme: Theme) -> None:
-        super().__init__(side, pen=theme.border, textPen=theme.muted, tickPen=theme.grid)
-        self.setStyle(tickFont=theme.font(TICK_SIZE), tickTextOffset=theme.scaled(5))
-        self.setStyle(tickLength=0, tickAlpha=255)
-        self._scale = theme.scale
-        self.setZValue(-1000)
-        self.axis = Axis("", 0, 1)
-        self._texts: dict[float, str] = {}
+class Ruler:
+    """One axis of a panel: its line, its numbers and its half of the grid."""
 
-    def show_axis(self, axis: Axis, numbered: bool, grid: bool) -> None:
-        if (axis, numbered, grid) != (self.axis, self.style["showValues"], bool(self.grid)):
-            self.axis = axis
-            self.style["showValues"] = numbered
-            self.setGrid(255 if grid else False)
+    def __init__(
+        self,
+        axis: Axis,
+        span: tuple[float, float],
+        area: QRectF,
+        theme: Theme,
+        *,
+        across: bool,
+        numbered: bool,
+        gridded: bool,
+    ) -> None:
+        self._numbered, self._gridded = numbered, gridded and not axis.ticks
+        self._theme, self._area, self._across = theme, area, across
+        self._font = theme.font(TICK_SIZE)
+        length, (low, high) = area.width() if across else area.height(), span
+        self._ticks = []
+        for position, text in labelled(axis, span, length, theme, across, gridded):
+            share = (position - low) / (high - low)
+            share = share if across != axis.flipped else 1 - share
+            pixel = (area.left() if across else area.top()) + share * length
+            self._ticks.append((pixel, lettered(text, self._font)))
 
-    def labelled(self, pixels: float) -> list[tuple[float, str]]:
-        room = self._scale * (28 if self.orientation == "left" and self.grid else 44)
-        return ticks(
-            self.axis, min(self.range), max(self.range), pixels / room, self.orientation == "bottom"
-        )
-
-    def boundingRect(self) -> QRectF:
-        # pyqtgraph drops a number that would stick out, as those at the ends do.
-        return super().boundingRect().adjusted(-45, -15, 45, 15)
-
-    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        self._texts = dict(self.labelled(pixels))
-        return [(1.0, list(self._texts))]
-
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [self._texts[value] for value in values]
+    def paint(self, painter: QPainter) -> None:
+        theme, area = self._theme, self._area
+        left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
+        gap = theme.scaled(5)
+        if self._across:
+            edge = QLineF(left - 1, bottom, right, bottom)
+            grid = [QLineF(x, top, x, bottom) for x, _words in self._ticks]
+            corners = [QPointF(x - words.width / 2, bottom + gap) for x, words in self._ticks]
+        else:
+            edge = QLineF(left - 1, top, left - 1, bottom)
+            grid = [QLineF(left, y, right, y) for y, _words in self._ticks]
+            corners = [QPointF(left - gap - w.width, y - w.height / 2) for y, w in self._ticks]
+        if self._gridded and grid:
+            painter.setPen(QColor(theme.grid))
+            painter.drawLines(grid)
+        painter.setPen(QColor(theme.border))
+        painter.drawLine(edge)
+        if self._numbered:
+            painter.setFont(self._font)
+            painter.setPen(QColor(theme.muted))
+            for corner, (_pixel, words) in zip(corners, self._ticks, strict=True):
+                painter.drawStaticText(corner, words.text)

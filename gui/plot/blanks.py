@@ -49,6 +49,11 @@ class BlankEditor(QLineEdit):
             return True
         return super().event(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        # Enter would otherwise go on to the plot, and open the cell again.
+        event.accept()
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
         if self._index is not None and self._blanks():
             self.open((self._index + (1 if forwards else -1)) % len(self._blanks()))
@@ -60,6 +65,8 @@ class BlankEditor(QLineEdit):
 
     def _finish(self) -> None:
         self._confirm()
+        if self.hasFocus() and (plot := self.parentWidget()):
+            plot.setFocus()
         self.hide()
 
     def _confirm(self) -> None:

@@ -19,9 +19,9 @@ class PlotCard(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setMinimumSize(240, 170)
+        self.setMinimumSize(200, 150)
         self.view = PlotView(theme, title_inset=theme.scaled(48))
-        self.setLayout(column(self.view, margin=3))
+        self.setLayout(column(self.view, margin=2))
 
         self.reset_button = icon_button("reset", _("Reset the zoom"), self.view.figure.reset_zoom)
         self.maximise_button = icon_button(

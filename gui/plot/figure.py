@@ -2,21 +2,24 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from engine.results import Plot
-from gui.plot.axes import TICK_SIZE, from_view, limits
+from gui.lettering import fitted, lettered
+from gui.plot.axes import TICK_SIZE, Ruler, from_view, labelled, limits
 from gui.plot.items import Paper
 from gui.plot.legend import Legend
 from gui.plot.panel import Panel, Range
 from gui.theme import Theme
 
 _MARGIN = 10
+_LINE = 18
+_TICKS = 19
 _BETWEEN_PANELS = 14
-_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class Figure(pg.GraphicsWidget):
@@ -31,13 +34,12 @@ class Figure(pg.GraphicsWidget):
         self.panels: list[Panel] = []
         self._exporting, self._title_inset = exporting, title_inset
         self._zoom: Range | None = None
-        self._legend = Legend((), 0, theme)
-        self._title_area, self._caption_area, self._area = QRectF(), QRectF(), QRectF()
+        self._legend = Legend(self, exporting)
+        self._title = self._caption = lettered("", theme.font(13))
+        self._rulers: list[Ruler] = []
+        self._area = QRectF()
         self._left_margin = 0.0
         self._frame: object = None
-        self._fonts = theme.font(13, bold=True), theme.font(12), theme.font(TICK_SIZE)
-        self._line, self._ticks = theme.scaled(18), theme.scaled(19)
-        """The heights of a label, and of the numbers under an axis."""
         self.geometryChanged.connect(self._arrange)
 
     def show_plot(self, plot: Plot, keep_range: bool = False) -> None:
@@ -46,30 +48,37 @@ class Figure(pg.GraphicsWidget):
         if not same:
             self._set_zoom(None)
         view = self.panels[0].range if same and keep_range else self._zoom or self._home
-        facets, paper = plot.panels, Paper(plot.x, plot.y, self.theme, self._exporting)
+        facets = plot.panels
         while len(self.panels) > len(facets):
             self.panels.pop().remove()
         while len(self.panels) < len(facets):
             self.panels.append(self._new_panel())
         for panel, facet in zip(self.panels, facets, strict=True):
             panel.title = facet.title
-            panel.show_axes(plot.has_axes, zooms=plot.has_axes and not _has_own_axes(plot))
-            home = limits(facet.x or plot.x), limits(facet.y or plot.y)
+            panel.allow_zoom(plot.has_axes and not _has_own_axes(plot))
+            x, y = facet.x or plot.x, facet.y or plot.y
+            home = limits(x), limits(y)
             panel.look_at(home if _has_own_axes(plot) else view, home)
-            panel.show_marks(facet.marks, replace(paper, x=facet.x or plot.x, y=facet.y or plot.y))
-        labels = [(mark.label, mark.colour) for facet in facets for mark in facet.marks]
+            panel.show_marks(
+                facet.marks, Paper(x, y, self.theme, self._exporting, not plot.has_axes)
+            )
+        heads = self._title, self._caption
+        self._set_heads()
+        heights = self._title.height, self._caption.height, self._legend.size().height()
         frame = (
-            plot.title,
-            plot.caption,
+            heights,
             plot.x,
             plot.y,
             view,
-            labels,
+            plot.has_axes,
+            plot.equal_scales,
             [(f.title, f.x, f.y) for f in facets],
         )
         if frame != self._frame:
             self._frame = frame
             self._arrange()
+        elif heads != (self._title, self._caption):
+            self.update(QRectF(0, 0, self.width(), self._legend.y()))
 
     def set_theme(self, theme: Theme) -> None:
         self.theme, self._frame = theme, None
@@ -96,32 +105,51 @@ class Figure(pg.GraphicsWidget):
     def panel_at(self, position: QPointF) -> Panel | None:
         return next((p for p in self.panels if p.box.geometry().contains(position)), None)
 
+    def zoom(self, panel: Panel, factor: float, about: QPointF) -> None:
+        """Narrow the view by a factor, about a position in the scene."""
+        if all(panel.box.mouseEnabled()):
+            panel.box.scaleBy((1 / factor, 1 / factor), panel.box.mapSceneToView(about))
+            self._follow(panel)
+
+    def pan(self, panel: Panel, pixels: QPointF) -> None:
+        if all(panel.box.mouseEnabled()):
+            shift = panel.box.mapSceneToView(pixels) - panel.box.mapSceneToView(QPointF())
+            panel.box.translateBy(x=shift.x(), y=shift.y())
+            self._follow(panel)
+
     def paint(self, painter: QPainter, *_unused: object) -> None:
         if self.plot is None:
             return
-        title_font, label_font, small_font = self._fonts
-        area = self._area
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._legend.paint(painter, self._caption_area.bottomLeft() + QPointF(0, 2))
-        painter.setFont(small_font)
-        painter.setPen(QColor(self.theme.muted))
-        painter.drawText(self._caption_area, Qt.TextFlag.TextWordWrap, self.plot.caption)
-        painter.setPen(QColor(self.theme.text))
-        painter.setFont(title_font)
-        painter.drawText(self._title_area, Qt.TextFlag.TextWordWrap, self.plot.title)
+        theme, area, line = self.theme, self._area, self.theme.scaled(_LINE)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for ruler in self._rulers:
+            ruler.paint(painter)
+        corner = self._inside.topLeft()
+        painter.setFont(theme.font(TICK_SIZE))
+        painter.setPen(QColor(theme.muted))
+        painter.drawStaticText(corner + QPointF(0, self._title.height + 2), self._caption.text)
+        painter.setPen(QColor(theme.text))
+        painter.setFont(theme.font(13, bold=True))
+        painter.drawStaticText(corner, self._title.text)
+        painter.setFont(face := theme.font(12))
         for panel in self.panels:
-            above = panel.box.geometry().translated(0, -self._line)
-            above.setHeight(self._line)
-            _draw_fitting(painter, above, panel.title, label_font)
-        below = QRectF(area.left(), area.bottom() + self._ticks, area.width(), self._line)
+            box = panel.box.geometry()
+            _draw_centred(
+                painter, QRectF(box.left(), box.top() - line, box.width(), line), panel.title, face
+            )
+        below = QRectF(area.left(), area.bottom() + theme.scaled(_TICKS), area.width(), line)
         if not self.plot.has_axes:
             below.moveBottom(area.top())
-        _draw_fitting(painter, below, self.plot.x.label, label_font)
-        painter.translate(area.left() - self._left_margin - self._line, area.bottom())
+        _draw_centred(painter, below, self.plot.x.label, face)
+        painter.translate(area.left() - self._left_margin - line, area.bottom())
         painter.rotate(-90)
-        _draw_fitting(
-            painter, QRectF(0, 0, area.height(), self._line), self.plot.y.label, label_font
+        _draw_centred(
+            painter, QRectF(-line / 2, 0, area.height() + line, line), self.plot.y.label, face
         )
+
+    @property
+    def _inside(self) -> QRectF:
+        return self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6)
 
     @property
     def _home(self) -> Range:
@@ -129,7 +157,7 @@ class Figure(pg.GraphicsWidget):
         return limits(self.plot.x), limits(self.plot.y)
 
     def _new_panel(self) -> Panel:
-        panel = Panel(self, self.theme)
+        panel = Panel(self)
         panel.box.sigRangeChangedManually.connect(lambda: self._follow(panel))
         return panel
 
@@ -143,40 +171,43 @@ class Figure(pg.GraphicsWidget):
         self._zoom = zoom
         self.zoomed.emit(zoom is not None)
 
+    def _set_heads(self) -> None:
+        assert self.plot is not None
+        theme, width = self.theme, max(self._inside.width(), 1)
+        narrower = max(width - self._title_inset, 1)
+        self._title = lettered(self.plot.title, theme.font(13, bold=True), narrower)
+        self._caption = lettered(self.plot.caption, theme.font(TICK_SIZE), width)
+        self._legend.show_marks((m for panel in self.panels for m in panel.marks), width, theme)
+
     def _arrange(self) -> None:
         if self.plot is None or not self.panels:
             return
-        plot = self.plot
-        free = self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6)
-        self._title_area = _room_for(
-            plot.title, self._fonts[0], free.adjusted(0, 0, -self._title_inset, 0)
-        )
-        free.setTop(self._title_area.bottom() + bool(plot.caption))
-        self._caption_area = _room_for(plot.caption, self._fonts[2], free)
-        marks = (mark for panel in self.panels for mark in panel.marks)
-        self._legend = Legend(marks, free.width(), self.theme)
-        free.setTop(self._caption_area.bottom() + self._legend.height + 8)
+        self._set_heads()
+        plot, free, line = self.plot, self._inside, self.theme.scaled(_LINE)
+        heads = math.ceil(self._title.height + self._caption.height) + 2 * bool(plot.caption)
+        self._legend.place(free.topLeft() + QPointF(0, heads + 3))
+        free.setTop(self._legend.geometry().bottom() + 6)
         if plot.has_axes:
-            free.setBottom(free.bottom() - self._ticks - self._line)
-            self._left_margin = self._width_of_numbers(plot, free.height())
-            free.setLeft(free.left() + self._line + self._left_margin - 4)
+            free.setBottom(free.bottom() - self.theme.scaled(_TICKS) - line)
+            self._left_margin = self._width_of_numbers(plot, free)
+            free.setLeft(free.left() + line + self._left_margin - 4)
         else:
             self._left_margin = 0
-            free.adjust(self._line * bool(plot.y.label), self._line * bool(plot.x.label), 0, 0)
+            free.adjust(line * bool(plot.y.label), line * bool(plot.x.label), 0, 0)
         self._place_panels(plot, free)
         self.update()
 
-    def _width_of_numbers(self, plot: Plot, height: float) -> float:
-        self.panels[0].left.axis = plot.y
-        texts = [text for _position, text in self.panels[0].left.labelled(max(height, 1))]
-        widest = max(map(QFontMetricsF(self._fonts[2]).horizontalAdvance, texts), default=0)
-        return max(self.theme.scaled(30), math.ceil(widest) + self.theme.scaled(9))
+    def _width_of_numbers(self, plot: Plot, free: QRectF) -> float:
+        theme, span, height = self.theme, self.panels[0].range[1], max(free.height(), 1)
+        ticks = labelled(plot.y, span, height, theme, False, not plot.equal_scales)
+        widest = max((lettered(t, theme.font(TICK_SIZE)).width for _at, t in ticks), default=0)
+        return max(theme.scaled(30), math.ceil(widest) + theme.scaled(9))
 
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
-        count, heading = len(self.panels), self._line if plot.facets else 0
+        count, heading = len(self.panels), self.theme.scaled(_LINE) if plot.facets else 0
         (left, right), (bottom, top) = self.panels[0].range
         facets, own_y = plot.facets or plot.panels, any(facet.y for facet in plot.facets)
-        between_rows = 6 + (self._ticks + 4) * any(facet.x for facet in facets)
+        between_rows = 6 + (self.theme.scaled(_TICKS) + 4) * any(facet.x for facet in facets)
         between = self.theme.scaled(_BETWEEN_PANELS) + (self._left_margin - 6) * own_y
         shape = (right - left) / (top - bottom) if plot.equal_scales else 1.1
 
@@ -196,19 +227,21 @@ class Figure(pg.GraphicsWidget):
         self._area = QRectF(0, 0, columns * across - between, rows * down - between_rows)
         self._area.moveCenter(free.center())
         self._area.moveTopLeft(self._area.topLeft().toPoint())
-        for index, panel in enumerate(self.panels):
+        self._rulers = []
+        for index, (panel, facet) in enumerate(zip(self.panels, facets, strict=True)):
             row, column = divmod(index, columns)
-            grid = not plot.equal_scales and plot.has_axes
-            panel.left.show_axis(
-                facets[index].y or plot.y, column == 0 or own_y, grid and not plot.y.ticks
-            )
-            x = facets[index].x or plot.x
-            panel.bottom.show_axis(
-                x, x is not plot.x or index + columns >= count, grid and not x.ticks
-            )
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
             area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
-            panel.place(area, self._left_margin, self._ticks)
+            panel.box.setGeometry(area)
+            if plot.has_axes:
+                ruler = partial(Ruler, area=area, theme=self.theme, gridded=not plot.equal_scales)
+                is_lowest, (x_span, y_span) = index + columns >= count, panel.range
+                self._rulers += [
+                    ruler(facet.y or plot.y, y_span, across=False, numbered=not column or own_y),
+                    ruler(
+                        facet.x or plot.x, x_span, across=True, numbered=is_lowest or bool(facet.x)
+                    ),
+                ]
 
 
 def _has_own_axes(plot: Plot) -> bool:
@@ -220,13 +253,7 @@ def _subject(plot: Plot) -> tuple[object, ...]:
     return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks, plot.has_axes
 
 
-def _room_for(text: str, face: QFont, free: QRectF) -> QRectF:
-    """The top of the free area, as far down as the text reaches."""
-    height = QFontMetricsF(face).boundingRect(free, Qt.TextFlag.TextWordWrap, text).height()
-    return QRectF(free.left(), free.top(), free.width(), math.ceil(height) + 1 if text else 0)
-
-
-def _draw_fitting(painter: QPainter, area: QRectF, text: str, face: QFont) -> None:
-    painter.setFont(face)
-    fitting = QFontMetricsF(face).elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, _CENTRED, fitting)
+def _draw_centred(painter: QPainter, area: QRectF, text: str, face: QFont) -> None:
+    if text:
+        words = fitted(text, face, area.width())
+        painter.drawStaticText(area.center() - QPointF(words.width, words.height) / 2, words.text)

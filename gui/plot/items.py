@@ -1,13 +1,13 @@
 """One pyqtgraph item for each kind of mark. Items are made once and then updated in place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
@@ -15,9 +15,7 @@ from engine.marks import (
     Band,
     Bars,
     Boxes,
-    Equation,
     Ink,
-    Label,
     Line,
     Mark,
     Points,
@@ -27,7 +25,6 @@ from engine.marks import (
 )
 from engine.results import Axis
 from gui.plot.axes import to_view
-from gui.plot.typeset import typeset
 from gui.theme import Theme
 
 _DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
@@ -45,16 +42,37 @@ class Paper:
     y: Axis
     theme: Theme
     exporting: bool
+    is_board: bool
+    """Whether it has no axes, and is read rather than zoomed."""
 
     def place(self, x: Any, y: Any) -> tuple[Floats, Floats]:
         return to_view(self.x, x), to_view(self.y, y)
+
+
+class FillsPanel:
+    """Qt asks an item for its bounds many times a frame, and pyqtgraph works them out each time."""
+
+    viewRect: Callable[[], QRectF | None]
+    prepareGeometryChange: Callable[[], None]
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+
+def _pen(colour: QColor, width: float) -> QPen:
+    result = QPen(colour, width)
+    result.setCosmetic(True)
+    return result
 
 
 def pen(mark: Line | Rule, theme: Theme) -> QPen:
     # Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without.
     is_bundle = isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MOST_THICKENED
     width = mark.width if is_bundle else theme.thickened(mark.width)
-    result = pg.mkPen(theme.colour(mark.colour, mark.opacity), width=width)
+    result = _pen(theme.colour(mark.colour, mark.opacity), width)
     result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     result.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashes := _DASHES[mark.stroke]:
@@ -73,7 +91,7 @@ def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
     return shape, size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
-class _LineItem(pg.PlotCurveItem):
+class _LineItem(FillsPanel, pg.PlotCurveItem):
     def show_mark(self, mark: Line, paper: Paper) -> None:
         stroke = pen(mark, paper.theme)
         # Qt takes far longer over one wide path than over its segments.
@@ -84,16 +102,18 @@ class _LineItem(pg.PlotCurveItem):
         self.setData(*paper.place(mark.x, mark.y), pen=stroke, connect="finite", antialias=True)
 
 
-class _PointsItem(pg.ScatterPlotItem):
+class _PointsItem(FillsPanel, pg.ScatterPlotItem):
+    data: Any
     _look: tuple[object, ...] = ()
 
     def show_mark(self, mark: Points, paper: Paper) -> None:
         x, y = paper.place(mark.x, mark.y)
-        look = (len(x), mark.colour, mark.opacity, mark.size, mark.shape)
-        if look == self._look and mark.scales is None:
+        look = (mark.colour, mark.opacity, mark.size, mark.shape)
+        if look == self._look and mark.scales is None and len(self.data):
             # setData would look up the symbol of every point again.
-            self.prepareGeometryChange()
-            self.data["x"], self.data["y"], self.bounds = x, y, [None, None]
+            if len(x) != len(self.data):
+                self.data = self.data[:1].repeat(len(x))
+            self.data["x"], self.data["y"] = x, y
             self.update()
             return
         self._look = look if mark.scales is None else ()
@@ -112,18 +132,12 @@ class _BandItem(QGraphicsPathItem):
         self.setPath(pg.arrayToQPath(*paper.place(x, y)))
 
 
-class _SquaresItem(pg.GraphicsObject):
+class _SquaresItem(FillsPanel, pg.GraphicsObject):
     def show_mark(self, mark: Squares, paper: Paper) -> None:
         self._sides = np.column_stack([*paper.place(mark.x, mark.y), to_view(paper.y, mark.end)])
         self._fill = paper.theme.colour(mark.colour, mark.opacity)
         self._edge = QPen(paper.theme.colour(mark.colour, 0.7), 1)
         self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
         to_page = painter.transform()
@@ -146,15 +160,15 @@ class _BoxesItem(QGraphicsPathItem):
                 path.moveTo(x1, y1)
                 path.lineTo(x2, y2)
         colour = paper.theme.colour(mark.colour, mark.opacity)
-        self.setPen(pg.mkPen(colour, width=paper.theme.thickened(1.2)))
+        self.setPen(_pen(colour, paper.theme.thickened(1.2)))
         self.setPath(path)
 
 
-class _RegionsItem(pg.ImageItem):
-    def paint(self, painter: QPainter, *options: object) -> None:
+class _RegionsItem(FillsPanel, pg.GraphicsObject):
+    def paint(self, painter: QPainter, *_unused: object) -> None:
         # Smoothing the image's outer edge would take Qt off its quick path.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        super().paint(painter, *options)
+        painter.drawImage(self._area, self._image)
 
     def show_mark(self, mark: Regions, paper: Paper) -> None:
         classes = len(mark.names)
@@ -168,13 +182,16 @@ class _RegionsItem(pg.ImageItem):
         card = np.array(QColor(paper.theme.card).getRgb())
         inks = np.array([paper.theme.colour(label).getRgb() for label in range(classes)])
         shades = card + (inks[:, None] - card) * strengths[:, None]
-        lut = shades.reshape(-1, 4).round().astype(np.uint8).view(np.uint32)
-        pixels = lut.ravel().take(cells)[:, :, None].view(np.uint8)
-        self.setOpts(axisOrder="row-major", update=False)
-        self.setImage(pixels, levels=None, autoLevels=False)
+        red, green, blue, _alpha = shades.reshape(-1, 4).round().astype(np.uint32).T
+        # Qt stretches an image of the screen's own format several times as fast as any other.
+        self._pixels = (0xFF000000 | red << 16 | green << 8 | blue).take(cells)
+        self._image = QImage(
+            self._pixels.data, len(mark.x), len(mark.y), QImage.Format.Format_RGB32
+        )
         width, height = mark.x[1] - mark.x[0], mark.y[1] - mark.y[0]
         left, bottom = mark.x[0] - width / 2, mark.y[0] - height / 2
-        self.setRect(QRectF(left, bottom, width * len(mark.x), height * len(mark.y)))
+        self._area = QRectF(left, bottom, width * len(mark.x), height * len(mark.y))
+        self.update()
 
 
 class _RuleItem(pg.InfiniteLine):
@@ -184,99 +201,29 @@ class _RuleItem(pg.InfiniteLine):
         self.setValue(float(to_view(paper.x if mark.axis == "x" else paper.y, mark.at)))
 
 
-class _LabelItem(pg.GraphicsObject):
-    """pyqtgraph's text item reads markup, and loses its font in exports."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
-        self._font, self._text, self._colour, self._box = QFont(), "", QColor(), QRectF()
-
-    def show_mark(self, mark: Label, paper: Paper) -> None:
-        self.prepareGeometryChange()
-        self._text, self._colour = mark.text, paper.theme.colour(mark.colour, mark.opacity)
-        self._font = paper.theme.font(mark.size, mark.bold)
-        size = QFontMetricsF(self._font).size(0, mark.text) + QSizeF(8, 6)
-        corner = QPointF(-size.width() * mark.anchor[0], -size.height() * mark.anchor[1])
-        self._box = QRectF(corner, size)
-        self.setPos(*map(float, paper.place(mark.x, mark.y)))
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._box
-
-    def paint(self, painter: QPainter, *_unused: object) -> None:
-        painter.setFont(self._font)
-        painter.setPen(self._colour)
-        painter.drawText(self._box, Qt.AlignmentFlag.AlignCenter, self._text)
-
-
-class _EquationItem(pg.GraphicsObject):
-    def __init__(self) -> None:
-        super().__init__()
-        self._font, self._area, self._colour = QFont(), QRectF(), QColor()
-
-    def show_mark(self, mark: Equation, paper: Paper) -> None:
-        self.prepareGeometryChange()
-        self._font = paper.theme.font(13)
-        self._box = typeset(mark.terms, QFontMetricsF(self._font))
-        self._area = QRectF(mark.x, mark.y - 0.5, mark.right - mark.x, 1)
-        self._colour = paper.theme.colour(mark.colour)
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._area
-
-    def paint(self, painter: QPainter, *_unused: object) -> None:
-        room, box = painter.transform().mapRect(self._area), self._box
-        scale = min(1, room.width() / box.width, room.height() / (box.above + box.below))
-        painter.resetTransform()
-        painter.translate(room.left(), round(room.center().y()) + 0.5)
-        painter.scale(scale, scale)
-        painter.setFont(self._font)
-        painter.setPen(QPen(self._colour, 1))
-        box.draw(painter, QPointF())
-
-
-class _BarsItem(pg.GraphicsObject):
-    def __init__(self) -> None:
-        super().__init__()
-        self._bars: list[tuple[QRectF, QColor]] = []
-        self._bounds, self._outline = QRectF(), 0.0
-
+class _BarsItem(FillsPanel, pg.GraphicsObject):
     def show_mark(self, mark: Bars, paper: Paper) -> None:
-        self.prepareGeometryChange()
-        corners = np.column_stack(
-            [*paper.place(mark.left, mark.bottom), *paper.place(mark.right, mark.top)]
-        )
-        strengths = np.ones(len(corners)) if mark.strengths is None else mark.strengths
+        x, y = paper.place(np.array([mark.left, mark.right]), np.array([mark.bottom, mark.top]))
+        sides = np.column_stack([x.min(axis=0), y.min(axis=0), abs(x[1] - x[0]), abs(y[1] - y[0])])
+        strengths = np.ones(len(sides)) if mark.strengths is None else mark.strengths
+        alike: dict[float, list[QRectF]] = {}
+        for bar, strength in zip(sides.tolist(), strengths.tolist(), strict=True):
+            if bar[3]:
+                alike.setdefault(strength, []).append(QRectF(*bar))
         self._bars = [
-            (
-                QRectF(x1, y1, x2 - x1, y2 - y1).normalized(),
-                paper.theme.colour(mark.colour, opacity),
-            )
-            for (x1, y1, x2, y2), opacity in zip(
-                corners.tolist(), strengths * mark.opacity, strict=True
-            )
-            if y1 != y2
+            (paper.theme.colour(mark.colour, strength * mark.opacity), bars)
+            for strength, bars in alike.items()
         ]
-        bounds = reduce(QRectF.united, (bar for bar, _colour in self._bars), QRectF())
-        self._bounds = bounds.adjusted(*np.outer([-0.05, 0.05], bounds.size().toTuple()).ravel())
         self._outline = paper.theme.thickened(2) if mark.hollow else 0
         self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
         # Smoothed edges would leave seams between bars that touch.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for bar, colour in self._bars:
-            painter.setPen(
-                pg.mkPen(colour, width=self._outline) if self._outline else Qt.PenStyle.NoPen
-            )
+        for colour, bars in self._bars:
+            painter.setPen(_pen(colour, self._outline) if self._outline else Qt.PenStyle.NoPen)
             painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else colour)
-            painter.drawRect(bar)
+            painter.drawRects(bars)
 
 
 ITEMS: dict[type[Mark], Any] = {
@@ -286,8 +233,6 @@ ITEMS: dict[type[Mark], Any] = {
     Boxes: _BoxesItem,
     Regions: _RegionsItem,
     Rule: _RuleItem,
-    Label: _LabelItem,
-    Equation: _EquationItem,
     Bars: _BarsItem,
     Squares: _SquaresItem,
 }

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsWidget
 
 from engine.marks import Bars, Line, Mark, Points, Rule
+from gui.lettering import Lettering, fitted
 from gui.plot.items import pen, symbol
 from gui.theme import Theme
 
@@ -14,37 +16,54 @@ _LINE_HEIGHT = 17
 _MOST_LINES = 4
 _SWATCH = 16
 _SPACE = 10
+# The outline of the first swatch reaches this far out to the left.
+_BLEED = 3
+_LOOK = ("label", "colour", "opacity", "width", "stroke", "size", "shape", "hollow")
 
 
-class Legend:
-    def __init__(self, marks: Iterable[Mark], width: float, theme: Theme) -> None:
-        self._font, self._theme, line = theme.font(11), theme, theme.scaled(_LINE_HEIGHT)
-        self._entries: list[tuple[Mark, QRectF]] = []
-        metrics, x, y = QFontMetricsF(self._font), 0.0, 0.0
-        for mark in {mark.label: mark for mark in marks if mark.label}.values():
-            needed = _swatch_width(mark, theme) + 4 + metrics.horizontalAdvance(mark.label)
+class Legend(QGraphicsWidget):
+    def __init__(self, parent: QGraphicsItem, exporting: bool) -> None:
+        super().__init__(parent)
+        self._entries: list[tuple[Mark, Lettering, QRectF]] = []
+        self._look: object = None
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        if not exporting:
+            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def show_marks(self, marks: Iterable[Mark], width: float, theme: Theme) -> None:
+        named = {mark.label: mark for mark in marks if mark.label}.values()
+        look = [[getattr(mark, name, None) for name in _LOOK] for mark in named], width, theme
+        if look == self._look:
+            return
+        self._look, self._theme, self._entries = look, theme, []
+        x, y, line = 0.0, 0.0, theme.scaled(_LINE_HEIGHT)
+        for mark in named:
+            words = fitted(mark.label, theme.font(11), width - _swatch_width(mark, theme) - 4)
+            needed = _swatch_width(mark, theme) + 4 + words.width
             if x and x + needed > width:
                 if y >= (_MOST_LINES - 1) * line:
                     break
                 x, y = 0.0, y + line
-            self._entries.append((mark, QRectF(x, y, needed + 2, line)))
+            self._entries.append((mark, words, QRectF(x + _BLEED, y, needed, line)))
             x += needed + theme.scaled(_SPACE)
-        self.height = y + line if self._entries else 0.0
+        self.resize(width + _BLEED, y + line if self._entries else 0)
+        self.update()
 
-    def paint(self, painter: QPainter, corner: QPointF) -> None:
-        theme, side = self._theme, self._theme.scaled(10)
-        painter.setFont(self._font)
-        for mark, place in self._entries:
-            box, width = place.translated(corner), _swatch_width(mark, theme)
+    def place(self, corner: QPointF) -> None:
+        self.setPos(corner - QPointF(_BLEED, 0))
+
+    def paint(self, painter: QPainter, *_unused: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark, words, box in self._entries:
+            theme, middle = self._theme, box.center().y()
+            width, side = _swatch_width(mark, theme), theme.scaled(10)
             painter.save()
-            _paint_swatch(
-                painter, mark, QRectF(box.left(), box.center().y() - side / 2, width, side), theme
-            )
+            _paint_swatch(painter, mark, QRectF(box.left(), middle - side / 2, width, side), theme)
             painter.restore()
+            painter.setFont(theme.font(11))
             painter.setPen(QColor(theme.muted))
-            painter.drawText(
-                box.adjusted(width + 4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, mark.label
-            )
+            corner = QPointF(box.left() + width + 4, middle - words.height / 2)
+            painter.drawStaticText(corner, words.text)
 
 
 def _swatch_width(mark: Mark, theme: Theme) -> float:

@@ -3,46 +3,50 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.marks import Mark
+from engine.arrays import Floats
+from engine.marks import Equation, Label, Mark
 from engine.results import Press
-from gui.plot.axes import AxisItem, from_view
+from gui.plot.axes import from_view
 from gui.plot.items import ITEMS, Paper
-from gui.theme import Theme
+from gui.plot.writing import Writing
 
 Range = tuple[tuple[float, float], tuple[float, float]]
 _REACH = 10
 
 
 class Panel:
-    def __init__(self, parent: QGraphicsItem, theme: Theme) -> None:
+    def __init__(self, parent: QGraphicsItem) -> None:
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.box.setParentItem(parent)
         self.box.disableAutoRange()
         self.box.setZValue(1)
-        self.left, self.bottom = AxisItem("left", theme), AxisItem("bottom", theme)
-        for axis in (self.left, self.bottom):
-            axis.setParentItem(parent)
-            axis.linkToView(self.box)
         self.title = ""
         self.marks: Sequence[Mark] = ()
-        self._items: dict[tuple[type[Mark], str], tuple[Mark | None, Any]] = {}
+        self._items: dict[tuple[type, str], tuple[Any, Any]] = {}
         self._paper: Paper | None = None
 
     def show_marks(self, marks: Sequence[Mark], paper: Paper) -> None:
         old, self._items, moved = self._items, {}, paper != self._paper
-        for depth, mark in enumerate(marks):
-            key = (type(mark), mark.key)
+        layers: list[tuple[tuple[type, str], Any]] = [
+            ((ITEMS[type(mark)], mark.key), mark) for mark in marks if type(mark) in ITEMS
+        ]
+        if written := [mark for mark in marks if isinstance(mark, Label | Equation)]:
+            layers.append(((Writing, ""), written))
+        for depth, (key, mark) in enumerate(layers):
             shown, item = old.pop(key, (None, None))
             if item is None:
-                item = ITEMS[type(mark)]()
+                item = key[0]()
                 self.box.addItem(item, ignoreBounds=True)
-            if mark is not shown or moved:
+            if mark != shown or moved:
                 item.show_mark(mark, paper)
-            item.setZValue(depth)
+            if item.zValue() != depth:
+                item.setZValue(depth)
             self._items[key] = (mark, item)
         for _mark, item in old.values():
             self.box.removeItem(item)
@@ -51,9 +55,7 @@ class Panel:
             self.box.invertY(paper.y.flipped)
         self.marks, self._paper = marks, paper
 
-    def show_axes(self, shown: bool, zooms: bool) -> None:
-        self.left.setVisible(shown)
-        self.bottom.setVisible(shown)
+    def allow_zoom(self, zooms: bool) -> None:
         if self.box.mouseEnabled() != [zooms, zooms]:
             self.box.setMouseEnabled(zooms, zooms)
 
@@ -74,25 +76,21 @@ class Panel:
             )
             self.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
 
-    def place(self, area: QRectF, left_margin: float, bottom_margin: float) -> None:
-        if area != self.box.geometry() or left_margin != self.left.width():
-            self.box.setGeometry(area)
-            self.left.setWidth(left_margin)
-            self.left.setGeometry(area.left() - left_margin, area.top(), left_margin, area.height())
-            self.bottom.setHeight(bottom_margin)
-            self.bottom.setGeometry(area.left(), area.bottom(), area.width(), bottom_margin)
+    def in_sight(self, x: Floats, y: Floats) -> NDArray[np.complex128]:
+        """Those of these places that can be seen, as x + iy in drawing coordinates."""
+        assert self._paper is not None
+        (x, y), ((left, right), (bottom, top)) = self._paper.place(x, y), self.range
+        seen = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        return x[seen] + 1j * y[seen]
 
     def press_at(self, position: QPointF) -> Press:
         """A position in the scene as data, with the reach of a fingertip around it."""
         assert self._paper is not None
         here = self.box.mapSceneToView(position)
-        near = self.box.mapSceneToView(position + QPointF(_REACH, _REACH))
+        near = self.box.mapSceneToView(position + QPointF(_REACH, _REACH) * self._paper.theme.scale)
         x, y = from_view(self._paper.x, here.x()), from_view(self._paper.y, here.y())
         reach_x = abs(from_view(self._paper.x, near.x()) - x)
         return Press(x, y, reach_x, abs(from_view(self._paper.y, near.y()) - y))
 
     def remove(self) -> None:
-        for axis in (self.left, self.bottom):
-            axis.unlinkFromView()
-        for item in (self.left, self.bottom, self.box):
-            item.scene().removeItem(item)
+        self.box.scene().removeItem(self.box)

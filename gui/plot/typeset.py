@@ -1,45 +1,66 @@
 """Typesetting quotients and roots, quickly enough to redo them at every move of a slider."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QFont, QPainter
 
 from engine.marks import Over, Root, Term
+from gui.lettering import lettered
 
 _PAD = 2.0
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """Its size to the right of, above and below a point on the line of the fraction bars."""
 
     width: float
     above: float
     below: float
-    draw: Callable[[QPainter, QPointF], None]
+    draw: Callable[[QPainter, float, float], None]
 
 
-def typeset(term: Term, metrics: QFontMetricsF) -> Box:
+def typeset(term: Term, face: QFont) -> Box:
     if isinstance(term, str):
-        half, drop = metrics.height() / 2, QPointF(0, metrics.capHeight() / 2)
-        width = metrics.horizontalAdvance(term)
-        return Box(width, half, half, lambda painter, at: painter.drawText(at + drop, term))
+        return _words(term, face)
     if isinstance(term, Over):
-        return _fraction(typeset(term.top, metrics), typeset(term.bottom, metrics))
+        return _fraction(typeset(term.top, face), typeset(term.bottom, face))
     if isinstance(term, Root):
-        return _root(typeset(term.inside, metrics))
-    return _side_by_side([typeset(part, metrics) for part in term])
+        return _root(typeset(term.inside, face))
+    return _side_by_side([typeset(part, face) for part in term])
+
+
+def typeset_in_two(term: Term, face: QFont) -> Box:
+    """Broken before whichever equals sign makes it narrowest, if it has any."""
+    parts = term if isinstance(term, list) else [term]
+    boxes = [typeset(part, face) for part in parts]
+    broken = [
+        _stacked(_side_by_side(boxes[:place]), _side_by_side(boxes[place:]))
+        for place, part in enumerate(parts)
+        if place and isinstance(part, str) and part.lstrip().startswith("=")
+    ]
+    return min(broken, key=lambda box: box.width, default=_side_by_side(boxes))
+
+
+def _words(text: str, face: QFont) -> Box:
+    # Spaces at the end are left out of a width, unless they are of the kind that never breaks.
+    words = lettered(text.replace(" ", "\N{NO-BREAK SPACE}"), face)
+    half = words.height / 2
+
+    def draw(painter: QPainter, x: float, y: float) -> None:
+        painter.drawStaticText(QPointF(x, y - half), words.text)
+
+    return Box(words.width, half, half, draw)
 
 
 def _fraction(top: Box, bottom: Box) -> Box:
     width = max(top.width, bottom.width) + 2 * _PAD
 
-    def draw(painter: QPainter, at: QPointF) -> None:
-        top.draw(painter, at + QPointF((width - top.width) / 2, -top.below - 1))
-        bottom.draw(painter, at + QPointF((width - bottom.width) / 2, bottom.above + _PAD))
-        painter.drawLine(QLineF(at, at + QPointF(width, 0)))
+    def draw(painter: QPainter, x: float, y: float) -> None:
+        top.draw(painter, x + (width - top.width) / 2, y - top.below - 1)
+        bottom.draw(painter, x + (width - bottom.width) / 2, y + bottom.above + _PAD)
+        painter.drawLine(QLineF(x, y, x + width, y))
 
     return Box(width, top.above + top.below + 1, bottom.above + bottom.below + _PAD, draw)
 
@@ -48,18 +69,28 @@ def _root(inside: Box) -> Box:
     sign, roof = 10.0, -inside.above - 1
     strokes = [(0, 2), (2.5, 0), (5, inside.below - 1), (8, roof), (sign + inside.width + 1, roof)]
 
-    def draw(painter: QPainter, at: QPointF) -> None:
-        painter.drawPolyline([at + QPointF(x, y) for x, y in strokes])
-        inside.draw(painter, at + QPointF(sign, 0))
+    def draw(painter: QPainter, x: float, y: float) -> None:
+        painter.drawPolyline([QPointF(x + across, y + down) for across, down in strokes])
+        inside.draw(painter, x + sign, y)
 
     return Box(sign + inside.width + 1, _PAD - roof, inside.below, draw)
 
 
-def _side_by_side(boxes: list[Box]) -> Box:
-    def draw(painter: QPainter, at: QPointF) -> None:
+def _side_by_side(boxes: Sequence[Box]) -> Box:
+    def draw(painter: QPainter, x: float, y: float) -> None:
         for box in boxes:
-            box.draw(painter, at)
-            at = at + QPointF(box.width, 0)
+            box.draw(painter, x, y)
+            x += box.width
 
-    above, below = max(box.above for box in boxes), max(box.below for box in boxes)
-    return Box(sum(box.width for box in boxes), above, below, draw)
+    widths, aboves, belows, _draws = zip(*boxes, strict=True)
+    return Box(sum(widths), max(aboves), max(belows), draw)
+
+
+def _stacked(first: Box, second: Box) -> Box:
+    half = (first.above + first.below + _PAD + second.above + second.below) / 2
+
+    def draw(painter: QPainter, x: float, y: float) -> None:
+        first.draw(painter, x, y + round(first.above - half))
+        second.draw(painter, x, y + round(half - second.below))
+
+    return Box(max(first.width, second.width), half, half, draw)

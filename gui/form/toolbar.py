@@ -1,0 +1,122 @@
+"""The switch of views and the tools beside it, which wrap and then fold where room is short."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QToolButton, QWidget
+
+from engine.fields import Choice, Offer
+from engine.i18n import _
+from gui.form.chosen import ComboBox
+from gui.form.control import Control
+from gui.theme import GAP, scaled
+from gui.widgets import discard, row
+
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+
+
+class _Segment(QToolButton):
+    """Gives up its padding before its words."""
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(scaled(10), 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().sizeHint()
+
+
+class _Strip(QFrame):
+    """One stop for Tab, along which the arrow keys move."""
+
+    stepped = Signal(int)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _STEPS.get(Qt.Key(event.key())):
+            self.stepped.emit(step)
+        else:
+            event.ignore()
+
+
+class Segments(Control):
+    """A choice whose options are all in sight, or else folded into a list."""
+
+    def __init__(self, kind: Choice) -> None:
+        super().__init__(kind)
+        self.buttons: dict[str, QToolButton] = {}
+        self._chosen, self._row = "", row(gap=0, margin=1)
+        self.strip, self.box = _Strip(), ComboBox()
+        self.strip.setObjectName("segments")
+        self.strip.setLayout(self._row)
+        self.strip.stepped.connect(self._step)
+        self.box.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.box.activated.connect(lambda index: self.edited.emit(self.box.itemData(index)))
+        self.box.hide()
+        self._name(self.box)
+        self._name(self.strip)
+        self.strip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._lay_out(self.strip, self.box)
+
+    def show_value(self, value: str, offer: Offer) -> None:
+        if offer.options is not None and list(offer.options) != list(self.buttons):
+            for button in self.buttons.values():
+                discard(button)
+            self.box.clear()
+            self.buttons = {name: self._add(name, _(text)) for name, text in offer.options.items()}
+        self._chosen = value if value in self.buttons else offer.automatic
+        self.box.setCurrentIndex(self.box.findData(self._chosen))
+        self.strip.setAccessibleName(f"{_(self.kind.label)}: {self.box.currentText()}")
+        for name, button in self.buttons.items():
+            button.setChecked(name == self._chosen)
+
+    def fold_within(self, width: int) -> None:
+        fits = self.strip.minimumSizeHint().width() <= width
+        shown, hidden = (self.strip, self.box) if fits else (self.box, self.strip)
+        shown.show()
+        if hidden.hasFocus():
+            shown.setFocus()
+        hidden.hide()
+
+    def _add(self, option: str, title: str) -> QToolButton:
+        self.box.addItem(title, option)
+        button = _Segment()
+        button.setCheckable(True)
+        button.setText(title)
+        button.setAccessibleName(f"{_(self.kind.label)}: {title}")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        button.clicked.connect(lambda: self.edited.emit(option))
+        self._row.addWidget(button)
+        button.show()
+        return button
+
+    def _step(self, by: int) -> None:
+        self.edited.emit(self.box.itemData((self.box.currentIndex() + by) % self.box.count()))
+
+
+class Toolbar(QWidget):
+    """Never asks for width. Controls go into `views` and `tools`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views, self.tools = row(), row()
+        self._box = row(self.views, None, self.tools, gap=GAP - 2)
+        self._box.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return super().event(event)
+
+    def _fit(self) -> None:
+        for segments in self.findChildren(Segments):
+            segments.fold_within(self.width())
+        sides = self.views, self.tools
+        wraps = sum(side.minimumSize().width() for side in sides) + GAP > self.width()
+        direction = QBoxLayout.Direction.TopToBottom if wraps else QBoxLayout.Direction.LeftToRight
+        if direction != self._box.direction():
+            self._box.setDirection(direction)
+            for side in sides:
+                self._box.setAlignment(
+                    side, Qt.AlignmentFlag.AlignLeft if wraps else Qt.AlignmentFlag(0)
+                )

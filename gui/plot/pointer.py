@@ -1,0 +1,57 @@
+"""A pointer that the keyboard moves over a plot, so that keys can do all that a mouse can."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from engine.marks import Label, Points
+from gui.plot.figure import Figure
+from gui.plot.panel import Panel
+
+
+class Pointer:
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+        self._at: QPointF | None = None
+        self._visit = -1
+        self.is_shown = False
+
+    @property
+    def at(self) -> QPointF:
+        """Its place in the scene, which is always over the panels."""
+        area = QRectF()
+        for panel in self._figure.panels:
+            area = area.united(panel.box.geometry().adjusted(1, 1, -1, -1))
+        at = self._figure.panels[0].box.geometry().center() if self._at is None else self._at
+        x = min(max(at.x(), area.left()), area.right())
+        return QPointF(x, min(max(at.y(), area.top()), area.bottom()))
+
+    @property
+    def panel(self) -> Panel:
+        return self._figure.panel_at(self.at) or self._figure.panels[0]
+
+    def move_to(self, at: QPointF) -> None:
+        self._at = at
+
+    def visit_next(self, direction: int) -> None:
+        """Go on to the next point in sight from left to right, or on a board to the next label."""
+        panel, plot = self.panel, self._figure.plot
+        assert plot is not None
+        kind = Points if plot.has_axes else Label
+        marks = [mark for mark in panel.marks if isinstance(mark, kind)]
+        places = [panel.in_sight(np.atleast_1d(m.x), np.atleast_1d(m.y)) for m in marks]
+        if len(stops := np.unique(np.concatenate([np.empty(0, complex), *places]))):
+            self._visit = (self._visit + direction) % len(stops)
+            stop = stops[self._visit]
+            self._at = panel.box.mapViewToScene(QPointF(stop.real, stop.imag))
+
+    def paint(self, painter: QPainter, is_holding: bool) -> None:
+        if not self.is_shown or not self._figure.panels:
+            return
+        theme, at = self._figure.theme, self.at
+        near, far = theme.scaled(0 if is_holding else 5), theme.scaled(13)
+        sides = QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)
+        arms = [QLineF(at + side * near, at + side * far) for side in sides]
+        for colour, width in (theme.card, 4), (theme.text, 2):
+            painter.setPen(QPen(QColor(colour), theme.scaled(width)))
+            painter.drawLines(arms)
