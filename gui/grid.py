@@ -17,7 +17,8 @@ from engine.errors import InputError
 from engine.i18n import N_, _
 from engine.results import Column, Table
 from engine.settings import Changes
-from gui.table import LEFT, RIGHT, Index, TableCard, TableModel, TableView
+from gui.table import TableCard, TableView
+from gui.table_model import LEFT, RIGHT, Index, TableModel
 from gui.theme import scaled
 
 _DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole

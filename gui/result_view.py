@@ -13,7 +13,8 @@ from engine.project import Project
 from engine.results import Layout, Note, Result
 from gui.headline import Headline
 from gui.plot.card import PlotCard
-from gui.table import TableCard, TableModel, TableView
+from gui.table import TableCard, TableView
+from gui.table_model import TableModel
 from gui.theme import GAP, Theme
 from gui.widgets import WrappedLabel, column, discard, row
 
@@ -151,11 +152,12 @@ class ResultView(QWidget):
         rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
         while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
             rows -= 1
-        arrangement = (len(cards), self._maximised, len(result.tables), rows, result.layout)
+        layout = self._layout_for(result)
+        arrangement = (len(cards), self._maximised, len(result.tables), rows, layout)
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
-        left, right, bottom = self._sides(result, cards)
+        left, right, bottom = self._sides(layout, cards, [self.tables] if result.tables else [])
         sides = {self._left: left, self._right: right, self._bottom: bottom}
         for widget in filter(None, [*self.cards, self.tables, self.grid]):
             for side in sides:
@@ -169,12 +171,21 @@ class ResultView(QWidget):
         for card in cards:
             card.show_maximised(card is self._maximised)
         self.tables.setFixedHeight(self.tables.height_for(rows))
-        self._body.setStretch(0, 5 if result.layout in (Layout.HALVES, Layout.GRID) else 8)
+        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
         self._body.setStretch(1, 5 if right else 0)
 
-    def _sides(self, result: Result, cards: Sequence[QWidget]) -> Sequence[Sequence[QWidget]]:
+    def _layout_for(self, result: Result) -> Layout:
+        """In a narrow view a square plot has height to spare, and a table beside it no width."""
+        is_narrow = self.width() < 1.3 * self.height()
+        if result.layout == Layout.TABLES_BESIDE and is_narrow and result.plots[0].equal_scales:
+            return Layout.TABLES_ACROSS
+        return result.layout
+
+    def _sides(
+        self, layout: Layout, cards: Sequence[QWidget], tables: Sequence[QWidget]
+    ) -> Sequence[Sequence[QWidget]]:
         """What goes on the left, on the right, and across the bottom."""
-        main, others, tables = cards[:1], cards[1:], [self.tables] if result.tables else []
+        main, others = cards[:1], cards[1:]
         if self._maximised:
             return [self._maximised], [], []
         sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
@@ -183,7 +194,7 @@ class ResultView(QWidget):
             Layout.TABLES_ACROSS: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
-        return sides.get(result.layout, ([*main, *tables], others, []))
+        return sides.get(layout, ([*main, *tables], others, []))
 
     def _show_notes(self, notes: Sequence[Note]) -> None:
         if len(notes) > _MOST_NOTES:

@@ -1,19 +1,14 @@
 """A result's tables on screen."""
 
 import math
-import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPointF,
     Qt,
     Signal,
 )
@@ -30,119 +25,21 @@ from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
     QMenu,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTabBar,
     QTableView,
     QToolButton,
 )
 
 from engine.arrays import Ints
-from engine.formatting import column_format, is_text
 from engine.i18n import _
 from engine.results import Table
-from gui.lettering import fitted, lettered
+from gui.lettering import lettered
+from gui.table_model import CellPainter, TableModel
 from gui.theme import GAP, font, scaled
 from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
 _WIDEST = 280
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class TableModel(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.table = Table("", "", ())
-        self.shape = (0, 0)
-        self._formats: list[Callable[[Any], str]] = []
-        self.alignments: list[Qt.AlignmentFlag] = []
-        self.indents: list[str] = []
-        self.face = font(13)
-
-    def show_table(self, table: Table) -> None:
-        shape = (len(table), len(table.columns))
-        labels_before = [each.label for each in self.table.columns]
-        reshaped = shape != self.shape or labels_before != [each.label for each in table.columns]
-        if reshaped:
-            self.beginResetModel()
-        self.table, self.shape = table, shape
-        self._formats = [column_format(each) for each in table.columns]
-        alignments: list[Qt.AlignmentFlag] = []
-        for each in table.columns:
-            # Short words among columns of numbers keep to their rhythm.
-            is_short = RIGHT in alignments and all(len(str(cell)) < 16 for cell in each.cells[:20])
-            alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
-        self.align(alignments)
-        if reshaped:
-            self.endResetModel()
-        else:
-            self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
-
-    def align(self, alignments: list[Qt.AlignmentFlag]) -> None:
-        """Text that follows numbers is indented, or the two would read as one."""
-        self.alignments = alignments
-        pairs = pairwise([LEFT, *alignments])
-        self.indents = ["\N{EM SPACE}" * (pair == (RIGHT, LEFT)) for pair in pairs]
-
-    def text(self, row: int, column: int) -> str:
-        return self._formats[column](self.table.columns[column].cells[row])
-
-    def heading(self, column: int) -> str:
-        return self.table.columns[column].label
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return self.shape[0]
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return self.shape[1]
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self.text(index.row(), index.column())
-        return self.alignments[index.column()] if role == _ALIGNMENT else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
-            return None
-        if role == Qt.ItemDataRole.FontRole:
-            return self.face
-        if role == _DISPLAY:
-            return textwrap.indent(self.heading(section), self.indents[section])
-        return self.alignments[section] if role == _ALIGNMENT else None
-
-
-class _CellPainter(QStyledItemDelegate):
-    """Draws a cell in one call, where Qt would ask the model for eight roles."""
-
-    def __init__(self, cells: TableModel) -> None:
-        super().__init__(cells)
-        self._cells = cells
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, state, column, palette = (
-            option.rect,
-            option.state.value,
-            index.column(),
-            option.palette,
-        )
-        if state & QStyle.StateFlag.State_Selected.value:
-            painter.fillRect(cell, palette.highlight())
-        if state & QStyle.StateFlag.State_HasFocus.value:
-            painter.setPen(palette.link().color())
-            painter.drawRect(cell.adjusted(0, 0, -1, -1))
-        left, top, width, height = cell.x(), cell.y(), cell.width(), cell.height()
-        text = self._cells.indents[column] + self._cells.text(index.row(), column)
-        words = fitted(text, self._cells.face, width - 8)
-        painter.setFont(self._cells.face)
-        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - words.width
-        painter.setPen(palette.text().color())
-        painter.drawStaticText(QPointF(left + inset, top + (height - words.height) / 2), words.text)
 
 
 class TableView(QTableView):
@@ -161,7 +58,7 @@ class TableView(QTableView):
         # Otherwise every widget behind it would be painted first.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setModel(self.cells)
-        self.setItemDelegate(_CellPainter(self.cells))
+        self.setItemDelegate(CellPainter(self.cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -233,6 +130,8 @@ class TableView(QTableView):
         # Columns only grow, so that they hold still while a slider moves.
         needed = list(map(max, zip_longest(self._measured(headings), self._needed, fillvalue=0)))
         while sum(needed) > room and self._untried:
+            if sum(needed) > 1.5 * room:
+                del self._untried[:-1]
             self.cells.face = self._untried.pop(0)
             needed = self._measured(headings)
         self._needed = needed
@@ -247,12 +146,12 @@ class TableView(QTableView):
     def _measured(self, headings: Sequence[str]) -> list[int]:
         cells, face, (rows, columns) = self.cells, self.cells.face, self.cells.shape
         sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
-        padding, widths = face.pixelSize() + 1, []
+        padding, widths = scaled(10 if face.pixelSize() < scaled(13) else 14), []
         for number, heading in enumerate(headings):
-            texts = [cells.text(row, number) for row in sampled if columns < 100]
+            texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
             widest = max(
                 lettered(cells.indents[number] + text[:_WIDEST], face).width
-                for text in [*heading.split("\n"), *texts]
+                for text in [*heading.split("\n"), *texts[-2:]]
             )
             widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
         return widths

@@ -45,7 +45,7 @@ def typeset_in_two(term: Term, face: QFont) -> Box:
 
 def _words(text: str, face: QFont) -> Box:
     # Spaces at the end are left out of a width, unless they are of the kind that never breaks.
-    words = lettered(text.replace(" ", "\N{NO-BREAK SPACE}"), face)
+    words = lettered(text.replace(" ", "\xa0"), face)
     half = words.height / 2
 
     def draw(painter: QPainter, x: float, y: float) -> None:

@@ -1,5 +1,6 @@
 """All the labels and formulas of a panel as one item, which makes them fit where room is short."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +29,9 @@ class Writing(FillsPanel, pg.GraphicsObject):
         self._sized_for: object = None
 
     def show_mark(self, marks: Sequence[Label | Equation], paper: Paper) -> None:
-        self._labels = [mark for mark in marks if isinstance(mark, Label) and mark.text]
+        self._labels = [
+            m for m in marks if isinstance(m, Label) and m.text and math.isfinite(m.x + m.y)
+        ]
         self._equations = [mark for mark in marks if isinstance(mark, Equation)]
         self._paper, self._keys = paper, [mark.key for mark in marks]
         self.update()
@@ -88,6 +91,7 @@ class Writing(FillsPanel, pg.GraphicsObject):
         extents = np.array([(words.width, words.height) for words in set_in])
         # A line of type is taller than its letters, and words need a little air between them.
         slack = extents * (0, 0.15) - (2, 0)
+        slack[:, 0] -= 0.06 * extents[:, 0] * (anchors[:, 0] == 0.5)
         before, after = anchors * extents - slack, (1 - anchors) * extents - slack
         edges = np.minimum(
             (places[:, 0] - page.left()) / before[:, 0], (page.right() - places[:, 0]) / after[:, 0]

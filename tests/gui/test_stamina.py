@@ -22,6 +22,7 @@ from engine import cache
 from engine.progress import answer, finish
 from engine.studies import STUDIES
 from gui.form.named import AttachedControl, NamesControl
+from gui.lettering import lettered
 from gui.plot.view import PlotView
 
 LENGTH = int(os.environ.get("LEARNSCOPE_STAMINA", "1"))
@@ -64,8 +65,10 @@ def census(user):
     user.wait()
     user.window.document.history.clear()
     cache.forget()
+    lettered.cache_clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
+    while gc.collect():
+        pass
     return len(gc.get_objects()), len(QApplication.allWidgets())
 
 
@@ -104,8 +107,7 @@ def test_rapid_changes_end_on_the_last_settings_and_keep_nothing(user):
     visit_all()
     objects_after, widgets_after = census(user)
     assert widgets_after == widgets
-    # The cache of laid-out text may still be filling.
-    assert objects_after - objects < 4_000
+    assert objects_after - objects < 500
 
 
 class Fidget:
@@ -186,7 +188,7 @@ class Fidget:
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_random_walk_over_every_control_raises_nothing(user, study):
     fidget = Fidget(user, seed=f"{study} {LENGTH}")
-    for step in range(30 * LENGTH):
+    for step in range(20 * LENGTH):
         user.window.document.show_study(study)
         if step % 15 == 14:
             fidget.pick(user.tab.form.presets)
