@@ -72,9 +72,9 @@ class NamesControl(Control):
             text = _("{count} of {total}").format(
                 count=len(self._ticked), total=len(offer.options or ())
             )
-        self.button.setText(
-            elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)).replace("&", "&&")
-        )
+        text = elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)).replace("&", "&&")
+        # Qt ignores the padding of a button whose arrow is styled.
+        self.button.setText(f"  {text}")
         if self.menu.isVisible():
             self._show_ticks()
 
