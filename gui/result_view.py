@@ -5,16 +5,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from engine.i18n import _
 from engine.project import Project
 from engine.results import Layout, Note, Result
 from gui.headline import Headline
 from gui.plot.card import PlotCard
-from gui.table import TableCard, TableModel, TableView
+from gui.table import TableCard, TableView
+from gui.table_model import TableModel
 from gui.theme import GAP, Theme
-from gui.widgets import column, discard, label, row
+from gui.widgets import WrappedLabel, column, discard, row
 
 if TYPE_CHECKING:
     from gui.grid import GridCard
@@ -39,6 +41,9 @@ class ResultView(QWidget):
         self.headline = Headline()
         self.tables = TableCard(TableView(TableModel()))
         self.tables.export_requested.connect(partial(self.export_requested.emit, self.tables))
+        self.tables.view.copy_requested.connect(
+            partial(self.export_requested.emit, self.tables.view, "copy")
+        )
         self.tables.turned.connect(self._show_switch)
         self.tables.switch.clicked.connect(
             lambda on: self.edited.emit({self.tables.table.switch: on})
@@ -48,7 +53,7 @@ class ResultView(QWidget):
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._note_actions: Sequence[object] = []
-        self._note_labels: list[QLabel] = []
+        self._note_labels: list[WrappedLabel] = []
         self._left, self._right, self._bottom = column(), column(), column()
         self._note_rows = column(gap=GAP // 2)
         self._body = row(self._left, self._right)
@@ -87,9 +92,12 @@ class ResultView(QWidget):
             card.view.set_theme(theme)
 
     def current_card(self) -> PlotCard | None:
-        """The plot that menu commands apply to: the one last clicked, or else the main one."""
+        """The plot that menu commands apply to: the one with the focus, or else the main one."""
         shown = [card for card in self.cards if not card.isHidden()]
-        return next((card for card in shown if card.view.hasFocus()), shown[0] if shown else None)
+        focused = self.window().focusWidget() or self
+        return next(
+            (card for card in shown if card.isAncestorOf(focused)), shown[0] if shown else None
+        )
 
     def current_table(self) -> TableCard | None:
         if self.grid and self.grid.isVisible() and not self.tables.view.hasFocus():
@@ -99,6 +107,10 @@ class ResultView(QWidget):
     def reset_zoom(self) -> None:
         for card in self.cards:
             card.view.figure.reset_zoom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.result:
+            self._arrange(self.result)
 
     def _new_card(self) -> PlotCard:
         card = PlotCard(self._theme)
@@ -116,6 +128,7 @@ class ResultView(QWidget):
         grid.view.refused.connect(self.refused)
         grid.view.commanded.connect(self.commanded)
         grid.export_requested.connect(partial(self.export_requested.emit, grid))
+        grid.view.copy_requested.connect(partial(self.export_requested.emit, grid.view, "copy"))
         return grid
 
     def _show_switch(self) -> None:
@@ -137,11 +150,14 @@ class ResultView(QWidget):
         if self._maximised not in cards:
             self._maximised = None
         rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
-        arrangement = (len(cards), self._maximised, len(result.tables), rows, result.layout)
+        while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
+            rows -= 1
+        layout = self._layout_for(result)
+        arrangement = (len(cards), self._maximised, len(result.tables), rows, layout)
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
-        left, right, bottom = self._sides(result, cards)
+        left, right, bottom = self._sides(layout, cards, [self.tables] if result.tables else [])
         sides = {self._left: left, self._right: right, self._bottom: bottom}
         for widget in filter(None, [*self.cards, self.tables, self.grid]):
             for side in sides:
@@ -155,12 +171,21 @@ class ResultView(QWidget):
         for card in cards:
             card.show_maximised(card is self._maximised)
         self.tables.setFixedHeight(self.tables.height_for(rows))
-        self._body.setStretch(0, 5 if result.layout in (Layout.HALVES, Layout.GRID) else 8)
+        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
         self._body.setStretch(1, 5 if right else 0)
 
-    def _sides(self, result: Result, cards: Sequence[QWidget]) -> Sequence[Sequence[QWidget]]:
+    def _layout_for(self, result: Result) -> Layout:
+        """In a narrow view a square plot has height to spare, and a table beside it no width."""
+        is_narrow = self.width() < 1.3 * self.height()
+        if result.layout == Layout.TABLES_BESIDE and is_narrow and result.plots[0].equal_scales:
+            return Layout.TABLES_ACROSS
+        return result.layout
+
+    def _sides(
+        self, layout: Layout, cards: Sequence[QWidget], tables: Sequence[QWidget]
+    ) -> Sequence[Sequence[QWidget]]:
         """What goes on the left, on the right, and across the bottom."""
-        main, others, tables = cards[:1], cards[1:], [self.tables] if result.tables else []
+        main, others = cards[:1], cards[1:]
         if self._maximised:
             return [self._maximised], [], []
         sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
@@ -169,7 +194,7 @@ class ResultView(QWidget):
             Layout.TABLES_ACROSS: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
-        return sides.get(result.layout, ([*main, *tables], others, []))
+        return sides.get(layout, ([*main, *tables], others, []))
 
     def _show_notes(self, notes: Sequence[Note]) -> None:
         if len(notes) > _MOST_NOTES:
@@ -183,8 +208,8 @@ class ResultView(QWidget):
         for words, note in zip(self._note_labels, notes, strict=True):
             words.setText(note.text)
 
-    def _add_note_row(self, note: Note) -> QLabel:
-        words = label(note.text, wrap=True)
+    def _add_note_row(self, note: Note) -> WrappedLabel:
+        words = WrappedLabel(note.text)
         line = row(words)
         line.setStretch(0, 1)
         line.setContentsMargins(GAP + 2, 3, 3, 3)

@@ -1,132 +1,69 @@
 """A result's tables on screen."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import (
+    QFont,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
     QHeaderView,
     QMenu,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTabBar,
     QTableView,
     QToolButton,
 )
 
-from engine.formatting import column_format, is_text
+from engine.arrays import Ints
 from engine.i18n import _
 from engine.results import Table
-from gui.theme import GAP, scaled
+from gui.lettering import lettered
+from gui.table_model import CellPainter, TableModel
+from gui.theme import GAP, font, scaled
 from gui.widgets import ElidedLabel, column, icon_button, row
 
 ROW_HEIGHT = 22
 _WIDEST = 280
-_LONG = 1_000
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class TableModel(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.table = Table("", "", ())
-        self.shape = (0, 0)
-        self._formats: list[Callable[[Any], str]] = []
-        self.alignments: list[Qt.AlignmentFlag] = []
-
-    def show_table(self, table: Table) -> None:
-        shape = (len(table), len(table.columns))
-        labels_before = [each.label for each in self.table.columns]
-        reshaped = shape != self.shape or labels_before != [each.label for each in table.columns]
-        if reshaped:
-            self.beginResetModel()
-        self.table, self.shape = table, shape
-        self._formats = [column_format(each) for each in table.columns]
-        self.alignments = []
-        for each in table.columns:
-            # Short words after a column of numbers would run into them.
-            is_short = RIGHT in self.alignments and all(
-                len(str(cell)) < 16 for cell in each.cells[:20]
-            )
-            self.alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
-        if reshaped:
-            self.endResetModel()
-        else:
-            self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
-
-    def text(self, row: int, column: int) -> str:
-        return self._formats[column](self.table.columns[column].cells[row])
-
-    def heading(self, column: int) -> str:
-        return self.table.columns[column].label
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return self.shape[0]
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return self.shape[1]
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self.text(index.row(), index.column())
-        return self.alignments[index.column()] if role == _ALIGNMENT else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
-            return None
-        if role == _DISPLAY:
-            return self.heading(section)
-        return self.alignments[section] if role == _ALIGNMENT else None
-
-
-class _CellPainter(QStyledItemDelegate):
-    """Draws a cell in one call, where Qt would ask the model for eight roles."""
-
-    def __init__(self, cells: TableModel) -> None:
-        super().__init__(cells)
-        self._cells = cells
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
-            super().paint(painter, option, index)
-            return
-        area, column = option.rect.adjusted(4, 0, -4, 0), index.column()
-        text = self._cells.text(index.row(), column)
-        painter.setPen(option.palette.text().color())
-        fitting = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, self._cells.alignments[column] | Qt.TextFlag.TextSingleLine, fitting)
 
 
 class TableView(QTableView):
     copy_requested = Signal()
-    """For all of a long table, which is copied away from the GUI thread."""
+    """For its `selection`, which may be too long to copy on the GUI thread."""
+
+    _type_sizes: tuple[int, ...] = (13, 12, 11, 10, 12)
+    """Tried in turn until the columns fit. The last is for a table that has to scroll anyway."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__()
         self.cells = cells
+        self._untried: list[QFont] = []
+        self._fitted_to: object = None
+        self._needed: list[int] = []
+        # Otherwise every widget behind it would be painted first.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setModel(self.cells)
-        self.setItemDelegate(_CellPainter(self.cells))
+        self.setItemDelegate(CellPainter(self.cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(scaled(ROW_HEIGHT))
+        self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(scaled(ROW_HEIGHT))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
@@ -148,54 +85,80 @@ class TableView(QTableView):
         areas = map(selection.at, range(selection.size()))
         return [(range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1)) for a in areas]
 
-    def selected(self) -> tuple[list[int], list[int]]:
+    def selected(self) -> tuple[Ints, Ints]:
         """The rows and the columns that the selection touches."""
-        rows = {row for down, _across in self.areas() for row in down}
-        columns = {column for _down, across in self.areas() for column in across}
-        return sorted(rows), sorted(columns)
+        rows, columns = (np.zeros(count, dtype=bool) for count in self.cells.shape)
+        for down, across in self.areas():
+            rows[down.start : down.stop] = columns[across.start : across.stop] = True
+        return np.flatnonzero(rows), np.flatnonzero(columns)
 
     def selection(self) -> Table:
         """The selected rows and columns, or the whole table if nothing is selected."""
         table, (rows, columns) = self.whole(), self.selected()
-        if not rows:
+        if not len(rows):
             return table
-        rows = [row for row in rows if row < len(table)]
+        rows = rows[rows < len(table)]
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
-        return replace(table, columns=[replace(c, cells=[c.cells[r] for r in rows]) for c in parts])
+        if len(rows) < len(table):
+            parts = [replace(part, cells=_taken(part.cells, rows)) for part in parts]
+        return replace(table, columns=parts)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
-            super().keyPressEvent(event)
-        elif self.cells.shape[0] > _LONG and self._selects_all_or_nothing():
+        if event.matches(QKeySequence.StandardKey.Copy):
             self.copy_requested.emit()
         else:
-            from gui.export.clipboard import copy_table
-
-            copy_table(self.selection())
-
-    def _selects_all_or_nothing(self) -> bool:
-        return self.areas() in ([], [tuple(map(range, self.cells.shape))])
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.fit_columns()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.palette().base())
+        super().paintEvent(event)
+
     def fit_columns(self) -> None:
-        cells, measure = self.cells, self.fontMetrics().horizontalAdvance
-        rows, columns = cells.shape
-        sampled = (
-            [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))] if columns < 100 else []
-        )
-        needed = []
-        for number in range(columns):
-            texts = [
-                *cells.heading(number).split("\n"),
-                *(cells.text(row, number) for row in sampled),
-            ]
-            needed.append(min(scaled(14) + max(map(measure, texts)), scaled(_WIDEST)))
-        spare = max(self.viewport().width() - sum(needed), 0) // max(columns, 1)
+        """Type and spacing give a little before the table has to scroll sideways."""
+        room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        room -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
+        headings = list(map(self.cells.heading, range(self.cells.shape[1])))
+        if (room, headings) != self._fitted_to:
+            self._fitted_to, self._needed = (room, headings), []
+            self._untried = [font(size) for size in self._type_sizes if scaled(size) >= 11]
+            self.cells.face = self._untried.pop(0)
+        # Columns only grow, so that they hold still while a slider moves.
+        needed = list(map(max, zip_longest(self._measured(headings), self._needed, fillvalue=0)))
+        while sum(needed) > room and self._untried:
+            if sum(needed) > 1.5 * room:
+                del self._untried[:-1]
+            self.cells.face = self._untried.pop(0)
+            needed = self._measured(headings)
+        self._needed = needed
+        # Lower rows make up for the scroll bar.
+        height = scaled(ROW_HEIGHT - 2 * (sum(needed) > room))
+        if height != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setDefaultSectionSize(height)
+        spare = max(room - sum(needed), 0) // max(len(needed), 1)
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
+
+    def _measured(self, headings: Sequence[str]) -> list[int]:
+        cells, face, (rows, columns) = self.cells, self.cells.face, self.cells.shape
+        sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
+        padding, widths = scaled(10 if face.pixelSize() < scaled(13) else 14), []
+        for number, heading in enumerate(headings):
+            texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
+            widest = max(
+                lettered(cells.indents[number] + text[:_WIDEST], face).width
+                for text in [*heading.split("\n"), *texts[-2:]]
+            )
+            widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
+        return widths
+
+
+def _taken(cells: Any, rows: Ints) -> Any:
+    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
 
 
 class TableCard(QFrame):
@@ -209,11 +172,11 @@ class TableCard(QFrame):
         self.setObjectName("card")
         self._tables: Sequence[Table] = ()
         self.view = view
-        view.copy_requested.connect(lambda: self.export_requested.emit("copy"))
         self.title = ElidedLabel(role="title")
         self.switch = QCheckBox()
         self.switch.hide()
         self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setAccessibleName(_("Tables"))
         self.tabs.currentChanged.connect(self._show_current)
 
@@ -237,7 +200,7 @@ class TableCard(QFrame):
 
     def height_for(self, rows: int) -> int:
         tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0
-        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 2 + tabs
+        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 4 + tabs
 
     def show_tables(self, tables: Sequence[Table]) -> None:
         renamed = [table.name for table in tables] != [table.name for table in self._tables]
