@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from engine import __version__
 from engine.i18n import LANGUAGES, _
 from gui.messages import message_box
+from gui.plot.view import KEYS
 from gui.theme import SCHEMES
 
 if TYPE_CHECKING:
@@ -152,7 +153,8 @@ def _show_tips(parent: QWidget) -> None:
         "Rest the pointer on a plot to read its values.\n"
         "The arrow keys move a slider or a number one step."
     )
-    message_box(parent, _("Mouse and keys"), tips).open()
+    text = "\n\n".join([tips, _("On a plot that has the focus:") + "\n" + _(KEYS)])
+    message_box(parent, _("Mouse and keys"), text).open()
 
 
 def _show_about(parent: QWidget) -> None:

@@ -138,6 +138,8 @@ def _font(pixels: int, bold: bool) -> QFont:
     result = QFont(QApplication.font())
     result.setFamilies(list(dict.fromkeys(["Inter", *result.families()])))
     result.setPixelSize(pixels)
+    # Inter would draw a user's “->” as an arrow, and a PDF could not give such signs back as text.
+    result.setFeature(QFont.Tag("calt"), 0)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return result
 

@@ -123,6 +123,7 @@ class Workspace(QWidget):
         tab.results.export_requested.connect(lambda card, how: window.exports.of_card(card, how))
         tab.commanded.connect(window.command)
         tab.results.refused.connect(window.chores.failed)
+        QWidget.setTabOrder(self.tabs.tabBar(), tab.form.presets)
         tab.follow(project)
 
 

@@ -25,6 +25,7 @@ from gui.grid import GridCard
 from gui.plot.card import PlotCard
 from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters
 from gui.report.dialog import ReportDialog
+from gui.table import TableView
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -48,6 +49,9 @@ class Exports(QObject):
     def of_card(self, card: QWidget, command: str) -> None:
         if isinstance(card, PlotCard):
             self._of_plot(card, command)
+            return
+        if isinstance(card, TableView):
+            self._copy_table(card.selection())
             return
         if isinstance(card, GridCard):
             self._of_grid(card, command)

@@ -138,6 +138,7 @@ def test_a_new_table_is_typed_undone_and_not_lost_by_closing(user, tmp_path):
         "1.5,,yes",
         "20,,no",
     ]
+    user.answer(lambda box: box.button(QMessageBox.StandardButton.Discard).click())
     assert user.window.close()
 
 

@@ -160,6 +160,7 @@ def test_figures_tables_and_selections_are_copied(user, qtbot):
     cell = view.visualRect(view.model().index(2, 0)).center()
     qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     qtbot.keySequence(view, "Ctrl+C")
+    user.wait()
     assert clipboard.text().split() == ["Degree", "6"]
 
 

@@ -92,7 +92,7 @@ def test_a_bundled_lesson_starts_from_the_menu(user):
 
 def test_presenter_mode_is_large_keeps_its_shortcuts_and_ends_with_escape(user):
     def sizes():
-        return QApplication.font().pixelSize(), user.tab.results.cards[0].view.figure.theme.scale
+        return QApplication.font().pixelSize(), user.tab.form.sidebar.width()
 
     user.type("noise", "2")
     usual = sizes()
