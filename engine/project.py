@@ -211,12 +211,13 @@ class Project:
         return (yield from _answer(self.study, self._input))
 
     def _differences(self, pin: "Project") -> Iterator[Difference]:
+        live = self.bare()
         earlier = {key: (kind, value) for key, kind, value in pin.walk()}
-        for key, kind, value in self.walk():
-            if key != "view" and key in earlier and earlier[key][1] != value:
-                yield Difference(
-                    _(kind.label), shown_setting(*earlier[key]), shown_setting(kind, value)
-                )
+        beside_the_point = {"view", *(["data.table"] * (live.source_id != pin.source_id))}
+        for key, kind, value in live.walk():
+            if key in earlier and key not in beside_the_point and earlier[key][1] != value:
+                then, now = shown_setting(*earlier[key]), shown_setting(kind, value)
+                yield Difference(_(kind.label), then, now)
 
     def _finished(self, draft: Draft, pinned: Result | None) -> Result:
         result = draft()
@@ -262,8 +263,10 @@ def shown_setting(kind: Kind, value: Any) -> str:
         return _("on") if value else _("off")
     if isinstance(kind, Number) and value is None:
         return _(kind.optional)
-    if isinstance(kind, Attached):
-        return getattr(value, "title", "")
+    if isinstance(kind, Attached) and value is not None:
+        if isinstance(value, Source):
+            return value.title
+        return _("edited") if value.is_edited else _("as opened")
     return kind.text(value)
 
 

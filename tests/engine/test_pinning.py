@@ -1,5 +1,6 @@
 import pytest
 
+from engine.data import edits
 from engine.presets import presets
 from engine.studies import STUDIES
 from tests.support import mark, project, result_of
@@ -38,6 +39,17 @@ def test_curves_that_moved_get_a_ghost_in_whichever_view_is_shown():
 def test_nothing_is_drawn_on_axes_that_mean_something_else():
     plot = result_of(pinned(project("bias-variance"), model="knn")).plot("tradeoff")
     assert not [each for each in plot.marks if each.key.startswith("pinned")]
+
+
+def test_data_that_the_tab_cannot_use_is_no_difference():
+    notes = result_of(pinned(project("knn", data="diabetes"))).notes
+    assert notes[-1].text == "Pinned. Change something to compare."
+
+
+def test_an_edit_is_a_difference():
+    start = project("regression")
+    edited = start.pinning(start).changed(edits.set_cells(start.data, 0, 0, [["9"]]))
+    assert result_of(edited).notes[0].text == "Pinned → live: Table as opened → edited"
 
 
 def test_rows_pair_up():
