@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from engine.studies import STUDIES
+from engine.teaching.lesson_file import bundled
 from gui.app import prepare_interpreter
 from gui.system import start_qt
 from gui.window import Window
@@ -18,6 +19,14 @@ def wait(milliseconds: int) -> None:
     loop.exec()
 
 
+def shoot(window: Window, name: str) -> None:
+    for _round in range(2):  # the panels start their work once the plots are there
+        while not window.is_idle:
+            wait(20)
+        wait(300)
+    window.grab().save(f"docs/images/{name}.png")
+
+
 application = start_qt(with_display=True)
 collector = prepare_interpreter()
 with tempfile.TemporaryDirectory() as folder:
@@ -26,8 +35,13 @@ with tempfile.TemporaryDirectory() as folder:
     window.show()
     for study in STUDIES:
         window.document.show_study(study)
-        while not window.is_idle:
-            wait(20)
-        wait(200)
-        window.grab().save(f"docs/images/{study}.png")
+        shoot(window, study)
+    window.document.show_study("knn")
+    window.workspace.explain_button.click()
+    shoot(window, "explain")
+    window.course.begin(bundled()["bias-variance"])
+    for _step in range(3):
+        window.course.advance()
+    shoot(window, "lesson")
+    window.course.end()
     window.close()

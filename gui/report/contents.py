@@ -108,6 +108,6 @@ def _settings(tab: Project) -> list[tuple[str, str]]:
         if isinstance(kind, Names) and offer.options:
             value = tuple(name for name in value if name in offer.options)
         shown = shown_setting(kind, value or offer.automatic or value)
-        if shown and not offer.hidden:
+        if shown and (key == "seed" or not offer.hidden):
             listed.append((_(kind.label), shortened(shown, _LONGEST_SETTING)))
     return listed
