@@ -2,8 +2,9 @@
 
 import functools
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Generator, Hashable
 from dataclasses import is_dataclass
+from types import FunctionType
 from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache
@@ -12,36 +13,45 @@ from engine.progress import Stage
 from engine.settings import Settings
 
 P = ParamSpec("P")
+S = TypeVar("S")
 T = TypeVar("T")
 
 _BUDGET = 384 * 2**20
 # Counted for every entry, to cover its key and to bound the number of small ones.
 _OVERHEAD = 2**16
+_SAMPLED = 8
 _MISSING: Any = object()
 
 
 def _bytes(value: Any) -> int:
+    """Roughly. What builds more as it is used has an `nbytes` that allows for that."""
+    if hasattr(value, "nbytes"):
+        return value.nbytes
     if isinstance(value, tuple | list):
-        return sum(map(_bytes, value))
+        sample = value[:: len(value) // _SAMPLED + 1]
+        return (8 * len(sample) + sum(map(_bytes, sample))) * len(value) // max(len(sample), 1)
+    if isinstance(value, FunctionType):
+        return sum(_bytes(cell.cell_contents) for cell in value.__closure__ or ())
     # Settings are inputs, whose tables the project holds anyway.
     if is_dataclass(value) and not isinstance(value, Settings):
-        return sum(map(_bytes, vars(value).values()))
-    return getattr(value, "nbytes", 0)
+        return sum(map(_bytes, [*vars(value).values()]))
+    return 0
 
 
-_store: LRUCache[Any, Any] = LRUCache(_BUDGET, getsizeof=lambda value: _OVERHEAD + _bytes(value))
+_store: LRUCache[Any, tuple[Any, int]] = LRUCache(_BUDGET, getsizeof=lambda entry: entry[1])
 _lock = threading.Lock()
 
 
 def _recall(key: Any) -> Any:
     with _lock:
-        return _store.get(key, _MISSING)
+        return _store.get(key, (_MISSING,))[0]
 
 
 def _keep(key: Any, value: T) -> T:
-    if _store.getsizeof(value) <= _BUDGET:
-        with _lock:
-            _store[key] = value
+    # A value too large for the budget is kept too, since the run that made it will ask again.
+    charge = min(_OVERHEAD + _bytes(value), _BUDGET // 3)
+    with _lock:
+        _store[key] = value, charge
     return value
 
 
@@ -61,11 +71,11 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     return remembering
 
 
-def cached_stage(stage: Callable[P, Stage[T]]) -> Callable[P, Stage[T]]:
-    """Remember the value of a stage that ran to its end."""
+def cached_stage(stage: Callable[P, Generator[S, None, T]]) -> Callable[P, Generator[S, None, T]]:
+    """Remember the value of a stage that ran to its end. After that it yields nothing."""
 
     @functools.wraps(stage)
-    def remembering(*args: P.args, **kwargs: P.kwargs) -> Stage[T]:
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> Generator[S, None, T]:
         key = (remembering, args, *kwargs.items())
         value = _recall(key)
         return _keep(key, (yield from stage(*args, **kwargs))) if value is _MISSING else value
@@ -76,11 +86,6 @@ def cached_stage(stage: Callable[P, Stage[T]]) -> Callable[P, Stage[T]]:
 def holds(stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> bool:
     """Whether a cached stage would return at once."""
     return _recall((stage, args, *kwargs.items())) is not _MISSING
-
-
-def keep(value: T, stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Give a cached stage the value that was worked out for it some other way."""
-    return _keep((stage, args, *kwargs.items()), value)
 
 
 def forget() -> None:

@@ -97,7 +97,7 @@ class Number(Kind):
     optional: str = ""
 
     def parse(self, raw: Any) -> float | None:
-        if self.optional and (raw is None or str(raw).strip().lower() in {"", self.optional}):
+        if self.optional and (raw is None or str(raw).strip().lower() in self._words_for_none):
             return None
         try:
             value = _typed_number(raw) if isinstance(raw, str) else float(raw)
@@ -106,6 +106,10 @@ class Number(Kind):
         if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
             raise self.refuse(raw)
         return int(value) if self.whole else value
+
+    @property
+    def _words_for_none(self) -> set[str]:
+        return {"", self.optional, _(self.optional).lower()}
 
     def accepts(self) -> str:
         template = (

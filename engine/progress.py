@@ -47,9 +47,12 @@ def at_once(work: Callable[[], T]) -> Stage[T]:
 
 
 def shown_by(
-    steps: Generator[Any, None, T], show: Callable[[Any], Result] | None
+    steps: Generator[Any, None, T], show: Callable[[Any], Result] | None, after: int = 0
 ) -> Generator[Any, None, T]:
-    """Make drafts of the looks that some work yields besides its progress. With None, drop them."""
+    """Make drafts of the looks that some work yields besides its progress.
+
+    The first few, up to `after`, are dropped, as are all if `show` is None.
+    """
     while True:
         try:
             step = next(steps)
@@ -57,7 +60,7 @@ def shown_by(
             return end.value
         if isinstance(step, Progress):
             yield step
-        elif show:
+        elif show and (after := after - 1) < 0:
             yield partial(lambda look: show(look()), step)
 
 

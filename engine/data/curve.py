@@ -50,6 +50,7 @@ class Curve(Source):
 
     id: ClassVar[str] = "curve"
     title: ClassVar[str] = N_("Noisy curve")
+    has_population = True
     span: ClassVar[tuple[float, float]] = (0, 10)
 
     function: FunctionSetting = "sine"

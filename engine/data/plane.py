@@ -39,6 +39,7 @@ class Plane(Source, ABC):
 
     id: ClassVar[str]
     title: ClassVar[str]
+    has_population = True
 
     added: Annotated[
         tuple[Point, ...],
@@ -91,6 +92,7 @@ class Plane(Source, ABC):
 class Blank(Plane):
     id = "blank"
     title = N_("Blank canvas")
+    has_population = False
 
     def population(self, seed: int) -> None:
         return None

@@ -19,6 +19,7 @@ from engine.i18n import _
 
 MOST_CLASSES = 200
 MOST_LEVELS = 1_000
+_MOST_SHARES = 50_000_000  # rows × classes
 MOST_ENCODED_CELLS = 100_000_000
 
 
@@ -143,6 +144,11 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
     too_many = _("“{name}” has {count:,} different values, and at most {most:,} can be used.")
     if response.levels and len(response.levels) > MOST_CLASSES:
         message = too_many.format(name=response.name, count=response.distinct, most=MOST_CLASSES)
+        raise InputError(message, "target")
+    if rows * len(response.levels or ()) > _MOST_SHARES:
+        message = too_many.format(
+            name=response.name, count=response.distinct, most=_MOST_SHARES // rows
+        )
         raise InputError(message, "target")
     widest = max(predictors, key=lambda predictor: predictor.width)
     most = min(MOST_LEVELS, MOST_ENCODED_CELLS // rows)

@@ -1,7 +1,7 @@
 """What all choices of data share."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from engine.fields import Offer
 from engine.settings import Changes, Settings
@@ -16,6 +16,9 @@ def project_key(name: str) -> str:
 
 class Source(Settings):
     """The settings of one choice of data. Its kind, or the file that it came from, names it."""
+
+    has_population: ClassVar[bool] = False
+    """Whether fresh samples can be drawn, and the true error is known."""
 
     if TYPE_CHECKING:
 

@@ -1,20 +1,23 @@
 """Choosing among steps and among models, and what that choice is worth."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
 from engine.errors import InputError
-from engine.evaluation.estimate import Estimate, estimating, summed
-from engine.evaluation.folds import Pool, refit
+from engine.evaluation.estimate import Estimate, check, estimating, summed
+from engine.evaluation.folds import Guess, Pool, refit
 from engine.evaluation.scores import Score
-from engine.evaluation.splits import Plan
-from engine.models.base import Model, Steps
-from engine.progress import Progress, Stage, reporting
+from engine.evaluation.splits import Plan, Split
+from engine.models.base import Model, Steps, check_work
+from engine.pool import gathered
+from engine.progress import Stage, shown_by
 
 _INNER_FOLDS = 5
 _SIZES = 8
@@ -51,23 +54,21 @@ def nested(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> 
     fewest = plan.fewest_training(len(pool))
     inside = Plan("stratified", plan.seed, folds=min(_INNER_FOLDS, max(fewest, 2)))
     steps = [step for step in steps if step <= model.most(inside.fewest_training(fewest))] or steps
-    chosen, inner, outer, tests, guesses = [], [], [], [], []
-    for done, split in enumerate(plan.splits(pool.rows)):
-        progress, train, test = Progress(done, plan.count(len(pool))), split.train, split.test
-        found = yield from reporting(
-            estimating(pool.take(train), model, inside, score, steps), progress
-        )
+    check(pool, model, plan, score, steps, inside.folds + 2)
+
+    def chosen_inside(split: Split) -> Stage[tuple[float, float, Ints, Guess]]:
+        train, test = split.train, split.test
+        found = yield from shown_by(estimating(pool.take(train), model, inside, score, steps), None)
         best, _simplest = choices(model, found, score, found.sd)
-        guess = yield from refit(pool, model, [steps[best]], train, test, progress)
-        chosen.append(steps[best])
-        inner.append(found.value[best])
-        outer.append(score(pool.y[test], guess.values, guess.scores)[0])
-        tests.append(test)
-        guesses.append(guess)
-    value = summed(
-        pool, plan, score, np.zeros(1), tests, guesses, [np.array([s]) for s in outer], len(tests)
-    ).value[0]
-    return Nested(chosen, np.array(inner), np.array(outer), float(value))
+        guess = yield from refit(pool, model, [steps[best]], train, test)
+        return steps[best], found.value[best], test, guess
+
+    choosing = map(chosen_inside, plan.splits(pool.rows))
+    found = yield from gathered(choosing, plan.count(len(pool)), 2 * pool.rows.x.size)
+    chosen, inner, tests, guesses = map(list[Any], zip(*found, strict=True))
+    outer = [score(pool.y[test], guess.values, guess.scores) for *_choice, test, guess in found]
+    value = summed(pool, plan, score, np.zeros(1), tests, guesses, outer, len(tests)).value[0]
+    return Nested(chosen, np.array(inner), np.concatenate(outer), float(value))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,43 +85,42 @@ class Learning:
 def learning(pool: Pool, model: Model, plan: Plan, score: Score) -> Stage[Learning]:
     """Each split's training rows are shuffled once, and ever more of them are used."""
     most, step = plan.fewest_training(len(pool)), model.complexity
-    sizes = np.unique(
-        np.geomspace(min(max(most / 20, 5), most), most, _SIZES).round().astype(int)
-    ).tolist()
-    random, splits = (
-        np.random.default_rng([plan.seed, 9]),
-        list(islice(plan.splits(pool.rows), _MOST_LEARNING_SPLITS)),
-    )
-    orders, kept, found = [random.permutation(split.train) for split in splits], [], []
-    for done, size in enumerate(size for size in sizes if step <= model.most(size)):
-        scores = []
+    ladder = np.geomspace(min(max(most / 20, 5), most), most, _SIZES).round().astype(int)
+    sizes = [size for size in np.unique(ladder).tolist() if step <= model.most(size)]
+    count = min(plan.count(len(pool)), _MOST_LEARNING_SPLITS)
+    check_work(count * model.size * sum(sizes) / most, pool.rows.x.size, plan.counted_by)
+
+    def scored(train: Ints, test: Ints) -> Stage[list[float] | None]:
+        """On the training rows and on the test rows, if the model can be fitted to so few."""
+        rows = np.concatenate([train, test])
         try:
-            for order, split in zip(orders, splits, strict=True):
-                rows = np.concatenate([order[:size], split.test])
-                guess = yield from refit(
-                    pool, model, [step], order[:size], rows, Progress(done, len(sizes))
-                )
-                parts = slice(size), slice(size, None)
-                scores.append(
-                    [
-                        score(
-                            pool.y[rows[p]],
-                            guess.values[:, p],
-                            None if guess.scores is None else guess.scores[:, p],
-                        )[0]
-                        for p in parts
-                    ]
-                )
+            guess = yield from refit(pool, model, [step], train, rows)
         except InputError:
-            if size == most:
+            if len(train) == most:
                 raise
-            continue  # the model cannot be fitted to so few rows
-        train, test = np.array(scores).T
-        sd = test.std(ddof=1) if len(test) > 1 else np.nan
-        kept.append(size)
-        found.append((train.mean(), test.mean(), sd))
-    train, test, sds = np.array(found).T
-    return Learning(kept, train, test, standard_errors(sds, plan, len(pool)))
+            return None
+        return [
+            score(
+                pool.y[rows[part]],
+                guess.values[:, part],
+                None if guess.scores is None else guess.scores[:, part],
+            )[0]
+            for part in (slice(len(train)), slice(len(train), None))
+        ]
+
+    def fits() -> Iterator[Stage[list[float] | None]]:
+        random = np.random.default_rng([plan.seed, 9])
+        for split in islice(plan.splits(pool.rows), count):
+            order, test = random.permutation(split.train), split.test
+            yield from (scored(order[:size], test) for size in sizes)
+
+    found = yield from gathered(fits(), count * len(sizes), pool.rows.x.size)
+    by_size = {size: found[place :: len(sizes)] for place, size in enumerate(sizes)}
+    kept = [size for size in sizes if all(by_size[size])]
+    train, test = np.array([by_size[size] for size in kept]).transpose(2, 0, 1)
+    sds = test.std(axis=1, ddof=1) if count > 1 else np.full(len(kept), np.nan)
+    errors = standard_errors(sds, plan, len(pool))
+    return Learning(kept, train.mean(axis=1), test.mean(axis=1), errors)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from engine.cache import cached_stage
 from engine.errors import InputError
 from engine.evaluation.folds import Guess, Pool, refit
 from engine.evaluation.scores import BY_ROW, Score
-from engine.evaluation.splits import Plan
+from engine.evaluation.splits import Plan, Split
 from engine.i18n import _
-from engine.models.base import Model, Steps
-from engine.progress import Progress, Stage, shown_by
+from engine.models.base import Model, Steps, check_work
+from engine.pool import gathered, shared_out
+from engine.progress import Progress, Stage, reporting, shown_by
 
 # Out-of-bag predictions are only for export, so no more than this many are kept.
 _MOST_KEPT = 200_000
@@ -38,6 +39,12 @@ class Estimate:
     is_pooled: bool = False
     bootstrap: dict[str, Floats] = field(default_factory=dict)
 
+    @classmethod
+    def of_nothing(cls) -> "Estimate":
+        """For one step, before any split has been scored."""
+        unknown, none = np.full(1, np.nan), np.empty(0, dtype=int)
+        return cls(unknown, unknown, unknown, np.empty((0, 1)), none, none, Guess(np.empty((1, 0))))
+
 
 Streaming = Generator[Progress | Callable[[], Estimate], None, Estimate]
 
@@ -54,58 +61,80 @@ def corrected(
     return plain, plain + (capped - apparent) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
 
 
-def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Streaming:
-    """Yields progress, and after each split a function that gives the estimate so far."""
-    plan.check(len(pool))
-    model.checked(steps, plan.fewest_training(len(pool)), f"model.{model.path.field}")
+def check(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, each: int = 1) -> None:
+    """Refuse what cannot be estimated, by a run that fits the model `each` times in every split."""
+    rows, field = len(pool), f"model.{model.path.field}"
+    plan.check(rows)
+    model.checked(steps[-1:], plan.fewest_training(rows), field)
     if plan.is_bootstrap and score.name not in BY_ROW:
         message = _(
             "The bootstrap needs a loss for each row: error rate, accuracy, MSE, RMSE or MAE."
         )
         raise InputError(message, "measure")
-    everyone = np.arange(len(pool))
-    own = yield from refit(
-        pool, model, steps, everyone, everyone, Progress(0, plan.count(len(pool)))
+    # The bootstrap keeps two means for each sample, and other methods every prediction.
+    kept = len(steps) * max(
+        rows, plan.count(rows) * (2 if plan.is_bootstrap else plan.tested(rows))
     )
-    run = _bootstrap if plan.is_bootstrap else _cross_validate
-    return (yield from run(pool, model, plan, score, steps, own))
+    if kept > _MOST_PREDICTIONS:
+        message = _("This would keep {count:,.0f} predictions, and at most {most:,} can be kept.")
+        raise InputError(
+            message.format(count=kept, most=_MOST_PREDICTIONS),
+            field if rows * len(steps) > _MOST_PREDICTIONS else plan.counted_by,
+        )
+    if each > 1 or not _has_shortcut(pool, model, plan):
+        fits = each * plan.count(rows) * model.at(steps[-1]).size
+        check_work(fits, pool.rows.x.size, plan.counted_by)
 
 
-@cached_stage
+def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Streaming:
+    """Yields progress, and after each split a function that gives the estimate so far."""
+    check(pool, model, plan, score, steps)
+    everyone, start = np.arange(len(pool)), Progress(0, plan.count(len(pool)))
+    own = yield from reporting(refit(pool, model, steps, everyone, everyone), start)
+    if plan.is_bootstrap:
+        return (yield from _bootstrap(pool, model, plan, score, steps, own))
+    training = score(pool.y, own.values, own.scores)
+    if _has_shortcut(pool, model, plan):
+        quick = yield from _without_refitting(pool, model, steps)
+        return summed(pool, plan, score, training, [everyone], [quick], [], 1)
+    return (yield from _cross_validate(pool, model, plan, score, steps, training))
+
+
+remembered = cached_stage(estimating)
+
+
 def estimate(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Stage[Estimate]:
-    return shown_by(estimating(pool, model, plan, score, steps), None)
+    return shown_by(remembered(pool, model, plan, score, steps), None)
 
 
 def _cross_validate(
-    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, own: Guess
+    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, training: Floats
 ) -> Streaming:
-    total, training = plan.count(len(pool)), score(pool.y, own.values, own.scores)
-    if total * plan.tested(len(pool)) * len(steps) > _MOST_PREDICTIONS:
-        raise InputError(_("This would keep too many predictions. Use fewer repeats."), "repeats")
-    if plan.method == "loo" and (quick := (yield from _without_refitting(pool, model, steps))):
-        rows = np.arange(len(pool))
-        return summed(pool, plan, score, training, [rows], [quick], [], 1)
-    tests, guesses, scores = list[Ints](), list[Guess](), list[Floats]()
-    for done, split in enumerate(plan.splits(pool.rows)):
+    def tested(split: Split) -> Stage[tuple[Ints, Guess]]:
         test = split.test
-        guess = yield from refit(pool, model, steps, split.train, test, Progress(done, total))
+        return test, (yield from refit(pool, model, steps, split.train, test))
+
+    total = plan.count(len(pool))
+    tests, guesses, scores = list[Ints](), list[Guess](), list[Floats]()
+    for testing in shared_out(map(tested, plan.splits(pool.rows)), total, pool.rows.x.size):
+        test, guess = yield from testing
         tests.append(test)
         guesses.append(guess)
         scores += [] if plan.method == "loo" else [score(pool.y[test], guess.values, guess.scores)]
-        yield partial(summed, pool, plan, score, training, tests, guesses, scores, done + 1)
+        yield partial(summed, pool, plan, score, training, tests, guesses, scores, len(tests))
     return summed(pool, plan, score, training, tests, guesses, scores, total)
 
 
-def _without_refitting(pool: Pool, model: Model, steps: Steps) -> Stage[Guess | None]:
-    values = None if pool.gappy else model.leave_one_out(pool.rows, steps)
-    if values is None:
-        return None
-    rows = np.arange(len(pool))
-    for row in np.flatnonzero(np.isnan(values).any(axis=0)):
-        progress = Progress(int(row), len(pool))
-        values[:, [row]] = (
-            yield from refit(pool, model, steps, np.delete(rows, row), rows[[row]], progress)
-        ).values
+def _has_shortcut(pool: Pool, model: Model, plan: Plan) -> bool:
+    return plan.method == "loo" and not pool.gappy and model.has_leave_one_out
+
+
+def _without_refitting(pool: Pool, model: Model, steps: Steps) -> Stage[Guess]:
+    values = model.leave_one_out(pool.rows, steps)
+    rows, undecided = np.arange(len(pool)), np.flatnonzero(np.isnan(values).any(axis=0))
+    refits = (refit(pool, model, steps, np.delete(rows, row), rows[[row]]) for row in undecided)
+    if guesses := (yield from gathered(refits, len(undecided), pool.rows.x.size)):
+        values[:, undecided] = Guess.joined(guesses).values
     return Guess(values)
 
 
@@ -183,12 +212,20 @@ def _bootstrap(
             bootstrap=found,
         )
 
-    for done, split in enumerate(plan.splits(pool.rows)):
-        yield (progress := Progress(done, plan.samples))
-        if not (is_out := split.draws == 0).any():
-            continue
+    def predicted(split: Split) -> Stage[tuple[Split, Floats | None]]:
+        yield Progress(0, 1)
+        if split.draws.all():
+            return split, None
         if (values := shortcut(split.draws) if shortcut else None) is None:
-            values = (yield from refit(pool, model, steps, split.train, everyone, progress)).values
+            values = (yield from refit(pool, model, steps, split.train, everyone)).values
+        return split, values
+
+    samples = shared_out(map(predicted, plan.splits(pool.rows)), plan.samples, pool.rows.x.size)
+    for done, predicting in enumerate(samples):
+        split, values = yield from predicting
+        if values is None:
+            continue
+        is_out = split.draws == 0
         losses = score.losses(pool.y, values)
         # New arrays each time, so that an earlier look is not changed by later samples.
         loss_sums, times_out = loss_sums + losses * is_out, times_out + is_out

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from engine.arrays import Floats, Ints
 from engine.data.problem import Part, fill_values, filled
 from engine.data.rows import Rows, encode
 from engine.models.base import Model, Steps
-from engine.models.capabilities import work_of
-from engine.progress import Progress, Stage, blocks, reporting
+from engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from engine.progress import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +64,23 @@ class Guess:
         return cls(values, np.hstack(scores) if len(scores) == len(guesses) else None)
 
 
-def guess(model: Model, fit: Any, rows: Rows, steps: Steps, positive: int) -> Guess:
-    if rows.classes:
-        votes = fit.classify(rows.x, steps)
-        return Guess(votes.winner.astype(float), votes.shares[positive])
-    is_rate = model.takes_exposure and rows.exposure is not None
-    return Guess(fit.predict(rows.x, steps) * (rows.exposure if is_rate else 1))
-
-
-def refit(
-    pool: Pool, model: Model, steps: Steps, train: Ints, test: Ints, progress: Progress
-) -> Stage[Guess]:
-    """However long it takes, it reports the same `progress`."""
+def refit(pool: Pool, model: Model, steps: Steps, train: Ints, test: Ints) -> Stage[Guess]:
     training, testing = pool.divided(train, test)
-    fit = yield from reporting(model.at(steps[-1]).fitting(training), progress)
-    size = len(test) if len(test) <= 256 else max(int(2e6 / (work_of(fit) + len(steps))), 256)
-    guesses = []
-    for block in blocks(len(test), size):
-        part = testing if size >= len(test) else testing.take(np.arange(block.start, block.stop))
-        guesses.append(guess(model, fit, part, steps, pool.positive))
-        yield progress
+    fit = yield from model.at(steps[-1]).fitting(training)
+    yield from each_step_fitted(model, fit, training, steps)
+
+    def guess(part: slice) -> Guess:
+        if testing.classes:
+            votes = fit.classify(testing.x[part], steps)
+            # A view would keep every class's shares alive.
+            return Guess(votes.winner.astype(float), votes.shares[pool.positive].copy())
+        exposure = testing.exposure if model.takes_exposure else None
+        return Guess(
+            fit.predict(testing.x[part], steps) * (1 if exposure is None else exposure[part])
+        )
+
+    if len(test) == 1:
+        return guess(slice(1))
+    cells = testing.x.shape[1] + len(steps) * len(testing.classes or [0])
+    guesses = yield from in_blocks(guess, len(test), cost_along(model, fit, steps), cells)
     return guesses[0] if len(guesses) == 1 else Guess.joined(guesses)

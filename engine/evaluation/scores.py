@@ -37,6 +37,10 @@ BY_ROW = ("error_rate", "accuracy", "mse", "rmse", "mae")
 """Those that follow from a mean loss over rows."""
 
 
+def measures_for(has_classes: bool) -> dict[str, str]:
+    return OF_CLASSES if has_classes else OF_NUMBERS
+
+
 @dataclass(frozen=True)
 class Score:
     name: str

@@ -14,11 +14,12 @@ from engine.errors import InputError
 from engine.i18n import N_, _
 
 BOOTSTRAPS = {
-    "oob": N_("Bootstrap: out of bag"),
-    ".632": N_("Bootstrap: .632"),
-    ".632+": N_("Bootstrap: .632+"),
-    "han-kamber": N_("Bootstrap: Han & Kamber"),
+    "oob": N_("out of bag"),
+    ".632": ".632",
+    ".632+": ".632+",
+    "han-kamber": N_("Han & Kamber"),
 }
+"""Their names where it is plain that they are bootstraps."""
 METHODS = {
     "holdout": N_("Holdout"),
     "subsampling": N_("Random subsampling"),
@@ -26,7 +27,10 @@ METHODS = {
     "stratified": N_("Stratified k-fold"),
     "repeated": N_("Repeated k-fold"),
     "loo": N_("Leave one out"),
-    **BOOTSTRAPS,
+    "oob": N_("Bootstrap: out of bag"),
+    ".632": N_("Bootstrap: .632"),
+    ".632+": N_("Bootstrap: .632+"),
+    "han-kamber": N_("Bootstrap: Han & Kamber"),
 }
 
 
@@ -70,6 +74,13 @@ class Plan:
     @property
     def has_folds(self) -> bool:
         return self.method in {"kfold", "stratified", "repeated"}
+
+    @property
+    def counted_by(self) -> str:
+        """The setting to change for fewer splits."""
+        if self.method in {"subsampling", "repeated"}:
+            return "repeats"
+        return "samples" if self.is_bootstrap else "folds" if self.has_folds else "method"
 
     def count(self, rows: int) -> int:
         counts = {

@@ -88,7 +88,16 @@ class _Fitted:
         )
 
     def work(self, queries: int) -> int:
-        return queries * (10 if self.model.path.is_shared else len(self.rows) // 2 + 10)
+        return queries * (10 + self.model.work(len(self.rows), *self._widths))
+
+    @property
+    def nbytes(self) -> int:
+        columns, classes = self._widths
+        return 8 * len(self.model.path.ladder) * len(self.rows) * (columns + classes)
+
+    @property
+    def _widths(self) -> tuple[int, int]:
+        return len(self.columns.centre), len(self.rows.classes)
 
     def warnings(self, step: float) -> list[str]:
         gave_up = getattr(self._at(step), "fit_status_", 0)
@@ -100,6 +109,10 @@ class _Adapted(ClassificationModel):
 
     @abstractmethod
     def estimator(self, of_classes: bool) -> Any: ...
+
+    def work(self, rows: int, columns: int, classes: int) -> int:
+        """The rough cost of one prediction, as `work_of` counts it."""
+        return columns * (classes + 1) // 3
 
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Shaped (rows, the classes that occur)."""
@@ -197,6 +210,9 @@ class Svm(_Adapted, RegressionModel):
         return (SVC if of_classes else SVR)(
             C=self.cost, kernel=self.kernel, max_iter=_SVM_ITERATIONS
         )
+
+    def work(self, rows: int, columns: int, classes: int) -> int:
+        return rows * (20 + columns + classes) // 48 + classes**2
 
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""

@@ -21,6 +21,8 @@ from engine.settings import Option
 if TYPE_CHECKING:
     from engine.data.problem import Problem
 
+MOST_FITTED_CELLS = 200_000_000_000
+
 Steps = Sequence[float]
 """Values of the complexity setting, in rising order."""
 
@@ -72,6 +74,16 @@ class Model(Option, ABC):
     def complexity(self) -> float:
         return getattr(self, self.path.field) if self.path.field else 0
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether one step of fitting or predicting can take long even on a small table."""
+        return not self.path.is_shared or self.models_cells
+
+    @property
+    def size(self) -> int:
+        """How many models one fit is made of."""
+        return 1
+
     def at(self, complexity: float) -> Self:
         return self.changed({self.path.field: complexity}) if self.path.field else self
 
@@ -99,12 +111,16 @@ class Model(Option, ABC):
         assert isinstance(self, RegressionModel)
         return self.fit(rows)
 
-    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats | None:
-        """Any shortcut to each row's prediction from the others, shaped (steps, rows).
+    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
+        """Each row's prediction from the others with no refitting, shaped (steps, rows).
 
         NaN marks a row that has to be refitted after all.
         """
-        return None
+        raise NotImplementedError
+
+    @property
+    def has_leave_one_out(self) -> bool:
+        return type(self).leave_one_out is not Model.leave_one_out
 
     def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
         """Any shortcut from a sample's draws of each row to all rows' predictions."""
@@ -233,6 +249,13 @@ class OneClass:
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         return Votes.of(np.ones((1, len(steps), len(x))), self.labels, self.classes)
+
+
+def check_work(fits: float, cells: int, field: str) -> None:
+    """Refuse a run that would not end, where it fits this many models to this many cells each."""
+    if fits * cells > MOST_FITTED_CELLS:
+        message = _("This needs {fits:,.0f} fits, and data of this size allows at most {most:,}.")
+        raise InputError(message.format(fits=fits, most=MOST_FITTED_CELLS // cells), field)
 
 
 def suits(model: object, has_classes: bool) -> bool:

@@ -59,6 +59,7 @@ class NestedFits:
     """A path whose steps are different linear fits, each made when it is first needed."""
 
     make: Callable[[int], LinearFit]
+    nbytes: int
     _made: dict[int, LinearFit] = field(default_factory=dict)
 
     def at(self, step: float) -> LinearFit:
@@ -102,6 +103,9 @@ class OneAgainstRest:
         # Under separation, every class may rule itself out.
         odds = np.array([fit.predict(x, steps) for fit in self.fits]) + 1e-300
         return Votes.of(odds / odds.sum(axis=0), self.labels, self.classes)
+
+    def work(self, queries: int) -> int:
+        return queries * len(self.fits) * (3 + len(self.fits[0].names) // 3)
 
     def warnings(self, step: float) -> list[str]:
         return list(dict.fromkeys(text for fit in self.fits for text in fit.warnings(step)))

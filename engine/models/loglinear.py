@@ -88,7 +88,7 @@ class LogLinear(RegressionModel):
     def fit(self, rows: Rows) -> Regressor:
         from engine.models.linear_fits import NestedFits
 
-        return NestedFits(lambda order: _fit(rows, order))
+        return NestedFits(lambda order: _fit(rows, order), nbytes=rows.x.nbytes * 3**self.order)
 
 
 def _fit(rows: Rows, order: int) -> "LinearFit":

@@ -65,7 +65,7 @@ class Polynomial(RegressionModel):
             terms = Terms.of(rows, degree)
             return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
-        return NestedFits(of_degree)
+        return NestedFits(of_degree, nbytes=(rows.x.nbytes + 40 * len(rows)) * (self.degree + 1))
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         return by_leverages(self.fit(rows), steps)

@@ -1,7 +1,7 @@
 """Regression and classification trees."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ from engine.fields import Number, Place
 from engine.i18n import N_, _
 from engine.models.base import ClassificationModel, Path, RegressionModel, Steps, Votes
 from engine.models.capabilities import HasNodes
+from engine.pool import awaited
 from engine.progress import Progress, Stage
 
 if TYPE_CHECKING:
@@ -68,10 +69,10 @@ class Tree(RegressionModel, ClassificationModel):
     ] = 1
 
     def prepare(self) -> Stage[None]:
-        loading = _loading()
-        while not wait([loading], timeout=0.03).done:
-            yield Progress(0, 0, _("Preparing trees, which takes some seconds the first time"))
-        loading.result()
+        return awaited(
+            _loading(),
+            Progress(0, 0, _("Preparing trees, which takes some seconds the first time")),
+        )
 
     @property
     def complexity(self) -> float:
@@ -109,6 +110,10 @@ def _loading() -> "Future[None]":
 @dataclass(frozen=True, eq=False)
 class _Grown:
     tree: "cart.Tree"
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.tree.left) * (64 + 8 * self.tree.classes)
 
     @cached_property
     def _shares(self) -> Floats:

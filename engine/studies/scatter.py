@@ -1,5 +1,6 @@
 """The parts of a plot of rows that every study draws the same way."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -56,6 +57,11 @@ def axis_for(name: str, values: Floats, levels: Sequence[str] | None = None) -> 
         return Axis(name, *padded(values if len(values) else [0, 1]))
     ticks = tuple((float(code), level) for code, level in enumerate(levels))
     return Axis(name, -0.5, max(len(levels), 1) - 0.5, ticks=ticks)
+
+
+def dragged_to(value: float, reach: float) -> float:
+    """Where the pointer is, with no more digits than a pointer of this reach can mean."""
+    return round(value, 1 - math.floor(math.log10(reach)))
 
 
 def jittered(values: Floats, is_categorical: bool, stream: int = 0) -> Floats:

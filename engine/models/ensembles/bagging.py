@@ -24,11 +24,10 @@ from engine.models.ensembles.base import (
     trainer,
 )
 from engine.models.ensembles.committee import Committee, Member, mean_loss
+from engine.models.predicting import outputs
 from engine.models.tree import Tree
-from engine.pool import in_order
-
-# With fewer cells, handing a member to another thread takes longer than fitting it.
-_WORTH_THREADS = 5_000
+from engine.pool import shared_out
+from engine.progress import Stage
 
 
 class Bagging(Ensemble, RegressionModel):
@@ -42,20 +41,21 @@ class Bagging(Ensemble, RegressionModel):
     def columns_per_split(self, rows: Rows) -> int | None:
         return None
 
-    def growing(self, rows: Rows) -> Growing:
+    def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows = contiguous(rows)
         train = trainer(self.base, rows, self.members, self.columns_per_split(rows))
 
-        def add(numbered: tuple[int, Ints]) -> Addition:
-            number, draws = numbered
-            voter = train(draws, rows.seed * 2**20 + number)
-            output, left_out = voter(rows.x), np.flatnonzero(draws == 0)
-            return Addition(
-                Member(voter, 1.0, mean_loss(output[left_out], rows.y[left_out])), output, draws
-            )
+        def added(number: int, draws: Ints) -> Stage[Addition]:
+            voter = yield from train(draws, rows.seed * 2**20 + number)
+            if not is_measured:
+                return Addition(Member(voter, 1.0, math.nan))
+            output, left_out = (yield from outputs(voter, rows.x, rows)), np.flatnonzero(draws == 0)
+            error = mean_loss(output[left_out], rows.y[left_out])
+            return Addition(Member(voter, 1.0, error), output, draws)
 
-        samples = zip(range(self.members), bootstrap_draws(len(rows), rows.seed), strict=False)
-        yield from (in_order if rows.x.size >= _WORTH_THREADS else map)(add, samples)
+        additions = map(added, range(self.members), bootstrap_draws(len(rows), rows.seed))
+        for addition in shared_out(additions, self.members, rows.x.size):
+            yield (yield from addition)
         return None
 
     def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:

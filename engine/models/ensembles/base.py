@@ -17,20 +17,21 @@ from engine.models.base import (
     Model,
     Path,
     check_suits,
+    check_work,
     traits,
 )
 from engine.models.ensembles.committee import (
     Committee,
     Member,
-    ModelVoter,
     Output,
     Rule,
     TreeVoter,
     Voter,
 )
+from engine.models.predicting import voter_of
 from engine.models.singles import SINGLES
 from engine.models.tree import Tree
-from engine.progress import Progress, Stage, finish
+from engine.progress import Progress, Stage, at_once, finish
 from engine.settings import Nested
 
 BASES = {model.id: model for model in SINGLES if not model.needs_counts}
@@ -65,19 +66,20 @@ TreeBase = Annotated[
     Tree,
     Nested(N_("Base model"), {Tree.id: Tree}, help=N_("What each member is."), place=Place.MODEL),
 ]
+_QUICK_MEMBERS = 500
 _MOST_BYTES = 4 * 2**30
 
 
 @dataclass(frozen=True, eq=False)
 class Addition:
-    """A new member, with its output on the training rows and, in bagging, its draws of each."""
+    """A new member, with any output on the training rows and, in bagging, its draws of each."""
 
     member: Member
-    output: Output
+    output: Output | None = None
     draws: Ints | None = None
 
 
-Growing = Generator[Addition, None, Sequence[str] | None]
+Growing = Generator[Addition | Progress, None, Sequence[str] | None]
 """Yields the members, and returns any notes on how it went."""
 
 
@@ -96,7 +98,8 @@ class Ensemble(ClassificationModel):
     """What its members' `error` is."""
 
     @abstractmethod
-    def growing(self, rows: Rows) -> Growing: ...
+    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+        """Unless it `is_measured`, a member may come without its output and its error."""
 
     def rule(self, rows: Rows) -> Rule:
         return Rule(len(rows.classes))
@@ -114,6 +117,10 @@ class Ensemble(ClassificationModel):
     def size(self) -> int:
         return int(self.complexity)
 
+    @property
+    def is_slow(self) -> bool:
+        return self.size > _QUICK_MEMBERS or not isinstance(self.single, Tree)
+
     def name_at(self, step: float) -> str:
         return _("1 member") if step == 1 else super().name_at(step)
 
@@ -121,12 +128,13 @@ class Ensemble(ClassificationModel):
         return traits(is_parametric=False, is_lazy=bool(self.single and self.single.is_lazy))
 
     def fitting(self, rows: Rows) -> Stage[Any]:
-        growing, members = self.growing(rows), list[Member]()
+        growing, members = self.growing(rows, is_measured=False), list[Member]()
         while True:
             try:
-                members.append(next(growing).member)
+                step = next(growing)
             except StopIteration as end:
                 return Committee(self.rule(rows), members, end.value or ())
+            members += [step.member] if isinstance(step, Addition) else []
             yield Progress(len(members), self.size)
 
     def fit(self, rows: Rows) -> Committee:
@@ -143,8 +151,10 @@ def check_member(model: Model, rows: Rows, field: str) -> None:
     model.checked([model.complexity], len(rows), field)
 
 
-def check_memory(base: Model, rows: Rows, members: int, trees_each: int = 1) -> None:
-    each = rows.x.nbytes
+def check_size(base: Model, rows: Rows, members: int, trees_each: int = 1) -> None:
+    check_work(members * trees_each, rows.x.size, "model.members")
+    # A stored sample, and what is built from it. A GLM or an SVM keeps something for each class.
+    each = 8 * len(rows) * (3 * rows.x.shape[1] + len(rows.classes))
     if isinstance(base, Tree):
         leaves = min(
             len(rows) / base.min_leaf / (4 if rows.classes else 1), 2 ** min(base.complexity, 40)
@@ -157,24 +167,23 @@ def check_memory(base: Model, rows: Rows, members: int, trees_each: int = 1) -> 
 
 def trainer(
     base: Model, rows: Rows, members: int, columns: int | None = None
-) -> Callable[[Floats | Ints, int], Voter]:
+) -> Callable[[Floats | Ints, int], Stage[Voter]]:
     """Fits the base to the rows, given their weights and a seed.
 
     Only a tree takes fractions. For any other model the weights say how often each row is repeated.
     """
     check_member(base, rows, "model.base")
-    check_memory(base, rows, members)
+    check_size(base, rows, members)
     if isinstance(base, Tree):
         grow, y, classes = base.grower(rows), rows.y.astype(float), len(rows.classes)
-        return lambda weights, seed: TreeVoter(
-            grow(y, classes, weights, columns_per_split=columns, seed=seed).bare()
+        return lambda weights, seed: at_once(
+            lambda: TreeVoter(
+                grow(y, classes, weights, columns_per_split=columns, seed=seed).bare()
+            )
         )
-
-    def refit(weights: Floats | Ints, seed: int) -> Voter:
-        sample = rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
-        return ModelVoter(finish(base.fitting(sample)), base.complexity, bool(rows.classes))
-
-    return refit
+    return lambda weights, seed: voter_of(
+        base, rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
+    )
 
 
 def contiguous(rows: Rows) -> Rows:

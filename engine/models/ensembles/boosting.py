@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -20,12 +21,15 @@ from engine.models.ensembles.base import (
     Lesson,
     Members,
     TreeBase,
-    check_memory,
+    check_size,
     contiguous,
     trainer,
 )
 from engine.models.ensembles.committee import Committee, Member, Output, Rule, Tally, TreeVoter
+from engine.models.predicting import outputs
 from engine.models.tree import Tree
+from engine.pool import gathered
+from engine.progress import at_once
 
 _REDRAWS = 10
 
@@ -48,7 +52,7 @@ class AdaBoost(Ensemble):
         ),
     ] = "reweighting"
 
-    def growing(self, rows: Rows) -> Growing:
+    def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
         train, classes = trainer(self.base, rows, self.members), max(len(np.unique(rows.y)), 2)
         resamples = self.by == "resampling" or not isinstance(self.base, Tree)
@@ -57,8 +61,9 @@ class AdaBoost(Ensemble):
         weights, say = np.full(len(rows), 1 / len(rows)), 0.0
         for number in range(1, self.members + 1):
             for _try in range(_REDRAWS if resamples else 1):
-                voter = train(random.multinomial(len(rows), weights) if resamples else weights, 0)
-                output = voter(rows.x)
+                given = random.multinomial(len(rows), weights) if resamples else weights
+                voter = yield from train(given, 0)
+                output = yield from outputs(voter, rows.x, rows)
                 error = float(weights @ (wrong := output != rows.y))
                 if is_useful := error < 1 - 1 / classes - 1e-12:
                     break
@@ -125,35 +130,38 @@ class GradientBoosting(Ensemble, RegressionModel):
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
             return Rule(len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes))))
 
-    def growing(self, rows: Rows) -> Growing:
+    def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows, present = (
             contiguous(rows),
             np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int),
         )
         # With two classes, one tree moves the log odds of the second against the first.
         fitted = present[1:] if len(present) == 2 else present
-        check_memory(self.base, replace(rows, classes=()), self.members, len(fitted))
+        check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
         grow, ones, tally = (
             self.base.grower(rows),
             np.ones(len(rows)),
             Tally(self.rule(rows), len(rows)),
         )
+        damping = 1 if len(present) == 2 else 1 - 1 / len(present)
+
+        def corrector(residuals: Floats, shares: Floats) -> TreeVoter:
+            tree = grow(residuals, 0, ones).bare()
+            if rows.classes:
+                leaves, curvature = tree.leaves(rows.x)[0], shares * (1 - shares)
+                top, bottom = (
+                    np.bincount(leaves, each, len(tree.left)) for each in (residuals, curvature)
+                )
+                tree = replace(
+                    tree, value=damping * top / np.where(bottom > 1e-150, bottom, np.inf)
+                )
+            return TreeVoter(tree)
+
         for _number in range(self.members):
-            shares, trees = tally.shares(), []
+            shares = tally.shares()
             residuals = _residuals(rows.y, shares, bool(rows.classes))
-            for label in fitted:
-                tree = grow(residuals[label], 0, ones).bare()
-                if rows.classes:
-                    leaves, curvature = tree.leaves(rows.x)[0], shares[label] * (1 - shares[label])
-                    top, bottom = (
-                        np.bincount(leaves, w, len(tree.left))
-                        for w in (residuals[label], curvature)
-                    )
-                    share = 1 if len(present) == 2 else 1 - 1 / len(present)
-                    tree = replace(
-                        tree, value=share * top / np.where(bottom > 1e-150, bottom, np.inf)
-                    )
-                trees.append(TreeVoter(tree))
+            correctors = (at_once(partial(corrector, residuals[k], shares[k])) for k in fitted)
+            trees = yield from gathered(correctors, len(fitted), rows.x.size)
             voter = (
                 _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
             )

@@ -1,5 +1,6 @@
 """Fitted members, and how their outputs add up to one prediction."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
@@ -13,6 +14,8 @@ from engine.models.capabilities import work_of
 
 if TYPE_CHECKING:
     from engine.models.cart import BareTree
+
+_SAMPLED = 16
 
 Output = NDArray[Any]
 """For each row a label (uint8) or a number; or scores, shaped (classes, rows)."""
@@ -140,15 +143,19 @@ class Committee:
         return Votes(np.array(winners), np.stack(shares, axis=1))
 
     def work(self, queries: int) -> float:
-        return queries * len(self.members) * (work_of(self.members[0].voter) + 1)
+        some = self.members[:: len(self.members) // _SAMPLED + 1]
+        each = sum(work_of(member.voter) + 1 for member in some) / len(some)
+        return queries * len(self.members) * each
 
     def warnings(self, step: float) -> list[str]:
         return list(self.notes)
 
     def _at(self, x: Floats, steps: Steps) -> Iterator[Tally]:
-        counts = [min(int(step), len(self.members)) or len(self.members) for step in steps]
-        for count, (_output, tally) in zip(range(1, counts[-1] + 1), self.running(x), strict=False):
-            yield from [tally] * counts.count(count)
+        counts = Counter(min(int(step), len(self.members)) or len(self.members) for step in steps)
+        for count, (_output, tally) in zip(
+            range(1, max(counts) + 1), self.running(x), strict=False
+        ):
+            yield from [tally] * counts[count]
 
 
 def mean_loss(predicted: Output, y: Floats | Ints) -> float:

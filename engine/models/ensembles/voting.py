@@ -1,5 +1,6 @@
 """A vote among different kinds of model."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -9,8 +10,8 @@ from engine.fields import Choice, Names, Number, Place, Several
 from engine.i18n import N_, _
 from engine.models.base import FIXED, Model, RegressionModel
 from engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
-from engine.models.ensembles.committee import Member, ModelVoter, mean_loss, own_prediction
-from engine.progress import finish
+from engine.models.ensembles.committee import Member, mean_loss, own_prediction
+from engine.models.predicting import outputs, voter_of
 
 
 def usual_voters(has_classes: bool) -> tuple[str, ...]:
@@ -63,7 +64,7 @@ class Vote(Ensemble, RegressionModel):
         for model in self._models(has_classes=True):
             yield from model.prepare()
 
-    def growing(self, rows: Rows) -> Growing:
+    def growing(self, rows: Rows, is_measured: bool) -> Growing:
         has_classes = bool(rows.classes)
         if len(self.weights) not in (0, self.size):
             raise InputError(
@@ -75,11 +76,9 @@ class Vote(Ensemble, RegressionModel):
         ):
             model = model.at(min(model.complexity, model.most(len(rows))))
             check_member(model, rows, "model.voters")
-            voter = ModelVoter(
-                finish(model.fitting(rows)), model.complexity, has_classes, self.voting == "soft"
-            )
-            output = voter(rows.x)
-            error = mean_loss(own_prediction(output), rows.y)
+            voter = yield from voter_of(model, rows, self.voting == "soft")
+            output = (yield from outputs(voter, rows.x, rows)) if is_measured else None
+            error = math.nan if output is None else mean_loss(own_prediction(output), rows.y)
             yield Addition(Member(voter, weight, error, model.full_name), output)
         return None
 

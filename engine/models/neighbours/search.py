@@ -44,6 +44,10 @@ class Search:
         self._built: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 
+    @property
+    def nbytes(self) -> int:
+        return 3 * self.rows.points.nbytes
+
     def once(self, key: Hashable, build: Callable[[], T]) -> T:
         with self._lock:
             if key not in self._built:

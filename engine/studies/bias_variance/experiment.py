@@ -9,8 +9,9 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cache import remember
 from engine.formula import formula
-from engine.models.base import Curves, RegressionModel
-from engine.progress import blocks
+from engine.models.base import Curves, RegressionModel, check_work
+from engine.pool import shared_out
+from engine.progress import Stage, at_once, blocks, finish
 from engine.streams import open_stream
 
 KEPT_CURVES = 60
@@ -171,19 +172,29 @@ def outcomes(
     design: Design, repeats: int, x0: float, compared: tuple[float, ...]
 ) -> Iterator[Outcome]:
     """The outcome so far, after each batch of training sets."""
+    check_work(repeats * design.model.size, design.n, "repeats")
     stream = open_stream(design.generator, design.seed)
     rows = [design.steps.index(step) for step in compared]
-    moments, first, at_x0 = None, list[_Batch](), list[Floats]()
-    for block in blocks(repeats, min(design.model.sets_at_once(design.n), 100)):
-        # Each repeat draws n values of x, their noise, and then the noise of a fresh y₀.
-        uniforms, normals = stream.rounds(block.stop - block.start, design.n, design.n + 1)
+
+    def fitted(block: slice, uniforms: Floats, normals: Floats) -> tuple[_Batch, Floats]:
         fit = partial(_fit, design, uniforms, normals[:, :-1], KEPT_CURVES - block.start)
         batch = remember((design, block.start, block.stop), fit)
-        moments = moments + batch.moments if moments else batch.moments
-        first = [*first, batch] if block.start < KEPT_CURVES else first
         predictions = batch.fits.predict(np.array([x0]))[rows, :, 0]
-        at_x0.append(np.vstack([predictions, design.noise * normals[:, -1]]))
-        yield Outcome(design, x0, compared, moments, first, batch, at_x0)
+        return batch, np.vstack([predictions, design.noise * normals[:, -1]])
+
+    def batches() -> Iterator[Stage[tuple[_Batch, Floats]]]:
+        for block in blocks(repeats, min(design.model.sets_at_once(design.n), 100)):
+            # Each repeat draws n values of x, their noise, and then the noise of a fresh y₀.
+            draws = stream.rounds(block.stop - block.start, design.n, design.n + 1)
+            yield at_once(partial(fitted, block, *draws))
+
+    outcome, first, at_x0 = None, list[_Batch](), list[Floats]()
+    for stage in shared_out(batches(), repeats):
+        batch, predictions = finish(stage)
+        moments = outcome._moments + batch.moments if outcome else batch.moments
+        first = first if outcome and outcome.count >= KEPT_CURVES else [*first, batch]
+        at_x0.append(predictions)
+        yield (outcome := Outcome(design, x0, compared, moments, first, batch, at_x0))
 
 
 def _fit(design: Design, uniforms: Floats, normals: Floats, keep: int) -> _Batch:

@@ -14,10 +14,11 @@ from engine.progress import Progress, Run
 from engine.results import Layout, Note, Result, Value
 from engine.settings import Changes
 from engine.studies.data import plots, summary
-from engine.study import Study, instead
+from engine.studies.running import is_heavy, stoppable
+from engine.studies.tabular import TableStudy
 
 
-class DataStudy(Study):
+class DataStudy(TableStudy):
     example = "penguins"
 
     x: Annotated[
@@ -40,6 +41,9 @@ class DataStudy(Study):
 
     def run(self, data: Source) -> Run:
         assert isinstance(data, TableData)
+        return stoppable(self._run(data), is_heavy(data))
+
+    def _run(self, data: TableData) -> Run:
         for done, variable in enumerate(data.typed.variables):
             yield Progress(done, len(data.typed.variables))
             summary.of(variable)
@@ -47,13 +51,6 @@ class DataStudy(Study):
 
     def grid(self, data: Source) -> TableData | None:
         return data if isinstance(data, TableData) and self.view == "table" else None
-
-    def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableData)
-
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
-        reason = _("“{name}” is not a table.").format(name=_(chosen.title))
-        return None if self.can_use(chosen) else instead(reason, _(shown.title))
 
     def offers(self, data: Source) -> dict[str, Offer]:
         assert isinstance(data, TableData)

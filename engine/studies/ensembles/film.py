@@ -17,7 +17,8 @@ from engine.studies.scenes.base import Scene
 from engine.studies.scenes.canvas import drawn
 
 _MOST_CELLS = 30_000_000
-_MOST_WORK = 3e8
+# A picture may take this much work for each node along its side: 3 s for the finest.
+_WORK_FOR_A_SIDE = 1.5e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,11 @@ class Ballot:
 @cached_stage
 def film(scene: Scene, growth: Growth, nodes: int) -> Stage[Film]:
     committee, frame = members_of(growth), scene.picture.frame
-    affordable = min(_MOST_CELLS / growth.count, _MOST_WORK / work_of(committee)) ** 0.5
-    grid = (
-        frame.sized(min(nodes, max(int(affordable), 32))) if scene.classes else frame.sized(400, 1)
-    )
+    # For each node: two pictures a member, and the row that the members see with its tally.
+    cells = growth.count + 4 * (scene.training.x.shape[1] + len(scene.classes))
+    affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / work_of(committee))
+    side = min(nodes, max(int(affordable**0.5), nodes // 6))
+    grid = frame.sized(side) if scene.classes else frame.sized(min(side**2, 400), 1)
     own = np.empty(
         (growth.count, grid.rows, grid.columns), dtype=np.uint8 if scene.classes else float
     )

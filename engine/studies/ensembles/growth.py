@@ -1,7 +1,8 @@
 """The experiment: fit the members one by one, and measure the ensemble after each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from engine.cache import cached, cached_stage
 from engine.data.rows import Rows
 from engine.models.base import Model
 from engine.models.ensembles.base import Ensemble
-from engine.models.ensembles.committee import Committee, Member, ModelVoter, Tally, mean_loss
-from engine.progress import Progress, Stage, blocks
+from engine.models.ensembles.committee import Committee, Member, Tally, mean_loss
+from engine.models.predicting import outputs, voter_of
+from engine.progress import Progress, Stage, reporting, shown_by
 from engine.studies.scenes.base import NumericTestSet, Scene, TestSet
 
 # A population is integrated on this many nodes a side, which is good to about three decimals.
@@ -65,47 +67,52 @@ def _test_set(scene: Scene) -> TestSet | NumericTestSet | None:
     return found and replace(found, points=np.ascontiguousarray(found.points))
 
 
-def growing(trial: Trial) -> Iterator[Growth]:
-    """The growth so far after each member, and once more with the notes on how it ended.
+@cached_stage
+def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Growth]:
+    """Yields progress, and after each member a function that gives the growth so far.
 
-    Each shares its arrays and its list of members with the next, so it costs nothing to make.
+    Each growth shares its arrays and its list of members with the next, so it costs nothing.
     """
     model, rows, test = trial.model, trial.rows, trial.test_set
     rule, members, errors = model.rule(rows), list[Member](), np.full((model.size, 3), np.nan)
     train, out_of_bag = Tally(rule, len(rows)), Tally(rule, len(rows))
     tested, additions, never_out = (
         Tally(rule, len(test.points) if test else 0),
-        model.growing(rows),
+        model.growing(rows, is_measured=True),
         0,
     )
     while True:
         try:
             added = next(additions)
         except StopIteration as end:
-            yield Growth(
-                Committee(rule, members, end.value or ()), errors[: len(members)], never_out
-            )
-            return
+            committee = Committee(rule, members, end.value or ())
+            return Growth(committee, errors[: len(members)], never_out)
+        if isinstance(added, Progress):
+            yield Progress(len(members), model.size)
+            continue
+        assert added.output is not None
         member, found = added.member, errors[len(members)]
         members.append(member)
         train.add(added.output, member.weight)
         found[0] = mean_loss(train.prediction(), rows.y)
         if test:
-            tested.add(member.voter(test.points), member.weight)
+            testing = outputs(member.voter, test.points, rows)
+            tested.add(
+                (yield from reporting(testing, Progress(len(members) - 1, model.size))),
+                member.weight,
+            )
             found[1] = test.error(tested.prediction())
         if added.draws is not None:
             out_of_bag.add(added.output, 1.0 * (added.draws == 0))
             judged = out_of_bag.weights > 0
             found[2] = mean_loss(out_of_bag.prediction()[judged], rows.y[judged])
             never_out = len(rows) - int(np.count_nonzero(judged))
-        yield Growth(Committee(rule, members), errors[: len(members)], never_out)
+        yield partial(Growth, Committee(rule, members), errors[: len(members)], never_out)
+        yield Progress(len(members), model.size)
 
 
-@cached_stage
 def grown(trial: Trial) -> Stage[Growth]:
-    for growth in growing(trial):
-        yield Progress(growth.count, trial.model.size)
-    return growth
+    return shown_by(growing(trial), None)
 
 
 @cached_stage
@@ -113,11 +120,6 @@ def single_error(scene: Scene, noise: float, model: Model) -> Stage[float]:
     """The test error of one model fitted to all the training rows, or NaN without a test set."""
     if (test := _test_set(scene)) is None:
         return np.nan
-    voter = ModelVoter(
-        (yield from model.fitting(_with_noise(scene, noise))), model.complexity, bool(scene.classes)
-    )
-    parts = []
-    for block in blocks(len(test.points), max(int(2e6 / voter.work(1)), 64)):
-        parts.append(voter(test.points[block]))
-        yield Progress(block.stop, len(test.points))
-    return test.error(np.concatenate(parts))
+    rows = _with_noise(scene, noise)
+    voter = yield from voter_of(model, rows)
+    return test.error((yield from outputs(voter, test.points, rows)))

@@ -1,5 +1,8 @@
 """Permutation importance: the rise in held-out error when one predictor is shuffled."""
 
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -7,8 +10,10 @@ from engine.cache import cached_stage
 from engine.errors import InputError
 from engine.i18n import _
 from engine.marks import Bars, Ink, Line, Rule, strands
-from engine.models.ensembles.committee import Committee, mean_loss
-from engine.progress import Progress, Stage
+from engine.models.ensembles.committee import ModelVoter, mean_loss
+from engine.models.predicting import outputs
+from engine.pool import gathered
+from engine.progress import Stage
 from engine.results import Axis, Column, Plot, Table, padded
 from engine.studies.ensembles.growth import Growth
 from engine.studies.scenes.base import Scene
@@ -26,24 +31,26 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
         raise InputError(_("Importance is measured on held-out rows with a response."), "holdout")
     rows = random.permutation(np.flatnonzero(~np.isnan(unseen.labels)))[:_MOST_ROWS]
     x, y = unseen.x[rows], unseen.labels[rows]
-    committee = Committee(growth.committee.rule, growth.committee.members[:count])
+    voter = ModelVoter(growth.committee, count, bool(scene.classes))
 
-    def errors(copies: Floats, done: int) -> Stage[list[float]]:
-        for step in committee.running(copies):
-            tally = step[1]
-            yield Progress(done, len(predictors))
-        return [mean_loss(part, y) for part in np.split(tally.prediction(), len(copies) // len(x))]
+    def errors(copies: Floats) -> Stage[list[float]]:
+        predicted = yield from outputs(voter, copies, scene.training)
+        return [mean_loss(part, y) for part in np.split(predicted, len(copies) // len(x))]
 
-    predictors, found, start = scene.training.named_predictors, [], 0
-    (unshuffled,) = yield from errors(x, 0)
-    for done, predictor in enumerate(predictors):
+    def shuffled(columns: slice, shuffles: Floats) -> Stage[list[float]]:
+        copies = np.tile(x, (_SHUFFLES, 1))
+        copies[:, columns] = shuffles
+        return (yield from errors(copies))
+
+    def each_predictor() -> Iterator[Stage[list[float]]]:
         # The columns of one categorical predictor are shuffled together.
-        columns, copies = slice(start, start + predictor.width), np.tile(x, (_SHUFFLES, 1))
-        copies[:, columns] = np.vstack(
-            [random.permutation(x[:, columns]) for _shuffle in range(_SHUFFLES)]
-        )
-        found.append((yield from errors(copies, done)))
-        start += predictor.width
+        for start, stop in pairwise(accumulate(widths, initial=0)):
+            shuffles = [random.permutation(x[:, start:stop]) for _shuffle in range(_SHUFFLES)]
+            yield shuffled(slice(start, stop), np.vstack(shuffles))
+
+    widths = [predictor.width for predictor in scene.training.named_predictors]
+    (unshuffled,) = yield from errors(x)
+    found = yield from gathered(each_predictor(), len(widths), _SHUFFLES * x.size)
     return np.array(found) - unshuffled
 
 

@@ -14,12 +14,15 @@ from engine.models import ENSEMBLES
 from engine.models.base import Model, check_suits, suits
 from engine.models.ensembles.bagging import Bagging
 from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
+from engine.models.ensembles.committee import ModelVoter
 from engine.models.ensembles.voting import usual_voters
+from engine.models.predicting import outputs
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
+from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.study import SceneStudy, has_classes
 from engine.study import Predictions, instead
 
@@ -59,7 +62,8 @@ class Ensembles(SceneStudy):
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this model and data."), "view")
-        return Views(self, self.scene(data), self._trial(data)).run()
+        run = Views(self, self.scene(data), self._trial(data)).run()
+        return stoppable(run, is_heavy(data, self.model, self.irrelevant))
 
     def predicts_classes(self, data: Source) -> bool:
         return has_classes(data)
@@ -76,15 +80,16 @@ class Ensembles(SceneStudy):
         about = _("{model}, on {rows}").format(
             model=self.model.full_name, rows=unseen.about if unseen else _("its training rows")
         )
+        if not len(y):
+            return Predictions(about, y, y)
         if not rows.classes:
-            return Predictions(about, y, committee.predict(x, [self.shown])[0])
-        votes = committee.classify(x, [self.shown])
-        return Predictions(
-            about, y, votes.winner[0].astype(float), rows.classes, votes.shares[:, 0]
-        )
+            numbers = yield from outputs(ModelVoter(committee, self.shown, False), x, rows)
+            return Predictions(about, y, numbers)
+        shares = yield from outputs(ModelVoter(committee, self.shown, True, is_soft=True), x, rows)
+        return Predictions(about, y, shares.argmax(axis=0).astype(float), rows.classes, shares)
 
     def can_use(self, data: Source) -> bool:
-        return data.id != "blank" or self.rows(data) > 0
+        return isinstance(data, TableData) or data.has_population or self.rows(data) > 0
 
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas is blank; add points on the KNN tab.")
@@ -148,7 +153,7 @@ class Ensembles(SceneStudy):
 
     def _views(self, data: Source) -> dict[str, str]:
         is_tested = (
-            bool(self.holdout or data.test) if isinstance(data, TableData) else data.id != "blank"
+            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
         )
         offered = {
             "members": True,

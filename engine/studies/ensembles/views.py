@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.cache import cached, holds, keep
+from engine.cache import cached, holds
 from engine.i18n import N_, _
 from engine.models.ensembles.bagging import Bagging
 from engine.models.ensembles.base import Ensemble
 from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from engine.models.tree import Tree
-from engine.progress import Draft, Progress, Run, finish
+from engine.progress import Draft, Progress, Run, finish, shown_by
 from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
 from engine.studies.ensembles import importance, plots
 from engine.studies.ensembles.film import Ballot, Film, ballot, film, lessons
@@ -57,23 +57,17 @@ class Views:
                 yield partial(self._show_contest, growth, single, dict(rivals))
         else:
             if not holds(film, self.scene, growth, _FINE):
-                yield partial(self._show_roughly, growth, single)
+                yield partial(self._show_roughly, single, growth)
             yield partial(
                 self._show_members, growth, single, (yield from film(self.scene, growth, _FINE))
             )
 
     def _stream(self) -> Generator[Progress | Draft, None, Growth]:
         trial = self.trial
-        if self.settings.view != "members" or holds(grown, trial):
-            return (yield from grown(trial))
-        first_look = (
-            _CELLS_BEFORE_A_LOOK // trial.rows.x.size if isinstance(trial.model.single, Tree) else 0
-        )
-        for growth in growing(trial):
-            if growth.count > first_look:
-                yield partial(self._show_roughly, growth, np.nan)
-            yield Progress(growth.count, trial.model.size)
-        return keep(growth, grown, trial)
+        if self.settings.view != "members":
+            return grown(trial)
+        unseen = _CELLS_BEFORE_A_LOOK // trial.rows.x.size * isinstance(trial.model.single, Tree)
+        return shown_by(growing(trial), partial(self._show_roughly, np.nan), after=unseen)
 
     def _rivals(self) -> list[Ensemble]:
         base, members = self.trial.model.single, self.trial.model.size
@@ -86,7 +80,7 @@ class Views:
     def _number(self, growth: Growth) -> int:
         return min(self.settings.shown or growth.count, growth.count)
 
-    def _show_roughly(self, growth: Growth, single: float) -> Result:
+    def _show_roughly(self, single: float, growth: Growth) -> Result:
         return self._show_members(growth, single, finish(film(self.scene, growth, _COARSE)))
 
     def _show_members(self, growth: Growth, single: float, frames: Film) -> Result:

@@ -7,9 +7,12 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cache import cached_stage
 from engine.models.base import Classifier, Steps
-from engine.progress import Progress, Stage
+from engine.progress import Stage
 from engine.studies.knn.learner import Learner
 from engine.studies.scenes.base import TestSet
+
+# Up to here, a product for each class is quicker than looking up each loss.
+_FEW_CLASSES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +49,12 @@ def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Stage[Err
 
 
 def error_rates(learner: Learner, fit: Classifier, steps: Steps, on: TestSet) -> Stage[Floats]:
-    rates = np.zeros(len(steps))
-    for block in learner.blocks(len(on.points), steps):
-        winner = fit.classify(on.points[block], steps).winner
-        for label, loss in enumerate(on.losses):
-            rates += (winner == label) @ loss[block]
-        yield Progress(block.stop, len(on.points))
+    def rates(block: slice) -> Floats:
+        winner, losses = fit.classify(on.points[block], steps).winner, on.losses[:, block]
+        if len(losses) > _FEW_CLASSES:
+            return np.take_along_axis(losses, winner, axis=0).sum(axis=1)
+        return np.sum([(winner == label) @ loss for label, loss in enumerate(losses)], axis=0)
+
+    parts = yield from learner.in_blocks(fit, steps, rates, len(on.points))
     # Sums of 1/n should read as the fractions that they are.
-    return rates.round(14)
+    return np.sum(parts, axis=0).round(14)

@@ -1,6 +1,8 @@
 """A model in a scene, and its votes over the plane of the picture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,12 +11,11 @@ from engine.cache import cached_stage
 from engine.data.population import Grid
 from engine.i18n import _
 from engine.models.base import ClassificationModel, Classifier, Steps, Votes
-from engine.models.capabilities import work_of
-from engine.progress import Progress, Stage, blocks, finish
+from engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from engine.progress import Stage, finish
 from engine.studies.scenes.base import Scene, Unseen
 
-# Distances between two reports of progress: a few milliseconds of work.
-_PER_REPORT = 300_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,17 @@ class Learner:
 
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
-        fits = 1 if self.model.path.is_shared else len(steps)
-        return fits * work_of(self.fit(steps)) + len(steps) * len(self.scene.classes) / 4
+        work = cost_along(self.model, self.fit(steps), steps)
+        return work + len(steps) * len(self.scene.classes) / 4
 
-    def blocks(self, queries: int, steps: Steps) -> list[slice]:
-        return list(blocks(queries, max(int(_PER_REPORT / self.cost(steps)), 256)))
+    def in_blocks(
+        self, fit: Classifier, steps: Steps, work: Callable[[slice], T], count: int
+    ) -> Stage[list[T]]:
+        """Work that classifies `count` points along these steps, a block at a time."""
+        rows = self.scene.training
+        yield from each_step_fitted(self.model, fit, rows, steps)
+        cells = rows.x.shape[1] + len(steps) * len(rows.classes)
+        return (yield from in_blocks(work, count, cost_along(self.model, fit, steps), cells))
 
 
 @cached_stage
@@ -65,12 +72,14 @@ def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> S
     points = grid.nodes()
     winner = np.empty((len(steps), len(points)), dtype=np.uint8)
     share = np.empty(winner.shape, dtype=np.float32) if with_shares else None
-    for block in learner.blocks(len(points), steps):
-        yield Progress(block.start, len(points))
+
+    def fill(block: slice) -> None:
         votes = fit.classify(scene.in_plane(points[block]), steps)
         winner[:, block] = votes.winner
         if share is not None:
             share[:, block] = votes.shares.max(axis=0)
+
+    yield from learner.in_blocks(fit, steps, fill, len(points))
     shape = (len(steps), nodes, nodes)
     return VoteMap(
         grid, steps, winner.reshape(shape), None if share is None else share.reshape(shape)
@@ -88,8 +97,11 @@ def predicted(learner: Learner, step: float) -> Stage[tuple[Unseen, Votes]]:
     )
     winner = np.empty((1, len(rows.x)), dtype=np.uint8)
     shares = np.empty((len(scene.classes), *winner.shape))
-    for block in learner.blocks(len(rows.x), [step]):
-        yield Progress(block.start, len(rows.x))
+
+    def fill(block: slice) -> None:
         votes = fit.classify(rows.x[block], [step])
         winner[:, block], shares[:, :, block] = votes.winner, votes.shares
+
+    if len(rows.x):
+        yield from learner.in_blocks(fit, [step], fill, len(rows.x))
     return rows, Votes(winner, shares)

@@ -9,7 +9,8 @@ from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
 from engine.data.population import Grid
 from engine.models.base import Steps
-from engine.progress import Progress, Stage
+from engine.pool import shared_out
+from engine.progress import Stage
 from engine.studies.knn.learner import Learner
 from engine.studies.scenes.plane import PlaneScene
 
@@ -58,12 +59,17 @@ def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
         points = np.vstack([points, scene.with_noise(nodes, stream=1)])
     pictured, measured = slice(len(nodes)), slice(-len(nodes), None)
     counts, maps = np.zeros((len(scene.classes), len(steps), len(points)), dtype=np.uint16), []
-    for number in range(sets):
-        fit = learner.model.at(steps[-1]).fit_classes(scene.fresh(number))
-        winner = np.empty(counts.shape[1:], dtype=np.uint8)
-        for block in learner.blocks(len(points), steps):
-            winner[:, block] = fit.classify(points[block], steps).winner
-            yield Progress(number, sets)
+    model = learner.model.at(steps[-1])
+
+    def winners(number: int) -> Stage[Ints]:
+        fit = yield from model.fitting(scene.fresh(number))
+        parts = yield from learner.in_blocks(
+            fit, steps, lambda block: fit.classify(points[block], steps).winner, len(points)
+        )
+        return np.hstack(parts)
+
+    for number, classifying in enumerate(shared_out(map(winners, range(sets)), sets)):
+        winner = yield from classifying
         counts += winner == np.arange(len(scene.classes), dtype=np.uint8)[:, None, None]
         if number < KEPT_MAPS:
             maps.append(winner[:, pictured].reshape(-1, _NODES, _NODES).copy())

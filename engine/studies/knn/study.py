@@ -21,6 +21,7 @@ from engine.settings import Changes, Nested
 from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
+from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
@@ -97,7 +98,9 @@ class KnnStudy(SceneStudy):
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this data."), "view")
-        return Views(self, self._learner(data)).run()
+        return stoppable(
+            Views(self, self._learner(data)).run(), is_heavy(data, self.model, self.irrelevant)
+        )
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         if not self.rows(data):
@@ -137,7 +140,7 @@ class KnnStudy(SceneStudy):
             "sets": Offer(hidden=self.view != "stability"),
             "shading": Offer(hidden=self.view not in {"boundary", "compare"}, place=aside),
             "axis": Offer(hidden=self.view == "stability" or not self.model.is_lazy),
-            "test_points": Offer(hidden=not self._is_known(data)),
+            "test_points": Offer(hidden=not data.has_population),
             "model.metric": Offer(place=aside),
         }
 
@@ -164,14 +167,11 @@ class KnnStudy(SceneStudy):
             self.model.check(rows)
         return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
 
-    def _is_known(self, data: Source) -> bool:
-        return isinstance(data, Plane) and data.population(self.seed) is not None
-
     def _views(self, data: Source) -> dict[str, str]:
         offered = {
             "boundary": True,
             "compare": self.rows(data) > 0 and bool(self.model.path.field),
-            "stability": self._is_known(data) and self.rows(data) > 0,
+            "stability": data.has_population and self.rows(data) > 0,
             "predictions": isinstance(data, TableData),
         }
         return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.cache import holds
 from engine.i18n import N_, _
-from engine.models.base import Steps, Votes
+from engine.models.base import Steps, Votes, check_work
 from engine.models.capabilities import HasWarnings
 from engine.progress import Run, Stage
 from engine.results import Facet, Layout, Note, Plot, Result, Table, Value
@@ -128,6 +128,8 @@ class Views:
     def _run_stability(self) -> Run:
         scene = self.scene
         steps = tuple(sorted({*self._window, *self.learner.model.ladder(scene.rows)}))
+        fits = self.settings.sets * self.learner.model.at(steps[-1]).size
+        check_work(fits, scene.training.x.size, "sets")
         for sets in rounds(self.settings.sets):
             study = yield from stability(self.learner, steps, sets)
             errors = yield from self._errors(_FINE if sets == self.settings.sets else _COARSE)

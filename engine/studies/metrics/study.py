@@ -1,9 +1,8 @@
-"""The settings of the Metrics study, and its run."""
+"""The run of the Metrics study, and how its controls follow one another."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,158 +11,32 @@ from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.evaluation.confusion import Confusion
-from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, Several, Texts
-from engine.i18n import N_, _
+from engine.fields import HIDDEN, Offer, Place
+from engine.i18n import _
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes
-from engine.studies import STUDIES
-from engine.studies.metrics import evidence, measures, views
+from engine.studies.metrics import evidence, views
 from engine.studies.metrics.boards import MOST_WRITTEN
 from engine.studies.metrics.evidence import Columns, Labelled, Numeric
 from engine.studies.metrics.plots import are_probabilities
-from engine.study import Borrowed, SeedSetting, Study, instead
+from engine.studies.metrics.settings import LENDERS, MetricsSettings
+from engine.studies.running import is_heavy, stoppable
+from engine.study import Borrowed, instead
 
-_LENDERS = {name: entry.lends for name, entry in STUDIES.items() if entry.lends}
-_SOURCES = {
-    "matrix": N_("A typed matrix"),
-    "scores": N_("Simulated scores"),
-    "numbers": N_("Simulated numbers"),
-    "columns": N_("Columns of a table"),
-    **_LENDERS,
-}
 _COLUMNS = ("actual", "predicted", "score")
-_ANY = Number("", -1e100, 1e100)
 _USUAL_PREVALENCE = 0.3
 
 
-@dataclass(frozen=True)
-class _Count(Number):
-    def refuse(self, raw: Any) -> InputError:
-        if str(raw).strip().startswith(("-", "−")):
-            return InputError(_("A count cannot be negative, as {given} is.").format(given=raw))
-        return super().refuse(raw)
-
-
-def _cost(label: str) -> Number:
-    about = N_("What one error of this kind costs. Only the ratio of the two moves the threshold.")
-    return Number(label, 0, 1e9, slider=(1, 200), log=True, help=about, place=Place.MEASURES)
-
-
-class Metrics(Study):
-    source: Annotated[
-        str,
-        Choice(
-            N_("Judge"), _SOURCES, help=N_("Where the predictions come from."), place=Place.MODEL
-        ),
-    ] = "matrix"
-    matrix: Annotated[
-        tuple[tuple[int, ...], ...],
-        Several(
-            N_("Counts"),
-            Several("", _Count("", 0, 1e12, whole=True), fewest=2, most=MOST_WRITTEN),
-            fewest=2,
-            most=MOST_WRITTEN,
-            help=N_("One row for each actual class, the positive one first: TP, FN; FP, TN."),
-            place=Place.DATA,
-        ),
-    ] = ((6954, 46), (412, 2588))
-    classes: Annotated[
-        tuple[str, ...],
-        Texts(
-            N_("Classes"),
-            help=N_("Their names, the positive one first. Add a name for a larger matrix."),
-            place=Place.DATA,
-        ),
-    ] = ("yes", "no")
-    actual: Annotated[
-        str, Name(N_("Actual"), help=N_("The column of true values."), place=Place.DATA)
-    ] = ""
-    predicted: Annotated[
-        str,
-        Name(
-            N_("Predicted"), help=N_("The column of predicted labels or numbers."), place=Place.DATA
-        ),
-    ] = ""
-    score: Annotated[
-        str,
-        Name(
-            N_("Score"),
-            help=N_("A column that is higher for the positive class."),
-            place=Place.DATA,
-        ),
-    ] = ""
-    separation: Annotated[
-        float,
-        Number(
-            N_("Separation"),
-            0,
-            10,
-            slider=(0, 5),
-            help=N_("How many standard deviations lie between the two classes’ scores."),
-            place=Place.DATA,
-        ),
-    ] = 2.0
-    moved: Annotated[
-        tuple[tuple[float, ...], ...],
-        Several(
-            N_("Moved predictions"),
-            Several("", _ANY, fewest=2, most=2),
-            most=1_000,
-            help=N_("Predictions that were dragged, each as row,value."),
-            place=Place.NOWHERE,
-        ),
-    ] = ()
-    threshold: Annotated[
-        float | None,
-        Number(
-            N_("Threshold"),
-            _ANY.low,
-            _ANY.high,
-            slider=(_ANY.low, _ANY.high),
-            optional=N_("auto"),
-            help=N_(
-                "The least score called positive: by default ½, or the cheapest on another scale."
-            ),
-            place=Place.MEASURES,
-        ),
-    ] = None
-    prevalence: Annotated[
-        float | None,
-        Number(
-            N_("Prevalence"),
-            0.0001,
-            0.9999,
-            slider=(0.001, 0.99),
-            log=True,
-            optional=N_("auto"),
-            help=N_("The share of cases that are positive. Leave it empty for the observed one."),
-            place=Place.MEASURES,
-        ),
-    ] = None
-    cost_fn: Annotated[float, _cost(N_("Cost of a miss (FN)"))] = 1.0
-    cost_fp: Annotated[float, _cost(N_("Cost of a false alarm (FP)"))] = 1.0
-    measure: Annotated[
-        str,
-        Choice(
-            N_("Light up"),
-            measures.OF_CLASSES,
-            help=N_("The measure whose cells are marked."),
-            place=Place.MEASURES,
-        ),
-    ] = "sensitivity"
-    seed: SeedSetting = 1
-    view: Annotated[
-        str,
-        Choice(
-            N_("View"),
-            views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS,
-            help=N_("Which plots to show."),
-            place=Place.VIEWS,
-        ),
-    ] = "matrix"
-
+class Metrics(MetricsSettings):
     def run(self, data: Source) -> Run:
+        if isinstance(data, Borrowed):
+            heavy = is_heavy(data.data, getattr(data.study, "model", None))
+        else:
+            heavy = self.source == "columns" and is_heavy(data)
+        return stoppable(self._run(data), heavy)
+
+    def _run(self, data: Source) -> Run:
         found = yield from self._evidence(data)
         if isinstance(found, Numeric):
             yield partial(views.show_numbers, self, found)
@@ -172,13 +45,13 @@ class Metrics(Study):
             yield views.Judgement(self, found, prevalence).result
 
     def lender(self) -> str | None:
-        return self.source if self.source in _LENDERS else None
+        return self.source if self.source in LENDERS else None
 
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         if self.source != "columns" or self._columns(chosen):
             return None
         reason = _("No column of “{name}” is picked as predicted or as a score.")
-        actions = {_(title): {"source": name} for name, title in list(_LENDERS.items())[:2]}
+        actions = {_(title): {"source": name} for name, title in list(LENDERS.items())[:2]}
         return instead(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
     def offers(self, data: Source) -> dict[str, Offer]:

@@ -16,7 +16,8 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.models.base import ClassificationModel, Model, RegressionModel
 from engine.models.capabilities import HasInference, Inference, work_of
-from engine.progress import Progress, Stage, blocks
+from engine.models.predicting import in_blocks
+from engine.progress import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,12 +193,9 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
 
 
 def _predict(fitted: Fitted, part: Part) -> Stage[Predicted]:
-    fit, parts = fitted.fit, []
-    cost = work_of(fit) + part.raw.shape[1]
-    for block in blocks(len(part), max(int(2e6 / cost), 64)):
-        parts.append(
-            fitted.predict(part.raw[block], None if part.exposure is None else part.exposure[block])
-        )
-        if block.stop < len(part):
-            yield Progress(block.stop, len(part))
-    return Predicted.joined(parts)
+    def predict(block: slice) -> Predicted:
+        exposure = None if part.exposure is None else part.exposure[block]
+        return fitted.predict(part.raw[block], exposure)
+
+    cells = fitted.problem.rows.x.shape[1] + len(fitted.problem.classes)
+    return Predicted.joined((yield from in_blocks(predict, len(part), work_of(fitted.fit), cells)))

@@ -1,6 +1,5 @@
 """What the pointer does on the plot of one predictor. Moving a point edits its row of the table."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from engine.results import Drag, Press
 from engine.settings import Changes
 from engine.studies.regression.analysis import Analysis
 from engine.studies.regression.curves import handles_at, x_axis
+from engine.studies.scatter import dragged_to
 
 TOOLS = {
     "predict": N_("Predict"),
@@ -50,7 +50,7 @@ def grab(
 
 
 def _rounded(value: float, reach: float) -> str:
-    return f"{round(value, 1 - math.floor(math.log10(reach))):.15g}"
+    return f"{dragged_to(value, reach):.15g}"
 
 
 def _written(data: TableData, analysis: Analysis, row: int, at: Press) -> Changes:

@@ -18,15 +18,15 @@ from engine.models.capabilities import HasInference, HasNodes, HasPenalty
 from engine.models.regression import Linear, Logistic, Poisson
 from engine.models.tree import Tree
 from engine.progress import Run, Stage
-from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.paths import path_offers
-from engine.studies.regression import tables
 from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
 from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
 from engine.studies.regression.editing import TOOLS
-from engine.studies.regression.views import VIEWS, Showing
-from engine.study import HoldoutSetting, Predictions, SeedSetting, Study, instead
+from engine.studies.regression.views import VIEWS, run
+from engine.studies.running import is_heavy, stoppable
+from engine.studies.tabular import TableStudy
+from engine.study import HoldoutSetting, Predictions, SeedSetting
 
 _RECASTING = {
     "data",
@@ -38,7 +38,7 @@ _RECASTING = {
 }
 
 
-class Regression(Study):
+class Regression(TableStudy):
     example = "line"
 
     model: Annotated[
@@ -110,22 +110,7 @@ class Regression(Study):
             raise InputError(_("This view is not available for this model and data."), "view")
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
-        analysis = yield from analyse(data, self.model, self.holdout, self.seed)
-        compared = None
-        if self.view == "compare":
-            last = (
-                len(analysis.problem.predictors)
-                if self.model.models_cells
-                else self.model.complexity + 3
-            )
-            steps = sorted(
-                {
-                    self.model.complexity,
-                    *(s for s in self.model.ladder(len(analysis.problem.train)) if s <= last),
-                }
-            )
-            compared = yield from tables.compare(analysis, steps)
-        yield Showing(self, data, analysis, compared).result
+        return stoppable(run(self, data), is_heavy(data, self.model))
 
     def predicts_classes(self, data: Source) -> bool:
         assert isinstance(data, TableData)
@@ -154,13 +139,6 @@ class Regression(Study):
         return Predictions(
             about, part.y[known], found.winner[known], problem.classes, found.shares[:, known]
         )
-
-    def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableData)
-
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
-        reason = _("“{name}” is not a table.").format(name=_(chosen.title))
-        return None if self.can_use(chosen) else instead(reason, _(shown.title))
 
     def tool_for(self, data: TableData) -> str:
         """The tool in effect, which is none where there is no plot for it."""

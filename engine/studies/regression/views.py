@@ -12,9 +12,10 @@ from engine.data.tabular import TableData
 from engine.i18n import N_, _
 from engine.marks import Ink, Points
 from engine.models.capabilities import HasCoefficients
+from engine.progress import Run
 from engine.results import Layout, Note, Plot, Result, Table
 from engine.studies.regression import curves, diagnostics, editing, plots, summary, tables
-from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.analysis import Analysis, analyse
 from engine.studies.regression.tree_view import TreeView
 
 if TYPE_CHECKING:
@@ -30,6 +31,16 @@ VIEWS = {
     "rows": N_("Rows"),
 }
 Shown = tuple[list[Plot], list[Table], Layout]
+
+
+def run(settings: "Regression", data: TableData) -> Run:
+    model, compared = settings.model, None
+    analysis = yield from analyse(data, model, settings.holdout, settings.seed)
+    if settings.view == "compare":
+        last = len(analysis.problem.predictors) if model.models_cells else model.complexity + 3
+        steps = [step for step in model.ladder(len(analysis.problem.train)) if step <= last]
+        compared = yield from tables.compare(analysis, sorted({model.complexity, *steps}))
+    yield Showing(settings, data, analysis, compared).result
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,7 +72,7 @@ def _about_splits(pool: Pool, plan: Plan) -> list[str]:
     return [*plan.notes(pool.rows), *unseen_levels(pool, plan.splits(pool.rows))]
 
 
-def show(setup: Setup, found: Estimate, chosen: int, fit: Plot) -> Result:
+def show(setup: Setup, chosen: int, fit: Plot, found: Estimate) -> Result:
     pool, plan = setup.pool, setup.plan
     total = plan.count(len(pool))
     plots = [
@@ -92,11 +92,7 @@ def show(setup: Setup, found: Estimate, chosen: int, fit: Plot) -> Result:
 
 
 def _bootstrap(setup: Setup, found: Estimate) -> Table:
-    names = [
-        *(_(title).rpartition(": ")[2] for title in BOOTSTRAPS.values()),
-        _("training"),
-        _("no information"),
-    ]
+    names = [*map(_, BOOTSTRAPS.values()), _("training"), _("no information")]
     formulas = [*map(_, _FORMULAS.values()), "e", "γ; E′ = min(E, γ), R = (E′ − e)/(γ − e)"]
     values = [
         *(found.bootstrap[name][0] for name in BOOTSTRAPS),

@@ -13,20 +13,15 @@ from engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
 from engine.i18n import N_, _
 from engine.marks import Boxes, Ink, Points, Rule, hinges, jitter
 from engine.models.base import Model
-from engine.models.ensembles.committee import ModelVoter
-from engine.progress import Progress, Stage, reporting
+from engine.models.predicting import outputs, voter_of
+from engine.progress import Stage, shown_by
 from engine.results import Axis, Column, Plot, Result, Table, Value, padded
 from engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
+_METHODS = (*_SPLITTING, *BOOTSTRAPS)
 # Nine names share one axis.
-_SHORT_NAMES = METHODS | {
-    "subsampling": N_("Subsampling"),
-    "oob": N_("Out of bag"),
-    ".632": ".632",
-    ".632+": ".632+",
-    "han-kamber": N_("Han & Kamber"),
-}
+_SHORT_NAMES = METHODS | BOOTSTRAPS | {"subsampling": N_("Subsampling")}
 _NODES = 70
 
 
@@ -35,8 +30,8 @@ def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Flo
     """On one fresh sample: the true error of the fit to all of it, then each estimate of that."""
     rows, test = scene.fresh(number), scene.test_set(_NODES)
     assert test is not None
-    fit = yield from model.fitting(rows)
-    truth = test.error(ModelVoter(fit, model.complexity, bool(rows.classes))(test.points))
+    voter = yield from voter_of(model, rows)
+    truth = test.error((yield from outputs(voter, test.points, rows)))
     pool, score = (
         Pool(rows, np.arange(len(rows))),
         Score("error_rate" if rows.classes else "mse", len(rows.classes)),
@@ -46,7 +41,7 @@ def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Flo
         run = estimating(
             pool, model, replace(plan, method=method, seed=seed), score, [model.complexity]
         )
-        found = yield from reporting(run, Progress(0, 1))
+        found = yield from shown_by(run, None)
         values += (
             [found.bootstrap[name][0] for name in BOOTSTRAPS]
             if found.bootstrap
@@ -55,18 +50,17 @@ def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Flo
     return np.array([truth, found.training[0], *values])
 
 
+def fits(plan: Plan, rows: int) -> list[int]:
+    """How many fits each estimate stands on, beginning with the training error."""
+    counts = (replace(plan, method=method).count(rows) for method in _METHODS)
+    return [1, *(n + (m in {".632", ".632+"}) for n, m in zip(counts, _METHODS, strict=True))]
+
+
 def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result:
     found = np.array(outcomes[:count]).T
     truth, estimates = found[0], found[1:]
-    misses, methods = estimates - truth, (*_SPLITTING, *BOOTSTRAPS)
-    names = [_("Training"), *(_(_SHORT_NAMES[method]) for method in methods)]
-    fits = [
-        1,
-        *(
-            replace(plan, method=method).count(scene.rows) + (method in {".632", ".632+"})
-            for method in methods
-        ),
-    ]
+    misses, titles = estimates - truth, [_(_SHORT_NAMES[method]) for method in _METHODS]
+    names = [_("Training"), *(title[:1].upper() + title[1:] for title in titles)]
     places, measure = np.arange(float(len(names))), _("Error rate") if scene.classes else _("MSE")
     dots = estimates[:, :150]
     marks = [
@@ -102,7 +96,7 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
             3,
         ),
         Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1)), 3),
-        Column("fits", _("Fits"), fits),
+        Column("fits", _("Fits"), fits(plan, scene.rows)),
     ]
     values = [
         Value("true_error", _("True error"), truth.mean()),

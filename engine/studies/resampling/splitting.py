@@ -13,11 +13,11 @@ from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
 from engine.evaluation.scores import Score
 from engine.evaluation.splits import Plan, Split
-from engine.i18n import _
+from engine.i18n import N_, _
 from engine.marks import Band, Bars, Ink, Label, Line, Mark, Points, Regions, Rule, Stroke
 from engine.models.base import Model
 from engine.models.capabilities import work_of
-from engine.models.ensembles.committee import ModelVoter
+from engine.models.predicting import outputs, voter_of
 from engine.progress import Stage
 from engine.results import Axis, Grab, Plot, Press, padded
 from engine.studies.paths import focus_rule
@@ -167,11 +167,11 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         Points("scores", shown + 1.0, values[shown], size=7 if total <= 50 else 4, colour=Ink.TEST)
     )
     rules: list[tuple[float, Ink, Stroke, str]] = [
-        (estimate, Ink.TEST, "solid", _("Estimate")),
-        (found.training[0], Ink.TRAIN, "dashed", _("Training")),
+        (estimate, Ink.TEST, "solid", N_("Estimate")),
+        (found.training[0], Ink.TRAIN, "dashed", N_("Training")),
     ]
     marks += [
-        Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=label)
+        Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=_(label))
         for at, ink, stroke, label in rules
         if not np.isnan(at)
     ]
@@ -191,11 +191,12 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
 @cached_stage
 def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> Stage[Plot]:
     split, frame = first_splits(pool, plan)[chosen - 1], scene.picture.frame
-    fit = yield from model.fitting(pool.divided(split.train, split.test)[0])
-    voter, rows = ModelVoter(fit, model.complexity, bool(scene.classes)), drawn(scene)
+    training = pool.divided(split.train, split.test)[0]
+    voter = yield from voter_of(model, training)
     if scene.classes:
-        grid = frame.sized(int(np.clip((1e6 / work_of(fit)) ** 0.5, 24, 110)))
-        winner = voter(scene.in_plane(grid.nodes())).reshape(grid.rows, grid.columns)
+        grid = frame.sized(int(np.clip((1e6 / work_of(voter)) ** 0.5, 24, 110)))
+        labels = yield from outputs(voter, grid.nodes(), training, scene.in_plane)
+        winner = labels.reshape(grid.rows, grid.columns)
         x, y = boundaries.between_labels(grid, winner, len(scene.classes))
         fitted: list[Mark] = [
             Regions("regions", grid.x, grid.y, winner, scene.classes),
@@ -203,7 +204,13 @@ def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> S
         ]
     else:
         grid = frame.sized(200, 1)
-        fitted = [Line("fit", grid.x, voter(scene.in_plane(grid.nodes())), colour=Ink.FIT)]
+        y = yield from outputs(voter, grid.nodes(), training, scene.in_plane)
+        fitted = [Line("fit", grid.x, y, colour=Ink.FIT)]
+    return split_plot(scene, pool, plan, chosen, fitted)
+
+
+def split_plot(scene: Scene, pool: Pool, plan: Plan, chosen: int, fitted: list[Mark]) -> Plot:
+    split, rows = first_splits(pool, plan)[chosen - 1], drawn(scene)
     tested = scene.picture.points[rows[split.draws[rows] == 0]]
     rings = Points("tested", *tested.T, size=9, shape="ring", opacity=0.8, label=_("Its test rows"))
     plot = canvas(

@@ -1,48 +1,32 @@
 """The settings of the Resampling study, and its run."""
 
 from collections.abc import Collection
-from dataclasses import replace
-from functools import partial
 from typing import Annotated, Any
 
-import numpy as np
-
-from engine.cache import holds, keep
 from engine.data.problem import usable_rows
 from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
-from engine.evaluation import choosing, scores
-from engine.evaluation.estimate import estimate, estimating
-from engine.evaluation.scores import Score
+from engine.evaluation import scores
 from engine.evaluation.splits import METHODS, Plan
 from engine.fields import HIDDEN, Choice, Names, Number, Offer, Place
 from engine.i18n import N_, _
 from engine.models import MODELS
-from engine.models.base import Model, Steps, check_suits, suits
-from engine.models.baseline import Baseline
+from engine.models.base import Model, suits
 from engine.models.knn import Knn
-from engine.progress import Progress, Run, Stage, reporting, shown_by
+from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.paths import path_offers
-from engine.studies.resampling import choice_views, estimate_view, judging, splitting
-from engine.studies.resampling.estimate_view import Setup
-from engine.studies.resampling.pools import pool_of, whole_scene
+from engine.studies.resampling import splitting
+from engine.studies.resampling.pools import whole_scene
+from engine.studies.resampling.views import VIEWS, Views
+from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.study import has_classes
 from engine.study import Predictions, SeedSetting, Study, instead
 
-VIEWS = {
-    "estimate": N_("Estimate"),
-    "choose": N_("Choose"),
-    "nested": N_("Nested"),
-    "learning": N_("Learning curve"),
-    "compare": N_("Compare models"),
-    "judge": N_("Judge the methods"),
-}
 _MODELS = {name: model for name, model in MODELS.items() if not model.models_cells}
 _MEASURES = {"auto": N_("Automatic"), **scores.OF_CLASSES, **scores.OF_NUMBERS}
-_LONGEST_CURVE = 50
 
 
 def _count(label: str, least: int, most: int, slider: tuple[int, int], about: str) -> Number:
@@ -121,63 +105,30 @@ class Resampling(Study):
             raise InputError(
                 _("This view is not available for this model, method and data."), "view"
             )
-        setup = self._setup(data)
-        pool, plan, score, model = setup.pool, setup.plan, setup.score, self.model
-        if self.view == "estimate":
-            yield from self._estimate(data, setup)
-        elif self.view == "compare":
-            yield from self._compare(data, setup)
-        elif self.view == "judge":
-            yield from self._judge(data)
-        elif self.view == "learning":
-            curve = yield from choosing.learning(pool, model, plan, score)
-            yield partial(choice_views.learn, setup, model, curve)
-        else:
-            steps, start = self._steps(len(pool)), model.at(model.path.least)
-            found = yield from estimate(pool, start, plan, score, steps)
-            if self.view == "choose":
-                yield partial(choice_views.choose, setup, model, steps, found)
-            else:
-                honest = yield from choosing.nested(pool, start, plan, score, steps)
-                yield partial(choice_views.nest, setup, model, found, honest)
+        heavy = is_heavy(data, self.model) or self.view == "compare"
+        return stoppable(Views(self, data).run(), heavy)
 
     def predicts_classes(self, data: Source) -> bool:
         return has_classes(data)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
-        setup = self._setup(data)
-        pool = setup.pool
-        found = yield from estimate(
-            pool, self.model, setup.plan, setup.score, (self.model.complexity,)
-        )
-        # Only the positive class's scores are kept, which is the class that Metrics asks for.
-        shape = len(pool.rows.classes), len(found.rows)
-        scored = None if found.guess.scores is None else np.broadcast_to(found.guess.scores, shape)
-        about = _("{model}, out of fold").format(model=self.model.full_name)
-        return Predictions(
-            about,
-            pool.y[found.rows],
-            found.guess.values[0],
-            pool.rows.classes,
-            scored,
-            pool.positive,
-        )
+        return Views(self, data).predictions()
 
     def can_use(self, data: Source) -> bool:
-        return data.id != "blank" or self._rows(data) > 1
+        return isinstance(data, TableData) or data.has_population or self._rows(data) > 1
 
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas has too few points; add some on the KNN tab.")
         return None if self.can_use(chosen) else instead(reason, _(shown.title))
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        of_classes, plan, judges = has_classes(data), self._plan, self.view == "judge"
+        of_classes, plan, judges = has_classes(data), self.plan, self.view == "judge"
         suited = {
             name: m.title
             for name, m in _MODELS.items()
             if suits(m, of_classes) and (isinstance(data, TableData) or not m.needs_counts)
         }
-        measures = scores.OF_CLASSES if of_classes else scores.OF_NUMBERS
+        measures = scores.measures_for(of_classes)
         measures = {
             k: v for k, v in measures.items() if k in scores.BY_ROW or not plan.is_bootstrap
         }
@@ -205,7 +156,7 @@ class Resampling(Study):
             **path_offers(self.model, plan.fewest_training(self._rows(data))),
             "model": Offer(options=suited | {self.model.id: self.model.title}),
             "rivals": Offer(
-                options=suited, automatic=self._rivals(data), hidden=self.view != "compare"
+                options=suited, automatic=self.rivals_on(data), hidden=self.view != "compare"
             ),
             "measure": Offer(options=measures, automatic=next(iter(measures)), hidden=judges),
             "view": Offer(options=self._views(data)),
@@ -222,60 +173,17 @@ class Resampling(Study):
             rows = self._rows(data)
             changes["rivals"] = [name for name in self.rivals if suits(_MODELS[name], of_classes)]
             changes["folds"] = min(10 if "data" in changed else self.folds, max(rows, 2))
-        fits_task = self.measure in (scores.OF_CLASSES if of_classes else scores.OF_NUMBERS)
-        if not fits_task or (self._plan.is_bootstrap and self.measure not in scores.BY_ROW):
+        fits_task = self.measure in scores.measures_for(of_classes)
+        if not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW):
             changes["measure"] = "auto"
         settled = self.settled(changes, changed)
         if {"data", "model"} & {*changed} and isinstance(settled.model, Knn):
             changes["model.standardize"] = isinstance(data, TableData)
-        changes |= settled.model.fitted_to(settled._plan.fewest_training(self._rows(data)))
+        changes |= settled.model.fitted_to(settled.plan.fewest_training(self._rows(data)))
         return changes | ({} if self.view in settled._views(data) else {"view": "estimate"})
 
-    def _estimate(self, data: Source, setup: Setup) -> Run:
-        pool, plan, model = setup.pool, setup.plan, self.model
-        chosen, asked = (
-            min(self.split, plan.count(len(pool))),
-            (pool, model, plan, setup.score, (model.complexity,)),
-        )
-        fit = yield from splitting.fit_of(whole_scene(data, self.seed), pool, model, plan, chosen)
-        if holds(estimate, *asked):
-            found = yield from estimate(*asked)
-        else:
-            streaming = estimating(*asked)
-            found = yield from shown_by(
-                streaming, lambda so_far: estimate_view.show(setup, so_far, chosen, fit)
-            )
-            keep(found, estimate, *asked)
-        yield partial(estimate_view.show, setup, found, chosen, fit)
-
-    def _compare(self, data: Source, setup: Setup) -> Run:
-        fewest, found = setup.plan.fewest_training(len(setup.pool)), {}
-        rivals = [_MODELS[name]() for name in self._rivals(data)]
-        rivals = [model.at(min(model.complexity, model.most(fewest))) for model in rivals]
-        for model in [self.model, Baseline(), *rivals]:
-            if model.full_name in found:
-                continue
-            yield from model.prepare()
-            try:
-                check_suits(model, has_classes(data), "rivals")
-                found[model.full_name] = yield from estimate(
-                    setup.pool, model, setup.plan, setup.score, (model.complexity,)
-                )
-            except InputError as error:
-                raise (
-                    error if model is self.model else InputError(error.message, "rivals")
-                ) from None
-        yield partial(choice_views.compare, setup, found)
-
-    def _judge(self, data: Source) -> Run:
-        scene, outcomes = whole_scene(data, self.seed), []
-        for number in range(self.experiments):
-            run = judging.experiment(scene, self.model, replace(self._plan, method="kfold"), number)
-            outcomes.append((yield from reporting(run, Progress(number, self.experiments))))
-            yield partial(judging.show, scene, self._plan, outcomes, number + 1)
-
     @property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         return Plan(self.method, self.seed, self.folds, self.repeats, self.holdout, self.samples)
 
     def _rows(self, data: Source) -> int:
@@ -285,39 +193,16 @@ class Resampling(Study):
             else whole_scene(data, self.seed).rows
         )
 
-    def _rivals(self, data: Source) -> tuple[str, ...]:
+    def rivals_on(self, data: Source) -> tuple[str, ...]:
         usual = ("knn", "tree", "forest", "logistic" if has_classes(data) else "linear")
         return self.rivals or tuple(name for name in usual if name != self.model.id)
 
-    def _steps(self, rows: int) -> Steps:
-        steps = self.model.every_step(self._plan.fewest_training(rows))
-        return tuple(steps[: max(_LONGEST_CURVE, steps.index(self.model.complexity) + 1)])
-
-    def _setup(self, data: Source) -> Setup:
-        check_suits(self.model, has_classes(data), "model")
-        pool, plan = pool_of(data, self.seed), self._plan
-        plan.check(len(pool))
-        self.model.check(plan.fewest_training(len(pool)))
-        known = scores.OF_CLASSES if pool.rows.classes else scores.OF_NUMBERS
-        if self.measure not in {"auto", *known}:
-            raise InputError(
-                _("For this response the measures are: {names}.").format(names=", ".join(known)),
-                "measure",
-            )
-        score = Score(
-            self.measure if self.measure in known else next(iter(known)),
-            len(pool.rows.classes),
-            pool.positive,
-        )
-        notes = whole_scene(data, self.seed).notes() if isinstance(data, TableData) else []
-        return Setup(pool, plan, score, tuple(notes))
-
     def _views(self, data: Source) -> dict[str, str]:
-        has_path, is_plain = bool(self.model.path.field), not self._plan.is_bootstrap
+        has_path, is_plain = bool(self.model.path.field), not self.plan.is_bootstrap
         offered = {
             "choose": has_path,
             "nested": has_path and is_plain,
             "learning": is_plain and self.method != "loo",
-            "judge": not isinstance(data, TableData) and data.id != "blank",
+            "judge": data.has_population,
         }
         return {view: title for view, title in VIEWS.items() if offered.get(view, True)}

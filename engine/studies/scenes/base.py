@@ -10,6 +10,8 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.population import Grid, Population
 from engine.data.rows import Predictor, Rows
+from engine.data.sizes import shape_of
+from engine.data.source import Source
 from engine.marks import Mark
 from engine.results import Axis, Grab, Note
 
@@ -85,6 +87,13 @@ class Scene(ABC):
     """With classes the picture spans two predictors; with a number, one and the response."""
 
     seed: int
+    data: Source
+
+    @property
+    def nbytes(self) -> int:
+        """What it comes to hold, once its rows and its picture are worked out."""
+        rows, columns = shape_of(self.data)
+        return 8 * rows * (2 * columns + 4)
 
     @property
     @abstractmethod

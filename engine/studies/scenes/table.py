@@ -1,6 +1,5 @@
 """A scene of a user's table: a slice through the probe, along two of the predictors."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,7 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.results import Axis, Grab, Note, Press
 from engine.settings import Changes
-from engine.studies.scatter import axis_for, jittered
+from engine.studies.scatter import axis_for, dragged_to, jittered
 from engine.studies.scenes.base import NumericTestSet, Picture, Scene, TestSet, Unseen
 
 
@@ -115,8 +114,7 @@ class TableScene(Scene):
             for place, at, reach in zip(
                 self.axes, (to.x, to.y), (to.reach_x, to.reach_y), strict=False
             ):
-                fine_enough = 1 - math.floor(math.log10(reach))
-                texts[place] = _spelled(self.predictors[place], round(at, fine_enough), 15)
+                texts[place] = _spelled(self.predictors[place], dragged_to(at, reach), 15)
             return {"query": texts}
 
         return lambda press: drag

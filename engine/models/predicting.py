@@ -1,0 +1,60 @@
+"""Predictions for many rows: a block at a time, and on every core."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.rows import Rows
+from engine.models.base import Model, Steps
+from engine.models.capabilities import work_of
+from engine.models.ensembles.committee import ModelVoter, Output, Voter
+from engine.pool import gathered
+from engine.progress import Progress, Stage, at_once, blocks
+
+T = TypeVar("T")
+
+# Work is counted as in `work_of`. A block takes a few milliseconds, but up to a tenth of a second
+# if it would otherwise have so few rows that the calls cost more than the work.
+_USUAL_WORK, _MOST_WORK = 3e5, 1e7
+_ENOUGH_ROWS, _FEWEST_ROWS = 1_000, 16
+_MOST_CELLS = 2_000_000
+
+
+def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Stage[list[T]]:
+    """The work on each block of `count` rows, where one row has this `cost` and this many cells."""
+    cost += cells / 4
+    size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), _MOST_WORK / cost, _MOST_CELLS / cells)
+    parts = list(blocks(count, max(int(size), _FEWEST_ROWS)))
+    if len(parts) > 1:
+        return (yield from gathered((at_once(partial(work, part)) for part in parts), len(parts)))
+    yield Progress(0, 1)
+    return [work(slice(0, count))]
+
+
+def outputs(
+    voter: Voter, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
+) -> Stage[Output]:
+    """A voter's output for each row of `x`, once `encode` has made it `like` the training rows."""
+    cells = like.x.shape[1] + len(like.classes)
+    parts = yield from in_blocks(lambda part: voter(encode(x[part])), len(x), work_of(voter), cells)
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+
+
+def voter_of(model: Model, rows: Rows, is_soft: bool = False) -> Stage[ModelVoter]:
+    fit = yield from model.fitting(rows)
+    return ModelVoter(fit, model.complexity, bool(rows.classes), is_soft)
+
+
+def each_step_fitted(model: Model, fit: Any, rows: Rows, steps: Steps) -> Stage[None]:
+    """Where each step of a path takes a fit of its own, have those made now."""
+    if not model.path.is_shared and len(steps) > 1:
+        voters = (ModelVoter(fit, step, bool(rows.classes)) for step in steps)
+        yield from gathered((at_once(partial(each, rows.x[:1])) for each in voters), len(steps))
+
+
+def cost_along(model: Model, fit: Any, steps: Steps) -> float:
+    """The work of one prediction at all these steps."""
+    return work_of(fit) * (1 if model.path.is_shared else len(steps))

@@ -1,0 +1,173 @@
+"""The run of the Resampling study: what each view computes."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.data.source import Source
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.evaluation import choosing
+from engine.evaluation.estimate import Estimate, check, estimate, remembered
+from engine.evaluation.scores import Score, measures_for
+from engine.i18n import N_, _
+from engine.models import MODELS
+from engine.models.base import Model, Steps, check_suits, check_work
+from engine.models.baseline import Baseline
+from engine.pool import shared_out
+from engine.progress import Draft, Progress, Run, Stage, shown_by
+from engine.results import Result
+from engine.studies.resampling import choice_views, estimate_view, judging, splitting
+from engine.studies.resampling.estimate_view import Setup
+from engine.studies.resampling.pools import pool_of, whole_scene
+from engine.studies.scenes.study import has_classes
+from engine.study import Predictions
+
+if TYPE_CHECKING:
+    from engine.studies.resampling.study import Resampling
+
+VIEWS = {
+    "estimate": N_("Estimate"),
+    "choose": N_("Choose"),
+    "nested": N_("Nested"),
+    "learning": N_("Learning curve"),
+    "compare": N_("Compare models"),
+    "judge": N_("Judge the methods"),
+}
+_LONGEST_CURVE = 50
+# Any sooner, a picture with no scores would only flicker.
+_SECONDS_TO_WAIT = 0.15
+
+
+@dataclass(frozen=True)
+class Views:
+    settings: "Resampling"
+    data: Source
+
+    def run(self) -> Run:
+        yield from {
+            "estimate": self._estimate,
+            "choose": self._choose,
+            "nested": self._nested,
+            "learning": self._learning,
+            "compare": self._compare,
+            "judge": self._judge,
+        }[self.settings.view](self._setup)
+
+    def predictions(self) -> Stage[Predictions]:
+        setup, model = self._setup, self.settings.model
+        pool = setup.pool
+        found = yield from estimate(pool, model, setup.plan, setup.score, (model.complexity,))
+        # Only the positive class's scores are kept, which is the class that Metrics asks for.
+        shape = len(pool.rows.classes), len(found.rows)
+        scored = None if found.guess.scores is None else np.broadcast_to(found.guess.scores, shape)
+        about = _("{model}, out of fold").format(model=model.full_name)
+        actual, predicted = pool.y[found.rows], found.guess.values[0]
+        return Predictions(about, actual, predicted, pool.rows.classes, scored, pool.positive)
+
+    @cached_property
+    def _setup(self) -> Setup:
+        settings, data = self.settings, self.data
+        check_suits(settings.model, has_classes(data), "model")
+        pool, plan = pool_of(data, settings.seed), settings.plan
+        plan.check(len(pool))
+        settings.model.check(plan.fewest_training(len(pool)))
+        known = measures_for(bool(pool.rows.classes))
+        if settings.measure not in {"auto", *known}:
+            message = _("For this response the measures are: {names}.")
+            raise InputError(message.format(names=", ".join(known)), "measure")
+        name = settings.measure if settings.measure in known else next(iter(known))
+        notes = whole_scene(data, settings.seed).notes() if isinstance(data, TableData) else []
+        return Setup(pool, plan, Score(name, len(pool.rows.classes), pool.positive), tuple(notes))
+
+    def _estimate(self, setup: Setup) -> Run:
+        pool, plan, model = setup.pool, setup.plan, self.settings.model
+        scene = whole_scene(self.data, plan.seed)
+        chosen = min(self.settings.split, plan.count(len(pool)))
+        asked = pool, model, plan, setup.score, (model.complexity,)
+        check(*asked)
+
+        def drafts() -> Run:
+            fit = yield from splitting.fit_of(scene, pool, model, plan, chosen)
+            show = partial(estimate_view.show, setup, chosen, fit)
+            yield partial(show, (yield from shown_by(remembered(*asked), show)))
+
+        def unscored() -> Result:
+            unfitted = splitting.split_plot(scene, pool, plan, chosen, [])
+            return estimate_view.show(setup, chosen, unfitted, Estimate.of_nothing())
+
+        return _meanwhile(unscored, drafts())
+
+    def _choose(self, setup: Setup) -> Run:
+        model, steps = self.settings.model, self._steps
+        show = partial(choice_views.choose, setup, model, steps)
+        estimating = remembered(setup.pool, self._start, setup.plan, setup.score, steps)
+        yield partial(show, (yield from shown_by(estimating, show)))
+
+    def _nested(self, setup: Setup) -> Run:
+        asked = setup.pool, self._start, setup.plan, setup.score, self._steps
+        honest = yield from choosing.nested(*asked)
+        found = yield from estimate(*asked)
+        yield partial(choice_views.nest, setup, self.settings.model, found, honest)
+
+    def _learning(self, setup: Setup) -> Run:
+        model = self.settings.model
+        curve = yield from choosing.learning(setup.pool, model, setup.plan, setup.score)
+        yield partial(choice_views.learn, setup, model, curve)
+
+    def _compare(self, setup: Setup) -> Run:
+        own, fewest, found = self.settings.model, setup.plan.fewest_training(len(setup.pool)), {}
+        rivals = [MODELS[name]() for name in self.settings.rivals_on(self.data)]
+        rivals = [model.at(min(model.complexity, model.most(fewest))) for model in rivals]
+        for model in [own, Baseline(), *rivals]:
+            if model.full_name in found:
+                continue
+            yield from model.prepare()
+            try:
+                check_suits(model, has_classes(self.data), "rivals")
+                found[model.full_name] = yield from estimate(
+                    setup.pool, model, setup.plan, setup.score, (model.complexity,)
+                )
+            except InputError as error:
+                raise (error if model is own else InputError(error.message, "rivals")) from None
+            if model is not own:
+                yield partial(choice_views.compare, setup, dict(found))
+
+    def _judge(self, setup: Setup) -> Run:
+        model, count = self.settings.model, self.settings.experiments
+        scene, plan = whole_scene(self.data, setup.plan.seed), replace(setup.plan, method="kfold")
+        fits = max(judging.fits(plan, 1 if model.has_leave_one_out else scene.rows)) * model.size
+        check_work(fits, setup.pool.rows.x.size, "data.size")
+        check_work(count * fits, setup.pool.rows.x.size, "experiments")
+        outcomes = []
+        for run in shared_out(
+            map(partial(judging.experiment, scene, model, plan), range(count)), count
+        ):
+            outcomes.append((yield from run))
+            yield partial(judging.show, scene, plan, outcomes, len(outcomes))
+
+    @property
+    def _start(self) -> Model:
+        """The model at the start of its path, so that one estimate serves every complexity."""
+        return self.settings.model.at(self.settings.model.path.least)
+
+    @property
+    def _steps(self) -> Steps:
+        model, setup = self.settings.model, self._setup
+        steps = model.every_step(setup.plan.fewest_training(len(setup.pool)))
+        return tuple(steps[: max(_LONGEST_CURVE, steps.index(model.complexity) + 1)])
+
+
+def _meanwhile(first: Draft, run: Run) -> Run:
+    """The run, with a `first` draft if it is slow to give one of its own."""
+    due = time.perf_counter() + _SECONDS_TO_WAIT
+    for step in run:
+        if is_late := isinstance(step, Progress) and time.perf_counter() > due:
+            yield first
+        yield step
+        if is_late or not isinstance(step, Progress):
+            break
+    yield from run
