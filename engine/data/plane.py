@@ -62,6 +62,17 @@ class Plane(Source, ABC):
         ),
     ] = ()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.added and not {label for *_place, label in self.added} <= {*range(self.classes)}:
+            message = _("A point’s class is a whole number from 0 to {last}.")
+            raise InputError(message.format(last=self.classes - 1), "added")
+
+    @property
+    def classes(self) -> int:
+        population = self.population(seed=0)
+        return population.classes if population else 3
+
     @abstractmethod
     def population(self, seed: int) -> Population | None: ...
 
@@ -74,19 +85,16 @@ class Plane(Source, ABC):
     @cached
     def sample(self, seed: int) -> Sample:
         population = self.population(seed)
-        classes = population.classes if population else 3
         drawn, labels = self.draw(seed)
         added = np.array(self.added).reshape(-1, 3)
-        if not np.isin(added[:, 2], range(classes)).all():
-            message = _("A point’s class is a whole number from 0 to {last}.")
-            raise InputError(message.format(last=classes - 1), "data.added")
         erased = set(self.erased)
         kept = [tuple(point) not in erased for point in drawn.tolist()] + [True] * len(added)
         ids = np.flatnonzero(kept)
         x = np.vstack([drawn, added[:, :2]])[ids]
         labels = np.concatenate([labels, added[:, 2].astype(int)])[ids]
         lattice = self.lattice(x if len(x) > 1 else drawn) if population else None
-        return Sample(x, labels, ids, drawn, tuple(map(str, range(classes))), population, lattice)
+        classes = tuple(map(str, range(self.classes)))
+        return Sample(x, labels, ids, drawn, classes, population, lattice)
 
 
 class Blank(Plane):

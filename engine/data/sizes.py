@@ -12,5 +12,5 @@ def shape_of(data: Source) -> tuple[int, int]:
         rows = len(data.table) + (len(data.test.table) if data.test else 0)
         return rows, sum(len(each.levels or [0]) for each in data.typed.variables)
     if isinstance(data, Simulation):
-        return data.size * data.population(0).classes, 2
+        return data.size * data.classes, 2
     return (data.size, 1) if isinstance(data, Curve) else (0, 0)

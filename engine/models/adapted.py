@@ -1,5 +1,6 @@
 """Models from scikit-learn, behind one adapter. Each sees standardised, treatment-coded columns."""
 
+import sys
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from engine.i18n import N_, _
 from engine.models.base import (
     ClassificationModel,
     Classifier,
+    Model,
     OneClass,
     Path,
     RegressionModel,
@@ -104,7 +106,14 @@ class _Fitted:
         return [_("The fit did not converge. A lower cost may help.")] if gave_up else []
 
 
-class _Adapted(ClassificationModel):
+class FromLibrary(Model):
+    @property
+    def is_slow(self) -> bool:
+        """Loading scikit-learn takes a second."""
+        return "sklearn" not in sys.modules or super().is_slow
+
+
+class _Adapted(FromLibrary, ClassificationModel):
     needs: ClassVar[str] = N_("This model cannot be fitted to these rows.")
 
     @abstractmethod
@@ -123,16 +132,6 @@ class _Adapted(ClassificationModel):
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
         return _Fitted(self, rows, _Standardised.of(rows))
-
-
-class NaiveBayes(_Adapted):
-    id = "naive-bayes"
-    title = N_("Naive Bayes")
-
-    def estimator(self, of_classes: bool) -> Any:
-        from sklearn.naive_bayes import GaussianNB
-
-        return GaussianNB()
 
 
 class Lda(_Adapted):
@@ -261,7 +260,7 @@ def _check_svm_size(rows: Rows) -> None:
         raise InputError(message.format(most=most, rows=len(rows)), "model")
 
 
-class Lasso(RegressionModel):
+class Lasso(FromLibrary, RegressionModel):
     id = "lasso"
     title = N_("Lasso")
     path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), ladder=PENALTY_PATH.ladder[:10])

@@ -132,7 +132,8 @@ class Model(Option, ABC):
 
     def too_few_rows(self, complexity: float, rows: int) -> str:
         """Why a step beyond `most` is refused."""
-        raise NotImplementedError
+        message = _("{step} needs more training rows than {rows:,}.")
+        return message.format(step=self.name_at(complexity), rows=rows)
 
     def ladder(self, rows: int) -> list[float]:
         """A few dozen steps at most, enough to draw a curve along the path."""

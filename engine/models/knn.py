@@ -148,7 +148,7 @@ class _Stored:
 
     def neighbours(self, point: Floats, k: int) -> Neighbourhood:
         """Of thousands of equal rows only some are listed, and those take the others' places."""
-        ((_which, near),) = self.search.near(point[None], k)
+        near = self.search.near(point, k)
         (start,), (stop,), (filled,) = near.group_at(k)
         rows, distances = near.points[0, :stop], near.distances[0, :stop]
         places = np.where(np.arange(stop) < start, 1.0, filled)
@@ -177,8 +177,8 @@ class _Means(_Stored):
         means, ks = np.empty((len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
-        for which, near in self.search.near(x, int(steps[-1])):
-            means[which] = near.means(y.take(near.points), ks, self._weighted)
+        for which, near, values in self.search.voters(x, int(steps[-1]), y):
+            means[which] = near.means(values, ks, self._weighted)
         return means.T
 
 
@@ -192,8 +192,7 @@ class _Voters(_Stored):
         shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
-        for which, near in self.search.near(x, int(steps[-1])):
-            labels = y.take(near.points)
+        for which, near, labels in self.search.voters(x, int(steps[-1]), y):
             shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
             winner[which] = near.winners(labels, part)
         return Votes(winner.T, shares.transpose(0, 2, 1))

@@ -73,9 +73,11 @@ class LogLinear(RegressionModel):
                 )
         factors = [column.as_categories for column in columns]
         codes = np.column_stack([factor.values for factor in factors]).astype(int)
-        cells, counts = contingency_table(
-            codes, [f.distinct for f in factors], None if problem.classes else train.y
-        )
+        sizes, given = [factor.distinct for factor in factors], None if problem.classes else train.y
+        try:
+            cells, counts = contingency_table(codes, sizes, given)
+        except InputError as error:
+            raise error.within("features") from None
         return replace(
             problem,
             predictors=tuple(Predictor(factor.name, factor.levels) for factor in factors),

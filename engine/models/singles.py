@@ -1,14 +1,22 @@
 """The registry of models that are not ensembles, and so can be members of one."""
 
-from engine.models.adapted import Lasso, Lda, NaiveBayes, Qda, Svm
-from engine.models.base import Model
-from engine.models.knn import Knn
-from engine.models.loglinear import LogLinear
-from engine.models.polynomial import Polynomial
-from engine.models.regression import Linear, Logistic, Poisson, Ridge
-from engine.models.tree import Tree
+from pkgutil import resolve_name
 
-SINGLES: tuple[type[Model], ...] = (
-    *(Linear, Polynomial, Ridge, Lasso, Logistic, Poisson, LogLinear),
-    *(Knn, Tree, NaiveBayes, Lda, Qda, Svm),
+from engine.models.base import Model
+
+_ADDRESSES = (
+    "regression:Linear",
+    "polynomial:Polynomial",
+    "regression:Ridge",
+    "adapted:Lasso",
+    "regression:Logistic",
+    "regression:Poisson",
+    "loglinear:LogLinear",
+    "knn:Knn",
+    "tree:Tree",
+    "naive_bayes:NaiveBayes",
+    "adapted:Lda",
+    "adapted:Qda",
+    "adapted:Svm",
 )
+SINGLES: list[type[Model]] = [resolve_name(f"engine.models.{each}") for each in _ADDRESSES]

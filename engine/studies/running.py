@@ -1,5 +1,6 @@
 """Runs that can be stopped at any moment, however large the data or slow the model."""
 
+import sys
 import time
 from collections.abc import Generator
 from functools import partial
@@ -16,10 +17,15 @@ _LIGHT_CELLS = 24_000
 _SECONDS_BETWEEN_DRAFTS = 0.04
 
 
-def is_heavy(data: Source, model: Model | None = None, more_columns: int = 0) -> bool:
+def is_heavy(
+    data: Source, model: Model | None = None, splits: bool = False, more_columns: int = 0
+) -> bool:
+    """A run that `splits` the rows may have to load scikit-learn, which takes a second."""
+    if (model and model.is_slow) or (splits and "sklearn.model_selection" not in sys.modules):
+        return True
     rows, columns = shape_of(data)
     # A row costs about ten cells, even if it has but one.
-    return rows * (columns + more_columns + 10) > _LIGHT_CELLS or bool(model and model.is_slow)
+    return rows * (columns + more_columns + 10) > _LIGHT_CELLS
 
 
 def stoppable(run: Run, heavy: bool) -> Run:

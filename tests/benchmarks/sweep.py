@@ -6,6 +6,7 @@ name, with that budget for each.
 
 import sys
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -57,12 +58,16 @@ SHAPES = {
 
 
 class Timing(NamedTuple):
-    """`seconds` is projected from the progress made, unless the run `is_finished`."""
+    """`seconds` is projected from the progress made, unless the run `is_finished`.
+
+    `left_over` is how long work went on unseen once the run was stopped.
+    """
 
     name: str
     seconds: float
     gap: float
     is_finished: bool
+    left_over: float
 
 
 def with_each_model(start, of_classes):
@@ -124,26 +129,22 @@ def stopwatch():
 def timed(name, project, budget):
     """Building the last draft counts as one more silence."""
     cache.forget()
-    laps, gaps, spent, draft = stopwatch(), [], 0, None
+    laps, gaps, spent, share = stopwatch(), [], 0, None
     next(laps)
-    try:
-        for step in (steps := project.run()):
+    with suppress(InputError):
+        for step in project.run():
             gaps.append(next(laps))
             spent += gaps[-1]
             if not isinstance(step, Progress):
                 draft = step
             elif spent > budget:
                 share = step.done / step.total if step.done and step.total else 1
-                return Timing(name, spent / share, max(gaps), False)
-        draft()
-    except InputError:
-        pass
-    finally:
-        gaps.append(next(laps))
-        steps = None
-        wait_until_idle()
-    del steps
-    return Timing(name, sum(gaps), max(gaps), True)
+                break
+        else:
+            draft()
+    gaps.append(next(laps))
+    wait_until_idle()
+    return Timing(name, sum(gaps) / (share or 1), max(gaps), not share, next(laps))
 
 
 def warm_up():
@@ -165,6 +166,8 @@ def rows():
         worst = max(found, key=lambda each: each.gap)
         work = f"Longest silence in {len(found)} cases: {worst.name}"
         yield under(work, 1e3 * worst.gap, 100, "ms")
+        worst = max(found, key=lambda each: each.left_over)
+        yield under(f"Most work left by a stop: {worst.name}", 1e3 * worst.left_over, 2_000, "ms")
 
 
 if __name__ == "__main__":

@@ -157,4 +157,4 @@ def test_a_fit_has_the_capabilities_that_its_model_declares(model):
     x = np.random.default_rng(0).random((40, 2))
     fit = finish(model().fitting(Rows(x, y, classes)))
     assert all(isinstance(fit, capability) for capability in model.capabilities)
-    assert model().remark().endswith("lazy" if model.id == "knn" else "eager")
+    assert model().remark().endswith("lazy" if model.is_lazy else "eager")

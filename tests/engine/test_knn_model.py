@@ -102,6 +102,20 @@ def test_every_route_follows_the_rules(monkeypatch, route, metric, weights, merg
         check(model, x, labels, queries[3:5], [len(x)])
 
 
+@pytest.mark.parametrize("weights", WEIGHTS)
+@pytest.mark.parametrize(("route", "metric"), WAYS)
+def test_ties_too_large_to_list_follow_the_rules(monkeypatch, route, metric, weights):
+    force(monkeypatch, route, merging=True)
+    monkeypatch.setattr(search, "_MOST_LISTED_TIES", 1)
+    rng = np.random.default_rng(2)
+    bits = 1.0 * rng.integers(0, 2, (700, 9)), rng.integers(0, 4, 700)
+    for x, labels in [*tables(), bits]:
+        queries = np.vstack([x[:4] + 0.5, x[::37][:6]])
+        model = Knn(weights=weights, metric=metric, standardize=False)
+        check(model, x, labels, queries, [1, 3])
+        check(model, x, labels, queries, [1])
+
+
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.integers(0, 10**6), st.sampled_from(WAYS), st.sampled_from(WEIGHTS), st.booleans())
 def test_tiny_tables_full_of_ties(seed, way, weights, merging):

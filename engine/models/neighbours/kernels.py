@@ -1,11 +1,11 @@
-"""The compiled loops of the `Scan` route."""
+"""The compiled loops of the `Scan` route, and of crowds."""
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.jit import kernel
 
-_RUN = 64
+_RUN, _TILE = 64, 512
 
 
 @kernel
@@ -48,3 +48,42 @@ def keep_smallest(found: Floats, first: int, heaps: Floats, points: Ints) -> Non
                     points[query, hole] = points[query, child]
                     hole, child = child, 2 * child + 1
                 heaps[query, hole], points[query, hole] = value, first + start + index
+
+
+@kernel
+def add_up_ties(
+    queries: Floats,
+    columns: Floats,
+    factors: Floats,
+    norm: float,
+    low: Floats,
+    high: Floats,
+    labels: Ints,
+    amounts: Floats,
+    totals: Floats,
+) -> Ints:
+    """Add the `amounts` of the points from `low` to `high` away to `totals[query, label]`.
+
+    Returns how many points are nearer than that to each query.
+    """
+    nearer, found = np.zeros(len(queries), dtype=np.int64), np.empty(_TILE)
+    for first in range(0, len(labels), _TILE):
+        for query in range(len(queries)):
+            found[:] = 0
+            for index in range(len(columns)):
+                value, factor = queries[query, index], factors[index]
+                column = columns[index, first : first + _TILE]
+                for point in range(len(column)):
+                    gap = abs(value - column[point]) * factor
+                    if norm > 2:
+                        found[point] = max(found[point], gap)
+                    else:
+                        found[point] += gap * gap if norm == 2 else gap
+            for point in range(first, min(first + _TILE, len(labels))):
+                distance = np.sqrt(found[point - first]) if norm == 2 else found[point - first]
+                if distance < low[query]:
+                    nearer[query] += 1
+                elif distance <= high[query]:
+                    totals[query, labels[point], 0] += amounts[point, 0]
+                    totals[query, labels[point], 1] += amounts[point, 1]
+    return nearer

@@ -1,8 +1,10 @@
 """One member, with what it was asked to learn, beside the ensemble so far."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine import boundaries
 from engine.arrays import Bools, Floats
@@ -17,6 +19,8 @@ from engine.studies.ensembles.growth import Trial
 from engine.studies.scatter import point_size
 from engine.studies.scenes.base import Scene
 from engine.studies.scenes.canvas import canvas, drawn
+
+_MOST_RINGS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,23 +88,28 @@ class Step:
             extras = [
                 Points(
                     "left out",
-                    *points[~kept].T,
+                    *_uncrowded(points[~kept]).T,
                     size=5,
                     shape="ring",
                     colour=Ink.DATA,
-                    label=_("Left out"),
+                    label=_("Left out")
+                    if (~kept).sum() <= _MOST_RINGS
+                    else _("Some of those left out"),
                 )
             ]
         elif lesson.weights is not None:
             training, scales = self.trial.rows, lesson.weights
-            wrong = own_prediction(self.member.voter(training.x[rows])) != training.y[rows]
+            predicted = own_prediction(self.member.voter(training.x[rows]))
+            wrong = _uncrowded(mistakes := np.flatnonzero(predicted != training.y[rows]))
             ring = Points(
                 "wrong",
                 *points[wrong].T,
                 size=9,
                 shape="ring",
                 opacity=0.7,
-                label=_("Its mistakes"),
+                label=_("Its mistakes")
+                if len(wrong) == len(mistakes)
+                else _("Some of its mistakes"),
             )
             extras = [replace(ring, scales=np.maximum(scales[wrong], 0.3) + 0.3)]
         elif lesson.residuals is not None and scene.classes:
@@ -123,6 +132,11 @@ class Step:
                 else _("The member is fitted to the residuals.")
             )
         return ""
+
+
+def _uncrowded(ringed: NDArray[Any]) -> NDArray[Any]:
+    """Evenly spaced ones, where the rings of all would hide the points."""
+    return ringed[:: -(-len(ringed) // _MOST_RINGS) or 1]
 
 
 @cached

@@ -22,7 +22,6 @@ from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
-from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.study import SceneStudy, has_classes
 from engine.study import Predictions, instead
 
@@ -63,7 +62,7 @@ class Ensembles(SceneStudy):
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this model and data."), "view")
         run = Views(self, self.scene(data), self._trial(data)).run()
-        return stoppable(run, is_heavy(data, self.model, self.irrelevant))
+        return self.stoppable(run, data, self.model)
 
     def predicts_classes(self, data: Source) -> bool:
         return has_classes(data)

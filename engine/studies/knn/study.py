@@ -21,7 +21,6 @@ from engine.settings import Changes, Nested
 from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
-from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
@@ -98,13 +97,11 @@ class KnnStudy(SceneStudy):
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this data."), "view")
-        return stoppable(
-            Views(self, self._learner(data)).run(), is_heavy(data, self.model, self.irrelevant)
-        )
+        return self.stoppable(Views(self, self._learner(data)).run(), data, self.model)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         if not self.rows(data):
-            raise InputError(_("There are no points to learn from yet."))
+            raise InputError(_("There are no points to learn from yet."), "data")
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
         known, classes = ~np.isnan(rows.labels), learner.scene.classes
@@ -128,7 +125,7 @@ class KnnStudy(SceneStudy):
 
     def offers(self, data: Source) -> dict[str, Offer]:
         on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
-        classes = len(data.sample(self.seed).classes) if isinstance(data, Plane) else 0
+        classes = data.classes if isinstance(data, Plane) else 0
         aside = Place.MORE if is_table else None
         offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
         return offers | {

@@ -132,7 +132,11 @@ class Metrics(MetricsSettings):
 
     def _evidence(self, data: Source) -> Stage[Labelled | Numeric]:
         if isinstance(data, Borrowed):
-            return (yield from _borrowed(data))
+            try:
+                return (yield from _borrowed(data))
+            except InputError as error:
+                is_lenders = error.field.partition(".")[0] in data.study.kinds()
+                raise (error.within(self.source) if is_lenders else error) from None
         if isinstance(data, TableData) and (columns := self._columns(data)):
             return evidence.from_columns(data, columns)
         if self.source == "numbers":

@@ -64,7 +64,7 @@ def _leverage(analysis: Analysis) -> Plot:
         label = _("Cook’s distance {distance:g}").format(distance=distance)
         guides.append(
             Line(
-                label,
+                f"cook {distance}",
                 *strands(h, np.array([edge, -edge])),
                 colour=Ink.TEST,
                 width=1,

@@ -110,7 +110,7 @@ class Regression(TableStudy):
             raise InputError(_("This view is not available for this model and data."), "view")
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
-        return stoppable(run(self, data), is_heavy(data, self.model))
+        return stoppable(run(self, data), is_heavy(data, self.model, splits=bool(self.holdout)))
 
     def predicts_classes(self, data: Source) -> bool:
         assert isinstance(data, TableData)

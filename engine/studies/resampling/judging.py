@@ -11,7 +11,7 @@ from engine.evaluation.folds import Pool
 from engine.evaluation.scores import Score
 from engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
 from engine.i18n import N_, _
-from engine.marks import Boxes, Ink, Points, Rule, hinges, jitter
+from engine.marks import Bars, Ink, Line, Points, Rule, hinges, jitter, strands
 from engine.models.base import Model
 from engine.models.predicting import outputs, voter_of
 from engine.progress import Stage, shown_by
@@ -20,7 +20,6 @@ from engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
 _METHODS = (*_SPLITTING, *BOOTSTRAPS)
-# Nine names share one axis.
 _SHORT_NAMES = METHODS | BOOTSTRAPS | {"subsampling": N_("Subsampling")}
 _NODES = 70
 
@@ -63,28 +62,36 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
     names = [_("Training"), *(title[:1].upper() + title[1:] for title in titles)]
     places, measure = np.arange(float(len(names))), _("Error rate") if scene.classes else _("MSE")
     dots = estimates[:, :150]
+    low, first, median, third, high = hinges(estimates).T
+    below, above = places - 0.33, places + 0.33
+    whiskers = strands(
+        np.column_stack([low, first, third, high, median, median]).reshape(-1, 2),
+        np.column_stack([places, places, places, places, below, above]).reshape(-1, 2),
+    )
     marks = [
         Points(
             "dots",
-            jitter(places, dots.shape[1]).ravel(),
             dots.ravel(),
+            jitter(places, dots.shape[1]).ravel(),
             size=4,
             colour=Ink.FIT,
             opacity=0.5,
             label=_("One experiment"),
         ),
-        Boxes("boxes", places, hinges(estimates), width=0.66),
+        Bars("boxes", first, third, below, above, hollow=True),
+        Line("whiskers", *whiskers, width=1.5),
         Rule(
             "truth",
-            "y",
+            "x",
             truth.mean(),
             width=1.5,
             stroke="dashed",
             label=_("True error, on average"),
         ),
     ]
-    x = Axis("", -0.5, len(names) - 0.5, ticks=tuple(zip(places, names, strict=True)))
-    y = Axis(measure, *padded([*hinges(estimates).ravel(), truth.mean()], 0.1))
+    # The boxes lie down, since nine names side by side would be cut short.
+    x = Axis(measure, *padded([*low, *high, truth.mean()], 0.1))
+    y = Axis("", -0.5, len(names) - 0.5, flipped=True, ticks=tuple(zip(places, names, strict=True)))
     columns = [
         Column("method", _("Method"), names),
         Column("mean", _("Mean estimate"), estimates.mean(axis=1), 3),

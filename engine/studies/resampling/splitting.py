@@ -1,4 +1,4 @@
-"""Pictures of the splits: which rows train and which test, their scores, and one split's fit."""
+"""Pictures of the splits: which rows train and which test, and their scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,24 +6,17 @@ from itertools import islice
 
 import numpy as np
 
-from engine import boundaries
 from engine.arrays import Ints
-from engine.cache import cached, cached_stage
+from engine.cache import cached
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
 from engine.evaluation.scores import Score
 from engine.evaluation.splits import Plan, Split
 from engine.i18n import N_, _
-from engine.marks import Band, Bars, Ink, Label, Line, Mark, Points, Regions, Rule, Stroke
-from engine.models.base import Model
-from engine.models.capabilities import work_of
-from engine.models.predicting import outputs, voter_of
-from engine.progress import Stage
+from engine.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
 from engine.results import Axis, Grab, Plot, Press, padded
 from engine.studies.paths import focus_rule
 from engine.studies.scatter import drawn_rows
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, drawn, training_points
 
 MOST_SPLITS = 12
 _MOST_ROWS = 200
@@ -185,42 +178,4 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         y,
         marks,
         grab=grab,
-    )
-
-
-@cached_stage
-def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> Stage[Plot]:
-    split, frame = first_splits(pool, plan)[chosen - 1], scene.picture.frame
-    training = pool.divided(split.train, split.test)[0]
-    voter = yield from voter_of(model, training)
-    if scene.classes:
-        grid = frame.sized(int(np.clip((1e6 / work_of(voter)) ** 0.5, 24, 110)))
-        labels = yield from outputs(voter, grid.nodes(), training, scene.in_plane)
-        winner = labels.reshape(grid.rows, grid.columns)
-        x, y = boundaries.between_labels(grid, winner, len(scene.classes))
-        fitted: list[Mark] = [
-            Regions("regions", grid.x, grid.y, winner, scene.classes),
-            Line("boundary", x, y, width=1),
-        ]
-    else:
-        grid = frame.sized(200, 1)
-        y = yield from outputs(voter, grid.nodes(), training, scene.in_plane)
-        fitted = [Line("fit", grid.x, y, colour=Ink.FIT)]
-    return split_plot(scene, pool, plan, chosen, fitted)
-
-
-def split_plot(scene: Scene, pool: Pool, plan: Plan, chosen: int, fitted: list[Mark]) -> Plot:
-    split, rows = first_splits(pool, plan)[chosen - 1], drawn(scene)
-    tested = scene.picture.points[rows[split.draws[rows] == 0]]
-    rings = Points("tested", *tested.T, size=9, shape="ring", opacity=0.8, label=_("Its test rows"))
-    plot = canvas(
-        scene,
-        "split-fit",
-        _("The fit of split {number}").format(number=chosen),
-        [*fitted, *training_points(scene, 0.7), rings],
-    )
-    return replace(
-        plot,
-        equal_scales=False,
-        caption=_("Other predictors are held typical.") * bool(scene.picture.caption),
     )

@@ -105,7 +105,10 @@ class Resampling(Study):
             raise InputError(
                 _("This view is not available for this model, method and data."), "view"
             )
-        heavy = is_heavy(data, self.model) or self.view == "compare"
+        heavy = (
+            is_heavy(data, self.model, splits=self.method != "loo" and not self.plan.is_bootstrap)
+            or self.view == "compare"
+        )
         return stoppable(Views(self, data).run(), heavy)
 
     def predicts_classes(self, data: Source) -> bool:

@@ -19,10 +19,10 @@ from engine.models.base import Model, Steps, check_suits, check_work
 from engine.models.baseline import Baseline
 from engine.pool import shared_out
 from engine.progress import Draft, Progress, Run, Stage, shown_by
-from engine.results import Result
-from engine.studies.resampling import choice_views, estimate_view, judging, splitting
+from engine.studies.resampling import choice_views, estimate_view, judging
 from engine.studies.resampling.estimate_view import Setup
 from engine.studies.resampling.pools import pool_of, whole_scene
+from engine.studies.resampling.split_fit import FINE, SplitFit
 from engine.studies.scenes.study import has_classes
 from engine.study import Predictions
 
@@ -85,21 +85,19 @@ class Views:
 
     def _estimate(self, setup: Setup) -> Run:
         pool, plan, model = setup.pool, setup.plan, self.settings.model
-        scene = whole_scene(self.data, plan.seed)
-        chosen = min(self.settings.split, plan.count(len(pool)))
         asked = pool, model, plan, setup.score, (model.complexity,)
         check(*asked)
+        chosen = min(self.settings.split, plan.count(len(pool)))
+        fit = SplitFit(whole_scene(self.data, plan.seed), pool, model, plan, chosen)
+        show = partial(estimate_view.show, setup, chosen)
 
         def drafts() -> Run:
-            fit = yield from splitting.fit_of(scene, pool, model, plan, chosen)
-            show = partial(estimate_view.show, setup, chosen, fit)
-            yield partial(show, (yield from shown_by(remembered(*asked), show)))
+            rough = partial(show, (yield from fit.first_plot()))
+            found = yield from shown_by(remembered(*asked), rough)
+            yield partial(rough, found)
+            yield partial(show, (yield from fit.plot(FINE)), found)
 
-        def unscored() -> Result:
-            unfitted = splitting.split_plot(scene, pool, plan, chosen, [])
-            return estimate_view.show(setup, chosen, unfitted, Estimate.of_nothing())
-
-        return _meanwhile(unscored, drafts())
+        return _meanwhile(lambda: show(fit.plot_of([]), Estimate.of_nothing()), drafts())
 
     def _choose(self, setup: Setup) -> Run:
         model, steps = self.settings.model, self._steps

@@ -14,6 +14,9 @@ from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.fields import HIDDEN, Name, Number, Offer, Place, RowValues
 from engine.i18n import N_
+from engine.models.base import Model
+from engine.progress import Run
+from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.base import Scene
 from engine.studies.scenes.curve import CurveScene
 from engine.studies.scenes.plane import PREDICTORS, PlaneScene
@@ -88,6 +91,10 @@ class SceneStudy(Study):
             scene = replace(scene, irrelevant=self.irrelevant, test_points=test_points)
         # An equal scene from before has its rows and its picture worked out already.
         return remember(scene, lambda: scene)
+
+    def stoppable(self, run: Run, data: Source, model: Model) -> Run:
+        splits = isinstance(data, TableData) and bool(self.holdout) and not data.test
+        return stoppable(run, is_heavy(data, model, splits, self.irrelevant))
 
     def scene_offers(self, data: Source) -> dict[str, Offer]:
         offers = dict.fromkeys(("positive", "exposure"), HIDDEN)

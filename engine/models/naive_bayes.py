@@ -1,0 +1,76 @@
+"""Naive Bayes: a normal curve for each number, and smoothed counts for each category."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.i18n import N_, _
+from engine.models.adapted import FromLibrary
+from engine.models.base import ClassificationModel, Classifier, OneClass, Steps, Votes
+
+
+class NaiveBayes(FromLibrary, ClassificationModel):
+    id = "naive-bayes"
+    title = N_("Naive Bayes")
+
+    def fit_classes(self, rows: Rows) -> Classifier:
+        from sklearn.naive_bayes import GaussianNB
+
+        labels, codes, sizes = np.unique(rows.y, return_inverse=True, return_counts=True)
+        if len(labels) == 1:
+            return OneClass(labels, len(rows.classes))
+        varies = np.ptp(rows.x, axis=0) > 0
+        if not varies.any():
+            raise InputError(_("This model needs a predictor that varies."), "model")
+        predictors = rows.named_predictors
+        levels = np.repeat([len(p.levels or ()) for p in predictors], [p.width for p in predictors])
+        counted, measured = np.flatnonzero(levels), np.flatnonzero(varies & (levels == 0))
+        counts = np.array([rows.x[codes == k][:, counted].sum(axis=0) for k in range(len(labels))])
+        # Laplace's correction keeps a level that a class never had from ruling that class out.
+        log_shares = np.log((counts + 1) / (sizes[:, None] + levels[counted]))
+        numbers = rows.x[:, measured]
+        centre, scale = numbers.mean(axis=0), numbers.std(axis=0)
+        normal = GaussianNB().fit((numbers - centre) / scale, rows.y) if len(measured) else None
+        return _Fit(
+            labels,
+            len(rows.classes),
+            np.log(sizes),
+            counted,
+            log_shares,
+            measured,
+            centre,
+            scale,
+            normal,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """`counted` are the columns of levels, and `measured` those of the numbers that vary."""
+
+    labels: Ints
+    classes: int
+    log_sizes: Floats
+    counted: Ints
+    log_shares: Floats
+    measured: Ints
+    centre: Floats
+    scale: Floats
+    normal: Any
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        logs = self.log_shares @ x[:, self.counted].T
+        if self.normal is None:
+            logs += self.log_sizes[:, None]
+        else:
+            z = (x[:, self.measured] - self.centre) / self.scale
+            logs += self.normal.predict_joint_log_proba(z).T
+        odds = np.exp(logs - logs.max(axis=0))
+        return Votes.of((odds / odds.sum(axis=0))[:, None], self.labels, self.classes)
+
+    def work(self, queries: int) -> int:
+        return queries * (10 + len(self.measured) * self.classes // 2)

@@ -1,0 +1,66 @@
+"""The picture of one split's fit, with its test rows."""
+
+from dataclasses import dataclass, replace
+
+from engine import boundaries
+from engine.cache import cached_stage, holds
+from engine.evaluation.folds import Pool
+from engine.evaluation.splits import Plan, Split
+from engine.i18n import _
+from engine.marks import Ink, Line, Mark, Points, Regions
+from engine.models.base import Model
+from engine.models.capabilities import work_of
+from engine.models.ensembles.committee import ModelVoter
+from engine.models.predicting import outputs, voter_of
+from engine.progress import Stage
+from engine.results import Plot
+from engine.studies.resampling.splitting import first_splits
+from engine.studies.scenes.base import Scene
+from engine.studies.scenes.canvas import canvas, drawn, training_points
+
+ROUGH, FINE = 36, 110
+"""The most nodes along each side of the picture."""
+
+
+@dataclass(frozen=True)
+class SplitFit:
+    """`chosen` counts from 1."""
+
+    scene: Scene
+    pool: Pool
+    model: Model
+    plan: Plan
+    chosen: int
+
+    @property
+    def split(self) -> Split:
+        return first_splits(self.pool, self.plan)[self.chosen - 1]
+
+    def first_plot(self) -> Stage[Plot]:
+        return self.plot(FINE if holds(SplitFit.plot, self, FINE) else ROUGH)
+
+    @cached_stage
+    def plot(self, nodes: int) -> Stage[Plot]:
+        scene, voter = self.scene, (yield from self._voter())
+        side = min(nodes, max(int((1e6 / work_of(voter)) ** 0.5), 24))
+        grid = scene.picture.frame.sized(*((side, side) if scene.classes else (200, 1)))
+        found = yield from outputs(voter, grid.nodes(), self.pool.rows, scene.in_plane)
+        if not scene.classes:
+            return self.plot_of([Line("fit", grid.x, found, colour=Ink.FIT)])
+        winner = found.reshape(grid.rows, grid.columns)
+        x, y = boundaries.between_labels(grid, winner, len(scene.classes))
+        regions = Regions("regions", grid.x, grid.y, winner, scene.classes)
+        return self.plot_of([regions, Line("boundary", x, y, width=1)])
+
+    def plot_of(self, fitted: list[Mark]) -> Plot:
+        scene, rows = self.scene, drawn(self.scene)
+        x, y = scene.picture.points[rows[self.split.draws[rows] == 0]].T
+        rings = Points("tested", x, y, size=9, shape="ring", opacity=0.8, label=_("Its test rows"))
+        title = _("The fit of split {number}").format(number=self.chosen)
+        plot = canvas(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])
+        caption = _("Other predictors are held typical.") * bool(scene.picture.caption)
+        return replace(plot, equal_scales=False, caption=caption)
+
+    @cached_stage
+    def _voter(self) -> Stage[ModelVoter]:
+        return voter_of(self.model, self.pool.divided(self.split.train, self.split.test)[0])
