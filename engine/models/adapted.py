@@ -110,7 +110,7 @@ class FromLibrary(Model):
     @property
     def is_slow(self) -> bool:
         """Loading scikit-learn takes a second."""
-        return "sklearn" not in sys.modules or super().is_slow
+        return "sklearn" not in sys.modules
 
 
 class _Adapted(FromLibrary, ClassificationModel):
@@ -199,6 +199,10 @@ class Svm(_Adapted, RegressionModel):
             place=Place.MODEL,
         ),
     ] = "rbf"
+
+    @property
+    def is_slow(self) -> bool:
+        return True
 
     def remark(self) -> str:
         return traits(self.kernel == "linear", is_lazy=False)

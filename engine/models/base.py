@@ -77,7 +77,7 @@ class Model(Option, ABC):
     @property
     def is_slow(self) -> bool:
         """Whether one step of fitting or predicting can take long even on a small table."""
-        return not self.path.is_shared or self.models_cells
+        return self.models_cells
 
     @property
     def size(self) -> int:

@@ -29,6 +29,7 @@ class Polynomial(RegressionModel):
         examples=(1, 3, 6, 12),
         ladder=tuple(range(13)),
         larger_is_flexible=True,
+        is_shared=False,
     )
     capabilities = (HasInference, HasCoefficients)
 

@@ -32,6 +32,9 @@ class TreeVoter:
     def __call__(self, x: Floats) -> Output:
         return self.tree.value.take(self.tree.leaves(x)[0])
 
+    def asks_about(self, columns: slice) -> bool:
+        return bool(((columns.start <= self.tree.column) & (self.tree.column < columns.stop)).any())
+
     def work(self, queries: int) -> int:
         return 3 * queries
 

@@ -5,21 +5,21 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.models.neighbours.kernels import add_up_ties
 from engine.models.neighbours.space import NORMS, Space
-from engine.models.neighbours.tally import TIE, Near
+from engine.models.neighbours.tally import TIE, Near, Values
 
 
 class Crowds:
     """`y` is each point's label (uint8) or number, and `counts` how many rows it stands for."""
 
-    def __init__(self, space: Space, y: Floats | Ints, counts: Ints | None) -> None:
+    def __init__(self, space: Space, y: Values, counts: Ints | None) -> None:
         self._space, self._y = space, y
         self._has_classes = y.dtype == np.uint8
         self._labels = y if self._has_classes else np.zeros(len(y), dtype=np.uint8)
-        counts = np.ones(len(y)) if counts is None else counts.astype(float)
-        self._amounts = np.column_stack([counts, counts * y])
+        rows = np.ones(len(y)) if counts is None else counts.astype(float)
+        self._amounts = np.column_stack([rows, rows * y])
         self._columns = np.ascontiguousarray(space.points.T, dtype=float)
 
-    def completed(self, queries: Floats, cut: Near, k: int) -> tuple[Bools, Near, Floats | Ints]:
+    def completed(self, queries: Floats, cut: Near, k: int) -> tuple[Bools, Near, Values]:
         """For neighbours that end in the midst of the K-th's tie: all of them, and their `y`.
 
         First comes whether that holds for each query, since rounding may have made up the tie.

@@ -7,20 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.models.neighbours.duplicates import Duplicates, find_duplicates
 from engine.models.neighbours.routes import BLOCK, Differences, Products, Route, Scan, Tree
 from engine.models.neighbours.space import Space
-from engine.models.neighbours.tally import Near
+from engine.models.neighbours.tally import Near, Values
 from engine.progress import blocks
 
 if TYPE_CHECKING:
     from engine.models.neighbours.crowds import Crowds
 
 T = TypeVar("T")
-Values = NDArray[Any]
 
 SMALL = 2_000
 """Up to this many rows NumPy does it all: loading SciPy or Numba would cost more than it saves."""
@@ -151,7 +149,8 @@ class Search:
             kind = self._route(depth)
             route = self.once(kind, partial(kind, space))
             cut = []
-            for block in blocks(len(waiting), BLOCK // depth):
+            # With only a few queries at a time, the calls would cost more than the cache saves.
+            for block in blocks(len(waiting), max(BLOCK // depth, min(8 * BLOCK // depth, 32))):
                 which = waiting[block]
                 distances, points = route.nearest(queries[which], depth)
                 near = Near(distances, points, merged.counts[points] if merged else None)

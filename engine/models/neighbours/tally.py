@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
+
+Values = NDArray[Any]
+"""Labels (uint8) or numbers."""
 
 TIE = 1e-9
 """Distances this close, relative to their size, are equal. So are shares of a vote."""

@@ -10,7 +10,7 @@ from engine.cache import cached_stage
 from engine.errors import InputError
 from engine.i18n import _
 from engine.marks import Bars, Ink, Line, Rule, strands
-from engine.models.ensembles.committee import ModelVoter, mean_loss
+from engine.models.ensembles.committee import Output, Tally, TreeVoter, mean_loss
 from engine.models.predicting import outputs
 from engine.pool import gathered
 from engine.progress import Stage
@@ -31,16 +31,26 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
         raise InputError(_("Importance is measured on held-out rows with a response."), "holdout")
     rows = random.permutation(np.flatnonzero(~np.isnan(unseen.labels)))[:_MOST_ROWS]
     x, y = unseen.x[rows], unseen.labels[rows]
-    voter = ModelVoter(growth.committee, count, bool(scene.classes))
-
-    def errors(copies: Floats) -> Stage[list[float]]:
-        predicted = yield from outputs(voter, copies, scene.training)
-        return [mean_loss(part, y) for part in np.split(predicted, len(copies) // len(x))]
+    rule, members, training = (
+        growth.committee.rule,
+        growth.committee.members[:count],
+        scene.training,
+    )
+    unshuffled, before = Tally(rule, len(x)), dict[int, Output]()
+    for place, member in enumerate(members):
+        unshuffled.add(output := (yield from outputs(member.voter, x, training)), member.weight)
+        before |= {place: output} if isinstance(member.voter, TreeVoter) else {}
 
     def shuffled(columns: slice, shuffles: Floats) -> Stage[list[float]]:
-        copies = np.tile(x, (_SHUFFLES, 1))
+        copies, tally = np.tile(x, (_SHUFFLES, 1)), Tally(rule, _SHUFFLES * len(x))
         copies[:, columns] = shuffles
-        return (yield from errors(copies))
+        for place, member in enumerate(members):
+            # Of many predictors, a tree asks about few.
+            if isinstance(member.voter, TreeVoter) and not member.voter.asks_about(columns):
+                tally.add(np.tile(before[place], _SHUFFLES), member.weight)
+            else:
+                tally.add((yield from outputs(member.voter, copies, training)), member.weight)
+        return [mean_loss(part, y) for part in np.split(tally.prediction(), _SHUFFLES)]
 
     def each_predictor() -> Iterator[Stage[list[float]]]:
         # The columns of one categorical predictor are shuffled together.
@@ -48,10 +58,9 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
             shuffles = [random.permutation(x[:, start:stop]) for _shuffle in range(_SHUFFLES)]
             yield shuffled(slice(start, stop), np.vstack(shuffles))
 
-    widths = [predictor.width for predictor in scene.training.named_predictors]
-    (unshuffled,) = yield from errors(x)
+    widths = [predictor.width for predictor in training.named_predictors]
     found = yield from gathered(each_predictor(), len(widths), _SHUFFLES * x.size)
-    return np.array(found) - unshuffled
+    return np.array(found) - mean_loss(unshuffled.prediction(), y)
 
 
 def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:

@@ -14,6 +14,7 @@ from engine.fields import Choice, Flag, Number, Offer, Place, Several
 from engine.i18n import N_, _
 from engine.models import CLASSIFIERS
 from engine.models.base import ClassificationModel
+from engine.models.capabilities import HasNeighbours
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
@@ -94,6 +95,11 @@ class KnnStudy(SceneStudy):
         str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
     ] = "boundary"
 
+    @property
+    def counts_neighbours(self) -> bool:
+        """Whether the model's complexity is a K."""
+        return HasNeighbours in self.model.capabilities
+
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this data."), "view")
@@ -136,7 +142,7 @@ class KnnStudy(SceneStudy):
             "compare": Offer(hidden=self.view != "compare"),
             "sets": Offer(hidden=self.view != "stability"),
             "shading": Offer(hidden=self.view not in {"boundary", "compare"}, place=aside),
-            "axis": Offer(hidden=self.view == "stability" or not self.model.is_lazy),
+            "axis": Offer(hidden=self.view == "stability" or not self.counts_neighbours),
             "test_points": Offer(hidden=not data.has_population),
             "model.metric": Offer(place=aside),
         }

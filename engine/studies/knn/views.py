@@ -91,7 +91,7 @@ class Views:
     @property
     def _model_name(self) -> str:
         model = self.settings.model
-        return model.name_at(self._step) if model.is_lazy else model.full_name
+        return model.name_at(self._step) if self.settings.counts_neighbours else model.full_name
 
     def _errors(self, detail: _Detail) -> Stage[Errors]:
         steps = self._all_steps
@@ -185,7 +185,7 @@ class Views:
 
     def _curves(self, errors: Errors) -> Plot:
         model = self.learner.model
-        reciprocal = self.settings.axis == "1/k" and model.is_lazy
+        reciprocal = self.settings.axis == "1/k" and self.settings.counts_neighbours
         return plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
 
     def _result(

@@ -20,7 +20,7 @@ from engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
 _METHODS = (*_SPLITTING, *BOOTSTRAPS)
-_SHORT_NAMES = METHODS | BOOTSTRAPS | {"subsampling": N_("Subsampling")}
+_SHORT_NAMES = METHODS | BOOTSTRAPS | {"subsampling": N_("Subsampling"), "oob": N_("Out of bag")}
 _NODES = 70
 
 
@@ -58,8 +58,8 @@ def fits(plan: Plan, rows: int) -> list[int]:
 def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result:
     found = np.array(outcomes[:count]).T
     truth, estimates = found[0], found[1:]
-    misses, titles = estimates - truth, [_(_SHORT_NAMES[method]) for method in _METHODS]
-    names = [_("Training"), *(title[:1].upper() + title[1:] for title in titles)]
+    names = [_("Training"), *(_(_SHORT_NAMES[method]) for method in _METHODS)]
+    misses = estimates - truth
     places, measure = np.arange(float(len(names))), _("Error rate") if scene.classes else _("MSE")
     dots = estimates[:, :150]
     low, first, median, third, high = hinges(estimates).T
