@@ -120,6 +120,7 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
     if data.test:
         response = Variable(whole.response, train.y, classes or None)
         raw, y, classes = matched(data.test.table, whole.predictors, response)
+        _check_test_size(whole.predictors, len(classes), len(raw))
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
         test = Part(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
         notes += tuple(_test_notes(data.test, test, whole.response))
@@ -159,6 +160,17 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
     if rows * sum(predictor.width for predictor in predictors) > MOST_ENCODED_CELLS:
         message = _("With a column for each level, these predictors need over {most:,} cells.")
         raise InputError(message.format(most=MOST_ENCODED_CELLS), "features")
+
+
+def _check_test_size(predictors: Sequence[Predictor], classes: int, rows: int) -> None:
+    columns = sum(predictor.width for predictor in predictors)
+    most = min(MOST_ENCODED_CELLS // columns, _MOST_SHARES // max(classes, 1))
+    if classes > MOST_CLASSES:
+        message = _("With those of the test table, there are more than {most} classes.")
+        raise InputError(message.format(most=MOST_CLASSES), "data.test")
+    if rows > most:
+        message = _("With these predictors and classes, a test table takes at most {most:,} rows.")
+        raise InputError(message.format(most=most), "data.test")
 
 
 def _within(variable: Variable, rows: Ints) -> Variable:

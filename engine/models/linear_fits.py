@@ -12,6 +12,7 @@ from engine.i18n import _
 from engine.models.base import Steps, Votes
 from engine.models.capabilities import Coefficients, Inference
 from engine.models.linear.fit import Fit
+from engine.models.linear.predictor import Predictor
 from engine.models.linear.ridge import RidgePath
 from engine.models.terms import Terms
 
@@ -95,20 +96,25 @@ class LogisticFit(LinearFit):
 
 @dataclass(frozen=True, eq=False)
 class OneAgainstRest:
-    fits: Sequence[LinearFit]
+    """Of each class's fit only what predicts is kept, since the whole holds a copy of the rows."""
+
+    terms: Terms
+    predictors: Sequence[Predictor]
+    texts: Sequence[str]
     labels: Ints
     classes: int
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
+        columns = self.terms.columns(x)
         # Under separation, every class may rule itself out.
-        odds = np.array([fit.predict(x, steps) for fit in self.fits]) + 1e-300
+        odds = np.array([[each.predict(columns)] for each in self.predictors]) + 1e-300
         return Votes.of(odds / odds.sum(axis=0), self.labels, self.classes)
 
     def work(self, queries: int) -> int:
-        return queries * len(self.fits) * (3 + len(self.fits[0].names) // 3)
+        return queries * len(self.predictors) * (3 + len(self.terms.names) // 3)
 
     def warnings(self, step: float) -> list[str]:
-        return list(dict.fromkeys(text for fit in self.fits for text in fit.warnings(step)))
+        return list(dict.fromkeys(self.texts))
 
 
 @dataclass(frozen=True, eq=False)

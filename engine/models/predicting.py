@@ -26,8 +26,8 @@ _MOST_CELLS = 2_000_000
 def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Stage[list[T]]:
     """The work on each block of `count` rows, where one row has this `cost` and this many cells."""
     cost += cells / 4
-    size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), _MOST_WORK / cost, _MOST_CELLS / cells)
-    parts = list(blocks(count, max(int(size), _FEWEST_ROWS)))
+    size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), max(_MOST_WORK / cost, _FEWEST_ROWS))
+    parts = list(blocks(count, min(int(size), _MOST_CELLS // cells)))
     if len(parts) > 1:
         return (yield from gathered((at_once(partial(work, part)) for part in parts), len(parts)))
     yield Progress(0, 1)

@@ -19,6 +19,7 @@ from engine.models.base import (
     Steps,
 )
 from engine.models.capabilities import HasCoefficients, HasInference, HasPenalty
+from engine.pool import shared_out
 from engine.progress import Stage, finish
 
 PENALTY_PATH = Path(
@@ -116,17 +117,24 @@ class Logistic(ClassificationModel):
         from engine.models.linear_fits import LinearFit, LogisticFit, OneAgainstRest
         from engine.models.terms import Terms
 
-        labels, terms, fits = np.unique(rows.y), Terms.of(rows), []
+        labels, terms, classes = np.unique(rows.y), Terms.of(rows), len(rows.classes)
+        columns = terms.columns(rows.x)
+
+        def against_rest(label: int) -> Stage[LinearFit]:
+            fit = yield from logistic(columns, 1.0 * (rows.y == label))
+            return LinearFit.of(terms, fit, _("log odds of {}"), _("Odds ratio"))
+
         if len(labels) == 1:
-            return OneClass(labels, len(rows.classes))
-        for label in labels[1:] if len(labels) == 2 else labels:
-            fit = yield from logistic(terms.columns(rows.x), 1.0 * (rows.y == label))
-            fits.append(LinearFit.of(terms, fit, _("log odds of {}"), _("Odds ratio")))
+            return OneClass(labels, classes)
         if len(labels) == 2:
-            return LogisticFit(
-                fits[0].names, fits[0].spreads, fits[0].core, labels, len(rows.classes)
-            )
-        return OneAgainstRest(fits, labels, len(rows.classes))
+            fit = yield from against_rest(labels[1])
+            return LogisticFit(fit.names, fit.spreads, fit.core, labels, classes)
+        predictors, texts = [], []
+        for fitting in shared_out(map(against_rest, labels), len(labels), rows.x.size):
+            fit = yield from fitting
+            predictors.append(fit.core.fit.predictor)
+            texts += fit.warnings(0)
+        return OneAgainstRest(terms, predictors, texts, labels, classes)
 
 
 class Poisson(RegressionModel):

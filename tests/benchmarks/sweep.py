@@ -4,6 +4,7 @@
 name, with that budget for each.
 """
 
+import gc
 import sys
 import time
 from contextlib import suppress
@@ -129,7 +130,7 @@ def stopwatch():
 def timed(name, project, budget):
     """Building the last draft counts as one more silence."""
     cache.forget()
-    laps, gaps, spent, share = stopwatch(), [], 0, None
+    laps, gaps, spent, reached, remaining = stopwatch(), [], 0, {}, None
     next(laps)
     with suppress(InputError):
         for step in project.run():
@@ -137,23 +138,29 @@ def timed(name, project, budget):
             spent += gaps[-1]
             if not isinstance(step, Progress):
                 draft = step
-            elif spent > budget:
-                share = step.done / step.total if step.done and step.total else 1
+                continue
+            # The pace since the first progress towards this total leaves out the setting up.
+            then, done = reached.setdefault(step.total, (spent, step.done))
+            if spent > budget:
+                pace = (spent - then) / (step.done - done) if step.done > done else 0
+                remaining = pace * (step.total - step.done)
                 break
         else:
             draft()
     gaps.append(next(laps))
     wait_until_idle()
-    return Timing(name, sum(gaps) / (share or 1), max(gaps), not share, next(laps))
+    return Timing(name, sum(gaps) + (remaining or 0), max(gaps), remaining is None, next(laps))
 
 
 def warm_up():
-    """Imports and compiled kernels are loaded once in a process, so no case should pay for them."""
+    """Imports and compiled kernels are loaded once in a process, so no case should pay for them,
+    nor for the collector's walks through them."""
     for name, project in cases("small", all_views=True):
         timed(name, project, 0.02)
     for name, project in cases("long", all_views=False):
         if name.startswith("long knn boundary knn"):
             timed(name, project, 0.1)
+    gc.freeze()
 
 
 def rows():

@@ -13,7 +13,7 @@ from hypothesis import given as for_any
 from hypothesis import strategies as st
 
 from engine import fields
-from engine.data import catalogue
+from engine.data import catalogue, tabular
 from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData
 from engine.errors import InputError
@@ -57,7 +57,7 @@ def column(name, rows):
 @st.composite
 def tables(draw):
     rows = draw(st.sampled_from([12, 2, 1, 3, 5, 35]))
-    names = draw(st.sampled_from(["ay", "aby", "abcy", "y", ("actual", "predicted", "score")]))
+    names = draw(st.sampled_from(["aby", "ay", "abcy", "y", ("actual", "predicted", "score")]))
     variables = tuple(draw(column(name, rows)) for name in names)
     return TableData(id="awkward", title="awkward", table=DataTable(variables))
 
@@ -70,6 +70,7 @@ def numbers(kind, span=None):
     return st.one_of(
         between(*(span or (0, 12))),
         between(0, 12),
+        st.integers(0, 2),
         st.sampled_from([kind.low, kind.high, *[None] * bool(kind.optional)]),
     )
 
@@ -121,6 +122,12 @@ def projects(draw, study):
         source = draw(tables())
         note(str(source.table.variables))
         project = project.opened(source)
+        if draw(st.integers(0, 3)) == 3:
+            other = draw(tables()).table
+            note(str(other.variables))
+            project = changed(
+                project, "data.test", tabular.TestTable(id="t", title="t", table=other)
+            )
     elif project.study.uses_data:
         project = changed(project, "data", draw(st.sampled_from([*catalogue.titles()])))
 
@@ -132,6 +139,9 @@ def projects(draw, study):
         project = vary(project, key) if key in adjustable(project) else project
     for key in QUICK.keys() & adjustable(project).keys():
         project = project.changed({key: QUICK[key]})
+    if project.chosen.id == "blank":
+        point = st.tuples(st.integers(0, 3), st.floats(0, 8), st.integers(0, 2))
+        project = changed(project, "data.added", draw(st.lists(point, max_size=6)))
     for _change in range(draw(st.integers(0, 5))):
         project = vary(project, draw(st.sampled_from([*adjustable(project)])))
     return project
@@ -144,6 +154,8 @@ def latest_result(project):
     return draft and draft()
 
 
+# A cubic through numbers as large as 1e50 may miss by more than a float can square.
+@pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize("study", STUDIES)
 @settings(
     max_examples=EXAMPLES or 25, derandomize=not EXAMPLES, suppress_health_check=list(HealthCheck)

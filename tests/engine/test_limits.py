@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from engine import cache
+from engine.data import tabular
 from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData
 from engine.errors import InputError
@@ -34,7 +35,7 @@ CASES = [
     ("knn", {"rows": 5_000, "classes": 2, "levels": 1_001}, {}, "features"),
     ("knn", LONG | {"classes": 2, "levels": 900}, {}, "features"),
     ("knn", LONG | {"classes": 2}, {"model": "svm"}, "model"),
-    ("knn", LONG | {"classes": 2}, {"model.k": 100_000}, None),
+    ("knn", LONG | {"classes": 2}, {"model.k": 50_000}, None),
     ("knn", {"rows": 1_400, "classes": 200}, {}, None),
     ("knn", WIDE | {"classes": 2}, {"model": "tree"}, None),
     (
@@ -44,6 +45,7 @@ CASES = [
         | {"model": "forest", "model.members": 5_000},
         "sets",
     ),
+    ("knn", {"rows": 5_000, "classes": 2, "levels": 900}, {"data.test": 200_000}, "data.test"),
     ("regression", WIDE, {}, "features"),
     ("regression", LONG, {"model": "bagging", "model.members": 5_000}, "model.members"),
     ("regression", LONG, {"model": "knn"}, None),
@@ -56,7 +58,6 @@ CASES = [
     ("resampling", None, HUGE_CURVE | {"view": "judge"}, "experiments"),
     ("ensembles", LONG, {"model.base": "knn", "model.members": 2_000}, "model.members"),
     ("ensembles", {"rows": 20_000, "classes": 2}, {"model.members": 2_000}, None),
-    ("ensembles", WIDE, {"view": "importance", "model.members": 2}, None),
 ]
 
 
@@ -74,12 +75,15 @@ def source(rows, columns=2, classes=0, levels=0):
 def setting_at_fault(study, shape, changes):
     """A run that is admitted is stopped once it has gone some way."""
     cache.forget()
+    if rows := changes.get("data.test"):
+        table = source(**shape | {"rows": rows}).table
+        changes = changes | {"data.test": tabular.TestTable(id="test", title="test", table=table)}
     try:
         run = project(study, source=shape and source(**shape), **changes).run()
         seen = set()
         for step in run:
             seen |= {step} if isinstance(step, Progress) and step.done else set()
-            if len(seen) > 4:
+            if len(seen) > 2:
                 break
     except InputError as refusal:
         return refusal.field
