@@ -46,10 +46,12 @@ class _Standardised:
 
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "_Standardised":
+        from engine.models.linear.design import checked
         from engine.models.terms import Terms
 
         terms = Terms.of(rows, degree, centred=True)
-        columns = terms.columns(rows.x)
+        with np.errstate(over="ignore"):
+            columns = checked(terms.columns(rows.x), _("The predictors"))
         if not columns.size or not np.ptp(columns, axis=0).any():
             raise InputError(_("This model needs a predictor that varies."), "model")
         return cls(

@@ -20,6 +20,7 @@ from engine.errors import InputError
 from engine.progress import Progress
 from engine.project import Project
 from engine.studies import STUDIES
+from tests.support import run, table
 
 EXAMPLES = int(os.environ.get("LEARNSCOPE_EXAMPLES", "0"))
 # A longer run is judged by its latest draft.
@@ -172,3 +173,14 @@ def test_any_settings_give_a_result_or_a_refusal(study, data):
         assert json.loads(project.record(result))["values"]
         for plot in result.plots:
             assert all(-np.inf < axis.low < axis.high < np.inf for axis in (plot.x, plot.y))
+
+
+def test_powers_that_overflow_are_refused():
+    source = table("x,y\n1,1\n2,3\n-1e50,2\n")
+    with pytest.raises(InputError, match="finite numbers"):
+        run("regression", source=source, model="lasso", model__degree=7)
+
+
+def test_a_model_of_counts_gives_way_when_the_data_has_none():
+    counts = Project("resampling").changed({"data": "british_doctors", "model": "poisson"})
+    assert counts.changed({"data": "curve"}).study.model.id == "knn"

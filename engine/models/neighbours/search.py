@@ -149,8 +149,7 @@ class Search:
             kind = self._route(depth)
             route = self.once(kind, partial(kind, space))
             cut = []
-            # With only a few queries at a time, the calls would cost more than the cache saves.
-            for block in blocks(len(waiting), max(BLOCK // depth, min(8 * BLOCK // depth, 32))):
+            for block in blocks(len(waiting), BLOCK // depth):
                 which = waiting[block]
                 distances, points = route.nearest(queries[which], depth)
                 near = Near(distances, points, merged.counts[points] if merged else None)

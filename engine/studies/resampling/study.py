@@ -35,6 +35,13 @@ def _count(label: str, least: int, most: int, slider: tuple[int, int], about: st
     )
 
 
+def _suits(model: Any, data: Source) -> bool:
+    """Only a table can hold counts."""
+    return suits(model, has_classes(data)) and (
+        isinstance(data, TableData) or not model.needs_counts
+    )
+
+
 class Resampling(Study):
     model: Annotated[
         Model, Nested(N_("Model"), _MODELS, help=N_("What is judged."), place=Place.MODEL)
@@ -126,11 +133,7 @@ class Resampling(Study):
 
     def offers(self, data: Source) -> dict[str, Offer]:
         of_classes, plan, judges = has_classes(data), self.plan, self.view == "judge"
-        suited = {
-            name: m.title
-            for name, m in _MODELS.items()
-            if suits(m, of_classes) and (isinstance(data, TableData) or not m.needs_counts)
-        }
+        suited = {name: model.title for name, model in _MODELS.items() if _suits(model, data)}
         measures = scores.measures_for(of_classes)
         measures = {
             k: v for k, v in measures.items() if k in scores.BY_ROW or not plan.is_bootstrap
@@ -171,10 +174,10 @@ class Resampling(Study):
         is_new_data = any(key.startswith("data") for key in changed)
         if is_new_data and not any(key.startswith("model") for key in changed):
             parts = [self.model, *self.model.options().values()]
-            changes |= {} if all(suits(part, of_classes) for part in parts) else {"model": Knn()}
+            changes |= {} if all(_suits(part, data) for part in parts) else {"model": Knn()}
         if is_new_data:
             rows = self._rows(data)
-            changes["rivals"] = [name for name in self.rivals if suits(_MODELS[name], of_classes)]
+            changes["rivals"] = [name for name in self.rivals if _suits(_MODELS[name], data)]
             changes["folds"] = min(10 if "data" in changed else self.folds, max(rows, 2))
         fits_task = self.measure in scores.measures_for(of_classes)
         if not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW):
