@@ -19,6 +19,7 @@ from engine.i18n import _
 
 MOST_CLASSES = 200
 MOST_LEVELS = 1_000
+_MOST_SHARES = 50_000_000  # rows × classes
 MOST_ENCODED_CELLS = 100_000_000
 
 
@@ -119,6 +120,7 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
     if data.test:
         response = Variable(whole.response, train.y, classes or None)
         raw, y, classes = matched(data.test.table, whole.predictors, response)
+        _check_test_size(whole.predictors, len(classes), len(raw))
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
         test = Part(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
         notes += tuple(_test_notes(data.test, test, whole.response))
@@ -144,6 +146,11 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
     if response.levels and len(response.levels) > MOST_CLASSES:
         message = too_many.format(name=response.name, count=response.distinct, most=MOST_CLASSES)
         raise InputError(message, "target")
+    if rows * len(response.levels or ()) > _MOST_SHARES:
+        message = too_many.format(
+            name=response.name, count=response.distinct, most=_MOST_SHARES // rows
+        )
+        raise InputError(message, "target")
     widest = max(predictors, key=lambda predictor: predictor.width)
     most = min(MOST_LEVELS, MOST_ENCODED_CELLS // rows)
     if widest.width > most:
@@ -153,6 +160,17 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
     if rows * sum(predictor.width for predictor in predictors) > MOST_ENCODED_CELLS:
         message = _("With a column for each level, these predictors need over {most:,} cells.")
         raise InputError(message.format(most=MOST_ENCODED_CELLS), "features")
+
+
+def _check_test_size(predictors: Sequence[Predictor], classes: int, rows: int) -> None:
+    columns = sum(predictor.width for predictor in predictors)
+    most = min(MOST_ENCODED_CELLS // columns, _MOST_SHARES // max(classes, 1))
+    if classes > MOST_CLASSES:
+        message = _("With those of the test table, there are more than {most} classes.")
+        raise InputError(message.format(most=MOST_CLASSES), "data.test")
+    if rows > most:
+        message = _("With these predictors and classes, a test table takes at most {most:,} rows.")
+        raise InputError(message.format(most=most), "data.test")
 
 
 def _within(variable: Variable, rows: Ints) -> Variable:

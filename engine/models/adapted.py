@@ -1,5 +1,6 @@
 """Models from scikit-learn, behind one adapter. Each sees standardised, treatment-coded columns."""
 
+import sys
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from engine.i18n import N_, _
 from engine.models.base import (
     ClassificationModel,
     Classifier,
+    Model,
     OneClass,
     Path,
     RegressionModel,
@@ -44,10 +46,12 @@ class _Standardised:
 
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "_Standardised":
+        from engine.models.linear.design import checked
         from engine.models.terms import Terms
 
         terms = Terms.of(rows, degree, centred=True)
-        columns = terms.columns(rows.x)
+        with np.errstate(over="ignore"):
+            columns = checked(terms.columns(rows.x), _("The predictors"))
         if not columns.size or not np.ptp(columns, axis=0).any():
             raise InputError(_("This model needs a predictor that varies."), "model")
         return cls(
@@ -88,18 +92,38 @@ class _Fitted:
         )
 
     def work(self, queries: int) -> int:
-        return queries * (10 if self.model.path.is_shared else len(self.rows) // 2 + 10)
+        return queries * (10 + self.model.work(len(self.rows), *self._widths))
+
+    @property
+    def nbytes(self) -> int:
+        columns, classes = self._widths
+        return 8 * len(self.model.path.ladder) * len(self.rows) * (columns + classes)
+
+    @property
+    def _widths(self) -> tuple[int, int]:
+        return len(self.columns.centre), len(self.rows.classes)
 
     def warnings(self, step: float) -> list[str]:
         gave_up = getattr(self._at(step), "fit_status_", 0)
         return [_("The fit did not converge. A lower cost may help.")] if gave_up else []
 
 
-class _Adapted(ClassificationModel):
+class FromLibrary(Model):
+    @property
+    def is_slow(self) -> bool:
+        """Loading scikit-learn takes a second."""
+        return "sklearn" not in sys.modules
+
+
+class _Adapted(FromLibrary, ClassificationModel):
     needs: ClassVar[str] = N_("This model cannot be fitted to these rows.")
 
     @abstractmethod
     def estimator(self, of_classes: bool) -> Any: ...
+
+    def work(self, rows: int, columns: int, classes: int) -> int:
+        """The rough cost of one prediction, as `work_of` counts it."""
+        return columns * (classes + 1) // 3
 
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Shaped (rows, the classes that occur)."""
@@ -110,16 +134,6 @@ class _Adapted(ClassificationModel):
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
         return _Fitted(self, rows, _Standardised.of(rows))
-
-
-class NaiveBayes(_Adapted):
-    id = "naive-bayes"
-    title = N_("Naive Bayes")
-
-    def estimator(self, of_classes: bool) -> Any:
-        from sklearn.naive_bayes import GaussianNB
-
-        return GaussianNB()
 
 
 class Lda(_Adapted):
@@ -188,6 +202,10 @@ class Svm(_Adapted, RegressionModel):
         ),
     ] = "rbf"
 
+    @property
+    def is_slow(self) -> bool:
+        return True
+
     def remark(self) -> str:
         return traits(self.kernel == "linear", is_lazy=False)
 
@@ -197,6 +215,9 @@ class Svm(_Adapted, RegressionModel):
         return (SVC if of_classes else SVR)(
             C=self.cost, kernel=self.kernel, max_iter=_SVM_ITERATIONS
         )
+
+    def work(self, rows: int, columns: int, classes: int) -> int:
+        return rows * (20 + columns + classes) // 48 + classes**2
 
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""
@@ -245,7 +266,7 @@ def _check_svm_size(rows: Rows) -> None:
         raise InputError(message.format(most=most, rows=len(rows)), "model")
 
 
-class Lasso(RegressionModel):
+class Lasso(FromLibrary, RegressionModel):
     id = "lasso"
     title = N_("Lasso")
     path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), ladder=PENALTY_PATH.ladder[:10])

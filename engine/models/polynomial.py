@@ -29,6 +29,7 @@ class Polynomial(RegressionModel):
         examples=(1, 3, 6, 12),
         ladder=tuple(range(13)),
         larger_is_flexible=True,
+        is_shared=False,
     )
     capabilities = (HasInference, HasCoefficients)
 
@@ -65,7 +66,7 @@ class Polynomial(RegressionModel):
             terms = Terms.of(rows, degree)
             return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
-        return NestedFits(of_degree)
+        return NestedFits(of_degree, nbytes=(rows.x.nbytes + 40 * len(rows)) * (self.degree + 1))
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         return by_leverages(self.fit(rows), steps)

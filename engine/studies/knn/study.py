@@ -14,6 +14,7 @@ from engine.fields import Choice, Flag, Number, Offer, Place, Several
 from engine.i18n import N_, _
 from engine.models import CLASSIFIERS
 from engine.models.base import ClassificationModel
+from engine.models.capabilities import HasNeighbours
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
@@ -94,14 +95,19 @@ class KnnStudy(SceneStudy):
         str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
     ] = "boundary"
 
+    @property
+    def counts_neighbours(self) -> bool:
+        """Whether the model's complexity is a K."""
+        return HasNeighbours in self.model.capabilities
+
     def run(self, data: Source) -> Run:
         if self.view not in self._views(data):
             raise InputError(_("This view is not available for this data."), "view")
-        return Views(self, self._learner(data)).run()
+        return self.stoppable(Views(self, self._learner(data)).run(), data, self.model)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         if not self.rows(data):
-            raise InputError(_("There are no points to learn from yet."))
+            raise InputError(_("There are no points to learn from yet."), "data")
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
         known, classes = ~np.isnan(rows.labels), learner.scene.classes
@@ -125,7 +131,7 @@ class KnnStudy(SceneStudy):
 
     def offers(self, data: Source) -> dict[str, Offer]:
         on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
-        classes = len(data.sample(self.seed).classes) if isinstance(data, Plane) else 0
+        classes = data.classes if isinstance(data, Plane) else 0
         aside = Place.MORE if is_table else None
         offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
         return offers | {
@@ -136,8 +142,8 @@ class KnnStudy(SceneStudy):
             "compare": Offer(hidden=self.view != "compare"),
             "sets": Offer(hidden=self.view != "stability"),
             "shading": Offer(hidden=self.view not in {"boundary", "compare"}, place=aside),
-            "axis": Offer(hidden=self.view == "stability" or not self.model.is_lazy),
-            "test_points": Offer(hidden=not self._is_known(data)),
+            "axis": Offer(hidden=self.view == "stability" or not self.counts_neighbours),
+            "test_points": Offer(hidden=not data.has_population),
             "model.metric": Offer(place=aside),
         }
 
@@ -164,14 +170,11 @@ class KnnStudy(SceneStudy):
             self.model.check(rows)
         return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
 
-    def _is_known(self, data: Source) -> bool:
-        return isinstance(data, Plane) and data.population(self.seed) is not None
-
     def _views(self, data: Source) -> dict[str, str]:
         offered = {
             "boundary": True,
             "compare": self.rows(data) > 0 and bool(self.model.path.field),
-            "stability": self._is_known(data) and self.rows(data) > 0,
+            "stability": data.has_population and self.rows(data) > 0,
             "predictions": isinstance(data, TableData),
         }
         return {view: title for view, title in VIEWS.items() if offered[view]}

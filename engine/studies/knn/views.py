@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.cache import holds
 from engine.i18n import N_, _
-from engine.models.base import Steps, Votes
+from engine.models.base import Steps, Votes, check_work
 from engine.models.capabilities import HasWarnings
 from engine.progress import Run, Stage
 from engine.results import Facet, Layout, Note, Plot, Result, Table, Value
@@ -91,7 +91,7 @@ class Views:
     @property
     def _model_name(self) -> str:
         model = self.settings.model
-        return model.name_at(self._step) if model.is_lazy else model.full_name
+        return model.name_at(self._step) if self.settings.counts_neighbours else model.full_name
 
     def _errors(self, detail: _Detail) -> Stage[Errors]:
         steps = self._all_steps
@@ -128,6 +128,8 @@ class Views:
     def _run_stability(self) -> Run:
         scene = self.scene
         steps = tuple(sorted({*self._window, *self.learner.model.ladder(scene.rows)}))
+        fits = self.settings.sets * self.learner.model.at(steps[-1]).size
+        check_work(fits, scene.training.x.size, "sets")
         for sets in rounds(self.settings.sets):
             study = yield from stability(self.learner, steps, sets)
             errors = yield from self._errors(_FINE if sets == self.settings.sets else _COARSE)
@@ -183,7 +185,7 @@ class Views:
 
     def _curves(self, errors: Errors) -> Plot:
         model = self.learner.model
-        reciprocal = self.settings.axis == "1/k" and model.is_lazy
+        reciprocal = self.settings.axis == "1/k" and self.settings.counts_neighbours
         return plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
 
     def _result(

@@ -1,4 +1,4 @@
-"""Pictures of the splits: which rows train and which test, their scores, and one split's fit."""
+"""Pictures of the splits: which rows train and which test, and their scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,24 +6,17 @@ from itertools import islice
 
 import numpy as np
 
-from engine import boundaries
 from engine.arrays import Ints
-from engine.cache import cached, cached_stage
+from engine.cache import cached
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
 from engine.evaluation.scores import Score
 from engine.evaluation.splits import Plan, Split
-from engine.i18n import _
-from engine.marks import Band, Bars, Ink, Label, Line, Mark, Points, Regions, Rule, Stroke
-from engine.models.base import Model
-from engine.models.capabilities import work_of
-from engine.models.ensembles.committee import ModelVoter
-from engine.progress import Stage
+from engine.i18n import N_, _
+from engine.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
 from engine.results import Axis, Grab, Plot, Press, padded
 from engine.studies.paths import focus_rule
 from engine.studies.scatter import drawn_rows
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, drawn, training_points
 
 MOST_SPLITS = 12
 _MOST_ROWS = 200
@@ -167,11 +160,11 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         Points("scores", shown + 1.0, values[shown], size=7 if total <= 50 else 4, colour=Ink.TEST)
     )
     rules: list[tuple[float, Ink, Stroke, str]] = [
-        (estimate, Ink.TEST, "solid", _("Estimate")),
-        (found.training[0], Ink.TRAIN, "dashed", _("Training")),
+        (estimate, Ink.TEST, "solid", N_("Estimate")),
+        (found.training[0], Ink.TRAIN, "dashed", N_("Training")),
     ]
     marks += [
-        Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=label)
+        Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=_(label))
         for at, ink, stroke, label in rules
         if not np.isnan(at)
     ]
@@ -185,35 +178,4 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         y,
         marks,
         grab=grab,
-    )
-
-
-@cached_stage
-def fit_of(scene: Scene, pool: Pool, model: Model, plan: Plan, chosen: int) -> Stage[Plot]:
-    split, frame = first_splits(pool, plan)[chosen - 1], scene.picture.frame
-    fit = yield from model.fitting(pool.divided(split.train, split.test)[0])
-    voter, rows = ModelVoter(fit, model.complexity, bool(scene.classes)), drawn(scene)
-    if scene.classes:
-        grid = frame.sized(int(np.clip((1e6 / work_of(fit)) ** 0.5, 24, 110)))
-        winner = voter(scene.in_plane(grid.nodes())).reshape(grid.rows, grid.columns)
-        x, y = boundaries.between_labels(grid, winner, len(scene.classes))
-        fitted: list[Mark] = [
-            Regions("regions", grid.x, grid.y, winner, scene.classes),
-            Line("boundary", x, y, width=1),
-        ]
-    else:
-        grid = frame.sized(200, 1)
-        fitted = [Line("fit", grid.x, voter(scene.in_plane(grid.nodes())), colour=Ink.FIT)]
-    tested = scene.picture.points[rows[split.draws[rows] == 0]]
-    rings = Points("tested", *tested.T, size=9, shape="ring", opacity=0.8, label=_("Its test rows"))
-    plot = canvas(
-        scene,
-        "split-fit",
-        _("The fit of split {number}").format(number=chosen),
-        [*fitted, *training_points(scene, 0.7), rings],
-    )
-    return replace(
-        plot,
-        equal_scales=False,
-        caption=_("Other predictors are held typical.") * bool(scene.picture.caption),
     )
