@@ -6,9 +6,9 @@ from pathlib import Path
 
 def main() -> int:
     sys.path.insert(0, str(Path(__file__).parent))
-    from gui.cli import main as command_line
+    from gui.cli import program
 
-    return command_line(sys.argv[1:])
+    return program()
 
 
 if __name__ == "__main__":

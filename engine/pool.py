@@ -61,6 +61,10 @@ def awaited(future: Future[T], progress: Progress) -> Stage[T]:
     return future.result()
 
 
+def is_working() -> bool:
+    return any(not future.done() for future in _unfinished.copy())
+
+
 def wait_until_idle() -> None:
     """Wait for whatever stopped runs have left under way."""
     while running := [future for future in _unfinished.copy() if not future.done()]:

@@ -15,6 +15,15 @@ from engine.i18n import _
 _COMMANDS = {"run": "gui.batch:run", "lesson": "gui.rehearsal:rehearse"}
 
 
+def program() -> int:
+    status = main(sys.argv[1:])
+    # Python would wait for a fit that was stopped but cannot be interrupted. Nothing needs it.
+    if (pool := sys.modules.get("engine.pool")) and pool.is_working():
+        sys.stdout.flush()
+        os._exit(status)
+    return status
+
+
 def main(arguments: Sequence[str]) -> int:
     # Our matrices are small, and more threads only take time from the window.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):

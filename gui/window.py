@@ -165,6 +165,7 @@ class Window(QMainWindow):
         }
         for key, value in remembered.items():
             self.memory.setValue(key, value)
+        self.memory.sync()
         self.hide()
         for worker in self.findChildren(Worker):
             worker.shut_down()

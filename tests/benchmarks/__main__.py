@@ -18,6 +18,7 @@ MODULES = (
     "ensembles",
     "resampling",
     "writing",
+    "sweep",
     "dragging",
     "starting",
 )

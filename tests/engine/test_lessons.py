@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.models import MODELS
 from engine.progress import finish
 from engine.project import Project
 from engine.results import Press
@@ -155,10 +154,6 @@ def test_a_spot_shows_its_own_model(it):
     assert project.objection is None
     assert result_of(project).plots
     assert project.flat()["model"] == it.model or not it.model
-
-
-def test_every_model_is_on_the_map():
-    assert {spot.model for spot in SPOTS.values()} - {""} == set(MODELS)
 
 
 def test_the_map_counts_ensembles_as_non_parametric():

@@ -144,13 +144,18 @@ class Outcome:
     def _predictions_and_noise(self) -> Floats:
         return np.concatenate(self._at_x0, axis=1)[:, : self.count]
 
+    @property
+    def fresh_noise(self) -> Floats:
+        """The noise of each repeat's new observation at x₀."""
+        return self._predictions_and_noise[-1]
+
     def predictions(self, step: float) -> Floats:
         """Each fit's prediction at x₀, for one of the compared steps."""
         return self._predictions_and_noise[self.compared.index(step)]
 
     def at_x0(self, step: float) -> Decomposition:
         predictions = self.predictions(step)
-        losses = (self.truth_at_x0 + self._predictions_and_noise[-1] - predictions) ** 2
+        losses = (self.truth_at_x0 + self.fresh_noise - predictions) ** 2
         return Decomposition(
             test_mse=float(losses.mean()),
             bias_squared=float((predictions.mean() - self.truth_at_x0) ** 2),

@@ -22,6 +22,7 @@ from engine.streams import GENERATORS
 from engine.studies.bias_variance.experiment import Design, outcomes
 from engine.studies.bias_variance.views import VIEWS, Showing
 from engine.studies.paths import path_offers
+from engine.studies.running import stoppable
 from engine.study import SeedSetting, Study, instead
 
 _FARTHEST = 1e9
@@ -117,6 +118,9 @@ class BiasVariance(Study):
     ] = "overview"
 
     def run(self, data: Source) -> Run:
+        return stoppable(self._run(), self.model.is_slow or self.model.size > 1)
+
+    def _run(self) -> Run:
         design = self._design()
         focus = self.model.complexity
         compared = tuple(dict.fromkeys([*self._complexities, focus]))

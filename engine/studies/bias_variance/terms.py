@@ -59,7 +59,7 @@ class Terms:
 
     def _of(self, outcome: Outcome) -> dict[str, tuple[str, Ink, Floats]]:
         noise, mean_fit = (
-            outcome._predictions_and_noise[-1],
+            outcome.fresh_noise,
             self.whole.predictions(self.step).mean(),
         )
         bias = np.full(outcome.count, outcome.truth_at_x0 - mean_fit)

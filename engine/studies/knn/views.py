@@ -166,7 +166,12 @@ class Views:
         ]
         bayes = scene.truth(detail.bayes)
         marks = [*bayes, *training_points(scene, 0.65)]
-        main = canvas(scene, "compare", _("From flexible to smooth"), marks, facets)
+        title = (
+            _("From smooth to flexible")
+            if path.larger_is_flexible
+            else _("From flexible to smooth")
+        )
+        main = canvas(scene, "compare", title, marks, facets)
         compared = tables.compared(path, errors, votes.steps)
         return self._result(errors, [main, self._curves(errors)], [compared])
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from engine.studies.metrics.study import Metrics
 
 OF_SCORES = {"scores": N_("Threshold")}
-OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More"), "averages": N_("Per class")}
+OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More measures"), "averages": N_("Per class")}
 OF_NUMBERS = {"errors": N_("Errors"), "formulas": N_("Formulas")}
 LISTED = {"matrix": measures.FIRST, "more": measures.MORE, "averages": measures.AVERAGES}
 
