@@ -112,7 +112,7 @@ def test_k_beyond_the_first_window_of_cached_votes():
 
 def test_k_above_the_rows_is_refused_with_the_largest_allowed():
     with pytest.raises(InputError, match="largest K allowed is 200"):
-        project("knn", model__k=201).run()
+        run("knn", model__k=201)
 
 
 def test_zero_one_parts_by_hand():

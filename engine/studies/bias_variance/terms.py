@@ -23,7 +23,7 @@ class Terms:
     whole: Outcome
     step: float
 
-    def result(self) -> Result:
+    def result(self, further: list[Value]) -> Result:
         means = {key: float(each.mean()) for key, (_name, _ink, each) in self._terms.items()}
         names = [name for name, _ink, _each in self._terms.values()]
         total = sum(means.values())
@@ -35,7 +35,7 @@ class Terms:
                 Value(f"mean_{key}", name, means[key])
                 for key, name in zip(means, names, strict=True)
             ),
-            Value("repeats", _("Training sets"), self.outcome.count),
+            *further,
         ]
         columns = [
             Column("term", _("Term"), names),

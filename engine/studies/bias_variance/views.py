@@ -1,7 +1,7 @@
 """What each view of the bias–variance study shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Showing:
 
     def result(self) -> Result:
         if self.view == "terms":
-            return Terms(self.outcome, self.whole or self.outcome, self.focus).result()
+            usual = [replace(each, headline=each.key == "repeats") for each in self._values()]
+            return Terms(self.outcome, self.whole or self.outcome, self.focus).result(usual)
         plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
         tables = [self._at_x0(), *([self._over_x()] if self.view == "tradeoff" else [])]
         return Result(self._values(), [plot(plots) for plot in _PLOTS[self.view]], tables)
