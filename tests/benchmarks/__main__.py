@@ -19,6 +19,7 @@ MODULES = (
     "resampling",
     "writing",
     "sweep",
+    "interfaces",
     "dragging",
     "starting",
 )

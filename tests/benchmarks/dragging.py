@@ -69,6 +69,7 @@ def rows():
             yield within(work, ours, "bare pyqtgraph", bare, target)
             window.document.commit(before)
         yield from responsiveness(window)
+        window.hide()  # so that it closes without asking to save
         window.close()
 
 
