@@ -13,15 +13,27 @@ from gui.window import Window
 
 # The first plot comes before anything else is loaded.
 _SETTLING_MS = 600
+_MODULES_IN_A_LIBRARY = 100
+
+
+class _Collector(GarbageCollector):
+    """Collects on the GUI thread. On a worker's, it would destroy discarded plots, and crash."""
+
+    _modules = 0
+
+    def check(self) -> None:
+        # A library's objects last for ever, and walking through them would stall the window.
+        if len(sys.modules) > self._modules + _MODULES_IN_A_LIBRARY:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        super().check()
 
 
 def prepare_interpreter() -> GarbageCollector:
     """Make Python a good host for a window beside a busy worker. Keep the collector alive."""
     # The default of 5 ms lets a worker hold up every step of a repaint.
     sys.setswitchinterval(0.0002)
-    gc.freeze()
-    # A collection on the worker's thread would destroy discarded plots there, and crash.
-    return GarbageCollector(interval=0.25)
+    return _Collector(interval=0.25)
 
 
 def show_window(application: QApplication, file: Path | None) -> int:
