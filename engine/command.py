@@ -37,7 +37,7 @@ def command_for(project: Project, saved: tuple[Path, Project] | None = None) -> 
     if not lines and saved:
         path, held = saved
         tab = ["--study", wanted.study_id] * (held.study_id != wanted.study_id)
-        lines = [_line(_Start([str(path), *tab], held.on(wanted.study_id).changed), wanted)]
+        lines = [_line(_Start([str(path), *tab], held.on(wanted.study_id).changed), project)]
     if not any(lines):
         raise InputError(
             _("This view rests on a table or a pin that no file holds. Save the project first.")

@@ -102,12 +102,11 @@ def _is_same(pinned: Mark, live: Mark | None) -> bool:
 
 
 def _summary(live: Result, pinned: Result, differences: Sequence[Difference]) -> Table:
-    earlier = {value.key: plain(value.value) for value in pinned.values}
+    earlier, now = _quantities(pinned), _quantities(live)
     rows: list[tuple[Cell, ...]] = [
-        (value.label, earlier[value.key], now, _change(earlier[value.key], now))
-        for value in live.values
-        if value.headline and value.key in earlier
-        for now in [plain(value.value)]
+        (name[0], then, value, _change(then, value))
+        for name in now | earlier
+        for then, value in [(earlier.get(name, ""), now.get(name, ""))]
     ]
     rows += [(*each, "") for each in differences]
     labels = {"quantity": "", "pinned": _("Pinned"), "live": _("Live"), "change": _("Change")}
@@ -118,6 +117,16 @@ def _summary(live: Result, pinned: Result, differences: Sequence[Difference]) ->
     return Table("pinned", _("The live result against the pinned one"), columns, _("Pinned"))
 
 
+def _quantities(result: Result) -> dict[tuple[str, Cell], Cell]:
+    """The headline values by label, and by the measure that they are in, if a study names one."""
+    measure = next((value.value for value in result.values if value.key == "measure"), "")
+    return {
+        (value.label, "" if isinstance(value.value, str) else measure): plain(value.value)
+        for value in result.values
+        if value.headline
+    }
+
+
 def _change(earlier: Cell, now: Cell) -> Cell:
     if isinstance(earlier, int | float) and isinstance(now, int | float):
         return now - earlier
@@ -125,7 +134,7 @@ def _change(earlier: Cell, now: Cell) -> Cell:
 
 
 def _is_comparable(live: Table, pinned: Table) -> bool:
-    alike = [c.key for c in live.columns] == [c.key for c in pinned.columns]
+    alike = [c.label for c in live.columns] == [c.label for c in pinned.columns]
     return live.key == pinned.key and alike and 0 < len(live) + len(pinned) <= _MOST_ROWS
 
 

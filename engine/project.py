@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from engine.cache import cached_stage
 from engine.data import catalogue
 from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
-from engine.fields import Attached, Choice, Flag, Kind, Number, Offer, Place
+from engine.fields import Attached, Choice, Flag, Kind, Names, Number, Offer, Place
 from engine.i18n import N_, _
 from engine.pinning import Difference, compared
 from engine.progress import Draft, Progress, Run, Stage, answer
@@ -109,12 +109,19 @@ class Project:
 
     def opened(self, source: Source, replacing: bool = False) -> "Project":
         """With a new source in use. A table whose name is taken gets a number, unless replacing."""
-        if source.id in self.titles() and not replacing:
-            source = source.named(
-                next(n for k in count(2) if (n := f"{source.id} ({k})") not in self.titles())
-            )
+        source = source if replacing else self._renamed(source)
         after = replace(self, source_id=source.id, sources={**self.sources, source.id: source})
         return after._followed(self, {}, {"data"})
+
+    def joined_by(self, other: "Project") -> "Project":
+        """With the user's data that only the other has. A table edited there comes as a copy."""
+        project = self
+        for name, source in other.own_sources().items():
+            held = [getattr(each, "table", None) for each in project.sources.values()]
+            if name not in project.sources or getattr(source, "table", None) not in held:
+                source = project._renamed(source)
+                project = replace(project, sources={**project.sources, source.id: source})
+        return project
 
     def closed(self, name: str) -> "Project":
         """Without one of the user's sources, or any pin that holds it."""
@@ -145,6 +152,13 @@ class Project:
             name: Offer(remark=option.remark()) for name, option in self.study.options().items()
         }
         return offers | {key: offer.over(offers.get(key)) for key, offer in own.items()}
+
+    def shown_settings(self) -> dict[str, str]:
+        """Each setting as its control shows it, with what an automatic one comes to."""
+        offers = self.offers()
+        return {
+            key: _shown(kind, value, offers.get(key, Offer())) for key, kind, value in self.walk()
+        }
 
     def flat(self) -> dict[str, Any]:
         return {key: value for key, kind, value in self.walk() if not isinstance(kind, Attached)}
@@ -190,6 +204,11 @@ class Project:
     def _source_choice(self) -> Choice:
         return Choice(N_("Data"), self.titles(), help=N_("The data in use."), place=Place.DATA)
 
+    def _renamed(self, source: Source) -> Source:
+        names = chain([source.id], (f"{source.id} ({number})" for number in count(2)))
+        name = next(name for name in names if name not in self.titles())
+        return source if name == source.id else source.named(name)
+
     def _source(self, name: str) -> Source:
         return self.sources.get(name) or catalogue.built_in(name)
 
@@ -212,12 +231,12 @@ class Project:
 
     def _differences(self, pin: "Project") -> Iterator[Difference]:
         live = self.bare()
-        earlier = {key: (kind, value) for key, kind, value in pin.walk()}
+        earlier = {key: value for key, _kind, value in pin.walk()}
+        then, now = pin.shown_settings(), live.shown_settings()
         beside_the_point = {"view", *(["data.table"] * (live.source_id != pin.source_id))}
         for key, kind, value in live.walk():
-            if key in earlier and key not in beside_the_point and earlier[key][1] != value:
-                then, now = shown_setting(*earlier[key]), shown_setting(kind, value)
-                yield Difference(_(kind.label), then, now)
+            if key in earlier and key not in beside_the_point and earlier[key] != value:
+                yield Difference(_(kind.label), then[key], now[key])
 
     def _finished(self, draft: Draft, pinned: Result | None) -> Result:
         result = draft()
@@ -237,7 +256,11 @@ class Project:
             source = source.changed({**source.consequences(set(settings)), **settings})
         except InputError as error:
             raise InputError(error.message, project_key(error.field)) from None
-        return replace(project, sources={**self.sources, source.id: source})
+        # People delete a column so as not to hand it on, and a pin would still hold it.
+        pins = {
+            k: p for k, p in self.pins.items() if _width(p.sources.get(source.id)) <= _width(source)
+        }
+        return replace(project, sources={**self.sources, source.id: source}, pins=pins)
 
     def _followed(
         self, before: "Project", own: Mapping[str, Changes], of_data: set[str]
@@ -255,8 +278,10 @@ class Project:
         return replace(self, studies=studies)
 
 
-def shown_setting(kind: Kind, value: Any) -> str:
-    """A setting's value as its control shows it."""
+def _shown(kind: Kind, value: Any, offer: Offer) -> str:
+    if isinstance(kind, Names) and offer.options:
+        value = tuple(name for name in value if name in offer.options)
+    value = value or offer.automatic or value
     if isinstance(kind, Choice):
         return _(kind.options[value])
     if isinstance(kind, Flag):
@@ -268,6 +293,10 @@ def shown_setting(kind: Kind, value: Any) -> str:
             return value.title
         return _("edited") if value.is_edited else _("as opened")
     return kind.text(value)
+
+
+def _width(source: Source | None) -> int:
+    return len(table.variables) if (table := getattr(source, "table", None)) is not None else 0
 
 
 @cached_stage

@@ -56,10 +56,11 @@ def project_for(
 def _start(what: str) -> Project:
     if what in STUDIES:
         return Project(what)
-    if not what.lower().endswith(SUFFIX) and not Path(what).exists():
+    path = Path(what if Path(what).exists() or what.lower().endswith(SUFFIX) else what + SUFFIX)
+    if not path.exists() and path.name != Path(what).name:
         message = _("“{name}” is neither a file nor one of {names}.")
         raise InputError(message.format(name=what, names=", ".join(STUDIES)))
-    return terminal.with_progress(open_project(Path(what)))
+    return terminal.with_progress(open_project(path))
 
 
 def _source(name: str, project: Project, reading: dict[str, Any]) -> Source:

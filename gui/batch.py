@@ -33,7 +33,8 @@ def run(arguments: Sequence[str]) -> int:
         parser.error(_("Name a study: {names}.").format(names=", ".join(STUDIES)))
     if options.format and not options.out:
         parser.error(_("--format needs --out, the folder to write to."))
-    _check_targets(options)
+    if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
+        parser.error(_("--report takes a name that ends in .html or .pdf."))
     formats = _formats(options.format or "png,csv")
     changes = dict(map(_assignment, options.set))
     page, outline = _page(changes, formats), _outline(changes)
@@ -124,20 +125,12 @@ def _outline(changes: dict[str, str]) -> Outline:
         raise error.within("report") from None
 
 
-def _check_targets(options: argparse.Namespace) -> None:
-    """A slip of the hand must not replace a table with a project or a report."""
-    if options.save and options.save.suffix.lower() != SUFFIX and options.save.exists():
-        message = _("--save replaces only files that end in {suffix}, and {name} does not.")
-        raise InputError(message.format(suffix=SUFFIX, name=options.save.name))
-    if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
-        raise InputError(_("--report takes a name that ends in .html or .pdf."))
-
-
 def _save(project: Project, path: Path) -> None:
     from engine.saving.packing import packed
     from gui.export.files import save
 
-    save(path, packed(project))
+    # The window knows a project by its suffix, and a slip of the hand must not replace a table.
+    save(path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}"), packed(project))
 
 
 def _export(

@@ -17,6 +17,7 @@ class Chores(QObject):
     """Runs chores one after another on a worker of their own, so that none replaces another."""
 
     failed = Signal(str)
+    stopped = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -61,6 +62,8 @@ class Chores(QObject):
                 raise report.error
             elif report.state == State.FINISHED:
                 then(report.value)
+            elif report.state == State.STOPPED:
+                self.stopped.emit()
         except InputError as error:
             self.failed.emit(error.message)
         self._start_next()

@@ -1,10 +1,9 @@
 """The project that the window is showing, its history, and its file."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
 from engine.project import Project
 
@@ -22,10 +21,14 @@ class Document(QObject):
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
-        self.history = QUndoStack(self, undoLimit=500)
+        self.histories = QUndoGroup(self)
+        self._own_history, self._lesson_history = (
+            QUndoStack(self.histories, undoLimit=500) for _ in range(2)
+        )
+        self.histories.setActiveStack(self._own_history)
         self.is_held = self.is_modified = False
         self.path: Path | None = None
-        self.saved = project
+        self.saved = self._before_lesson = project
         self.aside: Project | None = None
         """The user's project, while a lesson has the controls."""
         self.session = 0
@@ -33,16 +36,18 @@ class Document(QObject):
         self._gesture = 0
 
     @property
+    def history(self) -> QUndoStack:
+        return self._own_history if self.aside is None else self._lesson_history
+
+    @property
     def work(self) -> Project:
-        """What there is to save. Tables opened or edited in a lesson are the user's work too."""
-        if self.aside is None:
-            return self.project
-        return replace(self.aside, sources={**self.aside.sources, **self.project.own_sources()})
+        """What there is to save. A lesson plays on a copy, of which only new tables are kept."""
+        return self.project if self.aside is None else self.aside.joined_by(self.project)
 
     def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
         self.session += 1
         self.aside, self.path, self.saved = None, path, project if is_saved else Project()
-        self.history.clear()
+        self._begin_history()
         self.replaced.emit()
         self.swap(project)
         self.started.emit()
@@ -53,11 +58,22 @@ class Document(QObject):
         self._compare_with_saved()
         self.standing_changed.emit()
 
-    def put_aside(self) -> None:
+    def put_aside(self) -> Project:
+        """Before each step of a lesson, which starts from the project that this returns."""
+        if self.aside is None:
+            self._before_lesson = self.project
         self.aside = self.work
+        self._begin_history()
+        self.replaced.emit()
+        return self.aside
 
     def take_up(self) -> None:
+        if self.aside is None:
+            return
         work, self.aside = self.work, None
+        self.histories.setActiveStack(self.history)
+        self.replaced.emit()
+        self.swap(self._before_lesson)
         self.commit(work)
 
     def commit(self, project: Project) -> None:
@@ -78,6 +94,10 @@ class Document(QObject):
         self.project = project
         self.changed.emit(project)
         self._compare_with_saved()
+
+    def _begin_history(self) -> None:
+        self.history.clear()
+        self.histories.setActiveStack(self.history)
 
     def _compare_with_saved(self) -> None:
         """Merely turning to another tab leaves nothing to save."""

@@ -57,8 +57,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     _add(menu, _("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def refresh() -> None:
-        project = window.document.project
-        close.setEnabled(project.source_id in project.own_sources())
+        close.setEnabled(window.opening.closable() is not None)
         recent.clear()
         for path in window.saving.recent:
             _add(recent, _literally(path.name), partial(window.opening.open, path))
@@ -68,7 +67,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
 
 
 def _fill_edit(menu: QMenu, window: "Window") -> None:
-    history = window.document.history
+    history = window.document.histories
     undo = history.createUndoAction(menu, _("&Undo"))
     redo = history.createRedoAction(menu, _("&Redo"))
     undo.setShortcuts(_Key.Undo)

@@ -53,9 +53,17 @@ class Opening(QObject):
         else:
             self._load(Origin(path.name, path), open_data, self._remembering(path, self._use))
 
-    def close_table(self) -> None:
+    def closable(self) -> str | None:
+        """The chosen data, if it is the user's own or a bundled table that they have changed."""
         project = self._window.document.project
-        self._window.document.commit(project.closed(project.source_id))
+        name = project.chosen.id
+        is_changed = isinstance(project.chosen, TableData) and name in project.sources
+        is_own = is_changed or name in project.own_sources()
+        return name if is_own and self._window.document.aside is None else None
+
+    def close_table(self) -> None:
+        if name := self.closable():
+            self._window.document.commit(self._window.document.project.closed(name))
 
     def choose_test_table(self) -> None:
         if not isinstance(self._window.document.project.chosen, TableData):

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import at_once
 from engine.project import Project
 from engine.saving import SUFFIX
-from engine.saving.packing import packed
+from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
 from gui.export.dialogs import ask_for_file
 from gui.export.files import save
@@ -30,6 +30,7 @@ class Saving(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
+        self._stamp: tuple[int, int] | None = None
 
     @property
     def recent(self) -> list[Path]:
@@ -46,10 +47,12 @@ class Saving(QObject):
 
     def open(self, path: Path) -> None:
         """The file is read first, so that nobody gives up their work for one that is damaged."""
-        self._window.chores.add(open_project(path), partial(self._use, path.absolute()))
+        self._window.chores.add(
+            open_project(path), partial(self._use, path.absolute(), _stamp(path))
+        )
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self._document.path:
+        if self._document.path and self._may_replace(self._document.path):
             self._write(self._document.path, then)
         else:
             self.save_as(then)
@@ -68,7 +71,7 @@ class Saving(QObject):
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
         """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
-        self._take_typed_text()
+        self._window.take_typed_text()
         if not self._document.is_modified:
             return True
         path = self._document.path
@@ -81,30 +84,45 @@ class Saving(QObject):
             self.save(then=retry)
         return answer == _Button.Discard
 
-    def _take_typed_text(self) -> None:
-        """A field or a cell reports what was typed only when it loses the focus."""
-        if isinstance(field := self._window.focusWidget(), QLineEdit):
-            field.clearFocus()
+    def _may_replace(self, path: Path) -> bool:
+        """Another window, or another person, may have saved it in the meantime."""
+        if _stamp(path) in (self._stamp, None):
+            return True
+        text = _("{name} has changed since you opened or saved it. Replace those changes?")
+        box = message_box(self._window, _("Save the project"), text.format(name=path.name))
+        replace = box.addButton(_("Replace"), QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton(_("Save a Copy…"), QMessageBox.ButtonRole.RejectRole))
+        box.exec()
+        return box.clickedButton() is replace
 
-    def _use(self, path: Path, project: Project) -> None:
+    def _use(self, path: Path, stamp: tuple[int, int] | None, project: Project) -> None:
         # After a save the file may be the one just written, so it is read again.
         if self.may_discard(retry=partial(self.open, path)):
             self._document.start(project, path)
+            self._stamp = stamp
             self.remember(path)
             self._window.say(_("Opened: {title}").format(title=path.name))
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
-        self._take_typed_text()
+        self._window.take_typed_text()
         work, session = self._document.work, self._document.session
 
         def done(_nothing: None) -> None:
             if self._document.session == session:
                 self._document.note_saved(work, path)
+                self._stamp = _stamp(path)
             self.remember(path)
-            tables = ", ".join(_(source.title) for source in work.own_sources().values())
+            tables = ", ".join(tables_in(work))
             message = _("Saved {name}, with {tables} in it.") if tables else _("Saved {name}.")
             self._window.say(message.format(name=path.name, tables=tables))
             if then:
                 then()
 
         self._window.chores.add(at_once(lambda: save(path, packed(work))), done)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except OSError:
+        return None

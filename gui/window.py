@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStatusBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMessageBox, QStatusBar, QTabWidget, QWidget
 
 from engine import cache
 from engine.i18n import _
@@ -50,6 +50,9 @@ class Window(QMainWindow):
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
         self.worker, self.chores = Worker(self), Chores(self)
         self.chores.failed.connect(lambda message: self.banner.say(message))
+        self.chores.stopped.connect(
+            lambda: self.say(_("Stopped. That file was not opened or written."))
+        )
         self.resize(*_USUAL_SIZE)
         if geometry := memory.value("geometry"):
             self.restoreGeometry(geometry)
@@ -88,7 +91,7 @@ class Window(QMainWindow):
     def course(self) -> "Course":
         from gui.teaching.course import Course
 
-        course = Course(self.document, self.chores)
+        course = Course(self.document)
         course.changed.connect(lambda: self.workspace.show_lesson())
         return course
 
@@ -99,6 +102,11 @@ class Window(QMainWindow):
     def say(self, message: str) -> None:
         self.banner.hide()
         self.statusBar().showMessage(message, _MESSAGE_MS)
+
+    def take_typed_text(self) -> None:
+        """A field or a cell reports what was typed only when it loses the focus."""
+        if isinstance(field := self.focusWidget(), QLineEdit):
+            field.clearFocus()
 
     def stop(self) -> None:
         """Stop whatever is running, or else leave presenter mode."""
@@ -151,7 +159,9 @@ class Window(QMainWindow):
             self.opening.open(Path(url.toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.isVisible() and not self.saving.may_discard(retry=self.close):
+        if self.isVisible() and not (
+            self._may_drop_chores() and self.saving.may_discard(retry=self.close)
+        ):
             event.ignore()
             return
         if self.is_presenting:
@@ -170,8 +180,20 @@ class Window(QMainWindow):
         for worker in self.findChildren(Worker):
             worker.shut_down()
 
+    def _may_drop_chores(self) -> bool:
+        if not self.chores.worker.is_busy:
+            return True
+        box = message_box(
+            self, _("Quit Learnscope?"), _("A file is still being opened or written.")
+        )
+        anyway = box.addButton(_("Quit Anyway"), QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.exec()
+        return box.clickedButton() is anyway
+
     def _refurnish(self) -> None:
         """Widgets take their words and sizes when they are built."""
+        self.take_typed_text()
         self.workspace.retire()
         for action in self.actions():
             self.removeAction(action)

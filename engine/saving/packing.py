@@ -13,8 +13,9 @@ from engine.data import catalogue
 from engine.data.book import BookSample
 from engine.data.source import Source
 from engine.data.table import DataTable
-from engine.data.tabular import TableData
+from engine.data.tabular import TableData, TestTable
 from engine.fields import Attached
+from engine.i18n import _
 from engine.project import Project
 from engine.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from engine.studies import STUDIES
@@ -38,6 +39,26 @@ def packed(project: Project) -> bytes:
         for name, values in packer.arrays.values():
             archive.writestr(ZipInfo(name), np.asarray(values, NUMBER).tobytes())
     return content.getvalue()
+
+
+def tables_in(project: Project) -> list[str]:
+    """Names for all the tables that the file holds, so that none is handed on unawares."""
+    names: dict[DataTable, str] = {}
+    for state in (project, *project.pins.values()):
+        for source in state.sources.values():
+            for holder in _holders(source):
+                name = _(holder.title)
+                pinned = _("an earlier {name} in a pin").format(name=name)
+                names.setdefault(holder.table, name if state is project else pinned)
+    return list(names.values())
+
+
+def _holders(source: Source) -> list[TableData | TestTable]:
+    """What holds a table that is not bundled with the program."""
+    if not isinstance(source, TableData):
+        return []
+    is_own = source.id not in catalogue.titles() or source.table.is_edited
+    return [*([source] if is_own else []), *([source.test] if source.test else [])]
 
 
 class _Packer:
@@ -77,11 +98,9 @@ class _Packer:
         entry: dict[str, Any] = {"name": source.id, "settings": settings}
         if isinstance(source, BookSample):
             entry["book"] = {name: self._array(part) for name, part in source.parts().items()}
-        if isinstance(source, TableData):
-            if source.id not in catalogue.titles() or source.table.is_edited:
-                entry["table"] = self._table(source.table)
-            if source.test:
-                entry["test"] = {"name": source.test.id, "table": self._table(source.test.table)}
+        for holder in _holders(source):
+            held = {"name": holder.id, "table": self._table(holder.table)}
+            entry |= held if holder is source else {"test": held}
         return entry
 
     def _table(self, table: DataTable) -> int:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from engine.errors import InputError
 from engine.formatting import readable
 from engine.i18n import _
-from engine.project import Project, shown_setting
+from engine.project import Project
 from engine.results import Cell, Result, plain
 
 
@@ -40,9 +40,7 @@ class Facts:
         if first == "before" and self.before:
             return self.before[rest]
         if first == "set" and rest in self._settings:
-            kind, value = self._settings[rest]
-            shown = shown_setting(kind, value)
-            return Fact(value if type(value) in (int, float) else kind.text(value), shown)
+            return self._settings[rest]
         for each in self.result.values:
             if each.key == name:
                 return Fact(plain(each.value), readable(each.value, each.digits))
@@ -55,8 +53,12 @@ class Facts:
         raise UnknownFact(_("The result has nothing called “{name}”.").format(name=name))
 
     @cached_property
-    def _settings(self) -> dict[str, Any]:
-        return {key: (kind, value) for key, kind, value in self.project.walk()}
+    def _settings(self) -> dict[str, Fact]:
+        shown = self.project.shown_settings()
+        return {
+            key: Fact(value if type(value) in (int, float) else kind.text(value), shown[key])
+            for key, kind, value in self.project.walk()
+        }
 
 
 NAME = r"[A-Za-z][\w.\-]{0,99}"

@@ -1,18 +1,20 @@
 """What goes into a report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 from engine.errors import InputError
 from engine.fields import Flag, Names, Offer, Text
 from engine.formatting import is_text, readable, readable_rows, shortened
 from engine.i18n import N_, _
 from engine.progress import Stage, answer
-from engine.project import Project, shown_setting
+from engine.project import Project
 from engine.results import Plot, Result, Table
 from engine.settings import Settings
 from engine.studies import STUDIES
+
+T = TypeVar("T")
 
 REPORT_FORMATS = {"html": "HTML", "pdf": "PDF"}
 _MOST_ROWS = 60
@@ -58,33 +60,39 @@ class Chapter:
 def chapters(project: Project, outline: Outline) -> Stage[list[Chapter]]:
     written = []
     for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
-        results = []
-        for view in [tab, *(tab.views() if outline.every_view else ())]:
+        views, results = [tab, *(tab.views() if outline.every_view else ())], []
+        for view in views:
             try:
                 results.append((yield from answer(view.run())))
             except InputError as error:
                 raise InputError(f"{_(STUDIES[tab.study_id].title)}: {error}") from None
-        written.append(_chapter(tab, results))
+        written.append(_chapter(views, results))
     return written
 
 
-def _chapter(tab: Project, results: Sequence[Result]) -> Chapter:
-    values = [value for value in results[0].values if value.headline]
-    tables = {table.key: table for result in results for table in result.tables}
-    notes = [note.text for result in results for note in result.notes]
-    credit = getattr(tab.data, "credit", "") if tab.study.uses_data else ""
+def _chapter(views: Sequence[Project], results: Sequence[Result]) -> Chapter:
+    """Where views share a value, a plot or a table, it is taken from the first."""
+    tab = views[0]
+    values = _firsts((v.key, v) for result in results for v in result.values if v.headline)
+    tables = _firsts((table.key, table) for result in results for table in result.tables)
+    notes = _firsts((note.text, note.text) for result in results for note in result.notes)
+    if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
+        notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(
         _(STUDIES[tab.study_id].title),
         [(value.label, readable(value.value, max(value.digits, 4))) for value in values],
-        list(
-            dict.fromkeys(
-                filter(None, [*notes, credit and _("Data: {credit}").format(credit=credit)])
-            )
-        ),
-        list({plot.key: plot for result in results for plot in result.plots}.values()),
-        [_sheet(table) for table in tables.values() if len(table)],
-        _settings(tab.bare()),
+        notes,
+        _firsts((plot.key, plot) for result in results for plot in result.plots),
+        [_sheet(table) for table in tables if len(table)],
+        _firsts(setting for view in views for setting in _settings(view.bare())),
     )
+
+
+def _firsts(keyed: Iterable[tuple[str, T]]) -> list[T]:
+    firsts: dict[str, T] = {}
+    for key, each in keyed:
+        firsts.setdefault(key, each)
+    return list(firsts.values())
 
 
 def _sheet(table: Table) -> Sheet:
@@ -100,14 +108,10 @@ def _sheet(table: Table) -> Sheet:
     )
 
 
-def _settings(tab: Project) -> list[tuple[str, str]]:
-    """Those that bear on the result, with what any automatic ones came to."""
-    offers, listed = tab.offers(), []
-    for key, kind, value in tab.walk():
-        offer = offers.get(key, Offer())
-        if isinstance(kind, Names) and offer.options:
-            value = tuple(name for name in value if name in offer.options)
-        shown = shown_setting(kind, value or offer.automatic or value)
-        if shown and (key == "seed" or not offer.hidden):
-            listed.append((_(kind.label), shortened(shown, _LONGEST_SETTING)))
-    return listed
+def _settings(tab: Project) -> Iterator[tuple[str, tuple[str, str]]]:
+    """The label and the value of those that bear on the result, by key."""
+    offers, texts = tab.offers(), tab.shown_settings()
+    for key, kind, _value in tab.walk():
+        is_hidden = key != "seed" and offers.get(key, Offer()).hidden
+        if (shown := texts[key]) and not is_hidden:
+            yield key, (_(kind.label), shortened(shown, _LONGEST_SETTING))

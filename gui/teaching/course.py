@@ -9,8 +9,8 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.project import Project
 from engine.teaching.lesson import Lesson, Setup, Step, Telling
-from gui.chores import Chores
 from gui.document import Document
+from gui.worker import Job, Report, State, Worker
 
 
 class Course(QObject):
@@ -18,9 +18,11 @@ class Course(QObject):
 
     changed = Signal()
 
-    def __init__(self, document: Document, chores: Chores) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._document, self._chores = document, chores
+        self._document = document
+        self._worker = Worker(self)
+        self._worker.reported.connect(self._receive)
         self.lesson: Lesson | None = None
         self.number = 0
         self.telling: Telling | None = None
@@ -39,7 +41,6 @@ class Course(QObject):
         return self.lesson is None or self.number == len(self.lesson.steps) - 1
 
     def begin(self, lesson: Lesson) -> None:
-        self._document.put_aside()
         self.lesson = lesson
         self._go(0)
 
@@ -65,33 +66,35 @@ class Course(QObject):
     def end(self) -> None:
         if self.lesson:
             self.lesson = None
+            self._worker.stop()
             self._document.take_up()
             self.changed.emit()
 
     def retell(self) -> None:
-        step = self.step
-        work = step.told(self._document.project)
-        self._chores.add(work, partial(self._receive, step), partial(self._receive, step))
+        self._worker.submit(Job(partial(self.step.told, self._document.work), self.step))
 
     def _go(self, number: int) -> None:
         self.number, self.telling, self.problem, self.guess = number, None, "", None
         self.is_revealed = not self.step.hides_something
-        self.retell()
         self._show(self.step.setup.applied)
+        self.retell()
 
-    def _show(self, change: Callable[[Project], Project]) -> None:
+    def _show(self, from_work: Callable[[Project], Project]) -> None:
+        work = self._document.put_aside()
         try:
-            self._document.commit(change(self._document.project))
+            self._document.swap(from_work(work))
         except InputError as error:
             self._note(error)
         self.changed.emit()
 
-    def _receive(self, step: Step, told: Telling | InputError) -> None:
-        if self.lesson and step is self.step:
-            if isinstance(told, InputError):
-                self._note(told)
+    def _receive(self, report: Report) -> None:
+        if self.lesson and report.job.subject is self.step:
+            if report.error:
+                self._note(report.error)
+            elif report.state == State.FINISHED:
+                self.telling = report.value
             else:
-                self.telling = told
+                return
             self.changed.emit()
 
     def _note(self, error: InputError) -> None:

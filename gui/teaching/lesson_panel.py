@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -100,6 +101,18 @@ class LessonPanel(QWidget):
         if chart:
             self.map.figure.show_plot(map_plot(chart))
         self._scroller.verticalScrollBar().setValue(0)
+        stops: list[QWidget] = [
+            self._scroller,
+            self.map,
+            self.spots,
+            *self.choices,
+            self.back_button,
+            self.next_button,
+        ]
+        for first, second in pairwise(stops):
+            QWidget.setTabOrder(first, second)
+        if self.choices:
+            self._scroller.setFocus()
 
     def _mark_choices(self) -> None:
         course, answer = self._course, self._course.step.answer
@@ -132,6 +145,7 @@ class _Choice(QPushButton):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.setObjectName("choice")
+        self.setAutoDefault(True)  # so that Enter picks it
         self.setAccessibleName(text)
         self._sign, words = label(), label(text, wrap=True)
         self._sign.setFixedWidth(scaled(12))

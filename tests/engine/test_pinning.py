@@ -52,6 +52,25 @@ def test_an_edit_is_a_difference():
     assert result_of(edited).notes[0].text == "Pinned → live: Table as opened → edited"
 
 
+@pytest.mark.parametrize(
+    ("study", "change"), [("resampling", {"measure": "auc"}), ("ensembles", {"data": "diabetes"})]
+)
+def test_unlike_quantities_are_never_subtracted(study, change):
+    rows = result_of(pinned(project(study), **change)).json()["tables"]["pinned"]
+    errors = [row for row in rows if row["quantity"].startswith(("Estimate", "Test"))]
+    assert [(row["pinned"] == "", row["change"]) for row in errors] == [(True, ""), (False, "")]
+
+
+def test_an_automatic_setting_is_named():
+    note = result_of(pinned(project("regression", data="auto_mpg"), target="weight")).notes[0]
+    assert "Response mpg → weight" in note.text
+
+
+def test_a_deleted_column_does_not_live_on_in_a_pin():
+    start = project("regression", data="auto_mpg")
+    assert start.pinning(start).changed(edits.delete_column(start.data, "year")).pin is None
+
+
 def test_rows_pair_up():
     rows = result_of(pinned(project("bias-variance"), noise=2)).json()["tables"]["pinned_at_x0"]
     assert [(row["result"], row["complexity"], row["noise_variance"]) for row in rows[:2]] == [

@@ -14,7 +14,7 @@ from engine.data.tabular import TestTable as HeldOut
 from engine.errors import InputError
 from engine.presets import presets
 from engine.progress import finish
-from engine.saving.packing import packed
+from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
 from engine.studies import STUDIES
 from tests.support import project, result_of, table
@@ -107,6 +107,10 @@ def test_neither_a_path_nor_a_closed_table_is_in_the_file(tmp_path):
     assert "scores.csv" in index
     assert "secret" not in index
     assert "marks" not in index
+
+
+def test_every_table_in_the_file_can_be_named():
+    assert tables_in(rich_project()) == ["scores.csv", "test.csv", "an earlier scores.csv in a pin"]
 
 
 def test_version_1_opens_with_the_numbers_that_it_was_saved_with():

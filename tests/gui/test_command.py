@@ -80,5 +80,8 @@ def test_what_no_file_holds_needs_the_saved_project(tmp_path, reproduces):
     assert reproduces(work, (path, work)) == f"learnscope run {path}"
     assert reproduces(work.on("data"), (path, work)).endswith("--study data")
     assert reproduces(work.changed({"model": "ridge"}), (path, work)).endswith("--set model=ridge")
+    elsewhere = work.on("bias-variance").pinning(work)
+    path.write_bytes(packed(elsewhere))
+    assert reproduces(elsewhere, (path, elsewhere)) == f"learnscope run {path}"
     with pytest.raises(InputError, match="Save the project"):
         command_for(work.changed(edits.set_cells(work.data, 0, 0, [["9"]])), (path, work))

@@ -1,3 +1,4 @@
+import itertools
 import json
 import signal
 import subprocess
@@ -6,7 +7,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from engine.progress import finish
+from engine.progress import Progress, finish
 from engine.saving.unpacking import open_project
 from gui.cli import main
 from gui.recovery import Recovery
@@ -97,6 +98,25 @@ def test_a_failed_save_keeps_the_window_open_and_says_why(user, tmp_path):
     assert "Could not write" in user.window.banner.message.text()
 
 
+def test_changes_that_another_window_saved_are_not_replaced_unasked(user, tmp_path):
+    path = tmp_path / "p.learnscope"
+    user.answer(path)
+    user.shortcut("Ctrl+S")
+    assert main(["run", str(path), "--set", "noise=7.25", "--save", str(path)]) == 0
+    user.type("noise", "2")
+    user.answer(press_named("Save a Copy…"), tmp_path / "mine.learnscope")
+    user.shortcut("Ctrl+S")
+    assert [saved(each).study.noise for each in (path, tmp_path / "mine.learnscope")] == [7.25, 2]
+
+
+def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user):
+    user.window.chores.add((Progress(0, 1) for _step in itertools.count()), print)
+    user.answer(press(Button.Cancel))
+    assert not user.window.close()
+    user.shortcut("Esc")
+    assert "not opened or written" in user.window.statusBar().currentMessage()
+
+
 def test_a_damaged_project_costs_no_work(user, tmp_path):
     user.type("noise", "2")
     (tmp_path / "<b>bad.learnscope").write_text("not a zip")
@@ -127,7 +147,10 @@ def test_a_pin_is_set_undone_and_lifted(user):
 def test_the_command_line_saves_and_runs_a_project(tmp_path, capsys):
     (tmp_path / "t.csv").write_text(TABLE)
     data, path = str(tmp_path / "t.csv"), str(tmp_path / "p.learnscope")
-    assert main(["run", "regression", "--data", data, "--save", data]) == 2
+    assert main(["run", "regression", "--data", data, "--save", data]) == 0
+    assert (tmp_path / "t.csv").read_text() == TABLE
+    assert saved(tmp_path / "t.csv.learnscope").source_id == "t.csv"
+    capsys.readouterr()
     assert main(["run", "regression", "--data", data, "--save", path, "--json"]) == 0
     first = json.loads(capsys.readouterr().out)
     (tmp_path / "t.csv").unlink()

@@ -2,11 +2,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
+from engine.data import edits
 from engine.progress import finish
+from engine.project import Project
 from engine.saving.unpacking import open_project
-from engine.teaching.lesson_file import bundled
+from engine.teaching.lesson_file import bundled, lesson_from
 from engine.teaching.prose import Formula
 from gui.window import Window
+from tests.support import table
 
 LESSON = """
 title = "<b>Mine</b>"
@@ -82,6 +85,40 @@ def test_a_lesson_never_touches_the_users_own_work(user, tmp_path):
     assert finish(open_project(tmp_path / "p.learnscope")).study.noise == 2
     user.click(panel.end_button)
     assert (user.settings["noise"], user.window.isWindowModified()) == (2, False)
+
+
+def test_undo_never_brings_a_lessons_settings_into_the_project(user, tmp_path):
+    user.type("noise", "2")
+    panel = begin(user, tmp_path)
+    user.type("model.k", "9")
+    user.shortcut("Ctrl+Z")
+    assert user.settings["model.k"] == 15
+    user.click(panel.end_button)
+    user.shortcut("Ctrl+Z")
+    assert user.window.document.project == Project()
+
+
+def test_a_lesson_plays_on_a_copy_of_the_users_table(user):
+    document, mine = user.window.document, table("a,b,y\n1,5,2\n2,3,3\n3,4,5\n4,1,4\n")
+    document.commit(document.project.on("data").opened(mine))
+    step = "[[step]]\ntab = 'data'\nset = { data = 'table.csv' }\nthen = { target = 'a' }\n"
+    user.window.course.begin(lesson_from("title = 'Mine'\n" + 2 * step))
+    user.shortcut("Alt+Right")
+    user.tab.edit(edits.set_cells(document.project.data, 0, 0, [["9"]]))
+    user.shortcut("Alt+Right")
+    assert document.project.data == mine
+    user.window.course.end()
+    assert document.project.data == mine
+    assert document.project.sources["table.csv (2)"].table.variables[0].values[0] == 9
+
+
+def test_a_choice_is_one_tab_away_and_enter_picks_it(user, qtbot, tmp_path):
+    begin(user, tmp_path)
+    user.window.activateWindow()
+    qtbot.waitUntil(user.window.isActiveWindow)
+    qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
+    qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Return)
+    assert user.window.course.guess == 0
 
 
 def test_a_bundled_lesson_starts_from_the_menu(user):
