@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.i18n import _
 from engine.project import Project
 from engine.settings import Changes
+from engine.studies import STUDIES
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,13 @@ class Preset:
 
 @cache
 def presets(study_id: str) -> dict[str, Preset]:
-    text = (resources.FOLDER / "presets" / f"{study_id}.toml").read_text(encoding="utf-8")
+    """A study without a file has just the one that it opens on."""
+    path = resources.FOLDER / "presets" / f"{study_id}.toml"
+    if not path.exists():
+        return {"default": Preset(STUDIES[study_id].title, {})}
     return {
         name: Preset(entry["title"], entry.get("settings", {}), tuple(entry.get("data", ())))
-        for name, entry in tomllib.loads(text).items()
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
     }
 
 

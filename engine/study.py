@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from engine.arrays import Floats
 from engine.data.source import Source
-from engine.fields import Number, Offer, Place, Seed
+from engine.errors import InputError
+from engine.fields import Choice, Number, Offer, Place, Seed
 from engine.i18n import N_, _
 from engine.progress import Run, Stage
 from engine.results import Note
@@ -40,6 +41,11 @@ HoldoutSetting = Annotated[
 ]
 
 
+def view_choice(views: Mapping[str, str]) -> Choice:
+    """The kind of a study's `view`, from each view's id and title."""
+    return Choice(N_("View"), views, help=N_("Which plots to show."), place=Place.VIEWS)
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """What a model said of some rows, and what was true. `about` names the model and the rows.
@@ -62,7 +68,7 @@ class Study(Settings, ABC):
     uses_data: ClassVar[bool] = True
     example: ClassVar[str] = "mixture"
 
-    view: str = ""
+    view: Annotated[str, view_choice({"plots": N_("Plots")})] = "plots"
 
     @abstractmethod
     def run(self, data: Source) -> Run:
@@ -82,6 +88,25 @@ class Study(Settings, ABC):
     def settled(self, changes: Changes, changed: Collection[str]) -> Self:
         """The settings as they will be after the `changes` that `follow` has found so far."""
         return self.changed({key: raw for key, raw in changes.items() if key not in changed})
+
+    def view_conditions(self, data: Source) -> Mapping[str, bool]:
+        """For each view that needs something of the settings or the data, whether it has that."""
+        return {}
+
+    def views(self, data: Source) -> dict[str, str]:
+        """The views on offer, with their titles."""
+        declared, met = self.kinds()["view"], self.view_conditions(data)
+        assert isinstance(declared, Choice)
+        return {view: title for view, title in declared.options.items() if met.get(view, True)}
+
+    def check_view(self, data: Source) -> None:
+        if self.view not in self.views(data):
+            raise InputError(_("This view is not available for these settings and data."), "view")
+
+    def view_fallback(self, data: Source) -> dict[str, str]:
+        """The change, if any, from a view that is no longer on offer to the first that is."""
+        offered = self.views(data)
+        return {} if self.view in offered else {"view": next(iter(offered))}
 
     def grid(self, data: Source) -> "TableData | None":
         """The table whose cells the tab shows for editing, if any."""

@@ -131,7 +131,9 @@ def facts_of(chosen):
 def gallery(study):
     """The facts of every preset, of the first one in every view, and of the further cases."""
     starts = from_presets(study)
-    return [facts_of(each) for each in (*starts[0].views(), *starts[1:], *CASES[study]())]
+    return [
+        facts_of(each) for each in (*starts[0].views(), *starts[1:], *CASES.get(study, tuple)())
+    ]
 
 
 def told(chosen):
@@ -147,7 +149,7 @@ def in_korean(monkeypatch):
     monkeypatch.setattr("engine.teaching.prose.language", lambda: "ko")
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", [name for name in STUDIES if name in CASES or sections(name)])
 class TestEachStudy:
     def test_every_view_is_explained(self, study):
         views = {facts.project.study.view for facts in gallery(study)}

@@ -62,6 +62,7 @@ def test_rows_pair_up():
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_any_view_can_be_compared_with_another_preset(study):
-    first, *_others, last = presets(study)
+    names = list(presets(study))
+    first, last = names[0], names[-1]
     for view in project(study, first).pinning(project(study, last)).views():
         assert result_of(view).tables[0].key == "pinned"

@@ -29,8 +29,10 @@ def test_it_opens_on_a_finished_example(user):
 @pytest.mark.parametrize("title", TITLES)
 def test_every_view_fits_the_screen_and_every_control_has_a_name(user, title):
     user.open_tab(title)
-    for view in list(user.control("view").buttons):
-        user.choose("view", view)
+    switch = user.tab.form.controls.get("view")
+    for view in list(switch.buttons) if switch else [user.settings["view"]]:
+        if switch:
+            user.choose("view", view)
         assert user.settings["view"] == view
         assert user.window.minimumSizeHint().width() <= 1280
         assert user.window.minimumSizeHint().height() <= 720

@@ -23,7 +23,7 @@ from engine.studies.bias_variance.experiment import Design, outcomes
 from engine.studies.bias_variance.views import VIEWS, Showing
 from engine.studies.paths import path_offers
 from engine.studies.running import stoppable
-from engine.study import SeedSetting, Study, instead
+from engine.study import SeedSetting, Study, instead, view_choice
 
 _FARTHEST = 1e9
 _MOST_POINTS = 200_000_000
@@ -113,9 +113,7 @@ class BiasVariance(Study):
             place=Place.TOOLBAR,
         ),
     ] = 0
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "overview"
+    view: Annotated[str, view_choice(VIEWS)] = "overview"
 
     def run(self, data: Source) -> Run:
         return stoppable(self._run(), self.model.is_slow or self.model.size > 1)

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine.data.source import Source
 from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead
+from engine.fields import HIDDEN, Number, Offer, Place, Playhead
 from engine.i18n import N_, _
 from engine.models import ENSEMBLES
 from engine.models.base import Model, check_suits, suits
@@ -23,7 +22,7 @@ from engine.settings import Changes, Nested
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
 from engine.studies.scenes.study import SceneStudy, has_classes
-from engine.study import Predictions, instead
+from engine.study import Predictions, instead, view_choice
 
 
 class Ensembles(SceneStudy):
@@ -54,13 +53,10 @@ class Ensembles(SceneStudy):
             place=Place.TOOLBAR,
         ),
     ] = 0
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "members"
+    view: Annotated[str, view_choice(VIEWS)] = "members"
 
     def run(self, data: Source) -> Run:
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this model and data."), "view")
+        self.check_view(data)
         run = Views(self, self.scene(data), self._trial(data)).run()
         return self.stoppable(run, data, self.model)
 
@@ -94,6 +90,15 @@ class Ensembles(SceneStudy):
         reason = _("The canvas is blank; add points on the KNN tab.")
         return None if self.can_use(chosen) else instead(reason, _(shown.title))
 
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        is_tested = (
+            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
+        )
+        return {
+            "contest": is_tested and self.model.single is not None,
+            "importance": is_tested,
+        }
+
     def offers(self, data: Source) -> dict[str, Offer]:
         of_classes, offers = has_classes(data), self.scene_offers(data)
 
@@ -115,7 +120,7 @@ class Ensembles(SceneStudy):
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": Offer(hidden=not of_classes),
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.views(data)),
             "shown": Offer(span=(1, self.model.size), hidden=self.view == "contest"),
             "label_noise": Offer(hidden=not of_classes),
             "query": Offer(place=Place.MORE).over(offers["query"]),
@@ -141,22 +146,10 @@ class Ensembles(SceneStudy):
             and any(k.startswith("data") for k in changed)
         ):
             changes |= {"model": Bagging()}
-        settled = self.settled(changes, changed)
-        return changes | ({} if self.view in settled._views(data) else {"view": "members"})
+        return changes | self.settled(changes, changed).view_fallback(data)
 
     def _trial(self, data: Source) -> Trial:
         check_suits(self.model, has_classes(data), "model")
         return Trial(
             self.scene(data).unsliced(), self.model, self.label_noise if has_classes(data) else 0
         )
-
-    def _views(self, data: Source) -> dict[str, str]:
-        is_tested = (
-            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
-        )
-        offered = {
-            "members": True,
-            "contest": is_tested and self.model.single is not None,
-            "importance": is_tested,
-        }
-        return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -25,7 +25,7 @@ from engine.studies.paths import path_offers
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
-from engine.study import Predictions, instead
+from engine.study import Predictions, instead, view_choice
 
 
 class KnnStudy(SceneStudy):
@@ -91,9 +91,7 @@ class KnnStudy(SceneStudy):
             N_("Pointer"), TOOLS, help=N_("What a press on the canvas does."), place=Place.TOOLBAR
         ),
     ] = "probe"
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "boundary"
+    view: Annotated[str, view_choice(VIEWS)] = "boundary"
 
     @property
     def counts_neighbours(self) -> bool:
@@ -101,8 +99,7 @@ class KnnStudy(SceneStudy):
         return HasNeighbours in self.model.capabilities
 
     def run(self, data: Source) -> Run:
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this data."), "view")
+        self.check_view(data)
         return self.stoppable(Views(self, self._learner(data)).run(), data, self.model)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
@@ -129,13 +126,20 @@ class KnnStudy(SceneStudy):
             cure[_("Treat as classes")] = {"data.categorical": (*chosen.categorical, response.name)}
         return instead(reason.format(name=response.name if response else "y"), _(shown.title), cure)
 
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        return {
+            "compare": self.rows(data) > 0 and bool(self.model.path.field),
+            "stability": data.has_population and self.rows(data) > 0,
+            "predictions": isinstance(data, TableData),
+        }
+
     def offers(self, data: Source) -> dict[str, Offer]:
         on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
         classes = data.classes if isinstance(data, Plane) else 0
         aside = Place.MORE if is_table else None
         offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
         return offers | {
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.views(data)),
             "tool": Offer(options=tools_for(classes), hidden=is_table or not on_canvas),
             "query": Offer(hidden=is_table and not on_canvas).over(offers["query"]),
             "show_probe": Offer(hidden=not on_canvas),
@@ -163,18 +167,9 @@ class KnnStudy(SceneStudy):
             changes["compare"] = ()
         settled = self.settled(changes, changed)
         changes |= settled.model.fitted_to(settled.rows(data))
-        return changes | ({} if self.view in settled._views(data) else {"view": "boundary"})
+        return changes | settled.view_fallback(data)
 
     def _learner(self, data: Source) -> Learner:
         if rows := self.rows(data):
             self.model.check(rows)
         return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
-
-    def _views(self, data: Source) -> dict[str, str]:
-        offered = {
-            "boundary": True,
-            "compare": self.rows(data) > 0 and bool(self.model.path.field),
-            "stability": data.has_population and self.rows(data) > 0,
-            "predictions": isinstance(data, TableData),
-        }
-        return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -9,7 +9,7 @@ from engine.i18n import N_, _
 from engine.studies import STUDIES
 from engine.studies.metrics import measures, views
 from engine.studies.metrics.boards import MOST_WRITTEN
-from engine.study import SeedSetting, Study
+from engine.study import SeedSetting, Study, view_choice
 
 LENDERS = {name: entry.lends for name, entry in STUDIES.items() if entry.lends}
 _SOURCES = {
@@ -138,12 +138,6 @@ class MetricsSettings(Study):
         ),
     ] = "sensitivity"
     seed: SeedSetting = 1
-    view: Annotated[
-        str,
-        Choice(
-            N_("View"),
-            views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS,
-            help=N_("Which plots to show."),
-            place=Place.VIEWS,
-        ),
-    ] = "matrix"
+    view: Annotated[str, view_choice(views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS)] = (
+        "matrix"
+    )

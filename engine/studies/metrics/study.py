@@ -54,8 +54,19 @@ class Metrics(MetricsSettings):
         actions = {_(title): {"source": name} for name, title in list(LENDERS.items())[:2]}
         return instead(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
+    def views(self, data: Source) -> dict[str, str]:
+        columns = self._columns(data)
+        if self.source == "numbers" or (columns and columns.are_numeric):
+            return views.OF_NUMBERS
+        if isinstance(data, Borrowed) and not data.study.predicts_classes(data.data):
+            return views.OF_NUMBERS
+        if self.lender():
+            return views.OF_LABELS | views.OF_SCORES
+        has_scores = self.source == "scores" or (columns and columns.score)
+        return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
+
     def offers(self, data: Source) -> dict[str, Offer]:
-        offered, columns = self._views(data), self._columns(data)
+        offered, columns = self.views(data), self._columns(data)
         judges_classes, simulated = "matrix" in offered, self.source in {"scores", "numbers"}
         is_typed = self.source == "matrix"
         shown_if = {
@@ -106,7 +117,7 @@ class Metrics(MetricsSettings):
             changes["source"] = "columns"
         changes |= self._resized(changed)
         changes = {key: raw for key, raw in changes.items() if key not in changed}
-        offered = self.changed(changes)._views(data)
+        offered = self.changed(changes).views(data)
         is_other = {"source", *_COLUMNS} & {*changed, *changes} and "matrix" not in changed
         if is_other:
             changes |= {"threshold": None, "prevalence": None, "moved": ()}
@@ -165,17 +176,6 @@ class Metrics(MetricsSettings):
         if self.source != "columns" or not isinstance(data, TableData):
             return None
         return evidence.find_columns(data, self.actual, self.predicted, self.score)
-
-    def _views(self, data: Source) -> dict[str, str]:
-        columns = self._columns(data)
-        if self.source == "numbers" or (columns and columns.are_numeric):
-            return views.OF_NUMBERS
-        if isinstance(data, Borrowed) and not data.study.predicts_classes(data.data):
-            return views.OF_NUMBERS
-        if self.lender():
-            return views.OF_LABELS | views.OF_SCORES
-        has_scores = self.source == "scores" or (columns and columns.score)
-        return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
 
     def _usual_prevalence(self) -> float | None:
         if self.source == "scores":

@@ -26,7 +26,7 @@ from engine.studies.regression.editing import TOOLS
 from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.tabular import TableStudy
-from engine.study import HoldoutSetting, Predictions, SeedSetting
+from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
 
 _RECASTING = {
     "data",
@@ -100,14 +100,11 @@ class Regression(TableStudy):
             N_("Pointer"), TOOLS, help=N_("What a press on the plot does."), place=Place.TOOLBAR
         ),
     ] = "move"
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "fit"
+    view: Annotated[str, view_choice(VIEWS)] = "fit"
 
     def run(self, data: Source) -> Run:
         assert isinstance(data, TableData)
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this model and data."), "view")
+        self.check_view(data)
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
         return stoppable(run(self, data), is_heavy(data, self.model, splits=bool(self.holdout)))
@@ -145,6 +142,17 @@ class Regression(TableStudy):
         tools = self._tools(data)
         return self.tool if self.tool in tools else next(iter(tools), "")
 
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        assert isinstance(data, TableData)
+        model = self.model
+        return {
+            "tree": HasNodes in model.capabilities,
+            "path": HasPenalty in model.capabilities,
+            "effects": len(data.predictors) > 1 and not model.models_cells,
+            "compare": HasInference in model.capabilities and bool(model.path.field),
+            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
+        }
+
     def offers(self, data: Source) -> dict[str, Offer]:
         assert isinstance(data, TableData)
         model, names = self.model, [each.name for each in data.predictors]
@@ -158,7 +166,7 @@ class Regression(TableStudy):
         return {
             **path_offers(model, training_rows(data, self.holdout)),
             "model": Offer(options=suited),
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.views(data)),
             "tool": Offer(options=self._tools(data), automatic=self.tool_for(data)),
             "line": Offer(hidden=self.tool_for(data) != "line"),
             "residuals": Offer(hidden=not is_curve or has_classes),
@@ -201,18 +209,7 @@ class Regression(TableStudy):
             changes["node"] = 0
         if not is_own_choice or "model" in changed:
             changes |= settled.model.fitted_to(training_rows(data, self.holdout))
-        return changes | ({} if self.view in settled._views(data) else {"view": "fit"})
-
-    def _views(self, data: TableData) -> dict[str, str]:
-        model = self.model
-        offered = {
-            "tree": HasNodes in model.capabilities,
-            "path": HasPenalty in model.capabilities,
-            "effects": len(data.predictors) > 1 and not model.models_cells,
-            "compare": HasInference in model.capabilities and bool(model.path.field),
-            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
-        }
-        return {view: title for view, title in VIEWS.items() if offered.get(view, True)}
+        return changes | settled.view_fallback(data)
 
     def _tools(self, data: TableData) -> dict[str, str]:
         if (

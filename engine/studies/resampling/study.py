@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from engine.data.problem import usable_rows
 from engine.data.source import Source
 from engine.data.tabular import TableData
-from engine.errors import InputError
 from engine.evaluation import scores
 from engine.evaluation.splits import METHODS, Plan
 from engine.fields import HIDDEN, Choice, Names, Number, Offer, Place
@@ -23,7 +22,7 @@ from engine.studies.resampling.pools import whole_scene
 from engine.studies.resampling.views import VIEWS, Views
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.study import has_classes
-from engine.study import Predictions, SeedSetting, Study, instead
+from engine.study import Predictions, SeedSetting, Study, instead, view_choice
 
 _MODELS = {name: model for name, model in MODELS.items() if not model.models_cells}
 _MEASURES = {"auto": N_("Automatic"), **scores.OF_CLASSES, **scores.OF_NUMBERS}
@@ -103,15 +102,10 @@ class Resampling(Study):
         ),
     ] = 1
     seed: SeedSetting = 1
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "estimate"
+    view: Annotated[str, view_choice(VIEWS)] = "estimate"
 
     def run(self, data: Source) -> Run:
-        if self.view not in self._views(data):
-            raise InputError(
-                _("This view is not available for this model, method and data."), "view"
-            )
+        self.check_view(data)
         heavy = (
             is_heavy(data, self.model, splits=self.method != "loo" and not self.plan.is_bootstrap)
             or self.view == "compare"
@@ -130,6 +124,15 @@ class Resampling(Study):
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas has too few points; add some on the KNN tab.")
         return None if self.can_use(chosen) else instead(reason, _(shown.title))
+
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        has_path, is_plain = bool(self.model.path.field), not self.plan.is_bootstrap
+        return {
+            "choose": has_path,
+            "nested": has_path and is_plain,
+            "learning": is_plain and self.method != "loo",
+            "judge": data.has_population,
+        }
 
     def offers(self, data: Source) -> dict[str, Offer]:
         of_classes, plan, judges = has_classes(data), self.plan, self.view == "judge"
@@ -165,7 +168,7 @@ class Resampling(Study):
                 options=suited, automatic=self.rivals_on(data), hidden=self.view != "compare"
             ),
             "measure": Offer(options=measures, automatic=next(iter(measures)), hidden=judges),
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.views(data)),
             "data.test": HIDDEN,
         }
 
@@ -186,7 +189,7 @@ class Resampling(Study):
         if {"data", "model"} & {*changed} and isinstance(settled.model, Knn):
             changes["model.standardize"] = isinstance(data, TableData)
         changes |= settled.model.fitted_to(settled.plan.fewest_training(self._rows(data)))
-        return changes | ({} if self.view in settled._views(data) else {"view": "estimate"})
+        return changes | settled.view_fallback(data)
 
     @property
     def plan(self) -> Plan:
@@ -202,13 +205,3 @@ class Resampling(Study):
     def rivals_on(self, data: Source) -> tuple[str, ...]:
         usual = ("knn", "tree", "forest", "logistic" if has_classes(data) else "linear")
         return self.rivals or tuple(name for name in usual if name != self.model.id)
-
-    def _views(self, data: Source) -> dict[str, str]:
-        has_path, is_plain = bool(self.model.path.field), not self.plan.is_bootstrap
-        offered = {
-            "choose": has_path,
-            "nested": has_path and is_plain,
-            "learning": is_plain and self.method != "loo",
-            "judge": data.has_population,
-        }
-        return {view: title for view, title in VIEWS.items() if offered.get(view, True)}
