@@ -11,14 +11,7 @@ from engine.arrays import Floats, Ints
 from engine.data.rows import Rows
 from engine.fields import Choice, Flag, Number, Place
 from engine.i18n import N_, _
-from engine.models.base import (
-    ClassificationModel,
-    Curves,
-    Path,
-    RegressionModel,
-    Steps,
-    Votes,
-)
+from engine.models.base import ClassificationModel, Curves, Path, RegressionModel, Steps, Votes
 from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.models.neighbours.search import Search
 from engine.models.neighbours.space import METRICS, NORMS, Space
@@ -221,7 +214,8 @@ class _Windows:
         means = np.empty((len(self.steps), *queries.shape))
         for step, k in enumerate(map(int, self.steps)):
             handovers = (self.x[:, :-k] + self.x[:, k:]) / 2
-            runs = (totals[:, k:] - totals[:, :-k]) / k + level
+            # A single neighbour's value is taken as it is, since the totals would round it.
+            runs = self.y if k == 1 else (totals[:, k:] - totals[:, :-k]) / k + level
             for index, points in enumerate(queries):
                 means[step, index] = runs[index][handovers[index].searchsorted(points)]
         return means

@@ -125,3 +125,7 @@ def test_impossible_settings_are_refused_before_any_work(changes, field, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         next(project("bias-variance", **changes).run())
     assert refusal.value.field == field
+
+
+def test_one_neighbour_has_no_training_error_at_all():
+    assert run("bias-variance", model="knn", model__k=1, repeats=5)["values"]["training_mse"] == 0

@@ -54,6 +54,13 @@ def test_every_view_has_titled_plots_with_usable_axes(study):
                 assert len({(type(mark), mark.key) for mark in panel.marks}) == len(panel.marks)
 
 
+@pytest.mark.parametrize("study", ["knn", "resampling", "ensembles"])
+def test_legends_name_the_classes_of_a_simulation_alike(study):
+    plots = result_of(Project(study)).plots
+    labels = {mark.label for plot in plots for panel in plot.panels for mark in panel.marks}
+    assert labels & {"0", "1", "Class 0", "Class 1"} == {"Class 0", "Class 1"}
+
+
 def extremes():
     for study in STUDIES:
         for key, kind, _ in Project(study).walk():

@@ -228,3 +228,11 @@ def test_refusals_name_their_field(changes, field, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         run("ensembles", **changes)
     assert refusal.value.field == field
+
+
+def test_the_player_gives_the_importance_of_the_members_so_far():
+    def importance(**changes):
+        return run("ensembles", view="importance", **changes)["tables"]["importance"]
+
+    assert importance(model__members=9, shown=2) == importance(model__members=2)
+    assert importance(model__members=9, shown=2) != importance(model__members=9)

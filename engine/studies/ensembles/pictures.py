@@ -152,7 +152,7 @@ def _points(
     labels, size = trial.rows.y[rows], 0.8 * point_size(len(rows))
     groups: list[tuple[Ink | int, str, Bools]] = [(Ink.DATA, "", kept)]
     if scene.classes:
-        groups = [(k, name, kept & (labels == k)) for k, name in enumerate(picture.class_labels)]
+        groups = [(k, name, kept & (labels == k)) for k, name in enumerate(scene.class_labels)]
     return [
         Points(
             f"rows {colour}",

@@ -69,7 +69,7 @@ def contest(trial: Trial, rivals: Mapping[str, Growth]) -> Plot:
 
 @cached
 def votes(trial: Trial, ballot: Ballot) -> Plot:
-    x, classes = np.arange(1.0, len(ballot.own) + 1), trial.scene.classes
+    x, classes = np.arange(1.0, len(ballot.own) + 1), trial.scene.class_labels
     marks: list[Mark] = []
     if classes:
         for label in np.flatnonzero(ballot.shares.max(axis=0) > 0).tolist():

@@ -31,9 +31,7 @@ from engine.studies.scenes.canvas import canvas
 def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
     drawn = drawn_rows(*rows.points.T)
     points, size = rows.points[drawn], point_size(len(drawn))
-    marks = class_points(
-        points, winner[drawn], scene.picture.class_labels, size, rows.numbers[drawn]
-    )
+    marks = class_points(points, winner[drawn], scene.class_labels, size, rows.numbers[drawn])
     if (wrong := ~np.isnan(rows.labels[drawn]) & (rows.labels[drawn] != winner[drawn])).any():
         x, y = points[wrong].T
         numbers = rows.numbers[drawn][wrong]

@@ -72,11 +72,13 @@ def _about_splits(pool: Pool, plan: Plan) -> list[str]:
     return [*plan.notes(pool.rows), *unseen_levels(pool, plan.splits(pool.rows))]
 
 
-def show(setup: Setup, chosen: int, fit: Plot, found: Estimate) -> Result:
+def show(
+    setup: Setup, class_labels: tuple[str, ...], chosen: int, fit: Plot, found: Estimate
+) -> Result:
     pool, plan = setup.pool, setup.plan
     total = plan.count(len(pool))
     plots = [
-        splitting.diagram(pool, plan, chosen),
+        splitting.diagram(pool, plan, class_labels, chosen),
         splitting.scores(found, setup.score, total, chosen),
         fit,
     ]

@@ -28,8 +28,8 @@ def first_splits(pool: Pool, plan: Plan) -> list[Split]:
 
 
 @cached
-def _diagram(pool: Pool, plan: Plan) -> Plot:
-    splits, classes = first_splits(pool, plan), pool.rows.classes
+def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
+    splits = first_splits(pool, plan)
     draws = np.array([split.draws for split in splits])
     # Rows stand in the order in which they are first tested, so that folds look like blocks.
     first_test = np.where((draws == 0).any(axis=0), (draws == 0).argmax(axis=0), len(splits))
@@ -110,8 +110,8 @@ def _diagram(pool: Pool, plan: Plan) -> Plot:
     )
 
 
-def diagram(pool: Pool, plan: Plan, chosen: int) -> Plot:
-    plot = _diagram(pool, plan)
+def diagram(pool: Pool, plan: Plan, class_labels: tuple[str, ...], chosen: int) -> Plot:
+    plot = _diagram(pool, plan, class_labels)
     edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
     return replace(
         plot, marks=[*plot.marks, Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True)]

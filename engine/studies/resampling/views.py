@@ -89,7 +89,7 @@ class Views:
         check(*asked)
         chosen = min(self.settings.split, plan.count(len(pool)))
         fit = SplitFit(whole_scene(self.data, plan.seed), pool, model, plan, chosen)
-        show = partial(estimate_view.show, setup, chosen)
+        show = partial(estimate_view.show, setup, fit.scene.class_labels, chosen)
 
         def drafts() -> Run:
             rough = partial(show, (yield from fit.first_plot()))

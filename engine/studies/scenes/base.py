@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.population import Grid, Population
-from engine.data.rows import Predictor, Rows
+from engine.data.rows import Rows
 from engine.data.sizes import shape_of
 from engine.data.source import Source
 from engine.marks import Mark
@@ -62,7 +62,6 @@ class Picture:
     y: Axis
     points: Floats
     numbers: Ints | None
-    class_labels: Sequence[str]
     caption: str
     equal_scales: bool
 
@@ -102,11 +101,6 @@ class Scene(ABC):
     @property
     @abstractmethod
     def picture(self) -> Picture: ...
-
-    @property
-    @abstractmethod
-    def predictors(self) -> Sequence[Predictor]:
-        """What a probe's values stand for."""
 
     @property
     @abstractmethod
@@ -162,3 +156,8 @@ class Scene(ABC):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.training.classes
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        """The classes as a legend names them."""
+        return self.classes

@@ -48,5 +48,5 @@ def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
             Points("rows", *picture.points[rows].T, size=size - 1.5, colour=Ink.DATA, rows=numbers)
         ]
     return class_points(
-        picture.points[rows], scene.training.y[rows], picture.class_labels, size, numbers
+        picture.points[rows], scene.training.y[rows], scene.class_labels, size, numbers
     )

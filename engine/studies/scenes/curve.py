@@ -28,10 +28,6 @@ class CurveScene(Scene):
         return self.data.size
 
     @property
-    def predictors(self) -> Sequence[Predictor]:
-        return _PREDICTORS
-
-    @property
     def tested_on(self) -> str:
         return _("the population")
 
@@ -45,9 +41,7 @@ class CurveScene(Scene):
     def picture(self) -> Picture:
         rows = self.training
         x, y = Axis("x", *padded(self.data.span, 0.01)), Axis("y", *padded(rows.y))
-        return Picture(
-            _(self.data.title), x, y, np.column_stack([rows.x, rows.y]), None, (), "", False
-        )
+        return Picture(_(self.data.title), x, y, np.column_stack([rows.x, rows.y]), None, "", False)
 
     def in_plane(self, points: Floats) -> Floats:
         return points[:, :1]

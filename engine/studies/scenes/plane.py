@@ -43,8 +43,8 @@ class PlaneScene(Scene):
         return self.sample.population
 
     @property
-    def predictors(self) -> Sequence[Predictor]:
-        return PREDICTORS
+    def class_labels(self) -> tuple[str, ...]:
+        return tuple(_("Class {name}").format(name=name) for name in self.classes)
 
     @property
     def tested_on(self) -> str:
@@ -78,7 +78,6 @@ class PlaneScene(Scene):
             Axis(PREDICTORS[1].name, frame.bottom, frame.top),
             self.sample.x,
             numbers=None,
-            class_labels=[_("Class {name}").format(name=name) for name in self.classes],
             caption=held if self.irrelevant else "",
             equal_scales=True,
         )

@@ -78,9 +78,7 @@ class TableScene(Scene):
         ]
         caption = _("Held fixed: {values}.").format(values=some(held, 3)) if held else ""
         points = self._project(train)
-        return Picture(
-            _(self.data.title), x, y, points, train.numbers + 1, self.classes, caption, False
-        )
+        return Picture(_(self.data.title), x, y, points, train.numbers + 1, caption, False)
 
     def in_plane(self, points: Floats) -> Floats:
         raw = np.tile(self._held, (len(points), 1))
