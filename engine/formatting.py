@@ -1,7 +1,7 @@
 """Numbers as people read them, on screen, in a terminal and on a page."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,19 @@ def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
     return f"{cell + 0.0:.{decimals}f}"
 
 
+def with_minus(number: str) -> str:
+    """A number's text with true minus signs, as a formula or an axis sets it."""
+    return number.replace("-", "−")
+
+
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def listing(names: Sequence[object], most: int = 12, total: int | None = None) -> str:
+    """A list for a message, cut short if it is long. `names` may be the first of a `total`."""
+    shown, more = ", ".join(map(str, names[:most])), (total or len(names)) - most
+    return _("{names} and {count:,} more").format(names=shown, count=more) if more > 0 else shown
 
 
 def column_format(column: Column) -> Callable[[Any], str]:

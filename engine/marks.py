@@ -71,6 +71,11 @@ def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return joined[0].ravel(), joined[1].ravel()
 
 
+def segments(x0: Floats, y0: Floats, x1: Floats, y1: Floats) -> tuple[Floats, Floats]:
+    """One broken line of straight pieces, each from (x0, y0) to (x1, y1)."""
+    return strands(np.column_stack([x0, x1]), np.column_stack([y0, y1]))
+
+
 @dataclass(frozen=True, eq=False)
 class Points(Mark):
     """`auto` is a dot, or the shape of the class that the colour names.

@@ -1,7 +1,7 @@
 """Immutable, validated groups of settings, addressed by dotted keys such as `model.k`."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -137,6 +137,11 @@ class Nested(Kind):
             return (current if is_same else picked).changed(under(name, changes))
         except InputError as error:
             raise error.within(name) from None
+
+
+def touches(name: str, keys: Iterable[str]) -> bool:
+    """Whether any of the keys is `name`, or below it."""
+    return any(key.partition(".")[0] == name for key in keys)
 
 
 def under(name: str, changes: Changes) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
-from engine.arrays import Floats
+import numpy as np
+
+from engine.arrays import Floats, Ints
 from engine.data.source import Source
 from engine.errors import InputError
 from engine.fields import Choice, Number, Offer, Place, Seed
@@ -60,6 +62,21 @@ class Predictions:
     scores: Floats | None = None
     positive: int | None = None
     """Set where the scores are those of this class alone."""
+
+    @classmethod
+    def where_known(
+        cls,
+        model: str,
+        rows: str,
+        actual: Floats,
+        predicted: Floats | Ints,
+        classes: tuple[str, ...] = (),
+        scores: Floats | None = None,
+    ) -> Self:
+        """From the names of the model and the rows, without the rows whose `actual` is NaN."""
+        about, known = _("{model}, on {rows}").format(model=model, rows=rows), ~np.isnan(actual)
+        scores = None if scores is None else scores[:, known]
+        return cls(about, actual[known], predicted[known].astype(float), classes, scores)
 
 
 class Study(Settings, ABC):

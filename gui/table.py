@@ -7,28 +7,9 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import (
-    QItemSelectionModel,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import (
-    QFont,
-    QKeyEvent,
-    QKeySequence,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-)
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFrame,
-    QHeaderView,
-    QMenu,
-    QTabBar,
-    QTableView,
-    QToolButton,
-)
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QHeaderView, QMenu, QTabBar, QTableView
 
 from engine.arrays import Ints
 from engine.i18n import _
@@ -36,7 +17,7 @@ from engine.results import Table
 from gui.lettering import lettered
 from gui.table_model import CellPainter, TableModel
 from gui.theme import GAP, font, scaled
-from gui.widgets import ElidedLabel, column, icon_button, row
+from gui.widgets import ElidedLabel, column, menu_button, row
 
 ROW_HEIGHT = 22
 _WIDEST = 280
@@ -183,9 +164,7 @@ class TableCard(QFrame):
         self.menu = QMenu(self)
         self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("table"))
         self.menu.addAction(_("Copy Table"), lambda: self.export_requested.emit("copy"))
-        export_button = icon_button("export", _("Export the table"))
-        export_button.setMenu(self.menu)
-        export_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        export_button = menu_button("export", _("Export the table"), self.menu)
 
         heading = row(self.title, self.switch, export_button)
         heading.setStretch(0, 1)

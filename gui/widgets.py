@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -110,6 +111,13 @@ def icon_button(name: str, title: str, action: Callable[[], object] | None = Non
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if action:
         button.clicked.connect(lambda: action())
+    return button
+
+
+def menu_button(name: str, title: str, menu: QMenu) -> QToolButton:
+    button = icon_button(name, title)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return button
 
 

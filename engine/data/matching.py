@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.rows import Predictor
-from engine.data.table import DataTable, Variable, number_in, some
+from engine.data.table import DataTable, Variable, number_in
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import _
 
 _FARTHEST = 1e100
@@ -20,7 +21,7 @@ def matched(
     columns = [table.find(predictor.name) for predictor in predictors]
     if absent := [p.name for p, column in zip(predictors, columns, strict=True) if column is None]:
         message = _("The test table lacks these predictors: {names}.")
-        raise InputError(message.format(names=some(absent)), "data.test")
+        raise InputError(message.format(names=listing(absent)), "data.test")
     raw = np.column_stack([_like(p, c) for p, c in zip(predictors, columns, strict=True) if c])
     actual, classes = table.find(response.name), response.levels
     if actual is None:
@@ -30,7 +31,8 @@ def matched(
         if len(classes) - response.distinct >= max(actual.distinct, 1):
             message = _("No value of “{name}” in the test table is one of its classes: {classes}.")
             raise InputError(
-                message.format(name=response.name, classes=some(response.levels or ())), "data.test"
+                message.format(name=response.name, classes=listing(response.levels or ())),
+                "data.test",
             )
     return raw, _like(Predictor(response.name, classes), actual), classes or ()
 
@@ -49,7 +51,7 @@ def typed_row(predictors: Sequence[Predictor], texts: Sequence[str], defaults: F
     """One text for each predictor, in order. An empty one takes the default."""
     if texts and len(texts) != len(predictors):
         message = _("Give one value for each of: {names}.")
-        raise InputError(message.format(names=some([p.name for p in predictors])), "query")
+        raise InputError(message.format(names=listing([p.name for p in predictors])), "query")
     row = np.array(defaults, dtype=float)
     for place, (predictor, text) in enumerate(zip(predictors, texts, strict=False)):
         if text:
@@ -76,4 +78,4 @@ def _unfit(predictor: Predictor, text: str) -> str:
     if predictor.levels is None:
         return _("“{name}” takes a number, not “{text}”.").format(name=predictor.name, text=text)
     message = _("The model never saw “{text}” as “{name}”. It knows: {levels}.")
-    return message.format(text=text, name=predictor.name, levels=some(predictor.levels))
+    return message.format(text=text, name=predictor.name, levels=listing(predictor.levels))

@@ -11,13 +11,13 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.cache import cached
 from engine.data.matching import matched
-from engine.data.rows import Predictor, Rows, encode
-from engine.data.table import DataTable, Variable, some
+from engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
+from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData, TestTable
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import _
 
-MOST_CLASSES = 200
 MOST_LEVELS = 1_000
 _MOST_SHARES = 50_000_000  # rows × classes
 MOST_ENCODED_CELLS = 100_000_000
@@ -137,7 +137,9 @@ def _check(data: TableData, rows: int) -> None:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
         gaps = [each.name for each in (data.response, *data.predictors) if each.missing]
-        message = _("No row is complete. Values are missing in: {names}.").format(names=some(gaps))
+        message = _("No row is complete. Values are missing in: {names}.").format(
+            names=listing(gaps)
+        )
         raise InputError(message if gaps else _("The table has no rows."), "features")
 
 
@@ -195,14 +197,14 @@ def _notes(data: TableData, rows: int) -> list[str]:
             f"{name} ({_(why)})" for name, why in data.unusable.items() if name != data.target
         ]
         if left_out:
-            notes.append(_("Not used as predictors: {names}.").format(names=some(left_out)))
+            notes.append(_("Not used as predictors: {names}.").format(names=listing(left_out)))
     if dropped := len(data.table) - rows:
         message = _("Dropped for missing values: {dropped:,} of {rows:,} rows.")
         notes.append(message.format(dropped=dropped, rows=len(data.table)))
     if data.missing == "impute" and (
         gaps := [each.name for each in data.predictors if each.missing]
     ):
-        notes.append(_("Imputed from the training rows: {names}.").format(names=some(gaps)))
+        notes.append(_("Imputed from the training rows: {names}.").format(names=listing(gaps)))
     return notes
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Ints
-from engine.data.table import DataTable, Variable, some
+from engine.data.table import DataTable, Variable
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import N_, _
 
 _INDEX_NAME = re.compile(
@@ -52,17 +53,18 @@ def could_be_classes(variable: Variable) -> bool:
     return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
 
 
-def find_positive(classes: Sequence[str], counts: Ints, wanted: str = "") -> int:
+def find_positive(classes: Sequence[str], labels: Ints, wanted: str = "") -> int:
     """The class named `wanted`, or else the one that reads as positive, or else the rarest."""
     folded = [name.casefold() for name in classes]
     if wanted in classes:
         return classes.index(wanted)
     if wanted and wanted.casefold() not in folded:
         message = _("“{name}” is not one of the classes: {classes}.")
-        raise InputError(message.format(name=wanted, classes=some(classes)), "positive")
+        raise InputError(message.format(name=wanted, classes=listing(classes)), "positive")
     reads_so = (
         folded.index(word) for word in (wanted.casefold(), *_POSITIVE_WORDS) if word in folded
     )
+    counts = np.bincount(labels, minlength=len(classes))
     # A class with no rows is not the rare one that is looked for. Of equally rare ones the last
     # is taken, as R takes the second level.
     rarest = int(np.argmin(np.where(counts, counts, counts.sum() + 1)[::-1]))

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 
+MOST_CLASSES = 200
+"""Models keep a label in one byte."""
+
 
 @dataclass(frozen=True)
 class Predictor:

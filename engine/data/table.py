@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import _
 
 
@@ -142,13 +143,4 @@ class DataTable:
         if variable := self.find(name):
             return variable
         message = _("There is no column “{name}”. There are: {names}.")
-        raise InputError(message.format(name=name, names=some(list(self.by_name))), field)
-
-
-def some(names: Sequence[str], most: int = 12) -> str:
-    """A list for a message, cut short if it is long."""
-    if len(names) <= most:
-        return ", ".join(names)
-    return _("{names} and {count:,} more").format(
-        names=", ".join(names[:most]), count=len(names) - most
-    )
+        raise InputError(message.format(name=name, names=listing(list(self.by_name))), field)

@@ -61,6 +61,14 @@ class Ranking:
         travelled = self.tp / self.tp[-1] + self.fp / self.fp[-1]
         return np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_VERTICES)))
 
+    def roc_at(self, steps: Ints) -> Floats:
+        """1 − specificity and sensitivity, shaped (2, steps)."""
+        return np.array([self.fp[steps] / self.fp[-1], self.tp[steps] / self.tp[-1]])
+
+    def precision_recall_at(self, steps: Ints) -> Floats:
+        """Recall and precision, shaped (2, steps)."""
+        return np.array([self.tp[steps] / self.tp[-1], self.precision[steps]])
+
     def step_at(self, threshold: float) -> int:
         return len(self.thresholds) - 1 - int(np.searchsorted(self.thresholds[::-1], threshold))
 

@@ -23,6 +23,7 @@ from engine.models.base import (
     Regressor,
     Steps,
     Votes,
+    softmax,
     traits,
 )
 from engine.models.capabilities import Coefficients, HasCoefficients, HasPenalty
@@ -223,8 +224,7 @@ class Svm(_Adapted, RegressionModel):
         """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""
         margins = estimator.decision_function(z)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(margins, axis=1)
 
     def fit_classes(self, rows: Rows) -> Classifier:
         _check_svm_size(rows)

@@ -88,6 +88,10 @@ class Model(Option, ABC):
     def at(self, complexity: float) -> Self:
         return self.changed({self.path.field: complexity}) if self.path.field else self
 
+    def within(self, rows: int) -> Self:
+        """No more complex than this many training rows support."""
+        return self.at(min(self.complexity, self.most(rows)))
+
     def name_at(self, step: float) -> str:
         return _(self.path.naming).format(f"{step:g}") if self.path.field else _(self.title)
 
@@ -230,6 +234,12 @@ class Votes:
         of_all = np.zeros((classes, *shares.shape[1:]))
         of_all[labels] = shares
         return cls(of_all.argmax(axis=0).astype(np.uint8), of_all)
+
+
+def softmax(logs: Floats, axis: int = 0) -> Floats:
+    """Shares that sum to 1 along the axis, from their logarithms up to a constant."""
+    odds = np.exp(logs - logs.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)
 
 
 class Classifier(Protocol):

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.data.table import some
+from engine.formatting import listing
 from engine.i18n import _
 from engine.models.base import Steps, Votes
 from engine.models.capabilities import Coefficients, Inference
@@ -52,7 +52,7 @@ class LinearFit:
         return found
 
     def _named(self, chosen: Bools) -> str:
-        return some(list(compress(self.names, chosen)), 6)
+        return listing(list(compress(self.names, chosen)), 6)
 
 
 @dataclass(frozen=True, eq=False)

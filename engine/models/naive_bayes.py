@@ -10,7 +10,7 @@ from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.i18n import N_, _
 from engine.models.adapted import FromLibrary
-from engine.models.base import ClassificationModel, Classifier, OneClass, Steps, Votes
+from engine.models.base import ClassificationModel, Classifier, OneClass, Steps, Votes, softmax
 
 
 class NaiveBayes(FromLibrary, ClassificationModel):
@@ -69,8 +69,7 @@ class _Fit:
         else:
             z = (x[:, self.measured] - self.centre) / self.scale
             logs += self.normal.predict_joint_log_proba(z).T
-        odds = np.exp(logs - logs.max(axis=0))
-        return Votes.of((odds / odds.sum(axis=0))[:, None], self.labels, self.classes)
+        return Votes.of(softmax(logs)[:, None], self.labels, self.classes)
 
     def work(self, queries: int) -> int:
         return queries * (10 + len(self.measured) * self.classes // 2)

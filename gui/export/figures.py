@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from engine.results import Plot
 from gui.export.page import Page
-from gui.export.relay import DPI, Relay
+from gui.export.relay import DPI, Relay, set_resolution
 from gui.plot.figure import Figure
 from gui.theme import DARK, LIGHT
 
@@ -35,8 +35,7 @@ def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:
 def figure_image(plot: Plot, page: Page) -> QImage:
     image = QImage(*page.pixels(), QImage.Format.Format_RGB32)
     _paint(plot, page, image)
-    image.setDotsPerMeterX(round(page.dpi / 0.0254))
-    image.setDotsPerMeterY(round(page.dpi / 0.0254))
+    set_resolution(image, page.dpi)
     return image
 
 

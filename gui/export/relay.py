@@ -24,13 +24,17 @@ DPI = 96
 """Figures are laid out in pixels of this size, whatever their final resolution."""
 
 
+def set_resolution(image: QImage, dpi: int) -> None:
+    image.setDotsPerMeterX(round(dpi / 0.0254))
+    image.setDotsPerMeterY(round(dpi / 0.0254))
+
+
 class Relay(QPaintDevice):
     def __init__(self, target: QPainter, size: QSize) -> None:
         super().__init__()
         self._engine = _Engine(target)
         self._model = QImage(size, QImage.Format.Format_Mono)
-        self._model.setDotsPerMeterX(round(DPI / 0.0254))
-        self._model.setDotsPerMeterY(round(DPI / 0.0254))
+        set_resolution(self._model, DPI)
 
     def paintEngine(self) -> QPaintEngine:
         return self._engine

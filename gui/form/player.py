@@ -36,8 +36,7 @@ class Player(Control):
         self._name(self.slider)
         self.slider.moved.connect(self._jump)
         self.slider.stepped.connect(lambda by: self._jump(max((self._shown or self._last) + by, 1)))
-        self.slider.sliderPressed.connect(lambda: self.held.emit(True))
-        self.slider.sliderReleased.connect(lambda: self.held.emit(False))
+        self.slider.held.connect(self.held)
         self._lay_out(
             row(self.next_button, self.play_button, self.slider, self.all_button, gap=GAP - 2)
         )

@@ -49,6 +49,7 @@ class Slider(QSlider):
     """Moves over values that read well, and steps by one unit with the arrow keys."""
 
     moved = Signal(object)
+    held = Signal(bool)
     stepped = Signal(int)
 
     def __init__(self, kind: Number) -> None:
@@ -58,6 +59,8 @@ class Slider(QSlider):
         self._kind = kind
         self.low, self.high = kind.slider or (kind.low, kind.high)
         self.actionTriggered.connect(self._act)
+        self.sliderPressed.connect(lambda: self.held.emit(True))
+        self.sliderReleased.connect(lambda: self.held.emit(False))
 
     def unit(self, near: float) -> float:
         if self._kind.whole or self.high <= self.low:
@@ -114,8 +117,7 @@ class NumberControl(Control):
         self._name(self.slider)
         self.slider.moved.connect(self.edited)
         self.slider.stepped.connect(self._step)
-        self.slider.sliderPressed.connect(lambda: self.held.emit(True))
-        self.slider.sliderReleased.connect(lambda: self.held.emit(False))
+        self.slider.held.connect(self.held)
         self._lay_out(self._line, self.slider)
 
     def show_value(self, value: float | None, offer: Offer) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
-from engine.formatting import shortened
+from engine.formatting import shortened, with_minus
 from engine.results import Axis
 from gui.lettering import lettered
 from gui.theme import Theme
@@ -70,8 +70,8 @@ def labelled(
 def _number(value: float) -> str:
     rounded = float(f"{value:.12g}")
     if rounded and not 1e-4 <= abs(rounded) < 1e7:
-        return np.format_float_scientific(rounded, trim="-", exp_digits=1).replace("-", "−")
-    return f"{rounded:.12g}".replace("-", "−")
+        return with_minus(np.format_float_scientific(rounded, trim="-", exp_digits=1))
+    return with_minus(f"{rounded:.12g}")
 
 
 class Ruler:

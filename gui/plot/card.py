@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QToolButton
+from PySide6.QtWidgets import QFrame, QMenu
 
 from engine.i18n import _
 from engine.results import Plot
 from gui.plot.view import PlotView
 from gui.theme import Theme, icon
-from gui.widgets import column, icon_button, row
+from gui.widgets import column, icon_button, menu_button, row
 
 
 class PlotCard(QFrame):
@@ -27,13 +27,13 @@ class PlotCard(QFrame):
         self.maximise_button = icon_button(
             "maximise", _("Maximise or restore"), self.maximised.emit
         )
-        export_button = icon_button("export", _("Export the plot"))
+        self.menu = QMenu(self)
+        export_button = menu_button("export", _("Export the plot"), self.menu)
         buttons = row(None, self.reset_button, self.maximise_button, export_button, gap=0, margin=3)
         self.view.setLayout(column(buttons, None))
         self.reset_button.hide()
         self.view.figure.zoomed.connect(self.reset_button.setVisible)
 
-        self.menu = QMenu(self)
         commands = {
             "figure": _("Export Figure…"),
             "copy": _("Copy Figure"),
@@ -41,8 +41,7 @@ class PlotCard(QFrame):
         }
         for command, title in commands.items():
             self.menu.addAction(title, partial(self.export_requested.emit, command))
-        export_button.setMenu(self.menu)
-        export_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(lambda at: self.menu.popup(self.mapToGlobal(at)))
 

@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from engine.errors import InputError
-from engine.models.cart import FULL_DEPTH, grow, load_kernels, loaded, presort
+from engine.models.cart import FULL_DEPTH, grow, load_kernels, presort
 from engine.models.cart.splitting import grow_nodes
 from engine.models.cart.tree import descend
 
@@ -257,7 +257,7 @@ def test_memory_does_not_grow_with_classes():
 
 def test_any_kind_of_array_uses_one_compiled_kernel():
     load_kernels()
-    assert loaded()
+    assert grow_nodes.signatures
     x, y = sample(2)
     frozen = x.copy()
     frozen.setflags(write=False)

@@ -10,8 +10,7 @@ from engine.data.reading.options import ReadOptions
 from engine.data.reading.outcome import NoDataFrame, Reading, no_data
 from engine.data.reading.variables import Column
 from engine.data.table import Variable
-from engine.errors import InputError
-from engine.i18n import _
+from engine.errors import InputError, cannot_open
 from engine.progress import Progress, Stage, finish
 
 __all__ = [
@@ -42,7 +41,7 @@ def load_bytes(path: Path) -> bytes:
         reason = error.strerror or str(error)
     except InputError as error:
         reason = error.message
-    raise InputError(_("Cannot open {name}. {reason}").format(name=path.name, reason=reason))
+    raise cannot_open(path.name, reason)
 
 
 def read_table(

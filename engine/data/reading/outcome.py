@@ -9,6 +9,7 @@ from engine.arrays import Bools
 from engine.data.reading.options import ReadOptions
 from engine.data.table import DataTable
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import _
 
 _MOST_LISTED = 8
@@ -32,21 +33,15 @@ def no_data() -> InputError:
     return InputError(_("The table is empty: it has no rows of data."))
 
 
-def listed(items: Sequence[object], total: int | None = None) -> str:
-    shown = ", ".join(str(item) for item in items[:_MOST_LISTED])
-    more = (total or len(items)) - _MOST_LISTED
-    return _("{items} and {more:,} more").format(items=shown, more=more) if more > 0 else shown
-
-
 def quoted(texts: Sequence[str]) -> str:
     shown = [f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts[:_MOST_LISTED]]
-    return listed(shown, len(texts))
+    return listing(shown, _MOST_LISTED, len(texts))
 
 
 def rows_named(chosen: Bools) -> str:
     rows = np.flatnonzero(chosen) + 1
     template = _("row {rows}") if len(rows) == 1 else _("rows {rows}")
-    return template.format(rows=listed(rows[:_MOST_LISTED].tolist(), len(rows)))
+    return template.format(rows=listing(rows[:_MOST_LISTED].tolist(), _MOST_LISTED, len(rows)))
 
 
 def sheet_notes(name: str, names: tuple[str, ...]) -> list[str]:

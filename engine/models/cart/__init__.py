@@ -3,18 +3,8 @@
 This package imports Numba, so import it only when a tree is needed.
 """
 
-from engine.models.cart.growing import MAX_CLASSES, Presorted, grow, presort
-from engine.models.cart.loading import load_kernels, loaded
+from engine.models.cart.growing import grow, presort
+from engine.models.cart.loading import load_kernels
 from engine.models.cart.tree import FULL_DEPTH, BareTree, Tree
 
-__all__ = [
-    "FULL_DEPTH",
-    "MAX_CLASSES",
-    "BareTree",
-    "Presorted",
-    "Tree",
-    "grow",
-    "load_kernels",
-    "loaded",
-    "presort",
-]
+__all__ = ["FULL_DEPTH", "BareTree", "Tree", "grow", "load_kernels", "presort"]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.data.rows import MOST_CLASSES
 from engine.errors import InputError
 from engine.i18n import _
 from engine.jit import kernel
 from engine.models.cart.splitting import NODE, RANK, ROW, TALLY, grow_nodes
 from engine.models.cart.tree import FULL_DEPTH, Tree, kernel_input, require_finite
 
-MAX_CLASSES = 200
-MAX_RESPONSE = 1e150
+_LARGEST_RESPONSE = 1e150
 """Beyond this a squared error would overflow."""
 
 
@@ -98,14 +98,14 @@ def grow(
 
 
 def _check_response(y: Floats, classes: int) -> None:
-    if not 0 <= classes <= MAX_CLASSES:
-        raise InputError(_("A tree takes at most {limit} classes.").format(limit=MAX_CLASSES))
+    if not 0 <= classes <= MOST_CLASSES:
+        raise InputError(_("A tree takes at most {limit} classes.").format(limit=MOST_CLASSES))
     lowest, highest = y.min(), y.max()
     if classes and not 0 <= lowest <= highest <= classes - 1:
         raise InputError(_("Class labels must run from 0 to {last}.").format(last=classes - 1))
-    if not -MAX_RESPONSE <= lowest <= highest <= MAX_RESPONSE:
+    if not -_LARGEST_RESPONSE <= lowest <= highest <= _LARGEST_RESPONSE:
         raise InputError(
-            _("A tree needs a finite response within ±{limit:g}.").format(limit=MAX_RESPONSE)
+            _("A tree needs a finite response within ±{limit:g}.").format(limit=_LARGEST_RESPONSE)
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
-from engine.models.base import Steps, Votes
+from engine.models.base import Steps, Votes, softmax
 from engine.models.capabilities import work_of
 
 if TYPE_CHECKING:
@@ -116,8 +116,7 @@ class Tally:
             return self._scores / np.where(self.weights > 0, self.weights, np.nan)
         if not self._rule.classes:
             return self._scores.copy()
-        odds = np.exp(self._scores - self._scores.max(axis=0))
-        return odds / odds.sum(axis=0)
+        return softmax(self._scores)
 
 
 @dataclass(frozen=True, eq=False)

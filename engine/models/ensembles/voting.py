@@ -74,7 +74,7 @@ class Vote(Ensemble, RegressionModel):
         for model, weight in zip(
             self._models(has_classes), self.weights or [1.0] * self.size, strict=True
         ):
-            model = model.at(min(model.complexity, model.most(len(rows))))
+            model = model.within(len(rows))
             check_member(model, rows, "model.voters")
             voter = yield from voter_of(model, rows, self.voting == "soft")
             output = (yield from outputs(voter, rows.x, rows)) if is_measured else None

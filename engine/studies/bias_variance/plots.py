@@ -20,6 +20,7 @@ from engine.studies.paths import (
     path_axis,
     picks_step,
 )
+from engine.studies.scatter import drag_decimals
 
 _MOST_DOTS = 150
 
@@ -230,7 +231,7 @@ class Plots:
 
     def _grab_x0(self, press: Press) -> Drag | None:
         low, high = self._design.x_min, self._design.x_max
-        decimals = 3 - int(np.floor(np.log10(high - low)))
+        decimals = drag_decimals(high - low)
 
         def drag(to: Press) -> dict[str, float]:
             return {"x0": min(max(round(to.x, decimals), low), high)}

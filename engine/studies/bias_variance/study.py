@@ -9,7 +9,7 @@ import numpy as np
 from engine.data.curve import FunctionSetting, NoiseSetting
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.fields import Choice, Number, Offer, Place, Playhead, Several
+from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead, Several
 from engine.formula import formula
 from engine.i18n import N_, _
 from engine.models import REGRESSORS
@@ -139,8 +139,8 @@ class BiasVariance(Study):
             **path_offers(self.model, self.n),
             "complexities": Offer(hidden=not self.model.path.field),
             # On one predictor every distance and every scale give the same neighbours.
-            "model.metric": Offer(hidden=True),
-            "model.standardize": Offer(hidden=True),
+            "model.metric": HIDDEN,
+            "model.standardize": HIDDEN,
         }
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:

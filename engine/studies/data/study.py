@@ -6,16 +6,17 @@ from typing import Annotated
 
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
-from engine.data.table import Variable, some
+from engine.data.table import Variable
 from engine.data.tabular import TableData
 from engine.fields import Choice, Name, Offer, Place
+from engine.formatting import listing
 from engine.i18n import N_, _
 from engine.progress import Progress, Run
 from engine.results import Layout, Note, Result, Value
 from engine.settings import Changes
 from engine.studies.data import plots, summary
 from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import TableStudy
+from engine.studies.tabular import TableStudy, treat_as_classes
 
 
 class DataStudy(TableStudy):
@@ -100,12 +101,12 @@ class DataStudy(TableStudy):
 def _notes(data: TableData) -> list[Note]:
     notes = [Note(text) for text in data.table.notes]
     if data.unusable and not data.features and len(data.table):
-        left_out = some([f"{name} ({_(why)})" for name, why in data.unusable.items()])
+        left_out = listing([f"{name} ({_(why)})" for name, why in data.unusable.items()])
         notes.append(Note(_("Not used by default: {names}.").format(names=left_out)))
     if could_be_classes(data.response):
         text = _("The response “{name}” has a few whole values, and is taken as a number.")
-        cure = {"data.categorical": (*data.categorical, data.response.name)}
-        notes.append(Note(text.format(name=data.response.name), {_("Treat as classes"): cure}))
+        name = data.response.name
+        notes.append(Note(text.format(name=name), treat_as_classes(data, name)))
     if data.origin and data.origin.applicable:
         notes.append(Note(data.origin.described(), {_("Preview and change…"): "reread"}))
     if data.credit:

@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.cache import cached
 from engine.data.edits import roles_of
-from engine.data.table import Variable, some
+from engine.data.table import Variable
 from engine.data.tabular import TableData
+from engine.formatting import listing
 from engine.i18n import _
 from engine.results import Cell, Column, Table
 
@@ -25,7 +26,7 @@ class Summary(NamedTuple):
 @cached
 def of(variable: Variable) -> Summary:
     if variable.levels is not None:
-        return Summary(levels=f"{variable.distinct:,}: {some(variable.levels, 5)}")
+        return Summary(levels=f"{variable.distinct:,}: {listing(variable.levels, 5)}")
     values = variable.values[~np.isnan(variable.values)]
     if not len(values):
         return Summary(None, None, None, None)

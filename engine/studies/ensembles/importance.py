@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.cache import cached_stage
 from engine.errors import InputError
 from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Rule, strands
+from engine.marks import Bars, Ink, Line, Rule, segments
 from engine.models.ensembles.committee import Output, Tally, TreeVoter, mean_loss
 from engine.models.predicting import outputs
 from engine.pool import gathered
@@ -75,7 +75,7 @@ def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
     ]
     table = Table("importance", _("Over {count} shuffles").format(count=_SHUFFLES), columns)
     means, spreads = means[:_MOST_DRAWN], spreads[:_MOST_DRAWN]
-    places, ends = np.arange(float(len(means))), np.column_stack([means - spreads, means + spreads])
+    places, low, high = np.arange(float(len(means))), means - spreads, means + spreads
     marks = [
         Bars(
             "means",
@@ -89,7 +89,7 @@ def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
         ),
         Line(
             "spreads",
-            *strands(ends, np.column_stack([places, places])),
+            *segments(low, places, high, places),
             width=1.5,
             label=_("± 1 SD"),
         ),
@@ -104,6 +104,5 @@ def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
         ticks=tuple(zip(places, names, strict=False)),
     )
     title = _("Permutation importance, on held-out rows")
-    return Plot(
-        "importance", title, Axis(measure, *padded(np.append(ends, 0))), y, marks, numbers=table
-    ), table
+    x = Axis(measure, *padded([*low, *high, 0]))
+    return Plot("importance", title, x, y, marks, numbers=table), table

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import boundaries
 from engine.arrays import Bools, Floats
 from engine.cache import cached
 from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Regions, Rule
+from engine.marks import Ink, Line, Mark, Points, Rule
 from engine.models.ensembles.base import Lesson
 from engine.models.ensembles.committee import Member, Output, own_prediction
 from engine.results import Axis, Facet, Grab, Plot
@@ -18,7 +17,7 @@ from engine.studies.ensembles.film import Film
 from engine.studies.ensembles.growth import Trial
 from engine.studies.scatter import point_size
 from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, drawn
+from engine.studies.scenes.canvas import canvas, class_regions, drawn
 
 _MOST_RINGS = 150
 
@@ -76,8 +75,7 @@ class Step:
         grid, frame, classes = self.film.grid, frames[self.place], self.scene.classes
         if not classes:
             return [Line("fit", grid.x, frame[0], colour=Ink.FIT, label=_("Fit"))]
-        x, y = boundaries.between_labels(grid, frame, len(classes))
-        return [Regions("regions", grid.x, grid.y, frame, classes), Line("boundary", x, y, width=1)]
+        return class_regions(self.scene, grid, frame)
 
     def _taught(self) -> list[Mark]:
         scene, lesson, rows = self.scene, self.lesson, drawn(self.scene)

@@ -1,6 +1,7 @@
 """The settings of the Ensembles study."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -18,7 +19,7 @@ from engine.models.ensembles.voting import usual_voters
 from engine.models.predicting import outputs
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
 from engine.studies.scenes.study import SceneStudy, has_classes
@@ -65,23 +66,17 @@ class Ensembles(SceneStudy):
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         trial = self._trial(data)
-        committee, unseen, rows = (
-            (yield from grown(trial)).committee,
-            self.scene(data).unseen(),
-            trial.rows,
-        )
+        committee = (yield from grown(trial)).committee
+        rows, unseen = trial.rows, self.scene(data).unseen()
         x, y = (unseen.x, unseen.labels) if unseen else (rows.x, rows.y)
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        about = _("{model}, on {rows}").format(
-            model=self.model.full_name, rows=unseen.about if unseen else _("its training rows")
-        )
+        about = unseen.about if unseen else _("its training rows")
+        lent = partial(Predictions.where_known, self.model.full_name, about, y)
         if not len(y):
-            return Predictions(about, y, y)
-        if not rows.classes:
-            numbers = yield from outputs(ModelVoter(committee, self.shown, False), x, rows)
-            return Predictions(about, y, numbers)
-        shares = yield from outputs(ModelVoter(committee, self.shown, True, is_soft=True), x, rows)
-        return Predictions(about, y, shares.argmax(axis=0).astype(float), rows.classes, shares)
+            return lent(y)
+        voter = ModelVoter(committee, self.shown, bool(rows.classes), is_soft=True)
+        output = yield from outputs(voter, x, rows)
+        return lent(output.argmax(axis=0), rows.classes, output) if rows.classes else lent(output)
 
     def can_use(self, data: Source) -> bool:
         return isinstance(data, TableData) or data.has_population or self.rows(data) > 0
@@ -132,19 +127,15 @@ class Ensembles(SceneStudy):
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
         changes = self.scene_follow(data, changed)
-        of_model = {key for key in changed if key.partition(".")[0] == "model"}
-        if "model" in of_model or "model.members" in of_model:
+        if {"model", "model.members"} & {*changed}:
             changes["shown"] = 0
         parts: list[Model | type[Model]] = [
             self.model,
             *filter(None, [self.model.single]),
             *(BASES[name] for name in getattr(self.model, "voters", ())),
         ]
-        if (
-            not of_model
-            and not all(suits(part, has_classes(data)) for part in parts)
-            and any(k.startswith("data") for k in changed)
-        ):
+        is_new_data = touches("data", changed) and not touches("model", changed)
+        if is_new_data and not all(suits(part, has_classes(data)) for part in parts):
             changes |= {"model": Bagging()}
         return changes | self.settled(changes, changed).view_fallback(data)
 

@@ -14,7 +14,7 @@ from engine.models.ensembles.base import Ensemble
 from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from engine.models.tree import Tree
 from engine.progress import Draft, Progress, Run, finish, shown_by
-from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
+from engine.results import Cell, Column, Note, Plot, Result, Table, Value
 from engine.studies.ensembles import importance, plots
 from engine.studies.ensembles.film import Ballot, Film, ballot, film, lessons
 from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
@@ -170,7 +170,7 @@ class Views:
         if growth.never_out and growth.count == self.trial.model.size:
             text = _("{count:,} rows were never out of bag, and have no part in that error.")
             notes.append(Note(text.format(count=growth.never_out)))
-        return Result(values, shown, listed, notes, Layout.TABLES_BELOW)
+        return Result(values, shown, listed, notes)
 
 
 @cached

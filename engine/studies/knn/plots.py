@@ -9,7 +9,7 @@ from engine import boundaries
 from engine.arrays import Ints
 from engine.cache import cached
 from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Regions, Rule
+from engine.marks import Ink, Line, Mark, Points, Rule
 from engine.models.base import Model
 from engine.results import Axis, Plot, padded
 from engine.studies.knn.errors import Errors
@@ -25,7 +25,7 @@ from engine.studies.paths import (
 )
 from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
 from engine.studies.scenes.base import Scene, Unseen
-from engine.studies.scenes.canvas import canvas
+from engine.studies.scenes.canvas import canvas, class_regions
 
 
 def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
@@ -49,13 +49,9 @@ def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
 
 
 def decisions(scene: Scene, votes: VoteMap, step: float, width: float = 1.4) -> list[Mark]:
-    grid, row = votes.grid, votes.steps.index(step)
+    row = votes.steps.index(step)
     share = None if votes.share is None else votes.share[row]
-    x, y = boundaries.between_labels(grid, votes.winner[row], len(scene.classes))
-    return [
-        Regions("regions", grid.x, grid.y, votes.winner[row], scene.classes, share),
-        Line("boundary", x, y, width=width, label=_("Fitted boundary")),
-    ]
+    return class_regions(scene, votes.grid, votes.winner[row], share, width, _("Fitted boundary"))
 
 
 def error_curves(

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Annotated
 
-import numpy as np
-
 from engine.data.plane import Plane
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
@@ -18,13 +16,14 @@ from engine.models.capabilities import HasNeighbours
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
+from engine.studies.tabular import treat_as_classes
 from engine.study import Predictions, instead, view_choice
 
 
@@ -107,10 +106,9 @@ class KnnStudy(SceneStudy):
             raise InputError(_("There are no points to learn from yet."), "data")
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
-        known, classes = ~np.isnan(rows.labels), learner.scene.classes
-        about = _("{model}, on {rows}").format(model=self.model.full_name, rows=rows.about)
-        return Predictions(
-            about, rows.labels[known], votes.winner[0, known], classes, votes.shares[:, 0, known]
+        name, classes = self.model.full_name, learner.scene.classes
+        return Predictions.where_known(
+            name, rows.about, rows.labels, votes.winner[0], classes, votes.shares[:, 0]
         )
 
     def can_use(self, data: Source) -> bool:
@@ -119,12 +117,12 @@ class KnnStudy(SceneStudy):
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         if self.can_use(chosen):
             return None
-        response = chosen.response if isinstance(chosen, TableData) else None
+        name, cure = "y", {}
+        if isinstance(chosen, TableData):
+            name = chosen.response.name
+            cure = treat_as_classes(chosen, name) if could_be_classes(chosen.response) else {}
         reason = _("The response “{name}” is a number, and this tab needs classes.")
-        cure: dict[str, Changes] = {}
-        if response and isinstance(chosen, TableData) and could_be_classes(response):
-            cure[_("Treat as classes")] = {"data.categorical": (*chosen.categorical, response.name)}
-        return instead(reason.format(name=response.name if response else "y"), _(shown.title), cure)
+        return instead(reason.format(name=name), _(shown.title), cure)
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
         return {
@@ -152,9 +150,7 @@ class KnnStudy(SceneStudy):
         }
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        if not any(
-            key.startswith("data") or key in {"seed", "holdout", "model"} for key in changed
-        ):
+        if not (touches("data", changed) or {"seed", "holdout", "model"} & {*changed}):
             return {}
         is_table, changes = isinstance(data, TableData), self.scene_follow(data, changed)
         if "data" in changed:

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Bools
 from engine.evaluation.confusion import Confusion
-from engine.formatting import readable, shortened
+from engine.formatting import readable, shortened, with_minus
 from engine.i18n import _
 from engine.marks import Bars, Equation, Ink, Label, Mark, Term
 from engine.results import Axis, Blank, Column, Plot, Press, Table
@@ -104,7 +104,7 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "") -> Plot:
             "" if math.isnan(low) else _("95 %: {low:.3f} – {high:.3f}").format(low=low, high=high)
         )
         remark = measure.reason or interval
-        result = readable(measure.value).replace("-", "−")
+        result = with_minus(readable(measure.value))
         terms: list[Term] = [part for term in measure.working for part in (term, " = ")]
         marks += [
             Label(

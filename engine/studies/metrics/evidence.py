@@ -8,14 +8,16 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.cache import cached
 from engine.data import roles
-from engine.data.problem import MOST_CLASSES
-from engine.data.table import Variable, some
+from engine.data.rows import MOST_CLASSES
+from engine.data.table import Variable
 from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.evaluation.confusion import Confusion
 from engine.evaluation.ranking import Ranking
+from engine.formatting import listing
 from engine.i18n import _
 from engine.results import Note
+from engine.studies.tabular import treat_as_classes
 from engine.study import Predictions
 
 _NAMES = {
@@ -103,20 +105,15 @@ def from_columns(data: TableData, columns: Columns) -> Labelled | Numeric:
     about = _("{predicted} against {actual}").format(predicted=used[1].name, actual=used[0].name)
     if columns.are_numeric:
         if roles.could_be_classes(used[0]) and used[1].is_whole:
-            cure = {"data.categorical": (*data.categorical, used[0].name)}
-            notes.append(
-                Note(
-                    _("These few whole values are judged as numbers."),
-                    {_("Treat as classes"): cure},
-                )
-            )
+            text = _("These few whole values are judged as numbers.")
+            notes.append(Note(text, treat_as_classes(data, used[0].name)))
         return Numeric(about, used[0].values[rows], used[1].values[rows], rows + 1, tuple(notes))
     if columns.score and columns.score.levels is not None:
         raise InputError(
             _("“{name}” holds text, not scores.").format(name=columns.score.name), "score"
         )
     actual, predicted, classes = _in_shared_classes(columns, rows)
-    positive = _positive(classes, actual, data.positive)
+    positive = roles.find_positive(classes, actual.astype(int), data.positive)
     scores = columns.score.values[rows] if columns.score else None
     return _labelled(about, classes, positive, actual, predicted, scores, tuple(notes))
 
@@ -128,9 +125,8 @@ def from_model(predictions: Predictions, positive_name: str) -> Labelled | Numer
     if not predictions.classes:
         return Numeric(about, actual, predicted, np.arange(1, len(actual) + 1))
     positive = predictions.positive
-    positive = (
-        _positive(predictions.classes, actual, positive_name) if positive is None else positive
-    )
+    if positive is None:
+        positive = roles.find_positive(predictions.classes, actual.astype(int), positive_name)
     scores = None if predictions.scores is None else predictions.scores[positive]
     return _labelled(about, predictions.classes, positive, actual, predicted, scores)
 
@@ -174,11 +170,6 @@ def _labelled(
     return Labelled(about, classes, positive, confusion, ranking, notes)
 
 
-def _positive(classes: tuple[str, ...], actual: Floats, name: str) -> int:
-    counts = np.bincount(actual.astype(int), minlength=len(classes))
-    return roles.find_positive(classes, counts, name)
-
-
 def _in_shared_classes(
     columns: Columns, rows: Ints
 ) -> tuple[Floats, Floats | None, tuple[str, ...]]:
@@ -199,7 +190,7 @@ def _in_shared_classes(
     if not {*names} & {*classes} and len(names) + len(classes) > 2:
         message = _("The two columns share no label: {actual} against {predicted}.")
         raise InputError(
-            message.format(actual=some(classes, 4), predicted=some(names, 4)), "predicted"
+            message.format(actual=listing(classes, 4), predicted=listing(names, 4)), "predicted"
         )
     classes = list(dict.fromkeys([*classes, *names]))
     return actual.values, predicted.recoded([classes.index(name) for name in names]), tuple(classes)

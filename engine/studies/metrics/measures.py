@@ -9,7 +9,7 @@ from engine.arrays import Bools
 from engine.evaluation import scores
 from engine.evaluation.confusion import Confusion, Ratio
 from engine.evaluation.residuals import ErrorSums
-from engine.formatting import readable
+from engine.formatting import readable, with_minus
 from engine.i18n import N_, _
 from engine.marks import Over, Root, Term
 
@@ -98,7 +98,7 @@ def of_numbers(sums: ErrorSums) -> dict[str, Measure]:
 
     measures = {}
     for key, (label, top, bottom) in OF_NUMBERS.items():
-        numbers = Over(*(readable(part).replace("-", "−") for part in sums.ratio(key)))
+        numbers = Over(*(with_minus(readable(part)) for part in sums.ratio(key)))
         working = [around(key, Over(top, bottom)), around(key, numbers)]
         measures[key] = Measure(
             key, _(label), sums.value(key), working, _("all actual values are equal")

@@ -9,11 +9,11 @@ from engine.arrays import Floats, Ints
 from engine.cache import cached
 from engine.evaluation.ranking import Ranking
 from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Mark, Points, Rule, strands
+from engine.marks import Bars, Ink, Line, Mark, Points, Rule, segments
 from engine.results import Axis, Drag, Plot, Press, padded
 from engine.settings import Changes
 from engine.studies.metrics.evidence import Numeric
-from engine.studies.scatter import drawn_rows, point_size, sample_caption
+from engine.studies.scatter import drag_decimals, drawn_rows, point_size, sample_caption
 
 _BINS = 40
 
@@ -49,7 +49,7 @@ class ScorePlots:
                 "threshold", "x", self.threshold, colour=Ink.ACCENT, width=2.5, label=_("Threshold")
             ),
         ]
-        decimals = 3 - int(np.floor(np.log10(edges[-1] - edges[0])))
+        decimals = drag_decimals(edges[-1] - edges[0])
         return Plot(
             "scores",
             _("Scores at or above the threshold are called positive"),
@@ -66,12 +66,8 @@ class ScorePlots:
         )
         title = _("ROC curve, AUC = {auc:.3f}").format(auc=ranking.auc)
 
-        def place(steps: Ints) -> Floats:
-            return np.array(
-                [ranking.fp[steps] / ranking.fp[-1], ranking.tp[steps] / ranking.tp[-1]]
-            )
-
-        return self._curve("roc", title, (_("1 − specificity"), _("Sensitivity")), place, chance)
+        names = _("1 − specificity"), _("Sensitivity")
+        return self._curve("roc", title, names, ranking.roc_at, chance)
 
     def precision_recall(self) -> Plot:
         ranking = self.ranking
@@ -79,13 +75,9 @@ class ScorePlots:
         chance = Rule("chance", "y", base, colour=Ink.NOISE, stroke="dashed", label=_("Chance"))
         title = _("Precision and recall, average precision = {value:.3f}")
 
-        def place(steps: Ints) -> Floats:
-            return np.array([ranking.tp[steps] / ranking.tp[-1], ranking.precision[steps]])
-
+        title = title.format(value=ranking.average_precision)
         names = _("Recall"), _("Precision")
-        return self._curve(
-            "precision-recall", title.format(value=ranking.average_precision), names, place, chance
-        )
+        return self._curve("precision-recall", title, names, ranking.precision_recall_at, chance)
 
     def _curve(
         self,
@@ -145,7 +137,7 @@ def predicted_against_actual(
     ends = np.array([low, high])
     marks: list[Mark] = [Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect"))]
     if len(rows) <= 500:
-        sticks = strands(np.column_stack([x, x]), np.column_stack([x, y]))
+        sticks = segments(x, x, x, y)
         marks.append(Line("errors", *sticks, colour=Ink.TEST, width=1, label=_("Error")))
     size = point_size(len(rows)) + 1
     marks.append(
@@ -155,7 +147,7 @@ def predicted_against_actual(
     def grab(press: Press) -> Drag | None:
         if (nearest := press.nearest(np.column_stack([x, y]))) is None:
             return None
-        number, decimals = int(numbers[nearest]), 3 - int(np.floor(np.log10(high - low)))
+        number, decimals = int(numbers[nearest]), drag_decimals(high - low)
         others = [pair for pair in moved if pair[0] != number]
         return lambda to: {"moved": [*others, (number, round(to.y, decimals))]}
 

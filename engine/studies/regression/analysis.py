@@ -172,9 +172,8 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
     """With the positive class second where there are two, so that a fit gives its odds."""
     if not posed.classes:
         return posed, 0
-    counts = np.bincount(posed.rows.y, minlength=len(posed.classes))
-    positive = roles.find_positive(posed.classes, counts, data.positive)
-    if np.count_nonzero(counts) < 2:
+    positive = roles.find_positive(posed.classes, posed.rows.y, data.positive)
+    if not np.ptp(posed.rows.y):
         raise InputError(_("“{name}” has only one class.").format(name=posed.response), "target")
     if len(posed.classes) > 2 and HasInference not in model.capabilities:
         return posed, positive

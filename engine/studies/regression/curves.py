@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.i18n import N_, _
-from engine.marks import Band, Bars, Ink, Line, Mark, Points, Squares, strands
+from engine.marks import Band, Bars, Ink, Line, Mark, Points, Squares, segments
 from engine.results import Axis, Facet, Grab, Plot, padded
 from engine.studies.regression.analysis import Analysis
 from engine.studies.regression.tables import equation
@@ -74,9 +74,7 @@ def curve(
                     )
                 )
     for colour, name, y in curves:
-        ends = (
-            (x, y) if levels is None else strands(x[:, None] + (-0.3, 0.3), np.column_stack([y, y]))
-        )
+        ends = (x, y) if levels is None else segments(x - 0.3, y, x + 0.3, y)
         marks.append(Line(f"fit {colour}", *ends, colour=colour, width=2.5, label=name))
     return marks
 
@@ -117,7 +115,7 @@ def fit_plot(
             ),
         )
     elif len(rows) <= _MOST_RESIDUALS and not problem.classes and residuals == "segments":
-        sticks = strands(np.column_stack([x, x]), np.column_stack([y, fitted]))
+        sticks = segments(x, y, x, fitted)
         opacity = 1 if len(rows) < 100 else 0.4
         marks.insert(
             0,

@@ -5,9 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats
-from engine.formatting import readable
+from engine.formatting import readable, with_minus
 from engine.i18n import _
-from engine.marks import Bars, Equation, Ink, Line, Mark, Over, Points, Rule, Term, strands
+from engine.marks import (
+    Bars,
+    Equation,
+    Ink,
+    Line,
+    Mark,
+    Over,
+    Points,
+    Rule,
+    Term,
+    segments,
+    strands,
+)
 from engine.models.capabilities import HasCoefficients, HasPenalty
 from engine.results import Axis, Column, Plot, Table, padded
 from engine.studies.paths import focus_rule, path_axis, picks_step
@@ -117,7 +129,7 @@ def coefficients(analysis: Analysis, level: float) -> Plot:
         marks.append(
             Line(
                 "intervals",
-                *strands(ends.T[terms], np.column_stack([places, places])),
+                *segments(ends[0, terms], places, ends[1, terms], places),
                 colour=Ink.FIT,
                 label=label,
             )
@@ -250,7 +262,7 @@ def working(x: Floats, y: Floats, own: Floats | None) -> Plot:
 
 
 def _number(value: float) -> str:
-    return readable(float(value)).replace("-", "−")
+    return with_minus(readable(float(value)))
 
 
 def _factor(value: float) -> str:

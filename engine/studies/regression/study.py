@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Annotated, Any
 
-import numpy as np
-
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
@@ -18,24 +16,17 @@ from engine.models.capabilities import HasInference, HasNodes, HasPenalty
 from engine.models.regression import Linear, Logistic, Poisson
 from engine.models.tree import Tree
 from engine.progress import Run, Stage
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.paths import path_offers
 from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
 from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
 from engine.studies.regression.editing import TOOLS
 from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import TableStudy
+from engine.studies.tabular import RECASTING, TableStudy
 from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
 
-_RECASTING = {
-    "data",
-    "data.target",
-    "data.features",
-    "data.exposure",
-    "data.categorical",
-    "data.numeric",
-}
+_RECASTING = RECASTING | {"data.exposure"}
 
 
 class Regression(TableStudy):
@@ -117,24 +108,13 @@ class Regression(TableStudy):
         assert isinstance(data, TableData)
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         problem = analysis.problem
-        part, found = (
-            (problem.test, analysis.test)
-            if problem.test and analysis.test
-            else (problem.train, analysis.train)
-        )
-        rows = (
-            _("its training rows")
-            if part is problem.train
-            else _("{count:,} test rows").format(count=len(part))
-        )
-        about, known = (
-            _("{model}, on {rows}").format(model=self.model.full_name, rows=rows),
-            ~np.isnan(part.y),
-        )
-        if found.winner is None or found.shares is None:
-            return Predictions(about, part.y[known], found.means[known])
-        return Predictions(
-            about, part.y[known], found.winner[known], problem.classes, found.shares[:, known]
+        part, found, rows = problem.train, analysis.train, _("its training rows")
+        if problem.test and analysis.test:
+            part, found = problem.test, analysis.test
+            rows = _("{count:,} test rows").format(count=len(part))
+        predicted = found.means if found.winner is None else found.winner
+        return Predictions.where_known(
+            self.model.full_name, rows, part.y, predicted, problem.classes, found.shares
         )
 
     def tool_for(self, data: TableData) -> str:
@@ -197,12 +177,9 @@ class Regression(TableStudy):
             changes["tool"] = "move" if data.id == self.example else "predict"
         if "line" in changed and self.line:
             changes["tool"] = "line"
-        is_own_choice = any(key.partition(".")[0] == "model" for key in changed)
-        if (
-            _RECASTING & {*changed}
-            and not is_own_choice
-            and ("data" in changed or why_unsuited(self.model, data))
-        ):
+        is_own_choice = touches("model", changed)
+        is_recast = _RECASTING & {*changed} and not is_own_choice
+        if is_recast and ("data" in changed or why_unsuited(self.model, data)):
             changes["model"] = _usual_model(data).id
         settled = self.settled(changes, changed)
         if {*changed} - {"node", "view"}:

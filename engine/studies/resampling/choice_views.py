@@ -9,7 +9,7 @@ from engine.evaluation.choosing import Learning, Nested, choices, paired, standa
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.ranking import Ranking
 from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule, Shape, strands
+from engine.marks import Ink, Line, Mark, Points, Rule, Shape, segments
 from engine.models.base import Model, Steps
 from engine.results import Axis, Cell, Column, Layout, Note, Plot, Result, Table, Value, padded
 from engine.studies.paths import along_path, fitting_sides, focus_rule, path_axis, picks_step
@@ -21,7 +21,7 @@ def _range_of(*parts: Floats) -> tuple[float, float]:
 
 
 def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
-    bars = strands(np.column_stack([x, x]), np.column_stack([test - errors, test + errors]))
+    bars = segments(x, test - errors, x, test + errors)
     return along_path(
         [
             Line("train", x, train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
@@ -133,7 +133,7 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: Nested) -> Result:
         Column("outer", _("Outside"), honest.outer),
     ]
     values = [
-        Value("measure", _("Measure"), _(setup.score.label)),
+        setup.measure,
         Value("estimate", _("Nested: honest"), honest.value, digits=4),
         Value("best_estimate", _("Best of the curve: optimistic"), optimistic, digits=4),
     ]
@@ -152,7 +152,7 @@ def learn(setup: Setup, model: Model, curve: Learning) -> Result:
         Column("training", _("Training"), curve.train),
     ]
     values = [
-        Value("measure", _("Measure"), _(setup.score.label)),
+        setup.measure,
         Value("estimate", _("With most rows"), curve.test[-1], digits=4),
     ]
     notes = [Note(_("Where a split cannot have this measure, the curve has a gap."))] * bool(
@@ -178,7 +178,7 @@ def compare(setup: Setup, models: Mapping[str, Estimate]) -> Result:
         Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed"),
         Line(
             "intervals",
-            *strands(np.column_stack([low, high]), np.column_stack([places, places])),
+            *segments(low, places, high, places),
             colour=Ink.FIT,
             label=_("95 % interval, corrected"),
         ),
@@ -213,7 +213,7 @@ def compare(setup: Setup, models: Mapping[str, Estimate]) -> Result:
         Column("p_value", "p", after_best(p), 3, aligned=False),
     ]
     values = [
-        Value("measure", _("Measure"), _(setup.score.label)),
+        setup.measure,
         Value("estimate", _("Estimate"), best.value[0], digits=4),
         Value("best", _("Best model"), names[0]),
     ]
@@ -227,8 +227,7 @@ def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
         if found.guess.scores is not None:
             ranking = Ranking.of(found.guess.scores[0], pool.y[found.rows] == pool.positive)
             if ranking.has_both_classes:
-                steps = ranking.vertices
-                x, y = ranking.fp[steps] / ranking.fp[-1], ranking.tp[steps] / ranking.tp[-1]
+                x, y = ranking.roc_at(ranking.vertices)
                 marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
     if not marks:
         return []

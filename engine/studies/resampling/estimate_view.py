@@ -35,13 +35,17 @@ class Setup:
     score: Score
     data_notes: tuple[Note, ...]
 
+    @property
+    def measure(self) -> Value:
+        return Value("measure", _("Measure"), _(self.score.label))
+
     def values(self, found: Estimate, place: int = 0) -> list[Value]:
         error = standard_errors(found.sd, self.plan, len(self.pool))[place]
         no_spread = _("A single split, or pooled predictions, have no spread.") * bool(
             np.isnan(error)
         )
         return [
-            Value("measure", _("Measure"), _(self.score.label)),
+            self.measure,
             Value("estimate", _("Estimate"), found.value[place], digits=4),
             Value("sd", _("SD over splits"), found.sd[place], help=no_spread),
             Value("standard_error", _("Standard error"), error, help=no_spread),

@@ -36,8 +36,7 @@ def pool_of(data: Source, seed: int) -> Pool:
         gappy = part if np.isnan(part.raw).any() else None
     positive = 0
     if rows.classes:
-        counts = np.bincount(rows.y, minlength=len(rows.classes))
-        positive = roles.find_positive(rows.classes, counts, getattr(data, "positive", ""))
+        positive = roles.find_positive(rows.classes, rows.y, getattr(data, "positive", ""))
     return Pool(rows, 1 + (np.arange(len(rows)) if numbers is None else numbers), positive, gappy)
 
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from engine import boundaries
 from engine.cache import cached_stage, holds
 from engine.evaluation.folds import Pool
 from engine.evaluation.splits import Plan, Split
 from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Regions
+from engine.marks import Ink, Line, Mark, Points
 from engine.models.base import Model
 from engine.models.capabilities import work_of
 from engine.models.ensembles.committee import ModelVoter
@@ -16,7 +15,7 @@ from engine.progress import Stage
 from engine.results import Plot
 from engine.studies.resampling.splitting import first_splits
 from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, drawn, training_points
+from engine.studies.scenes.canvas import canvas, class_regions, drawn, training_points
 
 ROUGH, FINE = 36, 110
 """The most nodes along each side of the picture."""
@@ -47,10 +46,7 @@ class SplitFit:
         found = yield from outputs(voter, grid.nodes(), self.pool.rows, scene.in_plane)
         if not scene.classes:
             return self.plot_of([Line("fit", grid.x, found, colour=Ink.FIT)])
-        winner = found.reshape(grid.rows, grid.columns)
-        x, y = boundaries.between_labels(grid, winner, len(scene.classes))
-        regions = Regions("regions", grid.x, grid.y, winner, scene.classes)
-        return self.plot_of([regions, Line("boundary", x, y, width=1)])
+        return self.plot_of(class_regions(scene, grid, found.reshape(grid.rows, grid.columns)))
 
     def plot_of(self, fitted: list[Mark]) -> Plot:
         scene, rows = self.scene, drawn(self.scene)

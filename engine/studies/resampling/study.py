@@ -15,7 +15,7 @@ from engine.models.base import Model, suits
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.paths import path_offers
 from engine.studies.resampling import splitting
 from engine.studies.resampling.pools import whole_scene
@@ -174,8 +174,8 @@ class Resampling(Study):
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
         of_classes, changes = has_classes(data), dict[str, Any]()
-        is_new_data = any(key.startswith("data") for key in changed)
-        if is_new_data and not any(key.startswith("model") for key in changed):
+        is_new_data = touches("data", changed)
+        if is_new_data and not touches("model", changed):
             parts = [self.model, *self.model.options().values()]
             changes |= {} if all(_suits(part, data) for part in parts) else {"model": Knn()}
         if is_new_data:

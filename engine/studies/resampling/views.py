@@ -118,8 +118,7 @@ class Views:
 
     def _compare(self, setup: Setup) -> Run:
         own, fewest, found = self.settings.model, setup.plan.fewest_training(len(setup.pool)), {}
-        rivals = [MODELS[name]() for name in self.settings.rivals_on(self.data)]
-        rivals = [model.at(min(model.complexity, model.most(fewest))) for model in rivals]
+        rivals = [MODELS[name]().within(fewest) for name in self.settings.rivals_on(self.data)]
         for model in [own, Baseline(), *rivals]:
             if model.full_name in found:
                 continue

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from engine.arrays import Ints
+from engine import boundaries
+from engine.arrays import Floats, Ints
 from engine.cache import cached
-from engine.marks import Ink, Mark, Points
+from engine.data.population import Grid
+from engine.marks import Ink, Line, Mark, Points, Regions
 from engine.results import Facet, Grab, Plot
 from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
 from engine.studies.scenes.base import Scene
@@ -31,6 +33,22 @@ def canvas(
         equal_scales=picture.equal_scales,
         grab=grab,
     )
+
+
+def class_regions(
+    scene: Scene,
+    grid: Grid,
+    winner: Ints,
+    share: Floats | None = None,
+    width: float = 1,
+    label: str = "",
+) -> list[Mark]:
+    """Where each class wins, and the boundary between. `width` and `label` are the boundary's."""
+    x, y = boundaries.between_labels(grid, winner, len(scene.classes))
+    return [
+        Regions("regions", grid.x, grid.y, winner, scene.classes, share),
+        Line("boundary", x, y, width=width, label=label),
+    ]
 
 
 @cached

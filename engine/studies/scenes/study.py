@@ -21,10 +21,10 @@ from engine.studies.scenes.base import Scene
 from engine.studies.scenes.curve import CurveScene
 from engine.studies.scenes.plane import PREDICTORS, PlaneScene
 from engine.studies.scenes.table import TableScene, choose_axes
+from engine.studies.tabular import RECASTING
 from engine.study import HoldoutSetting, SeedSetting, Study
 
 _BY_HAND = 30
-_RECASTING = {"data", "data.target", "data.features", "data.categorical", "data.numeric"}
 
 
 def has_classes(data: Source) -> bool:
@@ -121,11 +121,9 @@ class SceneStudy(Study):
         changes: dict[str, Any] = (
             {"holdout": 0 if is_by_hand(data) else 1 / 3} if "data" in changed else {}
         )
-        is_stale = bool(_RECASTING & {*changed})
+        is_stale = bool(RECASTING & {*changed})
         if isinstance(data, TableData) and "data.table" in changed:
             names = [each.name for each in data.predictors]
-            is_stale |= len(self.query) not in (0, len(names)) or not {self.x, self.y} <= {
-                "",
-                *names,
-            }
+            is_stale |= len(self.query) not in (0, len(names))
+            is_stale |= not {self.x, self.y} <= {"", *names}
         return changes | ({"query": (), "x": "", "y": ""} if is_stale else {})

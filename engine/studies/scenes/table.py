@@ -11,9 +11,9 @@ from engine.data.matching import typed_row
 from engine.data.problem import Part, Problem, problem
 from engine.data.roles import holds_classes
 from engine.data.rows import Predictor, Rows
-from engine.data.table import some
 from engine.data.tabular import TableData
 from engine.errors import InputError
+from engine.formatting import listing
 from engine.i18n import _
 from engine.results import Axis, Grab, Note, Press
 from engine.settings import Changes
@@ -76,7 +76,7 @@ class TableScene(Scene):
             )
             if place not in self.axes
         ]
-        caption = _("Held fixed: {values}.").format(values=some(held, 3)) if held else ""
+        caption = _("Held fixed: {values}.").format(values=listing(held, 3)) if held else ""
         points = self._project(train)
         return Picture(_(self.data.title), x, y, points, train.numbers + 1, caption, False)
 
