@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QInputDialog, QMenu, QWidget
 
@@ -14,19 +14,18 @@ from engine.data import edits
 from engine.data.table import Variable, level_names
 from engine.data.tabular import TableData
 from engine.errors import InputError
-from engine.i18n import N_, _
+from engine.i18n import _
 from engine.results import Column, Table
 from engine.settings import Changes
+from gui.grid_model import ROLES, GridModel
 from gui.table import TableCard, TableView
-from gui.table_model import LEFT, RIGHT, Index, TableModel
+from gui.table_model import RIGHT
 from gui.theme import scaled
 
-_DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
-_ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
 Edit = Callable[[TableData], Changes]
 
 
-def as_table(data: TableData) -> Table:
+def _as_table(data: TableData) -> Table:
     def cells(variable: Variable) -> Any:
         if variable.levels is None:
             return variable.values
@@ -37,69 +36,6 @@ def as_table(data: TableData) -> Table:
         for each in data.typed.variables
     ]
     return Table("table", _(data.title), columns)
-
-
-class GridModel(TableModel):
-    """One spare row and one spare column take what is typed beyond the table's end."""
-
-    typed = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.source: TableData | None = None
-        self._variables: tuple[Variable, ...] = ()
-        self._roles: dict[str, str] = {}
-
-    def show_data(self, data: TableData) -> None:
-        rows, columns = len(data.table) + 1, len(data.table.variables) + 1
-        grows = columns == self.shape[1] and rows > self.shape[0]
-        resets = not grows and (rows, columns) != self.shape
-        if grows:
-            self.beginInsertRows(QModelIndex(), self.shape[0], rows - 1)
-        elif resets:
-            self.beginResetModel()
-        self.source, self.shape = data, (rows, columns)
-        self._variables, self._roles = data.typed.variables, edits.roles_of(data)
-        self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
-        if grows:
-            self.endInsertRows()
-        elif resets:
-            self.endResetModel()
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
-        self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
-
-    def text(self, row: int, column: int) -> str:
-        if row + 1 >= self.shape[0] or column >= len(self._variables):
-            return ""
-        return self._variables[column].spell(self._variables[column].values[row])
-
-    def heading(self, column: int) -> str:
-        if column >= len(self._variables):
-            return "+"
-        variable = self._variables[column]
-        kind = _("number") if variable.levels is None else _("category")
-        return f"{variable.name}\n{kind}, {_(_ROLES[self._roles[variable.name]]).lower()}"
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        return super().data(index, _DISPLAY if role == _EDIT else role)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical and role == _DISPLAY:
-            return str(section + 1) if section + 1 < self.shape[0] else "+"
-        return super().headerData(section, orientation, role)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return _EDITABLE
-
-    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        if value != self.text(index.row(), index.column()):
-            self.typed.emit(
-                partial(edits.set_cells, row=index.row(), column=index.column(), block=[[value]])
-            )
-        return True
-
-
-_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
 class GridView(TableView):
@@ -138,7 +74,7 @@ class GridView(TableView):
 
     def whole(self) -> Table:
         assert self.cells.source is not None
-        return as_table(self.cells.source)
+        return _as_table(self.cells.source)
 
     def event(self, event: QEvent) -> bool:
         # In the grid, Paste fills cells. Elsewhere the menu's shortcut makes a new table.
@@ -190,7 +126,7 @@ class GridView(TableView):
             ],
             [
                 (_(t), r == role, partial(edits.set_role, name=name, role=r))
-                for r, t in _ROLES.items()
+                for r, t in ROLES.items()
             ],
         )
         for choices in groups:

@@ -40,7 +40,7 @@ def choices(model: Model, found: Estimate, score: Score, errors: Floats) -> tupl
 
 
 @dataclass(frozen=True, eq=False)
-class Nested:
+class NestedEstimate:
     """For each outer split: the step chosen inside, and its score there and outside."""
 
     chosen: list[float]
@@ -50,7 +50,9 @@ class Nested:
 
 
 @cached_stage
-def nested(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Stage[Nested]:
+def nested(
+    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps
+) -> Stage[NestedEstimate]:
     fewest = plan.fewest_training(len(pool))
     inside = Plan("stratified", plan.seed, folds=min(_INNER_FOLDS, max(fewest, 2)))
     steps = [step for step in steps if step <= model.most(inside.fewest_training(fewest))] or steps
@@ -68,7 +70,7 @@ def nested(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> 
     chosen, inner, tests, guesses = map(list[Any], zip(*found, strict=True))
     outer = [score(pool.y[test], guess.values, guess.scores) for *_choice, test, guess in found]
     value = summed(pool, plan, score, np.zeros(1), tests, guesses, outer, len(tests)).value[0]
-    return Nested(chosen, np.array(inner), np.concatenate(outer), float(value))
+    return NestedEstimate(chosen, np.array(inner), np.concatenate(outer), float(value))
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,11 +100,11 @@ def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps)
     return (yield from _cross_validate(pool, model, plan, score, steps, training))
 
 
-remembered = cached_stage(estimating)
+cached_estimating = cached_stage(estimating)
 
 
 def estimate(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Stage[Estimate]:
-    return shown_by(remembered(pool, model, plan, score, steps), None)
+    return shown_by(cached_estimating(pool, model, plan, score, steps), None)
 
 
 def _cross_validate(

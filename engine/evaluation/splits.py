@@ -122,7 +122,7 @@ class Plan:
             yield Split(draws)
 
     def notes(self, rows: Rows) -> list[str]:
-        if not rows.classes or self.method == "kfold" or self.method == "loo" or self.is_bootstrap:
+        if not rows.classes or self.method in {"kfold", "loo"} or self.is_bootstrap:
             return []
         if not self._stratifies(rows):
             return [_("The classes are too small to stratify, so the splits are plain ones.")]
@@ -137,9 +137,8 @@ class Plan:
         sizes = np.unique(rows.y, return_counts=True)[1]
         if self.has_folds:
             return bool(sizes.max() >= self.folds)
-        return bool(sizes.min() > 1) and len(sizes) <= self.tested(len(rows)) <= len(rows) - len(
-            sizes
-        )
+        classes = len(sizes)
+        return bool(sizes.min() > 1) and classes <= self.tested(len(rows)) <= len(rows) - classes
 
     def _test_rows(self, rows: Rows) -> Iterator[Ints]:
         from sklearn import model_selection as choose

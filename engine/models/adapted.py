@@ -1,52 +1,37 @@
-"""Models from scikit-learn, behind one adapter. Each sees standardised, treatment-coded columns."""
+"""The adapter for scikit-learn's models, and those that need nothing more: LDA and QDA.
+
+Each sees standardised, treatment-coded columns.
+"""
 
 import sys
 import warnings
 from abc import abstractmethod
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.errors import InputError
-from engine.fields import Choice, Number, Place
 from engine.i18n import N_, _
-from engine.models.base import (
-    ClassificationModel,
-    Classifier,
-    Model,
-    OneClass,
-    Path,
-    RegressionModel,
-    Regressor,
-    Steps,
-    Votes,
-    softmax,
-    traits,
-)
-from engine.models.capabilities import Coefficients, HasCoefficients, HasPenalty
-from engine.models.regression import PENALTY_PATH, Degree, Penalty
-
-# The solver cannot be interrupted, so these keep one fit to about two seconds.
-_SVM_ROWS, _SVM_PRODUCTS, _SVM_ITERATIONS = 10_000, 4e9, 500_000
+from engine.models.base import ClassificationModel, Classifier, Model, OneClass, Steps, Votes
 
 
-def _quietly() -> np.errstate:
+def quietly() -> np.errstate:
     """A fit's own `warnings` has what matters. `catch_warnings` would not be safe among threads."""
     warnings.filterwarnings("ignore", module="sklearn")
     return np.errstate(all="ignore")
 
 
 @dataclass(frozen=True, eq=False)
-class _Standardised:
+class Standardised:
     terms: Any
     centre: Floats
     scale: Floats
 
     @classmethod
-    def of(cls, rows: Rows, degree: int = 1) -> "_Standardised":
+    def of(cls, rows: Rows, degree: int = 1) -> "Standardised":
         from engine.models.linear.design import checked
         from engine.models.terms import Terms
 
@@ -64,19 +49,19 @@ class _Standardised:
 
 
 @dataclass(frozen=True, eq=False)
-class _Fitted:
+class Fitted:
     """One estimator for each step of the path, fitted when it is first needed."""
 
-    model: "_Adapted"
+    model: "Adapted"
     rows: Rows
-    columns: _Standardised
+    columns: Standardised
     _estimators: dict[float, Any] = field(default_factory=dict)
 
     def _at(self, step: float) -> Any:
         if step not in self._estimators:
             estimator = self.model.at(step).estimator(bool(self.rows.classes))
             try:
-                with _quietly():
+                with quietly():
                     self._estimators[step] = estimator.fit(self.columns(self.rows.x), self.rows.y)
             except (ValueError, IndexError, np.linalg.LinAlgError):
                 raise InputError(_(self.model.needs), "model") from None
@@ -116,7 +101,7 @@ class FromLibrary(Model):
         return "sklearn" not in sys.modules
 
 
-class _Adapted(FromLibrary, ClassificationModel):
+class Adapted(FromLibrary, ClassificationModel):
     needs: ClassVar[str] = N_("This model cannot be fitted to these rows.")
 
     @abstractmethod
@@ -134,10 +119,10 @@ class _Adapted(FromLibrary, ClassificationModel):
         labels = np.unique(rows.y)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
-        return _Fitted(self, rows, _Standardised.of(rows))
+        return Fitted(self, rows, Standardised.of(rows))
 
 
-class Lda(_Adapted):
+class Lda(Adapted):
     id = "lda"
     title = N_("LDA")
     needs = N_("LDA needs more rows than classes, and a predictor that varies within a class.")
@@ -148,7 +133,7 @@ class Lda(_Adapted):
         return LinearDiscriminantAnalysis()
 
 
-class Qda(_Adapted):
+class Qda(Adapted):
     id = "qda"
     title = N_("QDA")
     needs = N_(
@@ -161,163 +146,3 @@ class Qda(_Adapted):
 
         # The default tolerance takes a class that is merely narrow for a singular one.
         return QuadraticDiscriminantAnalysis(tol=1e-12)
-
-
-class Svm(_Adapted, RegressionModel):
-    id = "svm"
-    title = N_("SVM")
-    path = Path(
-        "cost",
-        N_("Cost C"),
-        N_("C = {}"),
-        1e-4,
-        1e5,
-        (0.03, 1, 30, 1000),
-        (0.01, 0.1, 1, 10, 100, 1000),
-        larger_is_flexible=True,
-        log=True,
-        whole=False,
-        is_shared=False,
-    )
-    is_parametric = False
-
-    cost: Annotated[
-        float,
-        Number(
-            path.label,
-            path.least,
-            path.most,
-            slider=(0.01, 1000),
-            log=True,
-            help=N_("The price of a row on the wrong side of the margin."),
-            place=Place.MODEL,
-        ),
-    ] = 1.0
-    kernel: Annotated[
-        str,
-        Choice(
-            N_("Kernel"),
-            {"rbf": N_("Radial"), "linear": N_("Linear")},
-            help=N_("A radial kernel can bend."),
-            place=Place.MODEL,
-        ),
-    ] = "rbf"
-
-    @property
-    def is_slow(self) -> bool:
-        return True
-
-    def remark(self) -> str:
-        return traits(self.kernel == "linear", is_lazy=False)
-
-    def estimator(self, of_classes: bool) -> Any:
-        from sklearn.svm import SVC, SVR
-
-        return (SVC if of_classes else SVR)(
-            C=self.cost, kernel=self.kernel, max_iter=_SVM_ITERATIONS
-        )
-
-    def work(self, rows: int, columns: int, classes: int) -> int:
-        return rows * (20 + columns + classes) // 48 + classes**2
-
-    def shares(self, estimator: Any, z: Floats) -> Floats:
-        """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""
-        margins = estimator.decision_function(z)
-        margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        return softmax(margins, axis=1)
-
-    def fit_classes(self, rows: Rows) -> Classifier:
-        _check_svm_size(rows)
-        return super().fit_classes(rows)
-
-    def fit(self, rows: Rows) -> Regressor:
-        _check_svm_size(rows)
-        # C and the width of the tube are in units of y, so y is standardised too.
-        centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
-        fitted = _Fitted(self, replace(rows, y=(rows.y - centre) / scale), _Standardised.of(rows))
-        return _Rescaled(fitted, centre, scale)
-
-    def sets_at_once(self, rows: int) -> int:
-        return 1
-
-
-@dataclass(frozen=True, eq=False)
-class _Rescaled:
-    fitted: _Fitted
-    centre: float
-    scale: float
-
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.centre + self.scale * self.fitted.predict(x, steps)
-
-    def work(self, queries: int) -> int:
-        return self.fitted.work(queries)
-
-    def warnings(self, step: float) -> list[str]:
-        return self.fitted.warnings(step)
-
-
-def _check_svm_size(rows: Rows) -> None:
-    most = min(_SVM_ROWS, int((_SVM_PRODUCTS / rows.x.shape[1]) ** 0.5))
-    if len(rows) > most:
-        message = _(
-            "With these predictors an SVM takes at most {most:,} training rows, not {rows:,}."
-        )
-        raise InputError(message.format(most=most, rows=len(rows)), "model")
-
-
-class Lasso(FromLibrary, RegressionModel):
-    id = "lasso"
-    title = N_("Lasso")
-    path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), ladder=PENALTY_PATH.ladder[:10])
-    capabilities = (HasPenalty, HasCoefficients)
-    for_one_predictor = (("degree", 10),)
-
-    penalty: Penalty = 0.1
-    degree: Degree = 1
-
-    def fit(self, rows: Rows) -> Regressor:
-        """The path is a straight line between its knots, so finding those gives all of it."""
-        from sklearn.linear_model import lars_path
-
-        columns, centre, scale = (
-            _Standardised.of(rows, self.degree),
-            rows.y.mean(),
-            rows.y.std() or 1.0,
-        )
-        # Its tolerances are absolute, and suit a response of about unit size.
-        with _quietly():
-            knots, _active, slopes = lars_path(
-                columns(rows.x),
-                (rows.y - centre) / scale,
-                method="lasso",
-                Gram="auto",
-                max_iter=20_000,
-            )
-        return _LassoPath(columns, centre, scale * knots[::-1], scale * slopes[:, ::-1])
-
-    def sets_at_once(self, rows: int) -> int:
-        return 4
-
-
-@dataclass(frozen=True, eq=False)
-class _LassoPath:
-    columns: _Standardised
-    mean: float
-    knots: Floats
-    slopes: Floats
-
-    def _slopes(self, steps: Steps) -> Floats:
-        return np.column_stack([np.interp(steps, self.knots, each) for each in self.slopes])
-
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.mean + self._slopes(steps) @ self.columns(x).T
-
-    def coefficients(self, steps: Steps) -> Coefficients:
-        slopes, terms = self._slopes(steps) / self.columns.scale, self.columns.terms
-        values = np.column_stack([self.mean - slopes @ self.columns.centre, slopes])
-        return Coefficients(terms.names, values, terms.spreads)
-
-    def penalties(self) -> tuple[float, float]:
-        largest = float(self.knots[-1]) or 1.0
-        return largest / 2_000, 1.5 * largest

@@ -8,7 +8,7 @@ _ADDRESSES = (
     "regression:Linear",
     "polynomial:Polynomial",
     "regression:Ridge",
-    "adapted:Lasso",
+    "lasso:Lasso",
     "regression:Logistic",
     "regression:Poisson",
     "loglinear:LogLinear",
@@ -17,6 +17,6 @@ _ADDRESSES = (
     "naive_bayes:NaiveBayes",
     "adapted:Lda",
     "adapted:Qda",
-    "adapted:Svm",
+    "svm:Svm",
 )
 SINGLES: list[type[Model]] = [resolve_name(f"engine.models.{each}") for each in _ADDRESSES]

@@ -120,9 +120,8 @@ class _Grown:
         return self.tree.shares().T
 
     def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.tree.value.take(self.tree.leaves(x, [*map(int, steps)])).astype(
-            float, copy=False
-        )
+        nodes = self.tree.leaves(x, [*map(int, steps)])
+        return self.tree.value.take(nodes).astype(float, copy=False)
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         nodes = self.tree.leaves(x, [*map(int, steps)])

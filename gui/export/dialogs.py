@@ -34,13 +34,11 @@ class PageDialog(QDialog):
         self.page = page
         self._problems: dict[str, str] = {}
         self.format_buttons, grid = {}, QGridLayout()
-        for line, group in enumerate(
-            [FIGURE_FORMATS, TABLE_FORMATS] if several else [FIGURE_FORMATS]
-        ):
+        groups = [FIGURE_FORMATS, TABLE_FORMATS] if several else [FIGURE_FORMATS]
+        button_kind = QCheckBox if several else QRadioButton
+        for line, group in enumerate(groups):
             for place, (suffix, title) in enumerate(group.items()):
-                button = self.format_buttons[suffix] = (QCheckBox if several else QRadioButton)(
-                    title
-                )
+                button = self.format_buttons[suffix] = button_kind(title)
                 button.setChecked(suffix in formats)
                 button.toggled.connect(self._refresh)
                 grid.addWidget(button, line, place)

@@ -99,9 +99,8 @@ def _xlsx(table: Table) -> Stage[bytes]:
         for number, column in enumerate(table.columns):
             for row, cell in enumerate(map(plain, column.cells[block]), block.start + 1):
                 if cell is not None and cell != "":
-                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(
-                        row, number, cell
-                    )
+                    put = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                    put(row, number, cell)
 
     yield from _in_blocks(table, write)
     book.close()

@@ -26,9 +26,9 @@ _CONTROLS: dict[type, type] = {
     fields.Number: typed.NumberControl,
     fields.Seed: typed.SeedControl,
     fields.Playhead: Player,
-    fields.Several: typed.ListControl,
-    fields.Texts: typed.ListControl,
-    fields.Text: typed.TextControl,
+    fields.Several: typed.EntryControl,
+    fields.Texts: typed.EntryControl,
+    fields.Text: typed.ExamplesControl,
     fields.Choice: chosen.ChoiceControl,
     fields.Flag: chosen.FlagControl,
     fields.Name: named.NameControl,
@@ -42,14 +42,15 @@ def control_for(kind: Kind) -> Control:
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
         return Segments(kind)
     if isinstance(kind, fields.Text) and not kind.examples:
-        return typed.ListControl(kind)
+        return typed.EntryControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
 
 
 def completed(kind: Kind, offer: Offer) -> Offer:
     """The offer with what the kind declares, and hidden where there is nothing to choose."""
     options = getattr(kind, "options", None) if offer.options is None else offer.options
-    fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 * isinstance(kind, Choice))
+    # A list to tick is of use with one entry, and a list to pick from only with two.
+    fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 if isinstance(kind, Choice) else 0)
     hidden = offer.hidden or len(options or ()) < fewest
     return replace(offer, options=options, place=offer.place or kind.place, hidden=hidden)
 

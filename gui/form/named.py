@@ -43,12 +43,12 @@ class NamesControl(Control):
         self.button.setFixedWidth(scaled(FIELD_WIDTH))
         self.list.setAccessibleName(_(kind.label))
         self.list.itemChanged.connect(self._tick)
-        all_button, none_button = QPushButton(_("Default")), QPushButton(_("Clear"))
-        all_button.clicked.connect(lambda: self.edited.emit(()))
-        none_button.clicked.connect(self._clear)
+        default_button, clear_button = QPushButton(_("Default")), QPushButton(_("Clear"))
+        default_button.clicked.connect(lambda: self.edited.emit(()))
+        clear_button.clicked.connect(self._clear)
         page, self.menu = QWidget(), QMenu(self)
         page.setLayout(
-            column(self.list, row(all_button, none_button), gap=GAP // 2, margin=GAP // 2)
+            column(self.list, row(default_button, clear_button), gap=GAP // 2, margin=GAP // 2)
         )
         action = QWidgetAction(self.menu)
         action.setDefaultWidget(page)
@@ -65,14 +65,10 @@ class NamesControl(Control):
             name for name in value or offer.automatic or () if name in (offer.options or ())
         ]
         text = ", ".join(map(self._title, self._ticked)) or _("none")
-        if (
-            elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)) != text
-            and len(self._ticked) > 1
-        ):
-            text = _("{count} of {total}").format(
-                count=len(self._ticked), total=len(offer.options or ())
-            )
-        text = elided(self.button, text, scaled(FIELD_WIDTH - 4 * GAP)).replace("&", "&&")
+        room = scaled(FIELD_WIDTH - 4 * GAP)
+        if elided(self.button, text, room) != text and len(self._ticked) > 1:
+            text = _("{count} of {total}").format(count=len(self._ticked), total=len(self._names))
+        text = elided(self.button, text, room).replace("&", "&&")
         # Qt ignores the padding of a button whose arrow is styled.
         self.button.setText(f"  {text}")
         if self.menu.isVisible():

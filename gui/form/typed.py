@@ -147,7 +147,9 @@ class SeedControl(NumberControl):
         self._line.addWidget(self.redraw)
 
 
-class ListControl(Control):
+class EntryControl(Control):
+    """Any value that is typed on one line, such as a list."""
+
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self.entry = Entry()
@@ -160,7 +162,7 @@ class ListControl(Control):
         self.entry.show_text(self.kind.text(value))
 
 
-class TextControl(Control):
+class ExamplesControl(Control):
     """Applies what is typed after a short pause, and lists examples to pick from."""
 
     def __init__(self, kind: Text) -> None:

@@ -214,9 +214,8 @@ class Figure(pg.GraphicsWidget):
         def size(columns: int) -> tuple[float, float]:
             rows = math.ceil(count / columns)
             width = (free.width() - between * (columns - 1)) / columns
-            return max(width, 1), max(
-                (free.height() - between_rows * (rows - 1)) / rows - heading, 1
-            )
+            height = (free.height() - between_rows * (rows - 1)) / rows - heading
+            return max(width, 1), max(height, 1)
 
         even = [c for c in range(1, count + 1) if count % c == 0 or -count % c < c - 1]
         columns = max(even, key=lambda c: min(size(c)[0], size(c)[1] * shape) - 20 * (-count % c))

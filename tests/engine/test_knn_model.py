@@ -22,7 +22,7 @@ from engine.models.neighbours.space import NORMS
 
 WAYS = [
     (route, metric)
-    for route in ("Differences", "Products", "Tree", "Scan")
+    for route in ("Differences", "Products", "KdTree", "Scan")
     for metric in NORMS
     if route != "Products" or metric == "euclidean"
 ]
@@ -189,8 +189,8 @@ def test_many_classes_take_little_memory():
 
 
 def test_threads_share_one_tree(monkeypatch):
-    built, build = [], routes.Tree.__init__
-    monkeypatch.setattr(routes.Tree, "__init__", lambda *args: built.append(build(*args)))
+    built, build = [], routes.KdTree.__init__
+    monkeypatch.setattr(routes.KdTree, "__init__", lambda *args: built.append(build(*args)))
     x = np.random.default_rng(7).normal(size=(20_000, 2))
     fit = Knn().fit(Rows(x, x[:, 0]))
     assert not built

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData
 from gui.cli import main
-from gui.grid import GridModel
+from gui.grid_model import GridModel
 from gui.preview import Preview
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

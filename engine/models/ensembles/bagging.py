@@ -15,9 +15,9 @@ from engine.models.base import RegressionModel
 from engine.models.ensembles.base import (
     Addition,
     AnyBase,
+    Assignment,
     Ensemble,
     Growing,
-    Lesson,
     Members,
     TreeBase,
     contiguous,
@@ -58,8 +58,12 @@ class Bagging(Ensemble, RegressionModel):
             yield (yield from addition)
         return None
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
-        return lambda place: Lesson(draws=next(bootstrap_draws(len(rows), rows.seed, place))[some])
+    def assignments(
+        self, committee: Committee, rows: Rows, some: Ints
+    ) -> Callable[[int], Assignment]:
+        return lambda place: Assignment(
+            draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
+        )
 
 
 class Forest(Bagging):

@@ -12,22 +12,8 @@ from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.fields import Number, Place
 from engine.i18n import N_, _
-from engine.models.base import (
-    ClassificationModel,
-    Model,
-    Path,
-    check_suits,
-    check_work,
-    traits,
-)
-from engine.models.ensembles.committee import (
-    Committee,
-    Member,
-    Output,
-    Rule,
-    TreeVoter,
-    Voter,
-)
+from engine.models.base import ClassificationModel, Model, Path, check_suits, check_work, traits
+from engine.models.ensembles.committee import Committee, Member, Output, TallyRule, TreeVoter, Voter
 from engine.models.predicting import voter_of
 from engine.models.singles import SINGLES
 from engine.models.tree import Tree
@@ -84,7 +70,7 @@ Growing = Generator[Addition | Progress, None, Sequence[str] | None]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Assignment:
     """What one member was asked to learn from some rows: how much each counted, or its residual."""
 
     draws: Ints | None = None
@@ -102,12 +88,14 @@ class Ensemble(ClassificationModel):
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         """Unless it `is_measured`, a member may come without its output and its error."""
 
-    def rule(self, rows: Rows) -> Rule:
-        return Rule(len(rows.classes))
+    def rule(self, rows: Rows) -> TallyRule:
+        return TallyRule(len(rows.classes))
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
-        """Each member's lesson, by its place, for just `some` of the rows. Nothing is refitted."""
-        return lambda place: Lesson()
+    def assignments(
+        self, committee: Committee, rows: Rows, some: Ints
+    ) -> Callable[[int], Assignment]:
+        """Each member's assignment, by its place, for just `some` of the rows. Nothing is refitted."""
+        return lambda place: Assignment()
 
     @property
     def single(self) -> Model | None:

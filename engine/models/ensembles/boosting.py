@@ -16,16 +16,16 @@ from engine.models.base import RegressionModel
 from engine.models.ensembles.base import (
     Addition,
     AnyBase,
+    Assignment,
     Ensemble,
     Growing,
-    Lesson,
     Members,
     TreeBase,
     check_size,
     contiguous,
     trainer,
 )
-from engine.models.ensembles.committee import Committee, Member, Output, Rule, Tally, TreeVoter
+from engine.models.ensembles.committee import Committee, Member, Output, Tally, TallyRule, TreeVoter
 from engine.models.predicting import outputs
 from engine.models.tree import Tree
 from engine.pool import gathered
@@ -85,14 +85,16 @@ class AdaBoost(Ensemble):
             weights /= weights.sum()
         return notes
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+    def assignments(
+        self, committee: Committee, rows: Rows, some: Ints
+    ) -> Callable[[int], Assignment]:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         relative = [np.ones(len(some))]
         for member in committee.members[:-1]:
             relative.append(
                 relative[-1] * _reweighting(member.voter(x) != y, member.error, classes)
             )
-        return lambda place: Lesson(weights=relative[place])
+        return lambda place: Assignment(weights=relative[place])
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -124,11 +126,13 @@ class GradientBoosting(Ensemble, RegressionModel):
     ] = 0.1
     base: TreeBase = Tree(depth=3)
 
-    def rule(self, rows: Rows) -> Rule:
+    def rule(self, rows: Rows) -> TallyRule:
         if not rows.classes:
-            return Rule(0, np.array([rows.y.mean()]))
+            return TallyRule(0, np.array([rows.y.mean()]))
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
-            return Rule(len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes))))
+            return TallyRule(
+                len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes)))
+            )
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows, present = (
@@ -169,7 +173,9 @@ class GradientBoosting(Ensemble, RegressionModel):
             yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
         return None
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+    def assignments(
+        self, committee: Committee, rows: Rows, some: Ints
+    ) -> Callable[[int], Assignment]:
         y, has_classes = rows.y[some], bool(rows.classes)
 
         def left(tally: Tally) -> Floats:
@@ -179,7 +185,7 @@ class GradientBoosting(Ensemble, RegressionModel):
 
         before = [left(Tally(committee.rule, len(y)))]
         before += [left(tally) for _output, tally in committee.running(rows.x[some])]
-        return lambda place: Lesson(residuals=before[place])
+        return lambda place: Assignment(residuals=before[place])
 
 
 def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:

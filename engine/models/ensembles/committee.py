@@ -71,9 +71,8 @@ def own_prediction(output: Output) -> Output:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
-    """Without a `start`, outputs are averaged. With one, they are added to it, as log odds if
-    there are classes."""
+class TallyRule:
+    """Outputs are averaged, or else added to a `start`: as log odds, if there are classes."""
 
     classes: int
     start: Floats | None = None
@@ -82,7 +81,7 @@ class Rule:
 class Tally:
     """The ensemble's running prediction for some rows, in memory that no member adds to."""
 
-    def __init__(self, rule: Rule, rows: int) -> None:
+    def __init__(self, rule: TallyRule, rows: int) -> None:
         self._rule = rule
         self._scores = np.zeros((max(rule.classes, 1), rows))
         if rule.start is not None:
@@ -123,7 +122,7 @@ class Tally:
 class Committee:
     """A fitted ensemble. Its path is its first so many members, and step 0 all of them."""
 
-    rule: Rule
+    rule: TallyRule
     members: Sequence[Member]
     notes: Sequence[str] = ()
 

@@ -113,7 +113,7 @@ class Products(Shortcut):
         return points * (3 + 0.05 * columns)
 
 
-class Tree(Shortcut):
+class KdTree(Shortcut):
     """A KD-tree, which passes over most points when there are few columns."""
 
     def __init__(self, space: Space) -> None:

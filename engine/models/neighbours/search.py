@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.models.neighbours.duplicates import Duplicates, find_duplicates
-from engine.models.neighbours.routes import BLOCK, Differences, Products, Route, Scan, Tree
+from engine.models.neighbours.routes import BLOCK, Differences, KdTree, Products, Route, Scan
 from engine.models.neighbours.space import Space
 from engine.models.neighbours.tally import Near, Values
 from engine.progress import blocks
@@ -34,7 +34,7 @@ def choose_route(space: Space, rows: int, depth: int) -> type[Route]:
     # A tree pays while the points far outnumber the corners of the space, and least for Manhattan.
     prunable = (6 if space.metric == "manhattan" else 5) ** columns <= points
     if rows > SMALL and prunable and 16 * depth <= points:
-        return Tree
+        return KdTree
     if points > SMALL and 128 * depth <= points:
         return Scan
     if space.metric == "euclidean":
@@ -105,7 +105,7 @@ class Search:
         return self._route(depth).nanoseconds(points, columns, depth) + 10 * depth + crowd
 
     def prunes(self, k: int) -> bool:
-        return self._route(self._enough(k)) is Tree
+        return self._route(self._enough(k)) is KdTree
 
     def _route(self, depth: int) -> type[Route]:
         return choose_route(self.space, len(self.rows.points), depth)

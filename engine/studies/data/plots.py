@@ -44,15 +44,10 @@ def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
         Points("rows", *points[rest].T, size=size, colour=colour, rows=rows[rest] + 1)
     ]
     marks += class_points(points, labels, groups.levels or (), size, rows + 1) if groups else []
-    axes = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
+    across, up = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
     title = _("{y} against {x}").format(x=x.name, y=y.name)
     return Plot(
-        "scatter",
-        title,
-        next(axes),
-        next(axes),
-        marks,
-        caption=sample_caption(len(rows), len(complete)),
+        "scatter", title, across, up, marks, caption=sample_caption(len(rows), len(complete))
     )
 
 

@@ -79,9 +79,8 @@ class DataStudy(TableStudy):
         x = table.column(self.x, "x") if self.x else [*numbers_first, data.response][0]
         is_class = data.response.levels is not None
         others = [*numbers_first, data.response] if is_class else [data.response, *numbers_first]
-        return x, table.column(self.y, "y") if self.y else next(
-            (o for o in others if o is not x), x
-        )
+        usual_y = next((other for other in others if other is not x), x)
+        return x, table.column(self.y, "y") if self.y else usual_y
 
     def _result(self, data: TableData) -> Result:
         table, (x, y) = data.typed, self._plotted(data)

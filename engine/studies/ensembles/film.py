@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.cache import cached, cached_stage
 from engine.data.population import Grid
 from engine.models.capabilities import work_of
-from engine.models.ensembles.base import Lesson
+from engine.models.ensembles.base import Assignment
 from engine.models.ensembles.committee import Committee, Output, own_prediction
 from engine.progress import Progress, Stage
 from engine.studies.ensembles.growth import Growth, Trial
@@ -68,8 +68,8 @@ def ballot(scene: Scene, growth: Growth, x: float, y: float) -> Ballot:
 
 
 @cached
-def lessons(trial: Trial, scene: Scene, growth: Growth) -> Callable[[int], Lesson]:
-    return trial.model.lessons(members_of(growth), trial.rows, drawn(scene))
+def assignments(trial: Trial, scene: Scene, growth: Growth) -> Callable[[int], Assignment]:
+    return trial.model.assignments(members_of(growth), trial.rows, drawn(scene))
 
 
 def members_of(growth: Growth) -> Committee:

@@ -10,7 +10,7 @@ from engine.arrays import Bools, Floats
 from engine.cache import cached
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Rule
-from engine.models.ensembles.base import Lesson
+from engine.models.ensembles.base import Assignment
 from engine.models.ensembles.committee import Member, Output, own_prediction
 from engine.results import Axis, Facet, Grab, Plot
 from engine.studies.ensembles.film import Film
@@ -31,7 +31,7 @@ class Step:
     film: Film
     place: int
     member: Member
-    lesson: Lesson
+    assignment: Assignment
 
     def plot(self, probe: Floats, grab: Grab) -> Plot:
         scene, number, at = self.scene, self.place + 1, probe[:, None]
@@ -44,7 +44,7 @@ class Step:
         own = [*self._fitted(self.film.own), *truth, *self._taught()]
         together = [*self._fitted(self.film.so_far), *truth, *_plain_points(self.trial, scene)]
         y = scene.picture.y
-        if self.lesson.residuals is not None and not scene.classes:
+        if self.assignment.residuals is not None and not scene.classes:
             # The member fits what is left over, which lies around 0 and not around the response.
             own = [
                 Rule("zero", "y", 0, colour=Ink.NOISE),
@@ -78,52 +78,35 @@ class Step:
         return class_regions(self.scene, grid, frame)
 
     def _taught(self) -> list[Mark]:
-        scene, lesson, rows = self.scene, self.lesson, drawn(self.scene)
+        scene, assignment, rows = self.scene, self.assignment, drawn(self.scene)
         points, scales, extras = scene.picture.points[rows], None, list[Mark]()
         kept = np.ones(len(rows), dtype=bool)
-        if lesson.draws is not None:
-            scales, kept = 1.0 * lesson.draws, lesson.draws > 0
-            extras = [
-                Points(
-                    "left out",
-                    *_uncrowded(points[~kept]).T,
-                    size=5,
-                    shape="ring",
-                    colour=Ink.DATA,
-                    label=_("Left out")
-                    if (~kept).sum() <= _MOST_RINGS
-                    else _("Some of those left out"),
-                )
-            ]
-        elif lesson.weights is not None:
-            training, scales = self.trial.rows, lesson.weights
+        if assignment.draws is not None:
+            scales, kept = 1.0 * assignment.draws, assignment.draws > 0
+            label = _("Left out") if (~kept).sum() <= _MOST_RINGS else _("Some of those left out")
+            x, y = _uncrowded(points[~kept]).T
+            extras = [Points("left out", x, y, size=5, shape="ring", colour=Ink.DATA, label=label)]
+        elif assignment.weights is not None:
+            training, scales = self.trial.rows, assignment.weights
             predicted = own_prediction(self.member.voter(training.x[rows]))
             wrong = _uncrowded(mistakes := np.flatnonzero(predicted != training.y[rows]))
-            ring = Points(
-                "wrong",
-                *points[wrong].T,
-                size=9,
-                shape="ring",
-                opacity=0.7,
-                label=_("Its mistakes")
-                if len(wrong) == len(mistakes)
-                else _("Some of its mistakes"),
-            )
+            label = _("Its mistakes") if len(wrong) == len(mistakes) else _("Some of its mistakes")
+            ring = Points("wrong", *points[wrong].T, size=9, shape="ring", opacity=0.7, label=label)
             extras = [replace(ring, scales=np.maximum(scales[wrong], 0.3) + 0.3)]
-        elif lesson.residuals is not None and scene.classes:
-            scales = 3 * lesson.residuals
-        elif lesson.residuals is not None:
-            points = np.column_stack([points[:, 0], lesson.residuals])
+        elif assignment.residuals is not None and scene.classes:
+            scales = 3 * assignment.residuals
+        elif assignment.residuals is not None:
+            points = np.column_stack([points[:, 0], assignment.residuals])
         return [*_points(self.trial, scene, points, kept, scales), *extras]
 
     def _explained(self) -> str:
-        lesson = self.lesson
-        if lesson.draws is not None:
+        assignment = self.assignment
+        if assignment.draws is not None:
             text = _("Larger points were drawn more often; {share:.0%} were left out.")
-            return text.format(share=np.mean(lesson.draws == 0))
-        if lesson.weights is not None:
+            return text.format(share=np.mean(assignment.draws == 0))
+        if assignment.weights is not None:
             return _("Larger points had more weight for this member.")
-        if lesson.residuals is not None:
+        if assignment.residuals is not None:
             return (
                 _("Larger points had larger residuals.")
                 if self.scene.classes

@@ -91,11 +91,10 @@ def votes(trial: Trial, ballot: Ballot) -> Plot:
     else:
         # A member that only corrects the others has no prediction of its own to plot.
         averaged = trial.model.rule(trial.rows).start is None
-        marks += (
-            [Points("own", x, ballot.own, size=4, colour=Ink.DATA, label=_("Each member"))]
-            if averaged
-            else []
-        )
+        if averaged:
+            marks.append(
+                Points("own", x, ballot.own, size=4, colour=Ink.DATA, label=_("Each member"))
+            )
         marks.append(Line("so far", x, ballot.so_far, colour=Ink.FIT, label=_("So far")))
         y = Axis(_("Prediction"), *padded(np.append(ballot.so_far, ballot.own if averaged else [])))
     return _along_members("votes", _("How the votes add up at the probe"), len(x), y, marks)

@@ -16,7 +16,7 @@ from engine.models.tree import Tree
 from engine.progress import Draft, Progress, Run, finish, shown_by
 from engine.results import Cell, Column, Note, Plot, Result, Table, Value
 from engine.studies.ensembles import importance, plots
-from engine.studies.ensembles.film import Ballot, Film, ballot, film, lessons
+from engine.studies.ensembles.film import Ballot, Film, assignments, ballot, film
 from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
 from engine.studies.ensembles.pictures import Step
 from engine.studies.scenes.base import Scene
@@ -87,8 +87,10 @@ class Views:
         trial, scene, number = self.trial, self.scene, self._number(growth)
         probe = scene.locate(self.settings.query)
         votes = ballot(scene, growth, *probe.tolist())
-        lesson = lessons(trial, scene, growth)(number - 1)
-        step = Step(trial, scene, frames, number - 1, growth.committee.members[number - 1], lesson)
+        assignment = assignments(trial, scene, growth)(number - 1)
+        step = Step(
+            trial, scene, frames, number - 1, growth.committee.members[number - 1], assignment
+        )
         shown = [
             step.plot(probe, scene.grab("probe", self.settings.query)),
             plots.at_step(plots.errors(trial, growth, single), number),

@@ -49,9 +49,8 @@ def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
     scene, population = learner.scene, learner.scene.population
     assert isinstance(scene, PlaneScene)
     assert population is not None
-    grid = Grid.around(np.vstack([population.extent.nodes(), scene.picture.frame.nodes()])).sized(
-        _NODES
-    )
+    corners = np.vstack([population.extent.nodes(), scene.picture.frame.nodes()])
+    grid = Grid.around(corners).sized(_NODES)
     nodes = grid.nodes()
     points = scene.in_plane(nodes)
     if scene.irrelevant:

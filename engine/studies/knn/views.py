@@ -84,9 +84,8 @@ class Views:
     @property
     def _compared(self) -> Steps:
         model, rows = self.settings.model, self.scene.rows
-        return tuple(
-            sorted(model.checked(self.settings.compare, rows, "compare"))
-        ) or model.examples(rows)
+        chosen = model.checked(self.settings.compare, rows, "compare")
+        return tuple(sorted(chosen)) or model.examples(rows)
 
     @property
     def _model_name(self) -> str:

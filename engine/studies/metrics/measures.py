@@ -88,13 +88,9 @@ def of_classes(confusion: Confusion, observed: Confusion) -> dict[str, Measure]:
 
 def of_numbers(sums: ErrorSums) -> dict[str, Measure]:
     def around(key: str, quotient: Over) -> Term:
-        return (
-            Root(quotient)
-            if key in {"rmse", "rrse"}
-            else ["1 − ", quotient]
-            if key == "r2"
-            else quotient
-        )
+        if key in {"rmse", "rrse"}:
+            return Root(quotient)
+        return ["1 − ", quotient] if key == "r2" else quotient
 
     measures = {}
     for key, (label, top, bottom) in OF_NUMBERS.items():

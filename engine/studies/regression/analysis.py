@@ -128,15 +128,13 @@ def why_unsuited(model: Model, data: TableData) -> str:
         )
         return reason.format(**names) if too_many and not data.positive else ""
     if not isinstance(model, RegressionModel):
-        return _("{model} needs classes, and “{name}” has {count:,} different numbers.").format(
-            **names
-        )
+        reason = _("{model} needs classes, and “{name}” has {count:,} different numbers.")
+        return reason.format(**names)
     if response.levels is not None:
         return _("{model} needs a numeric response, and “{name}” holds categories.").format(**names)
     if model.needs_counts and not (response.is_whole and not response.span[0] < 0):
-        return _(
-            "{model} needs counts, whole and not negative, which “{name}” does not hold."
-        ).format(**names)
+        reason = _("{model} needs counts, whole and not negative, which “{name}” does not hold.")
+        return reason.format(**names)
     return ""
 
 
@@ -154,18 +152,14 @@ def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[A
         )
     if model.models_cells:
         data, holdout = data.changed({"test": None}), 0
-    posed, positive = _oriented(
-        model.posed(problem(data, takes_as_classes(model, data.response), holdout, seed)),
-        data,
-        model,
-    )
+    posed = model.posed(problem(data, takes_as_classes(model, data.response), holdout, seed))
+    posed, positive = _oriented(posed, data, model)
     model.check(len(posed.train))
-    fitted = Fitted(
-        model, posed, positive, (yield from model.fitting(replace(posed.rows, seed=seed)))
-    )
+    fit = yield from model.fitting(replace(posed.rows, seed=seed))
+    fitted = Fitted(model, posed, positive, fit)
     train = yield from _predict(fitted, posed.train)
     test = (yield from _predict(fitted, posed.test)) if posed.test else None
-    return Analysis(model, posed, positive, fitted.fit, train, test)
+    return Analysis(model, posed, positive, fit, train, test)
 
 
 def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, int]:

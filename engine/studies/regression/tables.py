@@ -34,14 +34,10 @@ def equation(analysis: Analysis) -> str:
         if np.isfinite(slope) and slope
     ]
     subject = problem.classes[analysis.positive] if problem.classes else problem.response
-    start = (
-        f"{inference.scale.format(subject) if inference else subject} = {intercept:.4g}".replace(
-            "= -", "= −"
-        )
-    )
-    return (
-        start + "".join(terms[:_MOST_WRITTEN_TERMS]) + " + …" * (len(terms) > _MOST_WRITTEN_TERMS)
-    )
+    left = inference.scale.format(subject) if inference else subject
+    start = f"{left} = {intercept:.4g}".replace("= -", "= −")
+    more = " + …" * (len(terms) > _MOST_WRITTEN_TERMS)
+    return start + "".join(terms[:_MOST_WRITTEN_TERMS]) + more
 
 
 def coefficients(analysis: Analysis, level: float) -> Table:

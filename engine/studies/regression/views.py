@@ -14,7 +14,7 @@ from engine.marks import Ink, Points
 from engine.models.capabilities import HasCoefficients
 from engine.progress import Run
 from engine.results import Layout, Note, Plot, Result, Table
-from engine.studies.regression import curves, diagnostics, editing, plots, summary, tables
+from engine.studies.regression import curves, diagnostics, editing, plots, summary, tables, working
 from engine.studies.regression.analysis import Analysis, analyse
 from engine.studies.regression.tree_view import TreeView
 
@@ -69,13 +69,8 @@ class Showing:
         values += [] if self._own is None else [summary.of_own_line(analysis, self._own)]
         notes = [*summary.notes(analysis), *map(Note, self.data.table.notes)]
         if self.data.exposure and not analysis.model.takes_exposure:
-            notes.append(
-                Note(
-                    _("This model makes no use of the exposure “{name}”.").format(
-                        name=self.data.exposure
-                    )
-                )
-            )
+            text = _("This model makes no use of the exposure “{name}”.")
+            notes.append(Note(text.format(name=self.data.exposure)))
         return Result(values, shown, listed, notes, layout)
 
     @cached_property
@@ -123,7 +118,7 @@ class Showing:
         ):
             degree = len(listed[0]) - 1
             if degree == 1 and np.ptp(x):
-                shown.insert(1, plots.working(x, problem.train.y, self._own))
+                shown.insert(1, working.plot(x, problem.train.y, self._own))
             listed += [tables.powers(analysis, degree)] if degree > 1 else []
         is_wide = bool(listed) and len(listed[0].columns) > 7
         return shown, listed, Layout.TABLES_ACROSS if is_wide else Layout.TABLES_BELOW

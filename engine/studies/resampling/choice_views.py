@@ -1,19 +1,16 @@
-"""Choosing a complexity, a sample size or a model."""
-
-from collections.abc import Mapping
+"""Choosing a complexity or a sample size."""
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.evaluation.choosing import Learning, Nested, choices, paired, standard_errors
+from engine.evaluation.choosing import Learning, NestedEstimate, choices, standard_errors
 from engine.evaluation.estimate import Estimate
-from engine.evaluation.ranking import Ranking
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Rule, Shape, segments
 from engine.models.base import Model, Steps
-from engine.results import Axis, Cell, Column, Layout, Note, Plot, Result, Table, Value, padded
+from engine.results import Axis, Column, Note, Plot, Result, Table, Value, padded
 from engine.studies.paths import along_path, fitting_sides, focus_rule, path_axis, picks_step
-from engine.studies.resampling.estimate_view import Setup
+from engine.studies.resampling.setup import Setup
 
 
 def _range_of(*parts: Floats) -> tuple[float, float]:
@@ -96,7 +93,7 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     )
 
 
-def nest(setup: Setup, model: Model, found: Estimate, honest: Nested) -> Result:
+def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) -> Result:
     best, _simplest = choices(model, found, setup.score, found.sd)
     x, optimistic = np.arange(1.0, len(honest.outer) + 1), found.value[best]
     marks = [
@@ -155,89 +152,9 @@ def learn(setup: Setup, model: Model, curve: Learning) -> Result:
         setup.measure,
         Value("estimate", _("With most rows"), curve.test[-1], digits=4),
     ]
-    notes = [Note(_("Where a split cannot have this measure, the curve has a gap."))] * bool(
-        np.isnan(curve.test).any()
-    )
+    gap = Note(_("Where a split cannot have this measure, the curve has a gap."))
+    notes = [gap] if np.isnan(curve.test).any() else []
     plot = Plot("learning", title, axis, y, _with_bars(x, curve.train, curve.test, curve.errors))
     return Result(
         values, [plot], [Table("learning", _("Learning curve"), columns)], [*notes, *setup.notes()]
     )
-
-
-def compare(setup: Setup, models: Mapping[str, Estimate]) -> Result:
-    names = sorted(
-        models, key=lambda name: np.nan_to_num(setup.score.sign * models[name].value[0], nan=np.inf)
-    )
-    best, places = models[names[0]], np.arange(float(len(names) - 1))
-    gaps = [paired(models[name], best, setup.plan, len(setup.pool)) for name in names[1:]]
-    mean, low, high, p = (
-        np.array([getattr(gap, part) for gap in gaps])
-        for part in ("mean", "low", "high", "p_value")
-    )
-    marks = [
-        Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed"),
-        Line(
-            "intervals",
-            *segments(low, places, high, places),
-            colour=Ink.FIT,
-            label=_("95 % interval, corrected"),
-        ),
-        Points("means", mean, places, size=9, colour=Ink.FIT),
-    ]
-    x = Axis(
-        _("Difference in {measure}").format(measure=_(setup.score.label)),
-        *_range_of(mean, low, high, np.zeros(1)),
-    )
-    y = Axis(
-        "",
-        -0.7,
-        max(len(places), 1) - 0.3,
-        flipped=True,
-        ticks=tuple(zip(places, names[1:], strict=True)) or ((0, ""),),
-    )
-    plots = [
-        Plot("differences", _("Against the best, {model}").format(model=names[0]), x, y, marks),
-        *_roc(setup, models),
-    ]
-
-    def after_best(values: Floats) -> list[Cell]:
-        return ["", *values.tolist()]
-
-    columns = [
-        Column("model", _("Model"), names),
-        Column("estimate", _(setup.score.label), [models[name].value[0] for name in names]),
-        Column("sd", _("SD"), [models[name].sd[0] for name in names], 3),
-        Column("difference", _("Difference"), after_best(mean), 3),
-        Column("low", _("95 % from"), after_best(low), 3),
-        Column("high", _("to"), after_best(high), 3),
-        Column("p_value", "p", after_best(p), 3, aligned=False),
-    ]
-    values = [
-        setup.measure,
-        Value("estimate", _("Estimate"), best.value[0], digits=4),
-        Value("best", _("Best model"), names[0]),
-    ]
-    table = Table("ranking", _("Ranked, on the same splits"), columns)
-    return Result(values, plots, [table], setup.notes(*models.values()), Layout.TABLES_ACROSS)
-
-
-def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
-    pool, marks = setup.pool, list[Mark]()
-    for colour, (name, found) in enumerate(models.items()):
-        if found.guess.scores is not None:
-            ranking = Ranking.of(found.guess.scores[0], pool.y[found.rows] == pool.positive)
-            if ranking.has_both_classes:
-                x, y = ranking.roc_at(ranking.vertices)
-                marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
-    if not marks:
-        return []
-    title = _("ROC curves for “{name}”, out of fold").format(name=pool.rows.classes[pool.positive])
-    return [
-        Plot(
-            "roc",
-            title,
-            Axis(_("1 − specificity"), -0.03, 1.03),
-            Axis(_("Sensitivity"), -0.03, 1.03),
-            marks,
-        )
-    ]

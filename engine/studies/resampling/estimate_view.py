@@ -1,22 +1,18 @@
 """One model's estimate, split by split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cache import cached
 from engine.data.table import level_names
-from engine.evaluation.choosing import standard_errors
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
-from engine.evaluation.scores import Score
-from engine.evaluation.splits import BOOTSTRAPS, Plan
+from engine.evaluation.splits import BOOTSTRAPS
 from engine.i18n import N_, _
-from engine.results import Cell, Column, Note, Plot, Result, Table, Value
+from engine.results import Cell, Column, Note, Plot, Result, Table
 from engine.studies.resampling import splitting
-from engine.studies.resampling.pools import unseen_levels
+from engine.studies.resampling.setup import Setup
 
 _FORMULAS = {
     "oob": N_("E: each row’s mean loss where left out"),
@@ -24,56 +20,6 @@ _FORMULAS = {
     ".632+": ".632 + (E′ − e)·0.368·0.632R / (1 − 0.368R)",
     "han-kamber": N_("mean of 0.632·left out + 0.368·all rows"),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Setup:
-    """The rows, how they are split, and what is measured."""
-
-    pool: Pool
-    plan: Plan
-    score: Score
-    data_notes: tuple[Note, ...]
-
-    @property
-    def measure(self) -> Value:
-        return Value("measure", _("Measure"), _(self.score.label))
-
-    def values(self, found: Estimate, place: int = 0) -> list[Value]:
-        error = standard_errors(found.sd, self.plan, len(self.pool))[place]
-        no_spread = _("A single split, or pooled predictions, have no spread.") * bool(
-            np.isnan(error)
-        )
-        return [
-            self.measure,
-            Value("estimate", _("Estimate"), found.value[place], digits=4),
-            Value("sd", _("SD over splits"), found.sd[place], help=no_spread),
-            Value("standard_error", _("Standard error"), error, help=no_spread),
-            Value(
-                "training",
-                _("On its own rows"),
-                found.training[place],
-                digits=4,
-                help=_("Optimistic: the model is fitted to the same rows."),
-            ),
-            Value("splits", _("Splits"), len(found.scores)),
-        ]
-
-    def notes(self, *found: Estimate) -> list[Note]:
-        texts = list(_about_splits(self.pool, self.plan))
-        if any(each.is_pooled for each in found):
-            text = _(
-                "Some splits cannot have this measure, so all out-of-fold predictions are pooled."
-            )
-            texts.append(
-                text + (" " + _("A pooled AUC is biased low.")) * (self.score.name == "auc")
-            )
-        return [*map(Note, texts), *self.data_notes]
-
-
-@cached
-def _about_splits(pool: Pool, plan: Plan) -> list[str]:
-    return [*plan.notes(pool.rows), *unseen_levels(pool, plan.splits(pool.rows))]
 
 
 def show(

@@ -64,9 +64,8 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
         counts = np.array(
             [np.bincount(pool.rows.y[split.test], minlength=len(classes)) for split in splits]
         )
-        edges = left + (right - left) * np.pad(
-            np.cumsum(counts, axis=1), ((0, 0), (1, 0))
-        ).T / counts.sum(axis=1)
+        running = np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
+        edges = left + (right - left) * running.T / counts.sum(axis=1)
         y = np.arange(1.0, len(splits) + 1)
         marks += [
             Bars(f"class {k}", edges[k], edges[k + 1], y - 0.3, y + 0.3, colour=k, label=name)

@@ -11,7 +11,7 @@ from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.evaluation import choosing
-from engine.evaluation.estimate import Estimate, check, estimate, remembered
+from engine.evaluation.estimate import Estimate, cached_estimating, check, estimate
 from engine.evaluation.scores import Score, measures_for
 from engine.i18n import N_, _
 from engine.models import MODELS
@@ -19,9 +19,9 @@ from engine.models.base import Model, Steps, check_suits, check_work
 from engine.models.baseline import Baseline
 from engine.pool import shared_out
 from engine.progress import Draft, Progress, Run, Stage, shown_by
-from engine.studies.resampling import choice_views, estimate_view, judging
-from engine.studies.resampling.estimate_view import Setup
+from engine.studies.resampling import choice_views, compare_view, estimate_view, judging
 from engine.studies.resampling.pools import pool_of, whole_scene
+from engine.studies.resampling.setup import Setup
 from engine.studies.resampling.split_fit import FINE, SplitFit
 from engine.studies.scenes.study import has_classes
 from engine.study import Predictions
@@ -93,7 +93,7 @@ class Views:
 
         def drafts() -> Run:
             rough = partial(show, (yield from fit.first_plot()))
-            found = yield from shown_by(remembered(*asked), rough)
+            found = yield from shown_by(cached_estimating(*asked), rough)
             yield partial(rough, found)
             yield partial(show, (yield from fit.plot(FINE)), found)
 
@@ -102,7 +102,7 @@ class Views:
     def _choose(self, setup: Setup) -> Run:
         model, steps = self.settings.model, self._steps
         show = partial(choice_views.choose, setup, model, steps)
-        estimating = remembered(setup.pool, self._start, setup.plan, setup.score, steps)
+        estimating = cached_estimating(setup.pool, self._start, setup.plan, setup.score, steps)
         yield partial(show, (yield from shown_by(estimating, show)))
 
     def _nested(self, setup: Setup) -> Run:
@@ -131,7 +131,7 @@ class Views:
             except InputError as error:
                 raise (error if model is own else InputError(error.message, "rivals")) from None
             if model is not own:
-                yield partial(choice_views.compare, setup, dict(found))
+                yield partial(compare_view.show, setup, dict(found))
 
     def _judge(self, setup: Setup) -> Run:
         model, count = self.settings.model, self.settings.experiments

@@ -35,10 +35,8 @@ class TestSet:
         return self.mass.sum(axis=0) - self.mass
 
     def error(self, predicted: Ints | Floats) -> float:
-        return round(
-            float(np.take_along_axis(self.losses, np.asarray(predicted, dtype=int)[None], 0).sum()),
-            14,
-        )
+        losses = np.take_along_axis(self.losses, np.asarray(predicted, dtype=int)[None], 0)
+        return round(float(losses.sum()), 14)
 
 
 @dataclass(frozen=True, eq=False)

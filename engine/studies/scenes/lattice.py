@@ -34,9 +34,8 @@ def drawn_uniformly(population: Population, lattice: Grid, seed: int) -> TestSet
     nodes = lattice.nodes()
     posterior, _density = population.posterior(nodes)
     across, up, chance = RStream(seed).uniforms(3, _UNIFORM_DRAWS)
-    picks = (lattice.columns * across).astype(int) + lattice.columns * (lattice.rows * up).astype(
-        int
-    )
+    column, row = (lattice.columns * across).astype(int), (lattice.rows * up).astype(int)
+    picks = column + lattice.columns * row
     likeliest_first = np.argsort(-posterior[:, picks], axis=0, kind="stable")
     thresholds = np.cumsum(np.take_along_axis(posterior[:, picks], likeliest_first, 0), axis=0)
     labels = likeliest_first[(chance > thresholds[:-1]).sum(axis=0), np.arange(len(picks))]

@@ -1,0 +1,120 @@
+"""Support vector machines, for classes and for numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.rows import Rows
+from engine.errors import InputError
+from engine.fields import Choice, Number, Place
+from engine.i18n import N_, _
+from engine.models.adapted import Adapted, Fitted, Standardised
+from engine.models.base import Classifier, Path, RegressionModel, Regressor, Steps, softmax, traits
+
+# The solver cannot be interrupted, so these keep one fit to about two seconds.
+_MOST_ROWS, _MOST_PRODUCTS, _MOST_ITERATIONS = 10_000, 4e9, 500_000
+
+
+class Svm(Adapted, RegressionModel):
+    id = "svm"
+    title = N_("SVM")
+    path = Path(
+        "cost",
+        N_("Cost C"),
+        N_("C = {}"),
+        1e-4,
+        1e5,
+        (0.03, 1, 30, 1000),
+        (0.01, 0.1, 1, 10, 100, 1000),
+        larger_is_flexible=True,
+        log=True,
+        whole=False,
+        is_shared=False,
+    )
+    is_parametric = False
+
+    cost: Annotated[
+        float,
+        Number(
+            path.label,
+            path.least,
+            path.most,
+            slider=(0.01, 1000),
+            log=True,
+            help=N_("The price of a row on the wrong side of the margin."),
+            place=Place.MODEL,
+        ),
+    ] = 1.0
+    kernel: Annotated[
+        str,
+        Choice(
+            N_("Kernel"),
+            {"rbf": N_("Radial"), "linear": N_("Linear")},
+            help=N_("A radial kernel can bend."),
+            place=Place.MODEL,
+        ),
+    ] = "rbf"
+
+    @property
+    def is_slow(self) -> bool:
+        return True
+
+    def remark(self) -> str:
+        return traits(self.kernel == "linear", is_lazy=False)
+
+    def estimator(self, of_classes: bool) -> Any:
+        from sklearn.svm import SVC, SVR
+
+        return (SVC if of_classes else SVR)(
+            C=self.cost, kernel=self.kernel, max_iter=_MOST_ITERATIONS
+        )
+
+    def work(self, rows: int, columns: int, classes: int) -> int:
+        return rows * (20 + columns + classes) // 48 + classes**2
+
+    def shares(self, estimator: Any, z: Floats) -> Floats:
+        """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""
+        margins = estimator.decision_function(z)
+        margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+        return softmax(margins, axis=1)
+
+    def fit_classes(self, rows: Rows) -> Classifier:
+        _check_size(rows)
+        return super().fit_classes(rows)
+
+    def fit(self, rows: Rows) -> Regressor:
+        _check_size(rows)
+        # C and the width of the tube are in units of y, so y is standardised too.
+        centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
+        fitted = Fitted(self, replace(rows, y=(rows.y - centre) / scale), Standardised.of(rows))
+        return _Rescaled(fitted, centre, scale)
+
+    def sets_at_once(self, rows: int) -> int:
+        return 1
+
+
+@dataclass(frozen=True, eq=False)
+class _Rescaled:
+    fitted: Fitted
+    centre: float
+    scale: float
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        return self.centre + self.scale * self.fitted.predict(x, steps)
+
+    def work(self, queries: int) -> int:
+        return self.fitted.work(queries)
+
+    def warnings(self, step: float) -> list[str]:
+        return self.fitted.warnings(step)
+
+
+def _check_size(rows: Rows) -> None:
+    most = min(_MOST_ROWS, int((_MOST_PRODUCTS / rows.x.shape[1]) ** 0.5))
+    if len(rows) > most:
+        message = _(
+            "With these predictors an SVM takes at most {most:,} training rows, not {rows:,}."
+        )
+        raise InputError(message.format(most=most, rows=len(rows)), "model")
