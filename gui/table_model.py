@@ -5,21 +5,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPointF,
-    Qt,
-)
-from PySide6.QtGui import (
-    QPainter,
-)
-from PySide6.QtWidgets import (
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.formatting import column_format, is_text
 from engine.results import Table
@@ -103,12 +91,10 @@ class CellPainter(QStyledItemDelegate):
         self._cells = cells
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, state, column, palette = (
-            option.rect,
-            option.state.value,
-            index.column(),
-            option.palette,
-        )
+        cell = option.rect
+        state = option.state.value
+        column = index.column()
+        palette = option.palette
         if state & QStyle.StateFlag.State_Selected.value:
             painter.fillRect(cell, palette.highlight())
         if state & QStyle.StateFlag.State_HasFocus.value:

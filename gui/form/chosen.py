@@ -4,11 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QStyledItemDelegate,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QStyledItemDelegate
 
 from engine.fields import Flag, Kind, Offer
 from engine.i18n import _

@@ -11,18 +11,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
-from engine.marks import (
-    Band,
-    Bars,
-    Boxes,
-    Ink,
-    Line,
-    Mark,
-    Points,
-    Regions,
-    Rule,
-    Squares,
-)
+from engine.marks import Band, Bars, Boxes, Ink, Line, Mark, Points, Regions, Rule, Squares
 from engine.results import Axis
 from gui.plot.axes import to_view
 from gui.theme import Theme

@@ -94,7 +94,7 @@ class Ensemble(ClassificationModel):
     def assignments(
         self, committee: Committee, rows: Rows, some: Ints
     ) -> Callable[[int], Assignment]:
-        """Each member's assignment, by its place, for just `some` of the rows. Nothing is refitted."""
+        """Each member's, by its place, for just `some` of the rows. Nothing is refitted."""
         return lambda place: Assignment()
 
     @property

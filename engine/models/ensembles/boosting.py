@@ -135,18 +135,14 @@ class GradientBoosting(Ensemble, RegressionModel):
             )
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
-        rows, present = (
-            contiguous(rows),
-            np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int),
-        )
+        rows = contiguous(rows)
+        present = np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int)
         # With two classes, one tree moves the log odds of the second against the first.
         fitted = present[1:] if len(present) == 2 else present
         check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
-        grow, ones, tally = (
-            self.base.grower(rows),
-            np.ones(len(rows)),
-            Tally(self.rule(rows), len(rows)),
-        )
+        grow = self.base.grower(rows)
+        ones = np.ones(len(rows))
+        tally = Tally(self.rule(rows), len(rows))
         damping = 1 if len(present) == 2 else 1 - 1 / len(present)
 
         def corrector(residuals: Floats, shares: Floats) -> TreeVoter:

@@ -58,10 +58,8 @@ class Terms:
         return self._of(self.outcome)
 
     def _of(self, outcome: Outcome) -> dict[str, tuple[str, Ink, Floats]]:
-        noise, mean_fit = (
-            outcome.fresh_noise,
-            self.whole.predictions(self.step).mean(),
-        )
+        noise = outcome.fresh_noise
+        mean_fit = self.whole.predictions(self.step).mean()
         bias = np.full(outcome.count, outcome.truth_at_x0 - mean_fit)
         swing = mean_fit - outcome.predictions(self.step)
         return {

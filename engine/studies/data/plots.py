@@ -63,11 +63,9 @@ def distribution(variable: Variable, response: Variable) -> Plot:
         kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_BARS])
         places = np.full(variable.distinct, -1.0)
         places[kept] = np.arange(len(kept))
-        values, edges, gap = (
-            places[values.astype(int)],
-            np.arange(max(len(kept), 1) + 1) - 0.5,
-            0.15,
-        )
+        values = places[values.astype(int)]
+        edges = np.arange(max(len(kept), 1) + 1) - 0.5
+        gap = 0.15
         x = axis_for(variable.name, values, [variable.levels[code] for code in kept])
         if len(kept) < variable.distinct:
             caption = _("The {count} commonest levels are drawn.").format(count=len(kept))

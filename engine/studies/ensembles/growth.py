@@ -76,11 +76,9 @@ def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Gr
     model, rows, test = trial.model, trial.rows, trial.test_set
     rule, members, errors = model.rule(rows), list[Member](), np.full((model.size, 3), np.nan)
     train, out_of_bag = Tally(rule, len(rows)), Tally(rule, len(rows))
-    tested, additions, never_out = (
-        Tally(rule, len(test.points) if test else 0),
-        model.growing(rows, is_measured=True),
-        0,
-    )
+    tested = Tally(rule, len(test.points) if test else 0)
+    additions = model.growing(rows, is_measured=True)
+    never_out = 0
     while True:
         try:
             added = next(additions)

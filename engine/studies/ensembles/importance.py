@@ -31,11 +31,9 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
         raise InputError(_("Importance is measured on held-out rows with a response."), "holdout")
     rows = random.permutation(np.flatnonzero(~np.isnan(unseen.labels)))[:_MOST_ROWS]
     x, y = unseen.x[rows], unseen.labels[rows]
-    rule, members, training = (
-        growth.committee.rule,
-        growth.committee.members[:count],
-        scene.training,
-    )
+    rule = growth.committee.rule
+    members = growth.committee.members[:count]
+    training = scene.training
     unshuffled, before = Tally(rule, len(x)), dict[int, Output]()
     for place, member in enumerate(members):
         unshuffled.add(output := (yield from outputs(member.voter, x, training)), member.weight)

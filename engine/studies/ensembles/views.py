@@ -133,10 +133,8 @@ class Views:
     ) -> Result:
         number, test_set = self._number(growth), self.trial.test_set
         train, test, out_of_bag = growth.errors[number - 1]
-        bayes, is_bagged = (
-            test_set.bayes_error if test_set else None,
-            isinstance(self.trial.model, Bagging),
-        )
+        bayes = test_set.bayes_error if test_set else None
+        is_bagged = isinstance(self.trial.model, Bagging)
         names = (
             (_("Test error"), _("Training error"), _("Bayes error"))
             if self.scene.classes

@@ -165,11 +165,9 @@ def _squares(key: str, cells: Bools, half: float, **look: Any) -> Bars:
 def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[float]) -> list[Mark]:
     size, margin = len(classes), max(1, len(classes) / 5)
     large = 20 if size == 2 else 15 if size < 6 else 11
-    total_x, rate_x, total_y = (
-        size - 0.5 + 0.4 * margin,
-        size - 0.5 + 1.2 * margin,
-        size - 0.5 + 0.25 * margin,
-    )
+    total_x = size - 0.5 + 0.4 * margin
+    rate_x = size - 0.5 + 1.2 * margin
+    total_y = size - 0.5 + 0.25 * margin
     texts = [
         (total_x, -0.5, _("Total"), (0.5, 1)),
         (rate_x, -0.5, _("Recognised"), (0.5, 1)),

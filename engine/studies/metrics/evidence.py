@@ -76,11 +76,9 @@ def find_columns(data: TableData, actual: str, predicted: str, score: str) -> Co
         matches = [each for each in free if re.fullmatch(_NAMES[field], each.name, re.IGNORECASE)]
         if matches and field not in found:
             found[field] = matches[0]
-    truth, labels, scores = (
-        found.get("actual", data.response),
-        found.get("predicted"),
-        found.get("score"),
-    )
+    truth = found.get("actual", data.response)
+    labels = found.get("predicted")
+    scores = found.get("score")
     if not score and scores and (scores.levels is not None or not _is_label(truth)):
         scores = None
     # Fractions cannot be the labels of two classes, so they are their scores.

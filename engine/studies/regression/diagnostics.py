@@ -87,10 +87,8 @@ def _leverage(analysis: Analysis) -> Plot:
 
 def _cooks(analysis: Analysis) -> Plot:
     assert analysis.inference is not None
-    numbers, distances = (
-        analysis.problem.train.numbers + 1.0,
-        analysis.inference.fit.cooks_distances,
-    )
+    numbers = analysis.problem.train.numbers + 1.0
+    distances = analysis.inference.fit.cooks_distances
     return _of_rows(
         analysis,
         "cooks",

@@ -36,10 +36,8 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
     if problem.classes:
         points = np.column_stack([means, jittered(y, True)])
         marks = class_points(points, y.astype(int), problem.classes, size, numbers)
-        x_axis, y_axis = (
-            Axis(analysis.y_label, -0.03, 1.03),
-            axis_for(_("Actual"), y, problem.classes),
-        )
+        x_axis = Axis(analysis.y_label, -0.03, 1.03)
+        y_axis = axis_for(_("Actual"), y, problem.classes)
     else:
         ends = np.array(padded(np.concatenate([means, y])))
         marks = [

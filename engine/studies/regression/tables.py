@@ -73,10 +73,8 @@ def coefficients(analysis: Analysis, level: float) -> Table:
 def powers(analysis: Analysis, degree: int) -> Table:
     problem = analysis.problem
     rows, name = slice(_MOST_POWER_ROWS), problem.predictors[0].name
-    x, columns = (
-        problem.train.raw[rows, 0],
-        [Column("row", _("Row"), problem.train.numbers[rows] + 1)],
-    )
+    x = problem.train.raw[rows, 0]
+    columns = [Column("row", _("Row"), problem.train.numbers[rows] + 1)]
     with np.errstate(over="ignore"):
         columns += [
             Column(f"power_{k}", power_name(name, k), x**k, 6) for k in range(1, degree + 1)

@@ -31,10 +31,8 @@ def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Flo
     assert test is not None
     voter = yield from voter_of(model, rows)
     truth = test.error((yield from outputs(voter, test.points, rows)))
-    pool, score = (
-        Pool(rows, np.arange(len(rows))),
-        Score("error_rate" if rows.classes else "mse", len(rows.classes)),
-    )
+    pool = Pool(rows, np.arange(len(rows)))
+    score = Score("error_rate" if rows.classes else "mse", len(rows.classes))
     values, seed = [], (plan.seed + 1 + number) % 2**31
     for method in (*_SPLITTING, "oob"):
         run = estimating(
