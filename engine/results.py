@@ -61,6 +61,11 @@ Grab = Callable[[Press], Drag | None]
 """What a press takes hold of. With None, the press pans the plot."""
 
 
+def drag_decimals(span: float) -> int:
+    """Enough decimals for a thousand steps or more across an axis of this span."""
+    return 3 - math.floor(math.log10(span))
+
+
 @dataclass(frozen=True, eq=False)
 class Blank:
     """A unit square of a plot, centred on (x, y), that takes typed text when it is pressed."""

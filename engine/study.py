@@ -110,19 +110,19 @@ class Study(Settings, ABC):
         """For each view that needs something of the settings or the data, whether it has that."""
         return {}
 
-    def views(self, data: Source) -> dict[str, str]:
-        """The views on offer, with their titles."""
+    def offered_views(self, data: Source) -> dict[str, str]:
+        """Their ids and titles."""
         declared, met = self.kinds()["view"], self.view_conditions(data)
         assert isinstance(declared, Choice)
         return {view: title for view, title in declared.options.items() if met.get(view, True)}
 
     def check_view(self, data: Source) -> None:
-        if self.view not in self.views(data):
+        if self.view not in self.offered_views(data):
             raise InputError(_("This view is not available for these settings and data."), "view")
 
     def view_fallback(self, data: Source) -> dict[str, str]:
         """The change, if any, from a view that is no longer on offer to the first that is."""
-        offered = self.views(data)
+        offered = self.offered_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
 
     def grid(self, data: Source) -> "TableData | None":

@@ -137,10 +137,10 @@ def _check(data: TableData, rows: int) -> None:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
         gaps = [each.name for each in (data.response, *data.predictors) if each.missing]
-        message = _("No row is complete. Values are missing in: {names}.").format(
-            names=listing(gaps)
-        )
-        raise InputError(message if gaps else _("The table has no rows."), "features")
+        if not gaps:
+            raise InputError(_("The table has no rows."), "features")
+        message = _("No row is complete. Values are missing in: {names}.")
+        raise InputError(message.format(names=listing(gaps)), "features")
 
 
 def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int) -> None:

@@ -10,6 +10,10 @@ from engine.data.source import Source
 from engine.data.table import DataTable, Variable
 from engine.fields import Attached, Choice, Name, Names, Offer, Place
 from engine.i18n import N_, _
+from engine.settings import Changes
+
+RECASTING = frozenset({"data", "data.target", "data.features", "data.categorical", "data.numeric"})
+"""Changes after which the predictors or the response may be other ones."""
 
 _MOST_LISTED_LEVELS = 200
 
@@ -138,3 +142,8 @@ class TableData(Source):
 
     def consequences(self, changed: set[str]) -> dict[str, object]:
         return {"positive": "", "exposure": ""} if "target" in changed else {}
+
+
+def treat_as_classes(data: TableData, name: str) -> dict[str, Changes]:
+    """A note's action that makes a column of numbers categorical."""
+    return {_("Treat as classes"): {"data.categorical": (*data.categorical, name)}}

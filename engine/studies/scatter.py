@@ -64,11 +64,6 @@ def dragged_to(value: float, reach: float) -> float:
     return round(value, 1 - math.floor(math.log10(reach)))
 
 
-def drag_decimals(span: float) -> int:
-    """Enough decimals for a thousand steps or more across an axis of this span."""
-    return 3 - math.floor(math.log10(span))
-
-
 def jittered(values: Floats, is_categorical: bool, stream: int = 0) -> Floats:
     """Spread the points of each level a little, so that they do not hide one another."""
     if not is_categorical:

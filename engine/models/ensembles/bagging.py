@@ -1,7 +1,6 @@
 """Bagging and random forests: members fitted to bootstrap samples, each on its own."""
 
 import math
-from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -16,6 +15,7 @@ from engine.models.ensembles.base import (
     Addition,
     AnyBase,
     Assignment,
+    Assignments,
     Ensemble,
     Growing,
     Members,
@@ -58,9 +58,7 @@ class Bagging(Ensemble, RegressionModel):
             yield (yield from addition)
         return None
 
-    def assignments(
-        self, committee: Committee, rows: Rows, some: Ints
-    ) -> Callable[[int], Assignment]:
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         return lambda place: Assignment(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )

@@ -78,6 +78,10 @@ class Assignment:
     residuals: Floats | None = None
 
 
+Assignments = Callable[[int], Assignment]
+"""Each member's assignment, by its place."""
+
+
 class Ensemble(ClassificationModel):
     path = MEMBERS_PATH
     is_parametric = False
@@ -91,10 +95,8 @@ class Ensemble(ClassificationModel):
     def rule(self, rows: Rows) -> TallyRule:
         return TallyRule(len(rows.classes))
 
-    def assignments(
-        self, committee: Committee, rows: Rows, some: Ints
-    ) -> Callable[[int], Assignment]:
-        """Each member's, by its place, for just `some` of the rows. Nothing is refitted."""
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+        """For just `some` of the rows. Nothing is refitted."""
         return lambda place: Assignment()
 
     @property

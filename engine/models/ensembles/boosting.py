@@ -1,7 +1,7 @@
 """AdaBoost and gradient boosting: each member learns from the mistakes of those before it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -17,6 +17,7 @@ from engine.models.ensembles.base import (
     Addition,
     AnyBase,
     Assignment,
+    Assignments,
     Ensemble,
     Growing,
     Members,
@@ -85,9 +86,7 @@ class AdaBoost(Ensemble):
             weights /= weights.sum()
         return notes
 
-    def assignments(
-        self, committee: Committee, rows: Rows, some: Ints
-    ) -> Callable[[int], Assignment]:
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         relative = [np.ones(len(some))]
         for member in committee.members[:-1]:
@@ -129,10 +128,9 @@ class GradientBoosting(Ensemble, RegressionModel):
     def rule(self, rows: Rows) -> TallyRule:
         if not rows.classes:
             return TallyRule(0, np.array([rows.y.mean()]))
+        sizes = np.bincount(rows.y, minlength=len(rows.classes))
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
-            return TallyRule(
-                len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes)))
-            )
+            return TallyRule(len(sizes), np.log(sizes))
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows = contiguous(rows)
@@ -169,9 +167,7 @@ class GradientBoosting(Ensemble, RegressionModel):
             yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
         return None
 
-    def assignments(
-        self, committee: Committee, rows: Rows, some: Ints
-    ) -> Callable[[int], Assignment]:
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         y, has_classes = rows.y[some], bool(rows.classes)
 
         def left(tally: Tally) -> Floats:

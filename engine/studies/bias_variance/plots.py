@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.i18n import _
 from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, hinges, jitter, strands
-from engine.results import Axis, Drag, Facet, Plot, Press, padded
+from engine.results import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
 from engine.studies.bias_variance.experiment import Design, Outcome
 from engine.studies.paths import (
     along_path,
@@ -20,7 +20,6 @@ from engine.studies.paths import (
     path_axis,
     picks_step,
 )
-from engine.studies.scatter import drag_decimals
 
 _MOST_DOTS = 150
 

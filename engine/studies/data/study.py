@@ -7,7 +7,7 @@ from typing import Annotated
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
 from engine.data.table import Variable
-from engine.data.tabular import TableData
+from engine.data.tabular import TableData, treat_as_classes
 from engine.fields import Choice, Name, Offer, Place
 from engine.formatting import listing
 from engine.i18n import N_, _
@@ -16,7 +16,7 @@ from engine.results import Layout, Note, Result, Value
 from engine.settings import Changes
 from engine.studies.data import plots, summary
 from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import TableStudy, treat_as_classes
+from engine.studies.tabular import TableStudy
 
 
 class DataStudy(TableStudy):

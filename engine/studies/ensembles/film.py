@@ -1,6 +1,5 @@
 """Every member's picture and the ensemble's after it, so that the player only looks them up."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from engine.arrays import Floats
 from engine.cache import cached, cached_stage
 from engine.data.population import Grid
 from engine.models.capabilities import work_of
-from engine.models.ensembles.base import Assignment
+from engine.models.ensembles.base import Assignments
 from engine.models.ensembles.committee import Committee, Output, own_prediction
 from engine.progress import Progress, Stage
 from engine.studies.ensembles.growth import Growth, Trial
@@ -68,7 +67,7 @@ def ballot(scene: Scene, growth: Growth, x: float, y: float) -> Ballot:
 
 
 @cached
-def assignments(trial: Trial, scene: Scene, growth: Growth) -> Callable[[int], Assignment]:
+def assignments(trial: Trial, scene: Scene, growth: Growth) -> Assignments:
     return trial.model.assignments(members_of(growth), trial.rows, drawn(scene))
 
 

@@ -115,7 +115,7 @@ class Ensembles(SceneStudy):
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": Offer(hidden=not of_classes),
-            "view": Offer(options=self.views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "shown": Offer(span=(1, self.model.size), hidden=self.view == "contest"),
             "label_noise": Offer(hidden=not of_classes),
             "query": Offer(place=Place.MORE).over(offers["query"]),

@@ -6,7 +6,7 @@ from typing import Annotated
 from engine.data.plane import Plane
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
-from engine.data.tabular import TableData
+from engine.data.tabular import TableData, treat_as_classes
 from engine.errors import InputError
 from engine.fields import Choice, Flag, Number, Offer, Place, Several
 from engine.i18n import N_, _
@@ -23,7 +23,6 @@ from engine.studies.paths import path_offers
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
-from engine.studies.tabular import treat_as_classes
 from engine.study import Predictions, instead, view_choice
 
 
@@ -137,7 +136,7 @@ class KnnStudy(SceneStudy):
         aside = Place.MORE if is_table else None
         offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
         return offers | {
-            "view": Offer(options=self.views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "tool": Offer(options=tools_for(classes), hidden=is_table or not on_canvas),
             "query": Offer(hidden=is_table and not on_canvas).over(offers["query"]),
             "show_probe": Offer(hidden=not on_canvas),

@@ -10,14 +10,13 @@ from engine.cache import cached
 from engine.data import roles
 from engine.data.rows import MOST_CLASSES
 from engine.data.table import Variable
-from engine.data.tabular import TableData
+from engine.data.tabular import TableData, treat_as_classes
 from engine.errors import InputError
 from engine.evaluation.confusion import Confusion
 from engine.evaluation.ranking import Ranking
 from engine.formatting import listing
 from engine.i18n import _
 from engine.results import Note
-from engine.studies.tabular import treat_as_classes
 from engine.study import Predictions
 
 _NAMES = {

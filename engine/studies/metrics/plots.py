@@ -10,10 +10,10 @@ from engine.cache import cached
 from engine.evaluation.ranking import Ranking
 from engine.i18n import _
 from engine.marks import Bars, Ink, Line, Mark, Points, Rule, segments
-from engine.results import Axis, Drag, Plot, Press, padded
+from engine.results import Axis, Drag, Plot, Press, drag_decimals, padded
 from engine.settings import Changes
 from engine.studies.metrics.evidence import Numeric
-from engine.studies.scatter import drag_decimals, drawn_rows, point_size, sample_caption
+from engine.studies.scatter import drawn_rows, point_size, sample_caption
 
 _BINS = 40
 

@@ -19,6 +19,7 @@ _SOURCES = {
     "columns": N_("Columns of a table"),
     **LENDERS,
 }
+_VIEWS = views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS
 _ANY = Number("", -1e100, 1e100)
 
 
@@ -138,6 +139,4 @@ class MetricsSettings(Study):
         ),
     ] = "sensitivity"
     seed: SeedSetting = 1
-    view: Annotated[str, view_choice(views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS)] = (
-        "matrix"
-    )
+    view: Annotated[str, view_choice(_VIEWS)] = "matrix"

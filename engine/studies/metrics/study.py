@@ -54,7 +54,7 @@ class Metrics(MetricsSettings):
         actions = {_(title): {"source": name} for name, title in list(LENDERS.items())[:2]}
         return instead(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
-    def views(self, data: Source) -> dict[str, str]:
+    def offered_views(self, data: Source) -> dict[str, str]:
         columns = self._columns(data)
         if self.source == "numbers" or (columns and columns.are_numeric):
             return views.OF_NUMBERS
@@ -66,7 +66,7 @@ class Metrics(MetricsSettings):
         return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        offered, columns = self.views(data), self._columns(data)
+        offered, columns = self.offered_views(data), self._columns(data)
         judges_classes, simulated = "matrix" in offered, self.source in {"scores", "numbers"}
         is_typed = self.source == "matrix"
         shown_if = {
@@ -117,7 +117,7 @@ class Metrics(MetricsSettings):
             changes["source"] = "columns"
         changes |= self._resized(changed)
         changes = {key: raw for key, raw in changes.items() if key not in changed}
-        offered = self.changed(changes).views(data)
+        offered = self.changed(changes).offered_views(data)
         is_other = {"source", *_COLUMNS} & {*changed, *changes} and "matrix" not in changed
         if is_other:
             changes |= {"threshold": None, "prevalence": None, "moved": ()}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
-from engine.data.tabular import TableData
+from engine.data.tabular import RECASTING, TableData
 from engine.errors import InputError
 from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, RowValues, Several
 from engine.i18n import N_, _
@@ -23,7 +23,7 @@ from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
 from engine.studies.regression.editing import TOOLS
 from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import RECASTING, TableStudy
+from engine.studies.tabular import TableStudy
 from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
 
 _RECASTING = RECASTING | {"data.exposure"}
@@ -146,7 +146,7 @@ class Regression(TableStudy):
         return {
             **path_offers(model, training_rows(data, self.holdout)),
             "model": Offer(options=suited),
-            "view": Offer(options=self.views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "tool": Offer(options=self._tools(data), automatic=self.tool_for(data)),
             "line": Offer(hidden=self.tool_for(data) != "line"),
             "residuals": Offer(hidden=not is_curve or has_classes),

@@ -168,7 +168,7 @@ class Resampling(Study):
                 options=suited, automatic=self.rivals_on(data), hidden=self.view != "compare"
             ),
             "measure": Offer(options=measures, automatic=next(iter(measures)), hidden=judges),
-            "view": Offer(options=self.views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "data.test": HIDDEN,
         }
 

@@ -11,7 +11,7 @@ from engine.data.plane import Plane
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
-from engine.data.tabular import TableData
+from engine.data.tabular import RECASTING, TableData
 from engine.fields import HIDDEN, Name, Number, Offer, Place, RowValues
 from engine.i18n import N_
 from engine.models.base import Model
@@ -21,7 +21,6 @@ from engine.studies.scenes.base import Scene
 from engine.studies.scenes.curve import CurveScene
 from engine.studies.scenes.plane import PREDICTORS, PlaneScene
 from engine.studies.scenes.table import TableScene, choose_axes
-from engine.studies.tabular import RECASTING
 from engine.study import HoldoutSetting, SeedSetting, Study
 
 _BY_HAND = 30
