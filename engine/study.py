@@ -5,9 +5,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
-from engine.arrays import Floats
+import numpy as np
+
+from engine.arrays import Floats, Ints
 from engine.data.source import Source
-from engine.fields import Number, Offer, Place, Seed
+from engine.errors import InputError
+from engine.fields import Choice, Number, Offer, Place, Seed
 from engine.i18n import N_, _
 from engine.progress import Run, Stage
 from engine.results import Note
@@ -40,6 +43,11 @@ HoldoutSetting = Annotated[
 ]
 
 
+def view_choice(views: Mapping[str, str]) -> Choice:
+    """The kind of a study's `view`, from each view's id and title."""
+    return Choice(N_("View"), views, help=N_("Which plots to show."), place=Place.VIEWS)
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """What a model said of some rows, and what was true. `about` names the model and the rows.
@@ -55,6 +63,21 @@ class Predictions:
     positive: int | None = None
     """Set where the scores are those of this class alone."""
 
+    @classmethod
+    def where_known(
+        cls,
+        model: str,
+        rows: str,
+        actual: Floats,
+        predicted: Floats | Ints,
+        classes: tuple[str, ...] = (),
+        scores: Floats | None = None,
+    ) -> Self:
+        """From the names of the model and the rows, without the rows whose `actual` is NaN."""
+        about, known = _("{model}, on {rows}").format(model=model, rows=rows), ~np.isnan(actual)
+        scores = None if scores is None else scores[:, known]
+        return cls(about, actual[known], predicted[known].astype(float), classes, scores)
+
 
 class Study(Settings, ABC):
     """An experiment's settings. `example` names the data that it shows when it has no other."""
@@ -62,7 +85,7 @@ class Study(Settings, ABC):
     uses_data: ClassVar[bool] = True
     example: ClassVar[str] = "mixture"
 
-    view: str = ""
+    view: Annotated[str, view_choice({"plots": N_("Plots")})] = "plots"
 
     @abstractmethod
     def run(self, data: Source) -> Run:
@@ -82,6 +105,25 @@ class Study(Settings, ABC):
     def settled(self, changes: Changes, changed: Collection[str]) -> Self:
         """The settings as they will be after the `changes` that `follow` has found so far."""
         return self.changed({key: raw for key, raw in changes.items() if key not in changed})
+
+    def view_conditions(self, data: Source) -> Mapping[str, bool]:
+        """For each view that needs something of the settings or the data, whether it has that."""
+        return {}
+
+    def offered_views(self, data: Source) -> dict[str, str]:
+        """Their ids and titles."""
+        declared, met = self.kinds()["view"], self.view_conditions(data)
+        assert isinstance(declared, Choice)
+        return {view: title for view, title in declared.options.items() if met.get(view, True)}
+
+    def check_view(self, data: Source) -> None:
+        if self.view not in self.offered_views(data):
+            raise InputError(_("This view is not available for these settings and data."), "view")
+
+    def view_fallback(self, data: Source) -> dict[str, str]:
+        """The change, if any, from a view that is no longer on offer to the first that is."""
+        offered = self.offered_views(data)
+        return {} if self.view in offered else {"view": next(iter(offered))}
 
     def grid(self, data: Source) -> "TableData | None":
         """The table whose cells the tab shows for editing, if any."""

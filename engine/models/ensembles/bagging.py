@@ -1,7 +1,6 @@
 """Bagging and random forests: members fitted to bootstrap samples, each on its own."""
 
 import math
-from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -15,9 +14,10 @@ from engine.models.base import RegressionModel
 from engine.models.ensembles.base import (
     Addition,
     AnyBase,
+    Assignment,
+    Assignments,
     Ensemble,
     Growing,
-    Lesson,
     Members,
     TreeBase,
     contiguous,
@@ -58,8 +58,10 @@ class Bagging(Ensemble, RegressionModel):
             yield (yield from addition)
         return None
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
-        return lambda place: Lesson(draws=next(bootstrap_draws(len(rows), rows.seed, place))[some])
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+        return lambda place: Assignment(
+            draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
+        )
 
 
 class Forest(Bagging):

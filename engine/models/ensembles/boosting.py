@@ -1,7 +1,7 @@
 """AdaBoost and gradient boosting: each member learns from the mistakes of those before it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -16,16 +16,17 @@ from engine.models.base import RegressionModel
 from engine.models.ensembles.base import (
     Addition,
     AnyBase,
+    Assignment,
+    Assignments,
     Ensemble,
     Growing,
-    Lesson,
     Members,
     TreeBase,
     check_size,
     contiguous,
     trainer,
 )
-from engine.models.ensembles.committee import Committee, Member, Output, Rule, Tally, TreeVoter
+from engine.models.ensembles.committee import Committee, Member, Output, Tally, TallyRule, TreeVoter
 from engine.models.predicting import outputs
 from engine.models.tree import Tree
 from engine.pool import gathered
@@ -85,14 +86,14 @@ class AdaBoost(Ensemble):
             weights /= weights.sum()
         return notes
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         relative = [np.ones(len(some))]
         for member in committee.members[:-1]:
             relative.append(
                 relative[-1] * _reweighting(member.voter(x) != y, member.error, classes)
             )
-        return lambda place: Lesson(weights=relative[place])
+        return lambda place: Assignment(weights=relative[place])
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -124,25 +125,22 @@ class GradientBoosting(Ensemble, RegressionModel):
     ] = 0.1
     base: TreeBase = Tree(depth=3)
 
-    def rule(self, rows: Rows) -> Rule:
+    def rule(self, rows: Rows) -> TallyRule:
         if not rows.classes:
-            return Rule(0, np.array([rows.y.mean()]))
+            return TallyRule(0, np.array([rows.y.mean()]))
+        sizes = np.bincount(rows.y, minlength=len(rows.classes))
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
-            return Rule(len(rows.classes), np.log(np.bincount(rows.y, minlength=len(rows.classes))))
+            return TallyRule(len(sizes), np.log(sizes))
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
-        rows, present = (
-            contiguous(rows),
-            np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int),
-        )
+        rows = contiguous(rows)
+        present = np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int)
         # With two classes, one tree moves the log odds of the second against the first.
         fitted = present[1:] if len(present) == 2 else present
         check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
-        grow, ones, tally = (
-            self.base.grower(rows),
-            np.ones(len(rows)),
-            Tally(self.rule(rows), len(rows)),
-        )
+        grow = self.base.grower(rows)
+        ones = np.ones(len(rows))
+        tally = Tally(self.rule(rows), len(rows))
         damping = 1 if len(present) == 2 else 1 - 1 / len(present)
 
         def corrector(residuals: Floats, shares: Floats) -> TreeVoter:
@@ -169,7 +167,7 @@ class GradientBoosting(Ensemble, RegressionModel):
             yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
         return None
 
-    def lessons(self, committee: Committee, rows: Rows, some: Ints) -> Callable[[int], Lesson]:
+    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         y, has_classes = rows.y[some], bool(rows.classes)
 
         def left(tally: Tally) -> Floats:
@@ -179,7 +177,7 @@ class GradientBoosting(Ensemble, RegressionModel):
 
         before = [left(Tally(committee.rule, len(y)))]
         before += [left(tally) for _output, tally in committee.running(rows.x[some])]
-        return lambda place: Lesson(residuals=before[place])
+        return lambda place: Assignment(residuals=before[place])
 
 
 def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:

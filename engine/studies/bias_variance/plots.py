@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.i18n import _
 from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, hinges, jitter, strands
-from engine.results import Axis, Drag, Facet, Plot, Press, padded
+from engine.results import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
 from engine.studies.bias_variance.experiment import Design, Outcome
 from engine.studies.paths import (
     along_path,
@@ -230,7 +230,7 @@ class Plots:
 
     def _grab_x0(self, press: Press) -> Drag | None:
         low, high = self._design.x_min, self._design.x_max
-        decimals = 3 - int(np.floor(np.log10(high - low)))
+        decimals = drag_decimals(high - low)
 
         def drag(to: Press) -> dict[str, float]:
             return {"x0": min(max(round(to.x, decimals), low), high)}

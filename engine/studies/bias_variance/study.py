@@ -9,7 +9,7 @@ import numpy as np
 from engine.data.curve import FunctionSetting, NoiseSetting
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.fields import Choice, Number, Offer, Place, Playhead, Several
+from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead, Several
 from engine.formula import formula
 from engine.i18n import N_, _
 from engine.models import REGRESSORS
@@ -23,7 +23,7 @@ from engine.studies.bias_variance.experiment import Design, outcomes
 from engine.studies.bias_variance.views import VIEWS, Showing
 from engine.studies.paths import path_offers
 from engine.studies.running import stoppable
-from engine.study import SeedSetting, Study, instead
+from engine.study import SeedSetting, Study, instead, view_choice
 
 _FARTHEST = 1e9
 _MOST_POINTS = 200_000_000
@@ -113,9 +113,7 @@ class BiasVariance(Study):
             place=Place.TOOLBAR,
         ),
     ] = 0
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "overview"
+    view: Annotated[str, view_choice(VIEWS)] = "overview"
 
     def run(self, data: Source) -> Run:
         return stoppable(self._run(), self.model.is_slow or self.model.size > 1)
@@ -141,8 +139,8 @@ class BiasVariance(Study):
             **path_offers(self.model, self.n),
             "complexities": Offer(hidden=not self.model.path.field),
             # On one predictor every distance and every scale give the same neighbours.
-            "model.metric": Offer(hidden=True),
-            "model.standardize": Offer(hidden=True),
+            "model.metric": HIDDEN,
+            "model.standardize": HIDDEN,
         }
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:

@@ -44,15 +44,10 @@ def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
         Points("rows", *points[rest].T, size=size, colour=colour, rows=rows[rest] + 1)
     ]
     marks += class_points(points, labels, groups.levels or (), size, rows + 1) if groups else []
-    axes = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
+    across, up = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
     title = _("{y} against {x}").format(x=x.name, y=y.name)
     return Plot(
-        "scatter",
-        title,
-        next(axes),
-        next(axes),
-        marks,
-        caption=sample_caption(len(rows), len(complete)),
+        "scatter", title, across, up, marks, caption=sample_caption(len(rows), len(complete))
     )
 
 
@@ -68,11 +63,9 @@ def distribution(variable: Variable, response: Variable) -> Plot:
         kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_BARS])
         places = np.full(variable.distinct, -1.0)
         places[kept] = np.arange(len(kept))
-        values, edges, gap = (
-            places[values.astype(int)],
-            np.arange(max(len(kept), 1) + 1) - 0.5,
-            0.15,
-        )
+        values = places[values.astype(int)]
+        edges = np.arange(max(len(kept), 1) + 1) - 0.5
+        gap = 0.15
         x = axis_for(variable.name, values, [variable.levels[code] for code in kept])
         if len(kept) < variable.distinct:
             caption = _("The {count} commonest levels are drawn.").format(count=len(kept))

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
-from engine.data.table import Variable, some
-from engine.data.tabular import TableData
+from engine.data.table import Variable
+from engine.data.tabular import TableData, treat_as_classes
 from engine.fields import Choice, Name, Offer, Place
+from engine.formatting import listing
 from engine.i18n import N_, _
 from engine.progress import Progress, Run
 from engine.results import Layout, Note, Result, Value
@@ -78,9 +79,8 @@ class DataStudy(TableStudy):
         x = table.column(self.x, "x") if self.x else [*numbers_first, data.response][0]
         is_class = data.response.levels is not None
         others = [*numbers_first, data.response] if is_class else [data.response, *numbers_first]
-        return x, table.column(self.y, "y") if self.y else next(
-            (o for o in others if o is not x), x
-        )
+        usual_y = next((other for other in others if other is not x), x)
+        return x, table.column(self.y, "y") if self.y else usual_y
 
     def _result(self, data: TableData) -> Result:
         table, (x, y) = data.typed, self._plotted(data)
@@ -100,12 +100,12 @@ class DataStudy(TableStudy):
 def _notes(data: TableData) -> list[Note]:
     notes = [Note(text) for text in data.table.notes]
     if data.unusable and not data.features and len(data.table):
-        left_out = some([f"{name} ({_(why)})" for name, why in data.unusable.items()])
+        left_out = listing([f"{name} ({_(why)})" for name, why in data.unusable.items()])
         notes.append(Note(_("Not used by default: {names}.").format(names=left_out)))
     if could_be_classes(data.response):
         text = _("The response “{name}” has a few whole values, and is taken as a number.")
-        cure = {"data.categorical": (*data.categorical, data.response.name)}
-        notes.append(Note(text.format(name=data.response.name), {_("Treat as classes"): cure}))
+        name = data.response.name
+        notes.append(Note(text.format(name=name), treat_as_classes(data, name)))
     if data.origin and data.origin.applicable:
         notes.append(Note(data.origin.described(), {_("Preview and change…"): "reread"}))
     if data.credit:

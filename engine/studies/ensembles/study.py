@@ -1,14 +1,14 @@
 """The settings of the Ensembles study."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from engine.data.source import Source
 from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead
+from engine.fields import HIDDEN, Number, Offer, Place, Playhead
 from engine.i18n import N_, _
 from engine.models import ENSEMBLES
 from engine.models.base import Model, check_suits, suits
@@ -19,11 +19,11 @@ from engine.models.ensembles.voting import usual_voters
 from engine.models.predicting import outputs
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
 from engine.studies.scenes.study import SceneStudy, has_classes
-from engine.study import Predictions, instead
+from engine.study import Predictions, instead, view_choice
 
 
 class Ensembles(SceneStudy):
@@ -54,13 +54,10 @@ class Ensembles(SceneStudy):
             place=Place.TOOLBAR,
         ),
     ] = 0
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "members"
+    view: Annotated[str, view_choice(VIEWS)] = "members"
 
     def run(self, data: Source) -> Run:
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this model and data."), "view")
+        self.check_view(data)
         run = Views(self, self.scene(data), self._trial(data)).run()
         return self.stoppable(run, data, self.model)
 
@@ -69,23 +66,17 @@ class Ensembles(SceneStudy):
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         trial = self._trial(data)
-        committee, unseen, rows = (
-            (yield from grown(trial)).committee,
-            self.scene(data).unseen(),
-            trial.rows,
-        )
+        committee = (yield from grown(trial)).committee
+        rows, unseen = trial.rows, self.scene(data).unseen()
         x, y = (unseen.x, unseen.labels) if unseen else (rows.x, rows.y)
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        about = _("{model}, on {rows}").format(
-            model=self.model.full_name, rows=unseen.about if unseen else _("its training rows")
-        )
+        about = unseen.about if unseen else _("its training rows")
+        lent = partial(Predictions.where_known, self.model.full_name, about, y)
         if not len(y):
-            return Predictions(about, y, y)
-        if not rows.classes:
-            numbers = yield from outputs(ModelVoter(committee, self.shown, False), x, rows)
-            return Predictions(about, y, numbers)
-        shares = yield from outputs(ModelVoter(committee, self.shown, True, is_soft=True), x, rows)
-        return Predictions(about, y, shares.argmax(axis=0).astype(float), rows.classes, shares)
+            return lent(y)
+        voter = ModelVoter(committee, self.shown, bool(rows.classes), is_soft=True)
+        output = yield from outputs(voter, x, rows)
+        return lent(output.argmax(axis=0), rows.classes, output) if rows.classes else lent(output)
 
     def can_use(self, data: Source) -> bool:
         return isinstance(data, TableData) or data.has_population or self.rows(data) > 0
@@ -93,6 +84,15 @@ class Ensembles(SceneStudy):
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas is blank; add points on the KNN tab.")
         return None if self.can_use(chosen) else instead(reason, _(shown.title))
+
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        is_tested = (
+            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
+        )
+        return {
+            "contest": is_tested and self.model.single is not None,
+            "importance": is_tested,
+        }
 
     def offers(self, data: Source) -> dict[str, Offer]:
         of_classes, offers = has_classes(data), self.scene_offers(data)
@@ -115,7 +115,7 @@ class Ensembles(SceneStudy):
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": Offer(hidden=not of_classes),
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "shown": Offer(span=(1, self.model.size), hidden=self.view == "contest"),
             "label_noise": Offer(hidden=not of_classes),
             "query": Offer(place=Place.MORE).over(offers["query"]),
@@ -127,36 +127,20 @@ class Ensembles(SceneStudy):
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
         changes = self.scene_follow(data, changed)
-        of_model = {key for key in changed if key.partition(".")[0] == "model"}
-        if "model" in of_model or "model.members" in of_model:
+        if {"model", "model.members"} & {*changed}:
             changes["shown"] = 0
         parts: list[Model | type[Model]] = [
             self.model,
             *filter(None, [self.model.single]),
             *(BASES[name] for name in getattr(self.model, "voters", ())),
         ]
-        if (
-            not of_model
-            and not all(suits(part, has_classes(data)) for part in parts)
-            and any(k.startswith("data") for k in changed)
-        ):
+        is_new_data = touches("data", changed) and not touches("model", changed)
+        if is_new_data and not all(suits(part, has_classes(data)) for part in parts):
             changes |= {"model": Bagging()}
-        settled = self.settled(changes, changed)
-        return changes | ({} if self.view in settled._views(data) else {"view": "members"})
+        return changes | self.settled(changes, changed).view_fallback(data)
 
     def _trial(self, data: Source) -> Trial:
         check_suits(self.model, has_classes(data), "model")
         return Trial(
             self.scene(data).unsliced(), self.model, self.label_noise if has_classes(data) else 0
         )
-
-    def _views(self, data: Source) -> dict[str, str]:
-        is_tested = (
-            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
-        )
-        offered = {
-            "members": True,
-            "contest": is_tested and self.model.single is not None,
-            "importance": is_tested,
-        }
-        return {view: title for view, title in VIEWS.items() if offered[view]}

@@ -14,9 +14,9 @@ from engine.models.ensembles.base import Ensemble
 from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from engine.models.tree import Tree
 from engine.progress import Draft, Progress, Run, finish, shown_by
-from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
+from engine.results import Cell, Column, Note, Plot, Result, Table, Value
 from engine.studies.ensembles import importance, plots
-from engine.studies.ensembles.film import Ballot, Film, ballot, film, lessons
+from engine.studies.ensembles.film import Ballot, Film, assignments, ballot, film
 from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
 from engine.studies.ensembles.pictures import Step
 from engine.studies.scenes.base import Scene
@@ -87,8 +87,10 @@ class Views:
         trial, scene, number = self.trial, self.scene, self._number(growth)
         probe = scene.locate(self.settings.query)
         votes = ballot(scene, growth, *probe.tolist())
-        lesson = lessons(trial, scene, growth)(number - 1)
-        step = Step(trial, scene, frames, number - 1, growth.committee.members[number - 1], lesson)
+        assignment = assignments(trial, scene, growth)(number - 1)
+        step = Step(
+            trial, scene, frames, number - 1, growth.committee.members[number - 1], assignment
+        )
         shown = [
             step.plot(probe, scene.grab("probe", self.settings.query)),
             plots.at_step(plots.errors(trial, growth, single), number),
@@ -131,10 +133,8 @@ class Views:
     ) -> Result:
         number, test_set = self._number(growth), self.trial.test_set
         train, test, out_of_bag = growth.errors[number - 1]
-        bayes, is_bagged = (
-            test_set.bayes_error if test_set else None,
-            isinstance(self.trial.model, Bagging),
-        )
+        bayes = test_set.bayes_error if test_set else None
+        is_bagged = isinstance(self.trial.model, Bagging)
         names = (
             (_("Test error"), _("Training error"), _("Bayes error"))
             if self.scene.classes
@@ -170,7 +170,7 @@ class Views:
         if growth.never_out and growth.count == self.trial.model.size:
             text = _("{count:,} rows were never out of bag, and have no part in that error.")
             notes.append(Note(text.format(count=growth.never_out)))
-        return Result(values, shown, listed, notes, Layout.TABLES_BELOW)
+        return Result(values, shown, listed, notes)
 
 
 @cached

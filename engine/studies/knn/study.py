@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from typing import Annotated
 
-import numpy as np
-
 from engine.data.plane import Plane
 from engine.data.roles import could_be_classes
 from engine.data.source import Source
-from engine.data.tabular import TableData
+from engine.data.tabular import TableData, treat_as_classes
 from engine.errors import InputError
 from engine.fields import Choice, Flag, Number, Offer, Place, Several
 from engine.i18n import N_, _
@@ -18,14 +16,14 @@ from engine.models.capabilities import HasNeighbours
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
 from engine.studies.scenes.editing import TOOLS, tools_for
 from engine.studies.scenes.lattice import TEST_POINTS
 from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
-from engine.study import Predictions, instead
+from engine.study import Predictions, instead, view_choice
 
 
 class KnnStudy(SceneStudy):
@@ -91,9 +89,7 @@ class KnnStudy(SceneStudy):
             N_("Pointer"), TOOLS, help=N_("What a press on the canvas does."), place=Place.TOOLBAR
         ),
     ] = "probe"
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "boundary"
+    view: Annotated[str, view_choice(VIEWS)] = "boundary"
 
     @property
     def counts_neighbours(self) -> bool:
@@ -101,8 +97,7 @@ class KnnStudy(SceneStudy):
         return HasNeighbours in self.model.capabilities
 
     def run(self, data: Source) -> Run:
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this data."), "view")
+        self.check_view(data)
         return self.stoppable(Views(self, self._learner(data)).run(), data, self.model)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
@@ -110,10 +105,9 @@ class KnnStudy(SceneStudy):
             raise InputError(_("There are no points to learn from yet."), "data")
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
-        known, classes = ~np.isnan(rows.labels), learner.scene.classes
-        about = _("{model}, on {rows}").format(model=self.model.full_name, rows=rows.about)
-        return Predictions(
-            about, rows.labels[known], votes.winner[0, known], classes, votes.shares[:, 0, known]
+        name, classes = self.model.full_name, learner.scene.classes
+        return Predictions.where_known(
+            name, rows.about, rows.labels, votes.winner[0], classes, votes.shares[:, 0]
         )
 
     def can_use(self, data: Source) -> bool:
@@ -122,12 +116,19 @@ class KnnStudy(SceneStudy):
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         if self.can_use(chosen):
             return None
-        response = chosen.response if isinstance(chosen, TableData) else None
+        name, cure = "y", {}
+        if isinstance(chosen, TableData):
+            name = chosen.response.name
+            cure = treat_as_classes(chosen, name) if could_be_classes(chosen.response) else {}
         reason = _("The response “{name}” is a number, and this tab needs classes.")
-        cure: dict[str, Changes] = {}
-        if response and isinstance(chosen, TableData) and could_be_classes(response):
-            cure[_("Treat as classes")] = {"data.categorical": (*chosen.categorical, response.name)}
-        return instead(reason.format(name=response.name if response else "y"), _(shown.title), cure)
+        return instead(reason.format(name=name), _(shown.title), cure)
+
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        return {
+            "compare": self.rows(data) > 0 and bool(self.model.path.field),
+            "stability": data.has_population and self.rows(data) > 0,
+            "predictions": isinstance(data, TableData),
+        }
 
     def offers(self, data: Source) -> dict[str, Offer]:
         on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
@@ -135,7 +136,7 @@ class KnnStudy(SceneStudy):
         aside = Place.MORE if is_table else None
         offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
         return offers | {
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "tool": Offer(options=tools_for(classes), hidden=is_table or not on_canvas),
             "query": Offer(hidden=is_table and not on_canvas).over(offers["query"]),
             "show_probe": Offer(hidden=not on_canvas),
@@ -148,9 +149,7 @@ class KnnStudy(SceneStudy):
         }
 
     def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        if not any(
-            key.startswith("data") or key in {"seed", "holdout", "model"} for key in changed
-        ):
+        if not (touches("data", changed) or {"seed", "holdout", "model"} & {*changed}):
             return {}
         is_table, changes = isinstance(data, TableData), self.scene_follow(data, changed)
         if "data" in changed:
@@ -163,18 +162,9 @@ class KnnStudy(SceneStudy):
             changes["compare"] = ()
         settled = self.settled(changes, changed)
         changes |= settled.model.fitted_to(settled.rows(data))
-        return changes | ({} if self.view in settled._views(data) else {"view": "boundary"})
+        return changes | settled.view_fallback(data)
 
     def _learner(self, data: Source) -> Learner:
         if rows := self.rows(data):
             self.model.check(rows)
         return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
-
-    def _views(self, data: Source) -> dict[str, str]:
-        offered = {
-            "boundary": True,
-            "compare": self.rows(data) > 0 and bool(self.model.path.field),
-            "stability": data.has_population and self.rows(data) > 0,
-            "predictions": isinstance(data, TableData),
-        }
-        return {view: title for view, title in VIEWS.items() if offered[view]}

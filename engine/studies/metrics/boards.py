@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Bools
 from engine.evaluation.confusion import Confusion
-from engine.formatting import readable, shortened
+from engine.formatting import readable, shortened, with_minus
 from engine.i18n import _
 from engine.marks import Bars, Equation, Ink, Label, Mark, Term
 from engine.results import Axis, Blank, Column, Plot, Press, Table
@@ -104,7 +104,7 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "") -> Plot:
             "" if math.isnan(low) else _("95 %: {low:.3f} – {high:.3f}").format(low=low, high=high)
         )
         remark = measure.reason or interval
-        result = readable(measure.value).replace("-", "−")
+        result = with_minus(readable(measure.value))
         terms: list[Term] = [part for term in measure.working for part in (term, " = ")]
         marks += [
             Label(
@@ -165,11 +165,9 @@ def _squares(key: str, cells: Bools, half: float, **look: Any) -> Bars:
 def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[float]) -> list[Mark]:
     size, margin = len(classes), max(1, len(classes) / 5)
     large = 20 if size == 2 else 15 if size < 6 else 11
-    total_x, rate_x, total_y = (
-        size - 0.5 + 0.4 * margin,
-        size - 0.5 + 1.2 * margin,
-        size - 0.5 + 0.25 * margin,
-    )
+    total_x = size - 0.5 + 0.4 * margin
+    rate_x = size - 0.5 + 1.2 * margin
+    total_y = size - 0.5 + 0.25 * margin
     texts = [
         (total_x, -0.5, _("Total"), (0.5, 1)),
         (rate_x, -0.5, _("Recognised"), (0.5, 1)),

@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from typing import Annotated, Any
 
-import numpy as np
-
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
-from engine.data.tabular import TableData
+from engine.data.tabular import RECASTING, TableData
 from engine.errors import InputError
 from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, RowValues, Several
 from engine.i18n import N_, _
@@ -18,7 +16,7 @@ from engine.models.capabilities import HasInference, HasNodes, HasPenalty
 from engine.models.regression import Linear, Logistic, Poisson
 from engine.models.tree import Tree
 from engine.progress import Run, Stage
-from engine.settings import Changes, Nested
+from engine.settings import Changes, Nested, touches
 from engine.studies.paths import path_offers
 from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
 from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
@@ -26,16 +24,9 @@ from engine.studies.regression.editing import TOOLS
 from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.tabular import TableStudy
-from engine.study import HoldoutSetting, Predictions, SeedSetting
+from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
 
-_RECASTING = {
-    "data",
-    "data.target",
-    "data.features",
-    "data.exposure",
-    "data.categorical",
-    "data.numeric",
-}
+_RECASTING = RECASTING | {"data.exposure"}
 
 
 class Regression(TableStudy):
@@ -100,14 +91,11 @@ class Regression(TableStudy):
             N_("Pointer"), TOOLS, help=N_("What a press on the plot does."), place=Place.TOOLBAR
         ),
     ] = "move"
-    view: Annotated[
-        str, Choice(N_("View"), VIEWS, help=N_("Which plots to show."), place=Place.VIEWS)
-    ] = "fit"
+    view: Annotated[str, view_choice(VIEWS)] = "fit"
 
     def run(self, data: Source) -> Run:
         assert isinstance(data, TableData)
-        if self.view not in self._views(data):
-            raise InputError(_("This view is not available for this model and data."), "view")
+        self.check_view(data)
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
         return stoppable(run(self, data), is_heavy(data, self.model, splits=bool(self.holdout)))
@@ -120,30 +108,30 @@ class Regression(TableStudy):
         assert isinstance(data, TableData)
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         problem = analysis.problem
-        part, found = (
-            (problem.test, analysis.test)
-            if problem.test and analysis.test
-            else (problem.train, analysis.train)
-        )
-        rows = (
-            _("its training rows")
-            if part is problem.train
-            else _("{count:,} test rows").format(count=len(part))
-        )
-        about, known = (
-            _("{model}, on {rows}").format(model=self.model.full_name, rows=rows),
-            ~np.isnan(part.y),
-        )
-        if found.winner is None or found.shares is None:
-            return Predictions(about, part.y[known], found.means[known])
-        return Predictions(
-            about, part.y[known], found.winner[known], problem.classes, found.shares[:, known]
+        part, found, rows = problem.train, analysis.train, _("its training rows")
+        if problem.test and analysis.test:
+            part, found = problem.test, analysis.test
+            rows = _("{count:,} test rows").format(count=len(part))
+        predicted = found.means if found.winner is None else found.winner
+        return Predictions.where_known(
+            self.model.full_name, rows, part.y, predicted, problem.classes, found.shares
         )
 
     def tool_for(self, data: TableData) -> str:
         """The tool in effect, which is none where there is no plot for it."""
         tools = self._tools(data)
         return self.tool if self.tool in tools else next(iter(tools), "")
+
+    def view_conditions(self, data: Source) -> dict[str, bool]:
+        assert isinstance(data, TableData)
+        model = self.model
+        return {
+            "tree": HasNodes in model.capabilities,
+            "path": HasPenalty in model.capabilities,
+            "effects": len(data.predictors) > 1 and not model.models_cells,
+            "compare": HasInference in model.capabilities and bool(model.path.field),
+            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
+        }
 
     def offers(self, data: Source) -> dict[str, Offer]:
         assert isinstance(data, TableData)
@@ -158,7 +146,7 @@ class Regression(TableStudy):
         return {
             **path_offers(model, training_rows(data, self.holdout)),
             "model": Offer(options=suited),
-            "view": Offer(options=self._views(data)),
+            "view": Offer(options=self.offered_views(data)),
             "tool": Offer(options=self._tools(data), automatic=self.tool_for(data)),
             "line": Offer(hidden=self.tool_for(data) != "line"),
             "residuals": Offer(hidden=not is_curve or has_classes),
@@ -189,30 +177,16 @@ class Regression(TableStudy):
             changes["tool"] = "move" if data.id == self.example else "predict"
         if "line" in changed and self.line:
             changes["tool"] = "line"
-        is_own_choice = any(key.partition(".")[0] == "model" for key in changed)
-        if (
-            _RECASTING & {*changed}
-            and not is_own_choice
-            and ("data" in changed or why_unsuited(self.model, data))
-        ):
+        is_own_choice = touches("model", changed)
+        is_recast = _RECASTING & {*changed} and not is_own_choice
+        if is_recast and ("data" in changed or why_unsuited(self.model, data)):
             changes["model"] = _usual_model(data).id
         settled = self.settled(changes, changed)
         if {*changed} - {"node", "view"}:
             changes["node"] = 0
         if not is_own_choice or "model" in changed:
             changes |= settled.model.fitted_to(training_rows(data, self.holdout))
-        return changes | ({} if self.view in settled._views(data) else {"view": "fit"})
-
-    def _views(self, data: TableData) -> dict[str, str]:
-        model = self.model
-        offered = {
-            "tree": HasNodes in model.capabilities,
-            "path": HasPenalty in model.capabilities,
-            "effects": len(data.predictors) > 1 and not model.models_cells,
-            "compare": HasInference in model.capabilities and bool(model.path.field),
-            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
-        }
-        return {view: title for view, title in VIEWS.items() if offered.get(view, True)}
+        return changes | settled.view_fallback(data)
 
     def _tools(self, data: TableData) -> dict[str, str]:
         if (

@@ -34,14 +34,10 @@ def equation(analysis: Analysis) -> str:
         if np.isfinite(slope) and slope
     ]
     subject = problem.classes[analysis.positive] if problem.classes else problem.response
-    start = (
-        f"{inference.scale.format(subject) if inference else subject} = {intercept:.4g}".replace(
-            "= -", "= −"
-        )
-    )
-    return (
-        start + "".join(terms[:_MOST_WRITTEN_TERMS]) + " + …" * (len(terms) > _MOST_WRITTEN_TERMS)
-    )
+    left = inference.scale.format(subject) if inference else subject
+    start = f"{left} = {intercept:.4g}".replace("= -", "= −")
+    more = " + …" * (len(terms) > _MOST_WRITTEN_TERMS)
+    return start + "".join(terms[:_MOST_WRITTEN_TERMS]) + more
 
 
 def coefficients(analysis: Analysis, level: float) -> Table:
@@ -77,10 +73,8 @@ def coefficients(analysis: Analysis, level: float) -> Table:
 def powers(analysis: Analysis, degree: int) -> Table:
     problem = analysis.problem
     rows, name = slice(_MOST_POWER_ROWS), problem.predictors[0].name
-    x, columns = (
-        problem.train.raw[rows, 0],
-        [Column("row", _("Row"), problem.train.numbers[rows] + 1)],
-    )
+    x = problem.train.raw[rows, 0]
+    columns = [Column("row", _("Row"), problem.train.numbers[rows] + 1)]
     with np.errstate(over="ignore"):
         columns += [
             Column(f"power_{k}", power_name(name, k), x**k, 6) for k in range(1, degree + 1)
