@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.fields import Attached, Choice, Flag, Kind, Names, Number, Offer
 from engine.i18n import _
 from engine.results import Column, Table, plain
 
@@ -62,3 +63,21 @@ def is_text(column: Column) -> bool:
 def readable_rows(table: Table) -> list[tuple[str, ...]]:
     columns = [map(column_format(column), column.cells) for column in table.columns]
     return list(zip(*columns, strict=True))
+
+
+def setting_text(kind: Kind, value: Any, offer: Offer) -> str:
+    """A setting as its control shows it, with what an automatic one comes to."""
+    if isinstance(kind, Names) and offer.options:
+        value = tuple(name for name in value if name in offer.options)
+    value = value or offer.automatic or value
+    if isinstance(kind, Choice):
+        return _(kind.options[value])
+    if isinstance(kind, Flag):
+        return _("on") if value else _("off")
+    if isinstance(kind, Number) and value is None:
+        return _(kind.optional)
+    if isinstance(kind, Attached) and value is not None:
+        if hasattr(value, "title"):
+            return value.title
+        return _("edited") if value.is_edited else _("as opened")
+    return kind.text(value)

@@ -12,7 +12,8 @@ from engine.cache import cached_stage
 from engine.data import catalogue
 from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
-from engine.fields import Attached, Choice, Flag, Kind, Names, Number, Offer, Place
+from engine.fields import Attached, Choice, Kind, Offer, Place
+from engine.formatting import setting_text
 from engine.i18n import N_, _
 from engine.pinning import Difference, compared
 from engine.progress import Draft, Progress, Run, Stage, answer
@@ -154,10 +155,10 @@ class Project:
         return offers | {key: offer.over(offers.get(key)) for key, offer in own.items()}
 
     def shown_settings(self) -> dict[str, str]:
-        """Each setting as its control shows it, with what an automatic one comes to."""
         offers = self.offers()
         return {
-            key: _shown(kind, value, offers.get(key, Offer())) for key, kind, value in self.walk()
+            key: setting_text(kind, value, offers.get(key, Offer()))
+            for key, kind, value in self.walk()
         }
 
     def flat(self) -> dict[str, Any]:
@@ -170,10 +171,7 @@ class Project:
 
     def views(self) -> list["Project"]:
         """This project in each view that the current study offers."""
-        offer, declared = self.offers().get("view"), self.study.kinds()["view"]
-        assert isinstance(declared, Choice)
-        views = offer.options if offer and offer.options else declared.options
-        return [self.changed({"view": view}) for view in views]
+        return [self.changed({"view": view}) for view in self.study.offered_views(self._input)]
 
     def changed(self, changes: Changes) -> "Project":
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
@@ -276,23 +274,6 @@ class Project:
                 study = now.study.changed(changes)
                 studies[name] = study.changed({**study.follow(now.data, changed), **changes})
         return replace(self, studies=studies)
-
-
-def _shown(kind: Kind, value: Any, offer: Offer) -> str:
-    if isinstance(kind, Names) and offer.options:
-        value = tuple(name for name in value if name in offer.options)
-    value = value or offer.automatic or value
-    if isinstance(kind, Choice):
-        return _(kind.options[value])
-    if isinstance(kind, Flag):
-        return _("on") if value else _("off")
-    if isinstance(kind, Number) and value is None:
-        return _(kind.optional)
-    if isinstance(kind, Attached) and value is not None:
-        if isinstance(value, Source):
-            return value.title
-        return _("edited") if value.is_edited else _("as opened")
-    return kind.text(value)
 
 
 def _width(source: Source | None) -> int:

@@ -29,24 +29,24 @@ class Document(QObject):
         self.is_held = self.is_modified = False
         self.path: Path | None = None
         self.saved = self._before_lesson = project
-        self.aside: Project | None = None
+        self.set_aside: Project | None = None
         """The user's project, while a lesson has the controls."""
-        self.session = 0
+        self.generation = 0
         """Rises when another project takes this one's place."""
         self._gesture = 0
 
     @property
     def history(self) -> QUndoStack:
-        return self._own_history if self.aside is None else self._lesson_history
+        return self._own_history if self.set_aside is None else self._lesson_history
 
     @property
     def work(self) -> Project:
         """What there is to save. A lesson plays on a copy, of which only new tables are kept."""
-        return self.project if self.aside is None else self.aside.joined_by(self.project)
+        return self.project if self.set_aside is None else self.set_aside.joined_by(self.project)
 
     def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
-        self.session += 1
-        self.aside, self.path, self.saved = None, path, project if is_saved else Project()
+        self.generation += 1
+        self.set_aside, self.path, self.saved = None, path, project if is_saved else Project()
         self._begin_history()
         self.replaced.emit()
         self.swap(project)
@@ -60,17 +60,17 @@ class Document(QObject):
 
     def put_aside(self) -> Project:
         """Before each step of a lesson, which starts from the project that this returns."""
-        if self.aside is None:
+        if self.set_aside is None:
             self._before_lesson = self.project
-        self.aside = self.work
+        self.set_aside = self.work
         self._begin_history()
         self.replaced.emit()
-        return self.aside
+        return self.set_aside
 
     def take_up(self) -> None:
-        if self.aside is None:
+        if self.set_aside is None:
             return
-        work, self.aside = self.work, None
+        work, self.set_aside = self.work, None
         self.histories.setActiveStack(self.history)
         self.replaced.emit()
         self.swap(self._before_lesson)

@@ -85,7 +85,7 @@ def _fill_edit(menu: QMenu, window: "Window") -> None:
 def _fill_view(menu: QMenu, window: "Window") -> None:
     for index in range(window.tabs.count()):
         show_tab = partial(window.tabs.setCurrentIndex, index)
-        _add(menu, window.tabs.tabText(index), show_tab, f"Ctrl+{index + 1}")
+        _add(menu, window.tabs.tabText(index), show_tab, f"Ctrl+{index + 1}" if index < 9 else "")
     menu.addSeparator()
     _add(menu, _("&Explain"), window.workspace.explain_button.toggle, "F2")
     _add(menu, _("Pi&n or Unpin the Result"), window.workspace.toggle_pin, "F4")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
 from engine.data import edits
 from engine.data.book import download_book
@@ -22,6 +21,7 @@ from engine.i18n import _
 from engine.progress import Stage, at_once
 from engine.saving import SUFFIX
 from engine.teaching.lesson_file import read_lesson
+from gui.file_dialogs import ask_to_open
 from gui.preview import Preview
 
 if TYPE_CHECKING:
@@ -38,11 +38,13 @@ class Opening(QObject):
         self._window = window
 
     def choose_file(self) -> None:
-        if path := self._ask(_("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]):
+        if path := ask_to_open(
+            self._window, _("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]
+        ):
             self.open(path)
 
     def choose_lesson(self) -> None:
-        if path := self._ask(_("Open a lesson"), _("Lessons"), [_LESSON]):
+        if path := ask_to_open(self._window, _("Open a lesson"), _("Lessons"), [_LESSON]):
             self._open_lesson(path)
 
     def open(self, path: Path) -> None:
@@ -59,7 +61,7 @@ class Opening(QObject):
         name = project.chosen.id
         is_changed = isinstance(project.chosen, TableData) and name in project.sources
         is_own = is_changed or name in project.own_sources()
-        return name if is_own and self._window.document.aside is None else None
+        return name if is_own and self._window.document.set_aside is None else None
 
     def close_table(self) -> None:
         if name := self.closable():
@@ -68,7 +70,7 @@ class Opening(QObject):
     def choose_test_table(self) -> None:
         if not isinstance(self._window.document.project.chosen, TableData):
             self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
-        elif path := self._ask(_("Open as the test table"), _("Tables"), _TABLES):
+        elif path := ask_to_open(self._window, _("Open as the test table"), _("Tables"), _TABLES):
             self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
 
     def paste(self) -> None:
@@ -103,15 +105,6 @@ class Opening(QObject):
             use(content)
 
         return used
-
-    def _ask(self, title: str, kind: str, suffixes: list[str]) -> Path | None:
-        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-        kinds = f"{kind} ({patterns});;" + _("All files (*)")
-        folder = str(self._window.memory.value("folder", ""))
-        name, _kind = QFileDialog.getOpenFileName(self._window, title, folder, kinds)
-        if name:
-            self._window.memory.setValue("folder", str(Path(name).parent))
-        return Path(name) if name else None
 
     def _load(self, origin: Origin, reader: Reader, use: Callable[[Any], None]) -> None:
         def failed(error: InputError) -> None:

@@ -15,13 +15,14 @@ from gui.headline import Headline
 from gui.plot.card import PlotCard
 from gui.table import TableCard, TableView
 from gui.table_model import TableModel
-from gui.theme import GAP, Theme
+from gui.theme import GAP, Theme, scaled
 from gui.widgets import WrappedLabel, column, discard, row
 
 if TYPE_CHECKING:
     from gui.grid import GridCard
 
 _MOST_NOTES = 3
+_BESIDE_WORDS = 190
 
 
 class ResultView(QWidget):
@@ -210,14 +211,19 @@ class ResultView(QWidget):
 
     def _add_note_row(self, note: Note) -> WrappedLabel:
         words = WrappedLabel(note.text)
-        line = row(words)
-        line.setStretch(0, 1)
-        line.setContentsMargins(GAP + 2, 3, 3, 3)
+        buttons = row()
         for title, action in note.actions.items():
             button = QPushButton(title)
             signal = self.commanded if isinstance(action, str) else self.edited
             button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
-            line.addWidget(button)
+            buttons.addWidget(button)
+        # Wide buttons beside the words would squeeze those into a column taller than the window.
+        is_wide = self.fontMetrics().horizontalAdvance("".join(note.actions)) > scaled(
+            _BESIDE_WORDS
+        )
+        line = column(words, row(buttons, None), gap=3) if is_wide else row(words, buttons)
+        line.setStretch(0, 1)
+        line.setContentsMargins(GAP + 2, 3, 3, 3)
         frame = QFrame()
         frame.setObjectName("note")
         frame.setLayout(line)

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
-from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import at_once
 from engine.project import Project
 from engine.saving import SUFFIX
 from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
-from gui.export.dialogs import ask_for_file
 from gui.export.files import save
+from gui.file_dialogs import ask_to_write
 from gui.messages import message_box
 
 if TYPE_CHECKING:
@@ -58,16 +57,12 @@ class Saving(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        window = self._window
-        folder = Path(str(window.memory.value("folder", Path.home())))
-        suggested = self._document.path or folder / _("project")
-        try:
-            formats = {SUFFIX[1:]: _("Learnscope project")}
-            if path := ask_for_file(window, suggested, formats, _("Save the project")):
-                window.memory.setValue("folder", str(path.parent))
-                self._write(path, then)
-        except InputError as error:
-            window.banner.say(error.message)
+        suggested, formats = (
+            self._document.path or _("project"),
+            {SUFFIX[1:]: _("Learnscope project")},
+        )
+        if path := ask_to_write(self._window, _("Save the project"), suggested, formats):
+            self._write(path, then)
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
         """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
@@ -105,10 +100,10 @@ class Saving(QObject):
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         self._window.take_typed_text()
-        work, session = self._document.work, self._document.session
+        work, generation = self._document.work, self._document.generation
 
         def done(_nothing: None) -> None:
-            if self._document.session == session:
+            if self._document.generation == generation:
                 self._document.note_saved(work, path)
                 self._stamp = _stamp(path)
             self.remember(path)

@@ -47,7 +47,7 @@ class TableModel(QAbstractTableModel):
         self.align(alignments)
         if reshaped:
             self.endResetModel()
-        else:
+        elif all(shape):
             self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
 
     def align(self, alignments: list[Qt.AlignmentFlag]) -> None:

@@ -80,7 +80,7 @@ class Workspace(QWidget):
         return LessonPanel(self._window.course, self._window.appearance)
 
     def show_lesson(self) -> None:
-        if self._document.aside:
+        if self._document.set_aside:
             self.explain_button.setChecked(False)
         self._arrange_side()
 
@@ -97,7 +97,7 @@ class Workspace(QWidget):
             worker.shut_down()
 
     def _arrange_side(self) -> None:
-        lesson = self.lesson_panel if self._document.aside else None
+        lesson = self.lesson_panel if self._document.set_aside else None
         wanted = self.explain_panel if self.explain_button.isChecked() else lesson
         if wanted:
             self._panels.addWidget(wanted)

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.command import command_for
-from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Stage, answer, at_once
 from engine.results import Plot, Result, Table
 from gui.export.bundle import write_data, write_figures
 from gui.export.clipboard import clipboard_text
-from gui.export.dialogs import PageDialog, ask_for_file
+from gui.export.dialogs import PageDialog
 from gui.export.numbers import numbers_of
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from gui.export.tables import write_table
+from gui.file_dialogs import ask_for_folder, ask_to_write
 from gui.grid import GridCard
 from gui.plot.card import PlotCard
 from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters
@@ -66,12 +66,10 @@ class Exports(QObject):
         project = self._window.tab.shown
         if project is None or not (formats := self._ask_for_page(several=True)):
             return
-        parent = QFileDialog.getExistingDirectory(self._window, _("Export into"), str(self._folder))
-        if not parent:
+        if not (parent := ask_for_folder(self._window, _("Export into"))):
             return
-        self._window.memory.setValue("folder", parent)
         names = (f"learnscope-{project.study_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
-        folder = next(path for name in names if not (path := Path(parent, name)).exists())
+        folder = next(path for name in names if not (path := parent / name).exists())
         work = write_data(project, project.views(), folder, formats)
         self._window.chores.add(work, partial(self._write_figures, folder, self._page))
 
@@ -166,10 +164,6 @@ class Exports(QObject):
     def _say_done(self, place: Path) -> None:
         self._window.say(_("Exported to {place}").format(place=place))
 
-    @property
-    def _folder(self) -> Path:
-        return Path(str(self._window.memory.value("folder", Path.home())))
-
     def _ask_for_page(self, several: bool) -> list[str]:
         dialog = PageDialog(self._window, self._page, self._formats[several], several)
         accepted = dialog.exec()
@@ -181,11 +175,4 @@ class Exports(QObject):
 
     def _ask_for_file(self, key: str, formats: Mapping[str, str], stem: str = "") -> Path | None:
         name = f"{stem or self._window.document.project.study_id}-{key.replace('_', '-')}"
-        try:
-            path = ask_for_file(self._window, self._folder / name, formats, _("Export"))
-        except InputError as error:
-            self._window.banner.say(error.message)
-            return None
-        if path:
-            self._window.memory.setValue("folder", str(path.parent))
-        return path
+        return ask_to_write(self._window, _("Export"), name, formats)

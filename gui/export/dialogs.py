@@ -1,13 +1,11 @@
 """The questions that an export asks."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Collection
 
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QGridLayout,
     QRadioButton,
     QWidget,
@@ -81,23 +79,3 @@ class PageDialog(QDialog):
             if key not in self._problems:
                 self.controls[key].show_value(value, completed(kind, Offer()))
         self.export_button.setEnabled(bool(self.formats) and not problems)
-
-
-def ask_for_file(
-    parent: QWidget, suggested: Path, formats: Mapping[str, str], title: str
-) -> Path | None:
-    """A path that ends in one of the formats' suffixes."""
-    filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in formats.items()}
-    dialog = QFileDialog(parent, title, str(suggested), ";;".join(filters))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # The dialog adds the suffix itself, so that it asks before replacing the right file.
-    dialog.setDefaultSuffix(next(iter(formats)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    if path and path.suffix[1:].lower() not in formats:
-        message = _("Nothing was written: the name {name} must end in {suffixes}.")
-        raise InputError(
-            message.format(name=path.name, suffixes=", ".join(f".{s}" for s in formats))
-        )
-    return path

@@ -40,15 +40,15 @@ def test_work_is_saved_and_opens_without_its_table(user, tmp_path):
     user.open_tab("Regression")
     values = user.values
     assert user.window.isWindowModified()
-    user.answer(tmp_path / "week 1")
+    user.answer(tmp_path / "week 1.2")
     user.shortcut("Ctrl+S")
     assert not user.window.isWindowModified()
-    assert user.window.windowTitle() == "week 1[*] – Learnscope"
+    assert user.window.windowTitle() == "week 1.2[*] – Learnscope"
     assert "mine.csv" in user.window.statusBar().currentMessage()
     (tmp_path / "mine.csv").unlink()
     user.shortcut("Ctrl+Shift+N")
     assert user.values != values
-    user.menu("File", "Open Recent", "week 1.learnscope")
+    user.menu("File", "Open Recent", "week 1.2.learnscope")
     assert user.values == values
     user.open_tab("Bias–variance")
     assert (user.settings["noise"], user.window.isWindowModified()) == (2, False)
