@@ -133,7 +133,10 @@ class Boxes(Mark):
 
 def hinges(rows: Floats) -> Floats:
     """Quartiles, and whiskers that end at the last value within 1.5 interquartile ranges."""
-    q1, median, q3 = np.quantile(rows, [0.25, 0.5, 0.75], axis=1)
+    # np.quantile gives the same, but its first call imports enough to delay the first plot.
+    ordered, places = np.sort(rows, axis=1), (rows.shape[1] - 1) * np.array([0.25, 0.5, 0.75])
+    below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
+    q1, median, q3 = (below + (above - below) * (places % 1)).T
     reach = 1.5 * (q3 - q1)
     low = rows.min(axis=1, where=rows >= (q1 - reach)[:, None], initial=np.inf)
     high = rows.max(axis=1, where=rows <= (q3 + reach)[:, None], initial=-np.inf)

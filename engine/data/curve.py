@@ -69,6 +69,9 @@ class Curve(Source):
         ),
     ] = 100
 
+    def shape(self) -> tuple[int, int]:
+        return self.size, 1
+
     def truth(self, x: Floats) -> Floats:
         try:
             return formula(self.function)(x)

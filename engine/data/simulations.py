@@ -44,6 +44,9 @@ class Simulation(Plane):
         ),
     ] = 1.0
 
+    def shape(self) -> tuple[int, int]:
+        return self.size * self.classes, 2
+
     @staticmethod
     @abstractmethod
     def centres(random: np.random.Generator) -> Floats:

@@ -32,6 +32,10 @@ class Source(Settings):
         """Under another name, if several sources of its kind can be open at once."""
         return self
 
+    def shape(self) -> tuple[int, int]:
+        """About how many rows and encoded columns it has, found without drawing or encoding it."""
+        return 0, 0
+
     def keys(self) -> list[str]:
         return [project_key(name) for name in self.kinds()]
 

@@ -118,6 +118,10 @@ class TableData(Source):
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         return [self.typed.by_name[name] for name in names if name != self.response.name]
 
+    def shape(self) -> tuple[int, int]:
+        rows = len(self.table) + (len(self.test.table) if self.test else 0)
+        return rows, sum(len(each.levels or [0]) for each in self.typed.variables)
+
     def offers(self) -> dict[str, Offer]:
         def among(variables: list[Variable]) -> dict[str, str]:
             return {each.name: each.name for each in variables}

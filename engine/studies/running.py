@@ -5,7 +5,6 @@ import time
 from collections.abc import Generator
 from functools import partial
 
-from engine.data.sizes import shape_of
 from engine.data.source import Source
 from engine.models.base import Model
 from engine.pool import aside
@@ -23,7 +22,7 @@ def is_heavy(
     """A run that `splits` the rows may have to load scikit-learn, which takes a second."""
     if (model and model.is_slow) or (splits and "sklearn.model_selection" not in sys.modules):
         return True
-    rows, columns = shape_of(data)
+    rows, columns = data.shape()
     # A row costs about ten cells, even if it has but one.
     return rows * (columns + more_columns + 10) > _LIGHT_CELLS
 

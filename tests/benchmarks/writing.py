@@ -27,7 +27,7 @@ from tests.benchmarks.measure import faster, seconds, under
 
 
 def rows():
-    start_qt(with_display=False)
+    start_qt(with_display=True)
     with tempfile.TemporaryDirectory() as folder:
         yield table("csv", 200_000, "`to_csv`", lambda frame: frame.to_csv(index=False))
         yield table("xlsx", 20_000, "`to_excel`", lambda frame: frame.to_excel(io.BytesIO()))

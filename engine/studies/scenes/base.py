@@ -10,7 +10,6 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.population import Grid, Population
 from engine.data.rows import Rows
-from engine.data.sizes import shape_of
 from engine.data.source import Source
 from engine.marks import Mark
 from engine.results import Axis, Grab, Note
@@ -89,7 +88,7 @@ class Scene(ABC):
     @property
     def nbytes(self) -> int:
         """What it comes to hold, once its rows and its picture are worked out."""
-        rows, columns = shape_of(self.data)
+        rows, columns = self.data.shape()
         return 8 * rows * (2 * columns + 4)
 
     @property
