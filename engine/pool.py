@@ -25,6 +25,8 @@ _TRIAL_SECONDS = 0.05
 _TRIALS_AT_A_STRETCH = 20
 # Handing a stage to another thread takes about a fifth of this.
 _LEAST_POOLED_SECONDS = 0.0004
+# Work that gains less is mostly Python, and its threads would keep the window from Python's lock.
+_WORTHWHILE = 0.85
 _MOST_CELLS_AT_ONCE = 50_000_000
 # A stopped run may keep its stand-in busy for a while, and the next should not wait for that.
 _STAND_INS = 3
@@ -120,7 +122,7 @@ def shared_out(stages: Iterable[Stage[T]], total: int, cells: int = 1) -> Iterat
         if alone > _LEAST_POOLED_SECONDS:
             pooled = yield from _for_a_while(numbered, ahead, _TRIAL_SECONDS)
         stretch = _TRIALS_AT_A_STRETCH * max(alone, _TRIAL_SECONDS)
-        yield from _for_a_while(numbered, ahead if pooled < alone else 0, stretch)
+        yield from _for_a_while(numbered, ahead if pooled < _WORTHWHILE * alone else 0, stretch)
 
 
 def _for_a_while(

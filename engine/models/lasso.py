@@ -1,5 +1,6 @@
 """The lasso, with its whole path from one run of scikit-learn's LARS."""
 
+import threading
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,10 @@ from engine.models.adapted import FromLibrary, Standardised, quietly
 from engine.models.base import RegressionModel, Regressor, Steps
 from engine.models.capabilities import Coefficients, HasCoefficients, HasPenalty
 from engine.models.regression import PENALTY_PATH, Degree, Penalty
+
+# LARS is a Python loop of tiny calls. Two threads in it pass Python's lock to and fro, and the
+# window gets no turn.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Lasso(FromLibrary, RegressionModel):
@@ -30,7 +35,7 @@ class Lasso(FromLibrary, RegressionModel):
         columns = Standardised.of(rows, self.degree)
         centre, scale = rows.y.mean(), rows.y.std() or 1.0
         # Its tolerances are absolute, and suit a response of about unit size.
-        with quietly():
+        with _ONE_AT_A_TIME, quietly():
             knots, _active, slopes = lars_path(
                 columns(rows.x),
                 (rows.y - centre) / scale,
