@@ -81,12 +81,12 @@ class Design(NamedTuple):
     @classmethod
     def of(cls, x: Floats, weights: Floats | None) -> "Design":
         x = checked(x, _("The predictors"))
-        used = np.arange(len(x)) if weights is None else np.flatnonzero(weights)
+        used = x if weights is None else x[weights > 0]
         if not len(used):
             raise no_rows()
         # Any typical value will do, as the intercept absorbs it. A median ignores outliers,
         # and keeps dummies and constants exact.
-        sample = x.take(used[:: len(used) // _ROWS_FOR_CENTRE + 1], 0)
+        sample = used[:: len(used) // _ROWS_FOR_CENTRE + 1].copy()
         sample.sort(0)
         centre = sample[len(sample) // 2]
         columns = _centred(x, centre)
@@ -98,8 +98,9 @@ class Design(NamedTuple):
             scale[scale == 0] = 1
         columns /= scale[:, None]
         origins = np.zeros(len(scale))
-        origins[1:] = abs(centre)
-        return cls(Scaling(centre, scale, origins / scale), columns)
+        np.abs(centre, origins[1:])
+        origins /= scale
+        return cls(Scaling(centre, scale, origins), columns)
 
     def weights(self, given: Floats | None) -> Floats:
         """Unless they are given, the intercept's ones serve."""

@@ -17,8 +17,9 @@ def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
     y, weights = checked_response(y, weights)
     design = Design.of(x, weights)
     decomposition = decompose(design, weights)
+    rows = len(y) if weights is None else int(np.count_nonzero(weights))
+    total = float(rows if weights is None else weights.sum())
     weights = design.weights(weights)
-    total = float(weights.dot(design.columns[0]))
     mean = float(weights.dot(y)) / total
     centred = y - mean  # so that a response far from zero keeps its digits
     solution = decomposition.solve(centred)
@@ -28,7 +29,7 @@ def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:
 
     # Residuals no larger than the rounding of the data would give tests of pure noise.
     size = abs(mean) + float(abs(solution).dot(design.scaling.origins + 2.0))
-    df_residual = int(np.count_nonzero(weights)) - decomposition.rank
+    df_residual = rows - decomposition.rank
     if df_residual == 0 or math.sqrt(rss / total) <= 2 * EPSILON * size:
         rss, misfit = 0.0, GAUSSIAN.misfit(np.where(weights > 0, explained, centred), explained)
 
