@@ -9,22 +9,14 @@ os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 if sys.platform == "linux" and "DISPLAY" not in os.environ:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-MODULES = (
-    "computing",
-    "neighbours",
-    "reading",
-    "linear",
-    "trees",
-    "ensembles",
-    "resampling",
-    "writing",
-    "sweep",
-    "interfaces",
-    "dragging",
-    "starting",
+AGAINST_PEERS = (
+    *("computing", "neighbours", "reading", "linear"),
+    *("trees", "ensembles", "resampling", "writing"),
 )
+AS_USERS_RUN_IT = ("dragging", "starting", "sweep", "interfaces")
 
 print("| Work | Learnscope | Peer | Ratio | Target |\n|---|--:|---|--:|---|")
-for name in sys.argv[1:] or MODULES:
+for name in sys.argv[1:] or AGAINST_PEERS + AS_USERS_RUN_IT:
+    os.environ["LEARNSCOPE_THREADS"] = "1" if name in AGAINST_PEERS else ""
     for row in importlib.import_module(f"tests.benchmarks.{name}").rows():
         print(row, flush=True)

@@ -1,6 +1,5 @@
 """Ensembles against scikit-learn and XGBoost. From 20,000 rows, ours is the study's whole run."""
 
-import os
 import time
 from functools import partial
 
@@ -22,7 +21,6 @@ SIZES = ((200, 2, 100, 9), (20_000, 20, 30, 1), (200_000, 20, 10, 1))
 
 
 def rows():
-    os.environ["LEARNSCOPE_THREADS"] = "1"
     for count, columns, members, runs in SIZES:
         useful = min(columns, 10)
         x, y = make_classification(
@@ -56,7 +54,6 @@ def rows():
                 theirs,
                 target,
             )
-    del os.environ["LEARNSCOPE_THREADS"]
 
 
 def once(work, runs):
