@@ -1,5 +1,8 @@
 """The one exception that users are meant to see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from engine.i18n import _
 
 
@@ -13,6 +16,15 @@ class InputError(ValueError):
 
     def within(self, parent: str) -> "InputError":
         return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)
+
+
+@contextmanager
+def errors_within(parent: str) -> Iterator[None]:
+    """Whatever is refused inside is the fault of this setting, or of one below it."""
+    try:
+        yield
+    except InputError as error:
+        raise error.within(parent) from None
 
 
 def cannot_open(name: str, reason: Exception | str) -> InputError:

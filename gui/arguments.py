@@ -9,7 +9,7 @@ from engine.data.files import open_data, open_test_table
 from engine.data.origin import Origin
 from engine.data.reading import ReadOptions
 from engine.data.source import Source
-from engine.errors import InputError
+from engine.errors import InputError, errors_within
 from engine.i18n import _
 from engine.presets import preset
 from engine.progress import Stage
@@ -74,12 +74,10 @@ def _source(name: str, project: Project, reading: dict[str, Any]) -> Source:
 
 
 def _read(reader: Callable[[Origin], Stage[T]], path: Path, options: dict[str, Any]) -> T:
-    try:
+    with errors_within("data"):
         return terminal.with_progress(
             reader(Origin(path.name, path, ReadOptions().changed(options)))
         )
-    except InputError as error:
-        raise error.within("data") from None
 
 
 def _refusal(objection: Note) -> InputError:

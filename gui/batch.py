@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine import i18n
-from engine.errors import InputError
+from engine.errors import InputError, errors_within
 from engine.i18n import _
 from engine.progress import answer
 from engine.project import Project
@@ -109,20 +109,16 @@ def _formats(text: str) -> list[str]:
 
 
 def _page(changes: dict[str, str], formats: list[str]) -> Page:
-    try:
+    with errors_within("page"):
         page = Page().changed(under("page", changes))
         if "png" in formats:
             page.pixels()
-    except InputError as error:
-        raise error.within("page") from None
     return page
 
 
 def _outline(changes: dict[str, str]) -> Outline:
-    try:
+    with errors_within("report"):
         return Outline().changed(under("report", changes))
-    except InputError as error:
-        raise error.within("report") from None
 
 
 def _save(project: Project, path: Path) -> None:

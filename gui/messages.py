@@ -10,3 +10,14 @@ def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
     box.setText(text)
     box.finished.connect(box.deleteLater)
     return box
+
+
+def insists(parent: QWidget, title: str, text: str, risky: str, safe: str = "") -> bool:
+    """Whether the user picks the risky button over the safe one, which by default is Cancel."""
+    box = message_box(parent, title, text)
+    onward = box.addButton(risky, QMessageBox.ButtonRole.DestructiveRole)
+    back = box.addButton(QMessageBox.StandardButton.Cancel)
+    back.setText(safe or back.text())
+    box.setDefaultButton(back)
+    box.exec()
+    return box.clickedButton() is onward

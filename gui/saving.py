@@ -16,7 +16,7 @@ from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
 from gui.export.files import save
 from gui.file_dialogs import ask_to_write
-from gui.messages import message_box
+from gui.messages import insists, message_box
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -57,10 +57,8 @@ class Saving(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        suggested, formats = (
-            self._document.path or _("project"),
-            {SUFFIX[1:]: _("Learnscope project")},
-        )
+        suggested = self._document.path or _("project")
+        formats = {SUFFIX[1:]: _("Learnscope project")}
         if path := ask_to_write(self._window, _("Save the project"), suggested, formats):
             self._write(path, then)
 
@@ -84,11 +82,8 @@ class Saving(QObject):
         if _stamp(path) in (self._stamp, None):
             return True
         text = _("{name} has changed since you opened or saved it. Replace those changes?")
-        box = message_box(self._window, _("Save the project"), text.format(name=path.name))
-        replace = box.addButton(_("Replace"), QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(_("Save a Copy…"), QMessageBox.ButtonRole.RejectRole))
-        box.exec()
-        return box.clickedButton() is replace
+        buttons = _("Replace"), _("Save a Copy…")
+        return insists(self._window, _("Save the project"), text.format(name=path.name), *buttons)
 
     def _use(self, path: Path, stamp: tuple[int, int] | None, project: Project) -> None:
         # After a save the file may be the one just written, so it is read again.
@@ -118,6 +113,7 @@ class Saving(QObject):
 
 def _stamp(path: Path) -> tuple[int, int] | None:
     try:
-        return path.stat().st_mtime_ns, path.stat().st_size
+        status = path.stat()
     except OSError:
         return None
+    return status.st_mtime_ns, status.st_size

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QMessageBox, QStatusBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStatusBar, QTabWidget, QWidget
 
 from engine import cache
 from engine.i18n import _
@@ -17,7 +17,7 @@ from gui.chores import Chores
 from gui.document import Document
 from gui.language import Language
 from gui.menus import menu_bar
-from gui.messages import message_box
+from gui.messages import insists, message_box
 from gui.status import Activity, Banner
 from gui.tab import StudyTab
 from gui.theme import Appearance, icon, scaled
@@ -183,13 +183,8 @@ class Window(QMainWindow):
     def _may_drop_chores(self) -> bool:
         if not self.chores.worker.is_busy:
             return True
-        box = message_box(
-            self, _("Quit Learnscope?"), _("A file is still being opened or written.")
-        )
-        anyway = box.addButton(_("Quit Anyway"), QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-        box.exec()
-        return box.clickedButton() is anyway
+        text = _("A file is still being opened or written.")
+        return insists(self, _("Quit Learnscope?"), text, _("Quit Anyway"))
 
     def _refurnish(self) -> None:
         """Widgets take their words and sizes when they are built."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.source import Source
-from engine.errors import InputError
+from engine.errors import errors_within
 from engine.fields import Number, Place, Text
 from engine.formula import formula
 from engine.i18n import N_
@@ -73,10 +73,8 @@ class Curve(Source):
         return self.size, 1
 
     def truth(self, x: Floats) -> Floats:
-        try:
+        with errors_within("data"):
             return formula(self.function)(x)
-        except InputError as error:
-            raise error.within("data") from None
 
     def draw(self, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
         """A larger sample begins with the smaller one."""

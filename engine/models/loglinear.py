@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.rows import Predictor, Rows
 from engine.data.table import Variable
-from engine.errors import InputError
+from engine.errors import InputError, errors_within
 from engine.fields import Number, Place
 from engine.i18n import N_, _
 from engine.models.base import Path, RegressionModel, Regressor
@@ -74,10 +74,8 @@ class LogLinear(RegressionModel):
         factors = [column.as_categories for column in columns]
         codes = np.column_stack([factor.values for factor in factors]).astype(int)
         sizes, given = [factor.distinct for factor in factors], None if problem.classes else train.y
-        try:
+        with errors_within("features"):
             cells, counts = contingency_table(codes, sizes, given)
-        except InputError as error:
-            raise error.within("features") from None
         return replace(
             problem,
             predictors=tuple(Predictor(factor.name, factor.levels) for factor in factors),
@@ -109,10 +107,8 @@ def _fit(rows: Rows, order: int) -> "LinearFit":
             [part.argmax(axis=1) for part in np.split(x, np.cumsum(sizes)[:-1], axis=1)]
         )
 
-    try:
+    with errors_within("model.order"):
         columns, terms = interaction_design(cells(rows.x), sizes, order)
-    except InputError as error:
-        raise error.within("model.order") from None
     names = [
         " × ".join(f"{factors[f].name}: {(factors[f].levels or ())[k]}" for f, k in term)
         for term in terms

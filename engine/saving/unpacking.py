@@ -16,7 +16,7 @@ from engine.data.reading.limits import check_shape, check_unpacked
 from engine.data.source import Source
 from engine.data.table import DataTable, Variable
 from engine.data.tabular import TableData, TestTable
-from engine.errors import InputError, cannot_open
+from engine.errors import InputError, cannot_open, errors_within
 from engine.i18n import _
 from engine.progress import Progress, Stage
 from engine.project import Project
@@ -144,7 +144,5 @@ class _Unpacker:
 
 
 def _set(settings: S, record: Record) -> S:
-    try:
+    with errors_within(record.place):
         return settings.changed(record.entries)
-    except InputError as error:
-        raise error.within(record.place) from None

@@ -50,14 +50,17 @@ def _svg(plot: Plot, page: Page, buffer: QBuffer) -> QSvgGenerator:
 
 
 def _pdf(plot: Plot, page: Page, buffer: QBuffer) -> QPdfWriter:
+    size = QSizeF(page.width, page.height)
+    paper = QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    return pdf_writer(buffer, paper, plot.title)
+
+
+def pdf_writer(buffer: QBuffer, paper: QPageSize, title: str) -> QPdfWriter:
     pdf = QPdfWriter(buffer)
     pdf.setResolution(DPI)
-    size = QSizeF(page.width, page.height)
-    pdf.setPageSize(
-        QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
-    )
+    pdf.setPageSize(paper)
     pdf.setPageMargins(QMarginsF())
-    pdf.setTitle(plot.title)
+    pdf.setTitle(title)
     pdf.setCreator("Learnscope")
     return pdf
 

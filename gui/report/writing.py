@@ -6,15 +6,15 @@ from datetime import date
 from pathlib import Path
 
 import jinja2
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QTextDocument
 
 import resources
 from engine import __version__
 from engine.i18n import _, language
 from engine.progress import Progress, Stage
 from engine.results import Plot
-from gui.export.figures import figure_bytes, paint_figure
+from gui.export.figures import figure_bytes, paint_figure, pdf_writer
 from gui.export.files import save
 from gui.export.page import Page
 from gui.export.relay import DPI
@@ -44,12 +44,7 @@ def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
     """Qt lays the text out around blank images, and the figures go over those as vectors."""
     plots, buffer = _plots(chapters), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    pdf = QPdfWriter(buffer)
-    pdf.setResolution(DPI)
-    pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    pdf.setPageMargins(QMarginsF())
-    pdf.setTitle(_title(outline))
-    pdf.setCreator("Learnscope")
+    pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))
     width, height = pdf.width() - 2 * _MARGIN, pdf.height() - 2 * _MARGIN
     document = _laid_out(_markup(outline, chapters, dict.fromkeys(plots, _GAP), on_paper=True))
     document.setPageSize(QSizeF(width, height))
