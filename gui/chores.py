@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import InputError
-from engine.progress import Stage, at_once, reporting
+from engine.progress import Progress, Stage, at_once, reporting
 from gui.worker import Job, Report, State, Worker
 
 T = TypeVar("T")
@@ -24,6 +24,8 @@ class Chores(QObject):
         self.worker = Worker(self)
         self.worker.reported.connect(self._receive)
         self._waiting: deque[Job] = deque()
+        self._drawing: list[Stage[None]] = []
+        self.worker.stop_requested.connect(self._drop_drawing)
 
     def add(
         self,
@@ -41,13 +43,26 @@ class Chores(QObject):
     def draw(self, work: Stage[None], then: Callable[[], object]) -> None:
         """Run work that only the GUI thread may do, with the window answering between its steps."""
 
-        def step(_nothing: None = None) -> None:
+        def step(_nothing: None) -> None:
+            if work not in self._drawing:
+                self.stopped.emit()
+                return
+            self._drawing.remove(work)
             if (progress := next(work, None)) is None:
                 then()
             else:
-                self.add(reporting(at_once(lambda: None), progress), step)
+                wait_for_turn(progress)
 
-        self.add(at_once(lambda: None), step)
+        def wait_for_turn(progress: Progress) -> None:
+            self._drawing.append(work)
+            self.add(reporting(at_once(lambda: None), progress), step)
+
+        wait_for_turn(Progress(0, 1))
+
+    def _drop_drawing(self) -> None:
+        """A stop usually finds the worker idle between two steps, so it must be heeded here."""
+        while self._drawing:
+            self._drawing.pop().close()
 
     def _start_next(self) -> None:
         if self._waiting and not self.worker.is_busy:

@@ -52,6 +52,7 @@ class Worker(QThread):
 
     reported = Signal(Report)
     busy_changed = Signal(bool)
+    stop_requested = Signal()
     _mail_arrived = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -77,6 +78,7 @@ class Worker(QThread):
             self.busy_changed.emit(True)
 
     def stop(self) -> None:
+        self.stop_requested.emit()
         with self._condition:
             self._stopping = True
             unstarted, self._pending = self._pending, None

@@ -54,7 +54,7 @@ def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
             if page:
                 pdf.newPage()
             area = QRectF(0, page * height, width, height)
-            painter.save()
+            painter.resetTransform()
             painter.translate(_MARGIN, _MARGIN - area.top())
             document.drawContents(painter, area)
             for plot, gap in gaps:
@@ -65,7 +65,6 @@ def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
             painter.setPen(QColor(LIGHT.muted))
             foot = QRectF(0, area.bottom(), width, _MARGIN)
             painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{page + 1} / {pages}")
-            painter.restore()
             yield Progress(page + 1, pages)
     return bytes(buffer.data().data())
 

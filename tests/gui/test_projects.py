@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
@@ -114,6 +115,24 @@ def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user
     user.answer(press(Button.Cancel))
     assert not user.window.close()
     user.shortcut("Esc")
+    assert "not opened or written" in user.window.statusBar().currentMessage()
+
+
+def test_a_stop_ends_work_that_is_being_drawn(user, qtbot):
+    drawn, ended = [], []
+
+    def figures():
+        try:
+            for number in itertools.count():
+                drawn.append(number)
+                yield Progress(0, 1)
+        finally:
+            ended.append(threading.current_thread())
+
+    user.window.chores.draw(figures(), pytest.fail)
+    qtbot.waitUntil(lambda: len(drawn) > 3)
+    user.shortcut("Esc")
+    assert ended == [threading.main_thread()]
     assert "not opened or written" in user.window.statusBar().currentMessage()
 
 
