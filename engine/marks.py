@@ -43,6 +43,8 @@ class Mark:
     colour: Colour = Ink.TRUTH
     label: str = ""
     opacity: float = 1.0
+    screen_only: bool = False
+    """A cursor or a handle. It means nothing without a pointer, so exports leave it out."""
 
     def numbers(self) -> Numbers:
         return {}

@@ -98,6 +98,8 @@ class Plot:
     marks: Sequence[Mark]
     _: KW_ONLY
     caption: str = ""
+    hint: str = ""
+    """What the pointer can do here. It follows the caption on screen, and is never exported."""
     facets: Sequence[Facet] = ()
     equal_scales: bool = False
     has_axes: bool = True

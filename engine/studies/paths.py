@@ -60,7 +60,7 @@ def best_marks(axis: Axis, x: float, y: float) -> list[Mark]:
 
 def focus_rule(x: float) -> Rule:
     """The current complexity, as a shaded line that invites dragging."""
-    return Rule("current", "x", x, colour=Ink.ACCENT, width=6, opacity=0.2)
+    return Rule("current", "x", x, colour=Ink.ACCENT, width=6, opacity=0.2, screen_only=True)
 
 
 def picks_step(path: Path, last: float, reciprocal: bool = False) -> Grab | None:
