@@ -82,7 +82,8 @@ def segments(x0: Floats, y0: Floats, x1: Floats, y1: Floats) -> tuple[Floats, Fl
 class Points(Mark):
     """`auto` is a dot, or the shape of the class that the colour names.
 
-    `rows` are the points' rows in their table, counted from 1. `scales` multiply their areas.
+    `rows` are the points' rows in their table, counted from 1. `scales` multiply their areas,
+    and are never shown as numbers. `weights` are the rows' weights, for hover and for export.
     """
 
     x: Floats
@@ -92,9 +93,10 @@ class Points(Mark):
     shape: Shape = "auto"
     rows: Ints | None = None
     scales: Floats | None = None
+    weights: Floats | None = None
 
     def numbers(self) -> Numbers:
-        extras = {"row": self.rows, "weight": self.scales}
+        extras = {"row": self.rows, "weight": self.weights}
         return {"x": self.x, "y": self.y} | {k: v for k, v in extras.items() if v is not None}
 
 

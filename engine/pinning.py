@@ -78,6 +78,7 @@ def _with_ghosts(live: Sequence[Mark], pinned: Sequence[Mark]) -> Sequence[Mark]
     nothing = np.empty(0)
     key = Line("pinned", nothing, nothing, colour=Ink.DATA, stroke="dotted", label=_("Pinned"))
     ground = [mark for mark in live if isinstance(mark, Regions)]
+    key = replace(key, screen_only=all(ghost.screen_only for ghost in ghosts))
     return [*ground, *ghosts, *(mark for mark in live if mark not in ground), key]
 
 

@@ -113,6 +113,15 @@ class Plot:
         facets = self.facets or [Facet("", ())]
         return [replace(facet, marks=[*facet.marks, *self.marks]) for facet in facets]
 
+    def for_export(self) -> "Plot":
+        """Without the words and the marks that need a pointer."""
+        facets = [replace(facet, marks=_exported(facet.marks)) for facet in self.facets]
+        return replace(self, hint="", marks=_exported(self.marks), facets=facets)
+
+
+def _exported(marks: Sequence[Mark]) -> list[Mark]:
+    return [mark for mark in marks if not mark.screen_only]
+
 
 @dataclass(frozen=True, eq=False)
 class Column:

@@ -78,7 +78,7 @@ def paint_figure(plot: Plot, page: Page, target: QPainter, place: QRectF) -> Non
     view.setCentralItem(figure)
     view.resize(size)
     view.show()
-    figure.show_plot(plot)
+    figure.show_plot(plot.for_export())
     for item in view.scene().items():
         if hasattr(item, "setExportMode"):
             item.setExportMode(True, {"antialias": True})

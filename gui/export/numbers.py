@@ -8,7 +8,7 @@ from engine.results import Axis, Cell, Column, Plot, Table
 
 
 def numbers_of(plot: Plot) -> Table:
-    """Everything that a plot draws, one row for each point."""
+    """Everything that an exported plot draws, one row for each point."""
     if plot.numbers is not None:
         return plot.numbers
     series = [
@@ -17,7 +17,7 @@ def numbers_of(plot: Plot) -> Table:
             "series": mark.label or mark.key,
             **numbers,
         }
-        for facet in plot.panels
+        for facet in plot.for_export().panels
         for mark in facet.marks
         if (numbers := mark.numbers())
     ]

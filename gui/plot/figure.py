@@ -176,7 +176,7 @@ class Figure(pg.GraphicsWidget):
         theme, width = self.theme, max(self._inside.width(), 1)
         narrower = max(width - self._title_inset, 1)
         self._title = lettered(self.plot.title, theme.font(13, bold=True), narrower)
-        self._caption = lettered(self.plot.caption, theme.font(TICK_SIZE), width)
+        self._caption = lettered(_caption(self.plot), theme.font(TICK_SIZE), width)
         self._legend.show_marks((m for panel in self.panels for m in panel.marks), width, theme)
 
     def _arrange(self) -> None:
@@ -184,7 +184,7 @@ class Figure(pg.GraphicsWidget):
             return
         self._set_heads()
         plot, free, line = self.plot, self._inside, self.theme.scaled(_LINE)
-        heads = math.ceil(self._title.height + self._caption.height) + 2 * bool(plot.caption)
+        heads = math.ceil(self._title.height + self._caption.height) + 2 * bool(_caption(plot))
         self._legend.place(free.topLeft() + QPointF(0, heads + 3))
         free.setTop(self._legend.geometry().bottom() + 6)
         if plot.has_axes:
@@ -241,6 +241,10 @@ class Figure(pg.GraphicsWidget):
                         facet.x or plot.x, x_span, across=True, numbered=is_lowest or bool(facet.x)
                     ),
                 ]
+
+
+def _caption(plot: Plot) -> str:
+    return f"{plot.caption} {plot.hint}".strip()
 
 
 def _has_own_axes(plot: Plot) -> bool:

@@ -18,7 +18,9 @@ def describe(plot: Plot, marks: Sequence[Mark], at: Press) -> str:
             row = at.nearest(np.column_stack([mark.x, mark.y]))
             if row is not None:
                 number = "" if mark.rows is None else _("Row {row}").format(row=mark.rows[row])
-                weight = "" if mark.scales is None else _("Weight: {:.3g}").format(mark.scales[row])
+                weight = (
+                    "" if mark.weights is None else _("Weight: {:.3g}").format(mark.weights[row])
+                )
                 return "\n".join(
                     [
                         *filter(None, [number, mark.label, weight]),
