@@ -33,6 +33,8 @@ class Path:
 
     `examples` are about four values worth comparing, and `ladder` enough to draw a curve.
     Unless the path `is_shared`, each of its steps takes a fit of its own.
+    Unless it `is_flexibility`, no end of it overfits and no step is best except by chance: more
+    trees only steady a forest's vote.
     """
 
     field: str
@@ -46,9 +48,10 @@ class Path:
     log: bool = False
     whole: bool = True
     is_shared: bool = True
+    is_flexibility: bool = True
 
 
-FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True)
+FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True, is_flexibility=False)
 """The path of a model that has no complexity to set."""
 
 

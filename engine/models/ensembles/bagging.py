@@ -1,6 +1,7 @@
 """Bagging and random forests: members fitted to bootstrap samples, each on its own."""
 
 import math
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine.fields import Number, Place
 from engine.i18n import N_
 from engine.models.base import RegressionModel
 from engine.models.ensembles.base import (
+    MEMBERS_PATH,
     Addition,
     AnyBase,
     Assignment,
@@ -33,6 +35,7 @@ from engine.progress import Stage
 class Bagging(Ensemble, RegressionModel):
     id = "bagging"
     title = N_("Bagging")
+    path = replace(MEMBERS_PATH, is_flexibility=False)
     error_label = N_("Out-of-bag error")
 
     members: Members = 100

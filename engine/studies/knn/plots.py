@@ -78,11 +78,12 @@ def _error_curves(model: Model, errors: Errors, tested_on: str, reciprocal: bool
         if errors.bayes is not None:
             floor = Rule("bayes", "y", errors.bayes, colour=Ink.BAYES, width=1.5, stroke="dashed")
             marks.append(replace(floor, label=_("Bayes")))
-        marks += best_marks(axis, x[best], errors.test[best])
+        if path.is_flexibility:
+            marks += best_marks(axis, x[best], errors.test[best])
         title = _("Error, tested on {points}").format(points=tested_on)
         highest = max(highest, errors.test.max())
     top = 1.15 * max(highest, 0.1)
-    marks += fitting_sides(axis, top, path.larger_is_flexible != reciprocal)
+    marks += fitting_sides(axis, top, path, reciprocal)
     y = Axis(_("Error rate"), -0.02 * top, top)
     return Plot(
         "errors",
