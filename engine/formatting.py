@@ -1,18 +1,27 @@
-"""Numbers as people read them, on screen, in a terminal and on a page."""
+"""Numbers as people read them, on screen, in a terminal and on a page.
+
+A number shows four significant digits, or fewer where those are exact. In a column it may show
+from three to six, so that the points line up. Its whole part is never rounded away. Below 0.0001
+and from 10¹⁰ it takes a power of ten. A `digits` above three is for matching what R prints.
+"""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from engine.fields import Attached, Choice, Flag, Kind, Names, Number, Offer
 from engine.i18n import _
 from engine.results import Column, Table, plain
 
+_DIGITS = 4
+_SPARE_DIGITS = 3
+_SMALLEST, _LARGEST = 1e-4, 1e10
+_MOST_DECIMALS = 7
+_CELLS_SAMPLED = 50
 
-def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
-    """Show a cell with as many decimals as give `largest` that many significant digits."""
+
+def readable(cell: Any, digits: int = _DIGITS) -> str:
+    """A value by itself. `digits` can only ask for more than the usual four."""
     cell = plain(cell)
     if cell is None:
         return _("undefined")
@@ -20,12 +29,61 @@ def readable(cell: Any, digits: int = 4, largest: float | None = None) -> str:
         return cell
     if isinstance(cell, int):
         return f"{cell:,}" if abs(cell) > 9999 else str(cell)
-    size = abs(cell) if largest is None else largest
-    decimals = digits if size == 0 else max(0, digits - 1 - math.floor(math.log10(size)))
-    too_small = cell != 0 and (decimals > digits + 4 or abs(cell) < 0.5 * 10**-decimals)
-    if too_small or abs(cell) >= 1e10:
-        return f"{cell:.{min(digits, 4)}g}"
-    return f"{cell + 0.0:.{decimals}f}"
+    if not _is_fixed(cell):
+        return f"{cell + 0.0:.{_DIGITS}g}"
+    return _fixed(cell, _suitable_decimals(cell, max(digits, _DIGITS)).start)
+
+
+def column_format(column: Column) -> Callable[[Any], str]:
+    """Values share one number of decimals. Any that it does not suit is shown as if by itself."""
+    shared = _shared_decimals(column)
+
+    def text(cell: Any) -> str:
+        if isinstance(cell, float) and (
+            cell == 0 or (_is_fixed(cell) and shared in _suitable_decimals(cell, column.digits))
+        ):
+            return _fixed(cell, shared)
+        return readable(cell, column.digits)
+
+    return text
+
+
+def _is_fixed(number: float) -> bool:
+    """Whether it is written out, with no power of ten."""
+    return _SMALLEST <= abs(number) < _LARGEST
+
+
+def _fixed(number: float, decimals: int) -> str:
+    return f"{number + 0.0:{',' * bool(abs(number) >= 10_000)}.{decimals}f}"
+
+
+def _suitable_decimals(number: float, digits: int) -> range:
+    """From enough for that many significant digits, or for the exact value, to a few more."""
+    # The last of a float's 16 digits are left out, since arithmetic rounds them.
+    mantissa, power = f"{abs(number):.11e}".split("e")
+    exact = len(mantissa.rstrip("0")) - 2 - int(power)
+    # A point stays up to 9999.9, so that a rounded number does not pass for a whole one.
+    enough = max(digits - 1 - int(power), int(abs(number) < 10_000))
+    most = max(digits + _SPARE_DIGITS - 1 - int(power), enough)
+    return range(min(max(exact, 0), enough, _MOST_DECIMALS), min(most, _MOST_DECIMALS) + 1)
+
+
+def _shared_decimals(column: Column) -> int:
+    """The fewest decimals that suit the most values."""
+    sample = column.cells[:: len(column.cells) // _CELLS_SAMPLED + 1]
+    numbers = [float(cell) for cell in sample if isinstance(cell, float) and _is_fixed(cell)]
+    if not numbers:
+        return 0
+    suitable = [_suitable_decimals(number, column.digits) for number in numbers]
+    largest, spread = max(numbers, key=abs), max(numbers) - min(numbers)
+    least = _suitable_decimals(largest, _DIGITS).start
+    if spread > 1e-9 * abs(largest):
+        # Close values, such as the AICs of two models, are read for their difference.
+        apart = 1 - math.floor(math.log10(spread))
+        least = max(least, min(apart, max(_suitable_decimals(n, 12).start for n in numbers)))
+    least = min(least, _suitable_decimals(largest, column.digits)[-1])
+    choices = range(least, _MOST_DECIMALS + 1)
+    return max(choices, key=lambda decimals: sum(decimals in each for each in suitable))
 
 
 def with_minus(number: str) -> str:
@@ -41,17 +99,6 @@ def listing(names: Sequence[object], most: int = 12, total: int | None = None) -
     """A list for a message, cut short if it is long. `names` may be the first of a `total`."""
     shown, more = ", ".join(map(str, names[:most])), (total or len(names)) - most
     return _("{names} and {count:,} more").format(names=shown, count=more) if more > 0 else shown
-
-
-def column_format(column: Column) -> Callable[[Any], str]:
-    """One number of decimals for a whole column, as R prints it, so that the digits line up."""
-    if not column.aligned:
-        return lambda cell: readable(cell, column.digits)
-    cells = column.cells
-    floats = cells if isinstance(cells, np.ndarray) else [c for c in cells if isinstance(c, float)]
-    sizes = np.abs(np.asarray(floats, dtype=float))
-    largest = float(sizes[np.isfinite(sizes)].max(initial=0))
-    return lambda cell: readable(cell, column.digits, largest)
 
 
 def is_text(column: Column) -> bool:

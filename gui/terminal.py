@@ -45,7 +45,7 @@ def with_progress(stage: Stage[T]) -> T:
 def report(result: Result) -> str:
     width = max((_width(value.label) for value in result.values), default=0)
     values = [
-        f"{_padded(v.label, width, to_left=True)}  {readable(v.value, max(v.digits, 5))}"
+        f"{_padded(v.label, width, to_left=True)}  {readable(v.value, v.digits)}"
         for v in result.values
     ]
     parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]

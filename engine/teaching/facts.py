@@ -49,7 +49,7 @@ class Facts:
             for column in table.columns if table.key == first else ():
                 if column.key == key and row.isdecimal() and 0 < int(row[:9]) <= len(table):
                     cell = column.cells[int(row) - 1]
-                    return Fact(plain(cell), readable(cell, min(column.digits, 4)))
+                    return Fact(plain(cell), readable(cell))
         raise UnknownFact(_("The result has nothing called “{name}”.").format(name=name))
 
     @cached_property

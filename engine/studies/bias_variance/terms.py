@@ -30,7 +30,7 @@ class Terms:
         # Around their own mean the swings cancel exactly, but for rounding.
         means = {key: mean if abs(mean) > 1e-13 * total else 0.0 for key, mean in means.items()}
         values = [
-            Value("squared_error", _("Squared error at x₀"), total, digits=4),
+            Value("squared_error", _("Squared error at x₀"), total),
             *(
                 Value(f"mean_{key}", name, means[key])
                 for key, name in zip(means, names, strict=True)
@@ -39,7 +39,7 @@ class Terms:
         ]
         columns = [
             Column("term", _("Term"), names),
-            Column("mean", _("Mean"), list(means.values()), 6),
+            Column("mean", _("Mean"), list(means.values())),
         ]
         table = Table("terms", _("The five terms, which add up to the squared error"), columns)
         plots = [

@@ -57,13 +57,12 @@ class Showing:
                 "test_mse",
                 _("Test MSE"),
                 outcome.test_mse[row],
-                digits=4,
                 help=_("Bias² + variance + σ²: the expected squared error at a new point."),
             ),
             Value("bias_squared", _("Bias²"), outcome.bias_squared[row]),
             Value("variance", _("Variance"), outcome.variance[row]),
-            Value("noise_variance", "σ²", design.noise**2, digits=4),
-            Value("training_mse", _("Training MSE"), outcome.training_mse[row], digits=4),
+            Value("noise_variance", "σ²", design.noise**2),
+            Value("training_mse", _("Training MSE"), outcome.training_mse[row]),
             Value(
                 "best_complexity",
                 _("Best"),
@@ -77,7 +76,7 @@ class Showing:
     def _steps(self, steps: Sequence[float]) -> Column:
         model = self.outcome.design.model
         cells = steps if model.path.field else [_(model.title)]
-        return Column("complexity", _(model.path.label), cells, 2, aligned=False)
+        return Column("complexity", _(model.path.label), cells)
 
     def _at_x0(self) -> Table:
         outcome, design = self.outcome, self.outcome.design
@@ -85,20 +84,20 @@ class Showing:
         bias_squared = np.array([row.bias_squared for row in rows])
         variance = np.array([row.variance for row in rows])
         noise = np.full(len(rows), design.noise**2)
+        # Only R's own draws give digits that a reader can compare with R's.
+        many, some = ({"digits": 7}, {"digits": 5}) if design.generator == "r" else ({}, {})
         title = _("At x₀ = {x0:g}, where f(x₀) = {truth:.4g}")
         return Table(
             "at_x0",
             title.format(x0=outcome.x0, truth=outcome.truth_at_x0),
             [
                 self._steps(self.complexities),
-                Column("test_mse", _("Test MSE"), [row.test_mse for row in rows], 7),
-                Column("bias_squared", _("Bias²"), bias_squared, 8),
-                Column("variance", _("Variance"), variance, 8),
+                Column("test_mse", _("Test MSE"), [row.test_mse for row in rows], **many),
+                Column("bias_squared", _("Bias²"), bias_squared, **some),
+                Column("variance", _("Variance"), variance, **many),
                 Column("noise_variance", "σ²", noise),
-                Column("sum", _("Sum of three"), bias_squared + variance + noise, 7),
-                Column(
-                    "standard_error", _("Monte Carlo SE"), [row.standard_error for row in rows], 3
-                ),
+                Column("sum", _("Sum of three"), bias_squared + variance + noise, **many),
+                Column("standard_error", _("Monte Carlo SE"), [row.standard_error for row in rows]),
             ],
             name=_("At x₀"),
         )
@@ -110,10 +109,10 @@ class Showing:
             _("Averaged over x"),
             [
                 self._steps(design.steps),
-                Column("training_mse", _("Training MSE"), outcome.training_mse, 6),
-                Column("test_mse", _("Test MSE"), outcome.test_mse, 6),
-                Column("bias_squared", _("Bias²"), outcome.bias_squared, 6),
-                Column("variance", _("Variance"), outcome.variance, 6),
+                Column("training_mse", _("Training MSE"), outcome.training_mse),
+                Column("test_mse", _("Test MSE"), outcome.test_mse),
+                Column("bias_squared", _("Bias²"), outcome.bias_squared),
+                Column("variance", _("Variance"), outcome.variance),
             ],
             name=_("Over x"),
         )
