@@ -18,6 +18,7 @@ _INDEX_NAME = re.compile(
 )
 _POSITIVE_WORDS = ("1", "yes", "true", "positive", "pos", "y", "t", "+", "예", "양성")
 _FEW_VALUES = 10
+_BALANCED_SHARE = 0.4
 
 
 def why_unusable(table: DataTable, variable: Variable) -> str:
@@ -53,19 +54,35 @@ def could_be_classes(variable: Variable) -> bool:
     return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
 
 
+def positive_class(classes: Sequence[str], response: Variable, wanted: str = "") -> int:
+    """The positive one of `classes`, by the whole column, so that no split of it can change it."""
+    labels = response.in_levels(tuple(classes)).values
+    return find_positive(classes, labels[~np.isnan(labels)].astype(int), wanted)
+
+
+def is_averaged(classes: int, wanted: str) -> bool:
+    """Whether a measure of one class against the rest is averaged over all the classes."""
+    return classes > 2 and not wanted
+
+
 def find_positive(classes: Sequence[str], labels: Ints, wanted: str = "") -> int:
-    """The class named `wanted`, or else the one that reads as positive, or else the rarest."""
+    """The class named `wanted`, or else the one that reads as positive, or else the rarest.
+
+    Of two that are about as common it is the second, as in R.
+    """
     folded = [name.casefold() for name in classes]
     if wanted in classes:
         return classes.index(wanted)
     if wanted and wanted.casefold() not in folded:
         message = _("“{name}” is not one of the classes: {classes}.")
         raise InputError(message.format(name=wanted, classes=listing(classes)), "positive")
-    reads_so = (
-        folded.index(word) for word in (wanted.casefold(), *_POSITIVE_WORDS) if word in folded
-    )
+    for word in (wanted.casefold(), *_POSITIVE_WORDS):
+        if word in folded:
+            return folded.index(word)
     counts = np.bincount(labels, minlength=len(classes))
-    # A class with no rows is not the rare one that is looked for. Of equally rare ones the last
-    # is taken, as R takes the second level.
-    rarest = int(np.argmin(np.where(counts, counts, counts.sum() + 1)[::-1]))
-    return next(reads_so, len(classes) - 1 - rarest)
+    # A class with no rows is not the rare one that is looked for. Ties go to the last.
+    last_first = np.flatnonzero(counts)[::-1]
+    if not len(last_first):
+        return len(classes) - 1
+    is_balanced = counts[last_first].min() / counts.sum() >= _BALANCED_SHARE
+    return int(last_first[0 if is_balanced else counts[last_first].argmin()])
