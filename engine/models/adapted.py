@@ -1,21 +1,29 @@
-"""The adapter for scikit-learn's models, and those that need nothing more: LDA and QDA.
-
-Each sees standardised, treatment-coded columns.
-"""
+"""Models that see standardised, treatment-coded columns: LDA, QDA, and any of scikit-learn's."""
 
 import sys
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.i18n import N_, _
-from engine.models.base import ClassificationModel, Classifier, Model, OneClass, Steps, Votes
+from engine.models.base import (
+    ClassificationModel,
+    Classifier,
+    Model,
+    OneClass,
+    Steps,
+    Votes,
+    softmax,
+)
+
+if TYPE_CHECKING:
+    from engine.models.linear.discriminant import LinearDiscriminant, QuadraticDiscriminant
 
 
 def quietly() -> np.errstate:
@@ -63,8 +71,10 @@ class Fitted:
             try:
                 with quietly():
                     self._estimators[step] = estimator.fit(self.columns(self.rows.x), self.rows.y)
-            except (ValueError, IndexError, np.linalg.LinAlgError):
-                raise InputError(_(self.model.needs), "model") from None
+            except ValueError as error:
+                message = _("{model} could not be fitted. scikit-learn says: {reason}")
+                title = _(self.model.title)
+                raise InputError(message.format(model=title, reason=error), "model") from None
         return self._estimators[step]
 
     def predict(self, x: Floats, steps: Steps) -> Floats:
@@ -102,18 +112,16 @@ class FromLibrary(Model):
 
 
 class Adapted(FromLibrary, ClassificationModel):
-    needs: ClassVar[str] = N_("This model cannot be fitted to these rows.")
-
     @abstractmethod
     def estimator(self, of_classes: bool) -> Any: ...
 
+    @abstractmethod
     def work(self, rows: int, columns: int, classes: int) -> int:
         """The rough cost of one prediction, as `work_of` counts it."""
-        return columns * (classes + 1) // 3
 
+    @abstractmethod
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Shaped (rows, the classes that occur)."""
-        return estimator.predict_proba(z)
 
     def fit_classes(self, rows: Rows) -> Classifier:
         labels = np.unique(rows.y)
@@ -122,27 +130,46 @@ class Adapted(FromLibrary, ClassificationModel):
         return Fitted(self, rows, Standardised.of(rows))
 
 
-class Lda(Adapted):
+@dataclass(frozen=True, eq=False)
+class _DiscriminantFit:
+    columns: Standardised
+    rule: "LinearDiscriminant | QuadraticDiscriminant"
+    labels: Ints
+    classes: int
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        posteriors = softmax(self.rule.scores(self.columns(x)))
+        return Votes.of(posteriors[:, None], self.labels, self.classes)
+
+    def work(self, queries: int) -> int:
+        return queries * (10 + self.rule.size // 3)
+
+    def warnings(self, step: float) -> list[str]:
+        return list(self.rule.warnings)
+
+
+class _Discriminant(ClassificationModel):
+    pools_covariances: ClassVar[bool]
+
+    def fit_classes(self, rows: Rows) -> Classifier:
+        from engine.models.linear.discriminant import linear, quadratic
+
+        labels, codes = np.unique(rows.y, return_inverse=True)
+        if len(labels) == 1:
+            return OneClass(labels, len(rows.classes))
+        columns, names = Standardised.of(rows), [rows.classes[label] for label in labels]
+        fit = linear if self.pools_covariances else quadratic
+        rule = fit(columns(rows.x), codes, names, columns.terms.names[1:])
+        return _DiscriminantFit(columns, rule, labels, len(rows.classes))
+
+
+class Lda(_Discriminant):
     id = "lda"
     title = N_("LDA")
-    needs = N_("LDA needs more rows than classes, and a predictor that varies within a class.")
-
-    def estimator(self, of_classes: bool) -> Any:
-        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-        return LinearDiscriminantAnalysis()
+    pools_covariances = True
 
 
-class Qda(Adapted):
+class Qda(_Discriminant):
     id = "qda"
     title = N_("QDA")
-    needs = N_(
-        "QDA needs every class to have more rows than there are predictors, and no predictor "
-        "that is constant or made of the others within a class."
-    )
-
-    def estimator(self, of_classes: bool) -> Any:
-        from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-
-        # The default tolerance takes a class that is merely narrow for a singular one.
-        return QuadraticDiscriminantAnalysis(tol=1e-12)
+    pools_covariances = False

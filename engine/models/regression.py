@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.rows import Rows
-from engine.errors import InputError
+from engine.errors import errors_within
 from engine.fields import Number, Place
 from engine.i18n import N_, _
 from engine.models.base import (
@@ -148,15 +148,15 @@ class Poisson(RegressionModel):
         return finish(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Stage[Any]:
+        from engine.models.linear.families import check_counts
         from engine.models.linear.glm import poisson
         from engine.models.linear_fits import LinearFit
         from engine.models.terms import Terms
 
         terms, offset = Terms.of(rows), None if rows.exposure is None else np.log(rows.exposure)
-        try:
-            fit = yield from poisson(terms.columns(rows.x), rows.y, offset=offset)
-        except InputError as error:
-            raise InputError(error.message, "target") from None
+        with errors_within("target"):
+            check_counts(rows.y)
+        fit = yield from poisson(terms.columns(rows.x), rows.y, offset=offset)
         return LinearFit.of(
             terms, fit, _("log {}") if offset is None else _("log rate of {}"), _("Rate ratio")
         )

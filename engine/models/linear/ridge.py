@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import svd
 
 from engine.arrays import Floats
 from engine.errors import InputError
@@ -61,7 +62,7 @@ def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath
     deviations = varying * spreads / abs(r[0, 0])
     units = np.divide(1, deviations, out=np.zeros_like(deviations), where=varying)
 
-    left, values, right = np.linalg.svd(centred * units, full_matrices=False)
+    left, values, right = _svd(centred * units)
     real = values > np.abs(right) @ (noise * units) + 1e-13 * values.max(initial=0)
     slopes = right[real] * units
     return RidgePath(
@@ -71,3 +72,11 @@ def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath
         singular_values=values[real],
         effects=response @ left[:, real],
     )
+
+
+def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """LAPACK's fast driver can fail on many equal singular values, where its slow one does not."""
+    try:
+        return np.linalg.svd(matrix, full_matrices=False)
+    except np.linalg.LinAlgError:
+        return svd(matrix, full_matrices=False, lapack_driver="gesvd")
