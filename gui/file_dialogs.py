@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 def ask_to_open(window: "Window", title: str, kind: str, suffixes: list[str]) -> Path | None:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     kinds = f"{kind} ({patterns});;" + _("All files (*)")
-    name, _kind = QFileDialog.getOpenFileName(window, title, _folder(window), kinds)
+    name, _kind = QFileDialog.getOpenFileName(window, title, str(last_folder(window)), kinds)
     return _remembered(window, Path(name)) if name else None
 
 
 def ask_for_folder(window: "Window", title: str) -> Path | None:
-    if name := QFileDialog.getExistingDirectory(window, title, _folder(window)):
+    if name := QFileDialog.getExistingDirectory(window, title, str(last_folder(window))):
         window.memory.setValue("folder", name)
     return Path(name) if name else None
 
@@ -30,7 +30,7 @@ def ask_to_write(
 ) -> Path | None:
     """A path that ends in one of the formats' suffixes."""
     filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in formats.items()}
-    dialog = QFileDialog(window, title, str(Path(_folder(window), suggested)), ";;".join(filters))
+    dialog = QFileDialog(window, title, str(last_folder(window) / suggested), ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it asks before replacing the right file.
     dialog.setDefaultSuffix(next(iter(formats)))
@@ -51,8 +51,8 @@ def ask_to_write(
     return None
 
 
-def _folder(window: "Window") -> str:
-    return str(window.memory.value("folder", Path.home()))
+def last_folder(window: "Window") -> Path:
+    return Path(str(window.memory.value("folder", Path.home())))
 
 
 def _remembered(window: "Window", path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from engine.saving import SUFFIX
 from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
 from gui.export.files import save
-from gui.file_dialogs import ask_to_write
+from gui.file_dialogs import ask_to_write, last_folder
 from gui.messages import insists, message_box
 
 if TYPE_CHECKING:
@@ -51,16 +52,16 @@ class Saving(QObject):
         )
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self._document.path and self._may_replace(self._document.path):
-            self._write(self._document.path, then)
-        else:
+        if not (path := self._document.path):
             self.save_as(then)
+        elif self._may_replace(path):
+            self._write(path, then)
+        else:
+            self._ask_and_write(_free_name(path), then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        suggested = self._document.path or _("project")
-        formats = {SUFFIX[1:]: _("Learnscope project")}
-        if path := ask_to_write(self._window, _("Save the project"), suggested, formats):
-            self._write(path, then)
+        untitled = last_folder(self._window) / f"{_('project')}{SUFFIX}"
+        self._ask_and_write(self._document.path or _free_name(untitled), then)
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
         """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
@@ -76,6 +77,11 @@ class Saving(QObject):
         if (answer := box.exec()) == _Button.Save:
             self.save(then=retry)
         return answer == _Button.Discard
+
+    def _ask_and_write(self, suggested: Path, then: Callable[[], object] | None) -> None:
+        formats = {SUFFIX[1:]: _("Learnscope project")}
+        if path := ask_to_write(self._window, _("Save the project"), suggested, formats):
+            self._write(path, then)
 
     def _may_replace(self, path: Path) -> bool:
         """Another window, or another person, may have saved it in the meantime."""
@@ -109,6 +115,11 @@ class Saving(QObject):
                 then()
 
         self._window.chores.add(at_once(lambda: save(path, packed(work))), done)
+
+
+def _free_name(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(each for each in chain([path], numbered) if _stamp(each) is None)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

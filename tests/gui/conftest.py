@@ -1,9 +1,10 @@
 import gc
+from functools import partial
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMenu
 
 from engine import cache, i18n
 from gui.plot.axes import to_view
@@ -21,6 +22,24 @@ def collect_on_this_thread_only():
     gc.collect(1)
 
 
+@pytest.fixture(autouse=True)
+def own_qt_settings(tmp_path_factory, monkeypatch):
+    """Qt's file dialog would keep its state in the home folder, from one test to the next."""
+    folder = str(tmp_path_factory.mktemp("home"))
+    for form in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(form, QSettings.Scope.UserScope, folder)
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, folder)
+
+
+@pytest.fixture(autouse=True)
+def dialogs(qapp):
+    dialogs = Dialogs()
+    yield dialogs
+    dialogs.timer.stop()
+    dialogs.check()
+
+
 @pytest.fixture
 def english_after():
     yield
@@ -36,21 +55,68 @@ def memory(tmp_path):
 
 
 @pytest.fixture
-def user(qtbot, memory):
+def user(qtbot, memory, dialogs):
     window = Window(memory)
     qtbot.addWidget(window, before_close_func=Window.hide)
     with qtbot.waitActive(window):
         window.show()
-    user = User(qtbot, window)
+    user = User(qtbot, window, dialogs)
     user.wait()
     return user
+
+
+class Dialogs:
+    """Answers dialogs in turn. One that would block the test unanswered is closed, and fails it."""
+
+    def __init__(self):
+        self.answers, self._unexpected, self._answering = [], [], []
+        self.timer = QTimer(interval=10)
+        # A timer is silent while its slot runs, and an answer may open another dialog.
+        self.timer.timeout.connect(lambda: QTimer.singleShot(1, self.timer, self._look))
+        self.timer.start()
+
+    def check(self):
+        unexpected, self._unexpected = self._unexpected, []
+        assert not unexpected, f"Unexpected dialog: {unexpected[0]}"
+
+    def _look(self):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or dialog in self._answering:
+            return
+        answer = self.answers[0] if self.answers else None
+        if isinstance(answer, Path) and isinstance(dialog, QFileDialog):
+            self._give(dialog, partial(self._type_path, answer))
+        elif callable(answer):
+            self._give(dialog, answer)
+        elif dialog.windowModality() == Qt.WindowModality.ApplicationModal:
+            words = [label.text() for label in dialog.findChildren(QLabel)]
+            self._unexpected.append(" ".join([dialog.windowTitle(), *words]))
+            dialog.done(0)
+
+    def _give(self, dialog, answer):
+        del self.answers[0]
+        self._answering.append(dialog)
+        try:
+            answer(dialog)
+        finally:
+            self._answering.pop()
+
+    @staticmethod
+    def _type_path(path, dialog):
+        """Qt prefers a selected file to a typed name, and unselects it only on focused typing."""
+        entry = dialog.findChild(QLineEdit, "fileNameEdit")
+        dialog.activateWindow()
+        QApplication.processEvents()
+        entry.setFocus()
+        entry.setText(str(path))
+        dialog.accept()
 
 
 class User:
     """Works the window with the mouse and the keyboard."""
 
-    def __init__(self, qtbot, window):
-        self.qtbot, self.window = qtbot, window
+    def __init__(self, qtbot, window, dialogs):
+        self.qtbot, self.window, self.dialogs = qtbot, window, dialogs
 
     @property
     def tab(self):
@@ -67,6 +133,7 @@ class User:
     def wait(self):
         self.qtbot.waitUntil(lambda: self.window.is_idle, timeout=60_000)
         QApplication.processEvents()
+        self.dialogs.check()
 
     def control(self, key):
         control = self.tab.form.controls[key]
@@ -157,17 +224,4 @@ class User:
 
     def answer(self, *answers):
         """Give each coming dialog its answer: a path for a file dialog, or else a function."""
-        waiting, timer = list(answers), QTimer(self.window, interval=10)
-
-        def respond():
-            dialog = QApplication.activeModalWidget()
-            if isinstance(dialog, QFileDialog) and isinstance(waiting[0], Path):
-                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(waiting.pop(0)))
-                dialog.accept()
-            elif dialog and callable(waiting[0]):
-                waiting.pop(0)(dialog)
-            if not waiting:
-                timer.stop()
-
-        timer.timeout.connect(respond)
-        timer.start()
+        self.dialogs.answers += answers

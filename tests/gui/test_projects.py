@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from engine.progress import Progress, finish
 from engine.saving.unpacking import open_project
@@ -108,6 +108,33 @@ def test_changes_that_another_window_saved_are_not_replaced_unasked(user, tmp_pa
     user.answer(press_named("Save a Copy…"), tmp_path / "mine.learnscope")
     user.shortcut("Ctrl+S")
     assert [saved(each).study.noise for each in (path, tmp_path / "mine.learnscope")] == [7.25, 2]
+
+
+def test_a_copy_and_a_new_project_are_offered_names_that_are_free(user, tmp_path):
+    for name in ("project", "project (3)"):
+        (tmp_path / f"{name}.learnscope").write_text("spare me")
+    user.answer(QFileDialog.accept)
+    user.shortcut("Ctrl+S")
+    assert user.window.document.path == tmp_path / "project (2).learnscope"
+    user.window.document.path.write_text("spare me")
+    user.answer(press_named("Save a Copy…"), QFileDialog.accept)
+    user.shortcut("Ctrl+S")
+    assert saved(user.window.document.path).study == user.window.document.project.study
+    assert [each.read_bytes() for each in tmp_path.glob("*.learnscope")].count(b"spare me") == 3
+
+
+def test_a_typed_name_is_taken_over_the_file_that_is_suggested(user, tmp_path):
+    for name in ("first", "second"):
+        user.answer(tmp_path / name)
+        user.shortcut("Ctrl+Shift+S")
+    assert user.window.document.path == tmp_path / "second.learnscope"
+
+
+def test_a_dialog_that_a_test_does_not_expect_fails_it(user, tmp_path):
+    (tmp_path / "p.learnscope").touch()
+    user.answer(tmp_path / "p.learnscope")
+    with pytest.raises(AssertionError, match="already exists"):
+        user.shortcut("Ctrl+S")
 
 
 def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user):
