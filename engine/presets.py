@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import resources
+from engine.choices import Choices
 from engine.data import catalogue
 from engine.errors import InputError
 from engine.i18n import _
@@ -28,10 +29,15 @@ class Preset:
         project = replace(
             project,
             studies={name: s for name, s in project.studies.items() if name != project.study_id},
+            choices={name: c for name, c in project.choices.items() if name != project.study_id},
             sources={name: s for name, s in project.sources.items() if name != afresh},
         )
         data = {"data": source_id} if source_id else {}
-        return project.changed({**data, **self.settings}).changed(changes or {})
+        project = project.changed({**data, **self.settings})
+        # Its model is what a preset is picked for. The rest suits its own data, and not the user's.
+        chosen = Choices(frozenset({"model", "model.base"} & {*self.settings}))
+        project = replace(project, choices={**project.choices, project.study_id: chosen})
+        return project.changed(changes or {})
 
 
 @cache

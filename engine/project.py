@@ -9,6 +9,7 @@ from itertools import chain, count
 from typing import Any
 
 from engine.cache import cached_stage
+from engine.choices import Choices, DataChange, overruled_note, starting_on, updated
 from engine.data import catalogue
 from engine.data.source import WITHOUT_PREFIX, Source, project_key
 from engine.errors import InputError
@@ -30,7 +31,7 @@ class Project:
     Keys such as `model.k` address the current study, and `knn.model.k` another. `data` picks the
     source, and `data.size` addresses it. Until one is picked, each study shows its own example.
     `studies` and `sources` hold only what has been changed or opened. `pins` holds, for some
-    studies, an earlier project to compare with.
+    studies, an earlier project to compare with. `choices` says what the user chose in each.
     """
 
     study_id: str = next(iter(STUDIES))
@@ -38,6 +39,7 @@ class Project:
     source_id: str = ""
     sources: Mapping[str, Source] = field(default_factory=dict)
     pins: Mapping[str, "Project"] = field(default_factory=dict)
+    choices: Mapping[str, Choices] = field(default_factory=dict)
 
     def on(self, study_id: str) -> "Project":
         return self if study_id == self.study_id else replace(self, study_id=study_id)
@@ -46,7 +48,7 @@ class Project:
     def study(self) -> Study:
         if self.study_id in self.studies:
             return self.studies[self.study_id]
-        return self._unfollowed.changed(self._unfollowed.follow(self.data, {"data"}))
+        return starting_on(self._unfollowed, self.data)
 
     @cached_property
     def chosen(self) -> Source:
@@ -112,7 +114,7 @@ class Project:
         """With a new source in use. A table whose name is taken gets a number, unless replacing."""
         source = source if replacing else self._renamed(source)
         after = replace(self, source_id=source.id, sources={**self.sources, source.id: source})
-        return after._followed(self, {}, {"data"})
+        return after._followed(self, {})
 
     def joined_by(self, other: "Project") -> "Project":
         """With the user's data that only the other has. A table edited there comes as a copy."""
@@ -132,7 +134,7 @@ class Project:
             sources={other: source for other, source in self.sources.items() if other != name},
             pins={study: pin for study, pin in self.pins.items() if name not in pin.sources},
         )
-        return after._followed(self, {}, {"data"})
+        return after._followed(self, {})
 
     def walk(self) -> Iterator[tuple[str, Kind, Any]]:
         """The key, kind and value of every setting that the current study runs on."""
@@ -181,7 +183,18 @@ class Project:
         own[self.study_id] = own.get(self.study_id, {}) | {
             key: changes[key] for key, owner in owners.items() if owner not in {"data", *STUDIES}
         }
-        return self._with_data(of_data)._followed(self, own, set(of_data) - {"data"})
+        after, overruled = self._with_data(of_data)
+        return after._followed(self, own, overruled)
+
+    def notices(self) -> list[Note]:
+        """One for each chosen setting that the last change made invalid."""
+        return [
+            overruled_note(kind, overruled[key], value)
+            for each in self._involved
+            if (overruled := each.choices.get(each.study_id, Choices()).overruled)
+            for key, kind, value in each.walk()
+            if key in overruled
+        ]
 
     @cached_property
     def _unfollowed(self) -> Study:
@@ -240,40 +253,52 @@ class Project:
         result = draft()
         if self.pin and pinned:
             result = compared(result, pinned, list(self._differences(self.pin)))
-        return replace(result, notes=[self.objection, *result.notes]) if self.objection else result
+        notes = [*filter(None, [self.objection]), *self.notices()]
+        return replace(result, notes=[*notes, *result.notes]) if notes else result
 
-    def _with_data(self, changes: Changes) -> "Project":
+    def _with_data(self, changes: Changes) -> tuple["Project", Changes]:
+        """Also gives the earlier values of the data's settings that had to give way."""
         if changes and not self._unfollowed.uses_data:
             raise InputError(_("This study simulates its own data, and takes no other."), "data")
         try:
             picked = self._source_choice.parse(changes["data"]) if "data" in changes else None
             project = replace(self, source_id=picked) if picked else self
             if not (settings := under("data", changes)):
-                return project
-            source = project._adjustable
-            source = source.changed({**source.consequences(set(settings)), **settings})
+                return project, {}
+            before = project._adjustable
+            due = {k: v for k, v in before.corrections(settings).items() if k not in settings}
+            source = before.changed({**due, **settings})
         except InputError as error:
             raise InputError(error.message, project_key(error.field)) from None
         # People delete a column so as not to hand it on, and a pin would still hold it.
         pins = {
             k: p for k, p in self.pins.items() if _width(p.sources.get(source.id)) <= _width(source)
         }
-        return replace(project, sources={**self.sources, source.id: source}, pins=pins)
+        overruled = {project_key(key): was for key in due if (was := getattr(before, key))}
+        return replace(project, sources={**self.sources, source.id: source}, pins=pins), overruled
 
     def _followed(
-        self, before: "Project", own: Mapping[str, Changes], of_data: set[str]
+        self, before: "Project", own: Mapping[str, Changes], overruled: Changes | None = None
     ) -> "Project":
         """With each study's own changes, and whatever follows from those and from the data's."""
-        studies = dict(self.studies)
+        studies, choices = dict(self.studies), dict(self.choices)
         for name in STUDIES:
-            changes, now = own.get(name, {}), self.on(name)
-            changed = set(changes)
-            if name in studies and now.data != (earlier := before.on(name).data):
-                changed |= of_data | ({"data"} if now.data.id != earlier.id else set())
-            if changed:
-                study = now.study.changed(changes)
-                studies[name] = study.changed({**study.follow(now.data, changed), **changes})
-        return replace(self, studies=studies)
+            changes, is_current = own.get(name, {}), name == self.study_id
+            if not (changes or name in studies or (is_current and overruled)):
+                continue
+            now = self.on(name)
+            data = DataChange(before.on(name).data if name in studies else now.data, now.data)
+            if not (changes or data.keys or (is_current and overruled)):
+                continue
+            chosen = choices.get(name, Choices())
+            # A note stays until the user has seen its tab and moved on.
+            if is_current and {*changes, *data.keys} != {"view"}:
+                chosen = replace(chosen, overruled={})
+            studies[name], chosen = updated(now.study, chosen, changes, data)
+            if is_current and overruled:
+                chosen = replace(chosen, overruled={**chosen.overruled, **overruled})
+            choices[name] = chosen
+        return replace(self, studies=studies, choices=choices)
 
 
 def _width(source: Source | None) -> int:

@@ -85,6 +85,9 @@ class Study(Settings, ABC):
     uses_data: ClassVar[bool] = True
     example: ClassVar[str] = "mixture"
 
+    owned: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """Settings that each option of another has for itself, as each model has its complexities."""
+
     view: Annotated[str, view_choice({"plots": N_("Plots")})] = "plots"
 
     @abstractmethod
@@ -95,16 +98,23 @@ class Study(Settings, ABC):
         """Offers by dotted key. The window calls this for every change, so keep it quick."""
         return {}
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        """Further changes that keep the settings sensible. What the user set always wins.
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        """What else the user means by changing these keys, such as a matrix's size by its names."""
+        return {}
+
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        """Values that suit the data. They apply only to settings that the user has not chosen.
 
         `changed` has "data" when the study turns to another source.
         """
         return {}
 
-    def settled(self, changes: Changes, changed: Collection[str]) -> Self:
-        """The settings as they will be after the `changes` that `follow` has found so far."""
-        return self.changed({key: raw for key, raw in changes.items() if key not in changed})
+    def corrections(self, data: Source, before: Source) -> Changes:
+        """Valid values for the settings that are invalid on `data`, which took `before`'s place.
+
+        It is asked again after each answer, so a new model may come first and its settings next.
+        """
+        return {}
 
     def view_conditions(self, data: Source) -> Mapping[str, bool]:
         """For each view that needs something of the settings or the data, whether it has that."""
@@ -141,6 +151,10 @@ class Study(Settings, ABC):
         return None
 
     def predicts_classes(self, data: Source) -> bool:
+        return True
+
+    def has_test_rows(self, data: Source) -> bool:
+        """Whether `predictions` are of rows with a known response that the model has not seen."""
         return True
 
     def predictions(self, data: Source) -> Stage[Predictions]:

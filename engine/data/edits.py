@@ -14,8 +14,6 @@ from engine.errors import InputError
 from engine.i18n import N_, _
 from engine.settings import Changes
 
-_NAME_LISTS = ("features", "categorical", "numeric")
-
 
 def new_table() -> TableData:
     variables = tuple(Variable(name, np.empty(0)) for name in ("x1", "x2", "y"))
@@ -72,7 +70,7 @@ def delete_column(data: TableData, name: str) -> Changes:
     if len(data.table.variables) == 1:
         raise InputError(_("A table needs at least one column."))
     variables = [variable for variable in data.table.variables if variable.name != name]
-    return {**_with(data, variables), **_renamed_in_settings(data, name, "")}
+    return _with(data, variables)
 
 
 def rename_column(data: TableData, name: str, new_name: str) -> Changes:
@@ -80,7 +78,7 @@ def rename_column(data: TableData, name: str, new_name: str) -> Changes:
     if not new_name or (new_name != name and new_name in data.table.by_name):
         raise InputError(_("A column needs a name that no other column has."))
     variables = [replace(v, name=new_name) if v.name == name else v for v in data.table.variables]
-    return {**_with(data, variables), **_renamed_in_settings(data, name, new_name)}
+    return {**_with(data, variables), **data.renaming(name, new_name)}
 
 
 def set_kind(data: TableData, name: str, categorical: bool) -> Changes:
@@ -118,16 +116,6 @@ def set_role(data: TableData, name: str, role: str) -> Changes:
 def _with(data: TableData, variables: Sequence[Variable]) -> dict[str, object]:
     # The notes on how the file was read name rows, which may no longer be the same.
     return {"data.table": DataTable(tuple(variables), (), data.table.unnamed, is_edited=True)}
-
-
-def _renamed_in_settings(data: TableData, name: str, new_name: str) -> dict[str, object]:
-    changes: dict[str, object] = {
-        f"data.{key}": [now for n in getattr(data, key) if (now := new_name if n == name else n)]
-        for key in _NAME_LISTS
-    }
-    kept = {"exposure": data.exposure, "positive": data.positive}
-    singles = [key for key in ("target", "exposure") if getattr(data, key) == name]
-    return changes | kept | dict.fromkeys(singles, new_name)
 
 
 def _lengthened(variable: Variable, length: int) -> Variable:

@@ -42,6 +42,6 @@ class Source(Settings):
     def offers(self) -> Mapping[str, Offer]:
         return {}
 
-    def consequences(self, changed: set[str]) -> Changes:
-        """Further changes that these make necessary."""
+    def corrections(self, changes: Changes) -> Changes:
+        """Further changes that keep its settings valid, and meaning what they did, after these."""
         return {}

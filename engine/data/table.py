@@ -85,6 +85,12 @@ class Variable:
         entries = np.array([*by_level, None], dtype=float)
         return entries[np.nan_to_num(self.values, nan=-1).astype(int)]
 
+    def accepts(self, text: str) -> bool:
+        """Whether a typed text is a number or one of the levels, as this variable needs."""
+        if self.levels is None:
+            return number_in(text) is not None
+        return text.casefold() in map(str.casefold, self.levels)
+
     def spell(self, value: float) -> str:
         """A value as its cell shows it."""
         if np.isnan(value):

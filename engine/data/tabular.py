@@ -12,10 +12,9 @@ from engine.fields import Attached, Choice, Name, Names, Offer, Place
 from engine.i18n import N_, _
 from engine.settings import Changes
 
-RECASTING = frozenset({"data", "data.target", "data.features", "data.categorical", "data.numeric"})
-"""Changes after which the predictors or the response may be other ones."""
-
 _MOST_LISTED_LEVELS = 200
+# The settings that name one column, and those that name several.
+_NAMES, _NAME_LISTS = ("target", "exposure"), ("features", "categorical", "numeric")
 
 
 class TestTable(Source):
@@ -76,10 +75,10 @@ class TableData(Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for field in ("features", "categorical", "numeric"):
+        for field in _NAME_LISTS:
             names = (self.table.column(name, field).name for name in getattr(self, field))
             object.__setattr__(self, field, tuple(dict.fromkeys(names)))
-        for field in ("target", "exposure"):
+        for field in _NAMES:
             if name := getattr(self, field):
                 object.__setattr__(self, field, self.table.column(name, field).name)
 
@@ -118,6 +117,12 @@ class TableData(Source):
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         return [self.typed.by_name[name] for name in names if name != self.response.name]
 
+    @property
+    def has_labelled_test(self) -> bool:
+        """Whether there is a test table with a response to score predictions by."""
+        column = self.test.table.find(self.response.name) if self.test else None
+        return column is not None and column.missing < len(column.values)
+
     def shape(self) -> tuple[int, int]:
         rows = len(self.table) + (len(self.test.table) if self.test else 0)
         return rows, sum(len(each.levels or [0]) for each in self.typed.variables)
@@ -144,8 +149,52 @@ class TableData(Source):
             "numeric": Offer(options=among([c for c in columns if c.levels is not None])),
         }
 
-    def consequences(self, changed: set[str]) -> dict[str, object]:
-        return {"positive": "", "exposure": ""} if "target" in changed else {}
+    def corrections(self, changes: Changes) -> Changes:
+        table = changes.get("table")
+        due = self._within(table) if isinstance(table, DataTable) else {}
+        after = self.changed({**due, **changes})
+        # The default response is the last column, and one that is added must not take its place.
+        is_moved = after.response.name != self.response.name
+        if is_moved and table is not None and table.find(self.response.name) and not self.target:
+            due["target"] = self.response.name
+            after = self.changed({**due, **changes})
+        response = after.response
+        if self.positive and self._has_class(self.positive) and not after._has_class(self.positive):
+            due["positive"] = ""
+        is_count = response.is_whole and response.name != self.exposure
+        if self.exposure and response.name != self.response.name and not is_count:
+            due["exposure"] = ""
+        return due
+
+    def name_now(self, name: str, before: Source) -> str:
+        """What a column of `before` is called here, even if it was renamed. Empty if it is gone."""
+        if found := self.table.find(name):
+            return found.name
+        old = before.table.find(name) if isinstance(before, TableData) else None
+        return next((v.name for v in self.table.variables if old and v.values is old.values), "")
+
+    def _within(self, table: DataTable) -> dict[str, object]:
+        """The settings that name columns which this table lacks, without those names."""
+        due: dict[str, object] = {
+            key: "" for key in _NAMES if getattr(self, key) and not table.find(getattr(self, key))
+        }
+        for key in _NAME_LISTS:
+            if (kept := tuple(filter(table.find, getattr(self, key)))) != getattr(self, key):
+                due[key] = kept
+        return due
+
+    def _has_class(self, name: str) -> bool:
+        response = self.response
+        levels = response.as_categories.levels if roles.holds_classes(response) else ()
+        return name.casefold() in map(str.casefold, levels or ())
+
+    def renaming(self, name: str, new_name: str) -> dict[str, object]:
+        """The changes to the settings that name a column, once it has a new name."""
+        lists = {
+            f"data.{key}": [new_name if each == name else each for each in getattr(self, key)]
+            for key in _NAME_LISTS
+        }
+        return {**lists, **{key: new_name for key in _NAMES if getattr(self, key) == name}}
 
 
 def treat_as_classes(data: TableData, name: str) -> dict[str, Changes]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine import __version__
 from engine.arrays import Floats
+from engine.choices import Choices
 from engine.data import catalogue
 from engine.data.book import BookSample
 from engine.data.source import Source
@@ -28,6 +29,7 @@ def packed(project: Project) -> bytes:
         "version": VERSION,
         "written_by": __version__,
         **packer.state(project, list(STUDIES)),
+        "choices": {name: _choices(project.choices.get(name, Choices())) for name in STUDIES},
         "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
     }
     check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
@@ -51,6 +53,14 @@ def tables_in(project: Project) -> list[str]:
                 pinned = _("an earlier {name} in a pin").format(name=name)
                 names.setdefault(holder.table, name if state is project else pinned)
     return list(names.values())
+
+
+def _choices(choices: Choices) -> dict[str, Any]:
+    unused = {
+        name: {"settings": each.settings, "keys": sorted(each.keys)}
+        for name, each in choices.unused.items()
+    }
+    return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused}
 
 
 def _holders(source: Source) -> list[TableData | TestTable]:

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import numpy as np
 
 from engine.arrays import Floats
+from engine.choices import Choices, Unused, with_owners
 from engine.data import catalogue
 from engine.data.book import book_from
 from engine.data.reading.limits import check_shape, check_unpacked
@@ -65,7 +66,14 @@ class _Unpacker:
             check_shape(*shape)
             self._tables.append((yield from self._table(table)))
         pins = [self._state(pin) for pin in index.records("pins")[: len(STUDIES)]]
-        return replace(self._state(index), pins={pin.study_id: pin for pin in pins})
+        project, saved = self._state(index), index.record("choices")
+        choices = {
+            name: _choices(saved.record(name))
+            if name in saved.entries
+            else _inferred(project.on(name))
+            for name in project.studies
+        }
+        return replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
 
     def _state(self, record: Record) -> Project:
         saved = record.record("studies")
@@ -141,6 +149,22 @@ class _Unpacker:
         with self._archive.open(entry) as member:
             # Asking for the declared size keeps a member that lies about it from filling memory.
             return member.read(entry.file_size + 1)
+
+
+def _choices(record: Record) -> Choices:
+    unused = {
+        name: Unused(each.record("settings").entries, frozenset(each.items("keys", str)))
+        for name in record.record("unused").entries
+        for each in [record.record("unused").record(name)]
+    }
+    return Choices(frozenset(record.items("keys", str)), unused, record.record("wanted").entries)
+
+
+def _inferred(project: Project) -> Choices:
+    """Where a file does not say what was chosen, it is whatever is not the default."""
+    usual = replace(project, studies={}).study.flat()
+    keys = (key for key, value in project.study.flat().items() if usual.get(key) != value)
+    return Choices(with_owners(project.study, keys))
 
 
 def _set(settings: S, record: Record) -> S:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ _REPEATS_FOR_AXES = 1_000
 
 class BiasVariance(Study):
     uses_data = False
+    owned: ClassVar = {"model": ("complexities",)}
 
     model: Annotated[
         RegressionModel,
@@ -143,16 +144,17 @@ class BiasVariance(Study):
             "model.standardize": HIDDEN,
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        consequences: dict[str, object] = {}
-        if "model" in changed:
-            consequences["complexities"] = self.model.examples(self.n)
-            consequences |= {f"model.{key}": raw for key, raw in self.model.for_one_predictor}
-        if {"x_min", "x_max"} & {*changed} and not self.x_min <= self.x0 <= self.x_max:
-            consequences["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
-        if "n" in changed:
-            consequences |= self.model.fitted_to(self.n)
-        return consequences
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        if "model" not in changed:
+            return {}
+        own = {f"model.{key}": raw for key, raw in self.model.for_one_predictor}
+        return {"complexities": self.model.examples(self.n), **own}
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        changes = self.model.fitted_to(self.n)
+        if self.x_min < self.x_max and not self.x_min <= self.x0 <= self.x_max:
+            changes["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
+        return changes
 
     def objection(self, chosen: Source, shown: Source) -> Note | None:
         if "target" not in chosen.kinds():

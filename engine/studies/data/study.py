@@ -14,6 +14,7 @@ from engine.i18n import N_, _
 from engine.progress import Progress, Run
 from engine.results import Layout, Note, Result, Value
 from engine.settings import Changes
+from engine.studies.corrections import column_corrections
 from engine.studies.data import plots, summary
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.tabular import TableStudy
@@ -66,12 +67,11 @@ class DataStudy(TableStudy):
             },
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        assert isinstance(data, TableData)
-        names = {"x": self.x, "y": self.y}
-        return {
-            key: "" for key, name in names.items() if "data" in changed or not data.table.find(name)
-        }
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        return {"x": "", "y": ""} if "data" in changed else {}
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        return column_corrections({"x": self.x, "y": self.y}, data, before)
 
     def _plotted(self, data: TableData) -> tuple[Variable, Variable]:
         table = data.typed

@@ -19,7 +19,8 @@ from engine.models.ensembles.voting import usual_voters
 from engine.models.predicting import outputs
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested, touches
+from engine.settings import Changes, Nested
+from engine.studies.corrections import member_corrections
 from engine.studies.ensembles.growth import Trial, grown
 from engine.studies.ensembles.views import VIEWS, Views
 from engine.studies.scenes.study import SceneStudy, has_classes
@@ -125,19 +126,16 @@ class Ensembles(SceneStudy):
             ),
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        changes = self.scene_follow(data, changed)
-        if {"model", "model.members"} & {*changed}:
-            changes["shown"] = 0
-        parts: list[Model | type[Model]] = [
-            self.model,
-            *filter(None, [self.model.single]),
-            *(BASES[name] for name in getattr(self.model, "voters", ())),
-        ]
-        is_new_data = touches("data", changed) and not touches("model", changed)
-        if is_new_data and not all(suits(part, has_classes(data)) for part in parts):
-            changes |= {"model": Bagging()}
-        return changes | self.settled(changes, changed).view_fallback(data)
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        return {"shown": 0} if {"model", "model.members"} & {*changed} else {}
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        changes = {**super().corrections(data, before)}
+        is_suited = partial(suits, has_classes=has_classes(data))
+        if not is_suited(self.model):
+            changes.pop("view", None)  # the next model may have that view
+            return changes | {"model": Bagging.id}
+        return changes | member_corrections(self.model, is_suited)
 
     def _trial(self, data: Source) -> Trial:
         check_suits(self.model, has_classes(data), "model")

@@ -1,7 +1,7 @@
 """The settings of the KNN study."""
 
 from collections.abc import Collection
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from engine.data.plane import Plane
 from engine.data.roles import could_be_classes
@@ -16,7 +16,7 @@ from engine.models.capabilities import HasNeighbours
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested, touches
+from engine.settings import Changes, Nested
 from engine.studies.knn.learner import Learner, predicted
 from engine.studies.knn.views import VIEWS, Views
 from engine.studies.paths import path_offers
@@ -27,6 +27,8 @@ from engine.study import Predictions, instead, view_choice
 
 
 class KnnStudy(SceneStudy):
+    owned: ClassVar = {"model": ("compare",)}
+
     model: Annotated[
         ClassificationModel,
         Nested(N_("Model"), CLASSIFIERS, help=N_("What is fitted."), place=Place.MODEL),
@@ -148,21 +150,25 @@ class KnnStudy(SceneStudy):
             "model.metric": Offer(place=aside),
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        if not (touches("data", changed) or {"seed", "holdout", "model"} & {*changed}):
-            return {}
-        is_table, changes = isinstance(data, TableData), self.scene_follow(data, changed)
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        is_table, changes = isinstance(data, TableData), {**super().defaults_for(data, changed)}
         if "data" in changed:
             changes["tool"] = "probe" if is_table or self.rows(data) else "add-0"
             if is_by_hand(data) and isinstance(self.model, Knn):
                 changes["model.k"] = min(self.model.k, 3)
         if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
             changes["model.standardize"] = is_table
-        if "model" in changed:
-            changes["compare"] = ()
-        settled = self.settled(changes, changed)
-        changes |= settled.model.fitted_to(settled.rows(data))
-        return changes | settled.view_fallback(data)
+        return changes
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        rows = self.rows(data)
+        changes = {**super().corrections(data, before), **self.model.fitted_to(rows)}
+        # An empty canvas has nothing to probe, move or erase.
+        if isinstance(data, Plane) and (
+            self.tool not in tools_for(data.classes) or not (rows or self.tool.startswith("add"))
+        ):
+            changes["tool"] = "probe" if rows else "add-0"
+        return changes
 
     def _learner(self, data: Source) -> Learner:
         if rows := self.rows(data):

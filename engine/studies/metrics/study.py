@@ -1,8 +1,9 @@
 """The run of the Metrics study, and how its controls follow one another."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from engine.i18n import _
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes
+from engine.studies.corrections import column_corrections
 from engine.studies.metrics import evidence, views
 from engine.studies.metrics.boards import MOST_WRITTEN
 from engine.studies.metrics.evidence import Columns, Labelled, Numeric
@@ -29,6 +31,8 @@ _USUAL_PREVALENCE = 0.3
 
 
 class Metrics(MetricsSettings):
+    owned: ClassVar = {"source": ("prevalence", "moved")}
+
     def run(self, data: Source) -> Run:
         if isinstance(data, Borrowed):
             heavy = is_heavy(data.data, getattr(data.study, "model", None))
@@ -101,28 +105,33 @@ class Metrics(MetricsSettings):
             offers[field] = Offer(options=options, automatic=found and found.name)
         return offers
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        picked = {"source": "columns"} if {*_COLUMNS} & {*changed} else {}
+        return picked | self._resized(changed)
+
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         changes: dict[str, Any] = {}
         if "data" in changed and isinstance(data, TableData) and not self.lender():
             changes["source"] = "columns"
-        elif "data" in changed and self.source == "columns":
-            changes["source"] = "matrix"
-        if isinstance(data, TableData) and ({"data", "data.table"} & {*changed}):
-            changes |= {
-                f: ""
-                for f in _COLUMNS
-                if "data" in changed or not data.table.find(getattr(self, f))
-            }
-        if {*_COLUMNS} & {*changed}:
-            changes["source"] = "columns"
-        changes |= self._resized(changed)
-        changes = {key: raw for key, raw in changes.items() if key not in changed}
-        offered = self.changed(changes).offered_views(data)
-        is_other = {"source", *_COLUMNS} & {*changed, *changes} and "matrix" not in changed
-        if is_other:
-            changes |= {"threshold": None, "prevalence": None, "moved": ()}
-        if is_other or (self.view not in offered and not self.lender()):
+        is_other = {"source", *_COLUMNS} & {*changed} or changes
+        if is_other and "matrix" not in changed:
+            with suppress(InputError):  # a column that is gone, which `corrections` mends
+                changes["view"] = next(iter(self.offered_views(data)))
+        return changes
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        if self.source == "columns" and not isinstance(data, TableData):
+            return {"source": "matrix"} if data.id != before.id else {}
+        if changes := column_corrections({f: getattr(self, f) for f in _COLUMNS}, data, before):
+            return changes
+        if self.moved and data != before and self.source != "numbers":
+            changes["moved"] = ()
+        offered = self.offered_views(data)
+        if self.view not in offered and not self.lender():
             changes["view"] = next(iter(offered))
+        low, high = self._threshold_offer(self._columns(data)).span or (0, 1)
+        if "scores" in offered and self.threshold is not None and not low <= self.threshold <= high:
+            changes["threshold"] = None
         return changes
 
     def _resized(self, changed: Collection[str]) -> dict[str, Any]:
@@ -132,7 +141,6 @@ class Metrics(MetricsSettings):
             return {
                 "source": "matrix",
                 "classes": tuple(names[: len(self.matrix)]),
-                "prevalence": None,
             }
         size = len(self.classes)
         if "classes" not in changed or not 2 <= size <= MOST_WRITTEN or self.source != "matrix":

@@ -1,22 +1,24 @@
 """The settings of the Regression study, and its run."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Annotated, Any
 
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
-from engine.data.tabular import RECASTING, TableData
+from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, RowValues, Several
 from engine.i18n import N_, _
 from engine.models import MODELS
-from engine.models.base import Model
+from engine.models.base import Model, suits
 from engine.models.capabilities import HasInference, HasNodes, HasPenalty
 from engine.models.regression import Linear, Logistic, Poisson
 from engine.models.tree import Tree
 from engine.progress import Run, Stage
 from engine.settings import Changes, Nested, touches
+from engine.studies.corrections import column_corrections, member_corrections, query_correction
 from engine.studies.paths import path_offers
 from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
 from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
@@ -25,8 +27,6 @@ from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.tabular import TableStudy
 from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
-
-_RECASTING = RECASTING | {"data.exposure"}
 
 
 class Regression(TableStudy):
@@ -104,6 +104,11 @@ class Regression(TableStudy):
         assert isinstance(data, TableData)
         return takes_as_classes(self.model, data.response) and not self.model.models_cells
 
+    def has_test_rows(self, data: Source) -> bool:
+        assert isinstance(data, TableData)
+        is_split = data.has_labelled_test if data.test else bool(self.holdout)
+        return is_split and not self.model.models_cells
+
     def predictions(self, data: Source) -> Stage[Predictions]:
         assert isinstance(data, TableData)
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
@@ -167,26 +172,33 @@ class Regression(TableStudy):
             "model.metric": Offer(place=Place.MORE),
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        # Another fit is another tree, in which the picked node means nothing.
+        changes: dict[str, Any] = {"node": 0} if self.node and {*changed} - {"node", "view"} else {}
+        return changes | ({"tool": "line"} if "line" in changed and self.line else {})
+
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         assert isinstance(data, TableData)
-        changes: dict[str, Any] = {}
-        is_misfit = len(self.query) not in (0, len(data.predictors)) and "query" not in changed
-        if _RECASTING & {*changed} or is_misfit:
-            changes |= {"query": (), "line": (), "effects_from": ""}
+        changes = {"model": _usual_model(data).id} if touches("data", changed) else {}
         if "data" in changed:
             changes["tool"] = "move" if data.id == self.example else "predict"
-        if "line" in changed and self.line:
-            changes["tool"] = "line"
-        is_own_choice = touches("model", changed)
-        is_recast = _RECASTING & {*changed} and not is_own_choice
-        if is_recast and ("data" in changed or why_unsuited(self.model, data)):
-            changes["model"] = _usual_model(data).id
-        settled = self.settled(changes, changed)
-        if {*changed} - {"node", "view"}:
-            changes["node"] = 0
-        if not is_own_choice or "model" in changed:
-            changes |= settled.model.fitted_to(training_rows(data, self.holdout))
-        return changes | settled.view_fallback(data)
+        return changes
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        assert isinstance(data, TableData)
+        assert isinstance(before, TableData)
+        changes = query_correction(self.query, data, before)
+        changes |= column_corrections({"effects_from": self.effects_from}, data, before, True)
+        was_about = (data.name_now(v.name, before) for v in (before.response, *before.predictors))
+        if self.line and [*was_about] != [v.name for v in (data.response, *data.predictors)]:
+            changes["line"] = ()
+        usual = _usual_model(data).id
+        if why_unsuited(self.model, data) and self.model.id != usual:
+            return changes | {"model": usual}
+        of_classes = takes_as_classes(self.model, data.response)
+        changes |= member_corrections(self.model, partial(suits, has_classes=of_classes))
+        changes |= self.model.fitted_to(training_rows(data, self.holdout))
+        return changes | self.view_fallback(data)
 
     def _tools(self, data: TableData) -> dict[str, str]:
         if (

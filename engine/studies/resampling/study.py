@@ -1,6 +1,8 @@
 """The settings of the Resampling study, and its run."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from engine.data.problem import usable_rows
@@ -15,7 +17,8 @@ from engine.models.base import Model, suits
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
-from engine.settings import Changes, Nested, touches
+from engine.settings import Changes, Nested
+from engine.studies.corrections import member_corrections
 from engine.studies.paths import path_offers
 from engine.studies.resampling import splitting
 from engine.studies.resampling.pools import whole_scene
@@ -172,24 +175,27 @@ class Resampling(Study):
             "data.test": HIDDEN,
         }
 
-    def follow(self, data: Source, changed: Collection[str]) -> Changes:
-        of_classes, changes = has_classes(data), dict[str, Any]()
-        is_new_data = touches("data", changed)
-        if is_new_data and not touches("model", changed):
-            parts = [self.model, *self.model.options().values()]
-            changes |= {} if all(_suits(part, data) for part in parts) else {"model": Knn()}
-        if is_new_data:
-            rows = self._rows(data)
-            changes["rivals"] = [name for name in self.rivals if _suits(_MODELS[name], data)]
-            changes["folds"] = min(10 if "data" in changed else self.folds, max(rows, 2))
-        fits_task = self.measure in scores.measures_for(of_classes)
-        if not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW):
-            changes["measure"] = "auto"
-        settled = self.settled(changes, changed)
-        if {"data", "model"} & {*changed} and isinstance(settled.model, Knn):
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        changes: dict[str, Any] = {"folds": 10} if "data" in changed else {}
+        if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
             changes["model.standardize"] = isinstance(data, TableData)
-        changes |= settled.model.fitted_to(settled.plan.fewest_training(self._rows(data)))
-        return changes | settled.view_fallback(data)
+        return changes
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        if not _suits(self.model, data):
+            return {"model": Knn.id}
+        changes, rows = member_corrections(self.model, partial(_suits, data=data)), self._rows(data)
+        if (rivals := tuple(r for r in self.rivals if _suits(_MODELS[r], data))) != self.rivals:
+            changes["rivals"] = rivals
+        if self.folds > (most := max(rows, 2)):
+            changes["folds"] = most
+        fits_task = self.measure in scores.measures_for(has_classes(data))
+        if self.measure != "auto" and (
+            not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW)
+        ):
+            changes["measure"] = "auto"
+        plan = replace(self.plan, folds=min(self.folds, most))
+        return changes | self.model.fitted_to(plan.fewest_training(rows)) | self.view_fallback(data)
 
     @property
     def plan(self) -> Plan:

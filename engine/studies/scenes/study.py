@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Annotated, Any
+from typing import Annotated
 
 from engine.cache import remember
 from engine.data.curve import Curve
@@ -11,11 +11,13 @@ from engine.data.plane import Plane
 from engine.data.problem import training_rows
 from engine.data.roles import holds_classes
 from engine.data.source import Source
-from engine.data.tabular import RECASTING, TableData
+from engine.data.tabular import TableData
 from engine.fields import HIDDEN, Name, Number, Offer, Place, RowValues
 from engine.i18n import N_
 from engine.models.base import Model
 from engine.progress import Run
+from engine.settings import Changes
+from engine.studies.corrections import column_corrections, query_correction
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.scenes.base import Scene
 from engine.studies.scenes.curve import CurveScene
@@ -116,13 +118,16 @@ class SceneStudy(Study):
             "query": Offer(parts=parts),
         }
 
-    def scene_follow(self, data: Source, changed: Collection[str]) -> dict[str, Any]:
-        changes: dict[str, Any] = (
-            {"holdout": 0 if is_by_hand(data) else 1 / 3} if "data" in changed else {}
-        )
-        is_stale = bool(RECASTING & {*changed})
-        if isinstance(data, TableData) and "data.table" in changed:
-            names = [each.name for each in data.predictors]
-            is_stale |= len(self.query) not in (0, len(names))
-            is_stale |= not {self.x, self.y} <= {"", *names}
-        return changes | ({"query": (), "x": "", "y": ""} if is_stale else {})
+    def has_test_rows(self, data: Source) -> bool:
+        if isinstance(data, TableData):
+            return data.has_labelled_test if data.test else bool(self.holdout)
+        return data.has_population
+
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        if "data" not in changed:
+            return {}
+        return {"holdout": 0 if is_by_hand(data) else 1 / 3, "query": (), "x": "", "y": ""}
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        axes = column_corrections({"x": self.x, "y": self.y}, data, before, predictors_only=True)
+        return axes | query_correction(self.query, data, before) | self.view_fallback(data)
