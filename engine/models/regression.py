@@ -19,6 +19,7 @@ from engine.models.base import (
     Steps,
 )
 from engine.models.capabilities import HasCoefficients, HasInference, HasPenalty
+from engine.models.smoother import LinearSmoother
 from engine.pool import shared_out
 from engine.progress import Stage, finish
 
@@ -68,7 +69,7 @@ def by_leverages(fit: Any, steps: Steps) -> Floats:
     )
 
 
-class Linear(RegressionModel):
+class Linear(LinearSmoother):
     id = "linear"
     title = N_("Linear")
     capabilities = (HasInference, HasCoefficients)
@@ -85,7 +86,7 @@ class Linear(RegressionModel):
         return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
 
-class Ridge(RegressionModel):
+class Ridge(LinearSmoother):
     id = "ridge"
     title = N_("Ridge")
     path = PENALTY_PATH
