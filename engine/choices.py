@@ -71,7 +71,7 @@ def starting_on(study: Study, data: Source) -> Study:
     """A study in which nothing was chosen, with the defaults that suit the data."""
     update = _Update(study, Choices())
     update.take_defaults(data, {"data"})
-    update.correct(DataChange(data, data), ())
+    update.correct(DataChange(data, data), (), None)
     return update.study
 
 
@@ -142,9 +142,7 @@ class _Update:
                 return
             self.apply(defaults)
 
-    def correct(
-        self, data: DataChange, given: Collection[str], before: Study | None = None
-    ) -> None:
+    def correct(self, data: DataChange, given: Collection[str], before: Study | None) -> None:
         """Change what is invalid, unless it was just `given` or was invalid `before` too."""
         done = {*given}
         for _round in range(_MOST_ROUNDS):

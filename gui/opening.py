@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,9 @@ from engine.data.tabular import TableData, TestTable
 from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import Stage, at_once
+from engine.project import Project
 from engine.saving import SUFFIX
+from engine.settings import Changes
 from engine.teaching.lesson_file import read_lesson
 from gui.file_dialogs import ask_to_open
 from gui.preview import Preview
@@ -91,9 +92,7 @@ class Opening(QObject):
     def reread(self) -> None:
         data = self._window.document.project.chosen
         if isinstance(data, TableData) and data.origin:
-            self._preview(
-                replace(data.origin, name=data.id), open_data, partial(self._use, replacing=True)
-            )
+            self._preview(replace(data.origin, name=data.id), open_data, self._use_reread)
 
     def _open_lesson(self, path: Path) -> None:
         begin = self._remembering(path, self._window.course.begin)
@@ -122,15 +121,34 @@ class Opening(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _use(self, source: Source, replacing: bool = False) -> None:
-        project = self._window.document.project.opened(source, replacing)
+    def _use(self, source: Source) -> None:
+        project = self._window.document.project.opened(source)
         if project.objection or not project.study.uses_data:
             project = project.on("data" if isinstance(source, TableData) else "knn")
         self._window.document.commit(project)
         self._window.say(_("Opened: {title}").format(title=_(project.chosen.title)))
 
-    def _use_for_testing(self, table: TestTable) -> None:
+    def _use_reread(self, source: TableData) -> None:
+        """Roles and the test table carry over. Edits cannot, so an edited table stays as well."""
         project = self._window.document.project
-        with_test = project.opened(project.chosen.changed({"test": table}), replacing=True)
-        self._window.document.commit(with_test)
+        data = project.sources.get(source.id)
+        if not (isinstance(data, TableData) and data.origin and source.origin):
+            self._use(source)
+        elif data.table.is_edited and source.origin.options == data.origin.options:
+            self._window.say(_("It is read as before, so your edits stay."))
+        else:
+            again = replace(data, origin=source.origin)
+            project = project.opened(again, replacing=not data.table.is_edited)
+            self._change_table(project, {"data.table": source.table})
+            if data.table.is_edited:
+                message = _("The file is open again as {new}. Your edits stay in {old}.")
+                self._window.banner.say(message.format(new=project.source_id, old=data.id))
+
+    def _use_for_testing(self, table: TestTable) -> None:
+        self._change_table(self._window.document.project, {"data.test": table})
         self._window.say(_("Testing on: {title}").format(title=table.title))
+
+    def _change_table(self, project: Project, changes: Changes) -> None:
+        """By the route that `--set` takes, even from a tab that has no use for tables."""
+        tab = project if project.study.uses_data else project.on("data")
+        self._window.document.commit(tab.changed(changes).on(project.study_id))

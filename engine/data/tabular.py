@@ -155,7 +155,8 @@ class TableData(Source):
         after = self.changed({**due, **changes})
         # The default response is the last column, and one that is added must not take its place.
         is_moved = after.response.name != self.response.name
-        if is_moved and table is not None and table.find(self.response.name) and not self.target:
+        is_typed = table is not None and table.is_edited
+        if is_moved and is_typed and after.table.find(self.response.name) and not self.target:
             due["target"] = self.response.name
             after = self.changed({**due, **changes})
         response = after.response

@@ -67,12 +67,7 @@ class _Unpacker:
             self._tables.append((yield from self._table(table)))
         pins = [self._state(pin) for pin in index.records("pins")[: len(STUDIES)]]
         project, saved = self._state(index), index.record("choices")
-        choices = {
-            name: _choices(saved.record(name))
-            if name in saved.entries
-            else _inferred(project.on(name))
-            for name in project.studies
-        }
+        choices = {name: _choices(saved, project.on(name)) for name in project.studies}
         return replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
 
     def _state(self, record: Record) -> Project:
@@ -151,20 +146,20 @@ class _Unpacker:
             return member.read(entry.file_size + 1)
 
 
-def _choices(record: Record) -> Choices:
+def _choices(saved: Record, project: Project) -> Choices:
+    """Where a file does not say what was chosen, it is whatever is not the default."""
+    if project.study_id not in saved.entries:
+        usual = replace(project, studies={}).study.flat()
+        keys = (key for key, value in project.study.flat().items() if usual.get(key) != value)
+        return Choices(with_owners(project.study, keys))
+    record = saved.record(project.study_id)
+    listed = record.record("unused")
+    options = {name: listed.record(name) for name in listed.entries}
     unused = {
-        name: Unused(each.record("settings").entries, frozenset(each.items("keys", str)))
-        for name in record.record("unused").entries
-        for each in [record.record("unused").record(name)]
+        name: Unused(option.record("settings").entries, frozenset(option.items("keys", str)))
+        for name, option in options.items()
     }
     return Choices(frozenset(record.items("keys", str)), unused, record.record("wanted").entries)
-
-
-def _inferred(project: Project) -> Choices:
-    """Where a file does not say what was chosen, it is whatever is not the default."""
-    usual = replace(project, studies={}).study.flat()
-    keys = (key for key, value in project.study.flat().items() if usual.get(key) != value)
-    return Choices(with_owners(project.study, keys))
 
 
 def _set(settings: S, record: Record) -> S:

@@ -11,7 +11,7 @@ from engine.data import catalogue, edits
 from engine.data.tabular import TableData
 from engine.data.tabular import TestTable as HeldOut
 from engine.errors import InputError
-from engine.fields import Choice, Number, Offer
+from engine.fields import Choice, Names, Number, Offer
 from engine.progress import finish
 from engine.project import Project
 from engine.saving.packing import packed
@@ -192,6 +192,8 @@ def is_valid(work, key, value):
     """Whether its control offers the value, and the study runs with it."""
     kind, offer = adjustable(work)[key], work.offers().get(key, Offer())
     if isinstance(kind, Choice) and value not in (offer.options or kind.options):
+        return False
+    if isinstance(kind, Names) and not {*value} <= {*offer.options}:
         return False
     if isinstance(kind, Number) and offer.span and not offer.span[0] <= value <= offer.span[1]:
         return False

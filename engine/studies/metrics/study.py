@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -42,6 +43,10 @@ class Metrics(MetricsSettings):
 
     def _run(self, data: Source) -> Run:
         found = yield from self._evidence(data)
+        if self._overlooks(data):
+            text = _("“{name}” has predictions too.").format(name=_(data.title))
+            note = Note(text, {_("Judge those"): {"source": "columns"}})
+            found = replace(found, notes=(*found.notes, note))
         if isinstance(found, Numeric):
             yield partial(views.show_numbers, self, found)
         else:
@@ -184,6 +189,12 @@ class Metrics(MetricsSettings):
         if self.source != "columns" or not isinstance(data, TableData):
             return None
         return evidence.find_columns(data, self.actual, self.predicted, self.score)
+
+    def _overlooks(self, data: Source) -> bool:
+        """Whether the user's own matrix or simulation is shown, though a table could be judged."""
+        if self.source == "columns" or not isinstance(data, TableData):
+            return False
+        return evidence.find_columns(data, "", "", "") is not None
 
     def _usual_prevalence(self) -> float | None:
         if self.source == "scores":
