@@ -187,7 +187,7 @@ class _Voters(_Stored):
         y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
         for which, near, labels in self.search.voters(x, int(steps[-1]), y):
             shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
-            winner[which] = near.winners(labels, part)
+            winner[which] = near.winners(labels, part, ks, self._weighted)
         return Votes(winner.T, shares.transpose(0, 2, 1))
 
 

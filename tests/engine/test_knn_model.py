@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
@@ -38,15 +38,28 @@ def plain_places(model, x, query, k):
     return distances, inside + level * (k - inside.sum()) / level.sum()
 
 
+def plain_weights(model, x, query, k):
+    distances, places = plain_places(model, x, query, k)
+    if model.weights == "uniform":
+        return places
+    return places * (distances == 0) if distances.min() == 0 else places / distances
+
+
+def plain_winner(model, x, labels, classes, query, k):
+    """Of the classes that lead at K, the one that led at K − 1, or else at K − 2, and so on."""
+    leaders = np.arange(classes)
+    for fewer in range(k, 0, -1):
+        totals = np.bincount(labels, plain_weights(model, x, query, fewer), classes)
+        leaders = leaders[totals[leaders] >= totals[leaders].max() - 1e-9 * totals.sum()]
+        if len(leaders) == 1:
+            break
+    return leaders[0]
+
+
 def plain_vote(model, x, labels, classes, y, query, k):
-    distances, weights = plain_places(model, x, query, k)
-    if model.weights == "distance":
-        weights = weights * (distances == 0) if distances.min() == 0 else weights / distances
+    weights = plain_weights(model, x, query, k)
     shares = np.bincount(labels, weights, classes) / weights.sum()
-    leaders = np.flatnonzero(shares > shares.max() - 1e-9)
-    closest = np.array([distances[labels == leader].min() for leader in leaders])
-    winner = leaders[np.isclose(closest, closest.min(), rtol=1e-9, atol=0)][0]
-    return shares, winner, np.average(y, weights=weights)
+    return shares, plain_winner(model, x, labels, classes, query, k), np.average(y, weights=weights)
 
 
 def labelled(x, labels, classes):
@@ -126,6 +139,61 @@ def test_tiny_tables_full_of_ties(seed, way, weights, merging):
     with pytest.MonkeyPatch.context() as patch:
         force(patch, way[0], merging)
         check(model, x, rng.integers(0, 4, rows), queries, range(1, rng.integers(1, rows + 1) + 1))
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=40), st.integers(2, 6))
+def test_a_tied_vote_goes_to_the_class_that_reached_that_count_first(outwards, classes):
+    labels, counts, leaders = np.array(outwards) % classes, np.zeros(classes), []
+    for label in labels:
+        record = counts.max()
+        counts[label] += 1
+        leaders.append(label if counts[label] > record else leaders[-1])
+    x, steps = np.arange(1.0, len(labels) + 1)[:, None], range(1, len(labels) + 1)
+    fit = Knn().fit_classes(labelled(x[::-1], labels[::-1], classes))
+    assert fit.classify(np.zeros((1, 1)), steps).winner[:, 0].tolist() == leaders
+    assert fit.classify(np.zeros((1, 1)), steps[-1:]).winner[0, 0] == leaders[-1]
+
+
+@pytest.mark.parametrize("names", [(0, 1), (1, 0)])
+@pytest.mark.parametrize(
+    ("first", "second", "k", "weights"),
+    [
+        ([2, 3], [1, 4], 4, "uniform"),
+        ([1, 2], [2, 2, 2], 3, "uniform"),  # 1 + 2/4 against 2 × 3/4
+        ([1, 3], [2, 3], 4, "uniform"),
+        ([2, 2], [1.5, 3], 4, "distance"),
+    ],
+)
+def test_tied_votes_worked_by_hand(first, second, k, weights, names):
+    x = np.array([*first, *np.negative(second)], dtype=float)[:, None]
+    labels = np.repeat(names, [len(first), len(second)])
+    fit = Knn(weights=weights, standardize=False).fit_classes(labelled(x, labels, 2))
+    votes = fit.classify(np.zeros((1, 1)), [k])
+    assert_allclose(votes.shares.ravel(), 0.5)
+    assert votes.winner[0, 0] == names[0]
+
+
+def test_with_two_classes_an_even_k_predicts_as_the_one_before():
+    x, labels = np.random.default_rng(9).normal(size=(60, 2)), np.arange(60) % 2
+    winner = Knn().fit_classes(labelled(x, labels, 2)).classify(x, range(1, 61)).winner
+    assert_array_equal(winner[1::2], winner[::2])
+    assert np.mean(winner[-1] != labels) > 0.3
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(0, 10**6), st.integers(2, 5), st.sampled_from(WEIGHTS), st.sampled_from([1, 6]))
+def test_resamples_vote_as_their_rows_would(seed, classes, weights, decimals):
+    rng = np.random.default_rng(seed)
+    x, labels = rng.normal(size=(30, 2)).round(decimals), rng.integers(0, classes, 30)
+    model, steps, drawn = Knn(weights=weights, standardize=False), [2, 4], rng.integers(0, 30, 30)
+    predict = model.on_resamples(labelled(x, labels, classes), steps)
+    found = predict(np.bincount(drawn, minlength=30))
+    assume(found is not None)
+    plain = [
+        [plain_winner(model, x[drawn], labels[drawn], classes, q, k) for q in x] for k in steps
+    ]
+    assert_array_equal(found, plain)
 
 
 @pytest.mark.parametrize(("route", "metric"), WAYS)

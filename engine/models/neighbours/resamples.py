@@ -45,6 +45,6 @@ def from_draws(
         if not rows.classes:
             return near.means(values, steps, weighted).T
         shares = near.shares(values, len(rows.classes), steps, weighted)
-        return near.winners(values, shares).T.astype(float)
+        return near.winners(values, shares, steps, weighted).T.astype(float)
 
     return predict

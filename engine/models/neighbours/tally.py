@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints
+from engine.models.neighbours.tied_votes import carry_over, first_to_reach
 
 Values = NDArray[Any]
 """Labels (uint8) or numbers."""
@@ -71,24 +72,32 @@ class Near:
             totals, totals.sum(axis=0) if weighted else steps.astype(float), out=totals
         )
 
-    def winners(self, labels: Ints, shares: Floats) -> Ints:
-        """The class with most votes, shaped (queries, steps).
-
-        A tie goes to the tied class with the nearest neighbour, and failing that to the first.
-        """
-        classes, queries, steps = shares.shape
+    def winners(self, labels: Ints, shares: Floats, steps: Ints, weighted: bool) -> Ints:
+        """The class with most votes, shaped (queries, steps). `first_to_reach` settles a tie."""
+        classes = len(shares)
         shares = shares.reshape(classes, -1)
         enough = shares.max(axis=0)
         enough -= TIE
         leading = (shares >= enough).view(np.uint8)
         winner = (leading * np.arange(classes, dtype=np.uint8)[:, None]).max(axis=0)
         contested = np.flatnonzero(leading.sum(axis=0, dtype=np.uint8) != 1)
-        if len(contested):
-            firsts = np.array([(labels == label).argmax(axis=1) for label in range(classes)])
-            closest = self.distances[np.arange(queries), firsts].take(contested // steps, axis=1)
-            rivals = np.where(leading.take(contested, axis=1), closest, np.inf)
-            winner[contested] = tied(rivals.min(axis=0), rivals).argmax(axis=0)
-        return winner.reshape(queries, steps)
+        if len(contested := carry_over(winner, leading, contested, steps)):
+            query, step = np.divmod(contested, len(steps))
+            some = np.bincount(query, minlength=len(labels)) > 0
+            near, query = self.of(some), np.cumsum(some)[query] - 1
+            rivals, counts = leading.take(contested, axis=1), near.counts
+            if weighted:
+                counts = (near.inverse() > 0) * (1 if counts is None else counts)
+            kth = near._holders(query, steps[step])
+            winner[contested] = first_to_reach(rivals, query, kth, labels[some], near._ties, counts)
+        return winner.reshape(-1, len(steps))
+
+    def _holders(self, query: Ints, k: Ints) -> Ints:
+        """The place of the neighbour that holds the K-th row, for pairs of a query and a K."""
+        if self.counts is None:
+            return k - 1
+        rows, firsts = np.cumsum(self.counts), query * self.counts.shape[1]
+        return rows.searchsorted(rows[firsts] - self.counts[query, 0] + k) - firsts
 
     def _totals(self, amounts: Floats | None, labels: Ints, classes: int, steps: Ints) -> Floats:
         """Each class's total over the K nearest rows. With no `amounts`, a row counts 1.
@@ -101,7 +110,10 @@ class Near:
             return _leading_totals(amounts, labels, classes, steps[None])
         starts, stops, filled = self._groups(steps)
         before = _leading_totals(amounts, labels, classes, starts)
-        return before + filled * (_leading_totals(amounts, labels, classes, stops) - before)
+        totals = _leading_totals(amounts, labels, classes, stops)
+        totals -= before
+        totals *= filled
+        return np.add(totals, before, out=totals)
 
     def _groups(self, steps: Ints) -> tuple[Ints, Ints, Floats]:
         """The neighbours that tie with the K-th row, for each query and each K of `steps`.
@@ -110,7 +122,7 @@ class Near:
         """
         starts, stops = self._runs()
         if self.counts is None:
-            first, last = starts, stops = starts[:, steps - 1], stops[:, steps - 1]
+            first, last = starts, stops = starts.take(steps - 1, 1), stops.take(steps - 1, 1)
         else:
             query, rows = np.arange(len(starts))[:, None], self._rows_before
             holder = _at_most(steps.searchsorted(rows[:, 1:], side="right"), len(steps))
