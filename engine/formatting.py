@@ -1,7 +1,7 @@
 """Numbers as people read them, on screen, in a terminal and on a page.
 
 A number shows four significant digits, or fewer where those are exact. In a column it may show
-from three to six, so that the points line up. Its whole part is never rounded away. Below 0.0001
+from three to five, so that the points line up. Its whole part is never rounded away. Below 0.0001
 and from 10¹⁰ it takes a power of ten. A `digits` above three is for matching what R prints.
 """
 
@@ -14,7 +14,6 @@ from engine.i18n import _
 from engine.results import Column, Table, plain
 
 _DIGITS = 4
-_SPARE_DIGITS = 3
 _SMALLEST, _LARGEST = 1e-4, 1e10
 _MOST_DECIMALS = 7
 _CELLS_SAMPLED = 50
@@ -58,13 +57,13 @@ def _fixed(number: float, decimals: int) -> str:
 
 
 def _suitable_decimals(number: float, digits: int) -> range:
-    """From enough for that many significant digits, or for the exact value, to a few more."""
+    """From enough for so many significant digits, or the exact value, to half as many more."""
     # The last of a float's 16 digits are left out, since arithmetic rounds them.
     mantissa, power = f"{abs(number):.11e}".split("e")
     exact = len(mantissa.rstrip("0")) - 2 - int(power)
     # A point stays up to 9999.9, so that a rounded number does not pass for a whole one.
     enough = max(digits - 1 - int(power), int(abs(number) < 10_000))
-    most = max(digits + _SPARE_DIGITS - 1 - int(power), enough)
+    most = max(math.ceil(1.5 * digits) - 1 - int(power), enough)
     return range(min(max(exact, 0), enough, _MOST_DECIMALS), min(most, _MOST_DECIMALS) + 1)
 
 

@@ -10,14 +10,15 @@ from engine.arrays import Floats
 from engine.data.rows import Rows
 from engine.fields import Number, Place
 from engine.i18n import N_, _
-from engine.models.base import Path, RegressionModel, Regressor, Steps
+from engine.models.base import Path, Regressor, Steps
 from engine.models.capabilities import HasCoefficients, HasInference
 from engine.models.regression import by_leverages
+from engine.models.smoother import LinearSmoother
 
 _HIGHEST = 25
 
 
-class Polynomial(RegressionModel):
+class Polynomial(LinearSmoother):
     id = "polynomial"
     title = N_("Polynomial")
     path = Path(
@@ -72,25 +73,13 @@ class Polynomial(RegressionModel):
         return by_leverages(self.fit(rows), steps)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> "_Fits":
-        """Degrees are nested, so one QR of the highest serves them all.
+        return _fit_sets(x, [y], steps)[0]
 
-        Raw powers of x would lose rank long before degree 12; Legendre polynomials do not.
-        """
-        sets, rows = x.shape
-        terms = int(steps[-1]) + 1
-        centre, radius = float(x.max() + x.min()) / 2, float(np.ptp(x)) / 2 or 1.0
-        # With y as the last column, R holds Qᵀy and the residual too. The zero row keeps R square.
-        columns = np.zeros((sets, terms + 1, rows + 1))
-        columns[:, :terms, :rows] = legvander((x - centre) / radius, terms - 1).transpose(0, 2, 1)
-        columns[:, terms, :rows] = y
-        r = np.asarray(np.linalg.qr(columns.transpose(0, 2, 1), mode="r"))
-        effects = r[:, :, terms]
-        coefficients = np.cumsum(np.linalg.inv(r[:, :terms, :terms]) * effects[:, None, :terms], 2)
-        unexplained = np.cumsum(effects[:, :0:-1] ** 2, axis=1)[:, ::-1]
-        chosen = [*map(int, steps)]
-        return _Fits(
-            centre, radius, coefficients.transpose(2, 0, 1)[chosen], unexplained.T[chosen] / rows
-        )
+    def fit_sets_and_truth(
+        self, x: Floats, y: Floats, truth: Floats, steps: Steps
+    ) -> tuple["_Fits", "_Fits"]:
+        noisy, noise_free = _fit_sets(x, [y, truth], steps)
+        return noisy, noise_free
 
     def sets_at_once(self, rows: int) -> int:
         return max(1, 10_000 // rows)
@@ -104,8 +93,39 @@ class _Fits:
     mse: Floats
 
     def predict(self, x: Floats) -> Floats:
-        degree = self.coefficients.shape[2] - 1
-        return self.coefficients @ legvander((x - self.centre) / self.radius, degree).T
+        return self.coefficients @ self._basis(x)
+
+    def sums(self, members: Floats, x: Floats) -> Floats:
+        return (members @ self.coefficients) @ self._basis(x)
 
     def training_mse(self) -> Floats:
         return self.mse
+
+    def _basis(self, x: Floats) -> Floats:
+        return legvander((x - self.centre) / self.radius, self.coefficients.shape[2] - 1).T
+
+
+def _fit_sets(x: Floats, responses: list[Floats], steps: Steps) -> list[_Fits]:
+    """Degrees are nested, so one QR of the highest serves them all.
+
+    Raw powers of x would lose rank long before degree 12; Legendre polynomials do not.
+    """
+    sets, rows = x.shape
+    terms, chosen = int(steps[-1]) + 1, [*map(int, steps)]
+    centre, radius = float(x.max() + x.min()) / 2, float(np.ptp(x)) / 2 or 1.0
+    # With each y as a further column, R holds Qᵀy and the residual too. Zero rows keep R square.
+    columns = np.zeros((sets, terms + len(responses), rows + len(responses)))
+    columns[:, :terms, :rows] = legvander((x - centre) / radius, terms - 1).transpose(0, 2, 1)
+    columns[:, terms:, :rows] = np.stack(responses, axis=1)
+    r = np.asarray(np.linalg.qr(columns.transpose(0, 2, 1), mode="r"))
+    inverse = np.linalg.inv(r[:, :terms, :terms])
+    is_within = 1.0 * (np.arange(r.shape[1]) <= np.array(chosen)[:, None])
+
+    def fitted(effects: Floats) -> _Fits:
+        coefficients = (is_within[:, :terms] * effects[:, None, :terms]) @ inverse.transpose(
+            0, 2, 1
+        )
+        unexplained = (1 - is_within) @ effects.T**2
+        return _Fits(centre, radius, coefficients.transpose(1, 0, 2), unexplained / rows)
+
+    return [fitted(r[:, :, column]) for column in range(terms, r.shape[2])]

@@ -1,5 +1,7 @@
 """Models whose predictions are linear in the training responses."""
 
+from typing import Protocol, runtime_checkable
+
 from engine.arrays import Floats
 from engine.models.base import Curves, RegressionModel, Steps
 
@@ -12,3 +14,11 @@ class LinearSmoother(RegressionModel):
     ) -> tuple[Curves, Curves]:
         """The fits to `y`, and to the noise-free `truth` at the same x. Override to share work."""
         return self.fit_sets(x, y, steps), self.fit_sets(x, truth, steps)
+
+
+@runtime_checkable
+class Summable(Protocol):
+    """Curves that are quicker to add up than to evaluate one by one."""
+
+    def sums(self, members: Floats, x: Floats) -> Floats:
+        """The same as `members @ predict(x)`, for `members` shaped (groups, sets)."""

@@ -1,13 +1,19 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.polynomial import Legendre
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from engine.errors import InputError
+from engine.models.base import RegressionModel
+from engine.models.regression import Ridge
+from engine.models.ridge_sets import ridge_sets
 from engine.results import Press
 from engine.streams import open_stream
+from engine.studies.bias_variance.bias import Deviations, group_members
+from engine.studies.bias_variance.views import VIEWS
 from tests.support import column, mark, project, result_of, run
 
 
@@ -32,9 +38,15 @@ def neighbours(x, y, k, weights):
     return lambda at: fit.predict(at[:, None])
 
 
+def tree(x, y, depth, weights):
+    fit = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=5).fit(x[:, None], y)
+    return lambda at: fit.predict(at[:, None])
+
+
 @pytest.mark.parametrize(
     ("fit", "changes"),
     [
+        (tree, {"model": "tree", "model__depth": 4, "model__min_leaf": 5}),
         (polynomial, {"model__degree": 4}),
         (neighbours, {"model": "knn", "model__k": 4}),
         (neighbours, {"model": "knn", "model__k": 4, "model__weights": "distance"}),
@@ -62,9 +74,101 @@ def test_every_number_equals_a_plain_loop(fit, changes):
     )
     training = np.mean([(f(x) - y) ** 2 for f, x, y in zip(fits, xs, ys, strict=True)])
     assert got["values"]["training_mse"] == pytest.approx(training)
-    assert got["values"]["variance"] == pytest.approx(curves.var(axis=0).mean(), rel=1e-2)
-    over_x = np.mean((curves.mean(axis=0) - 15 * np.sin(grid)) ** 2)
-    assert got["values"]["bias_squared"] == pytest.approx(over_x, rel=1e-2)
+    assert got["values"]["variance"] == pytest.approx(curves.var(axis=0, ddof=1).mean(), rel=1e-2)
+    if fit is not tree:
+        weights = changes.get("model__weights")
+        curves = np.array([fit(x, 15 * np.sin(x), 4, weights)(grid) for x in xs])
+    over_x = (curves.mean(axis=0) - 15 * np.sin(grid)) ** 2 - curves.var(axis=0, ddof=1) / 130
+    assert got["values"]["bias_squared"] == pytest.approx(over_x.mean(), rel=2e-2)
+
+
+def over_x(*arguments, **changes):
+    return run("bias-variance", *arguments, view="tradeoff", **changes)["tables"]["over_x"]
+
+
+@pytest.mark.parametrize("n", [13, 30, 1000])
+def test_a_polynomial_that_holds_the_truth_has_no_bias_on_any_curve(n):
+    assert column(over_x("lecture", n=n, repeats=200), "bias_squared")[3:] == [0] * 10
+    start = project("bias-variance", n=n, repeats=200, model__degree=12, complexities="12")
+    bundle = result_of(start).plot("bundle")
+    mean = mark(bundle, "mean")
+    np.testing.assert_allclose(mean.y, 0.15 * (mean.x - 5) ** 3, atol=1e-3)
+    band = mark(result_of(start.changed({"view": "across-x"})).plot("across-x"), "BIAS")
+    np.testing.assert_allclose(band.high, band.low, atol=1e-6)
+
+
+def test_a_line_on_the_cubic_has_the_bias_that_integration_gives():
+    # x³ less its projection on a line is 2/5 of the Legendre P₃, whose mean square is 1/7.
+    exact = (0.15 * 5**3 * 2 / 5) ** 2 / 7
+    assert over_x(n=1000, repeats=50)[1]["bias_squared"] == pytest.approx(exact, rel=2e-3)
+
+
+def test_a_deep_tree_on_a_constant_has_only_a_bound_on_its_bias():
+    result = result_of(project("bias-variance", function="1", model="tree", model__depth=12))
+    values = {value.key: value for value in result.values}
+    # The plain estimate would be variance / N, or 0.05.
+    assert values["bias_squared"].value <= values["bias_squared_bound"].value < 0.03
+    assert (values["bias_squared"].headline, values["bias_squared_bound"].headline) == (False, True)
+
+
+def test_a_bias_that_noise_swamps_is_undefined_and_marked():
+    result = result_of(project("bias-variance", function="step", n=30, model__degree=12))
+    assert result.json()["values"]["bias_squared"] is None
+    assert result.json()["values"]["test_mse"] > 1000
+    tradeoff = result.plot("tradeoff")
+    gaps = mark(tradeoff, "bias").x[np.isnan(mark(tradeoff, "bias").y)]
+    assert [m.x for m in tradeoff.marks if getattr(m, "text", "") == "?"] == list(gaps)
+    assert 12 in gaps
+    assert np.isnan(mark(result.plot("bundle"), "mean").y[[0, -1]]).all()
+
+
+def test_squared_bias_is_unbiased_and_its_standard_error_is_no_smaller_than_its_spread():
+    fits = 0.3 + np.random.default_rng(0).normal(size=(4000, 25, 1))
+    members = group_members(0, 25)
+    deviations = Deviations.of(members, members @ fits, np.zeros(1))
+    estimates, errors = deviations.mean_square(np.ones(1))
+    assert estimates.mean() == pytest.approx(0.09, abs=0.007)
+    assert 1 <= np.sqrt(np.mean(errors**2)) / estimates.std() < 1.3
+    assert np.mean(deviations.mean_error**2) == pytest.approx(1 / 25, rel=0.03)
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(["polynomial", "knn", "tree"]), st.integers(1, 40), st.integers(0, 99))
+def test_the_three_parts_add_up_wherever_they_are_known(model, repeats, seed):
+    for row in over_x(model=model, function="sine", n=20, repeats=repeats, seed=seed):
+        assert row["test_mse"] >= 25
+        if row["bias_squared"] is not None:
+            assert row["test_mse"] == pytest.approx(row["bias_squared"] + row["variance"] + 25)
+
+
+def test_a_large_bias_at_x0_that_is_only_noise_gets_a_note():
+    assert run("bias-variance", "lecture")["notes"] == run("bias-variance")["notes"] == []
+    for view in ("overview", "terms"):
+        (note,) = run("bias-variance", "lecture", n=30, model__degree=12, view=view)["notes"]
+        assert note.endswith("for: Degree 12.")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_label_names_one_number(view):
+    result = result_of(project("bias-variance", view=view, repeats=5))
+    at_x0 = [each.label for each in result.tables[0].columns if "MSE" in each.label]
+    assert not {value.label for value in result.values if value.key == "test_mse"} & {*at_x0}
+
+
+def test_more_bagged_trees_are_neither_best_nor_overfitting():
+    result = result_of(project("bias-variance", "bagging", repeats=3, n=20))
+    assert {getattr(each, "text", "?") for each in result.plot("tradeoff").marks} == {"?"}
+    assert "Best" not in [value.label for value in result.values if value.headline]
+
+
+@pytest.mark.parametrize(("n", "degree"), [(2, 10), (15, 15), (60, 1)])
+def test_ridge_on_many_sets_equals_one_fit_at_a_time(n, degree):
+    x, y = np.random.default_rng(n).uniform(100, 110, (2, 6, n))
+    steps, at = [1e-3, 1, 1e5], np.linspace(100, 110, 9)
+    (together,) = ridge_sets(x, [y], degree, steps)
+    alone = RegressionModel.fit_sets(Ridge(degree=degree), x, y, steps)
+    np.testing.assert_allclose(together.predict(at), alone.predict(at), rtol=1e-7)
+    np.testing.assert_allclose(together.training_mse(), alone.training_mse(), atol=1e-9)
 
 
 @given(seed=st.integers(0, 10**6), n=st.integers(15, 60), start=st.floats(-1e4, 1e4))

@@ -54,7 +54,7 @@ def test_a_value_by_itself(value, text):
         ([21.0, 22.8, 18.1], "21.0 22.8 18.1"),
         ([6954.0, 46.0], "6954 46"),
         ([0.63217, 3.2e-16, np.nan, ""], "0.6322 3.2e-16 undefined "),
-        ([12345.62, 12345.91], "12,345.6 12,345.9"),
+        ([345.621, 345.913], "345.62 345.91"),
     ],
 )
 def test_a_column(cells, texts):
@@ -81,8 +81,8 @@ def test_a_cell_is_within_half_a_percent_and_no_wall_of_digits(numbers):
         assert abs(value_of(text) - number) <= 5.001e-3 * abs(number)
         assert len(text) <= len("-10,000,000,000")
         if "." in text:
-            # Rounding up to a power of ten may add a seventh.
-            assert len(re.sub(r"e.*|\D", "", text).lstrip("0")) <= 7
+            # Rounding up to a power of ten may add a sixth.
+            assert len(re.sub(r"e.*|\D", "", text).lstrip("0")) <= 6
 
 
 @quick

@@ -10,9 +10,11 @@ from engine.arrays import Floats
 from engine.cache import remember
 from engine.formula import formula
 from engine.models.base import Curves, RegressionModel, check_work
+from engine.models.smoother import LinearSmoother, Summable
 from engine.pool import shared_out
 from engine.progress import Stage, at_once, blocks, finish
 from engine.streams import open_stream
+from engine.studies.bias_variance.bias import Deviations, SquaredBias, group_members
 
 KEPT_CURVES = 60
 
@@ -46,15 +48,23 @@ class Design:
     def grid(self) -> Floats:
         return self.spread(_NODES)
 
+    @cached_property
+    def truth_on_grid(self) -> Floats:
+        return self.truth(self.grid)
+
 
 @dataclass(frozen=True, eq=False)
 class _Moments:
-    """The mean of some fits over the grid, and their summed squared deviations from it."""
+    """The mean of some fits over the grid, and their summed squared deviations from it.
+
+    `deviations` are of the noise-free fits, where the model has them.
+    """
 
     count: int
     mean: Floats
     squares: Floats
     training_mse_sum: Floats
+    deviations: Deviations
 
     def __add__(self, other: "_Moments") -> "_Moments":
         count, shift = self.count + other.count, other.mean - self.mean
@@ -63,6 +73,7 @@ class _Moments:
             self.mean + shift * (other.count / count),
             self.squares + other.squares + shift**2 * (self.count * other.count / count),
             self.training_mse_sum + other.training_mse_sum,
+            self.deviations + other.deviations,
         )
 
 
@@ -81,6 +92,8 @@ class Decomposition:
     bias_squared: float
     variance: float
     standard_error: float | None
+    noise_in_bias: float
+    """What the noise of the simulation adds to `bias_squared`, on average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,39 +114,72 @@ class Outcome:
         return self._moments.count
 
     @property
-    def mean_fit(self) -> Floats:
+    def sample_mean_fit(self) -> Floats:
+        """The plain mean of these fits, with all their noise."""
         return self._moments.mean
+
+    @property
+    def mean_fit(self) -> Floats:
+        """The best estimate of the expected fit."""
+        return self.design.truth_on_grid + self._moments.deviations.mean
+
+    @property
+    def mean_fit_error(self) -> Floats:
+        return self._moments.deviations.mean_error
 
     @cached_property
     def bias_squared_by_x(self) -> Floats:
-        return (self.mean_fit - self.design.truth(self.design.grid)) ** 2
+        """0 where it cannot be told from 0."""
+        squares, noise = self._moments.deviations.mean**2, self.mean_fit_error**2
+        return self._without_rounding(np.where(squares > 9 * noise, squares - noise, 0))
 
-    @property
+    @cached_property
     def variance_by_x(self) -> Floats:
-        return self._moments.squares / self.count
+        """Divided by N − 1, so that it gains the variance / N that bias² is rid of."""
+        return self._without_rounding(self._moments.squares / (self.count - 1 or np.nan))
 
-    @property
-    def bias_squared(self) -> Floats:
-        return self.bias_squared_by_x @ _WEIGHTS
+    @cached_property
+    def bias_squared(self) -> SquaredBias:
+        estimate, error = self._moments.deviations.mean_square(_WEIGHTS)
+        # A wild fit magnifies rounding just as it magnifies noise.
+        rounding = self._rounding + 1e-22 * np.nan_to_num(self.variance)
+        is_exact = self._moments.deviations.mean**2 @ _WEIGHTS <= rounding
+        estimate, error = np.where(is_exact, 0, [estimate, error])
+        return SquaredBias(estimate, error, negligible=0.05 * self._plain_test_mse.min())
 
     @property
     def variance(self) -> Floats:
         return self.variance_by_x @ _WEIGHTS
 
-    @property
+    @cached_property
     def test_mse(self) -> Floats:
         """The expected value over fresh noise, which needs no test set."""
-        return self.bias_squared + self.variance + self.design.noise**2
+        parts = self.bias_squared.value + self.variance + self.design.noise**2
+        return np.where(np.isnan(parts), self._plain_test_mse, parts)
+
+    @cached_property
+    def _plain_test_mse(self) -> Floats:
+        """The same expectation, known even where its parts are not."""
+        moments = self._moments
+        by_x = (moments.mean - self.design.truth_on_grid) ** 2 + moments.squares / self.count
+        return self._without_rounding(by_x @ _WEIGHTS) + self.design.noise**2
+
+    @cached_property
+    def _rounding(self) -> float:
+        """The largest squared error that may be arithmetic's alone."""
+        return 1e-22 * float(np.mean(self.design.truth_on_grid**2))
+
+    def _without_rounding(self, squares: Floats) -> Floats:
+        return np.where(squares <= self._rounding, 0, squares)
 
     @property
     def training_mse(self) -> Floats:
-        return self._moments.training_mse_sum / self.count
+        return self._without_rounding(self._moments.training_mse_sum / self.count)
 
     @property
     def best(self) -> float:
         """The least flexible step with the least test MSE, apart from rounding."""
-        rounding = 1e-20 * np.mean(self.design.truth(self.design.grid) ** 2)
-        equals = np.flatnonzero(self.test_mse <= self.test_mse.min() + rounding)
+        equals = np.flatnonzero(self.test_mse <= self.test_mse.min() + self._rounding)
         return self.design.steps[equals[0 if self.design.model.path.larger_is_flexible else -1]]
 
     @cached_property
@@ -161,6 +207,7 @@ class Outcome:
             bias_squared=float((predictions.mean() - self.truth_at_x0) ** 2),
             variance=float(predictions.var()),
             standard_error=losses.std(ddof=1) / np.sqrt(self.count) if self.count > 1 else None,
+            noise_in_bias=float(predictions.var() / (self.count - 1 or np.nan)),
         )
 
     def first_curves(self, step: float) -> Floats:
@@ -182,7 +229,7 @@ def outcomes(
     rows = [design.steps.index(step) for step in compared]
 
     def fitted(block: slice, uniforms: Floats, normals: Floats) -> tuple[_Batch, Floats]:
-        fit = partial(_fit, design, uniforms, normals[:, :-1], KEPT_CURVES - block.start)
+        fit = partial(_fit, design, uniforms, normals[:, :-1], block.start)
         batch = remember((design, block.start, block.stop), fit)
         predictions = batch.fits.predict(np.array([x0]))[rows, :, 0]
         return batch, np.vstack([predictions, design.noise * normals[:, -1]])
@@ -202,12 +249,22 @@ def outcomes(
         yield (outcome := Outcome(design, x0, compared, moments, first, batch, at_x0))
 
 
-def _fit(design: Design, uniforms: Floats, normals: Floats, keep: int) -> _Batch:
-    x = design.spread(uniforms)
-    y = design.truth(x) + design.noise * normals
-    fits = design.model.fit_sets(x, y, design.steps)
-    curves = fits.predict(design.grid)
-    kept, mean = curves[:, : max(keep, 0)].copy(), curves.mean(axis=1)
+def _fit(design: Design, uniforms: Floats, normals: Floats, first: int) -> _Batch:
+    x, model = design.spread(uniforms), design.model
+    truth = design.truth(x)
+    y = truth + design.noise * normals
+    if isinstance(model, LinearSmoother):
+        fits, noise_free = model.fit_sets_and_truth(x, y, truth, design.steps)
+    else:
+        fits, noise_free = model.fit_sets(x, y, design.steps), None
+    curves, members = fits.predict(design.grid), group_members(first, len(x))
+    if isinstance(noise_free, Summable):
+        sums = noise_free.sums(members, design.grid)
+    else:
+        sums = members @ (noise_free.predict(design.grid) if noise_free else curves)
+    deviations = Deviations.of(members, sums, design.truth_on_grid)
+    kept, mean = curves[:, : max(KEPT_CURVES - first, 0)].copy(), curves.mean(axis=1)
     curves -= mean[:, None]
     squares = np.einsum("srx,srx->sx", curves, curves)
-    return _Batch(x, y, fits, _Moments(len(x), mean, squares, fits.training_mse().sum(1)), kept)
+    moments = _Moments(len(x), mean, squares, fits.training_mse().sum(1), deviations)
+    return _Batch(x, y, fits, moments, kept)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.data.rows import Rows
 from engine.i18n import _
-from engine.marks import Band, Boxes, Ink, Line, Mark, Points, Rule, hinges, jitter, strands
+from engine.marks import Band, Boxes, Ink, Label, Line, Mark, Points, Rule, hinges, jitter, strands
 from engine.results import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
 from engine.studies.bias_variance.experiment import Design, Outcome
 from engine.studies.paths import (
@@ -43,7 +43,11 @@ class Plots:
         return self._over_x("sample", title, [band, self._points(6), self._truth()])
 
     def fits(self) -> Plot:
-        title = _("Training set {number}, fitted at each complexity")
+        title = (
+            _("Training set {number}, fitted at each complexity")
+            if self._design.model.path.is_flexibility
+            else _("Training set {number}, fitted")
+        )
         facets = [
             Facet(self._name(step), [self._points(4), self._truth(), self._sample_fit(step)])
             for step in self.complexities
@@ -54,12 +58,13 @@ class Plots:
     def bundle(self) -> Plot:
         title = _("{step}, fitted to many training sets").format(step=self._name(self.focus))
         plot = self._over_x("bundle", title, [*self._bundle(self.focus), *self._x0()])
-        return replace(plot, grab=self._grab_x0)
+        return replace(plot, caption=self._mean_caption([self.focus]), grab=self._grab_x0)
 
     def bundles(self) -> Plot:
         facets = [Facet(self._name(step), self._bundle(step)) for step in self.complexities]
         plot = self._over_x("bundles", _("Many fits and their mean, against the truth"), self._x0())
-        return replace(plot, facets=facets, grab=self._grab_x0)
+        caption = self._mean_caption(self.complexities)
+        return replace(plot, caption=caption, facets=facets, grab=self._grab_x0)
 
     def predictions(self) -> Plot:
         outcome, places = self.outcome, np.arange(float(len(self.complexities)))
@@ -81,7 +86,8 @@ class Plots:
         ]
         if self.whole:
             latest = across[:, -1] if outcome.count <= _MOST_DOTS else places
-            marks.append(Points("latest", latest, predictions[:, -1], size=9, colour=Ink.TEST))
+            y = predictions[:, -1]
+            marks.append(Points("latest", latest, y, size=9, colour=Ink.TEST, label=_("Latest")))
         scale = np.array([self._scale.predictions(step) for step in self.complexities])
         model = self._design.model
         names = [f"{step:g}" if model.path.field else _(model.title) for step in self.complexities]
@@ -102,10 +108,13 @@ class Plots:
         x = replace(
             path_axis(design.model, steps[0], steps[-1]), flipped=not path.larger_is_flexible
         )
+        bias = outcome.bias_squared.value
+        unknown = steps[np.isnan(bias)]
         marks = [
             focus_rule(self.focus),
             Rule("noise", "y", design.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
-            Line("bias", steps, outcome.bias_squared, colour=Ink.BIAS, label=_("Bias²")),
+            Line("bias", steps, bias, colour=Ink.BIAS, label=_("Bias²")),
+            *(Label(f"?{at}", at, 0, "?", (0.5, 1), colour=Ink.BIAS, bold=True) for at in unknown),
             Line("variance", steps, outcome.variance, colour=Ink.VARIANCE, label=_("Variance")),
             Line(
                 "train",
@@ -116,15 +125,18 @@ class Plots:
                 label=_("Training"),
             ),
             Line("test", steps, outcome.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")),
-            *best_marks(x, steps[best], outcome.test_mse[best]),
-            *fitting_sides(x, top, path.larger_is_flexible),
+            *(best_marks(x, steps[best], outcome.test_mse[best]) if path.is_flexibility else []),
+            *fitting_sides(x, top, path),
         ]
         return Plot(
             "tradeoff",
-            _("Error against complexity, averaged over x"),
+            _("Error against complexity, averaged over x")
+            if path.is_flexibility
+            else _("Error, averaged over x"),
             x,
             Axis(_("MSE"), -0.02 * top, top),
             along_path(marks),
+            caption=_("At a ?, simulation noise swamps bias².") if len(unknown) else "",
             grab=picks_step(path, design.model.most(design.n)),
         )
 
@@ -134,7 +146,8 @@ class Plots:
 
         def layers(outcome: Outcome, step: float) -> Floats:
             row = design.steps.index(step)
-            parts = [0 * x, noise, outcome.bias_squared_by_x[row], outcome.variance_by_x[row]]
+            variance = np.nan_to_num(outcome.variance_by_x[row])
+            parts = [0 * x, noise, outcome.bias_squared_by_x[row], variance]
             return np.cumsum(parts, axis=0)
 
         def bands(step: float) -> list[Mark]:
@@ -159,6 +172,7 @@ class Plots:
         return replace(
             plot,
             y=Axis(_("Squared error"), 0, top or 1.0),
+            caption=_("Bias² is drawn only where it stands out from simulation noise."),
             facets=[Facet(self._name(step), bands(step)) for step in self.complexities],
             grab=self._grab_x0,
         )
@@ -183,10 +197,13 @@ class Plots:
         return self._design.model.name_at(step)
 
     def _over_x(self, key: str, title: str, marks: Sequence[Mark]) -> Plot:
-        design = self._design
-        truth, noise = design.truth(self._fine_x), 2.4 * design.noise
-        y = Axis("y", *padded([truth.min() - noise, truth.max() + noise]))
-        return Plot(key, title, Axis("x", *padded([design.x_min, design.x_max], 0.01)), y, marks)
+        x = Axis("x", *padded([self._design.x_min, self._design.x_max], 0.01))
+        return Plot(key, title, x, self._y_axis, marks)
+
+    @cached_property
+    def _y_axis(self) -> Axis:
+        truth, noise = self._design.truth(self._fine_x), 2.4 * self._design.noise
+        return Axis("y", *padded([truth.min() - noise, truth.max() + noise]))
 
     def _truth(self) -> Line:
         y = self._design.truth(self._fine_x)
@@ -207,7 +224,6 @@ class Plots:
         grid, curves = self._design.grid, self.outcome.first_curves(step)
         label = _first_of(_("Fits"), len(curves), self.outcome.count)
         opacity = float(np.clip(1.6 / np.sqrt(len(curves)), 0.22, 0.6))
-        mean = self.outcome.mean_fit[self._design.steps.index(step)]
         return [
             Line(
                 "fits",
@@ -218,9 +234,27 @@ class Plots:
                 label=label,
             ),
             *([self._points(4), self._sample_fit(step)] if self.whole else []),
-            Line("mean", grid, mean, colour=Ink.BIAS, width=2.5, label=_("Mean fit")),
+            self._mean(step),
             self._truth(),
         ]
+
+    def _mean(self, step: float) -> Line:
+        """A replay shows the mean of the fits in view, which has yet to settle."""
+        outcome, row = self.outcome, self._design.steps.index(step)
+        if self.whole:
+            y, label = outcome.sample_mean_fit[row], _("Mean so far")
+        else:
+            y = np.where(self._is_mean_unsure(step), np.nan, outcome.mean_fit[row])
+            label = _("Mean fit")
+        return Line("mean", self._design.grid, y, colour=Ink.BIAS, width=2.5, label=label)
+
+    def _is_mean_unsure(self, step: float) -> Bools:
+        error = self.outcome.mean_fit_error[self._design.steps.index(step)]
+        return error > 0.04 * (self._y_axis.high - self._y_axis.low)
+
+    def _mean_caption(self, steps: Sequence[float]) -> str:
+        has_gaps = not self.whole and any(self._is_mean_unsure(step).any() for step in steps)
+        return _("The mean fit is left out where simulation noise swamps it.") if has_gaps else ""
 
     def _x0(self, on_curve: bool = True) -> list[Mark]:
         x0, truth = self.outcome.x0, self.outcome.truth_at_x0

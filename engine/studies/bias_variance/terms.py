@@ -30,7 +30,7 @@ class Terms:
         # Around their own mean the swings cancel exactly, but for rounding.
         means = {key: mean if abs(mean) > 1e-13 * total else 0.0 for key, mean in means.items()}
         values = [
-            Value("squared_error", _("Squared error at x₀"), total),
+            Value("squared_error", _("Measured MSE at x₀"), total),
             *(
                 Value(f"mean_{key}", name, means[key])
                 for key, name in zip(means, names, strict=True)

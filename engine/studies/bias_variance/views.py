@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.i18n import N_, _
-from engine.results import Column, Result, Table, Value
+from engine.results import Column, Note, Result, Table, Value
 from engine.studies.bias_variance.experiment import Outcome
 from engine.studies.bias_variance.plots import Plots
 from engine.studies.bias_variance.terms import Terms
@@ -43,10 +43,12 @@ class Showing:
     def result(self) -> Result:
         if self.view == "terms":
             usual = [replace(each, headline=each.key == "repeats") for each in self._values()]
-            return Terms(self.outcome, self.whole or self.outcome, self.focus).result(usual)
+            terms = Terms(self.outcome, self.whole or self.outcome, self.focus)
+            return replace(terms.result(usual), notes=self._noise_at_x0([self.focus]))
         plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
         tables = [self._at_x0(), *([self._over_x()] if self.view == "tradeoff" else [])]
-        return Result(self._values(), [plot(plots) for plot in _PLOTS[self.view]], tables)
+        drawn = [plot(plots) for plot in _PLOTS[self.view]]
+        return Result(self._values(), drawn, tables, self._noise_at_x0(self.complexities))
 
     def _values(self) -> list[Value]:
         outcome, design = self.outcome, self.outcome.design
@@ -55,11 +57,11 @@ class Showing:
             Value("model", _("Averaged over x"), design.model.name_at(self.focus)),
             Value(
                 "test_mse",
-                _("Test MSE"),
+                _("Expected test MSE"),
                 outcome.test_mse[row],
                 help=_("Bias² + variance + σ²: the expected squared error at a new point."),
             ),
-            Value("bias_squared", _("Bias²"), outcome.bias_squared[row]),
+            *self._bias(row),
             Value("variance", _("Variance"), outcome.variance[row]),
             Value("noise_variance", "σ²", design.noise**2),
             Value("training_mse", _("Training MSE"), outcome.training_mse[row]),
@@ -67,11 +69,46 @@ class Showing:
                 "best_complexity",
                 _("Best"),
                 outcome.best,
-                headline=len(design.steps) > 1,
+                headline=design.model.path.is_flexibility,
                 help=_("The complexity with the least test MSE, of those on the trade-off curve."),
             ),
             Value("repeats", _("Training sets"), outcome.count),
         ]
+
+    def _bias(self, row: int) -> list[Value]:
+        """Where bias² is small but cannot be told from 0, its upper bound takes its place."""
+        bias = self.outcome.bias_squared
+        is_known = not np.isnan(bias.value[row])
+        is_bounded = is_known and bool(bias.is_swamped[row])
+        why = _("The noise of the simulation swamps it. More repeats may tell it from 0.")
+        return [
+            Value(
+                "bias_squared",
+                _("Bias²"),
+                bias.value[row],
+                help="" if is_known else why,
+                headline=not is_bounded,
+            ),
+            *[Value("bias_squared_bound", _("Bias² is below"), bias.bound[row], help=why)]
+            * is_bounded,
+        ]
+
+    def _noise_at_x0(self, steps: Sequence[float]) -> list[Note]:
+        """At x₀ bias² is the textbook's plain estimate, so say when it is large by chance."""
+        outcome = self.outcome
+        rows = {step: outcome.at_x0(step) for step in steps}
+        negligible = outcome.bias_squared.negligible / 2
+        names = [
+            outcome.design.model.name_at(step)
+            for step, row in rows.items()
+            if negligible < row.bias_squared < 9 * row.noise_in_bias
+        ]
+        text = _(
+            "Bias² at x₀ includes simulation noise of about variance / repeats. "
+            "That alone could explain it for: {steps}."
+        )
+        # A note that came and went would move the plots during a replay.
+        return [Note(text.format(steps=", ".join(names)))] if names and not self.whole else []
 
     def _steps(self, steps: Sequence[float]) -> Column:
         model = self.outcome.design.model
@@ -92,7 +129,7 @@ class Showing:
             title.format(x0=outcome.x0, truth=outcome.truth_at_x0),
             [
                 self._steps(self.complexities),
-                Column("test_mse", _("Test MSE"), [row.test_mse for row in rows], **many),
+                Column("test_mse", _("Measured MSE at x₀"), [row.test_mse for row in rows], **many),
                 Column("bias_squared", _("Bias²"), bias_squared, **some),
                 Column("variance", _("Variance"), variance, **many),
                 Column("noise_variance", "σ²", noise),
@@ -110,8 +147,9 @@ class Showing:
             [
                 self._steps(design.steps),
                 Column("training_mse", _("Training MSE"), outcome.training_mse),
-                Column("test_mse", _("Test MSE"), outcome.test_mse),
-                Column("bias_squared", _("Bias²"), outcome.bias_squared),
+                Column("test_mse", _("Expected test MSE"), outcome.test_mse),
+                Column("bias_squared", _("Bias²"), outcome.bias_squared.value),
+                Column("bias_squared_error", _("SE of bias²"), outcome.bias_squared.error),
                 Column("variance", _("Variance"), outcome.variance),
             ],
             name=_("Over x"),
