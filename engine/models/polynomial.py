@@ -118,14 +118,14 @@ def _fit_sets(x: Floats, responses: list[Floats], steps: Steps) -> list[_Fits]:
     columns[:, :terms, :rows] = legvander((x - centre) / radius, terms - 1).transpose(0, 2, 1)
     columns[:, terms:, :rows] = np.stack(responses, axis=1)
     r = np.asarray(np.linalg.qr(columns.transpose(0, 2, 1), mode="r"))
-    inverse = np.linalg.inv(r[:, :terms, :terms])
-    is_within = 1.0 * (np.arange(r.shape[1]) <= np.array(chosen)[:, None])
-
-    def fitted(effects: Floats) -> _Fits:
-        coefficients = (is_within[:, :terms] * effects[:, None, :terms]) @ inverse.transpose(
-            0, 2, 1
-        )
-        unexplained = (1 - is_within) @ effects.T**2
-        return _Fits(centre, radius, coefficients.transpose(1, 0, 2), unexplained / rows)
-
-    return [fitted(r[:, :, column]) for column in range(terms, r.shape[2])]
+    effects = r[:, :, terms:].transpose(1, 2, 0).copy()
+    is_within = 1.0 * (np.arange(len(effects))[:, None] <= chosen)
+    mse = (effects.T**2 @ (1 - is_within)).transpose(1, 2, 0) / rows
+    # A lower degree has 0 for the effects beyond it. All are shaped (terms, y, steps, sets).
+    solved = effects[:terms, :, None] * is_within[:terms, None, :, None]
+    upper = r.transpose(1, 2, 0).copy()
+    for k in reversed(range(terms)):
+        solved[k] -= np.einsum("ts,tyds->yds", upper[k, k + 1 : terms], solved[k + 1 :])
+        solved[k] /= upper[k, k]
+    coefficients = solved.transpose(1, 2, 3, 0).copy()
+    return [_Fits(centre, radius, *each) for each in zip(coefficients, mse, strict=True)]
