@@ -227,7 +227,7 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
                 before, after = work.study.flat(), work.changed({key: raw})
                 after.offers()
                 work, now = after, after.study.flat()
-                chosen = {k: v for k, v in chosen.items() if now.get(k) == before[k]}
+                chosen = {k: v for k, v in chosen.items() if k in now and now[k] == before[k]}
                 chosen[key] = now[key]
     chosen = {key: value for key, value in chosen.items() if key in work.choices[study].keys}
     for _change in range(3):
