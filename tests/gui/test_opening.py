@@ -50,6 +50,8 @@ def test_reading_again_keeps_edits_roles_and_the_test_table(user, files):
     reread(user)
     data = user.window.document.project.data
     assert (data.target, data.test.id) == ("b", "test.csv")
+    user.window.activateWindow()
+    user.qtbot.waitUntil(user.window.isActiveWindow)
     click_cell(user, 0, 0)
     type_cells(user, "99")
     edited = user.window.document.project.data
