@@ -88,6 +88,16 @@ class Model(Option, ABC):
         """How many models one fit is made of."""
         return 1
 
+    @property
+    def counts_votes(self) -> bool:
+        """Whether its `Votes.shares` are the shares of a vote, of neighbours or of members."""
+        return False
+
+    @property
+    def score_name(self) -> str:
+        """What its `Votes.shares` are, with a blank for the class."""
+        return _("Vote share ({})") if self.counts_votes else "Pr({})"
+
     def at(self, complexity: float) -> Self:
         return self.changed({self.path.field: complexity}) if self.path.field else self
 
@@ -282,6 +292,8 @@ def suits(model: object, has_classes: bool) -> bool:
 def check_suits(model: Model, has_classes: bool, field: str) -> None:
     if not suits(model, has_classes):
         needs = (
-            _("{model} needs a numeric response.") if has_classes else _("{model} needs classes.")
+            _("{model} predicts numbers, and the response is taken as classes here.")
+            if has_classes
+            else _("{model} needs classes.")
         )
         raise InputError(needs.format(model=_(model.title)), field)

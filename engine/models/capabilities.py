@@ -25,6 +25,8 @@ class Neighbourhood:
     places: Floats
     weights: Floats
     outline: Floats
+    voters: int
+    """How many rows have a say, listed or not."""
 
 
 @runtime_checkable

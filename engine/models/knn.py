@@ -11,16 +11,17 @@ from engine.arrays import Floats, Ints
 from engine.data.rows import Rows
 from engine.fields import Choice, Flag, Number, Place
 from engine.i18n import N_, _
-from engine.models.base import ClassificationModel, Curves, Path, RegressionModel, Steps, Votes
+from engine.models.base import ClassificationModel, Curves, Path, Steps, Votes
 from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.models.neighbours.search import Search
 from engine.models.neighbours.space import METRICS, NORMS, Space
+from engine.models.smoother import LinearSmoother
 
 _MOST_LISTED = 2_000
 _NANOSECONDS_PER_WORK = 10
 
 
-class Knn(RegressionModel, ClassificationModel):
+class Knn(LinearSmoother, ClassificationModel):
     id = "knn"
     title = N_("K nearest neighbours")
     path = Path(
@@ -71,6 +72,10 @@ class Knn(RegressionModel, ClassificationModel):
             help=N_("Divide each attribute by its standard deviation in the training rows."),
         ),
     ] = True
+
+    @property
+    def counts_votes(self) -> bool:
+        return True
 
     def most(self, rows: int) -> int:
         return rows
@@ -145,7 +150,7 @@ class _Stored:
         (start,), (stop,), (filled,) = near.group_at(k)
         rows, distances = near.points[0, :stop], near.distances[0, :stop]
         places = np.where(np.arange(stop) < start, 1.0, filled)
-        listed = np.ones(stop, dtype=int)
+        listed = counts = np.ones(stop, dtype=int)
         if merged := self.search.duplicates:
             listed = counts = merged.counts[rows]
             if counts.sum() > _MOST_LISTED:
@@ -153,7 +158,8 @@ class _Stored:
             rows, places = merged.some_rows(rows, listed), places * (counts / listed)
         weights = places * near.inverse()[0, :stop]
         distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
-        return Neighbourhood(rows, distances, places, weights, self._outline(point, distances[-1]))
+        outline = self._outline(point, distances[-1])
+        return Neighbourhood(rows, distances, places, weights, outline, int(counts.sum()))
 
     def _outline(self, point: Floats, radius: float) -> Floats:
         angles = np.linspace(0, 2 * np.pi, 121)

@@ -71,7 +71,10 @@ Growing = Generator[Addition | Progress, None, Sequence[str] | None]
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """What one member was asked to learn from some rows: how much each counted, or its residual."""
+    """What one member was asked to learn from some rows: how much each counted, or its residual.
+
+    Over all the training rows, `weights` sum to 1.
+    """
 
     draws: Ints | None = None
     weights: Floats | None = None
@@ -107,6 +110,10 @@ class Ensemble(ClassificationModel):
     @property
     def size(self) -> int:
         return int(self.complexity)
+
+    @property
+    def counts_votes(self) -> bool:
+        return True
 
     @property
     def is_slow(self) -> bool:

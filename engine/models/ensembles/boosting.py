@@ -88,12 +88,10 @@ class AdaBoost(Ensemble):
 
     def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
-        relative = [np.ones(len(some))]
+        weights = [np.full(len(some), 1 / len(rows))]
         for member in committee.members[:-1]:
-            relative.append(
-                relative[-1] * _reweighting(member.voter(x) != y, member.error, classes)
-            )
-        return lambda place: Assignment(weights=relative[place])
+            weights.append(weights[-1] * _reweighting(member.voter(x) != y, member.error, classes))
+        return lambda place: Assignment(weights=weights[place])
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -124,6 +122,10 @@ class GradientBoosting(Ensemble, RegressionModel):
         ),
     ] = 0.1
     base: TreeBase = Tree(depth=3)
+
+    @property
+    def counts_votes(self) -> bool:
+        return False
 
     def rule(self, rows: Rows) -> TallyRule:
         if not rows.classes:

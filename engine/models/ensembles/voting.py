@@ -60,6 +60,14 @@ class Vote(Ensemble, RegressionModel):
     def size(self) -> int:
         return len(self.voters or usual_voters(True))
 
+    @property
+    def counts_votes(self) -> bool:
+        return self.voting == "hard"
+
+    @property
+    def score_name(self) -> str:
+        return super().score_name if self.counts_votes else _("Mean score ({})")
+
     def prepare(self) -> Iterator[Any]:
         for model in self._models(has_classes=True):
             yield from model.prepare()
