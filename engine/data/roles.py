@@ -56,8 +56,11 @@ def could_be_classes(variable: Variable) -> bool:
 
 def positive_class(classes: Sequence[str], response: Variable, wanted: str = "") -> int:
     """The positive one of `classes`, by the whole column, so that no split of it can change it."""
-    labels = response.in_levels(tuple(classes)).values
-    return find_positive(classes, labels[~np.isnan(labels)].astype(int), wanted)
+    column = response.as_categories
+    ordered = tuple(dict.fromkeys([*(k for k in column.levels or () if k in classes), *classes]))
+    labels = column.in_levels(ordered).values
+    place = find_positive(ordered, labels[~np.isnan(labels)].astype(int), wanted)
+    return classes.index(ordered[place])
 
 
 def is_averaged(classes: int, wanted: str) -> bool:

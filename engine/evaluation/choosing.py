@@ -68,7 +68,7 @@ def nested(
     choosing = map(chosen_inside, plan.splits(pool.rows))
     found = yield from gathered(choosing, plan.count(len(pool)), 2 * pool.rows.x.size)
     chosen, inner, tests, guesses = map(list[Any], zip(*found, strict=True))
-    outer = [score(pool.y[test], guess.values, guess.scores) for *_choice, test, guess in found]
+    outer = [score.of_split(pool.y[rows], each.values, each.scores) for *_, rows, each in found]
     value = summed(pool, plan, score, np.zeros(1), tests, guesses, outer, len(tests)).value[0]
     return NestedEstimate(chosen, np.array(inner), np.concatenate(outer), float(value))
 
@@ -102,10 +102,10 @@ def learning(pool: Pool, model: Model, plan: Plan, score: Score) -> Stage[Learni
                 raise
             return None
         return [
-            score(
+            score.of_split(
                 pool.y[rows[part]],
                 guess.values[:, part],
-                None if guess.scores is None else guess.scores[:, part],
+                None if guess.scores is None else guess.scores[..., part],
             )[0]
             for part in (slice(len(train)), slice(len(train), None))
         ]

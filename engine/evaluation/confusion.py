@@ -83,12 +83,14 @@ class Confusion:
         }[measure]
 
     def per_class(self, measure: str) -> Floats:
-        """`precision`, `sensitivity`, `specificity` or `f1` of each class against the rest."""
+        """`precision`, `sensitivity`, `specificity`, `npv` or `f1` of each against the rest."""
         right, negatives = np.diag(self.counts), self.total - self.actual
+        cleared = negatives - self.predicted + right
         top, bottom = {
             "precision": (right, self.predicted),
             "sensitivity": (right, self.actual),
-            "specificity": (negatives - self.predicted + right, negatives),
+            "specificity": (cleared, negatives),
+            "npv": (cleared, self.total - self.predicted),
             "f1": (2 * right, self.actual + self.predicted),
         }[measure]
         return np.divide(top, bottom, out=np.full(len(right), np.nan), where=bottom > 0)

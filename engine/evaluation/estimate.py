@@ -75,6 +75,8 @@ def check(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, each
     kept = len(steps) * max(
         rows, plan.count(rows) * (2 if plan.is_bootstrap else plan.tested(rows))
     )
+    if _keeps_scores(score, steps) and not plan.is_bootstrap:
+        kept *= max(score.classes - 1, 1)
     if kept > _MOST_PREDICTIONS:
         message = _("This would keep {count:,.0f} predictions, and at most {most:,} can be kept.")
         raise InputError(
@@ -90,7 +92,8 @@ def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps)
     """Yields progress, and after each split a function that gives the estimate so far."""
     check(pool, model, plan, score, steps)
     everyone, start = np.arange(len(pool)), Progress(0, plan.count(len(pool)))
-    own = yield from reporting(refit(pool, model, steps, everyone, everyone), start)
+    fitting = refit(pool, model, steps, everyone, everyone, score.needs_probabilities)
+    own = yield from reporting(fitting, start)
     if plan.is_bootstrap:
         return (yield from _bootstrap(pool, model, plan, score, steps, own))
     training = score(pool.y, own.values, own.scores)
@@ -111,8 +114,8 @@ def _cross_validate(
     pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, training: Floats
 ) -> Streaming:
     def tested(split: Split) -> Stage[tuple[Ints, Guess]]:
-        test = split.test
-        return test, (yield from refit(pool, model, steps, split.train, test))
+        test, with_scores = split.test, _keeps_scores(score, steps)
+        return test, (yield from refit(pool, model, steps, split.train, test, with_scores))
 
     total = plan.count(len(pool))
     tests, guesses, scores = list[Ints](), list[Guess](), list[Floats]()
@@ -120,9 +123,15 @@ def _cross_validate(
         test, guess = yield from testing
         tests.append(test)
         guesses.append(guess)
-        scores += [] if plan.method == "loo" else [score(pool.y[test], guess.values, guess.scores)]
+        if plan.method != "loo":
+            scores.append(score.of_split(pool.y[test], guess.values, guess.scores))
         yield partial(summed, pool, plan, score, training, tests, guesses, scores, len(tests))
     return summed(pool, plan, score, training, tests, guesses, scores, total)
+
+
+def _keeps_scores(score: Score, steps: Steps) -> bool:
+    """Every class's scores along a whole path take much memory, so they need a reason."""
+    return len(steps) == 1 or score.needs_probabilities
 
 
 def _has_shortcut(pool: Pool, model: Model, plan: Plan) -> bool:
@@ -217,7 +226,7 @@ def _bootstrap(
         if split.draws.all():
             return split, None
         if (values := shortcut(split.draws) if shortcut else None) is None:
-            values = (yield from refit(pool, model, steps, split.train, everyone)).values
+            values = (yield from refit(pool, model, steps, split.train, everyone, False)).values
         return split, values
 
     samples = shared_out(map(predicted, plan.splits(pool.rows)), plan.samples, pool.rows.x.size)

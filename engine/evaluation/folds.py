@@ -22,7 +22,6 @@ class Pool:
 
     rows: Rows
     numbers: Ints
-    positive: int = 0
     gappy: Part | None = None
 
     def __len__(self) -> int:
@@ -34,7 +33,7 @@ class Pool:
 
     def take(self, rows: Ints) -> "Pool":
         gappy = None if self.gappy is None else self.gappy.take(rows)
-        return Pool(self.rows.take(rows), self.numbers[rows], self.positive, gappy)
+        return Pool(self.rows.take(rows), self.numbers[rows], gappy)
 
     def divided(self, train: Ints, test: Ints) -> tuple[Rows, Rows]:
         if self.gappy is None:
@@ -52,7 +51,7 @@ class Pool:
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """Labels or numbers, and the positive class's scores, both shaped (steps, rows)."""
+    """Labels or numbers, shaped (steps, rows), and any `scores`, shaped (classes, steps, rows)."""
 
     values: Floats
     scores: Floats | None = None
@@ -61,10 +60,12 @@ class Guess:
     def joined(cls, guesses: "list[Guess]") -> "Guess":
         scores = [guess.scores for guess in guesses if guess.scores is not None]
         values = np.hstack([guess.values for guess in guesses])
-        return cls(values, np.hstack(scores) if len(scores) == len(guesses) else None)
+        return cls(values, np.concatenate(scores, axis=2) if len(scores) == len(guesses) else None)
 
 
-def refit(pool: Pool, model: Model, steps: Steps, train: Ints, test: Ints) -> Stage[Guess]:
+def refit(
+    pool: Pool, model: Model, steps: Steps, train: Ints, test: Ints, with_scores: bool = True
+) -> Stage[Guess]:
     training, testing = pool.divided(train, test)
     fit = yield from model.at(steps[-1]).fitting(training)
     yield from each_step_fitted(model, fit, training, steps)
@@ -72,8 +73,7 @@ def refit(pool: Pool, model: Model, steps: Steps, train: Ints, test: Ints) -> St
     def guess(part: slice) -> Guess:
         if testing.classes:
             votes = fit.classify(testing.x[part], steps)
-            # A view would keep every class's shares alive.
-            return Guess(votes.winner.astype(float), votes.shares[pool.positive].copy())
+            return Guess(votes.winner.astype(float), votes.shares if with_scores else None)
         exposure = testing.exposure if model.takes_exposure else None
         return Guess(
             fit.predict(testing.x[part], steps) * (1 if exposure is None else exposure[part])

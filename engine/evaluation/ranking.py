@@ -1,5 +1,6 @@
 """ROC and precision–recall curves. Tied scores form one step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,3 +88,14 @@ class Ranking:
     def at_prevalence(self, prevalence: float) -> "Ranking":
         up, down = class_weights(self.tp[-1] / (self.tp[-1] + self.fp[-1]), prevalence)
         return Ranking(self.thresholds, self.tp * up, self.fp * down)
+
+
+def macro_roc(rankings: Sequence[Ranking]) -> tuple[Floats, Floats]:
+    """The classes' mean sensitivity at each 1 − specificity. The area under it is the macro AUC."""
+    curves = [ranking.roc_at(ranking.vertices) for ranking in rankings]
+    grid = np.unique(np.concatenate([x for x, _y in curves]))
+    if len(grid) > _MOST_VERTICES:
+        grid = np.linspace(0, 1, _MOST_VERTICES)
+    # Where a curve rises straight up, it has one height from the left and another from the right.
+    heights = [(np.interp(-grid, -x[::-1], y[::-1]), np.interp(grid, x, y)) for x, y in curves]
+    return np.repeat(grid, 2), np.mean(heights, axis=0).T.ravel()

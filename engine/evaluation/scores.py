@@ -1,5 +1,6 @@
 """The measures that resampling can estimate, by name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from engine.arrays import Floats
 from engine.evaluation.confusion import Confusion
 from engine.evaluation.ranking import Ranking
 from engine.evaluation.residuals import ErrorSums
-from engine.i18n import N_
+from engine.i18n import N_, _
 
 OF_CLASSES = {
     "error_rate": N_("Error rate"),
@@ -35,21 +36,57 @@ OF_NUMBERS = {
 }
 BY_ROW = ("error_rate", "accuracy", "mse", "rmse", "mae")
 """Those that follow from a mean loss over rows."""
+MACRO = {
+    "sensitivity": N_("Macro sensitivity"),
+    "specificity": N_("Macro specificity"),
+    "precision": N_("Macro precision"),
+    "f1": N_("Macro F₁"),
+    "npv": N_("Macro NPV"),
+    "auc": N_("Macro AUC"),
+    "average_precision": N_("Macro average precision"),
+}
+"""Those that set one class against the rest, and what their mean over the classes is called."""
 
 
 def measures_for(has_classes: bool) -> dict[str, str]:
     return OF_CLASSES if has_classes else OF_NUMBERS
 
 
+def macro_average(values: Floats, fewest: int = 1) -> Floats:
+    """Along the last axis, over the classes that have a value, if at least `fewest` do."""
+    counts = np.count_nonzero(~np.isnan(values), axis=-1)
+    return np.nansum(values, axis=-1) / np.where(counts >= fewest, counts, np.nan)
+
+
 @dataclass(frozen=True)
 class Score:
+    """With `positive` None, a measure of one class against the rest is a macro average."""
+
     name: str
     classes: int = 0
-    positive: int = 0
+    positive: int | None = 0
+
+    def label(self, classes: Sequence[str]) -> str:
+        """The translated name, with the class that it is of, or saying that it is an average."""
+        if self.is_macro:
+            return _(MACRO[self.name])
+        name = _((OF_CLASSES | OF_NUMBERS)[self.name])
+        if self.name not in MACRO or self.positive is None:
+            return name
+        return _("{measure} of “{name}”").format(measure=name, name=classes[self.positive])
 
     @property
-    def label(self) -> str:
-        return (OF_CLASSES | OF_NUMBERS)[self.name]
+    def is_macro(self) -> bool:
+        return self.positive is None and self.name in MACRO
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.name in {"auc", "average_precision"}
+
+    @property
+    def judged(self) -> list[int]:
+        """The classes that are set against the rest."""
+        return [*range(self.classes)] if self.positive is None else [self.positive]
 
     @property
     def sign(self) -> int:
@@ -83,23 +120,34 @@ class Score:
         )
 
     def __call__(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
-        """One value for each step, NaN where undefined. The last two are shaped (steps, rows)."""
-        if not len(actual):
-            return np.full(len(predicted), np.nan)
-        if self.name in BY_ROW:
-            return self.of_loss(self.losses(actual, predicted).mean(axis=1))
-        if not self.classes:
-            return np.array([ErrorSums.of(actual, row).value(self.name) for row in predicted])
-        if self.name in {"auc", "average_precision"}:
-            assert scores is not None
-            return np.array(
-                [getattr(Ranking.of(row, actual == self.positive), self.name) for row in scores]
-            )
-        return np.array(
-            [self._of(Confusion.of(actual, row, self.classes, self.positive)) for row in predicted]
-        )
+        """One value for each step, NaN where undefined. An average skips a class that has none.
 
-    def _of(self, confusion: Confusion) -> float:
-        if self.name in {"kappa", "balanced_accuracy"}:
-            return getattr(confusion, self.name)
-        return (confusion.mcc if self.name == "mcc" else confusion.ratio(self.name)).value
+        `predicted` is shaped (steps, rows), and `scores` (classes, steps, rows).
+        """
+        fewest = 2 if self.name == "balanced_accuracy" else 1
+        return macro_average(self.parts(actual, predicted, scores), fewest)
+
+    def of_split(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
+        """NaN unless every class has a value, since means of different classes do not compare."""
+        return self.parts(actual, predicted, scores).mean(axis=1)
+
+    def parts(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
+        """Shaped (steps, classes) for a mean over the classes, and otherwise (steps, 1)."""
+        if not len(actual):
+            return np.full((len(predicted), 1), np.nan)
+        if self.name in BY_ROW:
+            return self.of_loss(self.losses(actual, predicted).mean(axis=1, keepdims=True))
+        if not self.classes:
+            return np.array([[ErrorSums.of(actual, row).value(self.name)] for row in predicted])
+        if self.needs_probabilities:
+            assert scores is not None
+            rankings = ((Ranking.of(row, actual == k) for row in scores[k]) for k in self.judged)
+            return np.array([[getattr(each, self.name) for each in row] for row in rankings]).T
+        return np.array([self._of(Confusion.of(actual, row, self.classes, 0)) for row in predicted])
+
+    def _of(self, confusion: Confusion) -> Floats:
+        if self.name in MACRO:
+            return confusion.per_class(self.name)[self.judged]
+        if self.name == "balanced_accuracy":
+            return confusion.per_class("sensitivity")
+        return np.array([confusion.kappa if self.name == "kappa" else confusion.mcc.value])

@@ -15,7 +15,7 @@ from engine.models.knn import Knn
 from engine.models.regression import Linear
 from engine.progress import answer, finish
 from engine.project import Project
-from engine.studies.resampling.pools import pool_of
+from engine.studies.resampling.pools import pool_of, whole_scene
 from tests.benchmarks.measure import faster, seconds
 
 
@@ -24,7 +24,7 @@ def rows():
 
 
 def choosing_k():
-    pool, steps = pool_of(built_in("breast_cancer_wisconsin"), 1), range(1, 51)
+    pool, steps = pool_of(whole_scene(built_in("breast_cancer_wisconsin"), 1, True)), range(1, 51)
 
     def ours():
         run = estimating(
@@ -52,7 +52,7 @@ def choosing_k():
 
 
 def leave_one_out():
-    pool = pool_of(built_in("diabetes"), 1)
+    pool = pool_of(whole_scene(built_in("diabetes"), 1, False))
 
     def ours():
         return Linear().leave_one_out(pool.rows, [0])[0]
@@ -78,7 +78,7 @@ def bootstrap():
         "model.standardize": False,
     }
     project = Project("resampling").changed(changes)
-    rows = pool_of(project.data, 1).rows
+    rows = pool_of(whole_scene(project.data, 1, True)).rows
 
     def ours():
         cache.forget()

@@ -8,7 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -23,7 +23,7 @@ from engine.models.base import Model
 from engine.models.knn import Knn
 from engine.models.polynomial import Polynomial
 from engine.progress import finish
-from tests.support import column, project, result_of, run, table
+from tests.support import column, mark, project, result_of, run, table
 
 CANCER_X, BENIGN = load_breast_cancer(return_X_y=True)
 MALIGNANT = 1 - BENIGN
@@ -154,28 +154,35 @@ def test_the_no_information_error_equals_the_mean_over_all_pairs(pairs):
         )
 
 
-def test_the_four_bootstrap_estimates_equal_a_plain_loop():
+@pytest.mark.parametrize(
+    ("model", "peer"), [("linear", LinearRegression()), ("knn", KNeighborsRegressor(1))]
+)
+def test_the_four_bootstrap_estimates_equal_a_plain_loop(model, peer):
     x, y = load_diabetes(return_X_y=True, scaled=False)
-    got = run(
-        "resampling",
-        data="diabetes",
-        model="linear",
-        method="han-kamber",
-        samples=20,
-        measure="mse",
-    )
+    changes = {"data": "diabetes", "model": model, "samples": 20, "measure": "mse"}
+    changes |= {"model__k": 1, "model__standardize": False} if model == "knn" else {}
     draws = np.array([split.draws for split in Plan("oob", 1, samples=20).splits(Rows(x, y))])
-    losses = np.array([(LinearRegression().fit(x, y, each).predict(x) - y) ** 2 for each in draws])
-    out, own = draws == 0, np.mean((LinearRegression().fit(x, y).predict(x) - y) ** 2)
+    fitted = [peer.fit(np.repeat(x, each, 0), np.repeat(y, each)).predict(x) for each in draws]
+    losses, out, own = (np.array(fitted) - y) ** 2, draws == 0, peer.fit(x, y).predict(x)
+    training, no_information = np.mean((own - y) ** 2), np.mean((own[:, None] - y) ** 2)
     out_of_bag = np.mean((losses * out).sum(axis=0) / out.sum(axis=0))
-    han_kamber = np.mean(
-        0.632 * (losses * out).sum(axis=1) / out.sum(axis=1) + 0.368 * losses.mean(axis=1)
-    )
-    values = column(got["tables"]["bootstrap"], "estimate")
-    assert [values[0], values[1], values[3]] == pytest.approx(
-        [out_of_bag, 0.368 * own + 0.632 * out_of_bag, han_kamber]
-    )
-    assert got["values"]["estimate"] == values[3]
+    assert training < out_of_bag < no_information
+    # Efron and Tibshirani's form of .632+, as a weight, which holds where nothing is clipped.
+    weight = 0.632 / (1 - 0.368 * (out_of_bag - training) / (no_information - training))
+    expected = {
+        "oob": out_of_bag,
+        ".632": 0.368 * training + 0.632 * out_of_bag,
+        ".632+": (1 - weight) * training + weight * out_of_bag,
+        "han-kamber": np.mean(
+            0.632 * (losses * out).sum(axis=1) / out.sum(axis=1) + 0.368 * losses.mean(axis=1)
+        ),
+    }
+    for method, estimate in expected.items():
+        got = run("resampling", method=method, **changes)
+        assert got["values"]["estimate"] == pytest.approx(estimate)
+        assert column(got["tables"]["bootstrap"], "estimate") == pytest.approx(
+            [*expected.values(), training, no_information]
+        )
 
 
 def test_scaling_and_imputing_equal_a_pipeline_that_sees_only_training_rows():
@@ -288,6 +295,59 @@ def test_632_flatters_one_neighbour_on_noise_and_632_plus_does_not():
 def test_a_holdout_is_the_noisiest_on_small_data():
     rows = run("resampling", "holdout")["tables"]["estimators"]
     assert max(rows, key=lambda row: row["sd"])["method"] == "Holdout"
+
+
+def test_the_diagram_shows_each_row_where_it_stands_in_the_data():
+    plot = result_of(project("resampling", data="iris", seed=3, folds=5)).plot("splits")
+    bars = mark(plot, "test")
+    for number, (_train, test) in enumerate(ms.KFold(5, **SHUFFLED).split(range(150)), 1):
+        own = (bars.bottom < number) & (number < bars.top)
+        drawn = np.concatenate([*map(np.arange, bars.left[own], bars.right[own])])
+        assert drawn.tolist() == test.tolist()
+    assert mark(plot, "chosen").screen_only
+    assert "Click" in plot.hint
+    assert "Click" not in plot.caption
+
+
+def test_more_trees_are_not_called_overfitting_and_none_is_marked_best():
+    start = project("resampling", model="forest", model__members=5, folds=2, view="choose")
+    keys = {each.key for each in result_of(start).plot("curve").marks}
+    assert "one_se" in keys
+    assert not keys & {"best", "left side", "right side"}
+
+
+TWO_X = np.arange(20.0)[:, None]
+TWO_Y = np.where(np.arange(20) % 7 < np.arange(20) / 3, 20, 10)
+TWO_VALUES = "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(TWO_Y))
+
+
+def test_a_numeric_model_takes_two_values_as_numbers_and_so_do_its_rivals():
+    start = project("resampling", None, table(TWO_VALUES), model="linear", method="loo")
+    guesses = ms.cross_val_predict(LinearRegression(), TWO_X, TWO_Y, cv=ms.LeaveOneOut())
+    values = result_of(start).json()["values"]
+    assert values["measure"] == "MSE"
+    assert values["estimate"] == pytest.approx(np.mean((guesses - TWO_Y) ** 2))
+    offers = start.changed({"view": "compare"}).offers()
+    assert {"linear", "lda"} <= {*offers["model"].options}
+    assert {"knn", "lda"} & {*offers["rivals"].options} == {"knn"}
+    assert {"mse", "auc"} & {*offers["measure"].options} == {"mse"}
+    rivals = start.changed({"view": "compare", "rivals": "tree"})
+    ranked = {r["model"]: r["estimate"] for r in result_of(rivals).json()["tables"]["ranking"]}
+    assert ranked["Baseline"] == pytest.approx(TWO_Y.var() * (20 / 19) ** 2)
+    assert result_of(start.changed({"model": "lda"})).json()["values"]["measure"] == "Error rate"
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"model": "lda", "rivals": "linear", "view": "compare"}, "as classes. Linear cannot"),
+        ({"model": "linear", "rivals": "lda", "view": "compare"}, "as numbers. LDA cannot"),
+        ({"measure": "mse"}, "neighbours takes the two values of “y” as classes"),
+    ],
+)
+def test_a_refusal_on_two_values_says_how_they_are_taken(changes, cause):
+    with pytest.raises(InputError, match=cause):
+        run("resampling", None, table(TWO_VALUES), **changes)
 
 
 RARE = "x,g,y\n" + "".join(

@@ -27,6 +27,8 @@ def matrix(
     confusion: Confusion,
     lit: Measure | None = None,
     typed: Sequence[Sequence[int]] = (),
+    *,
+    caption: str,
 ) -> Plot:
     """With the `typed` counts, its cells can be typed into."""
     size, recall = len(classes), confusion.per_class("sensitivity")
@@ -62,8 +64,6 @@ def matrix(
     y = Axis(
         _("Actual"), -0.5 - 0.3 * margin - 0.06 * size, size - 0.5 + 0.5 * margin, flipped=True
     )
-    caption = _("The positive class is “{name}”.").format(name=classes[confusion.positive])
-    caption += " " + _("Click a cell to change it.") if typed else ""
     numbers = matrix_table(classes, confusion)
     return Plot(
         "matrix",
@@ -72,6 +72,7 @@ def matrix(
         y,
         marks,
         caption=caption,
+        hint=_("Click a cell to change it.") if typed else "",
         has_axes=False,
         blanks=blanks,
         numbers=numbers,
@@ -83,22 +84,22 @@ def matrix_table(classes: Sequence[str], confusion: Confusion) -> Table:
     columns = [
         Column("actual", _("Actual"), classes),
         *(
-            Column(f"predicted_{name}", _("Predicted {name}").format(name=name), column, 5)
+            Column(f"predicted_{name}", _("Predicted {name}").format(name=name), column)
             for name, column in zip(classes, counts.T, strict=True)
         ),
-        Column("total", _("Total"), counts.sum(axis=1), 5),
+        Column("total", _("Total"), counts.sum(axis=1)),
         Column("recognition", _("Recognition"), confusion.per_class("sensitivity")),
     ]
     return Table("matrix", _("Confusion matrix"), columns, name=_("Counts"))
 
 
-def formulas(key: str, measures: Sequence[Measure], chosen: str = "") -> Plot:
+def formulas(key: str, measures: Sequence[Measure], chosen: str = "", positive: str = "") -> Plot:
     """One measure to a line. Where one is `chosen`, a press chooses another."""
     marks: list[Mark] = []
     for row, measure in enumerate(measures):
         if measure.key == chosen:
             edges = np.array([[0], [1], [row - 0.48], [row + 0.48]])
-            marks.append(Bars("chosen", *edges, colour=Ink.ACCENT, opacity=0.1))
+            marks.append(Bars("chosen", *edges, colour=Ink.ACCENT, opacity=0.1, screen_only=True))
         low, high = measure.interval
         interval = (
             "" if math.isnan(low) else _("95 %: {low:.3f} – {high:.3f}").format(low=low, high=high)
@@ -132,10 +133,12 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "") -> Plot:
 
     y = Axis("", -0.5, max(len(measures), 6) - 0.5, flipped=True)
     grab = (lambda press: choose) if chosen else None
-    table = measures_table(measures)
+    table, title = measures_table(measures, positive), _("The measures, worked out")
+    if positive:
+        title = _("The measures, with “{name}” as positive").format(name=positive)
     return Plot(
         key,
-        _("The measures, worked out"),
+        title,
         Axis("", 0, 1),
         y,
         marks,
@@ -145,16 +148,32 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "") -> Plot:
     )
 
 
-def measures_table(measures: Sequence[Measure]) -> Table:
+def measures_table(measures: Sequence[Measure], positive: str = "") -> Table:
     columns = [
         Column("measure", _("Measure"), [measure.label for measure in measures]),
-        Column("value", _("Value"), [measure.value for measure in measures], aligned=False),
+        Column("value", _("Value"), [measure.value for measure in measures]),
     ]
     ends = [["" if math.isnan(end) else end for end in measure.interval] for measure in measures]
     if any(low != "" for low, _high in ends):
         columns.append(Column("low", _("95 % from"), [low for low, _high in ends]))
         columns.append(Column("high", _("to"), [high for _low, high in ends]))
-    return Table("measures", _("Measures"), columns, name=_("Measures"))
+    title = _("The measures, with “{name}” as positive") if positive else _("Measures")
+    return Table("measures", title.format(name=positive), columns, name=_("Measures"))
+
+
+def classes_table(classes: Sequence[str], confusion: Confusion, *more: Column) -> Table:
+    names = {
+        "precision": _("Precision"),
+        "sensitivity": _("Recall"),
+        "specificity": _("Specificity"),
+        "f1": "F₁",
+    }
+    columns = [
+        Column("class", _("Class"), classes),
+        *(Column(key, label, confusion.per_class(key)) for key, label in names.items()),
+        *more,
+    ]
+    return Table("classes", _("Each class against the rest"), columns, _("Per class"))
 
 
 def _squares(key: str, cells: Bools, half: float, **look: Any) -> Bars:

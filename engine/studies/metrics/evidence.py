@@ -1,7 +1,7 @@
 """What there is to judge: simulated, taken from columns, or borrowed from another tab's model."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from engine.arrays import Floats, Ints
 from engine.cache import cached
 from engine.data import roles
 from engine.data.rows import MOST_CLASSES
+from engine.data.source import Source
 from engine.data.table import Variable
 from engine.data.tabular import TableData, treat_as_classes
 from engine.errors import InputError
@@ -17,6 +18,8 @@ from engine.evaluation.ranking import Ranking
 from engine.formatting import listing
 from engine.i18n import _
 from engine.results import Note
+from engine.studies.resampling.out_of_fold import OutOfFold
+from engine.studies.resampling.pools import positive_of
 from engine.study import Predictions
 
 _NAMES = {
@@ -29,7 +32,10 @@ _SIMULATED_CASES = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """Predicted classes, or scores for the positive class, or both."""
+    """Predicted classes, or scores for the positive class, or both.
+
+    Cases that are not independent, as when a row comes more than once, give no intervals.
+    """
 
     about: str
     classes: tuple[str, ...]
@@ -38,15 +44,35 @@ class Labelled:
     ranking: Ranking | None = None
     notes: tuple[Note, ...] = ()
     is_typed: bool = False
+    are_independent: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Multiclass:
+    """More than two classes, none of them positive. `rankings` has one for each, or none."""
+
+    about: str
+    classes: tuple[str, ...]
+    confusion: Confusion
+    rankings: tuple[Ranking, ...] = ()
+    notes: tuple[Note, ...] = ()
+    are_independent: bool = True
+    can_pick_class: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Numeric:
+    """`numbers` tell the cases apart. With `are_rows`, they are rows of a table."""
+
     about: str
     actual: Floats
     predicted: Floats
     numbers: Ints
     notes: tuple[Note, ...] = ()
+    are_rows: bool = True
+
+
+Evidence = Labelled | Multiclass | Numeric
 
 
 @dataclass(frozen=True)
@@ -90,7 +116,7 @@ def find_columns(data: TableData, actual: str, predicted: str, score: str) -> Co
 
 
 @cached
-def from_columns(data: TableData, columns: Columns) -> Labelled | Numeric:
+def from_columns(data: TableData, columns: Columns) -> Evidence:
     used = [each for each in (columns.actual, columns.predicted, columns.score) if each]
     rows = np.flatnonzero(~np.isnan([each.values for each in used]).any(axis=0))
     if not len(rows):
@@ -110,22 +136,44 @@ def from_columns(data: TableData, columns: Columns) -> Labelled | Numeric:
             _("“{name}” holds text, not scores.").format(name=columns.score.name), "score"
         )
     actual, predicted, classes = _in_shared_classes(columns, rows)
-    positive = roles.find_positive(classes, actual.astype(int), data.positive)
+    # A column of scores is of one class, so it cannot be averaged over them.
+    if (
+        predicted is not None
+        and not columns.score
+        and roles.is_averaged(len(classes), data.positive)
+    ):
+        confusion = Confusion.of(actual, predicted, len(classes), 0)
+        return Multiclass(about, classes, confusion, notes=tuple(notes))
+    positive = roles.positive_class(classes, columns.actual, data.positive)
     scores = columns.score.values[rows] if columns.score else None
     return _labelled(about, classes, positive, actual, predicted, scores, tuple(notes))
 
 
-def from_model(predictions: Predictions, positive_name: str) -> Labelled | Numeric:
-    about, actual, predicted = predictions.about, predictions.actual, predictions.predicted
-    if not len(actual):
-        raise InputError(_("The test table has no response to judge the predictions by."), "source")
-    if not predictions.classes:
-        return Numeric(about, actual, predicted, np.arange(1, len(actual) + 1))
-    positive = predictions.positive
-    if positive is None:
-        positive = roles.find_positive(predictions.classes, actual.astype(int), positive_name)
-    scores = None if predictions.scores is None else predictions.scores[positive]
-    return _labelled(about, predictions.classes, positive, actual, predicted, scores)
+def from_model(lent: Predictions, data: Source) -> Evidence:
+    about, actual, predicted, classes = lent.about, lent.actual, lent.predicted, lent.classes
+    numbers, notes, are_rows = np.arange(1, len(actual) + 1), list[Note](), False
+    are_independent = True
+    if isinstance(lent, OutOfFold):
+        notes += map(Note, lent.notes)
+        if are_independent := len(np.unique(lent.numbers)) == len(actual):
+            numbers, are_rows = lent.numbers, True
+        elif classes:
+            notes.append(
+                Note(_("A row counts each time it was tested, so there are no intervals."))
+            )
+    if not classes:
+        return Numeric(about, actual, predicted, numbers, tuple(notes), are_rows)
+    found: Labelled | Multiclass
+    if (positive := positive_of(data, classes, actual)) is None:
+        by_class = () if lent.scores is None else lent.scores
+        rankings = tuple(Ranking.of(scores, actual == k) for k, scores in enumerate(by_class))
+        confusion = Confusion.of(actual, predicted, len(classes), 0)
+        is_table = isinstance(data, TableData)
+        found = Multiclass(about, classes, confusion, rankings, can_pick_class=is_table)
+    else:
+        scores = None if lent.scores is None else lent.scores[positive]
+        found = _labelled(about, classes, positive, actual, predicted, scores)
+    return replace(found, notes=tuple(notes), are_independent=are_independent)
 
 
 @cached

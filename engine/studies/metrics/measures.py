@@ -1,7 +1,7 @@
 """Each measure with its name, its formula filled in, and the cells of the matrix that it uses."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ AVERAGES = {
     "weighted_f1": N_("Weighted F₁"),
 }
 OF_CLASSES = FIRST | MORE | AVERAGES
+_MACRO = scores.MACRO | {"sensitivity": AVERAGES["macro_sensitivity"]}
 OF_NUMBERS = {
     "mean_error": (N_("Mean error"), "Σ(y − ŷ)", "n"),
     "mae": (N_("MAE"), "Σ|y − ŷ|", "n"),
@@ -72,21 +73,33 @@ class Measure:
         return template.format(reason=self.why_undefined) if math.isnan(self.value) else ""
 
 
+Measures = dict[str, Measure]
+
+
 def count_text(count: float) -> str:
     """A count, which is fractional at a prevalence other than the observed one."""
     return f"{count:.0f}" if abs(count - round(count)) < 1e-9 or count >= 1000 else f"{count:.1f}"
 
 
-def of_classes(confusion: Confusion, observed: Confusion) -> dict[str, Measure]:
-    """Intervals come from the observed counts, and only where the prevalence leaves them valid."""
+def of_classes(confusion: Confusion, observed: Confusion | None) -> Measures:
+    """Intervals come from any `observed` counts, where the prevalence leaves them valid."""
     measures = [_quotient(key, confusion, observed) for key in _QUOTIENTS]
     measures += [_balanced(confusion), _kappa(confusion), _mcc(confusion)]
-    measures += [_average(key, confusion) for key in AVERAGES]
+    measures += [_average(key, _(label), confusion) for key, label in AVERAGES.items()]
     by_key = {measure.key: measure for measure in measures}
     return {key: by_key[key] for key in OF_CLASSES}
 
 
-def of_numbers(sums: ErrorSums) -> dict[str, Measure]:
+def of_all_classes(confusion: Confusion, observed: Confusion | None) -> Measures:
+    """With a macro average in place of each measure that needs a positive class."""
+    return of_classes(confusion, observed) | {
+        key: replace(_average(f"macro_{key}", _(_MACRO[key]), confusion), key=key)
+        for key in _QUOTIENTS
+        if key in _MACRO
+    }
+
+
+def of_numbers(sums: ErrorSums) -> Measures:
     def around(key: str, quotient: Over) -> Term:
         if key in {"rmse", "rrse"}:
             return Root(quotient)
@@ -113,7 +126,7 @@ def _cells(formula: str, confusion: Confusion) -> Bools:
     return np.array([name in formula for name in _OUTCOMES])[2 * is_other[:, None] + is_other]
 
 
-def _quotient(key: str, confusion: Confusion, observed: Confusion) -> Measure:
+def _quotient(key: str, confusion: Confusion, observed: Confusion | None) -> Measure:
     (top, bottom, why), ratio = _QUOTIENTS[key], confusion.ratio(key)
     above, below = _cells(top, confusion), _cells(bottom, confusion)
     working: list[Term] = [
@@ -130,16 +143,16 @@ def _quotient(key: str, confusion: Confusion, observed: Confusion) -> Measure:
                 Over(*map(count_text, ratio)),
             ]
     has_interval = key in {"sensitivity", "specificity"} or (key != "f1" and confusion is observed)
-    interval = observed.ratio(key).wilson() if has_interval else (math.nan, math.nan)
+    interval = observed.ratio(key).wilson() if observed and has_interval else (math.nan, math.nan)
     return Measure(key, _(OF_CLASSES[key]), ratio.value, working, _(why), interval, above, below)
 
 
 def _whole_matrix(
-    key: str, confusion: Confusion, value: float, working: list[Term], why: str
+    key: str, confusion: Confusion, value: float, working: list[Term], why: str, label: str = ""
 ) -> Measure:
     diagonal = np.eye(len(confusion.counts), dtype=bool)
     return Measure(
-        key, _(OF_CLASSES[key]), value, working, why, above=diagonal, below=diagonal | True
+        key, label or _(OF_CLASSES[key]), value, working, why, above=diagonal, below=diagonal | True
     )
 
 
@@ -188,11 +201,19 @@ def _mcc(confusion: Confusion) -> Measure:
     return _whole_matrix("mcc", confusion, ratio.value, working, why)
 
 
-def _average(key: str, confusion: Confusion) -> Measure:
+def _average(key: str, label: str, confusion: Confusion) -> Measure:
     how, _underscore, measure = key.partition("_")
-    name = {"precision": _("precision"), "sensitivity": _("recall"), "f1": "F₁"}[measure]
+    name = {
+        "precision": _("precision"),
+        "sensitivity": _("recall"),
+        "specificity": _("specificity"),
+        "npv": _("NPV"),
+        "f1": "F₁",
+    }[measure]
     weighted = how == "weighted"
     formula = Over(f"Σ n·{name}", "Σ n") if weighted else Over(f"Σ {name}", _("classes"))
     value = confusion.average(measure, weighted).value
     working: list[Term] = [formula, _mean_of(confusion, measure, weighted)]
-    return _whole_matrix(key, confusion, value, working, _("it is undefined for every class"))
+    return _whole_matrix(
+        key, confusion, value, working, _("it is undefined for every class"), label
+    )

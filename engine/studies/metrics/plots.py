@@ -1,13 +1,13 @@
 """The plots of scores, and of numeric errors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.cache import cached
-from engine.evaluation.ranking import Ranking
+from engine.evaluation.ranking import Ranking, macro_roc
 from engine.i18n import _
 from engine.marks import Bars, Ink, Line, Mark, Points, Rule, segments
 from engine.results import Axis, Drag, Plot, Press, drag_decimals, padded
@@ -16,6 +16,7 @@ from engine.studies.metrics.evidence import Numeric
 from engine.studies.scatter import drawn_rows, point_size, sample_caption
 
 _BINS = 40
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class ScorePlots:
         decimals = drag_decimals(edges[-1] - edges[0])
         return Plot(
             "scores",
-            _("Scores at or above the threshold are called positive"),
+            _("Scores at or above the threshold are called “{name}”").format(name=self.classes[0]),
             Axis(_("Score"), *padded(edges, 0.02)),
             Axis(_("Share of the class"), 0, 1.1 * shares.max()),
             marks,
@@ -60,22 +61,17 @@ class ScorePlots:
         )
 
     def roc(self) -> Plot:
-        ranking, ends = self.ranking, np.array([0.0, 1.0])
-        chance = Line(
-            "chance", ends, ends, colour=Ink.NOISE, width=1, stroke="dashed", label=_("Chance")
-        )
-        title = _("ROC curve, AUC = {auc:.3f}").format(auc=ranking.auc)
-
+        title = _("ROC curve of “{name}”, AUC = {auc:.3f}")
+        title = title.format(name=self.classes[0], auc=self.ranking.auc)
         names = _("1 − specificity"), _("Sensitivity")
-        return self._curve("roc", title, names, ranking.roc_at, chance)
+        return self._curve("roc", title, names, self.ranking.roc_at, _diagonal())
 
     def precision_recall(self) -> Plot:
         ranking = self.ranking
         base = float(ranking.precision[-1])
         chance = Rule("chance", "y", base, colour=Ink.NOISE, stroke="dashed", label=_("Chance"))
-        title = _("Precision and recall, average precision = {value:.3f}")
-
-        title = title.format(value=ranking.average_precision)
+        title = _("Precision and recall of “{name}”, average precision = {value:.3f}")
+        title = title.format(name=self.classes[0], value=ranking.average_precision)
         names = _("Recall"), _("Precision")
         return self._curve("precision-recall", title, names, ranking.precision_recall_at, chance)
 
@@ -89,9 +85,7 @@ class ScorePlots:
     ) -> Plot:
         steps = self.ranking.vertices
         x, y = vertices = place(steps)
-        if key != "roc":
-            # Precision does not change in a straight line between steps, so it is drawn as stairs.
-            x, y = np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]
+        x, y = (x, y) if key == "roc" else _stairs(x, y)
         now, least = (
             place(np.array([s])) for s in (self.ranking.step_at(self.threshold), self.cheapest)
         )
@@ -106,8 +100,51 @@ class ScorePlots:
             gaps = np.hypot((vertices[0] - to.x) / to.reach_x, (vertices[1] - to.y) / to.reach_y)
             return {"threshold": self.ranking.threshold_for(int(steps[gaps.argmin()]))}
 
-        x_axis, y_axis = (Axis(name, -0.03, 1.04) for name in names)
-        return Plot(key, title, x_axis, y_axis, marks, grab=lambda press: drag)
+        return Plot(key, title, *_unit_axes(*names), marks, grab=lambda press: drag)
+
+
+def curves_by_class(classes: Sequence[str], rankings: Sequence[Ranking]) -> list[Plot]:
+    """The ROC and precision–recall curves of each class that has them, against the rest."""
+    drawn = {k: each for k, each in enumerate(rankings) if each.has_both_classes}
+
+    def lines(points: Callable[[Ranking], Iterable[Floats]]) -> list[Mark]:
+        names = classes if len(classes) <= _MOST_NAMED else [""] * len(classes)
+        return [
+            Line(f"class {k}", *points(each), colour=k, width=1.5, label=names[k])
+            for k, each in drawn.items()
+        ]
+
+    mean = Line("macro", *macro_roc([*drawn.values()]), width=2.5, label=_("Macro average"))
+    roc = [_diagonal(), *lines(lambda each: each.roc_at(each.vertices)), mean]
+    stairs = lines(lambda each: _stairs(*each.precision_recall_at(each.vertices)))
+    return [
+        Plot(
+            "roc-by-class",
+            _("ROC curves of each class against the rest"),
+            *_unit_axes(_("1 − specificity"), _("Sensitivity")),
+            roc,
+        ),
+        Plot(
+            "precision-recall-by-class",
+            _("Precision and recall of each class against the rest"),
+            *_unit_axes(_("Recall"), _("Precision")),
+            stairs,
+        ),
+    ]
+
+
+def _unit_axes(x: str, y: str) -> tuple[Axis, Axis]:
+    return Axis(x, -0.03, 1.04), Axis(y, -0.03, 1.04)
+
+
+def _diagonal() -> Line:
+    ends = np.array([0.0, 1.0])
+    return Line("chance", ends, ends, colour=Ink.NOISE, width=1, stroke="dashed", label=_("Chance"))
+
+
+def _stairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Precision does not change in a straight line between steps."""
+    return np.repeat(x, 2)[:-1], np.repeat(y, 2)[1:]
 
 
 @cached
@@ -140,9 +177,8 @@ def predicted_against_actual(
         sticks = segments(x, x, x, y)
         marks.append(Line("errors", *sticks, colour=Ink.TEST, width=1, label=_("Error")))
     size = point_size(len(rows)) + 1
-    marks.append(
-        Points("rows", x, y, size=size, colour=Ink.FIT, rows=numbers, label=_("Drag a point"))
-    )
+    named = numbers if evidence.are_rows else None
+    marks.append(Points("rows", x, y, size=size, colour=Ink.FIT, rows=named))
 
     def grab(press: Press) -> Drag | None:
         if (nearest := press.nearest(np.column_stack([x, y]))) is None:
@@ -158,6 +194,7 @@ def predicted_against_actual(
         Axis(_("Predicted ŷ"), min(low, padded(y)[0]), max(high, padded(y)[1])),
         marks,
         caption=sample_caption(len(rows), len(predicted)),
+        hint=_("Drag a point to change its prediction."),
         grab=grab,
     )
 

@@ -9,6 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from engine.cache import cached_stage
+from engine.data import roles
+from engine.data.plane import Plane
 from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
@@ -19,9 +21,9 @@ from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes
 from engine.studies.corrections import column_corrections
-from engine.studies.metrics import evidence, views
+from engine.studies.metrics import evidence, multiclass, views
 from engine.studies.metrics.boards import MOST_WRITTEN
-from engine.studies.metrics.evidence import Columns, Labelled, Numeric
+from engine.studies.metrics.evidence import Columns, Evidence, Labelled, Multiclass, Numeric
 from engine.studies.metrics.plots import are_probabilities
 from engine.studies.metrics.settings import LENDERS, MetricsSettings
 from engine.studies.running import is_heavy, stoppable
@@ -49,6 +51,8 @@ class Metrics(MetricsSettings):
             found = replace(found, notes=(*found.notes, note))
         if isinstance(found, Numeric):
             yield partial(views.show_numbers, self, found)
+        elif isinstance(found, Multiclass):
+            yield partial(multiclass.show, self, found)
         else:
             prevalence = None if self.source == "scores" else self.prevalence
             yield views.Judgement(self, found, prevalence).result
@@ -70,17 +74,21 @@ class Metrics(MetricsSettings):
         if isinstance(data, Borrowed) and not data.study.predicts_classes(data.data):
             return views.OF_NUMBERS
         if self.lender():
-            return views.OF_LABELS | views.OF_SCORES
+            return views.OF_LABELS | (views.OF_CURVES if self._averages(data) else views.OF_SCORES)
         has_scores = self.source == "scores" or (columns and columns.score)
         return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
 
     def offers(self, data: Source) -> dict[str, Offer]:
         offered, columns = self.offered_views(data), self._columns(data)
         judges_classes, simulated = "matrix" in offered, self.source in {"scores", "numbers"}
-        is_typed = self.source == "matrix"
+        is_typed, has_positive = (
+            self.source == "matrix",
+            judges_classes and not self._averages(data),
+        )
+        has_threshold = has_positive and "scores" in offered
         shown_if = {
             **dict.fromkeys(data.keys(), bool(self.lender())),
-            **dict.fromkeys(("cost_fn", "cost_fp"), judges_classes),
+            **dict.fromkeys(("cost_fn", "cost_fp"), has_positive),
             "data": bool(self.lender()) or self.source == "columns",
             "matrix": is_typed,
             "classes": is_typed or self.source == "scores",
@@ -92,8 +100,8 @@ class Metrics(MetricsSettings):
         offers |= {
             "view": Offer(options=offered, automatic=next(iter(offered))),
             "measure": Offer(options=listed, automatic=next(iter(listed), None)),
-            "threshold": self._threshold_offer(columns) if "scores" in offered else HIDDEN,
-            "prevalence": Offer(automatic=self._usual_prevalence(), hidden=not judges_classes),
+            "threshold": self._threshold_offer(columns) if has_threshold else HIDDEN,
+            "prevalence": Offer(automatic=self._usual_prevalence(), hidden=not has_positive),
         }
         if judges_classes and (columns or self.lender()):
             offers["positive"] = Offer(
@@ -154,7 +162,7 @@ class Metrics(MetricsSettings):
             "matrix": [[*row, *[0] * size][:size] for row in [*self.matrix, *[()] * size][:size]]
         }
 
-    def _evidence(self, data: Source) -> Stage[Labelled | Numeric]:
+    def _evidence(self, data: Source) -> Stage[Evidence]:
         if isinstance(data, Borrowed):
             try:
                 return (yield from _borrowed(data))
@@ -190,6 +198,17 @@ class Metrics(MetricsSettings):
             return None
         return evidence.find_columns(data, self.actual, self.predicted, self.score)
 
+    def _averages(self, data: Source) -> bool:
+        """Whether no class is positive, as far as can be told without a run."""
+        if isinstance(data, Borrowed):
+            data = data.data
+            if not isinstance(data, TableData):
+                return data.has_population and isinstance(data, Plane) and data.classes > 2
+            return roles.is_averaged(data.response.distinct, data.positive)
+        if isinstance(data, TableData) and (columns := self._columns(data)) and not columns.score:
+            return roles.is_averaged(columns.actual.distinct, data.positive)
+        return False
+
     def _overlooks(self, data: Source) -> bool:
         """Whether the user's own matrix or simulation is shown, though a table could be judged."""
         if self.source == "columns" or not isinstance(data, TableData):
@@ -210,9 +229,12 @@ class Metrics(MetricsSettings):
 
 
 @cached_stage
-def _borrowed(borrowed: Borrowed) -> Stage[Labelled | Numeric]:
-    predictions = yield from borrowed.study.predictions(borrowed.data)
-    return evidence.from_model(predictions, getattr(borrowed.data, "positive", ""))
+def _borrowed(borrowed: Borrowed) -> Stage[Evidence]:
+    # It loads every tab that lends a model, which a typed matrix should not wait for.
+    from engine.studies.metrics.borrowing import predictions_of
+
+    predictions = yield from predictions_of(borrowed.study, borrowed.data)
+    return evidence.from_model(predictions, borrowed.data)
 
 
 def _classes_of(columns: Columns) -> dict[str, str]:

@@ -12,14 +12,16 @@ from engine.evaluation.confusion import Confusion, Ratio
 from engine.evaluation.ranking import Ranking
 from engine.evaluation.residuals import ErrorSums
 from engine.i18n import N_, _
-from engine.results import Column, Layout, Note, Result, Table, Value
+from engine.results import Layout, Note, Result, Value
 from engine.studies.metrics import boards, measures, plots
 from engine.studies.metrics.evidence import Labelled, Numeric
+from engine.studies.metrics.measures import Measure, Measures
 
 if TYPE_CHECKING:
     from engine.studies.metrics.study import Metrics
 
 OF_SCORES = {"scores": N_("Threshold")}
+OF_CURVES = {"scores": N_("ROC curves")}
 OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More measures"), "averages": N_("Per class")}
 OF_NUMBERS = {"errors": N_("Errors"), "formulas": N_("Formulas")}
 LISTED = {"matrix": measures.FIRST, "more": measures.MORE, "averages": measures.AVERAGES}
@@ -47,6 +49,24 @@ def show_numbers(settings: "Metrics", evidence: Numeric) -> Result:
     return Result(values, shown, [boards.measures_table(found)], notes, Layout.TABLES_BESIDE)
 
 
+def listed_and_lit(settings: "Metrics", found: Measures) -> tuple[list[Measure], Measure]:
+    """The measures that the view works out, and the one whose cells are marked."""
+    listed = [found[key] for key in LISTED.get(settings.view, measures.FIRST)]
+    return listed, next((each for each in listed if each.key == settings.measure), listed[0])
+
+
+def values_of(settings: "Metrics", found: Measures) -> list[Value]:
+    first = measures.MORE if settings.view == "more" else measures.FIRST
+    return [
+        Value(each.key, each.label, each.value, help=each.reason, headline=each.key in first)
+        for each in found.values()
+    ]
+
+
+def skipped_class() -> Note:
+    return Note(_("A class whose measure is undefined is left out of that average."))
+
+
 @dataclass(frozen=True, eq=False)
 class Judgement:
     """`prevalence` is None where the cases are taken as they are."""
@@ -57,26 +77,30 @@ class Judgement:
 
     def result(self) -> Result:
         settings, confusion = self.settings, self._confusion
-        found = measures.of_classes(confusion, self._observed)
-        title = _("Confusion matrix: {about}").format(about=self.evidence.about)
-        listed = [found[key] for key in LISTED.get(settings.view, measures.FIRST)]
+        found = measures.of_classes(
+            confusion, self._observed if self.evidence.are_independent else None
+        )
+        classes, positive = self._classes, self._classes[confusion.positive]
+        caption = _("The positive class is “{name}”.").format(name=positive)
         tables = [
-            boards.measures_table(list(found.values())),
-            boards.matrix_table(self._classes, confusion),
-            self._per_class(),
+            boards.measures_table(list(found.values()), positive),
+            boards.matrix_table(classes, confusion),
+            boards.classes_table(classes, confusion),
         ]
+        title = _("Confusion matrix: {about}").format(about=self.evidence.about)
         if settings.view == "scores" and (ranking := self._ranking) and ranking.has_both_classes:
             names = self._positive_and_rest
-            scores = plots.ScorePlots(ranking, names, self._threshold, self._cheapest)
-            matrix = boards.matrix(_("Confusion matrix"), self._classes, confusion)
-            shown = [scores.distributions(), scores.roc(), matrix, scores.precision_recall()]
+            curves = plots.ScorePlots(ranking, names, self._threshold, self._cheapest)
+            matrix = boards.matrix(title, classes, confusion, caption=caption)
+            shown = [curves.distributions(), curves.roc(), matrix, curves.precision_recall()]
             return Result(self._values(found), shown, tables, self._notes(), Layout.GRID)
-        lit = next((each for each in listed if each.key == settings.measure), listed[0])
-        is_typed = self.evidence.is_typed
-        matrix = boards.matrix(
-            title, self._classes, confusion, lit, settings.matrix if is_typed else ()
-        )
-        shown = [matrix, boards.formulas(f"formulas-{settings.view}", listed, lit.key)]
+        listed, lit = listed_and_lit(settings, found)
+        typed = settings.matrix if self.evidence.is_typed else ()
+        named = "" if settings.view == "averages" else positive
+        shown = [
+            boards.matrix(title, classes, confusion, lit, typed, caption=caption),
+            boards.formulas(f"formulas-{settings.view}", listed, lit.key, named),
+        ]
         tables = tables[::-1] if settings.view == "averages" else tables
         return Result(self._values(found), shown, tables, self._notes(), Layout.HALVES)
 
@@ -137,22 +161,16 @@ class Judgement:
             raise InputError(message, "prevalence")
         return self._observed.at_prevalence(self.prevalence)
 
-    def _values(self, found: dict[str, measures.Measure]) -> list[Value]:
+    def _values(self, found: Measures) -> list[Value]:
         settings, confusion = self.settings, self._confusion
         _tp, fn, fp, _tn = confusion.outcomes
         cost = Ratio(settings.cost_fn * fn + settings.cost_fp * fp, confusion.total).value
-        first = measures.MORE if settings.view == "more" else measures.FIRST
         values = [
-            Value(m.key, m.label, m.value, help=m.reason, digits=4, headline=m.key in first)
-            for m in found.values()
-        ]
-        values += [
+            Value("positive", _("Positive class"), self._classes[confusion.positive]),
+            *values_of(settings, found),
             Value("prevalence", _("Prevalence"), confusion.ratio("prevalence").value),
             Value(
                 "cost", _("Cost per case"), cost, help=_("Of false negatives and false positives.")
-            ),
-            Value(
-                "positive", _("Positive class"), self._classes[confusion.positive], headline=False
             ),
         ]
         if ranking := self._ranking:
@@ -170,20 +188,6 @@ class Judgement:
             ]
         return values
 
-    def _per_class(self) -> Table:
-        confusion = self._confusion
-        names = {
-            "precision": _("Precision"),
-            "sensitivity": _("Recall"),
-            "specificity": _("Specificity"),
-            "f1": "F₁",
-        }
-        columns = [Column(key, label, confusion.per_class(key)) for key, label in names.items()]
-        title = _("Each class against the rest")
-        return Table(
-            "classes", title, [Column("class", _("Class"), self._classes), *columns], _("Per class")
-        )
-
     def _notes(self) -> list[Note]:
         notes, ranking = list(self.evidence.notes), self._ranking
         if self.prevalence is not None:
@@ -191,15 +195,17 @@ class Judgement:
             text = text.format(new=self.prevalence, old=self._observed.ratio("prevalence").value)
             notes.append(Note(text, {_("Use the observed"): {"prevalence": None}}))
         if ranking and not ranking.has_both_classes:
-            notes.append(Note(_("Only one class occurs, so there is no ROC curve and no AUC.")))
-        elif ranking and ranking.auc < 0.4:
+            text = _("All cases or none are “{name}”, so there is no ROC curve and no AUC.")
+            notes.append(Note(text.format(name=self._positive_and_rest[0])))
+        # A model scores whichever class is positive, so only a column can be the wrong way round.
+        elif ranking and ranking.auc < 0.4 and self.settings.source == "columns":
             text = _("Scores are lower for “{name}”. Should another class be the positive one?")
             notes.append(Note(text.format(name=self._positive_and_rest[0])))
         if (
             self.settings.view == "averages"
             and np.isnan([self._confusion.per_class(m) for m in ("precision", "sensitivity")]).any()
         ):
-            notes.append(Note(_("A class whose measure is undefined is left out of that average.")))
+            notes.append(skipped_class())
         return notes
 
 

@@ -31,42 +31,49 @@ def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[M
 def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     errors, x = standard_errors(found.sd, setup.plan, len(setup.pool)), np.array(steps, dtype=float)
     best, simplest = choices(model, found, setup.score, errors)
+    is_defined, is_flexibility = not np.isnan(found.value[best]), model.path.is_flexibility
+    within = _("Simplest within 1 SE") if is_flexibility else _("Fewest within 1 SE")
     picks: list[tuple[int | None, str, str, Shape]] = [
-        (best, "best", _("Best"), "ring"),
-        (simplest, "one_se", _("Simplest within 1 SE"), "diamond"),
+        (best if is_defined else None, "best", _("Best"), "ring"),
+        (simplest, "one_se", within, "diamond"),
     ]
+    # Where more members only steady a vote, the curve's best point is luck.
+    offered = picks if is_flexibility else picks[1:]
     marks = [focus_rule(model.complexity), *_with_bars(x, found.training, found.value, errors)]
     marks += [
         Points(key, x[[at]], found.value[[at]], size=13, shape=shape, label=label)
-        for at, key, label, shape in picks
+        for at, key, label, shape in offered
         if at is not None
     ]
     # A very flexible fit can be so bad that it would flatten the rest of the curve.
     gaps = np.abs(found.value - found.value[best])
     usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(found.value[best]))
     y = Axis(
-        _(setup.score.label),
+        setup.label,
         *_range_of(found.training[usual], found.value[usual], (found.value + errors)[usual]),
     )
     axis = path_axis(model, x[0], x[-1])
-    marks += fitting_sides(axis, y.high, model.path.larger_is_flexible)
+    marks += fitting_sides(axis, y.high, model.path)
     plot = Plot(
         "curve",
         _("{model} along its path").format(model=_(model.title)),
         axis,
         y,
         marks,
+        hint=_("Click the curve to use that step."),
         grab=picks_step(model.path, steps[-1]),
     )
     columns = [
-        Column("step", _(model.path.label), steps, 2, aligned=False),
-        Column("estimate", _(setup.score.label), found.value),
-        Column("standard_error", _("Standard error"), errors, 3),
+        Column("step", _(model.path.label), steps),
+        Column("estimate", setup.label, found.value),
+        Column("standard_error", _("Standard error"), errors),
         Column("training", _("Training"), found.training),
     ]
     values = setup.values(found, steps.index(model.complexity))[:2]
     values += [
-        Value(key, label, None if at is None else steps[at], digits=2)
+        Value(
+            key, label, None if at is None else steps[at], headline=is_flexibility or key != "best"
+        )
         for at, key, label, _shape in picks
     ]
     values.append(
@@ -74,23 +81,25 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
             "best_estimate",
             _("At the best"),
             found.value[best],
-            digits=4,
             help=_("Optimistic: it was picked for being the best. See Nested."),
+            headline=is_flexibility,
         )
     )
     adopt = {
         _("Use {step}").format(step=model.name_at(steps[at])): {
             f"model.{model.path.field}": steps[at]
         }
-        for at in (best, simplest)
+        for at, *_rest in offered
         if at is not None
     }
-    note = Note(
-        _("Adopt the best, or the simplest that is within one standard error of it."), adopt
-    )
-    return Result(
-        values, [plot], [Table("curve", _("Along the path"), columns)], [note, *setup.notes(found)]
-    )
+    if not is_flexibility:
+        advice = _("More members do not overfit. Take enough for the curve to level off.")
+    elif simplest is None:
+        advice = _("With no standard error, only the best can be picked out.")
+    else:
+        advice = _("Adopt the best, or the simplest that is within one standard error of it.")
+    notes = [*([Note(advice, adopt)] if is_defined else []), *setup.notes(found)]
+    return Result(values, [plot], [Table("curve", _("Along the path"), columns)], notes)
 
 
 def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) -> Result:
@@ -113,7 +122,7 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) ->
         Rule("honest", "y", honest.value, colour=Ink.TEST, width=2, label=_("Nested estimate")),
     ]
     y = Axis(
-        _(setup.score.label),
+        setup.label,
         *_range_of(honest.inner, honest.outer, np.array([optimistic, honest.value])),
     )
     plot = Plot(
@@ -125,32 +134,32 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) ->
     )
     columns = [
         Column("split", _("Split"), x.astype(int)),
-        Column("step", _(model.path.label), honest.chosen, 2, aligned=False),
+        Column("step", _(model.path.label), honest.chosen),
         Column("inner", _("Inside"), honest.inner),
         Column("outer", _("Outside"), honest.outer),
     ]
     values = [
         setup.measure,
-        Value("estimate", _("Nested: honest"), honest.value, digits=4),
-        Value("best_estimate", _("Best of the curve: optimistic"), optimistic, digits=4),
+        Value("estimate", _("Nested: honest"), honest.value),
+        Value("best_estimate", _("Best of the curve: optimistic"), optimistic),
     ]
     return Result(values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(found))
 
 
 def learn(setup: Setup, model: Model, curve: Learning) -> Result:
     x = np.array(curve.sizes, dtype=float)
-    y = Axis(_(setup.score.label), *_range_of(curve.train, curve.test, curve.test + curve.errors))
+    y = Axis(setup.label, *_range_of(curve.train, curve.test, curve.test + curve.errors))
     axis = Axis(_("Training rows"), x[0] / 1.1, x[-1] * 1.1, log=True, whole=True)
     title = _("{model} with more and more rows").format(model=model.full_name)
     columns = [
         Column("rows", _("Training rows"), curve.sizes),
-        Column("estimate", _(setup.score.label), curve.test),
-        Column("standard_error", _("Standard error"), curve.errors, 3),
+        Column("estimate", setup.label, curve.test),
+        Column("standard_error", _("Standard error"), curve.errors),
         Column("training", _("Training"), curve.train),
     ]
     values = [
         setup.measure,
-        Value("estimate", _("With most rows"), curve.test[-1], digits=4),
+        Value("estimate", _("With most rows"), curve.test[-1]),
     ]
     gap = Note(_("Where a split cannot have this measure, the curve has a gap."))
     notes = [gap] if np.isnan(curve.test).any() else []

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.evaluation.choosing import paired
 from engine.evaluation.estimate import Estimate
-from engine.evaluation.ranking import Ranking
+from engine.evaluation.ranking import Ranking, macro_roc
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Rule, segments
 from engine.results import Axis, Cell, Column, Layout, Plot, Result, Table, Value, padded
@@ -30,12 +30,12 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
             "intervals",
             *segments(low, places, high, places),
             colour=Ink.FIT,
-            label=_("95 % interval, corrected"),
+            label="" if np.isnan(low).all() else _("95 % interval, corrected"),
         ),
         Points("means", mean, places, size=9, colour=Ink.FIT),
     ]
     x = Axis(
-        _("Difference in {measure}").format(measure=_(setup.score.label)),
+        _("Difference in {measure}").format(measure=setup.label),
         *padded([*mean, *low, *high, 0], 0.12),
     )
     y = Axis(
@@ -55,16 +55,16 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
 
     columns = [
         Column("model", _("Model"), names),
-        Column("estimate", _(setup.score.label), [models[name].value[0] for name in names]),
-        Column("sd", _("SD"), [models[name].sd[0] for name in names], 3),
-        Column("difference", _("Difference"), after_best(mean), 3),
-        Column("low", _("95 % from"), after_best(low), 3),
-        Column("high", _("to"), after_best(high), 3),
-        Column("p_value", "p", after_best(p), 3, aligned=False),
+        Column("estimate", setup.label, [models[name].value[0] for name in names]),
+        Column("sd", _("SD"), [models[name].sd[0] for name in names]),
+        Column("difference", _("Difference"), after_best(mean)),
+        Column("low", _("95 % from"), after_best(low)),
+        Column("high", _("to"), after_best(high)),
+        Column("p_value", "p", after_best(p)),
     ]
     values = [
         setup.measure,
-        Value("estimate", _("Estimate"), best.value[0], digits=4),
+        Value("estimate", _("Estimate"), best.value[0]),
         Value("best", _("Best model"), names[0]),
     ]
     table = Table("ranking", _("Ranked, on the same splits"), columns)
@@ -72,16 +72,19 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
 
 
 def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
-    pool, marks = setup.pool, list[Mark]()
+    pool, positive, marks = setup.pool, setup.score.positive, list[Mark]()
     for colour, (name, found) in enumerate(models.items()):
-        if found.guess.scores is not None:
-            ranking = Ranking.of(found.guess.scores[0], pool.y[found.rows] == pool.positive)
-            if ranking.has_both_classes:
-                x, y = ranking.roc_at(ranking.vertices)
-                marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
+        if (scores := found.guess.scores) is None:
+            continue
+        rankings = [Ranking.of(scores[k, 0], pool.y[found.rows] == k) for k in setup.score.judged]
+        if drawn := [each for each in rankings if each.has_both_classes]:
+            x, y = macro_roc(drawn) if positive is None else drawn[0].roc_at(drawn[0].vertices)
+            marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
     if not marks:
         return []
-    title = _("ROC curves for “{name}”, out of fold").format(name=pool.rows.classes[pool.positive])
+    title = _("Macro-averaged ROC curves, out of fold")
+    if positive is not None:
+        title = _("ROC curves for “{name}”, out of fold").format(name=pool.rows.classes[positive])
     return [
         Plot(
             "roc",

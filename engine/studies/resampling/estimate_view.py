@@ -7,7 +7,6 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.table import level_names
 from engine.evaluation.estimate import Estimate
-from engine.evaluation.folds import Pool
 from engine.evaluation.splits import BOOTSTRAPS
 from engine.i18n import N_, _
 from engine.results import Cell, Column, Note, Plot, Result, Table
@@ -29,13 +28,13 @@ def show(
     total = plan.count(len(pool))
     plots = [
         splitting.diagram(pool, plan, class_labels, chosen),
-        splitting.scores(found, setup.score, total, chosen),
+        splitting.scores(found, setup.label, total, chosen),
         fit,
     ]
     tables = [
         *([_bootstrap(setup, found)] if found.bootstrap else []),
         _splits(setup, found),
-        _predictions(pool, found),
+        _predictions(setup, found),
     ]
     onward = Note(
         _("The out-of-fold predictions can be judged in full."), {_("Open in Metrics"): "metrics"}
@@ -54,7 +53,7 @@ def _bootstrap(setup: Setup, found: Estimate) -> Table:
     columns = [
         Column("method", _("Estimate"), names),
         Column("formula", _("Formula, in losses"), formulas),
-        Column("estimate", _(setup.score.label), values),
+        Column("estimate", setup.label, values),
     ]
     return Table("bootstrap", _("The bootstrap’s four estimates"), columns, _("Estimates"))
 
@@ -63,7 +62,7 @@ def _splits(setup: Setup, found: Estimate) -> Table:
     count = len(found.scores)
     columns = [
         Column("split", _("Split"), np.arange(1, count + 1)),
-        Column("score", _(setup.score.label), found.scores[:, 0]),
+        Column("score", setup.label, found.scores[:, 0]),
     ]
     if not setup.plan.is_bootstrap:
         columns.append(
@@ -72,17 +71,25 @@ def _splits(setup: Setup, found: Estimate) -> Table:
     return Table("splits", _("Splits"), columns, _("Splits"))
 
 
-def _predictions(pool: Pool, found: Estimate) -> Table:
+def _predictions(setup: Setup, found: Estimate) -> Table:
+    pool, judged = setup.pool, setup.score.judged
+
     def named(values: Floats) -> Sequence[Cell] | Floats:
         return level_names(pool.rows.classes, values).tolist() if pool.rows.classes else values
 
     columns = [
         Column("row", _("Row"), pool.numbers[found.rows]),
         Column("split", _("Split"), found.splits + 1),
-        Column("actual", _("Actual"), named(pool.y[found.rows]), 6),
-        Column("predicted", _("Predicted"), named(found.guess.values[0]), 6),
+        Column("actual", _("Actual"), named(pool.y[found.rows])),
+        Column("predicted", _("Predicted"), named(found.guess.values[0])),
     ]
-    if found.guess.scores is not None:
-        label = _("Score of {name}").format(name=pool.rows.classes[pool.positive])
-        columns.append(Column("score", label, found.guess.scores[0], 3))
-    return Table("predictions", _("Out-of-fold predictions"), columns, _("Predictions"))
+    if (scores := found.guess.scores) is not None:
+        for k in judged:
+            name = pool.rows.classes[k]
+            key = "score" if len(judged) == 1 else f"score_{name}"
+            columns.append(Column(key, _("Score of {name}").format(name=name), scores[k, 0]))
+    title = _("Out-of-fold predictions")
+    if setup.plan.is_bootstrap:
+        title = _("Out-of-bag predictions of the first {count:,} samples")
+        title = title.format(count=found.splits.max(initial=-1) + 1)
+    return Table("predictions", title, columns, _("Predictions"))

@@ -92,15 +92,14 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
     y = Axis("", -0.5, len(names) - 0.5, flipped=True, ticks=tuple(zip(places, names, strict=True)))
     columns = [
         Column("method", _("Method"), names),
-        Column("mean", _("Mean estimate"), estimates.mean(axis=1), 3),
-        Column("bias", _("Bias"), misses.mean(axis=1), 3),
+        Column("mean", _("Mean estimate"), estimates.mean(axis=1)),
+        Column("bias", _("Bias"), misses.mean(axis=1)),
         Column(
             "sd",
             _("SD of its miss"),
             misses.std(axis=1, ddof=1) if count > 1 else [None] * len(names),
-            3,
         ),
-        Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1)), 3),
+        Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1))),
         Column("fits", _("Fits needed"), fits(plan, scene.rows)),
     ]
     values = [

@@ -1,43 +1,75 @@
 """Any choice of data as a pool of rows to resample, and as a scene to draw a fit in."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.cache import cached
 from engine.data import roles
-from engine.data.problem import unsplit
+from engine.data.problem import Problem, problem, unsplit
 from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.evaluation.folds import Pool
 from engine.evaluation.splits import Split
 from engine.i18n import _
 from engine.studies.scenes.base import Scene
-from engine.studies.scenes.study import has_classes, scene_of
+from engine.studies.scenes.study import scene_of
+from engine.studies.scenes.table import TableScene, choose_axes
 
 # A level with more rows is as good as certain to be among the training rows.
 _RARE, _SPLITS_CHECKED = 20, 1_000
 
 
+class _NumericScene(TableScene):
+    """Its response is a number, even if it has only two values."""
+
+    @cached_property
+    def problem(self) -> Problem:
+        return problem(self.data, False, self.holdout, self.seed)
+
+
 @cached
-def whole_scene(data: Source, seed: int) -> Scene:
+def whole_scene(data: Source, seed: int, as_classes: bool) -> Scene:
     """Resampling makes its own test rows, so a test table has no part in it."""
-    return scene_of(data.changed({"test": None}) if isinstance(data, TableData) else data, seed)
+    if not isinstance(data, TableData):
+        return scene_of(data, seed)
+    data = data.changed({"test": None})
+    if as_classes:
+        return scene_of(data, seed)
+    return _NumericScene(seed, data, 0, choose_axes(data, "", "")[:1])
 
 
 @cached
-def pool_of(data: Source, seed: int) -> Pool:
-    rows, numbers, gappy = whole_scene(data, seed).training, None, None
+def pool_of(scene: Scene) -> Pool:
+    """The rows of a scene that holds none out."""
+    rows = scene.training
+    if not isinstance(scene, TableScene):
+        return Pool(rows, 1 + np.arange(len(rows)))
+    part = unsplit(scene.data, bool(rows.classes)).train
+    gappy = part if np.isnan(part.raw).any() else None
+    return Pool(replace(rows, exposure=part.exposure), 1 + part.numbers, gappy)
+
+
+def positive_of(data: Source, classes: Sequence[str], labels: Floats) -> int | None:
+    """The positive class, or None where measures are averaged over all the classes.
+
+    A table has it from its whole response. Other data has it from the `labels`.
+    """
+    if not classes:
+        return None
     if isinstance(data, TableData):
-        part = unsplit(data, has_classes(data)).train
-        rows, numbers = replace(rows, exposure=part.exposure), part.numbers
-        gappy = part if np.isnan(part.raw).any() else None
-    positive = 0
-    if rows.classes:
-        positive = roles.find_positive(rows.classes, rows.y, getattr(data, "positive", ""))
-    return Pool(rows, 1 + (np.arange(len(rows)) if numbers is None else numbers), positive, gappy)
+        if roles.is_averaged(len(classes), data.positive):
+            return None
+        return roles.positive_class(classes, data.response, data.positive)
+    # A canvas has three classes to draw with, of which the user may take two.
+    used, codes = np.unique(labels.astype(int), return_inverse=True)
+    if roles.is_averaged(len(used), ""):
+        return None
+    return int(used[roles.find_positive([classes[k] for k in used], codes)])
 
 
 def unseen_levels(pool: Pool, splits: Iterable[Split]) -> list[str]:

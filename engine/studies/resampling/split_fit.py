@@ -55,6 +55,9 @@ class SplitFit:
         title = _("The fit of split {number}").format(number=self.chosen)
         plot = canvas(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])
         caption = _("Other predictors are held typical.") * bool(scene.picture.caption)
+        if self.model.takes_exposure and self.pool.rows.exposure is not None:
+            rate = _("The points are counts, and the line is for one unit of exposure.")
+            caption = f"{rate} {caption}".rstrip()
         return replace(plot, equal_scales=False, caption=caption)
 
     @cached_stage

@@ -10,7 +10,6 @@ from engine.arrays import Ints
 from engine.cache import cached
 from engine.evaluation.estimate import Estimate
 from engine.evaluation.folds import Pool
-from engine.evaluation.scores import Score
 from engine.evaluation.splits import Plan, Split
 from engine.i18n import N_, _
 from engine.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
@@ -31,15 +30,8 @@ def first_splits(pool: Pool, plan: Plan) -> list[Split]:
 def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
     splits = first_splits(pool, plan)
     draws = np.array([split.draws for split in splits])
-    # Rows stand in the order in which they are first tested, so that folds look like blocks.
-    first_test = np.where((draws == 0).any(axis=0), (draws == 0).argmax(axis=0), len(splits))
-    order = np.arange(len(pool)) if plan.is_bootstrap else np.lexsort((pool.y, first_test))
-    picked = (
-        slice(None)
-        if len(pool) <= _MOST_ROWS
-        else np.linspace(0, len(pool) - 1, _MOST_ROWS).astype(int)
-    )
-    shown, width = draws[:, order[picked]], len(order[picked])
+    width = min(len(pool), _MOST_ROWS)
+    shown = draws[:, :width]
     marks: list[Mark] = [
         _runs(
             "train", shown, 1, Ink.TRAIN, 0.3, _("Drawn once") if plan.is_bootstrap else _("Trains")
@@ -53,13 +45,13 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
     marks.append(
         _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if plan.is_bootstrap else _("Tests"))
     )
-    caption, left, right = _("Click a split to see its fit."), 1.03 * width, 1.18 * width
+    caption, left, right = "", 1.03 * width, 1.18 * width
     if plan.is_bootstrap:
         marks += [
             Label(f"out {k}", left, k, f"{np.mean(row == 0):.1%}", (0, 0.5))
             for k, row in enumerate(draws, 1)
         ]
-        caption += " " + _("On the right, the share left out, which tends to 36.8%.")
+        caption = _("On the right, the share left out, which tends to 36.8%.")
     elif classes:
         counts = np.array(
             [np.bincount(pool.rows.y[split.test], minlength=len(classes)) for split in splits]
@@ -71,7 +63,7 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
             Bars(f"class {k}", edges[k], edges[k + 1], y - 0.3, y + 0.3, colour=k, label=name)
             for k, name in enumerate(classes)
         ]
-        caption += " " + _("On the right, the classes among its test rows.")
+        caption = _("On the right, the classes among each split’s test rows.")
     total = plan.count(len(pool))
     title = (
         _("The rows of each split")
@@ -79,9 +71,9 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
         else _("The first {count} of {total:,} splits")
     )
     name = (
-        _("Rows")
+        _("Rows, in the order of the data")
         if width == len(pool)
-        else _("{count} of the {rows:,} rows").format(count=width, rows=len(pool))
+        else _("The first {count} of the {rows:,} rows").format(count=width, rows=len(pool))
     )
     spare = max(5 - len(splits), 0) / 2
     x = Axis(
@@ -105,6 +97,7 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
         y_axis,
         marks,
         caption=caption,
+        hint=_("Click a split to see its fit."),
         grab=grab,
     )
 
@@ -112,9 +105,8 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
 def diagram(pool: Pool, plan: Plan, class_labels: tuple[str, ...], chosen: int) -> Plot:
     plot = _diagram(pool, plan, class_labels)
     edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
-    return replace(
-        plot, marks=[*plot.marks, Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True)]
-    )
+    cursor = Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True, screen_only=True)
+    return replace(plot, marks=[*plot.marks, cursor])
 
 
 def _runs(key: str, draws: Ints, wanted: int, ink: Ink, opacity: float, label: str) -> Bars:
@@ -137,7 +129,7 @@ def _picks(count: int, where: Callable[[Press], float]) -> Grab:
     return lambda press: lambda to: {"split": round(min(max(where(to), 1), count))}
 
 
-def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
+def scores(found: Estimate, measure: str, total: int, chosen: int) -> Plot:
     values, estimate, sd = found.scores[:, 0], found.value[0], found.sd[0]
     defined = np.flatnonzero(~np.isnan(values))
     shown, ends = defined[drawn_rows(values[defined])], np.array([0.5, total + 0.5])
@@ -168,7 +160,7 @@ def scores(found: Estimate, score: Score, total: int, chosen: int) -> Plot:
         if not np.isnan(at)
     ]
     heights = np.append(values[shown], [estimate, found.training[0]])
-    y = Axis(_(score.label), *padded(heights, 0.12))
+    y = Axis(measure, *padded(heights, 0.12))
     grab = _picks(min(total, MOST_SPLITS), lambda press: press.x)
     return Plot(
         "scores",

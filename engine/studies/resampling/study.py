@@ -13,18 +13,17 @@ from engine.evaluation.splits import METHODS, Plan
 from engine.fields import HIDDEN, Choice, Names, Number, Offer, Place
 from engine.i18n import N_, _
 from engine.models import MODELS
-from engine.models.base import Model, suits
+from engine.models.base import Model
 from engine.models.knn import Knn
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes, Nested
 from engine.studies.corrections import member_corrections
 from engine.studies.paths import path_offers
-from engine.studies.resampling import splitting
-from engine.studies.resampling.pools import whole_scene
+from engine.studies.resampling import splitting, suiting
 from engine.studies.resampling.views import VIEWS, Views
 from engine.studies.running import is_heavy, stoppable
-from engine.studies.scenes.study import has_classes
+from engine.studies.scenes.study import scene_of
 from engine.study import Predictions, SeedSetting, Study, instead, view_choice
 
 _MODELS = {name: model for name, model in MODELS.items() if not model.models_cells}
@@ -34,13 +33,6 @@ _MEASURES = {"auto": N_("Automatic"), **scores.OF_CLASSES, **scores.OF_NUMBERS}
 def _count(label: str, least: int, most: int, slider: tuple[int, int], about: str) -> Number:
     return Number(
         label, least, most, whole=True, slider=slider, log=True, help=about, place=Place.METHOD
-    )
-
-
-def _suits(model: Any, data: Source) -> bool:
-    """Only a table can hold counts."""
-    return suits(model, has_classes(data)) and (
-        isinstance(data, TableData) or not model.needs_counts
     )
 
 
@@ -116,7 +108,7 @@ class Resampling(Study):
         return stoppable(Views(self, data).run(), heavy)
 
     def predicts_classes(self, data: Source) -> bool:
-        return has_classes(data)
+        return suiting.as_classes(self.model, data)
 
     def predictions(self, data: Source) -> Stage[Predictions]:
         return Views(self, data).predictions()
@@ -138,8 +130,9 @@ class Resampling(Study):
         }
 
     def offers(self, data: Source) -> dict[str, Offer]:
-        of_classes, plan, judges = has_classes(data), self.plan, self.view == "judge"
-        suited = {name: model.title for name, model in _MODELS.items() if _suits(model, data)}
+        of_classes, plan, judges = self.predicts_classes(data), self.plan, self.view == "judge"
+        suited = {k: m.title for k, m in _MODELS.items() if suiting.can_join(m(), data, m)}
+        rivals = {k: m.title for k, m in _MODELS.items() if suiting.can_join(self.model, data, m)}
         measures = scores.measures_for(of_classes)
         measures = {
             k: v for k, v in measures.items() if k in scores.BY_ROW or not plan.is_bootstrap
@@ -168,7 +161,7 @@ class Resampling(Study):
             **path_offers(self.model, plan.fewest_training(self._rows(data))),
             "model": Offer(options=suited | {self.model.id: self.model.title}),
             "rivals": Offer(
-                options=suited, automatic=self.rivals_on(data), hidden=self.view != "compare"
+                options=rivals, automatic=self.rivals_on(data), hidden=self.view != "compare"
             ),
             "measure": Offer(options=measures, automatic=next(iter(measures)), hidden=judges),
             "view": Offer(options=self.offered_views(data)),
@@ -182,14 +175,15 @@ class Resampling(Study):
         return changes
 
     def corrections(self, data: Source, before: Source) -> Changes:
-        if not _suits(self.model, data):
+        can_join = partial(suiting.can_join, self.model, data)
+        if not can_join(self.model):
             return {"model": Knn.id}
-        changes, rows = member_corrections(self.model, partial(_suits, data=data)), self._rows(data)
-        if (rivals := tuple(r for r in self.rivals if _suits(_MODELS[r], data))) != self.rivals:
+        changes, rows = member_corrections(self.model, can_join), self._rows(data)
+        if (rivals := tuple(r for r in self.rivals if can_join(_MODELS[r]))) != self.rivals:
             changes["rivals"] = rivals
         if self.folds > (most := max(rows, 2)):
             changes["folds"] = most
-        fits_task = self.measure in scores.measures_for(has_classes(data))
+        fits_task = self.measure in scores.measures_for(self.predicts_classes(data))
         if self.measure != "auto" and (
             not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW)
         ):
@@ -205,9 +199,9 @@ class Resampling(Study):
         return (
             int(usable_rows(data).sum())
             if isinstance(data, TableData)
-            else whole_scene(data, self.seed).rows
+            else scene_of(data, self.seed).rows
         )
 
     def rivals_on(self, data: Source) -> tuple[str, ...]:
-        usual = ("knn", "tree", "forest", "logistic" if has_classes(data) else "linear")
+        usual = ("knn", "tree", "forest", "logistic" if self.predicts_classes(data) else "linear")
         return self.rivals or tuple(name for name in usual if name != self.model.id)

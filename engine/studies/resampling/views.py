@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from engine.data.source import Source
 from engine.data.tabular import TableData
 from engine.errors import InputError
@@ -19,11 +17,13 @@ from engine.models.base import Model, Steps, check_suits, check_work
 from engine.models.baseline import Baseline
 from engine.pool import shared_out
 from engine.progress import Draft, Progress, Run, Stage, shown_by
-from engine.studies.resampling import choice_views, compare_view, estimate_view, judging
-from engine.studies.resampling.pools import pool_of, whole_scene
+from engine.results import Note
+from engine.studies.resampling import choice_views, compare_view, estimate_view, judging, suiting
+from engine.studies.resampling.out_of_fold import OutOfFold
+from engine.studies.resampling.pools import pool_of, positive_of, whole_scene
 from engine.studies.resampling.setup import Setup
 from engine.studies.resampling.split_fit import FINE, SplitFit
-from engine.studies.scenes.study import has_classes
+from engine.studies.scenes.base import Scene
 from engine.study import Predictions
 
 if TYPE_CHECKING:
@@ -61,34 +61,40 @@ class Views:
         setup, model = self._setup, self.settings.model
         pool = setup.pool
         found = yield from estimate(pool, model, setup.plan, setup.score, (model.complexity,))
-        # Only the positive class's scores are kept, which is the class that Metrics asks for.
-        shape = len(pool.rows.classes), len(found.rows)
-        scored = None if found.guess.scores is None else np.broadcast_to(found.guess.scores, shape)
         about = _("{model}, out of fold").format(model=model.full_name)
-        actual, predicted = pool.y[found.rows], found.guess.values[0]
-        return Predictions(about, actual, predicted, pool.rows.classes, scored, pool.positive)
+        return OutOfFold.of(about, pool, found.rows, found.guess)
+
+    @cached_property
+    def _scene(self) -> Scene:
+        model, data = self.settings.model, self.data
+        of_classes = suiting.as_classes(model, data)
+        check_suits(model, of_classes, "model")
+        return whole_scene(data, self.settings.seed, of_classes)
 
     @cached_property
     def _setup(self) -> Setup:
         settings, data = self.settings, self.data
-        check_suits(settings.model, has_classes(data), "model")
-        pool, plan = pool_of(data, settings.seed), settings.plan
+        pool, plan = pool_of(self._scene), settings.plan
+        classes, how_taken = pool.rows.classes, suiting.how_taken(settings.model, data)
         plan.check(len(pool))
         settings.model.check(plan.fewest_training(len(pool)))
-        known = measures_for(bool(pool.rows.classes))
+        known = measures_for(bool(classes))
         if settings.measure not in {"auto", *known}:
             message = _("For this response the measures are: {names}.")
-            raise InputError(message.format(names=", ".join(known)), "measure")
+            message = f"{how_taken} {message.format(names=', '.join(known))}"
+            raise InputError(message.lstrip(), "measure")
         name = settings.measure if settings.measure in known else next(iter(known))
-        notes = whole_scene(data, settings.seed).notes() if isinstance(data, TableData) else []
-        return Setup(pool, plan, Score(name, len(pool.rows.classes), pool.positive), tuple(notes))
+        notes = self._scene.notes() if isinstance(data, TableData) else []
+        notes += [Note(how_taken)] if how_taken and not classes else []
+        score = Score(name, len(classes), positive_of(data, classes, pool.y))
+        return Setup(pool, plan, score, tuple(notes))
 
     def _estimate(self, setup: Setup) -> Run:
         pool, plan, model = setup.pool, setup.plan, self.settings.model
         asked = pool, model, plan, setup.score, (model.complexity,)
         check(*asked)
         chosen = min(self.settings.split, plan.count(len(pool)))
-        fit = SplitFit(whole_scene(self.data, plan.seed), pool, model, plan, chosen)
+        fit = SplitFit(self._scene, pool, model, plan, chosen)
         show = partial(estimate_view.show, setup, fit.scene.class_labels, chosen)
 
         def drafts() -> Run:
@@ -124,7 +130,7 @@ class Views:
                 continue
             yield from model.prepare()
             try:
-                check_suits(model, has_classes(self.data), "rivals")
+                suiting.check_rival(model, own, self.data)
                 found[model.full_name] = yield from estimate(
                     setup.pool, model, setup.plan, setup.score, (model.complexity,)
                 )
@@ -135,7 +141,7 @@ class Views:
 
     def _judge(self, setup: Setup) -> Run:
         model, count = self.settings.model, self.settings.experiments
-        scene, plan = whole_scene(self.data, setup.plan.seed), replace(setup.plan, method="kfold")
+        scene, plan = self._scene, replace(setup.plan, method="kfold")
         fits = max(judging.fits(plan, 1 if model.has_leave_one_out else scene.rows)) * model.size
         check_work(fits, setup.pool.rows.x.size, "data.size")
         check_work(count * fits, setup.pool.rows.x.size, "experiments")

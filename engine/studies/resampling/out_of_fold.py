@@ -1,0 +1,22 @@
+"""Predictions for the Metrics tab in which no row is predicted by a fit that has seen it."""
+
+from dataclasses import dataclass
+
+from engine.arrays import Ints
+from engine.evaluation.folds import Guess, Pool
+from engine.study import Predictions
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OutOfFold(Predictions):
+    """`numbers` are the rows' places in their table, from 1. A row may come more than once."""
+
+    numbers: Ints
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, about: str, pool: Pool, rows: Ints, guess: Guess, *notes: str) -> "OutOfFold":
+        """From one step's guess at these rows of the pool."""
+        scores = None if guess.scores is None else guess.scores[:, 0]
+        found = pool.y[rows], guess.values[0], pool.rows.classes, scores
+        return cls(about, *found, numbers=pool.numbers[rows], notes=notes)

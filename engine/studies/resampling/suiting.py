@@ -1,0 +1,47 @@
+"""Whether the response is taken as classes or as a number, and which models can take it so."""
+
+from engine.data.source import Source
+from engine.data.tabular import TableData
+from engine.errors import InputError
+from engine.i18n import _
+from engine.models.base import Model, check_suits, suits
+from engine.studies.regression.analysis import takes_as_classes
+from engine.studies.scenes.study import has_classes
+
+
+def is_two_numbers(data: Source) -> bool:
+    """Whether the response can be taken either way."""
+    return isinstance(data, TableData) and data.response.levels is None and has_classes(data)
+
+
+def as_classes(model: Model, data: Source) -> bool:
+    """How the response is taken when this model is judged. Its rivals take it the same way."""
+    if isinstance(data, TableData) and is_two_numbers(data):
+        return takes_as_classes(model, data.response)
+    return has_classes(data)
+
+
+def can_join(model: Model, data: Source, other: Model | type[Model]) -> bool:
+    """Whether another can be this model's rival or member. Only a table can hold counts."""
+    has_counts = isinstance(data, TableData) or not other.needs_counts
+    return has_counts and suits(other, as_classes(model, data))
+
+
+def how_taken(model: Model, data: Source) -> str:
+    """One sentence, where the model decides how the response is taken."""
+    if not (isinstance(data, TableData) and is_two_numbers(data)):
+        return ""
+    text = (
+        _("{model} takes the two values of “{name}” as classes.")
+        if as_classes(model, data)
+        else _("{model} takes the two values of “{name}” as numbers.")
+    )
+    return text.format(model=_(model.title), name=data.response.name)
+
+
+def check_rival(rival: Model, model: Model, data: Source) -> None:
+    of_classes = as_classes(model, data)
+    if not suits(rival, of_classes) and (reason := how_taken(model, data)):
+        message = _("{rival} cannot, so the two cannot be compared.").format(rival=_(rival.title))
+        raise InputError(f"{reason} {message}", "rivals")
+    check_suits(rival, of_classes, "rivals")
