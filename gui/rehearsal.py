@@ -34,7 +34,7 @@ def rehearse(arguments: Sequence[str]) -> int:
     failed = []
     for number, step in enumerate(lesson.steps, 1):
         try:
-            telling = terminal.with_progress(step.told(project))
+            telling = terminal.with_progress(step.checked(project))
         except InputError as error:
             raise InputError(str(error), f"step {number}") from None
         print(f"\n{number}. {step.title}", *_lines(step, telling), sep="\n")

@@ -85,9 +85,26 @@ class Step:
 
     def told(self, project: Project) -> Stage[Telling]:
         """The words quote the step's own results, whatever the student does to the controls."""
+        before, after = yield from self._before_and_after(project)
+        return self._telling(before, after)
+
+    def checked(self, project: Project) -> Stage[Telling]:
+        """As `told`, but its other languages and the spots of its map are tried too."""
+        before, after = yield from self._before_and_after(project)
+        for words in (self.text, self.question, *self.choices):
+            words.check(before)
+        self.outcome.check(after)
+        for spot in self.map.spots if self.map else ():
+            if spot.setup:
+                yield from _facts(spot.setup.applied(project))
+        return self._telling(before, after)
+
+    def _before_and_after(self, project: Project) -> Stage[tuple[Facts, Facts]]:
         before = yield from _facts(self.setup.applied(project))
         after = (yield from _facts(self.revealed(project))) if self.then else before
-        after = replace(after, before=before)
+        return before, replace(after, before=before)
+
+    def _telling(self, before: Facts, after: Facts) -> Telling:
         return Telling(
             self.text.blocks(before),
             self.question.blocks(before),

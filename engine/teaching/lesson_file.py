@@ -56,12 +56,8 @@ def lesson_from(text: str) -> Lesson:
 def _step(record: Record) -> Step:
     words = ("title", "text", "question", "choices", "outcome")
     record.allow(*_SETUP_KEYS, *words, "answer", "then", "pin", "claims", "map")
-    choices = [
-        Prose.read(Record({"choices": choice}, record.place), "choices")
-        for choice in record.get("choices", list, [])
-    ]
-    if len(choices) > _MOST_CHOICES:
-        raise record.fault(_("At most {most} are allowed.").format(most=_MOST_CHOICES), "choices")
+    choices = _choices(record)
+    _check_needs(record, answer="choices", pin="then")
     answer = record.get("answer", int) if choices else 0
     if choices and not 1 <= answer <= len(choices):
         message = _("Give the number of the right choice, from 1 to {count}.")
@@ -79,6 +75,25 @@ def _step(record: Record) -> Step:
         [_claim(record, text) for text in record.items("claims", str)],
         _map(record.record("map")) if "map" in record.entries else None,
     )
+
+
+def _check_needs(record: Record, **needs: str) -> None:
+    """Refuse a key that would be ignored for want of another."""
+    for key, needed in needs.items():
+        if record.entries.get(key, False) is not False and not record.entries.get(needed):
+            raise record.fault(_("This has no effect without “{key}”.").format(key=needed), key)
+
+
+def _choices(record: Record) -> list[Prose]:
+    choices = [
+        Prose.read(Record({"choices": choice}, record.place), "choices")
+        for choice in record.get("choices", list, [])
+    ]
+    if len(choices) > _MOST_CHOICES:
+        raise record.fault(_("At most {most} are allowed.").format(most=_MOST_CHOICES), "choices")
+    if choices and len({*map(str, choices)} - {""}) < max(len(choices), 2):
+        raise record.fault(_("Give two or more, all different and none empty."), "choices")
+    return choices
 
 
 def _setup(record: Record) -> Setup:
@@ -117,6 +132,7 @@ def _map(record: Record) -> Map:
 
 def _spot(record: Record) -> Spot:
     record.allow(*_SETUP_KEYS, "label", "model", "group", "at")
+    _check_needs(record, preset="tab", set="tab")
     at = record.items("at", int)
     if len(at) != 2 or not all(0 <= each <= 100 for each in at):
         raise record.fault(_("Give two whole numbers from 0 to 100."), "at")

@@ -65,6 +65,11 @@ class Prose:
         texts = self.by_language
         return texts.get(language(), texts.get("en", next(iter(texts.values())))).strip()
 
+    def check(self, facts: Facts) -> None:
+        """Raise what showing it would, in any of its languages."""
+        for text in self.by_language.values():
+            Prose({"en": text}).blocks(facts)
+
     def line(self, facts: Facts) -> str:
         return _filled(" ".join(str(self).split()), facts)
 

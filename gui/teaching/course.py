@@ -40,11 +40,18 @@ class Course(QObject):
     def is_last(self) -> bool:
         return self.lesson is None or self.number == len(self.lesson.steps) - 1
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the step's words have yet to come."""
+        return self.lesson is not None and self.telling is None and not self.problem
+
     def begin(self, lesson: Lesson) -> None:
         self.lesson = lesson
         self._go(0)
 
     def advance(self) -> None:
+        if self.is_waiting:
+            return
         if self.lesson and not self.is_revealed and not self.problem:
             self.reveal(None)
         elif self.is_last:

@@ -28,6 +28,7 @@ class LessonPanel(QWidget):
         self._shown: object = None
         self.title, self.place = label(role="heading", wrap=True), label(role="quiet")
         self.problem, self.verdict = label(role="problem", wrap=True), label(role="title")
+        self.waiting = label(_("Running this step…"), role="quiet")
         self.text, self.question, self.outcome = ProseView(), ProseView(), ProseView()
         self.choices: list[_Choice] = []
         self._choice_rows = column(gap=GAP - 2)
@@ -49,7 +50,8 @@ class LessonPanel(QWidget):
         self.next_button.clicked.connect(course.advance)
         self.next_button.setDefault(True)
         asking = (self.question, self._choice_rows, self.verdict, self.outcome)
-        body = column(self.problem, self.text, self.map, self.spots, *asking, None, margin=MARGIN)
+        telling = (self.problem, self.text, self.waiting, self.map, self.spots)
+        body = column(*telling, *asking, None, margin=MARGIN)
         self._scroller = scrolling(body)
         self._scroller.setAccessibleName(_("Lesson"))
         head = row(self.title, self.end_button)
@@ -74,6 +76,7 @@ class LessonPanel(QWidget):
         self.next_button.setText(onward if course.is_revealed or course.problem else _("Show"))
         self.problem.setText(course.problem)
         self.problem.setVisible(bool(course.problem))
+        self.waiting.setVisible(course.is_waiting)
         heading = [Paragraph((Span(str(step.title)),), "heading")] if str(step.title) else []
         self.text.show_blocks([*heading, *(telling.text if telling else ())])
         self.question.show_blocks(list(map(_bold, telling.question)) if telling else [])

@@ -40,6 +40,7 @@ def bias_variance_cases():
     for k in (1, 60):
         yield project("bias-variance", "neighbours", model__k=k, repeats=12)
     yield project("bias-variance", model="linear", view="tradeoff", repeats=2)
+    yield project("bias-variance", view="tradeoff", function="step", n=15, repeats=12)
     yield project("bias-variance", model="bagging", view="tradeoff", repeats=1)
     for model in ("linear", "ridge", "knn", "tree", "svm", "forest", "gradient-boosting", "vote"):
         yield project("bias-variance", model=model, view="fits", repeats=1, n=20)
@@ -74,6 +75,10 @@ def regression_cases():
     yield project("regression", "logistic", view="diagnostics")
     yield project("regression", "tree", view="diagnostics")
     yield project("regression", holdout=0.3, view="rows")
+    for model in ("naive-bayes", "lda"):
+        yield project("regression", data="penguins", features="island,body_mass_g", model=model)
+    yield project("regression", data="penguins", features="body_mass_g", model="qda")
+    yield project("regression", "penguins", features="species", model="polynomial")
 
 
 def metrics_cases():
@@ -223,39 +228,39 @@ def test_the_vote_is_that_of_the_nearest_rows():
     rows = table("x,y\n1,a\n2,b\n4,b\n9,a\n")
     text = told(project("knn", source=rows, model__k=3, query="0"))
     assert r"\widehat{\Pr}(Y = j \mid x) = \frac{1}{K}" in text
-    assert r"\frac{{1}}{{3}} = {0.333}, \quad \frac{{2}}{{3}} = {0.667}" in text
+    assert r"\frac{{1}}{{3}} = {0.3333}, \quad \frac{{2}}{{3}} = {0.6667}" in text
     assert "Bayes" not in text
     assert "On new points" not in text
 
     # 1/1 against 1/2 + 1/4.
     text = told(project("knn", source=rows, model__k=3, query="0", model__weights="distance"))
-    assert "“a” gets 0.571 and “b” gets 0.429" in text
+    assert "“a” gets 0.5714 and “b” gets 0.4286" in text
     assert r"\frac{1}{K}" not in text
 
 
 def test_the_bayes_error_of_pure_noise_is_a_half():
     text = told(project("knn", data="noise", data__size=10, model__k=1))
     assert r"\mathrm{argmax}} \, \Pr(Y = j \mid x)" in text
-    assert r"\Pr(Y = j \mid X)] = {0.500}" in text
-    assert r"I(y_i \neq \hat{y}_i) = {0.000}" in text
+    assert r"\Pr(Y = j \mid X)] = {0.5}" in text
+    assert r"I(y_i \neq \hat{y}_i) = {0}" in text
 
 
 def test_least_squares_is_worked_out():
     # The line is 1 + x/2, which leaves 1.5 of the 2 squares around the mean.
     text = told(project("regression", source=table("x,y\n1,1\n2,3\n3,2\n")))
-    assert r"(y_i - \hat{y}_i)^2 On the 3 training rows it is 1.5000" in text
-    assert r"(y_i - \bar{y})^2} = {0.2500}" in text
+    assert r"(y_i - \hat{y}_i)^2 On the 3 training rows it is 1.5" in text
+    assert r"(y_i - \bar{y})^2} = {0.25}" in text
 
 
 def test_precision_and_recall_are_worked_out_where_defined():
     text = told(project("metrics", matrix="3,1;2,4"))
-    assert r"\mathrm{TP} + \mathrm{FN}} = {0.7500}" in text
-    assert r"\mathrm{TP} + \mathrm{FP}} = {0.6000}" in text
+    assert r"\mathrm{TP} + \mathrm{FN}} = {0.75}" in text
+    assert r"\mathrm{TP} + \mathrm{FP}} = {0.6}" in text
     assert r"\mathrm{FP}} =" not in told(project("metrics", "imbalance"))
 
 
 def test_the_auc_counts_ordered_pairs():
-    assert "Here it is 0.750" in told(project("metrics", source=table(SCORED)))
+    assert "Here it is 0.75" in told(project("metrics", source=table(SCORED)))
 
 
 def test_the_bootstraps_numbers_obey_the_formulas_beside_them():
@@ -272,7 +277,7 @@ def test_adaboosts_first_weight_follows_from_its_error():
     # The best stump misses one row in five, and ln 4 = 1.386.
     rows = table("x,y\n1,a\n2,a\n3,b\n4,b\n5,a\n")
     text = told(project("ensembles", source=rows, model="adaboost", **FEW))
-    assert "ε = 0.2000, and so α = 1.386" in text
+    assert "ε = 0.2, and so α = 1.386" in text
 
 
 @pytest.mark.parametrize(
@@ -316,7 +321,7 @@ def made_up(before=None, **values):
 
 def test_facts_come_from_values_settings_tables_and_the_result_before():
     facts = made_up(made_up(error=2), error=0.25)
-    assert facts["error"] == (0.25, "0.250")
+    assert facts["error"] == (0.25, "0.25")
     assert facts["before.error"] == (2, "2")
     assert facts["set.model.k"] == (15, "15")
     assert facts["set.model.weights"] == ("uniform", "Equal")

@@ -3,6 +3,7 @@ import json
 import re
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ from hypothesis import strategies as st
 from engine.errors import InputError
 from engine.progress import finish
 from engine.project import Project
-from engine.results import Press
+from engine.results import Layout, Press
 from engine.teaching import prose
+from engine.teaching.facts import Facts, UnknownFact
 from engine.teaching.lesson_file import bundled, lesson_from, read_lesson
 from engine.teaching.maps import map_plot
 from engine.teaching.prose import Formula
@@ -127,6 +129,22 @@ def test_a_question_has_claims_an_outcome_and_something_to_reveal(it):
     assert it.revealed(Project()).flat() != it.setup.applied(Project()).flat()
 
 
+def on_screen(result):
+    tables = () if result.layout == Layout.GRID else result.tables
+    return replace(result, values=[each for each in result.values if each.headline], tables=tables)
+
+
+@each({name: step for name, step in STEPS.items() if step.choices})
+def test_the_numbers_on_screen_do_not_prove_the_answer_before_it_is_asked(it):
+    start = it.setup.applied(Project())
+    facts = Facts(start, on_screen(result_of(start)))
+    proven = []
+    for claim in it.claims:
+        with suppress(UnknownFact):
+            proven += [claim] * claim.holds(facts)
+    assert proven != it.claims
+
+
 @each(bundled())
 def test_both_languages_have_the_same_blanks_and_formulas(it):
     for text in filter(str, texts_of(it)):
@@ -197,7 +215,7 @@ def test_the_text_quotes_the_start_and_the_outcome_quotes_both():
             outcome=words + " [[before.accuracy]]",
         )
     )
-    assert [telling.text[0].text, telling.outcome[0].text] == ["0.5000 2", "0.8750 5 0.5000"]
+    assert [telling.text[0].text, telling.outcome[0].text] == ["0.5 2", "0.875 5 0.5"]
 
 
 @pytest.mark.parametrize(
@@ -227,7 +245,7 @@ def test_a_missing_language_falls_back_to_english_and_then_to_any(monkeypatch):
 def test_a_lesson_may_use_a_table_that_is_open():
     source = table("x,y\n1,2\n2,4\n3,7\n4,8\n")
     text = bare(tab="regression", set={"data": source.id}, text="[[coefficients.estimate.2]]")
-    assert tell(text, Project().opened(source)).text[0].text == "2.100"
+    assert tell(text, Project().opened(source)).text[0].text == "2.1"
 
 
 def spots(*given):
@@ -251,6 +269,18 @@ MISTAKES = {
     "answer 0": (small(answer=0), r"step 1\.answer: .* from 1 to 2"),
     "answer 3": (small(answer=3), r"step 1\.answer: .* from 1 to 2"),
     "answer true": (small(answer=True), r"step 1\.answer: This must be a whole number"),
+    "answer alone": (small(choices=None), r"step 1\.answer: .* without “choices”"),
+    "no choice": (small(choices=[]), r"step 1\.answer: .* without “choices”"),
+    "one choice": (small(choices=["a"]), r"step 1\.choices: Give two or more"),
+    "equal choices": (small(choices=["a", "b", "a"]), r"step 1\.choices: Give two or more"),
+    "empty choice": (small(choices=["a", "b", " "]), r"step 1\.choices: Give two or more"),
+    "pin alone": (small(then=None), r"step 1\.pin: .* without “then”"),
+    "spot without a tab": (spots({"label": "a", "at": [1, 1], "set": {"n": 9}}), "without “tab”"),
+    "spot that cannot run": (
+        spots({"label": "a", "at": [1, 1], "tab": "knn", "preset": "nope"}),
+        "step 1: There is no preset “nope”",
+    ),
+    "fact in Korean": (small(text={"en": "A", "ko": "[[nope]]"}), "step 1: .*“nope”"),
     "pin": (small(pin="yes"), r"step 1\.pin: This must be true or false"),
     "set": (small(set="n=3"), r"step 1\.set: This must be a table"),
     "claim": (small(claims=["a + b"]), r"step 1\.claims: “a \+ b” is not a comparison"),

@@ -3,6 +3,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from engine.data import edits
+from engine.formatting import readable
 from engine.progress import finish
 from engine.project import Project
 from engine.saving.unpacking import open_project
@@ -46,10 +47,10 @@ def test_explain_follows_the_numbers_and_the_tab(user, qtbot):
     user.shortcut("F2")
     prose = user.window.workspace.explain_panel.prose
     user.type("noise", "3")
-    qtbot.waitUntil(lambda: f"{user.values['test_mse']:.2f}" in words(prose))
+    qtbot.waitUntil(lambda: readable(user.values["test_mse"]) in words(prose))
     assert any(isinstance(block, Formula) for block in prose.blocks)
     user.open_tab("KNN")
-    qtbot.waitUntil(lambda: f"{user.values['test_error']:.3f}" in words(prose))
+    qtbot.waitUntil(lambda: readable(user.values["test_error"]) in words(prose))
     assert user.window.width() == 1280
 
 
@@ -57,10 +58,23 @@ def test_a_step_asks_then_shows(user, tmp_path):
     panel = begin(user, tmp_path)
     assert (words(panel.text), panel.outcome.isVisible()) == ("K is 15.", False)
     user.click(panel.choices[0])
-    assert (user.settings["model.k"], words(panel.outcome)) == (1, "It is 0.000.")
+    assert (user.settings["model.k"], words(panel.outcome)) == (1, "It is 0.")
     assert [choice.property("verdict") for choice in panel.choices] == ["wrong", "right"]
     user.shortcut("Alt+Left")
     assert user.settings["model.k"] == 15
+
+
+def test_a_lesson_waits_for_its_words_before_it_moves_on(user, qtbot, tmp_path):
+    panel, course = begin(user, tmp_path), user.window.course
+    user.click(panel.next_button)
+    # With no event loop between the clicks, the second step's words cannot have come.
+    for _click in range(3):
+        qtbot.mouseClick(panel.next_button, Qt.MouseButton.LeftButton)
+    assert (course.number, panel.waiting.isVisible()) == (1, True)
+    user.wait()
+    assert not panel.waiting.isVisible()
+    user.click(panel.next_button)
+    assert course.number == 2
 
 
 def test_the_map_is_clickable_and_a_bad_step_says_why(user, qtbot, tmp_path):

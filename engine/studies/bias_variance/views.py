@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.i18n import N_, _
-from engine.results import Column, Note, Result, Table, Value
+from engine.results import Column, Layout, Note, Result, Table, Value
 from engine.studies.bias_variance.experiment import Outcome
 from engine.studies.bias_variance.plots import Plots
 from engine.studies.bias_variance.terms import Terms
@@ -48,6 +48,9 @@ class Showing:
         plots = Plots(self.outcome, self.whole, self.complexities, self.focus)
         tables = [self._at_x0(), *([self._over_x()] if self.view == "tradeoff" else [])]
         drawn = [plot(plots) for plot in _PLOTS[self.view]]
+        if self.view in ("sample", "fits"):
+            # These show one training set and no x₀, so the table of all the sets stays off screen.
+            return Result(self._values(), drawn, tables, layout=Layout.GRID)
         return Result(self._values(), drawn, tables, self._noise_at_x0(self.complexities))
 
     def _values(self) -> list[Value]:
