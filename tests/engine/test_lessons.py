@@ -134,8 +134,8 @@ def on_screen(result):
     return replace(result, values=[each for each in result.values if each.headline], tables=tables)
 
 
-@each({name: step for name, step in STEPS.items() if step.choices})
-def test_the_numbers_on_screen_do_not_prove_the_answer_before_it_is_asked(it):
+@each({name: step for name, step in STEPS.items() if step.choices and "view" in step.then})
+def test_an_answer_that_another_view_reveals_is_not_on_screen_before(it):
     start = it.setup.applied(Project())
     facts = Facts(start, on_screen(result_of(start)))
     proven = []

@@ -117,6 +117,7 @@ def test_a_lesson_plays_on_a_copy_of_the_users_table(user):
     document.commit(document.project.on("data").opened(mine))
     step = "[[step]]\ntab = 'data'\nset = { data = 'table.csv' }\nthen = { target = 'a' }\n"
     user.window.course.begin(lesson_from("title = 'Mine'\n" + 2 * step))
+    user.wait()
     user.shortcut("Alt+Right")
     user.tab.edit(edits.set_cells(document.project.data, 0, 0, [["9"]]))
     user.shortcut("Alt+Right")
