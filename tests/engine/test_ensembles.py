@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from engine import pool
 from engine.data.rows import Rows
 from engine.errors import InputError
 from engine.evaluation.splits import bootstrap_draws
@@ -111,11 +112,18 @@ def test_bagging_and_its_out_of_bag_error_equal_a_plain_loop(seed, members):
     assert judged.all() or got["notes"][0].startswith(f"{(~judged).sum()} rows were never")
 
 
-def test_the_result_is_the_same_on_any_number_of_threads(monkeypatch):
-    rows, shares = labelled(6, 3, rows=1000), []
-    for threads in ("1", "2", "5"):
-        monkeypatch.setenv("LEARNSCOPE_THREADS", threads)
-        shares.append(Forest(members=12).fit(rows).classify(rows.x, [3, 12]).shares)
+@pytest.mark.parametrize("model", [Forest(members=12), GradientBoosting(members=12)])
+def test_the_result_is_the_same_on_any_number_of_threads(monkeypatch, model):
+    # Work this short would otherwise end before the pool has its trial.
+    for limit in ("_TRIAL_SECONDS", "_LEAST_POOLED_SECONDS", "_TRIALS_AT_A_STRETCH"):
+        monkeypatch.setattr(pool, limit, 0)
+    rows, shares, pooled, submit = labelled(6, 3), [], [], pool._submit
+    monkeypatch.setattr(pool, "_submit", lambda *task: pooled.append(task) or submit(*task))
+    for threads in (1, 2, 5):
+        monkeypatch.setenv("LEARNSCOPE_THREADS", str(threads))
+        pooled.clear()
+        shares.append(model.fit(rows).classify(rows.x, range(1, 13)).shares)
+        assert len(pooled) >= 4 if threads > 1 else not pooled
     np.testing.assert_array_equal(shares[1:], [shares[0]] * 2)
 
 
@@ -156,20 +164,30 @@ def test_a_useless_member_ends_boosting(by):
 def test_the_row_weights_shown_are_those_that_the_member_was_judged_by():
     result = result_of(project("ensembles", "adaboost"))
     panel = {mark.key: mark for mark in result.plots[0].panels[0].marks}
-    wrong = set(panel["wrong"].x)
-    weights = {
-        x: w
-        for k in (0, 1)
-        for x, w in zip(panel[f"rows {k}"].x, panel[f"rows {k}"].scales, strict=True)
-    }
-    assert np.mean(list(weights.values())) == pytest.approx(1)
-    assert sum(weights[x] for x in wrong) / 200 == pytest.approx(
+    assert sum(panel[f"rows {k}"].weights.sum() for k in (0, 1)) == pytest.approx(1)
+    assert panel["wrong"].weights.sum() == pytest.approx(
         result.json()["tables"]["members"][6]["error"]
     )
 
 
+def test_adaboosts_row_weights_worked_by_hand():
+    """The first stump errs on 3 rows of 10. They go to 1/6 each, and the others to 1/14."""
+    source = table("x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate("aaabbbbaaa")))
+    plot = result_of(project("ensembles", None, source, model="adaboost", shown=2)).plots[0]
+    weights = np.concatenate([mark(plot, f"rows {k}").numbers()["weight"] for k in (0, 1)])
+    assert np.sort(weights) == pytest.approx([1 / 14] * 7 + [1 / 6] * 3)
+
+
+def test_a_rows_weight_in_bagging_is_its_number_of_draws():
+    plot = result_of(project("ensembles", data="iris", holdout=0, model__members=1)).plots[0]
+    found = np.full(150, np.nan)
+    for key in ("rows 0", "rows 1", "rows 2", "left out"):
+        found[mark(plot, key).rows - 1] = mark(plot, key).weights
+    np.testing.assert_array_equal(found, next(bootstrap_draws(150, 1)))
+
+
 def test_the_residuals_shown_are_those_of_the_members_before():
-    shown = mark(result_of(project("ensembles", "residuals", shown=4)).plots[0], "rows Ink.DATA").y
+    shown = mark(result_of(project("ensembles", "residuals", shown=4)).plots[0], "rows").y
     assert np.mean(shown**2) == pytest.approx(
         run("ensembles", "residuals", shown=3)["values"]["train_error"]
     )
@@ -215,7 +233,7 @@ def test_memory_does_not_grow_as_members_times_rows_times_classes():
     ("changes", "field", "cause"),
     [
         ({"data": "diabetes", "model": "adaboost"}, "model", "needs classes"),
-        ({"model__base": "linear"}, "model.base", "numeric response"),
+        ({"model__base": "linear"}, "model.base", "taken as classes"),
         ({"model": "vote", "model__weights": "1,2"}, "model.weights", "3 voters"),
         (
             {"data": "curve", "data__size": 200_000, "model__members": 5000},

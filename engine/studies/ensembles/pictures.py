@@ -1,12 +1,10 @@
 """One member, with what it was asked to learn, beside the ensemble so far."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.cache import cached
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, Rule
@@ -52,7 +50,7 @@ class Step:
                 *self._taught(),
             ]
             reach = (y.high - y.low) / 2
-            own_y: Axis | None = Axis("", -reach, reach)
+            own_y: Axis | None = Axis(_("Residual"), -reach, reach)
         else:
             own_y = None
         first = self.member.name or _("Member {number}").format(number=number)
@@ -79,25 +77,29 @@ class Step:
 
     def _taught(self) -> list[Mark]:
         scene, assignment, rows = self.scene, self.assignment, drawn(self.scene)
-        points, scales, extras = scene.picture.points[rows], None, list[Mark]()
+        dots, rings = _dots(scene), list[Mark]()
         kept = np.ones(len(rows), dtype=bool)
         if assignment.draws is not None:
-            scales, kept = 1.0 * assignment.draws, assignment.draws > 0
+            kept, draws = assignment.draws > 0, 1.0 * assignment.draws
+            dots = replace(dots, scales=draws, weights=draws)
+            left_out = _some(dots, _uncrowded(np.flatnonzero(~kept)))
             label = _("Left out") if (~kept).sum() <= _MOST_RINGS else _("Some of those left out")
-            x, y = _uncrowded(points[~kept]).T
-            extras = [Points("left out", x, y, size=5, shape="ring", colour=Ink.DATA, label=label)]
+            rings = [
+                replace(left_out, key="left out", size=5, shape="ring", label=label, scales=None)
+            ]
         elif assignment.weights is not None:
-            training, scales = self.trial.rows, assignment.weights
+            training, scales = self.trial.rows, scene.rows * assignment.weights
+            dots = replace(dots, scales=scales, weights=assignment.weights)
             predicted = own_prediction(self.member.voter(training.x[rows]))
             wrong = _uncrowded(mistakes := np.flatnonzero(predicted != training.y[rows]))
             label = _("Its mistakes") if len(wrong) == len(mistakes) else _("Some of its mistakes")
-            ring = Points("wrong", *points[wrong].T, size=9, shape="ring", opacity=0.7, label=label)
-            extras = [replace(ring, scales=np.maximum(scales[wrong], 0.3) + 0.3)]
+            ring = replace(dots, key="wrong", size=9, shape="ring", colour=Ink.TRUTH, opacity=0.7)
+            rings = [_some(replace(ring, label=label, scales=np.maximum(scales, 0.3) + 0.3), wrong)]
         elif assignment.residuals is not None and scene.classes:
-            scales = 3 * assignment.residuals
+            dots = replace(dots, scales=3 * assignment.residuals)
         elif assignment.residuals is not None:
-            points = np.column_stack([points[:, 0], assignment.residuals])
-        return [*_points(self.trial, scene, points, kept, scales), *extras]
+            dots = replace(dots, y=assignment.residuals, label=_("Residual"))
+        return [*_by_class(self.trial, scene, dots, kept), *rings]
 
     def _explained(self) -> str:
         assignment = self.assignment
@@ -108,41 +110,41 @@ class Step:
             return _("Larger points had more weight for this member.")
         if assignment.residuals is not None:
             return (
-                _("Larger points had larger residuals.")
+                _("The member favours the class shaded. Larger points had larger residuals.")
                 if self.scene.classes
                 else _("The member is fitted to the residuals.")
             )
         return ""
 
 
-def _uncrowded(ringed: NDArray[Any]) -> NDArray[Any]:
+def _uncrowded(ringed: Ints) -> Ints:
     """Evenly spaced ones, where the rings of all would hide the points."""
     return ringed[:: -(-len(ringed) // _MOST_RINGS) or 1]
 
 
 @cached
 def _plain_points(trial: Trial, scene: Scene) -> list[Mark]:
-    rows = drawn(scene)
-    return _points(trial, scene, scene.picture.points[rows], np.ones(len(rows), dtype=bool), None)
+    return _by_class(trial, scene, _dots(scene), np.ones(len(drawn(scene)), dtype=bool))
 
 
-def _points(
-    trial: Trial, scene: Scene, points: Floats, kept: Bools, scales: Floats | None
-) -> list[Mark]:
+def _dots(scene: Scene) -> Points:
+    """All the training rows that are drawn, as one mark."""
     rows, picture = drawn(scene), scene.picture
-    labels, size = trial.rows.y[rows], 0.8 * point_size(len(rows))
-    groups: list[tuple[Ink | int, str, Bools]] = [(Ink.DATA, "", kept)]
-    if scene.classes:
-        groups = [(k, name, kept & (labels == k)) for k, name in enumerate(scene.class_labels)]
+    numbers = None if picture.numbers is None else picture.numbers[rows]
+    size = 0.8 * point_size(len(rows))
+    return Points("rows", *picture.points[rows].T, size=size, colour=Ink.DATA, rows=numbers)
+
+
+def _some(dots: Points, chosen: Bools | Ints) -> Points:
+    arrays = {name: each for name, each in vars(dots).items() if isinstance(each, np.ndarray)}
+    return replace(dots, **{name: each[chosen] for name, each in arrays.items()})
+
+
+def _by_class(trial: Trial, scene: Scene, dots: Points, kept: Bools) -> list[Mark]:
+    if not scene.classes:
+        return [_some(dots, kept)]
+    labels = trial.rows.y[drawn(scene)]
     return [
-        Points(
-            f"rows {colour}",
-            *points[chosen].T,
-            size=size,
-            colour=colour,
-            label=name,
-            rows=None if picture.numbers is None else picture.numbers[rows[chosen]],
-            scales=None if scales is None else scales[chosen],
-        )
-        for colour, name, chosen in groups
+        replace(_some(dots, kept & (labels == k)), key=f"rows {k}", colour=k, label=name)
+        for k, name in enumerate(scene.class_labels)
     ]
