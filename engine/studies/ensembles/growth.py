@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cache import cached, cached_stage
 from engine.data.rows import Rows
+from engine.i18n import _
 from engine.models.base import Model
 from engine.models.ensembles.base import Ensemble
 from engine.models.ensembles.committee import Committee, Member, Tally, mean_loss
@@ -31,6 +32,18 @@ class Trial:
     @property
     def rows(self) -> Rows:
         return _with_noise(self.scene, self.noise)
+
+    @property
+    def corrects(self) -> bool:
+        """Whether a member only corrects those before it, and predicts nothing by itself."""
+        return self.model.rule(self.rows).start is not None
+
+    @property
+    def error_names(self) -> tuple[str, str]:
+        """Those of the training and the test error."""
+        if self.scene.classes:
+            return _("Training error"), _("Test error")
+        return _("Training MSE"), _("Test MSE")
 
     @property
     def test_set(self) -> TestSet | NumericTestSet | None:

@@ -5,31 +5,37 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.cache import cached_stage
 from engine.errors import InputError
 from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Rule, segments
+from engine.marks import Bars, Ink, Line, Mark, Rule, segments
 from engine.models.ensembles.committee import Output, Tally, TreeVoter, mean_loss
 from engine.models.predicting import outputs
 from engine.pool import gathered
 from engine.progress import Stage
 from engine.results import Axis, Column, Plot, Table, padded
 from engine.studies.ensembles.growth import Growth
-from engine.studies.scenes.base import Scene
+from engine.studies.scenes.base import Scene, Unseen
 
 _SHUFFLES = 5
 _MOST_ROWS = 2_000
 _MOST_DRAWN = 20
 
 
+def _scored(scene: Scene) -> tuple[Unseen, Ints]:
+    """The test rows, and the places of those with a response."""
+    unseen = scene.unseen()
+    if unseen is None or np.isnan(unseen.labels).all():
+        raise InputError(_("This view measures test error, and there are no test rows."), "view")
+    return unseen, np.flatnonzero(~np.isnan(unseen.labels))
+
+
 @cached_stage
 def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
     """The rise in error for the first `count` members, shaped (predictors, shuffles)."""
-    unseen, random = scene.unseen(), np.random.default_rng([scene.seed, 8])
-    if unseen is None or np.isnan(unseen.labels).all():
-        raise InputError(_("Importance is measured on held-out rows with a response."), "holdout")
-    rows = random.permutation(np.flatnonzero(~np.isnan(unseen.labels)))[:_MOST_ROWS]
+    (unseen, labelled), random = _scored(scene), np.random.default_rng([scene.seed, 8])
+    rows = random.permutation(labelled)[:_MOST_ROWS]
     x, y = unseen.x[rows], unseen.labels[rows]
     rule = growth.committee.rule
     members = growth.committee.members[:count]
@@ -69,38 +75,51 @@ def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
     columns = [
         Column("predictor", _("Predictor"), names),
         Column("importance", measure, means),
-        Column("sd", _("SD"), spreads, 2),
+        Column("sd", _("SD"), spreads),
     ]
     table = Table("importance", _("Over {count} shuffles").format(count=_SHUFFLES), columns)
-    means, spreads = means[:_MOST_DRAWN], spreads[:_MOST_DRAWN]
-    places, low, high = np.arange(float(len(means))), means - spreads, means + spreads
-    marks = [
+    unseen, labelled = _scored(scene)
+    title = _("Permutation importance, on {rows}").format(rows=unseen.about)
+    x = Axis(measure, *padded([*(means - spreads), *(means + spreads), 0]))
+
+    def page(part: slice) -> Plot:
+        captions, count = [], len(names[part])
+        if count < len(names):
+            text = _("Ranks {first} to {last} of {count:,} predictors; the table has all.")
+            captions.append(
+                text.format(first=part.start + 1, last=part.start + count, count=len(names))
+            )
+        if (used := min(len(labelled), _MOST_ROWS)) < len(unseen.labels):
+            captions.append(_("Measured on {count:,} of those rows.").format(count=used))
+        key = f"importance-{part.start // _MOST_DRAWN + 1}" if part.start else "importance"
+        marks = _bars(means[part], spreads[part])
+        y = _ranks(names[part])
+        return Plot(key, title, x, y, marks, caption=" ".join(captions), numbers=table)
+
+    return page(slice(0, _MOST_DRAWN)), table
+
+
+def _bars(means: Floats, spreads: Floats) -> list[Mark]:
+    places = np.arange(float(len(means)))
+    left, right = np.minimum(means, 0), np.maximum(means, 0)
+    whiskers = segments(means - spreads, places, means + spreads, places)
+    return [
         Bars(
             "means",
-            np.minimum(means, 0),
-            np.maximum(means, 0),
+            left,
+            right,
             places - 0.35,
             places + 0.35,
             colour=Ink.FIT,
             opacity=0.75,
             label=_("Mean"),
         ),
-        Line(
-            "spreads",
-            *segments(low, places, high, places),
-            width=1.5,
-            label=_("± 1 SD"),
-        ),
+        Line("spreads", *whiskers, width=1.5, label=_("± 1 SD")),
         Rule("zero", "x", 0, colour=Ink.NOISE),
     ]
-    spare = max(5 - len(means), 0) / 2
-    y = Axis(
-        "",
-        -0.6 - spare,
-        len(means) - 0.4 + spare,
-        flipped=True,
-        ticks=tuple(zip(places, names, strict=False)),
-    )
-    title = _("Permutation importance, on held-out rows")
-    x = Axis(measure, *padded([*low, *high, 0]))
-    return Plot("importance", title, x, y, marks, numbers=table), table
+
+
+def _ranks(names: list[str]) -> Axis:
+    spare = max(5 - len(names), 0) / 2
+    ticks = tuple((float(place), name) for place, name in enumerate(names))
+    return Axis("", -0.6 - spare, len(names) - 0.4 + spare, flipped=True, ticks=ticks)

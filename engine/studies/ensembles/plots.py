@@ -8,8 +8,8 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cache import cached
 from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule
-from engine.results import Axis, Plot, Press, padded
+from engine.marks import Ink, Line, Mark, Points, Rule, segments
+from engine.results import Axis, Column, Plot, Press, Table, padded
 from engine.studies.ensembles.film import Ballot
 from engine.studies.ensembles.growth import Growth, Trial
 from engine.studies.paths import along_path, focus_rule
@@ -53,51 +53,64 @@ def contest(trial: Trial, rivals: Mapping[str, Growth]) -> Plot:
         x, (train, test, _out_of_bag) = np.arange(1.0, growth.count + 1), growth.errors.T
         marks.append(Line(f"train {colour}", x, train, colour=colour, width=1.3, stroke="dotted"))
         marks.append(Line(f"test {colour}", x, test, colour=colour, label=name))
-    heights = np.concatenate([growth.errors[:, :2].ravel() for growth in rivals.values()])
-    count = max(growth.count for growth in rivals.values())
+    heights = np.vstack([growth.errors[:, :2] for growth in rivals.values()])
+    counts = [growth.count for growth in rivals.values()]
     plot = _along_members(
         "contest",
         _("The methods, with the same base model"),
-        count,
+        max(counts),
         _error_axis(trial, heights),
         [*marks, *_floor(trial)],
     )
-    return replace(
-        plot, caption=_("Solid lines are test errors, and dotted ones training errors."), grab=None
-    )
+    columns = [
+        Column("model", _("Method"), np.repeat(list(rivals), counts).tolist()),
+        Column("members", _("Members"), np.concatenate([np.arange(1, n + 1) for n in counts])),
+        *map(Column, ("train_error", "test_error"), trial.error_names, heights.T),
+    ]
+    caption = _("Solid lines are test errors, and dotted ones training errors.")
+    return replace(plot, caption=caption, grab=None, numbers=Table("contest", plot.title, columns))
 
 
 @cached
 def votes(trial: Trial, ballot: Ballot) -> Plot:
-    x, classes = np.arange(1.0, len(ballot.own) + 1), trial.scene.class_labels
+    if trial.scene.classes:
+        return _class_scores(trial, ballot)
+    x = np.arange(1.0, len(ballot.own) + 1)
+    marks: list[Mark] = [Line("so far", x, ballot.so_far, colour=Ink.FIT, label=_("So far"))]
+    own = np.empty(0) if trial.corrects else ballot.own
+    if len(own):
+        marks.insert(0, Points("own", x, own, size=4, colour=Ink.DATA, label=_("Each member")))
+    y = Axis(_("Prediction"), *padded(np.append(ballot.so_far, own)))
+    return _along_members("votes", _("The prediction at the probe"), len(x), y, marks)
+
+
+def _class_scores(trial: Trial, ballot: Ballot) -> Plot:
+    """Each class's score so far. Above them, a tick for the class that each member predicts."""
+    x, scene, model = np.arange(1.0, len(ballot.own) + 1), trial.scene, trial.model
     marks: list[Mark] = []
-    if classes:
-        for label in np.flatnonzero(ballot.shares.max(axis=0) > 0).tolist():
-            voters = x[ballot.own == label]
-            marks.append(
-                Points(f"votes {label}", voters, np.full(len(voters), 1.1), size=5, colour=label)
-            )
-            marks.append(
-                Line(
-                    f"share {label}",
-                    x,
-                    ballot.shares[:, label],
-                    colour=label,
-                    width=1.6,
-                    label=classes[label],
-                )
-            )
-        y = Axis(_("Share so far"), -0.04, 1.18)
-    else:
-        # A member that only corrects the others has no prediction of its own to plot.
-        averaged = trial.model.rule(trial.rows).start is None
-        if averaged:
-            marks.append(
-                Points("own", x, ballot.own, size=4, colour=Ink.DATA, label=_("Each member"))
-            )
-        marks.append(Line("so far", x, ballot.so_far, colour=Ink.FIT, label=_("So far")))
-        y = Axis(_("Prediction"), *padded(np.append(ballot.so_far, ballot.own if averaged else [])))
-    return _along_members("votes", _("How the votes add up at the probe"), len(x), y, marks)
+    for label in np.flatnonzero(ballot.shares.max(axis=0) > 0).tolist():
+        shares, name = ballot.shares[:, label], scene.class_labels[label]
+        marks.append(Line(f"share {label}", x, shares, colour=label, width=1.6, label=name))
+        if not trial.corrects and len(voters := x[ballot.own == label]):
+            low, high = np.full((len(voters), 2), (1.06, 1.15)).T
+            ticks = segments(voters, low, voters, high)
+            marks.append(Line(f"votes {label}", *ticks, colour=label, width=1.5))
+    title, measure = _("The prediction at the probe"), model.score_name.format(_("class"))
+    if model.counts_votes:
+        title, measure = _("How the votes add up at the probe"), _("Share so far")
+    y = Axis(measure, -0.04, 1.04 if trial.corrects else 1.18)
+    columns = [
+        Column("members", _("Members"), x.astype(int)),
+        *(
+            Column(f"share_{name}", model.score_name.format(name), shares)
+            for name, shares in zip(scene.classes, ballot.shares.T, strict=True)
+        ),
+    ]
+    if not trial.corrects:
+        own = [scene.classes[label] for label in ballot.own]
+        columns.append(Column("vote", _("Each member"), own))
+    plot = _along_members("votes", title, len(x), y, marks)
+    return replace(plot, numbers=Table("votes", title, columns))
 
 
 def _floor(trial: Trial) -> list[Mark]:

@@ -8,15 +8,17 @@ import numpy as np
 
 from engine.data.source import Source
 from engine.data.tabular import TableData
+from engine.errors import InputError
 from engine.fields import HIDDEN, Number, Offer, Place, Playhead
 from engine.i18n import N_, _
 from engine.models import ENSEMBLES
 from engine.models.base import Model, check_suits, suits
+from engine.models.capabilities import work_of
 from engine.models.ensembles.bagging import Bagging
 from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
 from engine.models.ensembles.committee import ModelVoter
 from engine.models.ensembles.voting import usual_voters
-from engine.models.predicting import outputs
+from engine.models.predicting import in_blocks, outputs
 from engine.progress import Run, Stage
 from engine.results import Note
 from engine.settings import Changes, Nested
@@ -72,12 +74,24 @@ class Ensembles(SceneStudy):
         x, y = (unseen.x, unseen.labels) if unseen else (rows.x, rows.y)
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
         about = unseen.about if unseen else _("its training rows")
-        lent = partial(Predictions.where_known, self.model.full_name, about, y)
+        name, used = self.model.full_name, min(self.shown, len(committee.members))
+        if 0 < used < len(committee.members):
+            name = _("{model} (the first {count:,})").format(model=name, count=used)
+        lent = partial(Predictions.where_known, name, about, y)
         if not len(y):
             return lent(y)
-        voter = ModelVoter(committee, self.shown, bool(rows.classes), is_soft=True)
-        output = yield from outputs(voter, x, rows)
-        return lent(output.argmax(axis=0), rows.classes, output) if rows.classes else lent(output)
+        if not rows.classes:
+            return lent(
+                (yield from outputs(ModelVoter(committee, used, of_classes=False), x, rows))
+            )
+        parts = yield from in_blocks(
+            lambda block: committee.classify(x[block], [used]),
+            len(x),
+            work_of(committee),
+            x.shape[1] + len(rows.classes),
+        )
+        winner = np.concatenate([votes.winner[0] for votes in parts])
+        return lent(winner, rows.classes, np.hstack([votes.shares[:, 0] for votes in parts]))
 
     def can_use(self, data: Source) -> bool:
         return isinstance(data, TableData) or data.has_population or self.rows(data) > 0
@@ -87,13 +101,21 @@ class Ensembles(SceneStudy):
         return None if self.can_use(chosen) else instead(reason, _(shown.title))
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
-        is_tested = (
-            bool(self.holdout or data.test) if isinstance(data, TableData) else data.has_population
-        )
+        is_tested = self.has_test_rows(data)
         return {
             "contest": is_tested and self.model.single is not None,
             "importance": is_tested,
         }
+
+    def check_view(self, data: Source) -> None:
+        if self.view != "members" and not self.has_test_rows(data):
+            if isinstance(data, TableData) and data.test:
+                reason = _("This view measures test error, and the test table gives no “{name}”.")
+                raise InputError(reason.format(name=data.response.name), "view")
+            raise InputError(
+                _("This view measures test error, and there are no test rows."), "view"
+            )
+        super().check_view(data)
 
     def offers(self, data: Source) -> dict[str, Offer]:
         of_classes, offers = has_classes(data), self.scene_offers(data)

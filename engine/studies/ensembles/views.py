@@ -20,6 +20,7 @@ from engine.studies.ensembles.film import Ballot, Film, assignments, ballot, fil
 from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
 from engine.studies.ensembles.pictures import Step
 from engine.studies.scenes.base import Scene
+from engine.studies.scenes.probe import scores_table
 
 if TYPE_CHECKING:
     from engine.studies.ensembles.study import Ensembles
@@ -75,7 +76,8 @@ class Views:
         rivals: list[Ensemble] = [Bagging(base=base, members=members)]
         rivals += [AdaBoost(base=base, members=members)] if self.scene.classes else []
         rivals += [GradientBoosting(base=base, members=members)] if isinstance(base, Tree) else []
-        return [self.trial.model if type(r) is type(self.trial.model) else r for r in rivals]
+        # A forest takes bagging's place, so that the headline is of a curve that is drawn.
+        return [self.trial.model if isinstance(self.trial.model, type(r)) else r for r in rivals]
 
     def _number(self, growth: Growth) -> int:
         return min(self.settings.shown or growth.count, growth.count)
@@ -98,11 +100,8 @@ class Views:
         ]
         listed, prediction = [_members_table(trial, growth, votes)], votes.so_far[number - 1]
         if scene.classes:
-            columns = [
-                Column("class", _("Class"), scene.classes),
-                Column("share", _("Share"), votes.shares[number - 1], 3),
-            ]
-            listed.append(Table("vote", _("The vote at the probe"), columns, _("Vote")))
+            shares = votes.shares[number - 1]
+            listed.append(scores_table(trial.model, scene.classes, shares, _("the probe")))
         at_probe = Value(
             "prediction",
             _("At the probe"),
@@ -112,13 +111,14 @@ class Views:
 
     def _show_contest(self, growth: Growth, single: float, rivals: Mapping[str, Growth]) -> Result:
         errors = [rival.errors for rival in rivals.values()]
+        train, test = self.trial.error_names
         columns = [
             Column("model", _("Method"), list(rivals)),
             Column("members", _("Members"), [len(each) for each in errors]),
-            Column("train_error", _("Training error"), [each[-1, 0] for each in errors], 3),
-            Column("test_error", _("Test error"), [each[-1, 1] for each in errors], 3),
+            Column("train_error", train, [each[-1, 0] for each in errors]),
+            Column("test_error", test, [each[-1, 1] for each in errors]),
             Column(
-                "least_test_error", _("Least on the way"), [each[:, 1].min() for each in errors], 3
+                "least_test_error", _("Least on the way"), [each[:, 1].min() for each in errors]
             ),
         ]
         return self._result(
@@ -135,20 +135,17 @@ class Views:
         train, test, out_of_bag = growth.errors[number - 1]
         bayes = test_set.bayes_error if test_set else None
         is_bagged = isinstance(self.trial.model, Bagging)
-        names = (
-            (_("Test error"), _("Training error"), _("Bayes error"))
-            if self.scene.classes
-            else (_("Test MSE"), _("Training MSE"), "σ²")
-        )
+        train_name, test_name = self.trial.error_names
+        floor_name = _("Bayes error") if self.scene.classes else "σ²"
         values = [
             Value("members_used", _("Members"), number),
             Value(
                 "test_error",
-                names[0],
+                test_name,
                 test,
                 help="" if test_set else _("There are no labelled points to test on."),
             ),
-            Value("train_error", names[1], train),
+            Value("train_error", train_name, train),
             Value(
                 "oob_error",
                 _("Out of bag"),
@@ -161,9 +158,9 @@ class Views:
                 _("One alone"),
                 single,
                 headline=not np.isnan(single),
-                help=_("The test error of one base model fitted to all rows."),
+                help=_("The test error of one base model fitted to all the training rows."),
             ),
-            Value("bayes_error", names[2], bayes, headline=bayes is not None),
+            Value("bayes_error", floor_name, bayes, headline=bayes is not None),
             *more,
         ]
         notes = [*map(Note, growth.committee.notes), *self.scene.notes()]
@@ -177,13 +174,16 @@ class Views:
 def _members_table(trial: Trial, growth: Growth, votes: Ballot) -> Table:
     members, classes = growth.committee.members[: growth.count], trial.scene.classes
     names: list[Cell] = [member.name or number for number, member in enumerate(members, 1)]
+    weight = _("Vote weight") if classes and trial.model.counts_votes else _("Weight")
+    own = _("At the probe")
+    if trial.corrects:
+        weight = _("Learning rate")
+        own = _("Favours at the probe") if classes else _("Correction at the probe")
     columns = [
         Column("member", _("Member"), names),
         Column("error", _(trial.model.error_label), np.array([member.error for member in members])),
-        Column("weight", _("Vote weight"), np.array([member.weight for member in members])),
-        Column(
-            "vote", _("At the probe"), [classes[k] for k in votes.own] if classes else votes.own
-        ),
+        Column("weight", weight, np.array([member.weight for member in members])),
+        Column("vote", own, [classes[k] for k in votes.own] if classes else votes.own),
         Column("test_error", _("Test error so far"), growth.errors[:, 1]),
     ]
     return Table("members", _("Members"), columns if trial.test_set else columns[:-1], _("Members"))

@@ -7,10 +7,11 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.i18n import _
 from engine.marks import Ink, Line, Mark, Points, strands
-from engine.models.base import Classifier
+from engine.models.base import Classifier, Model
 from engine.models.capabilities import HasNeighbours, Neighbourhood
 from engine.results import Column, Table, Value
 from engine.studies.scenes.base import Scene
+from engine.studies.scenes.probe import scores_table
 
 _MOST_LINKS = 30
 
@@ -18,6 +19,7 @@ _MOST_LINKS = 30
 @dataclass(frozen=True, eq=False)
 class Probe:
     scene: Scene
+    model: Model
     point: Floats
     winner: int
     shares: Floats
@@ -25,12 +27,13 @@ class Probe:
     near: Neighbourhood | None
 
     @classmethod
-    def at(cls, scene: Scene, point: Floats, step: float, fit: Classifier) -> "Probe":
-        query = scene.in_plane(point[None])
+    def at(cls, scene: Scene, point: Floats, model: Model, fit: Classifier) -> "Probe":
+        query, step = scene.in_plane(point[None]), model.complexity
         votes = fit.classify(query, [step])
         lazy = fit if isinstance(fit, HasNeighbours) else None
         near = lazy.neighbours(query[0], int(step)) if lazy else None
-        return cls(scene, point, int(votes.winner[0, 0]), votes.shares[:, 0, 0], lazy, near)
+        winner, shares = int(votes.winner[0, 0]), votes.shares[:, 0, 0]
+        return cls(scene, model, point, winner, shares, lazy, near)
 
     def value(self) -> Value:
         return Value("prediction", _("Probe’s class"), self.scene.classes[self.winner])
@@ -57,43 +60,43 @@ class Probe:
             return [self._vote([])]
         labels, classes = self.scene.training.y[self.near.rows], len(self.scene.classes)
         counts = np.bincount(labels, self.near.places, classes)
+        # Rows at distance 0 take all the weight, which is then no longer 1/d.
+        weight = _("Sum of 1/d") if self.near.distances[0] else _("Weight")
         tallies = [
             Column("count", _("Count"), _whole_if_possible(counts)),
-            Column("weight", _("Sum of 1/d"), np.bincount(labels, self.near.weights, classes)),
+            Column("weight", weight, np.bincount(labels, self.near.weights, classes)),
         ]
         return [self._vote(tallies), self._neighbours(self.near, self.fit), self._work(self.fit)]
 
     def _vote(self, tallies: list[Column]) -> Table:
-        columns = [
-            Column("class", _("Class"), self.scene.classes),
-            *tallies,
-            Column("share", _("Share"), self.shares, 3),
-        ]
-        if population := self.scene.population:
-            truth = population.posterior(self.point[None])[0][:, 0]
-            columns.append(Column("true_probability", _("True Pr"), truth, 3))
-        title = _("The vote at the probe")
-        if self.scene.is_whole_space:
-            title = _("The vote at ({x:.4g}, {y:.4g})").format(x=self.point[0], y=self.point[1])
-        return Table("vote", title, columns, name=_("Vote"))
+        scene, truth = self.scene, []
+        if scene.population:
+            posterior = scene.population.posterior(self.point[None])[0][:, 0]
+            truth = [Column("true_probability", _("True Pr"), posterior)]
+        place = "({:.4g}, {:.4g})".format(*self.point) if scene.is_whole_space else _("the probe")
+        return scores_table(self.model, scene.classes, self.shares, place, tallies, truth)
 
     def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:
         scene, picture = self.scene, self.scene.picture
+        is_inverse = near.distances[0] > 0 and (near.places == 1).all()
         columns = [
             Column("class", _("Class"), [scene.classes[k] for k in scene.training.y[near.rows]]),
             Column("distance", _("Distance"), near.distances),
             Column("count", _("Count"), _whole_if_possible(near.places)),
-            Column("weight", "1/d", near.weights),
+            Column("weight", "1/d" if is_inverse else _("Weight"), near.weights),
         ]
         if picture.numbers is None:
             x1, x2 = picture.points[near.rows].T
             columns[:0] = [
-                Column("x1", picture.x.label, x1, 3),
-                Column("x2", picture.y.label, x2, 3),
+                Column("x1", picture.x.label, x1),
+                Column("x2", picture.y.label, x2),
             ]
         else:
             columns[:0] = [Column("row", _("Row"), picture.numbers[near.rows])]
         title = _("Standardised distances") if fit.standardized else _("Raw distances")
+        if len(near.rows) < near.voters:
+            text = _("{title}: {listed:,} rows stand for {count:,} equal ones")
+            title = text.format(title=title, listed=len(near.rows), count=near.voters)
         return Table("neighbours", title, columns, _("Neighbours"), switch="model.standardize")
 
     def _work(self, fit: HasNeighbours) -> Table:

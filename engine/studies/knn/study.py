@@ -48,8 +48,8 @@ class KnnStudy(SceneStudy):
         str,
         Choice(
             N_("Shading"),
-            {"regions": N_("Decision regions"), "share": N_("Vote share")},
-            help=N_("Shade by the winning class alone, or by its share of the vote."),
+            {"regions": N_("Decision regions"), "share": N_("Winner’s score")},
+            help=N_("Shade by the winning class alone, or by how surely it wins."),
             place=Place.MODEL,
         ),
     ] = "regions"

@@ -20,12 +20,7 @@ def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Va
     chosen_on_test = _("Picked on the test points, so its test error is a little optimistic.")
     best = _("Best {name}").format(name=_(path.label))
     values = [
-        Value(
-            path.field or "model",
-            _(path.label),
-            step if path.field else _(model.title),
-            digits=2,
-        ),
+        Value(path.field or "model", _(path.label), step if path.field else _(model.title)),
         Value("test_error", _("Test error"), test, help=untested),
         Value("train_error", _("Training error"), errors.train[row]),
         Value("bayes_error", _("Bayes error"), errors.bayes, headline=errors.bayes is not None),
@@ -35,23 +30,38 @@ def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Va
         values.insert(
             4,
             Value(
-                f"best_{path.field}", best, errors.best, help=untested or chosen_on_test, digits=2
+                f"best_{path.field}",
+                best,
+                errors.best,
+                help=untested or chosen_on_test,
+                headline=path.is_flexibility,
             ),
         )
     if errors.simulated_bayes is not None:
         label = _("Simulated Bayes error")
         values.append(Value("simulated_bayes_error", label, errors.simulated_bayes, digits=7))
-    return values
+    predictors = scene.training.named_predictors
+    numeric = sum(each.levels is None for each in predictors)
+    return [
+        *values,
+        Value("numeric_predictors", _("Numeric predictors"), numeric, headline=False),
+        Value(
+            "categorical_predictors",
+            _("Categorical predictors"),
+            len(predictors) - numeric,
+            headline=False,
+        ),
+    ]
 
 
 def compared(path: Path, errors: Errors, steps: Steps) -> Table:
     rows = [errors.steps.index(step) for step in steps]
     columns = [
-        Column(path.field, _(path.label), steps, 2, aligned=False),
-        Column("train_error", _("Training error"), errors.train[rows], 3),
+        Column(path.field, _(path.label), steps),
+        Column("train_error", _("Training error"), errors.train[rows]),
     ]
     if errors.test is not None:
-        columns.append(Column("test_error", _("Test error"), errors.test[rows], 3))
+        columns.append(Column("test_error", _("Test error"), errors.test[rows]))
     return Table("compared", _("Errors of the fits shown"), columns)
 
 
@@ -64,11 +74,11 @@ def zero_one(model: Model, study: Stability, step: float) -> Table:
         _("All variance"): study.variance,
     }
     title = _("{step}, over the population").format(step=model.name_at(step))
-    rates = Column("rate", _("Rate"), [rate[study.steps.index(step)] for rate in parts.values()], 3)
+    rates = Column("rate", _("Rate"), [rate[study.steps.index(step)] for rate in parts.values()])
     return Table("zero_one", title, [Column("part", _("Part"), list(parts)), rates])
 
 
-def predictions(classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
+def predictions(model: Model, classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
     columns = [Column("row", _("Row"), rows.numbers)]
     if not np.isnan(rows.labels).all():
         columns.append(Column("actual", _("Actual"), level_names(classes, rows.labels).tolist()))
@@ -76,7 +86,7 @@ def predictions(classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
         Column("predicted", _("Predicted"), level_names(classes, votes.winner[0]).tolist())
     )
     columns += [
-        Column(f"share_{name}", _("Share of {name}").format(name=name), shares[0], 3)
+        Column(f"share_{name}", model.score_name.format(name), shares[0])
         for name, shares in zip(classes, votes.shares, strict=True)
     ]
     return Table("predictions", _("Predictions for {rows}").format(rows=rows.about), columns)

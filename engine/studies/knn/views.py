@@ -1,6 +1,6 @@
 """The run of the KNN study: what each view computes, coarsely at first, and then shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -137,14 +137,15 @@ class Views:
     def _show_empty(self) -> Result:
         scene, grab = self.scene, self.scene.grab(self.settings.tool, ())
         marks = training_points(scene)
-        plot = canvas(scene, "boundary", _("Click to add points"), marks, grab=grab)
+        plot = canvas(scene, "boundary", scene.picture.title, marks, grab=grab)
+        plot = replace(plot, hint=_("Click to add points."))
         values = [Value("rows", _("Training rows"), 0)]
         return Result(values, [plot], notes=[Note(_("There are no points to learn from yet."))])
 
     def _show_map(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
         settings, scene = self.settings, self.scene
         probe = Probe.at(
-            scene, scene.locate(settings.query), self._step, self.learner.fit(votes.steps)
+            scene, scene.locate(settings.query), settings.model, self.learner.fit(votes.steps)
         )
         marks = [
             *plots.decisions(scene, votes, self._step),
@@ -165,11 +166,12 @@ class Views:
         ]
         bayes = scene.truth(detail.bayes)
         marks = [*bayes, *training_points(scene, 0.65)]
-        title = (
-            _("From smooth to flexible")
-            if path.larger_is_flexible
-            else _("From flexible to smooth")
-        )
+        if not path.is_flexibility:
+            title = _("From few members to many")
+        elif path.larger_is_flexible:
+            title = _("From smooth to flexible")
+        else:
+            title = _("From flexible to smooth")
         main = canvas(scene, "compare", title, marks, facets)
         compared = tables.compared(path, errors, votes.steps)
         return self._result(errors, [main, self._curves(errors)], [compared])
@@ -185,12 +187,19 @@ class Views:
 
     def _show_predictions(self, rows: Unseen, votes: Votes, errors: Errors) -> Result:
         plot = plots.predictions(self.scene, rows, votes.winner[0])
-        return self._result(errors, [plot], [tables.predictions(self.scene.classes, rows, votes)])
+        table = tables.predictions(self.learner.model, self.scene.classes, rows, votes)
+        return self._result(errors, [plot], [table])
 
     def _curves(self, errors: Errors) -> Plot:
         model = self.learner.model
         reciprocal = self.settings.axis == "1/k" and self.settings.counts_neighbours
-        return plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
+        plot = plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
+        if (last := errors.steps[-1]) >= self._all_steps[-1]:
+            return plot
+        caption = _("Computed up to {step}, of {most:,}.")
+        return replace(
+            plot, caption=caption.format(step=model.name_at(last), most=self._all_steps[-1])
+        )
 
     def _result(
         self, errors: Errors, shown: list[Plot], listed: list[Table], *more: Value
