@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_NOTES = 3
 _BESIDE_WORDS = 190
+_NOTHING = Result([], [])
 
 
 class ResultView(QWidget):
@@ -38,6 +39,7 @@ class ResultView(QWidget):
         super().__init__()
         self.result: Result | None = None
         self.cards: list[PlotCard] = []
+        self.is_stale = False
         self.grid: GridCard | None = None
         self.headline = Headline()
         self.tables = TableCard(TableView(TableModel()))
@@ -51,6 +53,7 @@ class ResultView(QWidget):
         )
         self._theme = theme
         self._project: Project | None = None
+        self._has_cells = False
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._note_actions: Sequence[object] = []
@@ -62,14 +65,16 @@ class ResultView(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_result(self, result: Result, keep_range: bool = False) -> None:
-        self.result = result
+    def show_result(self, result: Result | None, keep_range: bool = False) -> None:
+        self.result, result = result, result or _NOTHING
         while len(self.cards) < len(result.plots):
             self.cards.append(self._new_card())
         self.headline.show_values(result.values)
         self.tables.show_tables(result.tables)
         self._show_notes(result.notes)
-        self._arrange(result)
+        self._arrange()
+        if self.is_stale:
+            self._show_staleness()
         for card, plot in zip(self.cards, result.plots, strict=False):
             card.show_plot(plot, keep_range)
 
@@ -80,12 +85,20 @@ class ResultView(QWidget):
         if data := project.study.grid(project.data):
             self.grid = self.grid or self._new_grid()
             self.grid.show_data(data)
+        if self._has_cells != (data is not None):
+            self._has_cells = data is not None
+            self._arrange()
+
+    def focus_first_cell(self) -> None:
+        if self.grid:
+            self._maximised = None
+            self._arrange()
+            self.grid.view.focus_first_cell()
 
     def set_stale(self, stale: bool) -> None:
-        self.headline.setEnabled(not stale)
-        self.tables.view.setEnabled(not stale)
-        for card in self.cards:
-            card.view.set_stale(stale)
+        if stale != self.is_stale:
+            self.is_stale = stale
+            self._show_staleness()
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -111,7 +124,13 @@ class ResultView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.result:
-            self._arrange(self.result)
+            self._arrange()
+
+    def _show_staleness(self) -> None:
+        for part in (self.headline, self.tables.view, *self.findChildren(QFrame, "note")):
+            part.setEnabled(not self.is_stale)
+        for card in self.cards:
+            card.view.set_stale(self.is_stale)
 
     def _new_card(self) -> PlotCard:
         card = PlotCard(self._theme)
@@ -143,10 +162,10 @@ class ResultView(QWidget):
 
     def _toggle_maximised(self, card: PlotCard) -> None:
         self._maximised = None if self._maximised is card else card
-        assert self.result is not None
-        self._arrange(self.result)
+        self._arrange()
 
-    def _arrange(self, result: Result) -> None:
+    def _arrange(self) -> None:
+        result = self.result or _NOTHING
         cards = self.cards[: len(result.plots)]
         if self._maximised not in cards:
             self._maximised = None
@@ -154,7 +173,14 @@ class ResultView(QWidget):
         while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
             rows -= 1
         layout = self._layout_for(result)
-        arrangement = (len(cards), self._maximised, len(result.tables), rows, layout)
+        arrangement = (
+            len(cards),
+            self._maximised,
+            len(result.tables),
+            rows,
+            layout,
+            self._has_cells,
+        )
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
@@ -177,6 +203,9 @@ class ResultView(QWidget):
 
     def _layout_for(self, result: Result) -> Layout:
         """In a narrow view a square plot has height to spare, and a table beside it no width."""
+        if self._has_cells:
+            # The grid is there to type into before any result is.
+            return Layout.CELLS
         is_narrow = self.width() < 1.3 * self.height()
         if result.layout == Layout.TABLES_BESIDE and is_narrow and result.plots[0].equal_scales:
             return Layout.TABLES_ACROSS
@@ -191,7 +220,7 @@ class ResultView(QWidget):
             return [self._maximised], [], []
         sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
             Layout.GRID: (cards[::2], cards[1::2], []),
-            Layout.CELLS: ([self.grid] if self.grid else [], cards, tables),
+            Layout.CELLS: ([self.grid] if self.grid and self._has_cells else [], cards, tables),
             Layout.TABLES_ACROSS: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
@@ -230,10 +259,14 @@ class ResultView(QWidget):
         self._note_rows.addWidget(frame)
         return words
 
-    @staticmethod
-    def _folded(notes: Sequence[Note]) -> list[Note]:
-        """Leave room for the plots: notes with buttons stay, and the others go behind one."""
-        plain = [note for note in notes if not note.actions]
+    def _folded(self, notes: Sequence[Note]) -> list[Note]:
+        """Leave room for the plots: the notes without buttons go behind one.
+
+        Those that say that a setting was changed share its row, so that none is missed.
+        """
+        plain = [note.text for note in notes if not note.actions]
+        notices = [note.text for note in self._project.notices()] if self._project else []
+        shown = [text for text in plain if text in notices] or plain[:1]
         more = {_("All {count} notes…").format(count=len(plain)): "notes"}
-        first = [Note(plain[0].text, more if len(plain) > 1 else {})] if plain else []
+        first = [Note(" ".join(shown), more if len(plain) > len(shown) else {})] if plain else []
         return [*first, *(note for note in notes if note.actions)]

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
 from engine import fields
@@ -20,6 +21,7 @@ from gui.theme import GAP, icon, scaled
 from gui.widgets import column, discard, label, row
 
 _WIDTH = 284
+_LAYOUT_MS = 20
 _PLAIN = Offer()
 _SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
@@ -114,12 +116,24 @@ class Form(QObject):
                 control.show_value(value, offer)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))
-            if is_new_problem and offer.place == Place.MORE:
-                self.more_button.setChecked(True)
-                self._scroller.ensureWidgetVisible(control)
+            if is_new_problem:
+                self._reveal(control)
+
+    def named_problem(self, key: str, message: str) -> str:
+        """The message, with the label of its control if it has one."""
+        control = self.controls.get(key)
+        return f"{_(control.kind.label)}: {message}" if control else message
 
     def show_preset(self, name: str | None) -> None:
         self.presets.setCurrentIndex(self.presets.findData(name))
+
+    def _reveal(self, control: Control) -> None:
+        if self._more.isAncestorOf(control):
+            self.more_button.setChecked(True)
+        if self._scroller.isAncestorOf(control):
+            # Its place is known only when the sidebar has been laid out around the message.
+            scroll = partial(self._scroller.ensureWidgetVisible, control.problem, 0, 2 * GAP)
+            QTimer.singleShot(_LAYOUT_MS, control, scroll)
 
     def _completed(self, key: str, kind: Kind, offer: Offer) -> Offer:
         """Few offers change from one move of a slider to the next."""
