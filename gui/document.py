@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoGroup, QUndoStack
 
+from engine import cache
 from engine.project import Project
+from gui.history import History
 
 
 class Document(QObject):
@@ -21,11 +22,7 @@ class Document(QObject):
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
-        self.histories = QUndoGroup(self)
-        self._own_history, self._lesson_history = (
-            QUndoStack(self.histories, undoLimit=500) for _ in range(2)
-        )
-        self.histories.setActiveStack(self._own_history)
+        self._own_history, self._lesson_history = History(self._restore), History(self._restore)
         self.is_held = self.is_modified = False
         self.path: Path | None = None
         self.saved = self._before_lesson = project
@@ -36,7 +33,7 @@ class Document(QObject):
         self._gesture = 0
 
     @property
-    def history(self) -> QUndoStack:
+    def history(self) -> History:
         return self._own_history if self.set_aside is None else self._lesson_history
 
     @property
@@ -47,7 +44,10 @@ class Document(QObject):
     def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
         self.generation += 1
         self.set_aside, self.path, self.saved = None, path, project if is_saved else Project()
-        self._begin_history()
+        self.history.clear()
+        self._lesson_history.clear()
+        # Its keys would keep the last project's tables alive.
+        cache.forget()
         self.replaced.emit()
         self.swap(project)
         self.started.emit()
@@ -63,7 +63,7 @@ class Document(QObject):
         if self.set_aside is None:
             self._before_lesson = self.project
         self.set_aside = self.work
-        self._begin_history()
+        self.history.clear()
         self.replaced.emit()
         return self.set_aside
 
@@ -71,14 +71,14 @@ class Document(QObject):
         if self.set_aside is None:
             return
         work, self.set_aside = self.work, None
-        self.histories.setActiveStack(self.history)
-        self.replaced.emit()
-        self.swap(self._before_lesson)
+        self._lesson_history.clear()
+        self._restore(self._before_lesson)
         self.commit(work)
 
     def commit(self, project: Project) -> None:
         if project != self.project:
-            self.history.push(_Step(self, project, self._gesture if self.is_held else -1))
+            self.history.record(self.project, project, self._gesture if self.is_held else None)
+            self.swap(project)
 
     def show_study(self, study_id: str) -> None:
         if study_id != self.project.study_id:
@@ -95,9 +95,9 @@ class Document(QObject):
         self.changed.emit(project)
         self._compare_with_saved()
 
-    def _begin_history(self) -> None:
-        self.history.clear()
-        self.histories.setActiveStack(self.history)
+    def _restore(self, project: Project) -> None:
+        self.replaced.emit()
+        self.swap(project)
 
     def _compare_with_saved(self) -> None:
         """Merely turning to another tab leaves nothing to save."""
@@ -107,25 +107,3 @@ class Document(QObject):
         )
         if self.is_modified != was_modified:
             self.standing_changed.emit()
-
-
-class _Step(QUndoCommand):
-    def __init__(self, document: Document, after: Project, gesture: int) -> None:
-        super().__init__()
-        self._document, self._gesture = document, gesture
-        self._before, self.after = document.project, after
-
-    def id(self) -> int:
-        return self._gesture
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, _Step)
-        self.after = other.after
-        return True
-
-    def redo(self) -> None:
-        self._document.swap(self.after)
-
-    def undo(self) -> None:
-        self._document.replaced.emit()
-        self._document.swap(self._before)

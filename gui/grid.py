@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu
 
 from engine.data import edits
 from engine.data.table import Variable, level_names
@@ -18,7 +18,8 @@ from engine.i18n import _
 from engine.results import Column, Table
 from engine.settings import Changes
 from gui.grid_model import ROLES, GridModel
-from gui.table import TableCard, TableView
+from gui.sheet import SheetView
+from gui.table import TableCard
 from gui.table_model import RIGHT
 from gui.theme import scaled
 
@@ -31,14 +32,11 @@ def _as_table(data: TableData) -> Table:
             return variable.values
         return level_names(variable.levels, variable.values)
 
-    columns = [
-        Column(each.name, each.name, cells(each), 15, aligned=False)
-        for each in data.typed.variables
-    ]
+    columns = [Column(each.name, each.name, cells(each)) for each in data.typed.variables]
     return Table("table", _(data.title), columns)
 
 
-class GridView(TableView):
+class GridView(SheetView):
     edited = Signal(object)
     refused = Signal(str)
     commanded = Signal(str)
@@ -68,8 +66,8 @@ class GridView(TableView):
             return
         row, column = current.row(), current.column()
         self.cells.show_data(data)
-        if before and before.id == data.id and not self.currentIndex().isValid():
-            self.setCurrentIndex(self.cells.index(min(row, len(data.table)), column))
+        if before and before.id == data.id and row >= 0 and not self.currentIndex().isValid():
+            self.go_to(row, column)
         self.fit_columns()
 
     def whole(self) -> Table:
@@ -93,21 +91,8 @@ class GridView(TableView):
             self._paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._apply(partial(edits.clear_cells, areas=self.areas()))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            if self.state() != GridView.State.EditingState:
-                self._move_down()
         else:
             super().keyPressEvent(event)
-
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
-            self._move_down()
-
-    def _move_down(self) -> None:
-        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
-        if below.isValid():
-            self.setCurrentIndex(below)
 
     def fill_menu(self, column: int) -> None:
         """The commands for a column, and for the selected rows."""

@@ -33,18 +33,15 @@ class GridModel(TableModel):
 
     def show_data(self, data: TableData) -> None:
         rows, columns = len(data.table) + 1, len(data.table.variables) + 1
-        grows = columns == self.shape[1] and rows > self.shape[0]
-        resets = not grows and (rows, columns) != self.shape
-        if grows:
-            self.beginInsertRows(QModelIndex(), self.shape[0], rows - 1)
-        elif resets:
+        is_same_table = self.source is not None and self.source.id == data.id
+        # A reset would close the cell's editor and lose the user's place.
+        if is_same_table and rows >= self.shape[0] and columns >= self.shape[1]:
+            self._take(data)
+            self._grow(rows, columns)
+        else:
             self.beginResetModel()
-        self.source, self.shape = data, (rows, columns)
-        self._variables, self._roles = data.typed.variables, edits.roles_of(data)
-        self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
-        if grows:
-            self.endInsertRows()
-        elif resets:
+            self._take(data)
+            self.shape = rows, columns
             self.endResetModel()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
         self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
@@ -78,3 +75,17 @@ class GridModel(TableModel):
                 partial(edits.set_cells, row=index.row(), column=index.column(), block=[[value]])
             )
         return True
+
+    def _take(self, data: TableData) -> None:
+        self.source, self._variables, self._roles = data, data.typed.variables, edits.roles_of(data)
+        self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
+
+    def _grow(self, rows: int, columns: int) -> None:
+        if rows > self.shape[0]:
+            self.beginInsertRows(QModelIndex(), self.shape[0], rows - 1)
+            self.shape = rows, self.shape[1]
+            self.endInsertRows()
+        if columns > self.shape[1]:
+            self.beginInsertColumns(QModelIndex(), self.shape[1], columns - 1)
+            self.shape = rows, columns
+            self.endInsertColumns()

@@ -38,7 +38,7 @@ def menu_bar(window: "Window") -> QMenuBar:
 
 def _fill_file(menu: QMenu, window: "Window") -> None:
     _add(menu, _("New &Project"), lambda: window.saving.new_project(), "Ctrl+Shift+N")
-    _add(menu, _("New Ta&ble"), lambda: window.opening.new_table(), _Key.New)
+    _add(menu, _("New Ta&ble"), window.type_new_table, _Key.New)
     _add(menu, _("&Open…"), partial(window.command, "open"), _Key.Open)
     recent = menu.addMenu(_("Open R&ecent"))
     _add(menu, _("Open as a Test Tab&le…"), partial(window.command, "open-test"))
@@ -67,12 +67,19 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
 
 
 def _fill_edit(menu: QMenu, window: "Window") -> None:
-    history = window.document.histories
-    undo = history.createUndoAction(menu, _("&Undo"))
-    redo = history.createRedoAction(menu, _("&Redo"))
+    document = window.document
+    undo = _add(menu, _("&Undo"), lambda: document.history.undo())
+    redo = _add(menu, _("&Redo"), lambda: document.history.redo())
     undo.setShortcuts(_Key.Undo)
     redo.setShortcuts(_Key.Redo)
-    menu.addActions([undo, redo])
+
+    def enable(can_undo: bool, can_redo: bool) -> None:
+        undo.setEnabled(can_undo)
+        redo.setEnabled(can_redo)
+
+    # Outside the open menu both stay enabled, for the sake of their shortcuts.
+    menu.aboutToShow.connect(lambda: enable(document.history.can_undo, document.history.can_redo))
+    menu.aboutToHide.connect(lambda: enable(True, True))
     menu.addSeparator()
     _add(menu, _("&Copy Figure"), lambda: window.exports.of_current_plot("copy"), "Ctrl+Shift+C")
     _add(menu, _("Copy &Table"), lambda: window.exports.of_current_table("copy"), "Ctrl+Shift+T")
@@ -145,6 +152,8 @@ def _literally(title: str) -> str:
 
 
 def _show_tips(parent: QWidget) -> None:
+    from gui.sheet import KEYS as GRID_KEYS
+
     tips = _(
         "Every change applies at once, and Undo takes it back.\n\n"
         "Drag x₀, the probe or the shaded line to set it.\n"
@@ -152,7 +161,8 @@ def _show_tips(parent: QWidget) -> None:
         "Rest the pointer on a plot to read its values.\n"
         "The arrow keys move a slider or a number one step."
     )
-    text = "\n\n".join([tips, _("On a plot that has the focus:") + "\n" + _(KEYS)])
+    on_plots = _("On a plot that has the focus:") + "\n" + _(KEYS)
+    text = "\n\n".join([tips, on_plots, _("In the grid of cells:") + "\n" + _(GRID_KEYS)])
     message_box(parent, _("Mouse and keys"), text).open()
 
 

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
+from engine.errors import InputError
 from engine.i18n import _
 from engine.progress import at_once
 from engine.project import Project
 from engine.saving import SUFFIX
 from engine.saving.packing import packed, tables_in
 from engine.saving.unpacking import open_project
+from gui.chores import Chores
 from gui.export.files import save
 from gui.file_dialogs import ask_to_write, last_folder
 from gui.messages import insists, message_box
@@ -27,10 +29,15 @@ _Button = QMessageBox.StandardButton
 
 
 class Saving(QObject):
+    """A save has a worker of its own, so that it waits for nothing and Stop does not reach it."""
+
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
         self._stamp: tuple[int, int] | None = None
+        self._writer = Chores(self)
+        self._writer.failed.connect(window.chores.failed)
+        self._postponed: list[Callable[[], object]] = []
 
     @property
     def recent(self) -> list[Path]:
@@ -47,11 +54,13 @@ class Saving(QObject):
 
     def open(self, path: Path) -> None:
         """The file is read first, so that nobody gives up their work for one that is damaged."""
-        self._window.chores.add(
-            open_project(path), partial(self._use, path.absolute(), _stamp(path))
-        )
+        if not self._postpones(partial(self.open, path)):
+            use = partial(self._use, path.absolute(), _stamp(path))
+            self._window.chores.add(open_project(path), use)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._postpones(partial(self.save, then)):
+            return
         if not (path := self._document.path):
             self.save_as(then)
         elif self._may_replace(path):
@@ -60,12 +69,16 @@ class Saving(QObject):
             self._ask_and_write(_free_name(path), then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
+        if self._postpones(partial(self.save_as, then)):
+            return
         untitled = last_folder(self._window) / f"{_('project')}{SUFFIX}"
         self._ask_and_write(self._document.path or _free_name(untitled), then)
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
         """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
         self._window.take_typed_text()
+        if self._postpones(retry):
+            return False
         if not self._document.is_modified:
             return True
         path = self._document.path
@@ -77,6 +90,12 @@ class Saving(QObject):
         if (answer := box.exec()) == _Button.Save:
             self.save(then=retry)
         return answer == _Button.Discard
+
+    def _postpones(self, command: Callable[[], object]) -> bool:
+        """Whether a save is under way, in which case the command follows it if it succeeds."""
+        if is_saving := self._writer.worker.is_busy:
+            self._postponed.append(command)
+        return is_saving
 
     def _ask_and_write(self, suggested: Path, then: Callable[[], object] | None) -> None:
         formats = {SUFFIX[1:]: _("Learnscope project")}
@@ -111,10 +130,17 @@ class Saving(QObject):
             tables = ", ".join(tables_in(work))
             message = _("Saved {name}, with {tables} in it.") if tables else _("Saved {name}.")
             self._window.say(message.format(name=path.name, tables=tables))
-            if then:
-                then()
+            postponed, self._postponed = self._postponed, []
+            for command in filter(None, [then, *postponed]):
+                command()
 
-        self._window.chores.add(at_once(lambda: save(path, packed(work))), done)
+        def failed(error: InputError) -> None:
+            self._postponed.clear()
+            self._window.statusBar().clearMessage()
+            raise error
+
+        self._window.statusBar().showMessage(_("Saving {name}…").format(name=path.name))
+        self._writer.add(at_once(lambda: save(path, packed(work))), done, failed)
 
 
 def _free_name(path: Path) -> Path:

@@ -19,7 +19,7 @@ _DELAY_MS = 300
 class Activity(QWidget):
     """A worker's progress, with a button that stops it."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, title: str = "") -> None:
         super().__init__()
         self._first = 0.0, Progress(0, 0)
         self._count = label(role="quiet")
@@ -28,7 +28,7 @@ class Activity(QWidget):
         self._bar.setAccessibleName(_("Progress"))
         self.stop_button = QPushButton(_("Stop"))
         self.stop_button.clicked.connect(worker.stop)
-        self.setLayout(row(self._bar, self._count, self.stop_button))
+        self.setLayout(row(label(title, "quiet"), self._bar, self._count, self.stop_button))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay.timeout.connect(self.show)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStatusBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSizePolicy, QStatusBar, QTabWidget, QWidget
 
 from engine import cache
 from engine.i18n import _
@@ -49,10 +49,13 @@ class Window(QMainWindow):
         remembered = str(memory.value("study"))
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
         self.worker, self.chores = Worker(self), Chores(self)
-        self.chores.failed.connect(lambda message: self.banner.say(message))
-        self.chores.stopped.connect(
-            lambda: self.say(_("Stopped. That file was not opened or written."))
-        )
+        self.long_exports = Chores(self)
+        """Reports and whole tabs, which may take minutes that no other chore should wait."""
+        for queue in self._queues:
+            queue.failed.connect(lambda message: self.banner.say(message))
+            queue.stopped.connect(
+                lambda: self.say(_("Stopped. That file was not opened or written."))
+            )
         self.resize(*_USUAL_SIZE)
         if geometry := memory.value("geometry"):
             self.restoreGeometry(geometry)
@@ -107,13 +110,22 @@ class Window(QMainWindow):
         """A field or a cell reports what was typed only when it loses the focus."""
         if isinstance(field := self.focusWidget(), QLineEdit):
             field.clearFocus()
+            # Typing goes on where it was. A cell's editor has closed, and its grid takes the keys.
+            if successor := field.parentWidget() if field.isHidden() else field:
+                successor.setFocus()
+
+    def type_new_table(self) -> None:
+        self.take_typed_text()
+        self.opening.new_table()
+        self.tab.results.focus_first_cell()
 
     def stop(self) -> None:
         """Stop whatever is running, or else leave presenter mode."""
         if self.is_presenting and self.is_idle:
             self.toggle_presenting()
         self.worker.stop()
-        self.chores.worker.stop()
+        for queue in self._queues:
+            queue.worker.stop()
 
     def command(self, name: str) -> None:
         """Do what a note's button, or a control, asks for by name."""
@@ -160,7 +172,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.isVisible() and not (
-            self._may_drop_chores() and self.saving.may_discard(retry=self.close)
+            self.saving.may_discard(retry=self.close) and self._may_drop_chores()
         ):
             event.ignore()
             return
@@ -180,8 +192,12 @@ class Window(QMainWindow):
         for worker in self.findChildren(Worker):
             worker.shut_down()
 
+    @property
+    def _queues(self) -> tuple[Chores, Chores]:
+        return self.chores, self.long_exports
+
     def _may_drop_chores(self) -> bool:
-        if not self.chores.worker.is_busy:
+        if not any(queue.worker.is_busy for queue in self._queues):
             return True
         text = _("A file is still being opened or written.")
         return insists(self, _("Quit Learnscope?"), text, _("Quit Anyway"))
@@ -200,8 +216,11 @@ class Window(QMainWindow):
         centre.setLayout(column(self.banner, self.workspace, gap=0))
         self.setCentralWidget(centre)
         self.activity, status = Activity(self.worker), QStatusBar(sizeGripEnabled=False)
+        status.addPermanentWidget(Activity(self.long_exports.worker, _("Exporting")))
         status.addPermanentWidget(Activity(self.chores.worker))
         status.addPermanentWidget(self.activity)
+        # Several progress bars at once must not widen the window.
+        status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         status.setFixedHeight(scaled(24))
         self.setStatusBar(status)
         self.setMenuBar(menu_bar(self))

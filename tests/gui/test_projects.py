@@ -29,6 +29,10 @@ def saved(path):
     return finish(open_project(path))
 
 
+def endless():
+    return (Progress(0, 1) for _step in itertools.count())
+
+
 def open_file(user, path):
     user.answer(path)
     user.shortcut("Ctrl+O")
@@ -138,11 +142,45 @@ def test_a_dialog_that_a_test_does_not_expect_fails_it(user, tmp_path):
 
 
 def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user):
-    user.window.chores.add((Progress(0, 1) for _step in itertools.count()), print)
+    user.window.chores.add(endless(), print)
     user.answer(press(Button.Cancel))
     assert not user.window.close()
     user.shortcut("Esc")
     assert "not opened or written" in user.window.statusBar().currentMessage()
+
+
+def test_saving_copying_and_opening_do_not_wait_for_a_report(user, qtbot, tmp_path):
+    window, path = user.window, tmp_path / "p.learnscope"
+    user.type("noise", "2")
+    recovery = Recovery(window, tmp_path / "copies")
+    window.long_exports.add(endless(), pytest.fail)
+    window.chores.add(endless(), pytest.fail)
+    recovery.keep()
+    qtbot.waitUntil(recovery.path.exists)
+    user.answer(path)
+    qtbot.keySequence(window, "Ctrl+S")
+    assert window.statusBar().currentMessage() == "Saving p.learnscope…"
+    qtbot.waitUntil(lambda: window.statusBar().currentMessage() == "Saved p.learnscope.")
+    assert saved(path).study.noise == 2
+    window.chores.worker.stop()
+    (tmp_path / "mine.csv").write_text(TABLE)
+    window.opening.open(tmp_path / "mine.csv")
+    qtbot.waitUntil(lambda: user.settings.get("data") == "mine.csv", timeout=60_000)
+    user.answer(press(Button.Discard), press(Button.Cancel))
+    assert not window.close()
+    assert window.long_exports.worker.is_busy
+
+
+def test_a_save_outlasts_a_stop_and_closing_waits_for_it_without_asking(user, qtbot, tmp_path):
+    user.answer(tmp_path / "p.learnscope")
+    user.shortcut("Ctrl+S")
+    for noise in (2, 3):
+        user.tab.edit({"noise": noise})
+        user.window.saving.save()
+    user.window.stop()
+    assert not user.window.close()
+    qtbot.waitUntil(user.window.isHidden)
+    assert saved(tmp_path / "p.learnscope").study.noise == 3
 
 
 def test_a_stop_ends_work_that_is_being_drawn(user, qtbot):
