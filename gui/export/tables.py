@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +22,12 @@ from engine.results import Cell, Table, plain
 from gui.export.files import save
 
 _SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
+_CELL_LENGTH = 32_767
+_WIDEST_COLUMN = 60
+_ROWS_ON_A_PAGE = 35
 _CELLS_AT_ONCE = 10_000
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
-_TEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"*": "{*}", "\n": " ", "\r": " ", "²": "$^2$", "³": "$^3$", "−": "$-$"}
-    | {"σ": r"$\sigma$", "ε": r"$\varepsilon$", "κ": r"$\kappa$", "±": r"$\pm$", "×": r"$\times$"}
-    | {digit: f"$_{number}$" for number, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")}
-)
 
 
 def delimited(table: Table, separator: str, decimal_point: str = ".") -> Stage[str]:
@@ -80,31 +77,56 @@ def _csv(table: Table) -> Stage[bytes]:
     return (yield from delimited(table, ",")).encode("utf-8-sig")
 
 
+class _Exact(float):
+    """XlsxWriter formats a number with 16 digits, and some need 17 to be read back the same."""
+
+    def __format__(self, _specification: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
 def _xlsx(table: Table) -> Stage[bytes]:
     import xlsxwriter
 
     if len(table) > _SHEET_ROWS:
         message = _("A worksheet holds {most:,} rows, and this table has {rows:,}. Use CSV.")
         raise InputError(message.format(most=_SHEET_ROWS, rows=len(table)))
+    if len(table.columns) > _SHEET_COLUMNS:
+        message = _("A worksheet holds {most:,} columns, and this table has {columns:,}. Use CSV.")
+        raise InputError(message.format(most=_SHEET_COLUMNS, columns=len(table.columns)))
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})
     book.set_properties({"title": table.title})
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     for number, column in enumerate(table.columns):
-        sheet.set_column(number, number, max(len(column.label) + 2, 12))
-        sheet.write_string(0, number, column.label, bold)
+        sheet.set_column(number, number, min(max(len(column.label) + 2, 12), _WIDEST_COLUMN))
+        _write_text(sheet, 0, number, column.label, bold)
 
     def write(block: slice) -> None:
         for number, column in enumerate(table.columns):
             for row, cell in enumerate(map(plain, column.cells[block]), block.start + 1):
-                if cell is not None and cell != "":
-                    put = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                    put(row, number, cell)
+                # A worksheet has only floats, so a whole number that none equals goes as text.
+                if isinstance(cell, float) or (isinstance(cell, int) and float(cell) == cell):
+                    sheet.write_number(row, number, _Exact(cell))
+                elif cell:
+                    _write_text(sheet, row, number, str(cell))
 
     yield from _in_blocks(table, write)
     book.close()
     return content.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> None:
+    # Excel counts in UTF-16, where an emoji takes two places.
+    if (length := len(text.encode("utf-16-le")) // 2) > _CELL_LENGTH:
+        message = _(
+            "A worksheet’s cell holds {most:,} characters, "
+            "and row {row:,} of column {column:,} has {length:,}. Use CSV."
+        )
+        raise InputError(
+            message.format(most=_CELL_LENGTH, row=row + 1, column=column + 1, length=length)
+        )
+    sheet.write_string(row, column, text, *style)
 
 
 def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Stage[list[str]]:
@@ -136,25 +158,30 @@ def _markdown(table: Table) -> Stage[bytes]:
 
 
 def _latex(table: Table) -> Stage[bytes]:
-    def line(cells: Iterable[str]) -> str:
-        escaped = (re.sub(r"^-(?=\d)", "−", cell).translate(_TEX) for cell in cells)
-        return f"    {' & '.join(escaped)} \\\\"
+    from gui.export.latex import escaped, narrowing, requirements
 
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table}",
-        r"  \centering",
-        rf"  \caption{{{table.title.translate(_TEX)}}}",
-        rf"  \begin{{tabular}}{{{''.join('l' if is_text(c) else 'r' for c in table.columns)}}}",
-        r"    \toprule",
-        line(column.label for column in table.columns),
-        r"    \midrule",
-        *(yield from _rounded_lines(table, line)),
-        r"    \bottomrule",
-        r"  \end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join([*lines, ""]).encode()
+    widths = [1] * len(table.columns)
+
+    def line(cells: Iterable[str]) -> str:
+        texts = list(cells)
+        widths[:] = map(max, widths, map(len, texts))
+        return f"    {' & '.join(map(escaped, texts))} \\\\"
+
+    caption = rf"  \caption{{{escaped(table.title)}}}"
+    alignment = "".join("l" if is_text(column) else "r" for column in table.columns)
+    head = [r"    \toprule", line(column.label for column in table.columns), r"    \midrule"]
+    body = [*(yield from _rounded_lines(table, line)), r"    \bottomrule"]
+    if len(table) <= _ROWS_ON_A_PAGE:
+        tabular = [rf"  \begin{{tabular}}{{{alignment}}}", *head, *body, r"  \end{tabular}"]
+        inside = [r"  \centering", caption, *narrowing(widths), *tabular]
+        lines = [r"\begin{table}", *inside, r"\end{table}"]
+    else:
+        # The rows of a floating table would run off the foot of the page.
+        heads = [rf"{caption} \\", *head, r"  \endfirsthead", *head, r"  \endhead"]
+        lines = [rf"\begin{{longtable}}{{{alignment}}}", *heads, *body, r"\end{longtable}"]
+        lines = [r"\begingroup", *narrowing(widths), *lines, r"\endgroup"]
+    source = "\n".join([*lines, ""])
+    return "\n".join([*requirements(source), source]).encode()
 
 
 WRITERS: dict[str, Callable[[Table], Stage[bytes]]] = {
