@@ -105,8 +105,13 @@ class Plot:
     has_axes: bool = True
     grab: Grab | None = None
     blanks: Sequence[Blank] = ()
-    numbers: "Table | None" = None
+    numbers: "Table | Callable[[], Table] | None" = None
     """What to export as its numbers, where that is not the places of its marks."""
+    pages: "Callable[[], Sequence[Plot]] | None" = None
+    """Where the plot shows a part: the figures that show the whole, each with its own key."""
+
+    def in_full(self) -> "Sequence[Plot]":
+        return self.pages() if self.pages else [self]
 
     @property
     def panels(self) -> list[Facet]:
@@ -125,15 +130,12 @@ def _exported(marks: Sequence[Mark]) -> list[Mark]:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`digits` is the number of significant digits shown of the largest value.
-
-    With `aligned` false, each value has that many, as suits values of unlike sizes.
-    """
+    """`digits` is the fewest significant digits that a cell shows. Raise it only to match R."""
 
     key: str
     label: str
     cells: Sequence[Cell] | Floats | Ints
-    digits: int = 4
+    digits: int = 3
     aligned: bool = True
 
 

@@ -1,6 +1,7 @@
 """`learnscope run`: a study's results and exports, with no window."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -16,7 +17,7 @@ from engine.studies import STUDIES
 from gui import terminal
 from gui.arguments import project_for
 from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from gui.report.contents import REPORT_FORMATS, Outline, chapters
+from gui.report.contents import REPORT_FORMATS, Outline, chapters, omissions_of
 from gui.system import start_qt
 
 
@@ -136,8 +137,9 @@ def _export(
 
     from gui.export.bundle import write_data, write_figures
 
-    figures = terminal.with_progress(write_data(project, views, folder, formats))
+    figures, omissions = terminal.with_progress(write_data(project, views, folder, formats))
     terminal.with_progress(write_figures(figures, page))
+    _warn(omissions)
 
 
 def _report(project: Project, outline: Outline, path: Path) -> None:
@@ -147,3 +149,9 @@ def _report(project: Project, outline: Outline, path: Path) -> None:
 
     written = terminal.with_progress(chapters(project, outline))
     terminal.with_progress(write_report(path, outline, written))
+    _warn(omissions_of(written))
+
+
+def _warn(omissions: Sequence[str]) -> None:
+    for text in omissions:
+        print(text, file=sys.stderr)

@@ -2,43 +2,59 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from engine.progress import Progress, Stage, answer, reporting
+from engine.errors import InputError
+from engine.progress import Progress, Stage, reporting
 from engine.project import Project
-from engine.results import Plot, Table
+from engine.results import Plot
 from gui.export.files import make_folder, save
 from gui.export.numbers import numbers_of
 from gui.export.page import FIGURE_FORMATS, Page
-from gui.export.tables import WRITERS, write_table
+from gui.export.tables import WRITERS
+from gui.export.views import omission, run_views
+
+
+class Written(NamedTuple):
+    """`figures` remain to be drawn, which only the GUI thread may do."""
+
+    figures: dict[Path, Plot]
+    omissions: list[str]
 
 
 def write_data(
     project: Project, views: Sequence[Project], folder: Path, formats: Collection[str]
-) -> Stage[dict[Path, Plot]]:
+) -> Stage[Written]:
     """Run each view, and write its tables, its plots' numbers and a record of the settings.
 
-    Returns the figures that remain to be drawn, which only the GUI thread may do.
+    What cannot be run, or does not fit a format, is left out, and a text file says why.
     """
+    results, omissions = yield from run_views([project, *views])
+    if not results:
+        raise InputError(" ".join(omissions))
+    plots = {plot.key: plot for _view, result in results for plot in result.plots}
+    tables = {t.key.replace("_", "-"): t for _view, result in results for t in result.tables}
     make_folder(folder)
-    result = yield from answer(project.run())
-    plots: dict[str, Plot] = {}
-    tables: dict[str, Table] = {}
-    for view in views:
-        shown = result if view == project else (yield from answer(view.run()))
-        plots |= {plot.key: plot for plot in shown.plots}
-        tables |= {table.key.replace("_", "-"): table for table in shown.tables}
-    stem = folder / project.study_id
-    save(stem.with_suffix(".json"), project.record(result).encode())
+    stem, (first, result) = folder / project.study_id, results[0]
+    save(stem.with_suffix(".json"), first.record(result).encode())
     suffixes = [suffix for suffix in WRITERS if suffix in formats]
-    files = [
-        (f"{key}-table.{suffix}", table) for key, table in tables.items() for suffix in suffixes
-    ]
+    files = [(f"{key}-table", suffix, t) for key, t in tables.items() for suffix in suffixes]
     for suffix in {"csv", "xlsx"}.intersection(formats):
-        files += [(f"{key}.{suffix}", numbers_of(plot)) for key, plot in plots.items()]
-    for done, (name, table) in enumerate(files):
-        yield from reporting(write_table(Path(f"{stem}-{name}"), table), Progress(done, len(files)))
+        files += [(key, suffix, numbers_of(plot)) for key, plot in plots.items()]
+    for done, (name, suffix, table) in enumerate(files):
+        path = Path(f"{stem}-{name}.{suffix}")
+        try:
+            content = yield from reporting(WRITERS[suffix](table), Progress(done, len(files)))
+        except InputError as error:
+            omissions.append(omission(path.name, error.message))
+        else:
+            save(path, content)
+    if omissions:
+        save(Path(f"{stem}-left-out.txt"), "\n".join([*omissions, ""]).encode())
     drawn = [suffix for suffix in FIGURE_FORMATS if suffix in formats]
-    return {Path(f"{stem}-{key}.{suffix}"): plot for key, plot in plots.items() for suffix in drawn}
+    pages = [page for plot in plots.values() for page in plot.in_full()] if drawn else []
+    figures = {Path(f"{stem}-{page.key}.{suffix}"): page for page in pages for suffix in drawn}
+    return Written(figures, omissions)
 
 
 def write_figures(figures: Mapping[Path, Plot], page: Page) -> Stage[None]:

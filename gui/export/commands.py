@@ -1,6 +1,6 @@
 """The window's export commands. Each exports the finished result, never a rough frame."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,7 @@ from engine.command import command_for
 from engine.i18n import _
 from engine.progress import Stage, answer, at_once
 from engine.results import Plot, Result, Table
-from gui.export.bundle import write_data, write_figures
+from gui.export.bundle import Written, write_data, write_figures
 from gui.export.clipboard import clipboard_text
 from gui.export.dialogs import PageDialog
 from gui.export.numbers import numbers_of
@@ -23,7 +23,7 @@ from gui.export.tables import write_table
 from gui.file_dialogs import ask_for_folder, ask_to_write
 from gui.grid import GridCard
 from gui.plot.card import PlotCard
-from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters
+from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
 from gui.report.dialog import ReportDialog
 from gui.table import TableView
 
@@ -74,12 +74,10 @@ class Exports(QObject):
         self._window.chores.add(work, partial(self._write_figures, folder, self._page))
 
     def report(self) -> None:
-        """What was typed into the dialog is kept for the next report, even after Cancel."""
+        """What was typed into the dialog is kept, even after Cancel. The ticked tabs are not."""
         project = self._window.document.project
-        tabs = self._outline.tabs or (project.study_id,)
-        dialog = ReportDialog(
-            self._window, self._outline.changed({"tabs": tabs}), self._report_suffix
-        )
+        offered = self._outline.changed({"tabs": (project.study_id,)})
+        dialog = ReportDialog(self._window, offered, self._report_suffix)
         accepted = dialog.exec()
         outline, suffix = self._outline, self._report_suffix = dialog.outline, dialog.suffix
         dialog.deleteLater()
@@ -102,7 +100,7 @@ class Exports(QObject):
         from gui.report.writing import write_report
 
         work = write_report(path, outline, written)
-        self._window.chores.draw(work, partial(self._say_done, path))
+        self._window.chores.draw(work, partial(self._say_done, path, omissions_of(written)))
 
     def _of_plot(self, card: PlotCard, command: str) -> None:
         key, as_seen = card.plot.key, card.view.figure.as_seen
@@ -115,7 +113,9 @@ class Exports(QObject):
                 )
         elif target := self._ask_for_figure_file(key):
             write = partial(self._write_figures, target, self._page)
-            self._with_result(lambda result: write({target: as_seen(result.plot(key))}))
+            self._with_result(
+                lambda result: write(Written({target: as_seen(result.plot(key))}, []))
+            )
 
     def _of_grid(self, card: GridCard, command: str) -> None:
         table = card.view.whole()
@@ -158,11 +158,14 @@ class Exports(QObject):
 
         self._window.chores.add(work(), lambda _nothing: self._say_done(path))
 
-    def _write_figures(self, place: Path, page: Page, figures: Mapping[Path, Plot]) -> None:
-        self._window.chores.draw(write_figures(figures, page), partial(self._say_done, place))
+    def _write_figures(self, place: Path, page: Page, written: Written) -> None:
+        done = partial(self._say_done, place, written.omissions)
+        self._window.chores.draw(write_figures(written.figures, page), done)
 
-    def _say_done(self, place: Path) -> None:
+    def _say_done(self, place: Path, omissions: Sequence[str] = ()) -> None:
         self._window.say(_("Exported to {place}").format(place=place))
+        if omissions:
+            self._window.banner.say("\n".join(omissions))
 
     def _ask_for_page(self, several: bool) -> list[str]:
         dialog = PageDialog(self._window, self._page, self._formats[several], several)

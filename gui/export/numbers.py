@@ -4,35 +4,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+from engine.marks import Numbers
 from engine.results import Axis, Cell, Column, Plot, Table
 
 
 def numbers_of(plot: Plot) -> Table:
     """Everything that an exported plot draws, one row for each point."""
     if plot.numbers is not None:
-        return plot.numbers
+        return plot.numbers() if callable(plot.numbers) else plot.numbers
     series = [
         {
             **({"panel": facet.title} if plot.facets else {}),
             "series": mark.label or mark.key,
-            **numbers,
+            **_with_levels(numbers, {"x": facet.x or plot.x, "y": facet.y or plot.y}),
         }
         for facet in plot.for_export().panels
         for mark in facet.marks
         if (numbers := mark.numbers())
     ]
     axes = {"x": plot.x, "y": plot.y}
-    cells: dict[str, list[Cell]] = {name: [] for each in series for name in each}
+    names = [name for each in series for name in each]
+    first = [name for name in ("panel", "series", "x", "y") if name in names]
+    cells: dict[str, list[Cell]] = {name: [] for name in first + names}
     for each in series:
         length = max((len(v) for v in each.values() if isinstance(v, np.ndarray)), default=1)
         for name, values in cells.items():
             value = each.get(name, "")
-            if name in axes and axes[name].ticks and isinstance(value, np.ndarray):
-                value = _nearest_tick(axes[name], value)
             values += value.tolist() if isinstance(value, np.ndarray) else [value] * length
     labels = {name: axis.label or name for name, axis in axes.items()}
-    columns = [Column(name, labels.get(name, name), values, 6) for name, values in cells.items()]
+    columns = [Column(name, labels.get(name, name), values) for name, values in cells.items()]
     return Table(plot.key, plot.title, columns)
+
+
+def _with_levels(numbers: Numbers, axes: dict[str, Axis]) -> Numbers:
+    """With names in place of positions along an axis of levels."""
+    return numbers | {
+        name: _nearest_tick(axis, numbers[name])
+        for name, axis in axes.items()
+        if axis.ticks and isinstance(numbers.get(name), np.ndarray)
+    }
 
 
 def _nearest_tick(axis: Axis, x: Floats) -> NDArray[np.str_]:

@@ -8,16 +8,18 @@ from engine.errors import InputError
 from engine.fields import Flag, Names, Offer, Text
 from engine.formatting import is_text, readable, readable_rows, shortened
 from engine.i18n import N_, _
-from engine.progress import Stage, answer
+from engine.progress import Stage
 from engine.project import Project
 from engine.results import Plot, Result, Table
 from engine.settings import Settings
 from engine.studies import STUDIES
+from gui.export.views import run_views
 
 T = TypeVar("T")
 
 REPORT_FORMATS = {"html": "HTML", "pdf": "PDF"}
 _MOST_ROWS = 60
+_MOST_NAMED_ROWS = 250
 _MOST_COLUMNS = 12
 _LONGEST_SETTING = 300
 
@@ -51,6 +53,7 @@ class Sheet(NamedTuple):
 class Chapter:
     title: str
     values: list[tuple[str, str]]
+    omissions: list[str]
     notes: list[str]
     plots: list[Plot]
     sheets: list[Sheet]
@@ -58,31 +61,37 @@ class Chapter:
 
 
 def chapters(project: Project, outline: Outline) -> Stage[list[Chapter]]:
-    written = []
+    """A view that cannot run is left out, with the reason. With none left, there is no report."""
+    written, has_result = [], False
     for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
-        views, results = [tab, *(tab.views() if outline.every_view else ())], []
-        for view in views:
-            try:
-                results.append((yield from answer(view.run())))
-            except InputError as error:
-                raise InputError(f"{_(STUDIES[tab.study_id].title)}: {error}") from None
-        written.append(_chapter(views, results))
+        ran, omissions = yield from run_views([tab, *(tab.views() if outline.every_view else ())])
+        views, results = [view for view, _result in ran], [result for _view, result in ran]
+        written.append(_chapter(views or [tab], results, omissions))
+        has_result |= bool(ran)
+    if not has_result:
+        raise InputError(" ".join(omissions_of(written)))
     return written
 
 
-def _chapter(views: Sequence[Project], results: Sequence[Result]) -> Chapter:
+def omissions_of(written: Sequence[Chapter]) -> list[str]:
+    return [text for chapter in written for text in chapter.omissions]
+
+
+def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: list[str]) -> Chapter:
     """Where views share a value, a plot or a table, it is taken from the first."""
     tab = views[0]
     values = _firsts((v.key, v) for result in results for v in result.values if v.headline)
+    plots = _firsts((plot.key, plot) for result in results for plot in result.plots)
     tables = _firsts((table.key, table) for result in results for table in result.tables)
     notes = _firsts((note.text, note.text) for result in results for note in result.notes)
     if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(
         _(STUDIES[tab.study_id].title),
-        [(value.label, readable(value.value, max(value.digits, 4))) for value in values],
+        [(value.label, readable(value.value, value.digits)) for value in values],
+        omissions,
         notes,
-        _firsts((plot.key, plot) for result in results for plot in result.plots),
+        [page for plot in plots for page in plot.in_full()],
         [_sheet(table) for table in tables if len(table)],
         _firsts(setting for view in views for setting in _settings(view.bare())),
     )
@@ -96,8 +105,10 @@ def _firsts(keyed: Iterable[tuple[str, T]]) -> list[T]:
 
 
 def _sheet(table: Table) -> Sheet:
-    columns = [replace(c, cells=c.cells[:_MOST_ROWS]) for c in table.columns[:_MOST_COLUMNS]]
-    is_cut = len(table) > _MOST_ROWS or len(table.columns) > _MOST_COLUMNS
+    """Rows with names, such as coefficients, are results, so more are kept than of a listing."""
+    most = _MOST_NAMED_ROWS if is_text(table.columns[0]) else _MOST_ROWS
+    columns = [replace(c, cells=c.cells[:most]) for c in table.columns[:_MOST_COLUMNS]]
+    is_cut = len(table) > most or len(table.columns) > _MOST_COLUMNS
     remark = _("Cut short. Export the table for all {rows:,} rows and {columns:,} columns.")
     return Sheet(
         table.title,

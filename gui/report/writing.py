@@ -1,13 +1,13 @@
 """A report's file. Figures are drawn, so these stages run on the GUI thread."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 import jinja2
-from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QTextDocument
+from PySide6.QtCore import QBuffer, QPointF, QRectF
+from PySide6.QtGui import QColor, QPageSize, QPainter
 
 import resources
 from engine import __version__
@@ -16,14 +16,10 @@ from engine.progress import Progress, Stage
 from engine.results import Plot
 from gui.export.figures import figure_bytes, paint_figure, pdf_writer
 from gui.export.files import save
-from gui.export.page import Page
 from gui.export.relay import DPI
 from gui.report.contents import Chapter, Outline
+from gui.report.layout import FIGURE, HEIGHT, WIDTH, Line, Style, Words, pages
 from gui.theme import LIGHT
-
-_FIGURE = Page(width=170, height=94)
-_MARGIN = round(20 / 25.4 * DPI)
-_GAP = "gap"
 
 
 def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Stage[None]:
@@ -32,85 +28,66 @@ def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> S
 
 
 def _html(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
-    plots, sources = _plots(chapters), dict[Plot, str]()
+    plots, sources = [plot for each in chapters for plot in each.plots], dict[Plot, str]()
     for plot in plots:
         yield Progress(len(sources), len(plots))
-        picture = base64.b64encode(figure_bytes(plot, "svg", _FIGURE)).decode()
+        picture = base64.b64encode(figure_bytes(plot, "svg", FIGURE)).decode()
         sources[plot] = f"data:image/svg+xml;base64,{picture}"
-    return _markup(outline, chapters, sources, on_paper=False).encode(errors="replace")
+    text = (resources.FOLDER / "report.html").read_text(encoding="utf-8")
+    markup = jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+        title=_title(outline),
+        byline=_byline(outline),
+        remarks=outline.remarks,
+        chapters=chapters,
+        sources=sources,
+        figure=FIGURE.dots(DPI),
+        theme=LIGHT,
+        language=language(),
+        settings_title=_("Settings"),
+    )
+    return markup.encode(errors="replace")
 
 
 def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
-    """Qt lays the text out around blank images, and the figures go over those as vectors."""
-    plots, buffer = _plots(chapters), QBuffer()
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))
-    width, height = pdf.width() - 2 * _MARGIN, pdf.height() - 2 * _MARGIN
-    document = _laid_out(_markup(outline, chapters, dict.fromkeys(plots, _GAP), on_paper=True))
-    document.setPageSize(QSizeF(width, height))
-    pages, gaps = document.pageCount(), list(zip(plots, _gaps(document), strict=True))
+    laid_out = pages(_title(outline), _byline(outline), outline.remarks, chapters)
+    quiet = Style(11, LIGHT.muted)
     with QPainter(pdf) as painter:
-        for page in range(pages):
-            if page:
+        painter.translate((pdf.width() - WIDTH) / 2, (pdf.height() - HEIGHT) / 2)
+        for done, lines in enumerate(laid_out):
+            if done:
                 pdf.newPage()
-            area = QRectF(0, page * height, width, height)
-            painter.resetTransform()
-            painter.translate(_MARGIN, _MARGIN - area.top())
-            document.drawContents(painter, area)
-            for plot, gap in gaps:
-                if area.contains(gap.center()):
-                    yield Progress(page, pages)
-                    paint_figure(plot, _FIGURE, painter, gap)
-            painter.setFont(document.defaultFont())
-            painter.setPen(QColor(LIGHT.muted))
-            foot = QRectF(0, area.bottom(), width, _MARGIN)
-            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{page + 1} / {pages}")
-            yield Progress(page + 1, pages)
+            number, top = f"{done + 1} / {len(laid_out)}", 0.0
+            for line in lines:
+                if line.plot:
+                    yield Progress(done, len(laid_out))
+                _paint(painter, line, top)
+                top += line.height
+            foot = Words((WIDTH - quiet.width(number)) / 2, number, quiet)
+            _paint(painter, Line(70, [foot]), HEIGHT)
+            yield Progress(done + 1, len(laid_out))
     return bytes(buffer.data().data())
 
 
-def _laid_out(markup: str) -> QTextDocument:
-    document, blank = QTextDocument(), QImage(1, 1, QImage.Format.Format_RGB32)
-    blank.fill(QColor(LIGHT.card))
-    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(_GAP), blank)
-    document.setDefaultFont(LIGHT.font(12))
-    document.setDocumentMargin(0)
-    document.setUseDesignMetrics(True)
-    document.setHtml(markup)
-    return document
-
-
-def _gaps(document: QTextDocument) -> Iterator[QRectF]:
-    block = document.begin()
-    while block.isValid():
-        if any(part.format.isImageFormat() for part in block.textFormats()):
-            corner = block.layout().position() + block.layout().lineAt(0).position()
-            yield QRectF(corner, QSizeF(*_FIGURE.dots(DPI)))
-        block = block.next()
-
-
-def _plots(chapters: Sequence[Chapter]) -> list[Plot]:
-    return [plot for chapter in chapters for plot in chapter.plots]
+def _paint(painter: QPainter, line: Line, top: float) -> None:
+    area = QRectF(0, top, line.width, line.height)
+    if line.ground:
+        painter.fillRect(area, QColor(line.ground))
+    if line.plot:
+        paint_figure(line.plot, FIGURE, painter, area)
+    for left, text, style in line.words:
+        painter.setFont(style.font)
+        painter.setPen(QColor(style.colour))
+        # Capitals are about 0.7 of the type's size high, so this centres them.
+        painter.drawText(QPointF(left, area.center().y() + 0.35 * style.size), text)
 
 
 def _title(outline: Outline) -> str:
     return outline.title or _("Learnscope report")
 
 
-def _markup(
-    outline: Outline, chapters: Sequence[Chapter], sources: dict[Plot, str], on_paper: bool
-) -> str:
-    text = (resources.FOLDER / "report.html").read_text(encoding="utf-8")
-    byline = [outline.author, date.today().isoformat(), f"Learnscope {__version__}"]
-    return jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        title=_title(outline),
-        byline=" · ".join(filter(None, byline)),
-        remarks=outline.remarks,
-        chapters=chapters,
-        sources=sources,
-        on_paper=on_paper,
-        figure=_FIGURE.dots(DPI),
-        theme=LIGHT,
-        language=language(),
-        settings_title=_("Settings"),
-    )
+def _byline(outline: Outline) -> str:
+    parts = [outline.author, date.today().isoformat(), f"Learnscope {__version__}"]
+    return " · ".join(filter(None, parts))

@@ -42,14 +42,14 @@ def test_csv_keeps_every_digit_and_runs_no_formula():
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
     sheet = openpyxl.load_workbook(io.BytesIO(finish(WRITERS["xlsx"](AWKWARD)))).active
     assert (sheet["A1"].value, sheet["A1"].data_type) == ("=1+1", "s")
-    assert (sheet["B2"].value, sheet["B3"].value) == (pytest.approx(-1 / 3, rel=1e-15), None)
+    assert (sheet["B2"].value, sheet["B3"].value) == (-1 / 3, None)
 
 
 def test_markdown_and_latex_escape_what_they_would_read_as_markup():
     markdown, latex = (finish(WRITERS[suffix](AWKWARD)).decode() for suffix in ("md", "tex"))
-    assert r"| \<b\>x\</b\> | -0.333 |" in markdown
+    assert r"| \<b\>x\</b\> | -0.3333 |" in markdown
     assert r"| @a\|b\_c | undefined |" in markdown
-    assert r"\caption{50\% of $\sigma$$^2$}" in latex
+    assert r"\caption{50\% of \ensuremath{\sigma}\textsuperscript{2}}" in latex
     assert r"@a\textbar{}b\_c & undefined \\" in latex
 
 
@@ -146,7 +146,10 @@ def test_a_table_is_exported_in_each_format(user, tmp_path, suffix):
     user.answer(path)
     user.shortcut("Ctrl+T")
     if suffix == "xlsx":
-        assert openpyxl.load_workbook(path).active["B1"].value == "Test MSE"
+        assert (
+            openpyxl.load_workbook(path).active["B1"].value
+            == user.tab.results.tables.table.columns[1].label
+        )
     else:
         assert path.read_bytes() == finish(WRITERS[suffix](user.tab.results.tables.table))
 

@@ -6,6 +6,8 @@ from html.parser import HTMLParser
 import pytest
 
 from engine import __version__
+from engine.errors import InputError
+from engine.project import Project
 from gui.cli import main
 
 MARKUP = '<img src="/etc/passwd"><script>{{ 7 * 7 }}</script>'
@@ -78,5 +80,52 @@ def test_a_korean_pdf_has_every_view_with_its_figures_as_text(tmp_path, english_
 def test_a_tab_with_no_result_is_named_and_nothing_is_written(tmp_path, capsys):
     options = ["--set", "bias-variance.x0=99", "--set", "report.tabs=bias-variance"]
     assert main(["run", "knn", *options, "--report", str(tmp_path / "r.html")]) == 2
-    assert "Bias–variance: x0" in capsys.readouterr().err
+    assert "Left out: Bias–variance" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_the_dialog_opens_on_the_current_tab_and_keeps_what_was_typed(user, qtbot):
+    seen = []
+
+    def look(dialog):
+        seen.append((dialog.outline.tabs, dialog.author.text()))
+        qtbot.keyClicks(dialog.author, "Kim")
+        dialog.reject()
+
+    for title in "Bias–variance", "KNN":
+        user.open_tab(title)
+        user.answer(look)
+        user.shortcut("Ctrl+R")
+    assert seen == [(("bias-variance",), ""), (("knn",), "Kim")]
+
+
+def test_a_tab_with_no_result_does_not_stop_the_others(user, tmp_path):
+    def fill_in(dialog):
+        dialog.tabs["bias-variance"].click()
+        dialog.write_button.click()
+
+    user.type("x0", "99")
+    user.open_tab("KNN")
+    user.answer(fill_in, tmp_path / "r")
+    user.shortcut("Ctrl+R")
+    assert "Left out: Bias–variance" in user.window.banner.message.text()
+    assert "Left out: Bias–variance" in Page(tmp_path / "r.html").text
+    assert len(Page(tmp_path / "r.html").sources) == len(user.tab.results.result.plots)
+
+
+def test_a_view_that_cannot_run_is_named_in_a_report_and_in_a_folder(tmp_path, capsys, monkeypatch):
+    run = Project.run
+
+    def refusing_one(project):
+        if project.study.view == "diagnostics":
+            raise InputError("No rows have a response.", "view")
+        return run(project)
+
+    monkeypatch.setattr(Project, "run", refusing_one)
+    report = ["--set", "report.every_view=true", "--report", str(tmp_path / "r.html")]
+    assert main(["run", "regression", *report, "--out", str(tmp_path), "--format", "csv"]) == 0
+    reason = "Left out: Regression (Diagnostics). No rows have a response."
+    assert reason in Page(tmp_path / "r.html").text
+    assert (tmp_path / "regression-left-out.txt").read_text("utf-8") == reason + "\n"
+    assert (tmp_path / "regression-fit.csv").exists()
+    assert capsys.readouterr().err.count(reason) == 2
