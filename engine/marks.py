@@ -45,6 +45,8 @@ class Mark:
     opacity: float = 1.0
     screen_only: bool = False
     """A cursor or a handle. It means nothing without a pointer, so exports leave it out."""
+    is_pinned: bool = False
+    """A faint copy from the pinned result."""
 
     def numbers(self) -> Numbers:
         return {}
@@ -177,6 +179,8 @@ class Regions(Mark):
     winner: Ints
     names: Sequence[str]
     share: Floats | None = None
+    score_name: str = "{}"
+    """What `share` is, with a blank for the class."""
 
     def numbers(self) -> Numbers:
         # A hundred nodes a side keep the file small; the boundary itself is exported in full.

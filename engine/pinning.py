@@ -69,7 +69,7 @@ def _covering(live: Axis, pinned: Axis) -> Axis:
 def _with_ghosts(live: Sequence[Mark], pinned: Sequence[Mark]) -> Sequence[Mark]:
     now = {mark.key: mark for mark in live}
     ghosts = [
-        replace(ghost, key=f"pinned {mark.key}", label="")
+        replace(ghost, key=f"pinned {mark.key}", label="", is_pinned=True)
         for mark in pinned
         if (ghost := _ghost(mark)) and not _is_same(mark, now.get(mark.key))
     ]
@@ -112,7 +112,7 @@ def _summary(live: Result, pinned: Result, differences: Sequence[Difference]) ->
     rows += [(*each, "") for each in differences]
     labels = {"quantity": "", "pinned": _("Pinned"), "live": _("Live"), "change": _("Change")}
     columns = [
-        Column(key, label, [row[number] for row in rows], aligned=False)
+        Column(key, label, [row[number] for row in rows])
         for number, (key, label) in enumerate(labels.items())
     ]
     return Table("pinned", _("The live result against the pinned one"), columns, _("Pinned"))

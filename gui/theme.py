@@ -40,6 +40,8 @@ class Theme:
     classes: tuple[str, ...]
     scale: float = 1.0
     """Plots take their sizes from here, so that exports ignore the scale of the screen."""
+    pixel_ratio: float = 1.0
+    """The screen's own pixels to one of ours. Qt measures cosmetic pens in the screen's."""
 
     def scaled(self, pixels: float) -> int:
         return round(pixels * self.scale)

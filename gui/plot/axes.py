@@ -1,7 +1,9 @@
 """Quiet axes: few ticks, plain numbers and a faint grid."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from itertools import count, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -10,10 +12,11 @@ from PySide6.QtGui import QColor, QPainter
 from engine.arrays import Floats
 from engine.formatting import shortened, with_minus
 from engine.results import Axis
-from gui.lettering import lettered
+from gui.lettering import Lettering, lettered
 from gui.theme import Theme
 
 TICK_SIZE = 11
+_OVERHANG = 6
 # Qt's painter fails on coordinates that are many orders of magnitude outside the view.
 _FARTHEST_SPANS = 1e3
 
@@ -41,37 +44,88 @@ def ticks(
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
         seen = seen[:: math.ceil(len(seen) / max((1.5 if across else 3.4) * most, 1)) or 1]
         room = int(min(max(7 * most / max(len(seen), 1), 4), 14)) if across else 24
-        return [(at, shortened(text, room)) for at, text in seen]
+        names = _names([text for _at, text in seen], room)
+        return [(at, name) for (at, _text), name in zip(seen, names, strict=True)]
     start, stop = from_view(axis, low), from_view(axis, high)
+    # Each value is read from its decimal digits, so that it prints as exactly those.
     if axis.log and high - low > 0.7:
         mantissas = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1,)
         decades = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / (most + 1)))
-        values = [m * 10.0**decade for decade in decades for m in mantissas if abs(decade) < 300]
+        values = [float(f"{m}e{power}") for power in decades for m in mantissas if abs(power) < 300]
     else:
-        least = max((stop - start) / max(most, 2.5), 1 if axis.whole else 1e-300)
-        decade = 10.0 ** math.floor(math.log10(least))
-        step = next(m * decade for m in (1, 2, 5, 10) if m * decade >= least)
-        values = [k * step for k in range(math.ceil(start / step), math.floor(stop / step) + 1)]
+        finest = max(1 if axis.whole else 1e-300, 1e-14 * max(abs(start), abs(stop)))
+        least = max((stop - start) / max(most, 2.5), finest)
+        power = math.floor(math.log10(least))
+        mantissa = next((m for m in (1, 2, 5) if m * 10.0**power >= least), 10)
+        step = mantissa * 10.0**power
+        multiples = range(math.floor(start / step), math.ceil(stop / step) + 1)
+        values = [float(f"{k * mantissa}e{power}") for k in multiples]
+    values = [v for v in values if start <= v <= stop and (not axis.whole or v.is_integer())]
     return [
-        (math.log10(value) if axis.log else value, _number(value))
-        for value in values
-        if start <= value <= stop and (not axis.whole or float(value).is_integer())
+        (math.log10(value) if axis.log else value, text)
+        for value, text in zip(values, _numbers(values), strict=True)
     ]
+
+
+def _names(names: Sequence[str], room: int) -> list[str]:
+    """Cut short at the end, or in the middle if they differ only at the end."""
+    heads = [shortened(name, room) for name in names]
+    if len(set(heads)) == len(set(names)):
+        return heads
+    tail = room // 2
+    return [n if len(n) <= room else shortened(n, room - tail) + n[-tail:] for n in names]
+
+
+def _numbers(values: Sequence[float]) -> list[str]:
+    """With exponents where they are very large or small, unless those save no room."""
+    plain = [np.format_float_positional(value, trim="-") for value in values]
+    brief = [
+        np.format_float_scientific(value, trim="-", exp_digits=1)
+        if value and not 1e-4 <= abs(value) < 1e7
+        else text
+        for value, text in zip(values, plain, strict=True)
+    ]
+    shorter = min(plain, brief, key=lambda texts: max(map(len, texts), default=0))
+    return list(map(with_minus, shorter))
+
+
+class Tick(NamedTuple):
+    """`at` and `start`, where its words begin, are pixels from the panel's left or top."""
+
+    at: float
+    start: float
+    words: Lettering
 
 
 def labelled(
     axis: Axis, span: tuple[float, float], pixels: float, theme: Theme, across: bool, gridded: bool
-) -> list[tuple[float, str]]:
-    """The ticks that so many pixels have room for."""
-    room = theme.scaled(28 if gridded and not across and not axis.ticks else 44)
-    return ticks(axis, *span, pixels / room, across)
+) -> list[Tick]:
+    """The ticks that so many pixels have room for, with no label touching another."""
+    (low, high), font = span, theme.font(TICK_SIZE)
 
+    def placed(position: float, text: str) -> Tick:
+        share, words = (position - low) / (high - low), lettered(text, font)
+        at = pixels * (share if across != axis.flipped else 1 - share)
+        if not across:
+            return Tick(at, at - words.height / 2, words)
+        # A long label at an end moves inwards, clear of the next panel and of the figure's edge.
+        reach = theme.scaled(_OVERHANG)
+        return Tick(at, max(min(at - words.width / 2, pixels + reach - words.width), -reach), words)
 
-def _number(value: float) -> str:
-    rounded = float(f"{value:.12g}")
-    if rounded and not 1e-4 <= abs(rounded) < 1e7:
-        return with_minus(np.format_float_scientific(rounded, trim="-", exp_digits=1))
-    return with_minus(f"{rounded:.12g}")
+    def are_apart(found: Sequence[Tick]) -> bool:
+        # A line of type is taller than its letters, so lines may come closer than their height.
+        return all(
+            after.start - start >= (words.width + theme.scaled(5) if across else 0.9 * words.height)
+            for (_at, start, words), after in pairwise(sorted(found, key=lambda tick: tick.at))
+        )
+
+    most = pixels / theme.scaled(28 if gridded and not across and not axis.ticks else 44)
+    while True:
+        found = [placed(*tick) for tick in ticks(axis, low, high, most, across)]
+        if are_apart(found) or most <= 2.5:
+            break
+        most *= 0.75
+    return next(found[::every] for every in count(1) if are_apart(found[::every]))
 
 
 class Ruler:
@@ -91,13 +145,8 @@ class Ruler:
         self._numbered, self._gridded = numbered, gridded and not axis.ticks
         self._theme, self._area, self._across = theme, area, across
         self._font = theme.font(TICK_SIZE)
-        length, (low, high) = area.width() if across else area.height(), span
-        self._ticks = []
-        for position, text in labelled(axis, span, length, theme, across, gridded):
-            share = (position - low) / (high - low)
-            share = share if across != axis.flipped else 1 - share
-            pixel = (area.left() if across else area.top()) + share * length
-            self._ticks.append((pixel, lettered(text, self._font)))
+        length = area.width() if across else area.height()
+        self._ticks = labelled(axis, span, length, theme, across, gridded)
 
     def paint(self, painter: QPainter) -> None:
         theme, area = self._theme, self._area
@@ -105,12 +154,12 @@ class Ruler:
         gap = theme.scaled(5)
         if self._across:
             edge = QLineF(left - 1, bottom, right, bottom)
-            grid = [QLineF(x, top, x, bottom) for x, _words in self._ticks]
-            corners = [QPointF(x - words.width / 2, bottom + gap) for x, words in self._ticks]
+            grid = [QLineF(left + t.at, top, left + t.at, bottom) for t in self._ticks]
+            corners = [QPointF(left + tick.start, bottom + gap) for tick in self._ticks]
         else:
             edge = QLineF(left - 1, top, left - 1, bottom)
-            grid = [QLineF(left, y, right, y) for y, _words in self._ticks]
-            corners = [QPointF(left - gap - w.width, y - w.height / 2) for y, w in self._ticks]
+            grid = [QLineF(left, top + t.at, right, top + t.at) for t in self._ticks]
+            corners = [QPointF(left - gap - t.words.width, top + t.start) for t in self._ticks]
         if self._gridded and grid:
             painter.setPen(QColor(theme.grid))
             painter.drawLines(grid)
@@ -119,5 +168,5 @@ class Ruler:
         if self._numbered:
             painter.setFont(self._font)
             painter.setPen(QColor(theme.muted))
-            for corner, (_pixel, words) in zip(corners, self._ticks, strict=True):
-                painter.drawStaticText(corner, words.text)
+            for corner, tick in zip(corners, self._ticks, strict=True):
+                painter.drawStaticText(corner, tick.words.text)

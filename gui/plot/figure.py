@@ -198,9 +198,13 @@ class Figure(pg.GraphicsWidget):
         self.update()
 
     def _width_of_numbers(self, plot: Plot, free: QRectF) -> float:
-        theme, span, height = self.theme, self.panels[0].range[1], max(free.height(), 1)
-        ticks = labelled(plot.y, span, height, theme, False, not plot.equal_scales)
-        widest = max((lettered(t, theme.font(TICK_SIZE)).width for _at, t in ticks), default=0)
+        theme, height = self.theme, max(free.height(), 1)
+        axes = {
+            (facet.y or plot.y, panel.range[1])
+            for facet, panel in zip(plot.facets or plot.panels, self.panels, strict=True)
+        }
+        ticks = [labelled(*axis, height, theme, False, not plot.equal_scales) for axis in axes]
+        widest = max((tick.words.width for each in ticks for tick in each), default=0)
         return max(theme.scaled(30), math.ceil(widest) + theme.scaled(9))
 
     def _place_panels(self, plot: Plot, free: QRectF) -> None:

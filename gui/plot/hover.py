@@ -1,63 +1,142 @@
 """What to say about the place under the pointer."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.formatting import readable
 from engine.i18n import _
 from engine.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
-from engine.results import Plot, Press
+from engine.results import Axis, Facet, Plot, Press
+from gui.plot.axes import to_view
 
 
-def describe(plot: Plot, marks: Sequence[Mark], at: Press) -> str:
+def describe(plot: Plot, panel: Facet, at: Press) -> str:
+    """`panel` is the one of the plot's panels that the pointer is in."""
     if not plot.has_axes:
         return ""
+    x, y, marks = panel.x or plot.x, panel.y or plot.y, panel.marks
+
+    def place(*values: float) -> Iterator[str]:
+        for axis, value in zip((x, y), values, strict=False):
+            name = axis.label or (panel.title if axis is panel.x else "")
+            if text := _coordinate(axis, value):
+                yield f"{name} = {text}" if name else text
+
+    curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
+    if nearest := _nearest_point(marks, at):
+        mark, index = nearest
+        lines = [*_point(mark, index), *place(mark.x[index], mark.y[index])]
+    elif curves and not plot.equal_scales and not any(isinstance(m, Regions) for m in marks):
+        # Read the curves at a vertex, since a path has no values between its steps.
+        steps = max((curve.x for curve in curves), key=len)
+        step = steps[np.abs(to_view(x, steps) - to_view(x, at.x)).argmin()]
+        lines = [*place(step), *_readings(curves, x, step)]
+    else:
+        shapes = list(_shapes(marks, x, y, at))
+        # Beside the height of a bar, the pointer's own would be taken for it.
+        has_heights = shapes and not y.ticks and any(isinstance(m, Bars | Band) for m in marks)
+        across = round(at.x) if x.whole else at.x
+        lines = [*(place(across) if has_heights else place(across, at.y)), *shapes]
+    return "\n".join(filter(None, lines))
+
+
+def _coordinate(axis: Axis, value: float) -> str:
+    """A level's name, or a number with the digits that tell places on this axis apart."""
+    if axis.ticks:
+        position, name = min(axis.ticks, key=lambda tick: abs(tick[0] - value))
+        return name if abs(position - value) <= 0.5 else ""
+    span = abs(value) if axis.log else axis.high - axis.low
+    whole_digits = math.floor(math.log10(max(abs(value), 1))) + 1
+    shared_digits = math.ceil(math.log10(max(abs(value) / span, 1)))
+    return f"{value:.{min(max(4 + shared_digits, whole_digits), 15)}g}"
+
+
+def _nearest_point(marks: Sequence[Mark], at: Press) -> tuple[Points, int] | None:
+    """Of points in one place, such as a row and a ring around it, the row comes first."""
+    found = []
     for mark in reversed(marks):
         if isinstance(mark, Points) and len(mark.x):
-            row = at.nearest(np.column_stack([mark.x, mark.y]))
-            if row is not None:
-                number = "" if mark.rows is None else _("Row {row}").format(row=mark.rows[row])
-                weight = (
-                    "" if mark.weights is None else _("Weight: {:.3g}").format(mark.weights[row])
-                )
-                return "\n".join(
-                    [
-                        *filter(None, [number, mark.label, weight]),
-                        *_place(plot, mark.x[row], mark.y[row]),
-                    ]
-                )
-    curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
-    if curves and not plot.equal_scales:
-        # Read all curves at one vertex of the first, since a path has no values between its steps.
-        x = curves[0].x[np.abs(curves[0].x - at.x).argmin()]
-        readings = [f"{c.label}: {readable(c.y[np.abs(c.x - x).argmin()])}" for c in curves]
-        return "\n".join([f"{plot.x.label} = {x:.4g}", *readings])
-    return "\n".join([*_place(plot, at.x, at.y), *(text for m in marks for text in _under(m, at))])
+            index = at.nearest(np.column_stack([mark.x, mark.y]))
+            if index is not None:
+                across, up = mark.x[index] - at.x, mark.y[index] - at.y
+                gap = math.hypot(across / at.reach_x, up / at.reach_y)
+                found.append(((gap, mark.rows is None), (mark, index)))
+    return min(found, key=lambda each: each[0])[1] if found else None
+
+
+def _name(mark: Mark) -> str:
+    return _("Pinned") if mark.is_pinned else mark.label
+
+
+def _point(mark: Points, index: int) -> Iterator[str]:
+    if mark.rows is not None:
+        yield _("Row {row}").format(row=mark.rows[index])
+    yield _name(mark)
+    if mark.weights is not None:
+        yield _("Weight: {:.3g}").format(mark.weights[index])
 
 
 def _is_curve(line: Line) -> bool:
-    return len(line.x) > 0 and not np.isnan(line.x).any()
+    """Whether it runs one way along x, unlike an outline or a bundle, and is no mere guide."""
+    if len(line.x) == 2 and line.stroke == "dashed":
+        return False
+    steps = np.diff(line.x)
+    is_unbroken = len(line.x) > 0 and not np.isnan(line.x).any()
+    return is_unbroken and bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _place(plot: Plot, x: float, y: float) -> list[str]:
-    return [f"{axis.label} = {at:.4g}" for axis, at in ((plot.x, x), (plot.y, y)) if not axis.ticks]
+def _readings(curves: Sequence[Line], axis: Axis, x: float) -> Iterator[str]:
+    """The height at which each curve is drawn, for those that reach this far."""
+    for curve in curves:
+        if curve.x.min() <= x <= curve.x.max():
+            order = np.argsort(curve.x, kind="stable")
+            height = np.interp(to_view(axis, x), to_view(axis, curve.x[order]), curve.y[order])
+            yield f"{curve.label}: {readable(height)}"
 
 
-def _under(mark: Mark, at: Press) -> Iterator[str]:
+def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]:
+    """A shape that stands on zero, or on another, is an amount. Any other is an interval."""
+    below: Floats | None = None
+    for mark in (mark for mark in marks if not mark.screen_only):
+        if isinstance(mark, Bars) and y.ticks:
+            yield from _lying_bar(mark, x, at)
+        elif isinstance(mark, Bars | Band):
+            low, high = (mark.low, mark.high) if isinstance(mark, Band) else (mark.bottom, mark.top)
+            is_amount = not low.any() or (below is not None and np.array_equal(low, below))
+            name, below = _name(mark) or y.label * (is_amount and bool((high > low).any())), high
+            for k in _columns_at(mark, at.x) if name else ():
+                interval = f"{readable(low[k])} – {readable(high[k])}"
+                yield f"{name}: {readable(high[k] - low[k]) if is_amount else interval}"
+        elif isinstance(mark, Boxes):
+            quartiles = mark.hinges[np.abs(mark.x - at.x).argmin(), 1:4]
+            text = _("Quartiles: {}, {}, {}").format(*map(readable, quartiles))
+            yield f"{_name(mark)} · {text}" if mark.is_pinned else text
+        elif isinstance(mark, Regions):
+            yield from _region(mark, at)
+
+
+def _columns_at(mark: Bars | Band, x: float) -> list[int]:
     if isinstance(mark, Bars):
-        for bar in np.flatnonzero((mark.left <= at.x) & (at.x <= mark.right))[:1]:
-            name = mark.label or _("Height")
-            yield f"{name}: {mark.top[bar] - mark.bottom[bar]:.6g}"
-    if not isinstance(mark, Band | Boxes | Regions):
-        return
-    column = np.abs(mark.x - at.x).argmin()
-    if isinstance(mark, Band):
-        yield f"{mark.label}: {readable(mark.low[column])} – {readable(mark.high[column])}"
-    elif isinstance(mark, Boxes):
-        yield _("Quartiles: {}, {}, {}").format(*map(readable, mark.hinges[column, 1:4]))
-    elif mark.x[0] <= at.x <= mark.x[-1] and mark.y[0] <= at.y <= mark.y[-1]:
-        cell = np.abs(mark.y - at.y).argmin(), column
-        yield _("Predicted: {name}").format(name=mark.names[mark.winner[cell]])
+        return np.flatnonzero((mark.left <= x) & (x <= mark.right))[:1].tolist()
+    return [int(np.abs(mark.x - x).argmin())] if mark.x.min() <= x <= mark.x.max() else []
+
+
+def _lying_bar(mark: Bars, x: Axis, at: Press) -> Iterator[str]:
+    """Along a named row, a bar from zero has a length, and any other only says what it is."""
+    in_row = (mark.bottom <= at.y) & (at.y <= mark.top)
+    are_lengths = ((mark.left == 0) | (mark.right == 0)).all() and not x.ticks
+    if mark.label and (in_row & (mark.left <= at.x) & (at.x <= mark.right)).any():
+        length = readable((mark.left + mark.right)[in_row][0])
+        yield f"{mark.label}: {length}" if are_lengths else mark.label
+
+
+def _region(mark: Regions, at: Press) -> Iterator[str]:
+    if mark.x[0] <= at.x <= mark.x[-1] and mark.y[0] <= at.y <= mark.y[-1]:
+        cell = np.abs(mark.y - at.y).argmin(), np.abs(mark.x - at.x).argmin()
+        name = mark.names[mark.winner[cell]]
+        yield _("Predicted: {name}").format(name=name)
         if mark.share is not None:
-            yield _("Share of the vote: {share:.2f}").format(share=mark.share[cell])
+            yield f"{mark.score_name.format(name)}: {readable(mark.share[cell])}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.arrays import Floats
@@ -51,17 +51,20 @@ class FillsPanel:
         self.prepareGeometryChange()
 
 
-def _pen(colour: QColor, width: float) -> QPen:
-    result = QPen(colour, width)
+def _pen(colour: QColor, width: float, theme: Theme) -> QPen:
+    result = QPen(colour, width * theme.pixel_ratio)
     result.setCosmetic(True)
     return result
 
 
+def _is_hairline(mark: Line | Rule) -> bool:
+    """Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without."""
+    return isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MOST_THICKENED
+
+
 def pen(mark: Line | Rule, theme: Theme) -> QPen:
-    # Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without.
-    is_bundle = isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MOST_THICKENED
-    width = mark.width if is_bundle else theme.thickened(mark.width)
-    result = _pen(theme.colour(mark.colour, mark.opacity), width)
+    width = mark.width if _is_hairline(mark) else theme.thickened(mark.width)
+    result = _pen(theme.colour(mark.colour, mark.opacity), width, theme)
     result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     result.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashes := _DASHES[mark.stroke]:
@@ -75,20 +78,37 @@ def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
     usual = "o" if isinstance(mark.colour, Ink) else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
     shape, size = _SHAPES.get(mark.shape, usual), mark.size * theme.scale
     if mark.shape == "ring":
-        return shape, size, pg.mkPen(colour, width=1.6 * theme.scale), QBrush()
-    outline = pg.mkPen(theme.card, width=0.7) if mark.size > 5 else pg.mkPen(None)
+        return shape, size, _pen(colour, 1.6 * theme.scale, theme), QBrush()
+    outline = _pen(QColor(theme.card), 0.7, theme) if mark.size > 5 else pg.mkPen(None)
     return shape, size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
 class _LineItem(FillsPanel, pg.PlotCurveItem):
+    _nudges: tuple[QTransform, ...] = ()
+
     def show_mark(self, mark: Line, paper: Paper) -> None:
-        stroke = pen(mark, paper.theme)
+        stroke, ratio, self._nudges = pen(mark, paper.theme), paper.theme.pixel_ratio, ()
+        if _is_hairline(mark):
+            # On a dense screen a hairline gets its ink by being darker, or else drawn side by side.
+            ink = mark.opacity * ratio
+            stroke.setWidthF(mark.width)
+            stroke.setColor(paper.theme.colour(mark.colour, min(ink, 1)))
+            if ink >= 1.5:
+                nudge = QTransform.fromTranslate
+                self._nudges = nudge(1 - 1 / ratio, 0), nudge(0, 1 - 1 / ratio)
         # Qt takes far longer over one wide path than over its segments.
         piecewise = stroke.widthF() > 1 and mark.stroke == "solid" and not paper.exporting
         if piecewise:
             stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.opts["segmentedLineMode"] = "on" if piecewise else "off"
         self.setData(*paper.place(mark.x, mark.y), pen=stroke, connect="finite", antialias=True)
+
+    def paint(self, painter: QPainter, *options: object) -> None:
+        to_page = painter.transform()
+        super().paint(painter, *options)
+        for nudge in self._nudges:
+            painter.setTransform(to_page * nudge)
+            super().paint(painter, *options)
 
 
 class _PointsItem(FillsPanel, pg.ScatterPlotItem):
@@ -149,7 +169,7 @@ class _BoxesItem(QGraphicsPathItem):
                 path.moveTo(x1, y1)
                 path.lineTo(x2, y2)
         colour = paper.theme.colour(mark.colour, mark.opacity)
-        self.setPen(_pen(colour, paper.theme.thickened(1.2)))
+        self.setPen(_pen(colour, paper.theme.thickened(1.2), paper.theme))
         self.setPath(path)
 
 
@@ -203,14 +223,15 @@ class _BarsItem(FillsPanel, pg.GraphicsObject):
             (paper.theme.colour(mark.colour, strength * mark.opacity), bars)
             for strength, bars in alike.items()
         ]
-        self._outline = paper.theme.thickened(2) if mark.hollow else 0
+        self._theme, self._outline = paper.theme, paper.theme.thickened(2) if mark.hollow else 0
         self.update()
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
         # Smoothed edges would leave seams between bars that touch.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for colour, bars in self._bars:
-            painter.setPen(_pen(colour, self._outline) if self._outline else Qt.PenStyle.NoPen)
+            outline = _pen(colour, self._outline, self._theme)
+            painter.setPen(outline if self._outline else Qt.PenStyle.NoPen)
             painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else colour)
             painter.drawRects(bars)
 

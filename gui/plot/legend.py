@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsWidget
 
+from engine.i18n import _
 from engine.marks import Bars, Line, Mark, Points, Rule
 from gui.lettering import Lettering, fitted
 from gui.plot.items import pen, symbol
@@ -24,7 +25,7 @@ _LOOK = ("label", "colour", "opacity", "width", "stroke", "size", "shape", "holl
 class Legend(QGraphicsWidget):
     def __init__(self, parent: QGraphicsItem, exporting: bool) -> None:
         super().__init__(parent)
-        self._entries: list[tuple[Mark, Lettering, QRectF]] = []
+        self._entries: list[tuple[Mark | None, Lettering, QRectF]] = []
         self._look: object = None
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         if not exporting:
@@ -37,13 +38,18 @@ class Legend(QGraphicsWidget):
             return
         self._look, self._theme, self._entries = look, theme, []
         x, y, line = 0.0, 0.0, theme.scaled(_LINE_HEIGHT)
-        for mark in named:
+        last = (_MOST_LINES - 1) * line
+        # The last line keeps room to say how many entries did not fit.
+        reserve = _more(len(named), width, theme).width + theme.scaled(_SPACE)
+        for left_over, mark in zip(range(len(named), 0, -1), named, strict=True):
             words = fitted(mark.label, theme.font(11), width - _swatch_width(mark, theme) - 4)
             needed = _swatch_width(mark, theme) + 4 + words.width
-            if x and x + needed > width:
-                if y >= (_MOST_LINES - 1) * line:
-                    break
+            if x and x + needed > width and y < last:
                 x, y = 0.0, y + line
+            if y >= last and x + needed + reserve * (left_over > 1) > width:
+                words = _more(left_over, width, theme)
+                self._entries.append((None, words, QRectF(x + _BLEED, y, words.width, line)))
+                break
             self._entries.append((mark, words, QRectF(x + _BLEED, y, needed, line)))
             x += needed + theme.scaled(_SPACE)
         self.resize(width + _BLEED, y + line if self._entries else 0)
@@ -56,14 +62,20 @@ class Legend(QGraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark, words, box in self._entries:
             theme, middle = self._theme, box.center().y()
-            width, side = _swatch_width(mark, theme), theme.scaled(10)
-            painter.save()
-            _paint_swatch(painter, mark, QRectF(box.left(), middle - side / 2, width, side), theme)
-            painter.restore()
+            left, side = box.left(), theme.scaled(10)
+            if mark:
+                swatch = QRectF(left, middle - side / 2, _swatch_width(mark, theme), side)
+                painter.save()
+                _paint_swatch(painter, mark, swatch, theme)
+                painter.restore()
+                left = swatch.right() + 4
             painter.setFont(theme.font(11))
             painter.setPen(QColor(theme.muted))
-            corner = QPointF(box.left() + width + 4, middle - words.height / 2)
-            painter.drawStaticText(corner, words.text)
+            painter.drawStaticText(QPointF(left, middle - words.height / 2), words.text)
+
+
+def _more(count: int, width: float, theme: Theme) -> Lettering:
+    return fitted(_("and {count:,} more").format(count=count), theme.font(11), width)
 
 
 def _swatch_width(mark: Mark, theme: Theme) -> float:

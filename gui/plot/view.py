@@ -69,11 +69,18 @@ class PlotView(pg.GraphicsView):
     def set_theme(self, theme: Theme) -> None:
         self.setBackground(theme.card)
         self._theme = theme
-        self.figure.set_theme(replace(theme, scale=self._scale))
+        self.figure.set_theme(
+            replace(theme, scale=self._scale, pixel_ratio=self.devicePixelRatioF())
+        )
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if event and self._scale != self.figure.theme.scale:
+        if event:
+            self._follow_screen()
+
+    def _follow_screen(self) -> None:
+        shown = self.figure.theme
+        if (self._scale, self.devicePixelRatioF()) != (shown.scale, shown.pixel_ratio):
             self.set_theme(self._theme)
 
     @property
@@ -158,6 +165,8 @@ class PlotView(pg.GraphicsView):
             self._let_go()
 
     def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._follow_screen()
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
         self._describe(event.pos().toPointF())
@@ -207,7 +216,9 @@ class PlotView(pg.GraphicsView):
 
     def _describe(self, at: QPointF) -> None:
         panel, plot = self.figure.panel_at(at), self.figure.plot
-        text = describe(plot, panel.marks, panel.press_at(at)) if panel and plot else ""
+        text = ""
+        if panel and plot:
+            text = describe(plot, plot.panels[self.figure.panels.index(panel)], panel.press_at(at))
         QToolTip.showText(self.viewport().mapToGlobal(at.toPoint()), tip(text), self)
 
     def _blanks(self) -> Sequence[Blank]:
