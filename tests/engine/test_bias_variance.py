@@ -155,6 +155,18 @@ def test_a_label_names_one_number(view):
     assert not {value.label for value in result.values if value.key == "test_mse"} & {*at_x0}
 
 
+def test_a_wild_degree_does_not_flatten_the_other_panels():
+    plot = result_of(project("bias-variance", n=15, repeats=50, view="across-x")).plot("across-x")
+    assert 25 < plot.y.high < 500
+
+
+def test_ensembles_offer_only_what_applies_to_one_numeric_predictor():
+    vote, bagging = (project("bias-variance", model=model) for model in ("vote", "bagging"))
+    assert vote.shown_settings()["model.voters"] == "knn, tree, linear"
+    assert vote.study.offers(vote.data)["model.voting"].hidden
+    assert "lda" not in bagging.study.offers(bagging.data)["model.base"].options
+
+
 def test_more_bagged_trees_are_neither_best_nor_overfitting():
     result = result_of(project("bias-variance", "bagging", repeats=3, n=20))
     assert {getattr(each, "text", "?") for each in result.plot("tradeoff").marks} == {"?"}

@@ -91,6 +91,10 @@ def metrics_cases():
         yield Project("metrics").changed({"source": lender})
     for view in ("errors", "formulas"):
         yield Project("metrics").changed({"source": "knn", "view": view})
+    for view in ("matrix", "scores"):
+        yield Project("metrics").changed({"source": "knn", "data": "iris", "view": view})
+    yield project("regression", "loglinear").on("metrics").changed({"source": "regression"})
+    yield Project("metrics").changed({"source": "regression", "data": "diabetes"})
 
 
 def resampling_cases():
@@ -103,6 +107,7 @@ def resampling_cases():
     yield project("resampling", data="iris", view="compare", rivals="knn")
     for seed in range(1, 5):
         yield project("resampling", view="nested", seed=seed, **small)
+    yield project("resampling", model="forest", view="choose", **FEW, **small)
 
 
 def ensembles_cases():

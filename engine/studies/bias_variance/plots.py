@@ -111,7 +111,7 @@ class Plots:
         bias = outcome.bias_squared.value
         unknown = steps[np.isnan(bias)]
         marks = [
-            focus_rule(self.focus),
+            *([focus_rule(self.focus)] if path.field else []),
             Rule("noise", "y", design.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
             Line("bias", steps, bias, colour=Ink.BIAS, label=_("Bias²")),
             *(Label(f"?{at}", at, 0, "?", (0.5, 1), colour=Ink.BIAS, bold=True) for at in unknown),
@@ -167,7 +167,10 @@ class Plots:
             ]
 
         # The very ends can be thousands of times higher than the rest, so they may run off the top.
-        top = 1.3 * max(np.quantile(layers(self._scale, s)[-1], 0.8) for s in self.complexities)
+        # So may a wild fit, which would otherwise flatten every other panel.
+        steps = sorted(self.complexities, reverse=not design.model.path.larger_is_flexible)
+        heights = [np.quantile(layers(self._scale, step)[-1], 0.8) for step in steps]
+        top = 1.3 * min(max(heights), max(heights[0], 5 * min(heights)))
         plot = self._over_x("across-x", _("Expected test MSE across x"), self._x0(on_curve=False))
         return replace(
             plot,

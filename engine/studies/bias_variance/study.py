@@ -14,6 +14,8 @@ from engine.formula import formula
 from engine.i18n import N_, _
 from engine.models import REGRESSORS
 from engine.models.base import RegressionModel
+from engine.models.ensembles.base import BASES
+from engine.models.ensembles.voting import usual_voters
 from engine.models.polynomial import Polynomial
 from engine.progress import Progress, Run
 from engine.results import Note
@@ -134,14 +136,23 @@ class BiasVariance(Study):
             yield Progress(outcome.count, shown or self.repeats)
 
     def offers(self, data: Source) -> dict[str, Offer]:
+        members = {name: model.title for name, model in BASES.items() if name in REGRESSORS}
+        bases = getattr(self.model.kinds().get("base"), "options", ())
         return {
             "x0": Offer(span=(self.x_min, self.x_max)),
             "shown": Offer(span=(1, self.repeats)),
             **path_offers(self.model, self.n),
             "complexities": Offer(hidden=not self.model.path.field),
+            "model.base": Offer(options={name: members[name] for name in members if name in bases}),
+            "model.voters": Offer(options=members, automatic=usual_voters(has_classes=False)),
+            # Numbers are averaged, and a forest's one column leaves it nothing to draw.
+            "model.voting": HIDDEN,
+            "model.columns": HIDDEN,
             # On one predictor every distance and every scale give the same neighbours.
             "model.metric": HIDDEN,
             "model.standardize": HIDDEN,
+            "model.base.metric": HIDDEN,
+            "model.base.standardize": HIDDEN,
         }
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
