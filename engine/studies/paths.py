@@ -34,11 +34,11 @@ def along_path(marks: Sequence[Mark]) -> list[Mark]:
     ]
 
 
-def fitting_sides(x: Axis, top: float, path: Path | bool, reciprocal: bool = False) -> list[Label]:
+def fitting_sides(x: Axis, top: float, path: Path, reciprocal: bool = False) -> list[Label]:
     """Name the underfitting and the overfitting end of the axis, if the path has such ends."""
-    if x.ticks or (isinstance(path, Path) and not path.is_flexibility):
+    if x.ticks or not path.is_flexibility:
         return []
-    larger_is_flexible = (path.larger_is_flexible if isinstance(path, Path) else path) != reciprocal
+    larger_is_flexible = path.larger_is_flexible != reciprocal
     left, right = (x.high, x.low) if x.flipped else (x.low, x.high)
     if larger_is_flexible == x.flipped:
         texts = _("← overfitting"), _("underfitting →")
