@@ -64,3 +64,13 @@ def test_the_knn_tabs_model_is_followed(user):
     user.type("model.k", "3")
     user.open_tab("Metrics")
     assert "K = 3" in user.card("matrix").plot.title
+
+
+def test_three_classes_are_averaged_until_one_is_picked(user):
+    user.choose("source", "knn")
+    user.choose("data", "iris")
+    user.choose("view", "scores")
+    curves = [mark.label for mark in user.card("roc-by-class").plot.marks]
+    assert curves[1:] == ["setosa", "versicolor", "virginica", "Macro average"]
+    user.choose("positive", "versicolor")
+    assert "“versicolor”" in user.card("roc").plot.title

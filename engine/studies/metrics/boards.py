@@ -72,7 +72,7 @@ def matrix(
         y,
         marks,
         caption=caption,
-        hint=_("Click a cell to change it.") if typed else "",
+        hint=_("Click a cell to type its count.") if typed else "",
         has_axes=False,
         blanks=blanks,
         numbers=numbers,

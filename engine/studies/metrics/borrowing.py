@@ -61,7 +61,12 @@ def _out_of_fold(
 
     splits = list(plan.splits(pool.rows))
     guesses = yield from gathered(map(predicted, splits), len(splits), pool.rows.x.size)
-    about = _("{model}, out of fold").format(model=model.at(step).full_name)
+    name = model.at(step).full_name
+    if not model.path.field and 0 < step < model.size:
+        name = _("{model}, first {count} of {total}").format(
+            model=name, count=step, total=model.size
+        )
+    about = _("{model}, out of fold").format(model=name)
     note = _("That tab has no test rows to judge by, so this is {folds}-fold cross-validation.")
     rows = np.concatenate([split.test for split in splits])
     return OutOfFold.of(about, pool, rows, Guess.joined(guesses), note.format(folds=plan.folds))

@@ -52,6 +52,8 @@ _QUOTIENTS = {
     "f1": ("2·TP", "2·TP + FP + FN", N_("no case is positive, or predicted so")),
 }
 _OUTCOMES = ("TP", "FN", "FP", "TN")
+# Their numerators take in the margins, or the true negatives of every class.
+_ALL_CELLS_ABOVE = ("kappa", "mcc", "macro_specificity", "macro_npv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,10 +152,9 @@ def _quotient(key: str, confusion: Confusion, observed: Confusion | None) -> Mea
 def _whole_matrix(
     key: str, confusion: Confusion, value: float, working: list[Term], why: str, label: str = ""
 ) -> Measure:
-    diagonal = np.eye(len(confusion.counts), dtype=bool)
-    return Measure(
-        key, label or _(OF_CLASSES[key]), value, working, why, above=diagonal, below=diagonal | True
-    )
+    every = np.ones(confusion.counts.shape, dtype=bool)
+    above = every if key in _ALL_CELLS_ABOVE else np.eye(len(every), dtype=bool)
+    return Measure(key, label or _(OF_CLASSES[key]), value, working, why, above=above, below=every)
 
 
 def _mean_of(confusion: Confusion, measure: str, weighted: bool) -> Over:

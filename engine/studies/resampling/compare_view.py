@@ -65,7 +65,7 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
     values = [
         setup.measure,
         Value("estimate", _("Estimate"), best.value[0]),
-        Value("best", _("Best model"), names[0]),
+        Value("best", _("Best model"), None if np.isnan(best.value[0]) else names[0]),
     ]
     table = Table("ranking", _("Ranked, on the same splits"), columns)
     return Result(values, plots, [table], setup.notes(*models.values()), Layout.TABLES_ACROSS)

@@ -62,7 +62,9 @@ class Views:
         pool = setup.pool
         found = yield from estimate(pool, model, setup.plan, setup.score, (model.complexity,))
         about = _("{model}, out of fold").format(model=model.full_name)
-        return OutOfFold.of(about, pool, found.rows, found.guess)
+        is_biased = setup.plan.method == "loo" and found.guess.scores is not None
+        notes = [_("A pooled AUC is biased low.")] if is_biased else []
+        return OutOfFold.of(about, pool, found.rows, found.guess, *notes)
 
     @cached_property
     def _scene(self) -> Scene:
