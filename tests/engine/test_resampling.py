@@ -376,7 +376,7 @@ def test_awkward_folds_give_a_result_and_say_what_happened(changes, note):
         ({"folds": 3, "model__k": 9}, "largest K allowed is 8"),
         ({"method": ".632", "measure": "auc"}, "loss for each row"),
         ({"measure": "mse"}, "the measures are"),
-        ({"model": "linear"}, "numeric response"),
+        ({"model": "linear"}, "predicts numbers"),
     ],
 )
 def test_refusals(changes, cause):

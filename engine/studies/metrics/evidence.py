@@ -151,8 +151,8 @@ def from_columns(data: TableData, columns: Columns) -> Evidence:
 
 def from_model(lent: Predictions, data: Source) -> Evidence:
     about, actual, predicted, classes = lent.about, lent.actual, lent.predicted, lent.classes
-    numbers, notes, are_rows = np.arange(1, len(actual) + 1), list[Note](), False
-    are_independent = True
+    numbers: Ints = np.arange(1, len(actual) + 1)
+    notes, are_rows, are_independent = list[Note](), False, True
     if isinstance(lent, OutOfFold):
         notes += map(Note, lent.notes)
         if are_independent := len(np.unique(lent.numbers)) == len(actual):
