@@ -71,7 +71,7 @@ class Exports(QObject):
         names = (f"learnscope-{project.study_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
         folder = next(path for name in names if not (path := parent / name).exists())
         work = write_data(project, project.views(), folder, formats)
-        self._window.chores.add(work, partial(self._write_figures, folder, self._page))
+        self._window.long_exports.add(work, partial(self._write_figures, folder, self._page))
 
     def report(self) -> None:
         """What was typed into the dialog is kept, even after Cancel. The ticked tabs are not."""
@@ -83,7 +83,7 @@ class Exports(QObject):
         dialog.deleteLater()
         formats = {suffix: REPORT_FORMATS[suffix], **REPORT_FORMATS}
         if accepted and (path := self._ask_for_file("report", formats, "learnscope")):
-            self._window.chores.add(
+            self._window.long_exports.add(
                 chapters(project, outline), partial(self._write_report, path, outline)
             )
 
@@ -100,7 +100,7 @@ class Exports(QObject):
         from gui.report.writing import write_report
 
         work = write_report(path, outline, written)
-        self._window.chores.draw(work, partial(self._say_done, path, omissions_of(written)))
+        self._window.long_exports.draw(work, partial(self._say_done, path, omissions_of(written)))
 
     def _of_plot(self, card: PlotCard, command: str) -> None:
         key, as_seen = card.plot.key, card.view.figure.as_seen
@@ -160,7 +160,7 @@ class Exports(QObject):
 
     def _write_figures(self, place: Path, page: Page, written: Written) -> None:
         done = partial(self._say_done, place, written.omissions)
-        self._window.chores.draw(write_figures(written.figures, page), done)
+        self._window.long_exports.draw(write_figures(written.figures, page), done)
 
     def _say_done(self, place: Path, omissions: Sequence[str] = ()) -> None:
         self._window.say(_("Exported to {place}").format(place=place))

@@ -47,7 +47,7 @@ def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
 
 def test_markdown_and_latex_escape_what_they_would_read_as_markup():
     markdown, latex = (finish(WRITERS[suffix](AWKWARD)).decode() for suffix in ("md", "tex"))
-    assert r"| \<b\>x\</b\> | -0.3333 |" in markdown
+    assert r"| \<b\>x\</b\> | -0.333 |" in markdown
     assert r"| @a\|b\_c | undefined |" in markdown
     assert r"\caption{50\% of \ensuremath{\sigma}\textsuperscript{2}}" in latex
     assert r"@a\textbar{}b\_c & undefined \\" in latex
