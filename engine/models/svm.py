@@ -61,6 +61,10 @@ class Svm(Adapted, RegressionModel):
     def is_slow(self) -> bool:
         return True
 
+    @property
+    def score_name(self) -> str:
+        return _("Score ({})")
+
     def remark(self) -> str:
         return traits(self.kernel == "linear", is_lazy=False)
 

@@ -1,14 +1,16 @@
 """The distribution of one column, and the scatter plot of two, coloured by the response."""
 
+from functools import partial
+
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.cache import cached
 from engine.data.roles import holds_classes
 from engine.data.table import Variable
 from engine.i18n import _
 from engine.marks import Bars, Ink, Mark, Points
-from engine.results import Axis, Plot, padded
+from engine.results import Axis, Column, Plot, Table, padded
 from engine.studies.scatter import (
     axis_for,
     class_points,
@@ -25,6 +27,13 @@ _MOST_BARS = 30
 def _groups(response: Variable) -> Variable | None:
     few = holds_classes(response) and 0 < response.distinct <= _MOST_COLOURS
     return response.as_categories if few else None
+
+
+def _why_uncoloured(response: Variable) -> str:
+    if not holds_classes(response) or response.distinct <= _MOST_COLOURS:
+        return ""
+    text = _("“{name}” has {count:,} classes, too many to colour by.")
+    return text.format(name=response.name, count=response.distinct)
 
 
 @cached
@@ -46,15 +55,14 @@ def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
     marks += class_points(points, labels, groups.levels or (), size, rows + 1) if groups else []
     across, up = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
     title = _("{y} against {x}").format(x=x.name, y=y.name)
-    return Plot(
-        "scatter", title, across, up, marks, caption=sample_caption(len(rows), len(complete))
-    )
+    caption = f"{sample_caption(len(rows), len(complete))} {_why_uncoloured(response)}".strip()
+    return Plot("scatter", title, across, up, marks, caption=caption)
 
 
 @cached
 def distribution(variable: Variable, response: Variable) -> Plot:
     present = ~np.isnan(variable.values)
-    values, caption = variable.values[present], ""
+    values, caption, hint = variable.values[present], "", ""
     if variable.levels is None:
         edges, gap = _edges(values, variable.is_whole), 0.04
         x = Axis(variable.name, *padded(edges, 0.02), whole=variable.is_whole)
@@ -68,7 +76,9 @@ def distribution(variable: Variable, response: Variable) -> Plot:
         gap = 0.15
         x = axis_for(variable.name, values, [variable.levels[code] for code in kept])
         if len(kept) < variable.distinct:
-            caption = _("The {count} commonest levels are drawn.").format(count=len(kept))
+            text = _("The {drawn} commonest of {count:,} levels are drawn.")
+            caption = text.format(drawn=len(kept), count=variable.distinct)
+            hint = _("Export its numbers to get them all.")
     layers: list[tuple[Ink | int, str, Floats]] = [(Ink.FIT, "", values)]
     if groups := _groups(response):
         labels = groups.values[present]
@@ -94,7 +104,27 @@ def distribution(variable: Variable, response: Variable) -> Plot:
         bottom = top
     title = _("The distribution of {name}").format(name=variable.name)
     y = Axis(_("Rows"), 0, 1.08 * max(bottom.max(), 1), whole=True)
-    return Plot("distribution", title, x, y, marks, caption=caption)
+    numbers = None if variable.levels is None else partial(_counts, variable, groups, title)
+    return Plot("distribution", title, x, y, marks, caption=caption, hint=hint, numbers=numbers)
+
+
+def _counts(variable: Variable, groups: Variable | None, title: str) -> Table:
+    """The rows of every level, in all and in each class."""
+    present = ~np.isnan(variable.values)
+
+    def count(rows: Bools) -> Ints:
+        return np.bincount(variable.values[rows].astype(int), minlength=variable.distinct)
+
+    columns = [
+        Column("level", variable.name, variable.levels or ()),
+        Column("rows", _("Rows"), count(present)),
+    ]
+    if groups:
+        columns += [
+            Column(f"rows_{name}", f"{groups.name} = {name}", count(present & (groups.values == k)))
+            for k, name in enumerate(groups.levels or ())
+        ]
+    return Table("distribution", title, columns)
 
 
 def _edges(values: Floats, whole: bool) -> Floats:

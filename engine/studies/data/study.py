@@ -84,12 +84,14 @@ class DataStudy(TableStudy):
 
     def _result(self, data: TableData) -> Result:
         table, (x, y) = data.typed, self._plotted(data)
+        numeric = sum(each.levels is None for each in table.variables)
         values = [
             Value("rows", _("Rows"), len(table)),
             Value("columns", _("Columns"), len(table.variables)),
             Value("missing", _("Missing cells"), sum(each.missing for each in table.variables)),
             Value("predictors", _("Predictors"), len(data.predictors)),
             Value("response", _("Response"), data.response.name),
+            Value("numeric_columns", _("Numeric columns"), numeric, headline=False),
         ]
         shown, layout = [plots.distribution(x, data.response)], Layout.CELLS
         if self.view == "plots":

@@ -59,6 +59,6 @@ def table(data: TableData) -> Table:
             Column("kind", _("Kind"), kinds),
             Column("role", _("Role"), [_(roles[each.name]) for each in variables]),
             Column("missing", _("Missing"), [each.missing for each in variables]),
-            *(Column(key, label, parts[key], aligned=False) for key, label in labels.items()),
+            *(Column(key, label, parts[key]) for key, label in labels.items()),
         ],
     )

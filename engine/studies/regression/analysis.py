@@ -14,8 +14,11 @@ from engine.data.table import Variable
 from engine.data.tabular import TableData
 from engine.errors import InputError
 from engine.i18n import _
+from engine.models import MODELS
 from engine.models.base import ClassificationModel, Model, RegressionModel
 from engine.models.capabilities import HasInference, Inference, work_of
+from engine.models.ensembles.base import Ensemble
+from engine.models.ensembles.voting import Vote
 from engine.models.predicting import in_blocks
 from engine.progress import Stage
 
@@ -54,13 +57,47 @@ class Fitted:
         return self.fit.inference(self.step) if isinstance(self.fit, HasInference) else None
 
     @property
+    def event(self) -> str:
+        """The positive class with its column, as in “Direction = Up”."""
+        return f"{self.problem.response} = {self.problem.classes[self.positive]}"
+
+    def score_label(self, name: str) -> str:
+        """What the model's share for the class of this name stands for."""
+        return self.model.score_name.format(f"{self.problem.response} = {name}")
+
+    @property
     def y_label(self) -> str:
         """What a prediction for one row, or for one unit of exposure, stands for."""
         problem = self.problem
         if problem.classes:
-            return f"Pr({problem.response} = {problem.classes[self.positive]})"
+            return self.score_label(problem.classes[self.positive])
         is_rate = problem.train.exposure is not None
         return _("Rate of {name}").format(name=problem.response) if is_rate else problem.response
+
+    @property
+    def has_many_classes(self) -> bool:
+        return len(self.problem.classes) > 2
+
+    @property
+    def curves_label(self) -> str:
+        """With many classes there is a curve for each."""
+        return self.score_label(_("each class")) if self.has_many_classes else self.y_label
+
+    @property
+    def linear_scale(self) -> str:
+        """What the coefficients add up to: the response, its log, or the log odds of a class."""
+        subject = f"({self.event})" if self.problem.classes else self.problem.response
+        return self.inference.scale.format(subject) if self.inference else subject
+
+    @property
+    def coefficients_title(self) -> str:
+        if not self.problem.classes:
+            return _("Coefficients")
+        return _("Coefficients for {event}").format(event=self.event)
+
+    @property
+    def row_label(self) -> str:
+        return _("Cell") if self.model.models_cells else _("Row")
 
     def observed(self, part: Part) -> Floats:
         """The response on the scale of `Predicted.means`."""
@@ -109,9 +146,14 @@ class Analysis(Fitted):
 
 
 def takes_as_classes(model: Model, response: Variable) -> bool:
-    """Two numbers are classes to a model that can take classes, and numbers to any other."""
+    """Two numbers are classes to a model that can take classes, members and all; else numbers."""
     if model.models_cells:
         return response.levels is not None
+    if response.levels is None and isinstance(model, RegressionModel):
+        members = [MODELS[name]() for name in model.voters] if isinstance(model, Vote) else []
+        members += [model.single] if isinstance(model, Ensemble) and model.single else []
+        if not all(isinstance(member, ClassificationModel) for member in members):
+            return False
     return isinstance(model, ClassificationModel) and roles.holds_classes(response)
 
 
@@ -166,9 +208,10 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
     """With the positive class second where there are two, so that a fit gives its odds."""
     if not posed.classes:
         return posed, 0
-    positive = roles.find_positive(posed.classes, posed.rows.y, data.positive)
+    positive = roles.positive_class(posed.classes, data.response, data.positive)
     if not np.ptp(posed.rows.y):
-        raise InputError(_("“{name}” has only one class.").format(name=posed.response), "target")
+        message = _("“{name}” has only one class in the rows that are used.")
+        raise InputError(message.format(name=posed.response), "target")
     if len(posed.classes) > 2 and HasInference not in model.capabilities:
         return posed, positive
 

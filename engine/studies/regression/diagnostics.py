@@ -7,6 +7,7 @@ from engine.i18n import _
 from engine.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
 from engine.results import Axis, Plot, padded
 from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.curves import sentences
 from engine.studies.scatter import drawn_rows, point_size, sample_caption
 
 _NAMED = 3
@@ -22,12 +23,15 @@ def residuals(analysis: Analysis) -> Plot:
     y, name = analysis.residuals, _("Residual")
     if fit and not fit.is_least_squares:
         y, name = fit.deviance_residuals, _("Deviance residual")
+    fitted = _("Fitted")
+    if analysis.problem.classes:
+        fitted = _("Fitted {name}").format(name=analysis.y_label)
     zero = Rule("zero", "y", 0, colour=Ink.NOISE, stroke="dashed")
     return _of_rows(
         analysis,
         "residuals",
         _("Residuals against fitted"),
-        (_("Fitted"), name),
+        (fitted, name),
         analysis.train.means,
         y,
         [zero],
@@ -88,12 +92,12 @@ def _leverage(analysis: Analysis) -> Plot:
 def _cooks(analysis: Analysis) -> Plot:
     assert analysis.inference is not None
     numbers = analysis.problem.train.numbers + 1.0
-    distances = analysis.inference.fit.cooks_distances
+    distances, of_cells = analysis.inference.fit.cooks_distances, analysis.model.models_cells
     return _of_rows(
         analysis,
         "cooks",
-        _("How much each row moves the fit"),
-        (_("Row"), _("Cook’s distance")),
+        _("How much each cell moves the fit") if of_cells else _("How much each row moves the fit"),
+        (analysis.row_label, _("Cook’s distance")),
         numbers,
         distances,
         [],
@@ -137,9 +141,8 @@ def _of_rows(
     ]
     caption = sample_caption(len(rows), len(defined))
     if undefined := len(x) - len(defined):
-        caption = _("Undefined for {count:,} rows, which are fitted exactly.").format(
-            count=undefined
-        )
+        text = _("Undefined for {count:,} points, which are fitted exactly.")
+        caption = sentences(caption, text.format(count=undefined))
     x_axis, y_axis = (
         Axis(name, *padded(each[rows], 0.08)) for name, each in zip(names, (x, y), strict=True)
     )

@@ -1,14 +1,13 @@
-"""Plots of a whole fit: against the truth, its coefficients, and their paths."""
+"""Plots of a whole fit: against the truth, and against simpler and richer fits."""
 
 import numpy as np
 
 from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Mark, Points, Rule, segments, strands
-from engine.models.capabilities import HasCoefficients, HasPenalty
+from engine.marks import Bars, Ink, Line, Points
 from engine.results import Axis, Plot, Table, padded
 from engine.studies.paths import focus_rule, path_axis, picks_step
 from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.curves import title
+from engine.studies.regression.curves import sentences, title
 from engine.studies.regression.tables import equation
 from engine.studies.scatter import (
     axis_for,
@@ -19,8 +18,6 @@ from engine.studies.scatter import (
     sample_caption,
 )
 
-_MOST_TERMS = 14
-_MOST_NAMED_PATHS = 7
 _MOST_CELLS = 64
 
 
@@ -37,7 +34,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
         points = np.column_stack([means, jittered(y, True)])
         marks = class_points(points, y.astype(int), problem.classes, size, numbers)
         x_axis = Axis(analysis.y_label, -0.03, 1.03)
-        y_axis = axis_for(_("Actual"), y, problem.classes)
+        y_axis = axis_for(_("Actual {name}").format(name=problem.response), y, problem.classes)
     else:
         ends = np.array(padded(np.concatenate([means, y])))
         marks = [
@@ -47,7 +44,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
         x_axis = Axis(_("Actual {name}").format(name=problem.response), *ends)
         y_axis = Axis(_("Predicted"), *ends)
     heading = _("Predicted against actual, on the test rows") if on_test else title(analysis)
-    caption = ". ".join(filter(None, [equation(analysis), sample_caption(len(rows), len(known))]))
+    caption = sentences(equation(analysis), sample_caption(len(rows), len(known)))
     return Plot(
         "tested" if on_test else "predicted", heading, x_axis, y_axis, marks, caption=caption
     )
@@ -90,79 +87,6 @@ def cells(analysis: Analysis) -> Plot:
         x,
         y,
         marks,
-    )
-
-
-def coefficients(analysis: Analysis, level: float) -> Plot:
-    assert isinstance(analysis.fit, HasCoefficients)
-    found = analysis.fit.coefficients([analysis.step])
-    ends = (
-        np.array(analysis.inference.fit.coefficients.interval(level))
-        if analysis.inference
-        else found.values
-    )
-    effects, ends = found.values[0] * found.spreads, ends * found.spreads
-    usable = 1 + np.flatnonzero(np.isfinite(effects[1:]))
-    terms = np.sort(usable[np.argsort(-np.abs(effects[usable]), kind="stable")[:_MOST_TERMS]])
-    places = np.arange(float(len(terms)))
-    marks: list[Mark] = [Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed")]
-    if analysis.inference:
-        label = _("{level:g} % interval").format(level=100 * level)
-        marks.append(
-            Line(
-                "intervals",
-                *segments(ends[0, terms], places, ends[1, terms], places),
-                colour=Ink.FIT,
-                label=label,
-            )
-        )
-    marks.append(Points("estimates", effects[terms], places, size=8, colour=Ink.FIT))
-    reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
-    ticks = tuple((place, found.names[term]) for place, term in zip(places, terms, strict=True))
-    return Plot(
-        "coefficients",
-        _("Coefficients"),
-        Axis(_("Per SD, or per level"), *padded(reach, 0.08)),
-        Axis("", -0.6, max(len(terms), 1) - 0.4, flipped=True, ticks=ticks or ((0, ""),)),
-        marks,
-        caption=_("The {count} largest are drawn.").format(count=len(terms))
-        if len(terms) < len(usable)
-        else "",
-    )
-
-
-def penalty_path(analysis: Analysis) -> Plot:
-    assert isinstance(analysis.fit, HasPenalty)
-    model, (low, high) = analysis.model, analysis.fit.penalties()
-    penalties = np.geomspace(min(low, analysis.step), max(high, analysis.step), 120)
-    found = analysis.fit.coefficients(penalties.tolist())
-    effects = (found.values * found.spreads).T[1:]
-    order = np.argsort(-np.abs(effects).max(axis=1, initial=0), kind="stable")
-    named, rest = order[:_MOST_NAMED_PATHS], order[_MOST_NAMED_PATHS:100]
-    marks: list[Mark] = [focus_rule(analysis.step), Rule("zero", "y", 0, colour=Ink.NOISE)]
-    if len(rest):
-        marks.append(
-            Line(
-                "others",
-                *strands(penalties, effects[rest]),
-                colour=Ink.NOISE,
-                width=1,
-                label=_("others"),
-            )
-        )
-    marks += [
-        Line(f"path {k}", penalties, effects[term], colour=k, label=found.names[term + 1])
-        for k, term in enumerate(named)
-    ]
-    y = Axis(_("Per SD, or per level"), *padded(np.append(effects, 0)))
-    x = path_axis(model, penalties[0], penalties[-1])
-    return Plot(
-        "path",
-        _("Coefficients as the penalty grows"),
-        x,
-        y,
-        marks,
-        grab=picks_step(model.path, model.path.most),
     )
 
 

@@ -21,8 +21,9 @@ from engine.settings import Changes, Nested, touches
 from engine.studies.corrections import column_corrections, member_corrections, query_correction
 from engine.studies.paths import path_offers
 from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
-from engine.studies.regression.curves import MOST_EFFECTS, RESIDUALS
+from engine.studies.regression.curves import RESIDUALS
 from engine.studies.regression.editing import TOOLS
+from engine.studies.regression.effects import MOST_EFFECTS
 from engine.studies.regression.views import VIEWS, run
 from engine.studies.running import is_heavy, stoppable
 from engine.studies.tabular import TableStudy
@@ -38,7 +39,7 @@ class Regression(TableStudy):
     holdout: HoldoutSetting = 0.0
     residuals: Annotated[
         str,
-        Choice(N_("Residuals"), RESIDUALS, help=N_("How the misses are drawn."), place=Place.PLOTS),
+        Choice(N_("Residuals"), RESIDUALS, help=N_("How the residuals are drawn."), place=Place.PLOTS),
     ] = "segments"
     effects_from: Annotated[
         str,

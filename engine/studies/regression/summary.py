@@ -11,7 +11,7 @@ from engine.evaluation.residuals import ErrorSums
 from engine.formatting import readable
 from engine.i18n import _
 from engine.models.capabilities import HasWarnings
-from engine.results import Column, Note, Table, Value
+from engine.results import Cell, Column, Note, Table, Value
 from engine.studies.regression.analysis import Analysis, Predicted
 
 # Pearson's χ² must be both this many times its degrees of freedom and unlikely by chance.
@@ -21,27 +21,27 @@ _OVERDISPERSED, _UNLIKELY = 1.5, 0.01
 def of_fit(analysis: Analysis) -> list[Value]:
     problem, inference = analysis.problem, analysis.inference
     rows = _("Cells") if analysis.model.models_cells else _("Rows used")
-    values = [Value("rows_used", rows, len(problem.train))]
+    values = [Value("rows_used", rows, len(problem.train)), *_of_columns(analysis)]
     if inference and inference.fit.is_least_squares:
-        fit, exact = inference.fit, _("Undefined where the fit is exact, or the response constant.")
+        fit, constant = inference.fit, _("Undefined where the response is constant.")
+        untestable = _("Undefined where the fit is exact, or has no term but the intercept.")
         values += [
-            Value("r2", "R²", fit.r2, digits=4, help=exact * bool(np.isnan(fit.r2))),
-            Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2, digits=4),
-            Value("rss", _("RSS"), fit.deviance, digits=5),
-            Value("sigma", _("Residual SE"), fit.sigma, digits=4, headline=False),
+            Value("r2", "R²", fit.r2, help=constant * bool(np.isnan(fit.r2))),
+            Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2),
+            Value("rss", _("RSS"), fit.deviance),
+            Value("sigma", _("Residual SE"), fit.sigma, headline=False),
             Value(
                 "f_statistic",
                 "F",
                 fit.f_statistic,
-                digits=4,
-                help=exact * bool(np.isnan(fit.f_statistic)),
+                help=untestable * bool(np.isnan(fit.f_statistic)),
             ),
         ]
     elif inference:
         fit = inference.fit
         values += [
-            Value("deviance", _("Deviance"), fit.deviance, digits=5),
-            Value("null_deviance", _("Null deviance"), fit.null_deviance, digits=5),
+            Value("deviance", _("Deviance"), fit.deviance),
+            Value("null_deviance", _("Null deviance"), fit.null_deviance),
         ]
         if analysis.model.takes_exposure:
             about = _("Pearson’s χ² over its degrees of freedom. A Poisson model expects 1.")
@@ -49,8 +49,8 @@ def of_fit(analysis: Analysis) -> list[Value]:
     elif not problem.classes:
         sums = ErrorSums.of(problem.train.y, analysis.train.means)
         values += [
-            Value("r2", "R²", sums.value("r2"), digits=4),
-            Value("rss", _("RSS"), sums.squared, digits=5),
+            Value("r2", "R²", sums.value("r2")),
+            Value("rss", _("RSS"), sums.squared),
         ]
     if inference:
         fit = inference.fit
@@ -59,7 +59,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
                 "df_residual", _("Residual df"), fit.df_residual, headline=not fit.is_least_squares
             ),
             Value("p_value", _("p against no predictors"), fit.p_value, headline=False),
-            Value("aic", _("AIC"), fit.aic, digits=5),
+            Value("aic", _("AIC"), fit.aic),
         ]
     train, test = (
         (_("Training error"), _("Test error"))
@@ -68,20 +68,33 @@ def of_fit(analysis: Analysis) -> list[Value]:
     )
     shown = problem.test is not None or not inference or bool(problem.classes)
     values.append(
-        Value("train_error", train, _error(problem.train, analysis.train), digits=4, headline=shown)
+        Value("train_error", train, _error(problem.train, analysis.train), headline=shown)
     )
     if problem.test and analysis.test:
-        values.append(Value("test_error", test, _error(problem.test, analysis.test), digits=4))
+        values.append(Value("test_error", test, _error(problem.test, analysis.test)))
     return values
+
+
+def _of_columns(analysis: Analysis) -> list[Value]:
+    problem = analysis.problem
+    numeric = sum(each.levels is None for each in problem.predictors)
+    facts: list[tuple[str, str, Cell]] = [
+        ("numeric_predictors", _("Numeric predictors"), numeric),
+        ("categorical_predictors", _("Categorical predictors"), len(problem.predictors) - numeric),
+    ]
+    if problem.classes:
+        facts += [
+            ("classes", _("Classes"), len(problem.classes)),
+            ("positive", _("Positive class"), problem.classes[analysis.positive]),
+        ]
+    return [Value(*fact, headline=False) for fact in facts]
 
 
 def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[list[Value], Table]:
     problem = analysis.problem
     raw = typed_row(problem.predictors, query, problem.typical)[None]
     predicted = analysis.predict(raw)
-    values = [
-        Value("prediction", _("Prediction"), predicted.means[0], digits=4, help=analysis.y_label)
-    ]
+    values = [Value("prediction", _("Prediction"), predicted.means[0], help=analysis.y_label)]
     if predicted.winner is not None:
         values = [
             Value("prediction", _("Prediction"), problem.classes[int(predicted.winner[0])]),
@@ -91,7 +104,10 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         "confidence": _("{level:g} % confidence interval"),
         "prediction": _("{level:g} % prediction interval"),
     }
-    lines = [(analysis.y_label, readable(predicted.means[0], 6))]
+    lines = [(analysis.y_label, readable(predicted.means[0]))]
+    if predicted.shares is not None and analysis.has_many_classes:
+        shares = zip(problem.classes, predicted.shares[:, 0], strict=True)
+        lines = [(analysis.score_label(name), readable(share)) for name, share in shares]
     for kind, (low, high) in analysis.intervals(raw, level).items():
         name = names[kind].format(level=100 * level)
         values += [
@@ -102,7 +118,7 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
                 f"{kind}_high", _("{interval} to").format(interval=name), high[0], headline=False
             ),
         ]
-        lines.append((name, _("{} to {}").format(readable(low[0], 6), readable(high[0], 6))))
+        lines.append((name, _("{} to {}").format(readable(low[0]), readable(high[0]))))
     if len(lines) > 1 and not problem.classes:
         ends = (readable(value.value) for value in values[-2:])
         label = _("{level:g} % interval").format(level=100 * level)
@@ -121,7 +137,7 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
 def of_own_line(analysis: Analysis, own: Floats) -> Value:
     train = analysis.problem.train
     rss = float(np.sum((train.y - own[0] - own[1] * train.raw[:, 0]) ** 2))
-    return Value("own_rss", _("Your RSS"), rss, digits=5)
+    return Value("own_rss", _("Your RSS"), rss)
 
 
 def notes(analysis: Analysis) -> list[Note]:

@@ -4,40 +4,44 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.data.problem import Part
 from engine.data.table import level_names
 from engine.errors import InputError
+from engine.formatting import readable, shortened, with_minus
 from engine.i18n import _
 from engine.models.capabilities import HasCoefficients, HasInference
 from engine.models.linear.fit import Fit
 from engine.models.terms import power_name
 from engine.progress import Progress, Stage
-from engine.results import Cell, Column, Table
+from engine.results import Column, Note, Table
 from engine.studies.regression.analysis import Analysis, Predicted
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000
+_LONGEST_TAB = 48
 
 
 def equation(analysis: Analysis) -> str:
     if not isinstance(analysis.fit, HasCoefficients):
         return ""
-    inference, problem = analysis.inference, analysis.problem
-    if inference and inference.fit.separated:
+    if analysis.inference and analysis.inference.fit.separated:
         return ""
     found = analysis.fit.coefficients([analysis.step])
     intercept, *slopes = found.values[0]
     terms = [
-        f" {'−' if slope < 0 else '+'} {abs(slope):.4g}·{f'[{name}]' if ': ' in name else name}"
+        f" {'−' if slope < 0 else '+'} {readable(abs(slope))}·{_bracketed(name)}"
         for name, slope in zip(found.names[1:], slopes, strict=True)
         if np.isfinite(slope) and slope
     ]
-    subject = problem.classes[analysis.positive] if problem.classes else problem.response
-    left = inference.scale.format(subject) if inference else subject
-    start = f"{left} = {intercept:.4g}".replace("= -", "= −")
-    more = " + …" * (len(terms) > _MOST_WRITTEN_TERMS)
-    return start + "".join(terms[:_MOST_WRITTEN_TERMS]) + more
+    # One term takes no more room than the words that would stand for it.
+    if (more := len(terms) - _MOST_WRITTEN_TERMS) > 1:
+        terms[_MOST_WRITTEN_TERMS:] = [" + " + _("{count:,} more terms").format(count=more)]
+    return f"{analysis.linear_scale} = {with_minus(readable(intercept))}" + "".join(terms)
+
+
+def _bracketed(term: str) -> str:
+    """A level's term stands for 1 or 0."""
+    return f"[{term}]" if ": " in term else term
 
 
 def coefficients(analysis: Analysis, level: float) -> Table:
@@ -45,29 +49,28 @@ def coefficients(analysis: Analysis, level: float) -> Table:
     found = analysis.fit.coefficients([analysis.step])
     columns = [
         Column("term", _("Term"), found.names),
-        _unaligned("estimate", _("Estimate"), found.values[0], 6),
+        Column("estimate", _("Estimate"), found.values[0], digits=5),
     ]
     if inference := analysis.inference:
         table, percent = inference.fit.coefficients, f"{100 * level:g} %"
         low, high = table.interval(level)
         columns += [
-            _unaligned("std_error", _("Std. error"), table.std_errors),
-            _unaligned(
-                "statistic", "t" if inference.fit.is_least_squares else "z", table.statistics
-            ),
-            _unaligned("p_value", "p", table.p_values, 3),
-            _unaligned("low", _("{level} from").format(level=percent), low),
-            _unaligned("high", _("to"), high),
+            Column("std_error", _("Std. error"), table.std_errors),
+            Column("statistic", "t" if inference.fit.is_least_squares else "z", table.statistics),
+            Column("p_value", "p", table.p_values),
+            Column("low", _("{level} from").format(level=percent), low),
+            Column("high", _("to"), high),
         ]
         if inference.ratio:
             with np.errstate(over="ignore"):
                 ratios = np.exp([table.estimates, low, high])
             labels = {"ratio": inference.ratio, "ratio_low": _("from"), "ratio_high": _("to")}
             columns += [
-                _unaligned(key, label, each)
+                Column(key, label, each)
                 for (key, label), each in zip(labels.items(), ratios, strict=True)
             ]
-    return Table("coefficients", _("Coefficients"), columns, _("Coefficients"))
+    title = analysis.coefficients_title
+    return Table("coefficients", title, columns, shortened(title, _LONGEST_TAB))
 
 
 def powers(analysis: Analysis, degree: int) -> Table:
@@ -76,13 +79,13 @@ def powers(analysis: Analysis, degree: int) -> Table:
     x = problem.train.raw[rows, 0]
     columns = [Column("row", _("Row"), problem.train.numbers[rows] + 1)]
     with np.errstate(over="ignore"):
-        columns += [
-            Column(f"power_{k}", power_name(name, k), x**k, 6) for k in range(1, degree + 1)
-        ]
+        columns += [Column(f"power_{k}", power_name(name, k), x**k) for k in range(1, degree + 1)]
     columns.append(Column("response", problem.response, problem.train.y[rows]))
-    return Table(
-        "powers", _("A polynomial is a multiple regression on these columns"), columns, _("Columns")
-    )
+    title, name = _("A polynomial is a multiple regression on these columns"), _("Columns")
+    if len(x) < len(problem.train):
+        cut = _("{title} (the first {count:,} rows)")
+        title, name = (cut.format(title=each, count=len(x)) for each in (title, name))
+    return Table("powers", title, columns, name)
 
 
 def cells(analysis: Analysis) -> Table:
@@ -98,7 +101,7 @@ def cells(analysis: Analysis) -> Table:
         )
     columns += [
         Column("observed", _("Observed"), train.y.astype(np.int64)),
-        Column("expected", _("Expected"), analysis.train.means, 5),
+        Column("expected", _("Expected"), analysis.train.means),
     ]
     return Table("cells", _("Cells"), columns, _("Cells"))
 
@@ -106,7 +109,7 @@ def cells(analysis: Analysis) -> Table:
 def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> Table:
     """Each row's prediction, with diagnostics for training rows and an interval for others."""
     problem, is_training = analysis.problem, part is analysis.problem.train
-    columns = [Column("row", _("Row"), part.numbers + 1)]
+    columns = [Column("row", analysis.row_label, part.numbers + 1)]
     is_scored = not np.isnan(part.y).all()
     if is_scored:
         columns.append(
@@ -114,7 +117,6 @@ def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> 
                 "actual",
                 _("Actual"),
                 level_names(problem.classes, part.y).tolist() if problem.classes else part.y,
-                6,
             )
         )
     if predicted.winner is not None:
@@ -124,13 +126,22 @@ def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> 
             )
         )
         columns.append(Column("probability", analysis.y_label, predicted.means))
+        if predicted.shares is not None and analysis.has_many_classes:
+            columns += [
+                Column(f"probability_{name}", analysis.score_label(name), predicted.shares[k])
+                for k, name in enumerate(problem.classes)
+                if k != analysis.positive
+            ]
     else:
         columns.append(
-            Column("predicted", _("Fitted") if is_training else _("Predicted"), predicted.means, 6)
+            Column("predicted", _("Fitted") if is_training else _("Predicted"), predicted.means)
         )
     if is_scored:
         residuals = analysis.residuals if is_training else analysis.observed(part) - predicted.means
-        columns.append(Column("residual", _("Residual"), residuals, 5))
+        label = _("Residual")
+        if problem.classes:
+            label = _("Residual for {name}").format(name=problem.classes[analysis.positive])
+        columns.append(Column("residual", label, residuals))
     if is_training and analysis.inference:
         fit = analysis.inference.fit
         columns += [
@@ -146,26 +157,30 @@ def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> 
             else _("{level:g} % confidence from")
         )
         columns += [
-            Column("low", label.format(level=100 * level), low, 6),
-            Column("high", _("to"), high, 6),
+            Column("low", label.format(level=100 * level), low),
+            Column("high", _("to"), high),
         ]
     if is_training:
-        return Table("fitted", _("Fitted values and residuals"), columns, _("Training rows"))
+        name = _("Cells") if analysis.model.models_cells else _("Training rows")
+        return Table("fitted", _("Fitted values and residuals"), columns, name)
     return Table("predictions", _("Predictions for the test rows"), columns, _("Test rows"))
 
 
-def compare(analysis: Analysis, steps: Sequence[float]) -> Stage[Table]:
+def compare(analysis: Analysis, steps: Sequence[float]) -> Stage[tuple[Table, list[Note]]]:
     """Nested fits, each tested against the one before: by F for least squares, else by χ²."""
     from scipy.special import chdtrc, fdtrc
 
     assert isinstance(analysis.fit, HasInference)
     fits: list[Fit] = []
+    notes = []
     for step in steps:
         yield Progress(len(fits), len(steps))
         try:
             fits.append(analysis.fit.inference(step).fit)
-        except InputError:
-            break  # higher steps have more parameters than can be fitted
+        except InputError as error:
+            text = _("The comparison stops before “{step}”. {reason}")
+            notes.append(Note(text.format(step=analysis.model.name_at(step), reason=error.message)))
+            break
     deviance, df = (
         np.array([getattr(fit, name) for fit in fits]) for name in ("deviance", "df_residual")
     )
@@ -180,17 +195,13 @@ def compare(analysis: Analysis, steps: Sequence[float]) -> Stage[Table]:
         )
     columns = [
         Column("step", _(analysis.model.path.label), steps[: len(fits)]),
-        Column("deviance", _("RSS") if is_least_squares else _("Deviance"), deviance, 7),
+        Column("deviance", _("RSS") if is_least_squares else _("Deviance"), deviance),
         Column("df_residual", _("df"), df),
-        Column("aic", _("AIC"), [fit.aic for fit in fits], 6),
-        _unaligned("p_value", _("p against the one before"), ["", *p[1:]], 3),
+        Column("aic", _("AIC"), [fit.aic for fit in fits]),
+        Column("p_value", _("p against the one before"), ["", *p[1:]]),
     ]
     if not is_least_squares:
         columns.append(
-            _unaligned("p_fit", _("p of its fit"), chdtrc(np.where(df, df, np.nan), deviance), 3)
+            Column("p_fit", _("p of its fit"), chdtrc(np.where(df, df, np.nan), deviance))
         )
-    return Table("compared", _("Nested fits"), columns)
-
-
-def _unaligned(key: str, label: str, cells: Sequence[Cell] | Floats, digits: int = 4) -> Column:
-    return Column(key, label, cells, digits, aligned=False)
+    return Table("compared", _("Nested fits"), columns), notes

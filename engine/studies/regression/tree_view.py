@@ -1,7 +1,7 @@
 """A tree as a diagram, linked to the part of the data that its chosen node covers."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +13,7 @@ from engine.marks import Bars, Ink, Label, Line, Mark, Points, strands
 from engine.results import Axis, Column, Drag, Plot, Press, Table
 from engine.studies.regression import curves
 from engine.studies.regression.analysis import Analysis
-from engine.studies.scatter import class_points, drawn_rows, jittered, point_size
+from engine.studies.scatter import class_points, drawn_rows, jittered, point_size, sample_caption
 
 if TYPE_CHECKING:
     from engine.models.cart import Tree
@@ -88,6 +88,7 @@ class TreeView:
                 y[at] + 0.4,
                 colour=Ink.ACCENT,
                 hollow=True,
+                screen_only=True,
             ),
         ]
         for slot, node in enumerate(nodes):
@@ -108,17 +109,23 @@ class TreeView:
             Axis("", -0.5, max(x.max(), 2) + 0.5),
             Axis("", -0.5 - spare, len(ends) - 0.5 + spare, flipped=True),
         )
-        title = _("A tree with {leaves:,} leaves").format(leaves=int((tree.left < 0).sum()))
-        caption = _("Click a box to see its rows, or to follow the tree beyond it.")
+        leaves, caption = int((tree.left < 0).sum()), ""
+        title = _("A tree with {leaves:,} leaves") if leaves > 1 else _("A tree with no split")
+        hint = _("Click a box to see its rows.")
+        if len(nodes) < len(tree.left):
+            text = _("{drawn} of {count:,} nodes are drawn. The tree goes on at each arrow.")
+            caption = text.format(drawn=len(nodes), count=len(tree.left))
+            hint = _("Click a box to see its rows, or to follow the tree beyond it.")
         return Plot(
             "tree",
-            title,
+            title.format(leaves=leaves),
             *axes,
             marks,
             caption=caption,
+            hint=hint,
             has_axes=False,
             grab=grab,
-            numbers=self.table(),
+            numbers=partial(self.table, leaves),
         )
 
     def linked(self, level: float) -> Plot:
@@ -152,6 +159,7 @@ class TreeView:
             shape="ring",
             colour=Ink.ACCENT,
             label=_("In the chosen box"),
+            screen_only=True,
         )
 
         def grab(press: Press) -> Drag | None:
@@ -160,15 +168,14 @@ class TreeView:
 
         return replace(plot, key="regions", marks=[*plot.marks, rings], grab=grab)
 
-    def table(self) -> Table:
+    def table(self, most: int = _MOST_LISTED) -> Table:
         tree = self._tree
         leaves = np.flatnonzero(tree.left < 0)
-        title = (
-            _("Leaves")
-            if len(leaves) <= _MOST_LISTED
-            else _("The first {count:,} leaves").format(count=_MOST_LISTED)
-        )
-        leaves, classes = leaves[:_MOST_LISTED], self.analysis.problem.classes
+        title = _("Leaves")
+        if len(leaves) > most:
+            text = _("The first {most:,} of {count:,} leaves: the diagram’s numbers have all")
+            title = text.format(most=most, count=len(leaves))
+        leaves, classes = leaves[:most], self.analysis.problem.classes
         values = [classes[int(k)] for k in tree.value[leaves]] if classes else tree.value[leaves]
         rules = [
             _(" and ").join(self._condition(n) for n in self._way_to(int(leaf))[1:])
@@ -186,17 +193,26 @@ class TreeView:
         problem, tree = self.analysis.problem, self._tree
         x, y = (curves.x_axis(self.analysis, int(place)) for place in places)
         leaves, marks = np.flatnonzero(tree.left < 0), list[Mark]()
+        captions = [sample_caption(len(rows), len(problem.train))]
+        if not is_exact:
+            captions.append(_("The tree splits on other predictors too."))
         if not any(problem.predictors[place].levels for place in places):
+            if is_exact and len(leaves) > _MOST_REGIONS:
+                captions.append(
+                    _("Regions are shaded for up to {most} leaves.").format(most=_MOST_REGIONS)
+                )
             leaves = leaves if is_exact and len(leaves) <= _MOST_REGIONS else leaves[:0]
             edges = np.array([self._box(node, places, x, y) for node in (*leaves, self._chosen)]).T
             marks = self._shaded(leaves, *edges[:, :-1])
-            marks.append(Bars("chosen", *edges[:, -1:], colour=Ink.ACCENT, hollow=True))
+            marks.append(
+                Bars("chosen", *edges[:, -1:], colour=Ink.ACCENT, hollow=True, screen_only=True)
+            )
         numbers, size = problem.train.numbers[rows] + 1, point_size(len(rows)) - 2
         if problem.classes:
             marks += class_points(points, problem.rows.y[rows], problem.classes, size, numbers)
         else:
             marks.append(Points("rows", *points.T, size=size, colour=Ink.DATA, rows=numbers))
-        caption = "" if is_exact else _("The tree splits on other predictors too.")
+        caption = curves.sentences(*captions)
         return Plot("regions", _("Where it splits"), x, y, marks, caption=caption)
 
     def _box(self, node: int, places: Ints, x: Axis, y: Axis) -> list[float]:

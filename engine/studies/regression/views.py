@@ -14,7 +14,17 @@ from engine.marks import Ink, Points
 from engine.models.capabilities import HasCoefficients
 from engine.progress import Run
 from engine.results import Layout, Note, Plot, Result, Table
-from engine.studies.regression import curves, diagnostics, editing, plots, summary, tables, working
+from engine.studies.regression import (
+    coefficients,
+    curves,
+    diagnostics,
+    editing,
+    effects,
+    plots,
+    summary,
+    tables,
+    working,
+)
 from engine.studies.regression.analysis import Analysis, analyse
 from engine.studies.regression.tree_view import TreeView
 
@@ -34,13 +44,13 @@ Shown = tuple[list[Plot], list[Table], Layout]
 
 
 def run(settings: "Regression", data: TableData) -> Run:
-    model, compared = settings.model, None
+    model, compared, notes = settings.model, None, list[Note]()
     analysis = yield from analyse(data, model, settings.holdout, settings.seed)
     if settings.view == "compare":
         last = len(analysis.problem.predictors) if model.models_cells else model.complexity + 3
         steps = [step for step in model.ladder(len(analysis.problem.train)) if step <= last]
-        compared = yield from tables.compare(analysis, sorted({model.complexity, *steps}))
-    yield Showing(settings, data, analysis, compared).result
+        compared, notes = yield from tables.compare(analysis, sorted({model.complexity, *steps}))
+    yield Showing(settings, data, analysis, compared, notes).result
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +58,8 @@ class Showing:
     settings: "Regression"
     data: TableData
     analysis: Analysis
-    compared: Table | None = None
+    compared: Table | None
+    notes: list[Note]
 
     def result(self) -> Result:
         analysis, settings = self.analysis, self.settings
@@ -67,7 +78,7 @@ class Showing:
             values += predicted
             listed += [table] if settings.view in {"fit", "effects"} else []
         values += [] if self._own is None else [summary.of_own_line(analysis, self._own)]
-        notes = [*summary.notes(analysis), *map(Note, self.data.table.notes)]
+        notes = [*self.notes, *summary.notes(analysis), *map(Note, self.data.table.notes)]
         if self.data.exposure and not analysis.model.takes_exposure:
             text = _("This model makes no use of the exposure “{name}”.")
             notes.append(Note(text.format(name=self.data.exposure)))
@@ -86,11 +97,13 @@ class Showing:
     def _fit(self) -> Shown:
         analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
         if analysis.model.models_cells:
-            shown = [plots.cells(analysis), plots.coefficients(analysis, level)]
+            shown = [plots.cells(analysis), coefficients.estimates(analysis, level)]
             return shown, [*listed, tables.cells(analysis)], Layout.TABLES_ACROSS
         if len(analysis.problem.predictors) == 1:
             return self._fit_of_one(listed)
-        beside = plots.coefficients(analysis, level) if listed else diagnostics.residuals(analysis)
+        beside = (
+            coefficients.estimates(analysis, level) if listed else diagnostics.residuals(analysis)
+        )
         return [plots.against_actual(analysis), beside], listed, Layout.TABLES_ACROSS
 
     def _fit_of_one(self, listed: list[Table]) -> Shown:
@@ -100,10 +113,14 @@ class Showing:
         main = curves.fit_plot(analysis, settings.level, settings.residuals, self._own, grab)
         if any(settings.query) or tool == "predict":
             at = typed_row(problem.predictors, settings.query, problem.typical)
+            predicted = analysis.predict(at[None])
+            height = predicted.means
+            if predicted.shares is not None and analysis.has_many_classes:
+                height = predicted.shares.max(axis=0)
             probe = Points(
                 "probe",
                 at,
-                analysis.predict(at[None]).means,
+                height,
                 size=15,
                 shape="cross",
                 colour=Ink.ACCENT,
@@ -125,14 +142,13 @@ class Showing:
 
     def _tree(self) -> Shown:
         view = TreeView(self.analysis, self.settings.node)
-        diagram = view.diagram()
-        assert diagram.numbers is not None
-        return [diagram, view.linked(self.settings.level)], [diagram.numbers], Layout.TABLES_BESIDE
+        shown = [view.diagram(), view.linked(self.settings.level)]
+        return shown, [view.table()], Layout.TABLES_BESIDE
 
     def _path(self) -> Shown:
         shown = [
-            plots.penalty_path(self.analysis),
-            plots.coefficients(self.analysis, self.settings.level),
+            coefficients.penalty_path(self.analysis),
+            coefficients.estimates(self.analysis, self.settings.level),
         ]
         return shown, self._coefficients(), Layout.TABLES_BESIDE
 
@@ -141,7 +157,7 @@ class Showing:
         first = (
             names.index(self.settings.effects_from) if self.settings.effects_from in names else 0
         )
-        return [curves.effects(self.analysis, self.settings.level, first)], [], Layout.GRID
+        return [effects.plot(self.analysis, self.settings.level, first)], [], Layout.GRID
 
     def _compare(self) -> Shown:
         assert self.compared is not None

@@ -1,0 +1,132 @@
+"""Plots of the coefficients, each scaled to one standard deviation or one level of its term."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.i18n import _
+from engine.marks import Ink, Label, Line, Mark, Points, Rule, segments, strands
+from engine.models.capabilities import HasCoefficients, HasPenalty
+from engine.results import Axis, Column, Plot, Table, padded
+from engine.studies.paths import focus_rule, path_axis, picks_step
+from engine.studies.regression.analysis import Analysis
+from engine.studies.regression.pages import pages_of
+
+_MOST_TERMS = 14
+_MOST_NAMED_PATHS = 7
+_MOST_PATHS = 100
+
+
+def estimates(analysis: Analysis, level: float) -> Plot:
+    assert isinstance(analysis.fit, HasCoefficients)
+    found, inference = analysis.fit.coefficients([analysis.step]), analysis.inference
+    ends = np.array(inference.fit.coefficients.interval(level)) if inference else found.values[:0]
+    names, effects = found.names[1:], (found.values[0] * found.spreads)[1:]
+    ends = (ends * found.spreads)[:, 1:]
+    usable = np.flatnonzero(np.isfinite(effects))
+    ranked = usable[np.argsort(-np.abs(effects[usable]), kind="stable")]
+    interval, scale = _("{level:g} % interval").format(level=100 * level), _("Per SD, or per level")
+
+    def draw(ranks: slice) -> Plot:
+        terms = np.sort(ranked[ranks])
+        places = np.arange(float(len(terms)))
+        marks: list[Mark] = [Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed")]
+        if inference:
+            bars = segments(ends[0, terms], places, ends[1, terms], places)
+            marks.append(Line("intervals", *bars, colour=Ink.FIT, label=interval))
+        marks.append(Points("estimates", effects[terms], places, size=8, colour=Ink.FIT))
+        reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
+        ticks = tuple((place, names[term]) for place, term in zip(places, terms, strict=True))
+        captions = [_which(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
+        if lacking := len(names) - len(ranked):
+            captions.append(_("Terms with no estimate: {count:,}.").format(count=lacking))
+        return Plot(
+            "coefficients",
+            analysis.coefficients_title,
+            Axis(scale, *padded(reach, 0.08)),
+            Axis("", -0.6, max(len(terms), 1) - 0.4, flipped=True, ticks=ticks or ((0, ""),)),
+            marks,
+            caption=" ".join(filter(None, captions)),
+        )
+
+    columns = [Column("term", _("Term"), names), Column("estimate", scale, effects)]
+    if inference:
+        start = _("{interval} from").format(interval=interval)
+        columns += [Column("low", start, ends[0]), Column("high", _("to"), ends[1])]
+    is_part = len(ranked) > _MOST_TERMS
+    return replace(
+        draw(slice(0, _MOST_TERMS)),
+        hint=_("The table lists them all.") if is_part else "",
+        numbers=Table("coefficients", analysis.coefficients_title, columns),
+        pages=partial(pages_of, draw, len(ranked), _MOST_TERMS) if is_part else None,
+    )
+
+
+def penalty_path(analysis: Analysis) -> Plot:
+    assert isinstance(analysis.fit, HasPenalty)
+    model, (low, high) = analysis.model, analysis.fit.penalties()
+    penalties = np.geomspace(min(low, analysis.step), max(high, analysis.step), 120)
+    found = analysis.fit.coefficients(penalties.tolist())
+    names, effects = found.names[1:], (found.values * found.spreads).T[1:]
+    ranked = np.argsort(-np.abs(effects).max(axis=1, initial=0), kind="stable")
+    x = path_axis(model, penalties[0], penalties[-1])
+    y = Axis(_("Per SD, or per level"), *padded(np.append(effects, 0), 0.08))
+    title = _("Coefficients as the penalty grows")
+
+    def draw(ranks: slice) -> Plot:
+        rest, captions = np.delete(ranked, ranks), []
+        marks = [*_current(analysis, penalties, y), Rule("zero", "y", 0, colour=Ink.NOISE)]
+        if len(rest):
+            others = strands(penalties, effects[rest[:_MOST_PATHS]])
+            label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
+            marks.append(Line("others", *others, colour=Ink.NOISE, width=1, label=label))
+            captions.append(_named(ranks, len(ranked)))
+        if (left_out := len(rest) - _MOST_PATHS) > 0:
+            captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))
+        marks += [
+            Line(f"path {k}", penalties, effects[term], colour=k, label=names[term])
+            for k, term in enumerate(ranked[ranks])
+        ]
+        return Plot("path", title, x, y, marks, caption=" ".join(captions))
+
+    def numbers() -> Table:
+        columns = [
+            Column("series", _("Term"), [name for name in names for _penalty in penalties]),
+            Column("x", x.label, np.tile(penalties, len(names))),
+            Column("y", y.label, effects.ravel()),
+        ]
+        return Table("path", title, columns)
+
+    is_part = len(names) > _MOST_NAMED_PATHS
+    return replace(
+        draw(slice(0, _MOST_NAMED_PATHS)),
+        hint=_("Exporting its numbers, or the tab, names every path.") if is_part else "",
+        grab=picks_step(model.path, model.path.most),
+        numbers=numbers,
+        pages=partial(pages_of, draw, len(names), _MOST_NAMED_PATHS) if is_part else None,
+    )
+
+
+def _current(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
+    """The penalty in use, with its value on the side that has more room."""
+    step = analysis.step
+    anchor = -0.15 if step / penalties[0] < penalties[-1] / step else 1.15
+    return [
+        replace(focus_rule(step), screen_only=False),
+        Label("penalty", step, y.high, analysis.model.name_at(step), (anchor, 0)),
+    ]
+
+
+def _named(ranks: slice, count: int) -> str:
+    text = _("Of {count:,} terms, ranked by size, {first:,} to {last:,} are named.")
+    return text.format(first=ranks.start + 1, last=min(ranks.stop, count), count=count)
+
+
+def _which(ranks: slice, count: int) -> str:
+    first, last = ranks.start + 1, min(ranks.stop, count)
+    if first == 1:
+        return _("The {last} largest of {count:,} terms.").format(last=last, count=count)
+    text = _("Terms {first:,} to {last:,} of {count:,}, by size.")
+    return text.format(first=first, last=last, count=count)
