@@ -12,6 +12,7 @@ from engine.i18n import N_, _
 from engine.models.base import (
     ClassificationModel,
     Classifier,
+    Curves,
     OneClass,
     Path,
     RegressionModel,
@@ -85,6 +86,12 @@ class Linear(LinearSmoother):
         terms = Terms.of(rows)
         return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        return Ridge().fit_sets(x, y, [0.0])
+
+    def sets_at_once(self, rows: int) -> int:
+        return Ridge().sets_at_once(rows)
+
 
 class Ridge(LinearSmoother):
     id = "ridge"
@@ -103,6 +110,22 @@ class Ridge(LinearSmoother):
 
         terms = Terms.of(rows, self.degree, centred=True)
         return RidgeFit(terms, ridge_path(terms.columns(rows.x), rows.y))
+
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        from engine.models.ridge_sets import ridge_sets
+
+        return ridge_sets(x, [y], self.degree, steps)[0]
+
+    def fit_sets_and_truth(
+        self, x: Floats, y: Floats, truth: Floats, steps: Steps
+    ) -> tuple[Curves, Curves]:
+        from engine.models.ridge_sets import ridge_sets
+
+        noisy, noise_free = ridge_sets(x, [y, truth], self.degree, steps)
+        return noisy, noise_free
+
+    def sets_at_once(self, rows: int) -> int:
+        return max(1, 5_000 // rows)
 
 
 class Logistic(ClassificationModel):

@@ -7,7 +7,7 @@ from numpy.polynomial.polynomial import polyvander
 
 from engine.arrays import Floats
 from engine.models.base import Steps
-from engine.models.terms import _round_centre
+from engine.models.terms import round_centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class RidgeSets:
 
 def ridge_sets(x: Floats, responses: list[Floats], degree: int, steps: Steps) -> list[RidgeSets]:
     """One decomposition of each set's standardised powers serves every penalty and response."""
-    centres = np.array([[_round_centre(each)] for each in x])
+    centres = np.array([[round_centre(each)] for each in x])
     powers = polyvander(x - centres, degree)[:, :, 1:]
     means, spreads = powers.mean(axis=1, keepdims=True), powers.std(axis=1, keepdims=True)
     # With two points, an even power can be constant.

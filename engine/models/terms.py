@@ -55,7 +55,7 @@ class Terms:
                 x, name, centre = rows.x[:, start], predictor.name, 0.0
                 basis = PolynomialBasis.of(x, degree) if degree > 1 and not centred else None
                 if degree > 1 and centred:
-                    centre = _round_centre(x)
+                    centre = round_centre(x)
                     name = f"({name} {'−' if centre >= 0 else '+'} {abs(centre):.12g})"
                 powers = partial(_powers, centre=centre, degree=degree)
                 kept.append(start)
@@ -79,7 +79,7 @@ def _powers(x: Floats, centre: float, degree: int) -> Floats:
     return np.vander(x - centre, degree + 1, increasing=True)[:, 1:]
 
 
-def _round_centre(x: Floats) -> float:
+def round_centre(x: Floats) -> float:
     """Near the mean, yet short enough to write in a term's name."""
     return round(float(x.mean()), 1 - math.floor(math.log10(float(np.ptp(x)) or 1)))
 
