@@ -287,14 +287,11 @@ def test_the_model_follows_the_response_unless_it_is_chosen():
 
 
 def test_the_metrics_tab_judges_numbers_or_classes_as_the_model_gives():
-    for name, measure, value in [
-        ("parabola", "mse", "train_error"),
-        ("logistic", "error_rate", "train_error"),
-    ]:
-        start = project("regression", name)
+    for name, measure in [("parabola", "mse"), ("logistic", "error_rate")]:
+        start = project("regression", name, holdout=0.3)
         judged = result_of(start.on("metrics").changed({"source": "regression"}))
         assert judged.json()["values"][measure] == pytest.approx(
-            result_of(start).json()["values"][value]
+            result_of(start).json()["values"]["test_error"]
         )
 
 

@@ -63,7 +63,7 @@ def test_the_tab_and_its_report_lose_no_effect_wherever_the_screen_starts(tmp_pa
     x, _y, data = wide(13)
     start = project("regression", None, data, view="effects", effects_from="v11")
     assert result_of(start).plots[0].title == "The effects of predictors 12 to 13 of 13"
-    figures = finish(write_data(start, [start], tmp_path, ["png", "csv"]))
+    figures = finish(write_data(start, [start], tmp_path, ["png", "csv"])).figures
     (chapter,) = finish(chapters(start, Outline()))
     assert [path.name for path in figures] == ["regression-effects.png", "regression-effects-2.png"]
     for plots in (figures.values(), chapter.plots):

@@ -39,7 +39,9 @@ class Regression(TableStudy):
     holdout: HoldoutSetting = 0.0
     residuals: Annotated[
         str,
-        Choice(N_("Residuals"), RESIDUALS, help=N_("How the residuals are drawn."), place=Place.PLOTS),
+        Choice(
+            N_("Residuals"), RESIDUALS, help=N_("How the residuals are drawn."), place=Place.PLOTS
+        ),
     ] = "segments"
     effects_from: Annotated[
         str,
