@@ -55,6 +55,8 @@ def test_a_score_names_its_class(model, name):
     result = result_of(project("knn", None, NUMBERS, model=model, view="predictions"))
     labels = [column.label for column in result.table("predictions").columns]
     assert labels[-3:] == [name.format(each) for each in "abc"]
+    shaded = result_of(project("knn", None, NUMBERS, model=model, shading="share"))
+    assert mark(shaded.plots[0], "regions").score_name == name
 
 
 @pytest.mark.parametrize("source", [NUMBERS, CATEGORIES])
@@ -104,12 +106,14 @@ def test_a_forest_is_among_the_methods_that_it_is_compared_with():
     assert contest[0]["test_error"] == got["values"]["test_error"]
 
 
-def test_importance_says_which_predictors_are_drawn():
+def test_importance_says_which_predictors_are_drawn_and_exports_all():
     chosen = project("ensembles", data="breast_cancer_wisconsin", view="importance", **FEW)
     (plot,) = result_of(chosen).plots
     assert len(mark(plot, "means").left) == 20
     assert "1 to 20 of 30 predictors" in plot.caption
-    assert len(plot.numbers) == 30
+    named = [name for page in plot.in_full() for _place, name in page.y.ticks]
+    assert named == plot.numbers.columns[0].cells
+    assert len(named) == 30
 
 
 @pytest.mark.parametrize("view", ["importance", "contest"])

@@ -1,6 +1,7 @@
 """Permutation importance: the rise in held-out error when one predictor is shuffled."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -82,21 +83,21 @@ def shown(scene: Scene, found: Floats) -> tuple[Plot, Table]:
     title = _("Permutation importance, on {rows}").format(rows=unseen.about)
     x = Axis(measure, *padded([*(means - spreads), *(means + spreads), 0]))
 
-    def page(part: slice) -> Plot:
+    def page(start: int) -> Plot:
+        part = slice(start, start + _MOST_DRAWN)
         captions, count = [], len(names[part])
         if count < len(names):
             text = _("Ranks {first} to {last} of {count:,} predictors; the table has all.")
-            captions.append(
-                text.format(first=part.start + 1, last=part.start + count, count=len(names))
-            )
+            captions.append(text.format(first=start + 1, last=start + count, count=len(names)))
         if (used := min(len(labelled), _MOST_ROWS)) < len(unseen.labels):
             captions.append(_("Measured on {count:,} of those rows.").format(count=used))
-        key = f"importance-{part.start // _MOST_DRAWN + 1}" if part.start else "importance"
+        key = f"importance-{start // _MOST_DRAWN + 1}" if start else "importance"
         marks = _bars(means[part], spreads[part])
         y = _ranks(names[part])
         return Plot(key, title, x, y, marks, caption=" ".join(captions), numbers=table)
 
-    return page(slice(0, _MOST_DRAWN)), table
+    starts = range(0, len(names), _MOST_DRAWN)
+    return replace(page(0), pages=lambda: list(map(page, starts))), table
 
 
 def _bars(means: Floats, spreads: Floats) -> list[Mark]:

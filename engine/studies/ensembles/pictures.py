@@ -98,7 +98,7 @@ class Step:
         elif assignment.residuals is not None and scene.classes:
             dots = replace(dots, scales=3 * assignment.residuals)
         elif assignment.residuals is not None:
-            dots = replace(dots, y=assignment.residuals, label=_("Residual"))
+            dots = replace(dots, y=assignment.residuals)
         return [*_by_class(self.trial, scene, dots, kept), *rings]
 
     def _explained(self) -> str:

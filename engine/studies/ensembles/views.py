@@ -14,7 +14,7 @@ from engine.models.ensembles.base import Ensemble
 from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from engine.models.tree import Tree
 from engine.progress import Draft, Progress, Run, finish, shown_by
-from engine.results import Cell, Column, Note, Plot, Result, Table, Value
+from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
 from engine.studies.ensembles import importance, plots
 from engine.studies.ensembles.film import Ballot, Film, assignments, ballot, film
 from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
@@ -50,7 +50,10 @@ class Views:
         if view == "importance":
             rises = yield from importance.rises(trial.scene, growth, self._number(growth))
             plot, table = importance.shown(trial.scene, rises)
-            yield partial(self._result, growth, single, [plot], [table])
+            # At its full height the plot has room for the name of every bar.
+            yield lambda: replace(
+                self._result(growth, single, [plot], [table]), layout=Layout.TABLES_BESIDE
+            )
         elif view == "contest":
             rivals = {}
             for model in self._rivals():

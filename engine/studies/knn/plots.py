@@ -48,10 +48,14 @@ def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
     return Plot("predicted", title, x_axis, y_axis, marks, caption=caption)
 
 
-def decisions(scene: Scene, votes: VoteMap, step: float, width: float = 1.4) -> list[Mark]:
+def decisions(
+    scene: Scene, model: Model, votes: VoteMap, step: float, width: float = 1.4
+) -> list[Mark]:
     row = votes.steps.index(step)
     share = None if votes.share is None else votes.share[row]
-    return class_regions(scene, votes.grid, votes.winner[row], share, width, _("Fitted boundary"))
+    return class_regions(
+        scene, votes.grid, votes.winner[row], share, width, _("Fitted boundary"), model.score_name
+    )
 
 
 def error_curves(

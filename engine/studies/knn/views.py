@@ -148,7 +148,7 @@ class Views:
             scene, scene.locate(settings.query), settings.model, self.learner.fit(votes.steps)
         )
         marks = [
-            *plots.decisions(scene, votes, self._step),
+            *plots.decisions(scene, settings.model, votes, self._step),
             *scene.truth(detail.bayes),
             *training_points(scene),
             *(probe.marks() if settings.show_probe else []),
@@ -159,9 +159,9 @@ class Views:
         return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
 
     def _show_compared(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
-        scene, path = self.scene, self.learner.model.path
+        scene, model, path = self.scene, self.learner.model, self.learner.model.path
         facets = [
-            Facet(self.learner.model.name_at(step), plots.decisions(scene, votes, step, width=1))
+            Facet(model.name_at(step), plots.decisions(scene, model, votes, step, width=1))
             for step in votes.steps
         ]
         bayes = scene.truth(detail.bayes)

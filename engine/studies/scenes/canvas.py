@@ -42,11 +42,12 @@ def class_regions(
     share: Floats | None = None,
     width: float = 1,
     label: str = "",
+    score_name: str = "{}",
 ) -> list[Mark]:
     """Where each class wins, and the boundary between. `width` and `label` are the boundary's."""
     x, y = boundaries.between_labels(grid, winner, len(scene.classes))
     return [
-        Regions("regions", grid.x, grid.y, winner, scene.classes, share),
+        Regions("regions", grid.x, grid.y, winner, scene.classes, share, score_name),
         Line("boundary", x, y, width=width, label=label),
     ]
 
