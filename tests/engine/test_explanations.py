@@ -56,6 +56,9 @@ def knn_cases():
     yield project("knn", "penguins", view="predictions")
     for model in ("logistic", "lda", "qda", "naive-bayes", "tree", "svm", "vote"):
         yield project("knn", source=table(FOUR_CLASSES), model=model)
+    yield project("knn", source=table(FOUR_CLASSES), model="forest", view="compare", **FEW)
+    for model in ("lda", "naive-bayes"):
+        yield project("knn", source=table("x,y\np,a\np,a\nq,a\nq,b\nq,b\np,b\n"), model=model)
 
 
 def regression_cases():

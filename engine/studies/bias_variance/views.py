@@ -125,18 +125,18 @@ class Showing:
         variance = np.array([row.variance for row in rows])
         noise = np.full(len(rows), design.noise**2)
         # Only R's own draws give digits that a reader can compare with R's.
-        many, some = ({"digits": 7}, {"digits": 5}) if design.generator == "r" else ({}, {})
+        many, some = (7, 5) if design.generator == "r" else (Column.digits, Column.digits)
         title = _("At x₀ = {x0:g}, where f(x₀) = {truth:.4g}")
         return Table(
             "at_x0",
             title.format(x0=outcome.x0, truth=outcome.truth_at_x0),
             [
                 self._steps(self.complexities),
-                Column("test_mse", _("Measured MSE at x₀"), [row.test_mse for row in rows], **many),
-                Column("bias_squared", _("Bias²"), bias_squared, **some),
-                Column("variance", _("Variance"), variance, **many),
+                Column("test_mse", _("Measured MSE at x₀"), [row.test_mse for row in rows], many),
+                Column("bias_squared", _("Bias²"), bias_squared, some),
+                Column("variance", _("Variance"), variance, many),
                 Column("noise_variance", "σ²", noise),
-                Column("sum", _("Sum of three"), bias_squared + variance + noise, **many),
+                Column("sum", _("Sum of three"), bias_squared + variance + noise, many),
                 Column("standard_error", _("Monte Carlo SE"), [row.standard_error for row in rows]),
             ],
             name=_("At x₀"),
