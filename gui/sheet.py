@@ -67,7 +67,9 @@ class SheetView(TableView):
         else:
             super().keyPressEvent(event)
 
-    def moveCursor(self, action: QTableView.CursorAction, modifiers: _Modifier) -> QModelIndex:
+    def moveCursor(
+        self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
         self._home_column = None
         return super().moveCursor(action, modifiers)
 

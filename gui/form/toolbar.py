@@ -42,6 +42,7 @@ class Segments(Control):
     def __init__(self, kind: Choice) -> None:
         super().__init__(kind)
         self.buttons: dict[str, QToolButton] = {}
+        self._options: list[tuple[str, str]] = []
         self._chosen, self._row = "", row(gap=0, margin=1)
         self.strip, self.box = _Strip(), ComboBox()
         self.strip.setObjectName("segments")
@@ -56,7 +57,8 @@ class Segments(Control):
         self._lay_out(self.strip, self.box)
 
     def show_value(self, value: str, offer: Offer) -> None:
-        if offer.options is not None and list(offer.options) != list(self.buttons):
+        if offer.options is not None and list(offer.options.items()) != self._options:
+            self._options = list(offer.options.items())
             for button in self.buttons.values():
                 discard(button)
             self.box.clear()

@@ -4,8 +4,10 @@ import threading
 from contextlib import contextmanager
 from dataclasses import replace
 
+from engine.fields import Choice, Offer
 from engine.project import Project
 from engine.results import Note
+from gui.form.toolbar import Segments
 from gui.widgets import WrappedLabel
 from gui.worker import Job
 
@@ -101,3 +103,11 @@ def test_settings_that_had_to_change_are_said_however_many_notes_there_are(user)
     words = " ".join(each.text() for each in results.findChildren(WrappedLabel) if each.isVisible())
     assert len(notices) == 2
     assert all(note.text in words for note in notices)
+
+
+def test_a_switch_follows_new_titles_for_the_same_options(qtbot):
+    segments = Segments(Choice("View", {"a": "Curves"}))
+    qtbot.addWidget(segments)
+    for title in ("Curves", "Threshold"):
+        segments.show_value("a", Offer(options={"a": title}))
+        assert (segments.buttons["a"].text(), segments.box.currentText()) == (title, title)
