@@ -80,8 +80,8 @@ class Near:
         enough -= TIE
         leading = (shares >= enough).view(np.uint8)
         winner = (leading * np.arange(classes, dtype=np.uint8)[:, None]).max(axis=0)
-        contested = np.flatnonzero(leading.sum(axis=0, dtype=np.uint8) != 1)
-        if len(contested := carry_over(winner, leading, contested, steps)):
+        level = np.flatnonzero(leading.sum(axis=0, dtype=np.uint8) != 1)
+        if len(contested := carry_over(winner, leading, level, steps)):
             query, step = np.divmod(contested, len(steps))
             some = np.bincount(query, minlength=len(labels)) > 0
             near, query = self.of(some), np.cumsum(some)[query] - 1

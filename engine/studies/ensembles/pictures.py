@@ -1,6 +1,7 @@
 """One member, with what it was asked to learn, beside the ensemble so far."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -136,8 +137,10 @@ def _dots(scene: Scene) -> Points:
 
 
 def _some(dots: Points, chosen: Bools | Ints) -> Points:
-    arrays = {name: each for name, each in vars(dots).items() if isinstance(each, np.ndarray)}
-    return replace(dots, **{name: each[chosen] for name, each in arrays.items()})
+    arrays: dict[str, Any] = {
+        name: each[chosen] for name, each in vars(dots).items() if isinstance(each, np.ndarray)
+    }
+    return replace(dots, **arrays)
 
 
 def _by_class(trial: Trial, scene: Scene, dots: Points, kept: Bools) -> list[Mark]:
