@@ -120,7 +120,7 @@ def test_a_large_tree_says_what_it_leaves_out_and_exports_every_leaf():
 def test_a_fit_to_many_rows_says_what_it_leaves_out():
     result = result_of(project("regression", None, wide(1, 1_200)[2], model="polynomial"))
     assert "up to 500 rows" in result.plot("fit").caption
-    assert "first 1,000 rows" in result.table("powers").name
+    assert "first 1,000 rows" in result.table("powers").title
 
 
 def test_a_comparison_that_stops_early_says_why(monkeypatch):
@@ -151,7 +151,6 @@ def test_the_modelled_class_is_named_wherever_its_numbers_are(positive, name, si
     assert np.sign(fit.json()["tables"]["coefficients"][1]["estimate"]) == sign
     texts = [
         fit.table("coefficients").title,
-        fit.table("coefficients").name,
         fit.plot("fit").caption,
         fit.plot("fit").y.label,
         fit.plot("residuals").x.label,

@@ -82,7 +82,7 @@ def penalty_path(analysis: Analysis) -> Plot:
             others = strands(penalties, effects[rest[:_MOST_PATHS]])
             label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
             marks.append(Line("others", *others, colour=Ink.NOISE, width=1, label=label))
-            captions.append(_named(ranks, len(ranked)))
+            captions += [_which(ranks, len(ranked)), _("The rest are grey.")]
         if (left_out := len(rest) - _MOST_PATHS) > 0:
             captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))
         marks += [
@@ -117,11 +117,6 @@ def _current(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
         replace(focus_rule(step), screen_only=False),
         Label("penalty", step, y.high, analysis.model.name_at(step), (anchor, 0)),
     ]
-
-
-def _named(ranks: slice, count: int) -> str:
-    text = _("Of {count:,} terms, ranked by size, {first:,} to {last:,} are named.")
-    return text.format(first=ranks.start + 1, last=min(ranks.stop, count), count=count)
 
 
 def _which(ranks: slice, count: int) -> str:

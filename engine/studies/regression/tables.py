@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.problem import Part
 from engine.data.table import level_names
 from engine.errors import InputError
-from engine.formatting import readable, shortened, with_minus
+from engine.formatting import readable, with_minus
 from engine.i18n import _
 from engine.models.capabilities import HasCoefficients, HasInference
 from engine.models.linear.fit import Fit
@@ -18,7 +18,6 @@ from engine.studies.regression.analysis import Analysis, Predicted
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000
-_LONGEST_TAB = 48
 
 
 def equation(analysis: Analysis) -> str:
@@ -69,8 +68,7 @@ def coefficients(analysis: Analysis, level: float) -> Table:
                 Column(key, label, each)
                 for (key, label), each in zip(labels.items(), ratios, strict=True)
             ]
-    title = analysis.coefficients_title
-    return Table("coefficients", title, columns, shortened(title, _LONGEST_TAB))
+    return Table("coefficients", analysis.coefficients_title, columns, _("Coefficients"))
 
 
 def powers(analysis: Analysis, degree: int) -> Table:
@@ -81,11 +79,10 @@ def powers(analysis: Analysis, degree: int) -> Table:
     with np.errstate(over="ignore"):
         columns += [Column(f"power_{k}", power_name(name, k), x**k) for k in range(1, degree + 1)]
     columns.append(Column("response", problem.response, problem.train.y[rows]))
-    title, name = _("A polynomial is a multiple regression on these columns"), _("Columns")
+    title = _("A polynomial is a multiple regression on these columns")
     if len(x) < len(problem.train):
-        cut = _("{title} (the first {count:,} rows)")
-        title, name = (cut.format(title=each, count=len(x)) for each in (title, name))
-    return Table("powers", title, columns, name)
+        title = _("{title} (the first {count:,} rows)").format(title=title, count=len(x))
+    return Table("powers", title, columns, _("Columns"))
 
 
 def cells(analysis: Analysis) -> Table:
