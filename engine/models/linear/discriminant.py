@@ -93,7 +93,7 @@ def quadratic(
             "With these predictors QDA needs {least:,} training rows of each class, "
             "and “{name}” has {rows:,}."
         )
-        name = classes[sizes.argmin()]
+        name = classes[int(sizes.argmin())]
         raise InputError(message.format(least=len(used) + 1, name=name, rows=sizes.min()), "model")
     means, inverses, intercepts = [], [], np.log(sizes)
     for k, name in enumerate(classes):

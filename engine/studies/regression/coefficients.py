@@ -114,7 +114,7 @@ def _current(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
     step = analysis.step
     anchor = -0.15 if step / penalties[0] < penalties[-1] / step else 1.15
     return [
-        replace(focus_rule(step), screen_only=False),
+        replace(focus_rule(step), label=_("Current λ"), screen_only=False),
         Label("penalty", step, y.high, analysis.model.name_at(step), (anchor, 0)),
     ]
 
