@@ -18,6 +18,7 @@ _HANGUL = re.compile("[\u3131-\u318e\uac00-\ud7a3]")
 # pylatexenc's commands for these need a font encoding that would change the whole document.
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _LINE_POINTS = 345
+_LONGEST_LINE = 36
 _DIGIT_POINTS = {"small": 4.6, "footnotesize": 4.25, "scriptsize": 4.0}
 
 
@@ -49,8 +50,16 @@ def _letter(letter: str) -> str:
     return command
 
 
+def column_type(is_text: bool, width: int) -> str:
+    """Long text wraps, since it would push the columns after it off the page."""
+    if width > _LONGEST_LINE:
+        return r"p{0.35\linewidth}"
+    return "l" if is_text else "r"
+
+
 def narrowing(widths: Sequence[int]) -> list[str]:
     """Commands that fit columns of so many characters into the line of an article."""
+    widths = [min(width, _LONGEST_LINE) for width in widths]
     if 5 * sum(widths) + 12 * len(widths) <= _LINE_POINTS:
         return []
     room = (_LINE_POINTS - 6 * len(widths)) / sum(widths)

@@ -158,7 +158,7 @@ def _markdown(table: Table) -> Stage[bytes]:
 
 
 def _latex(table: Table) -> Stage[bytes]:
-    from gui.export.latex import escaped, narrowing, requirements
+    from gui.export.latex import column_type, escaped, narrowing, requirements
 
     widths = [1] * len(table.columns)
 
@@ -168,9 +168,9 @@ def _latex(table: Table) -> Stage[bytes]:
         return f"    {' & '.join(map(escaped, texts))} \\\\"
 
     caption = rf"  \caption{{{escaped(table.title)}}}"
-    alignment = "".join("l" if is_text(column) else "r" for column in table.columns)
     head = [r"    \toprule", line(column.label for column in table.columns), r"    \midrule"]
     body = [*(yield from _rounded_lines(table, line)), r"    \bottomrule"]
+    alignment = "".join(map(column_type, map(is_text, table.columns), widths))
     if len(table) <= _ROWS_ON_A_PAGE:
         tabular = [rf"  \begin{{tabular}}{{{alignment}}}", *head, *body, r"  \end{tabular}"]
         inside = [r"  \centering", caption, *narrowing(widths), *tabular]

@@ -94,4 +94,6 @@ def test_a_long_latex_table_runs_over_pages_and_a_wide_one_is_set_smaller():
     assert source.startswith(r"% Needs \usepackage{booktabs,longtable}")
     assert r"\endhead" in source
     assert "tabcolsep" not in source
-    assert r"\footnotesize" in written("tex", ["0" * 78]).decode()
+    wide = Table("t", "", [Column("a", "a", ["0" * 18])] * 4)
+    assert r"\footnotesize" in finish(WRITERS["tex"](wide)).decode()
+    assert r"{p{0.35\linewidth}}" in written("tex", ["long text " * 9]).decode()
