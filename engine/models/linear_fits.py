@@ -106,8 +106,9 @@ class OneAgainstRest:
 
     def classify(self, x: Floats, steps: Steps) -> Votes:
         columns = self.terms.columns(x)
-        # Under separation, every class may rule itself out.
-        odds = np.array([[each.predict(columns)] for each in self.predictors]) + 1e-300
+        odds = np.array([[each.predict(columns)] for each in self.predictors])
+        # Under separation, every class may rule itself out. Then they share equally.
+        odds += ~odds.any(axis=0)
         return Votes.of(odds / odds.sum(axis=0), self.labels, self.classes)
 
     def work(self, queries: int) -> int:
