@@ -198,6 +198,8 @@ class ResultView(QWidget):
         for card in cards:
             card.show_maximised(card is self._maximised)
         self.tables.setFixedHeight(self.tables.height_for(rows))
+        if [*right] == [self.tables]:  # alone in its column, it takes the whole height
+            self.tables.setMaximumHeight(self.maximumHeight())
         self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
         self._body.setStretch(1, 5 if right else 0)
 
