@@ -50,6 +50,10 @@ class FillsPanel:
     def viewRangeChanged(self) -> None:
         self.prepareGeometryChange()
 
+    def viewTransformChanged(self) -> None:
+        # pyqtgraph's curve skips this, and so keeps the `viewRect` of the data shown before.
+        pg.GraphicsItem.viewTransformChanged(self)
+
 
 def _pen(colour: QColor, width: float, theme: Theme) -> QPen:
     result = QPen(colour, width * theme.pixel_ratio)

@@ -42,11 +42,15 @@ def hover(plot, x, y):
     return describe(plot, plot.panels[0], Press(x, y, 0.5, 0.5)).splitlines()
 
 
-def on_screen(plot):
+def on_screen(*plots):
+    """The last of some plots that one view shows in turn."""
     view = PlotView(LIGHT, 0)
     view.resize(400, 300)
-    view.figure.show_plot(plot)
-    image = view.grab().toImage()
+    view.show()
+    for plot in plots:
+        view.figure.show_plot(plot)
+        image = view.grab().toImage()
+    view.hide()
     view.deleteLater()
     return image
 
@@ -72,6 +76,13 @@ def test_no_exported_figure_speaks_to_a_pointer_or_has_an_unnamed_cursor(study, 
             assert not re.search(r"(?i)\b(click|drag|press|hover)\b", " ".join(words))
             rules = [m for m in marks if isinstance(m, Rule) and m.colour == Ink.ACCENT]
             assert all(rule.label for rule in rules), plot.key
+
+
+def test_a_line_is_still_drawn_after_its_axes_have_moved_far():
+    near = plot_of(Line("fit", *floats([1, 9], [2, 8])))
+    far = Axis("", 4000, 4010)
+    moved = plot_of(Line("fit", *floats([4001, 4009], [4002, 4008])), x=far, y=far)
+    assert on_screen(near, moved) == on_screen(moved)
 
 
 def test_a_legend_counts_the_entries_that_it_has_no_room_for():
