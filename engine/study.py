@@ -60,8 +60,6 @@ class Predictions:
     predicted: Floats
     classes: tuple[str, ...] = ()
     scores: Floats | None = None
-    positive: int | None = None
-    """Set where the scores are those of this class alone."""
 
     @classmethod
     def where_known(

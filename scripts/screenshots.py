@@ -19,11 +19,15 @@ def wait(milliseconds: int) -> None:
     loop.exec()
 
 
-def shoot(window: Window, name: str) -> None:
+def settle(window: Window) -> None:
     for _round in range(2):  # the panels start their work once the plots are there
         while not window.is_idle:
             wait(20)
         wait(300)
+
+
+def shoot(window: Window, name: str) -> None:
+    settle(window)
     window.grab().save(f"docs/images/{name}.png")
 
 
@@ -41,6 +45,7 @@ with tempfile.TemporaryDirectory() as folder:
     shoot(window, "explain")
     window.course.begin(bundled()["bias-variance"])
     for _step in range(3):
+        settle(window)
         window.course.advance()
     shoot(window, "lesson")
     window.course.end()

@@ -113,13 +113,18 @@ def test_every_table_in_the_file_can_be_named():
     assert tables_in(rich_project()) == ["scores.csv", "test.csv", "an earlier scores.csv in a pin"]
 
 
+# Results that the changelog lists as changed. `training_mse` still proves that the draws are equal.
+CHANGED_SINCE = {"bias-variance": {"bias_squared", "variance", "test_mse"}, "knn": {"best_k"}}
+
+
 def test_version_1_opens_with_the_numbers_that_it_was_saved_with():
     """Never write this file anew: it stands for the projects that users have."""
     opened = finish(open_project(SAVED / "version-1.learnscope"))
     for study, then in json.loads((SAVED / "version-1.json").read_text("utf-8")).items():
         now = json.loads(opened.on(study).record(result_of(opened.on(study))))
         assert {key: now["settings"][key] for key in then["settings"]} == then["settings"]
-        assert {key: now["values"][key] for key in then["values"]} == pytest.approx(then["values"])
+        kept = {k: v for k, v in then["values"].items() if k not in CHANGED_SINCE.get(study, ())}
+        assert {key: now["values"][key] for key in kept} == pytest.approx(kept)
     assert opened.on("regression").pin is not None
 
 
