@@ -136,7 +136,6 @@ class Column:
     label: str
     cells: Sequence[Cell] | Floats | Ints
     digits: int = 3
-    aligned: bool = True
 
 
 @dataclass(frozen=True, eq=False)
