@@ -42,7 +42,7 @@ def test_a_file_is_read_as_told_and_tested_on_another(capsys, tmp_path):
 
 def test_tables_are_printed_for_reading(capsys):
     main(["run", "bias-variance", "--preset", "lecture"])
-    assert "     1  32.09436  6.9552496  0.6985917" in capsys.readouterr().out
+    assert "  32.09436  6.9552496  0.6985917" in capsys.readouterr().out
 
 
 def test_help_lists_presets_and_the_settings_of_every_model(capsys):

@@ -169,6 +169,7 @@ def test_levels_that_differ_only_at_the_end_keep_their_ends():
 
 INK_OF_LINES = """
 import numpy as np
+import shiboken6
 from gui.system import start_qt
 application = start_qt(with_display=False)
 from engine.marks import Line, Rule
@@ -182,6 +183,7 @@ def ink(*marks):
     view.show()
     view.figure.show_plot(Plot("p", "", Axis("", 0, 1), Axis("", 0, 1), marks, has_axes=False))
     image = view.grab().toImage()
+    shiboken6.delete(view)  # left to the end of the process, it would outlive Qt
     return (255 - np.array(image.constBits())[::4]).sum() / image.devicePixelRatio() ** 2
 
 x = np.linspace(0.1, 0.9, 500)
