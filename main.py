@@ -1,15 +1,8 @@
-"""Start Learnscope."""
+"""Start Learnscope from a clone that has been set up."""
 
 import sys
-from pathlib import Path
 
-
-def main() -> int:
-    sys.path.insert(0, str(Path(__file__).parent))
-    from gui.cli import program
-
-    return program()
-
+from learnscope.gui.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

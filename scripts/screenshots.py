@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from engine.studies import STUDIES
-from engine.teaching.lesson_file import bundled
-from gui.app import prepare_interpreter
-from gui.system import start_qt
-from gui.window import Window
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.engine.teaching.lesson_file import bundled
+from learnscope.gui.shell.app import prepare_interpreter
+from learnscope.gui.shell.window import Window
+from learnscope.gui.style.start import start_qt
 
 
 def wait(milliseconds: int) -> None:

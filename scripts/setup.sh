@@ -38,6 +38,15 @@ if ! cmp -s pyproject.toml "$stamp"; then
     echo "Installing Python packages into .venv, which takes a minute or two."
     [ -x .venv/bin/pip ] || "$python" -m venv .venv
     .venv/bin/python -m pip install --quiet --editable ".$extras"
-    .venv/bin/python -m compileall -q engine gui resources
+    .venv/bin/python -m compileall -q api engine gui resources
     cp pyproject.toml "$stamp"
 fi
+
+# mypy and editors cannot follow the mapping in pyproject.toml, so links give them the installed names.
+mkdir -p .venv/links/learnscope
+for part in api/*.py api/py.typed engine gui resources; do
+    [ -L ".venv/links/learnscope/${part#api/}" ] || ln -s "../../../$part" .venv/links/learnscope/
+done
+for packages in .venv/lib/python*/site-packages; do
+    echo "../../../links" >"$packages/learnscope-links.pth"
+done

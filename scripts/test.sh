@@ -4,4 +4,4 @@ set -eu
 cd "$(dirname "$0")/.."
 # The tests check exported figures with these two programs.
 sh scripts/setup.sh "[dev]" librsvg2-bin poppler-utils
-exec .venv/bin/python -m pytest "$@"
+exec .venv/bin/python -m pytest -n auto --maxprocesses 4 --dist worksteal "$@"

@@ -13,13 +13,13 @@ from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
-import resources
-from engine import i18n
+from learnscope import resources
+from learnscope.engine.core import i18n
 
 ROOT = resources.FOLDER.parent
 TRANSLATED = [language for language in i18n.LANGUAGES if language != "en"]
 
-_CODE = ("engine/**/*.py", "gui/**/*.py")
+_CODE = ("api/*.py", "engine/**/*.py", "gui/**/*.py")
 # The keys whose text is shown, in each table of these files.
 _DATA = {
     "resources/presets/*.toml": ("title",),

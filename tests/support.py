@@ -1,11 +1,15 @@
 """Short ways to run a study in a test."""
 
-from engine.data.files import open_data
-from engine.data.origin import Origin
-from engine.data.reading import ReadOptions
-from engine.presets import preset as find_preset
-from engine.progress import answer, finish
-from engine.project import Project
+from pathlib import Path
+
+from learnscope.engine.data.files import open_data
+from learnscope.engine.data.reading import ReadOptions
+from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.project.presets import preset as find_preset
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime.progress import answer, finish
+
+ROOT = Path(__file__).parents[1]
 
 
 def project(study, preset=None, source=None, **changes):

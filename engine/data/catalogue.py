@@ -5,11 +5,11 @@ import tomllib
 from functools import cache
 from typing import Any
 
-import resources
-from engine.data.curve import Curve
-from engine.data.plane import Blank
-from engine.data.simulations import Blobs, Circles, Mixture, Moons, Noise, Xor
-from engine.data.source import Source
+from learnscope import resources
+from learnscope.engine.data.simulated.curve import Curve
+from learnscope.engine.data.simulated.plane import Blank
+from learnscope.engine.data.simulated.simulations import Blobs, Circles, Mixture, Moons, Noise, Xor
+from learnscope.engine.data.source import Source
 
 _FOLDER = resources.FOLDER / "datasets"
 _SIMULATED: dict[str, Source] = {
@@ -34,9 +34,9 @@ def built_in(name: str) -> Source:
     if name in _SIMULATED:
         return _SIMULATED[name]
 
-    from engine.data.reading import typed_variable
-    from engine.data.table import DataTable
-    from engine.data.tabular import TableData
+    from learnscope.engine.data.reading import typed_variable
+    from learnscope.engine.data.table_source import TableData
+    from learnscope.engine.data.tables.table import DataTable
 
     # These files are small and clean. The full reader would stall the window to import pandas.
     with (_FOLDER / f"{name}.csv").open(encoding="utf-8", newline="") as file:

@@ -6,13 +6,13 @@ from itertools import count, zip_longest
 
 import numpy as np
 
-from engine.data.reading.levels import level_order
-from engine.data.reading.limits import MOST_COLUMNS
-from engine.data.table import DataTable, Variable, number_in
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.i18n import N_, _
-from engine.settings import Changes
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.levels import level_order
+from learnscope.engine.data.tables.limits import MOST_COLUMNS
+from learnscope.engine.data.tables.table import DataTable, Variable, number_in
+from learnscope.engine.settings.base import Changes
 
 
 def new_table() -> TableData:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine.data.book import read_book
-from engine.data.origin import Origin
-from engine.data.reading import NoDataFrame, Reading, read_table
-from engine.data.source import Source
-from engine.data.tabular import TableData, TestTable
-from engine.errors import InputError, cannot_open
-from engine.progress import Progress, Stage
+from learnscope.engine.core.errors import InputError, cannot_open
+from learnscope.engine.data.reading import NoDataFrame, Reading, read_table
+from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.simulated.book import read_book
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.runtime.progress import Progress, Stage
 
 
 def read(origin: Origin, most_rows: int | None = None) -> Stage[Reading]:

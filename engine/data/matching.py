@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.rows import Predictor
-from engine.data.table import DataTable, Variable, number_in
-from engine.errors import InputError
-from engine.formatting import listing
-from engine.i18n import _
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import Predictor
+from learnscope.engine.data.tables.table import DataTable, Variable, number_in
 
 _FARTHEST = 1e100
 

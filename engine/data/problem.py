@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.cache import cached
-from engine.data.matching import matched
-from engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
-from engine.data.table import DataTable, Variable
-from engine.data.tabular import TableData, TestTable
-from engine.errors import InputError
-from engine.formatting import listing
-from engine.i18n import _
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import matched
+from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
+from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.runtime.cache import cached
 
 MOST_LEVELS = 1_000
 _MOST_SHARES = 50_000_000  # rows × classes

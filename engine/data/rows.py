@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Floats, Ints
 
 MOST_CLASSES = 200
 """Models keep a label in one byte."""

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from engine.fields import Offer
-from engine.settings import Changes, Settings
+from learnscope.engine.settings.base import Changes, Settings
+from learnscope.engine.settings.fields import Offer
 
 WITHOUT_PREFIX = ("target", "features", "positive", "exposure")
 

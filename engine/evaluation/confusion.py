@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from learnscope.engine.core.arrays import Floats
 
 _Z_95 = 1.959963984540054
 

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached_stage
-from engine.errors import InputError
-from engine.evaluation.folds import Guess, Pool, refit
-from engine.evaluation.scores import BY_ROW, Score
-from engine.evaluation.splits import Plan, Split
-from engine.i18n import _
-from engine.models.base import Model, Steps, check_work
-from engine.pool import gathered, shared_out
-from engine.progress import Progress, Stage, reporting, shown_by
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.folds import Guess, Pool, refit
+from learnscope.engine.evaluation.scores import BY_ROW, Score
+from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.models.base import Model, Steps, check_work
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Progress, Stage, reporting, shown_by
+from learnscope.engine.runtime.threads import gathered, shared_out
 
 # Out-of-bag predictions are only for export, so no more than this many are kept.
 _MOST_KEPT = 200_000

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.problem import Part, fill_values, filled
-from engine.data.rows import Rows, encode
-from engine.models.base import Model, Steps
-from engine.models.predicting import cost_along, each_step_fitted, in_blocks
-from engine.progress import Stage
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.problem import Part, fill_values, filled
+from learnscope.engine.data.rows import Rows, encode
+from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from learnscope.engine.runtime.progress import Stage
 
 
 @dataclass(frozen=True, eq=False)

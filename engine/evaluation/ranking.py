@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.evaluation.confusion import Confusion, class_weights
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.evaluation.confusion import Confusion, class_weights
 
 _MOST_VERTICES = 300
 

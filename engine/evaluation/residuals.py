@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evaluation.confusion import Ratio
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.evaluation.confusion import Ratio
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evaluation.confusion import Confusion
-from engine.evaluation.ranking import Ranking
-from engine.evaluation.residuals import ErrorSums
-from engine.i18n import N_, _
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.residuals import ErrorSums
 
 OF_CLASSES = {
     "error_rate": N_("Error rate"),

@@ -8,10 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.i18n import N_, _
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
 
 BOOTSTRAPS = {
     "oob": N_("out of bag"),

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.i18n import N_, _
-from engine.progress import Progress, Stage
-from engine.settings import Option
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.settings.base import Option
 
 if TYPE_CHECKING:
-    from engine.data.problem import Problem
+    from learnscope.engine.data.problem import Problem
 
 MOST_FITTED_CELLS = 200_000_000_000
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.rows import Rows
-from engine.i18n import N_
-from engine.models.base import ClassificationModel, RegressionModel, Steps, Votes
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import ClassificationModel, RegressionModel, Steps, Votes
 
 
 class Baseline(RegressionModel, ClassificationModel):

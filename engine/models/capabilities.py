@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from engine.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from engine.models.cart import Tree
-    from engine.models.linear.fit import Fit
+    from learnscope.engine.models.linear.fit import Fit
+    from learnscope.engine.models.trees.cart import Tree
 
 
 @dataclass(frozen=True, eq=False)

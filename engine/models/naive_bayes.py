@@ -5,12 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.i18n import N_, _
-from engine.models.adapted import FromLibrary
-from engine.models.base import ClassificationModel, Classifier, OneClass, Steps, Votes, softmax
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.adapter import FromLibrary
+from learnscope.engine.models.base import (
+    ClassificationModel,
+    Classifier,
+    OneClass,
+    Steps,
+    Votes,
+    softmax,
+)
 
 
 class NaiveBayes(FromLibrary, ClassificationModel):

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.rows import Rows
-from engine.models.base import Model, Steps
-from engine.models.capabilities import work_of
-from engine.models.ensembles.committee import ModelVoter, Output, Voter
-from engine.pool import gathered
-from engine.progress import Progress, Stage, at_once, blocks
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.ensembles.committee import ModelVoter, Output, Voter
+from learnscope.engine.runtime.progress import Progress, Stage, at_once, blocks
+from learnscope.engine.runtime.threads import gathered
 
 T = TypeVar("T")
 

@@ -2,21 +2,23 @@
 
 from pkgutil import resolve_name
 
-from engine.models.base import Model
+from learnscope.engine.models.base import Model
 
 _ADDRESSES = (
-    "regression:Linear",
-    "polynomial:Polynomial",
-    "regression:Ridge",
-    "lasso:Lasso",
-    "regression:Logistic",
-    "regression:Poisson",
-    "loglinear:LogLinear",
-    "knn:Knn",
-    "tree:Tree",
+    "linear.models:Linear",
+    "linear.polynomial:Polynomial",
+    "linear.models:Ridge",
+    "linear.lasso:Lasso",
+    "linear.models:Logistic",
+    "linear.models:Poisson",
+    "linear.log_linear:LogLinear",
+    "neighbours.model:Knn",
+    "trees.model:Tree",
     "naive_bayes:NaiveBayes",
-    "adapted:Lda",
-    "adapted:Qda",
+    "adapter:Lda",
+    "adapter:Qda",
     "svm:Svm",
 )
-SINGLES: list[type[Model]] = [resolve_name(f"engine.models.{each}") for each in _ADDRESSES]
+SINGLES: list[type[Model]] = [
+    resolve_name(f"learnscope.engine.models.{each}") for each in _ADDRESSES
+]

@@ -2,8 +2,8 @@
 
 from typing import Protocol, runtime_checkable
 
-from engine.arrays import Floats
-from engine.models.base import Curves, RegressionModel, Steps
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.models.base import Curves, RegressionModel, Steps
 
 
 class LinearSmoother(RegressionModel):

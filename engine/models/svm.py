@@ -5,13 +5,21 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.fields import Choice, Number, Place
-from engine.i18n import N_, _
-from engine.models.adapted import Adapted, Fitted, Standardised
-from engine.models.base import Classifier, Path, RegressionModel, Regressor, Steps, softmax, traits
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.adapter import Adapted, Fitted, Standardised
+from learnscope.engine.models.base import (
+    Classifier,
+    Path,
+    RegressionModel,
+    Regressor,
+    Steps,
+    softmax,
+    traits,
+)
+from learnscope.engine.settings.fields import Choice, Number, Place
 
 # The solver cannot be interrupted, so these keep one fit to about two seconds.
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_ITERATIONS = 10_000, 4e9, 500_000

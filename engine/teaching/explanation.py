@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-import resources
-from engine.records import Record
-from engine.teaching.facts import Claim, Facts, UnknownFact
-from engine.teaching.prose import Block, Paragraph, Prose, Span
+from learnscope import resources
+from learnscope.engine.core.records import Record
+from learnscope.engine.teaching.facts import Claim, Facts, UnknownFact
+from learnscope.engine.teaching.prose import Block, Paragraph, Prose, Span
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from engine.errors import InputError
-from engine.formatting import readable
-from engine.i18n import _
-from engine.project import Project
-from engine.results import Cell, Result, plain
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import Cell, plain, readable
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.result import Result
 
 
 class UnknownFact(InputError):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from engine.errors import InputError
-from engine.presets import preset
-from engine.progress import Stage, answer
-from engine.project import Project
-from engine.settings import Changes
-from engine.teaching.facts import Claim, Facts
-from engine.teaching.prose import Block, Prose
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.project.presets import preset
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime.progress import Stage, answer
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.teaching.facts import Claim, Facts
+from learnscope.engine.teaching.prose import Block, Prose
 
 
 @dataclass(frozen=True, eq=False)

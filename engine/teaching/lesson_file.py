@@ -5,15 +5,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import resources
-from engine.errors import InputError, cannot_open
-from engine.i18n import _
-from engine.models import MODELS
-from engine.records import Record
-from engine.studies import STUDIES
-from engine.teaching.facts import Claim
-from engine.teaching.lesson import Lesson, Map, Setup, Spot, Step
-from engine.teaching.prose import Prose
+from learnscope import resources
+from learnscope.engine.core.errors import InputError, cannot_open
+from learnscope.engine.core.i18n import _
+from learnscope.engine.core.records import Record
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.engine.teaching.facts import Claim
+from learnscope.engine.teaching.lesson import Lesson, Map, Setup, Spot, Step
+from learnscope.engine.teaching.prose import Prose
 
 _LARGEST_FILE = 2**20
 _MOST_CHOICES = 6

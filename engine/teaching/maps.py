@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.i18n import _
-from engine.marks import Ink, Label, Mark, Points
-from engine.models import MODELS
-from engine.results import Axis, Drag, Plot, Press
-from engine.teaching.lesson import Map, Spot
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.results.marks import Ink, Label, Mark, Points
+from learnscope.engine.results.result import Axis, Drag, Plot, Press
+from learnscope.engine.teaching.lesson import Map, Spot
 
 _LABEL_REACH = 40
 

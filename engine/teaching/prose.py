@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
 
-from engine.errors import InputError
-from engine.i18n import _, language
-from engine.records import Record
-from engine.teaching.facts import NAME, Facts
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _, language
+from learnscope.engine.core.records import Record
+from learnscope.engine.teaching.facts import NAME, Facts
 
 FORMULA_SIZE = 16
 _LONGEST_FORMULA = 600

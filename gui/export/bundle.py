@@ -4,15 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import InputError
-from engine.progress import Progress, Stage, reporting
-from engine.project import Project
-from engine.results import Plot
-from gui.export.files import make_folder, save
-from gui.export.numbers import numbers_of
-from gui.export.page import FIGURE_FORMATS, Page
-from gui.export.tables import WRITERS
-from gui.export.views import omission, run_views
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.page import FIGURE_FORMATS, Page
+from learnscope.engine.export.tables import WRITERS
+from learnscope.engine.export.views import omission, run_views
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.result import Plot
+from learnscope.engine.runtime.progress import Progress, Stage, reporting
+from learnscope.gui.export.files import make_folder, save
 
 
 class Written(NamedTuple):
@@ -58,7 +58,7 @@ def write_data(
 
 
 def write_figures(figures: Mapping[Path, Plot], page: Page) -> Stage[None]:
-    from gui.export.figures import figure_bytes
+    from learnscope.gui.export.figures import figure_bytes
 
     for done, (path, plot) in enumerate(figures.items()):
         yield Progress(done, len(figures))

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 
-from engine.progress import Stage, finish
-from engine.results import Table
-from gui.export.tables import delimited
+from learnscope.engine.export.tables import delimited
+from learnscope.engine.results.result import Table
+from learnscope.engine.runtime.progress import Stage, finish
 
 
 def clipboard_text(table: Table) -> Stage[str]:

@@ -10,25 +10,25 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.command import command_for
-from engine.i18n import _
-from engine.progress import Stage, answer, at_once
-from engine.results import Plot, Result, Table
-from gui.export.bundle import Written, write_data, write_figures
-from gui.export.clipboard import clipboard_text
-from gui.export.dialogs import PageDialog
-from gui.export.numbers import numbers_of
-from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from gui.export.tables import write_table
-from gui.file_dialogs import ask_for_folder, ask_to_write
-from gui.grid import GridCard
-from gui.plot.card import PlotCard
-from gui.report.contents import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
-from gui.report.dialog import ReportDialog
-from gui.table import TableView
+from learnscope.engine.core.i18n import _
+from learnscope.engine.export.command import command_for
+from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from learnscope.engine.export.report import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
+from learnscope.engine.results.result import Plot, Result, Table
+from learnscope.engine.runtime.progress import Stage, answer, at_once
+from learnscope.gui.export.bundle import Written, write_data, write_figures
+from learnscope.gui.export.clipboard import clipboard_text
+from learnscope.gui.export.dialogs import PageDialog
+from learnscope.gui.export.file_dialogs import ask_for_folder, ask_to_write
+from learnscope.gui.export.files import write_table
+from learnscope.gui.export.report.dialog import ReportDialog
+from learnscope.gui.plot.card import PlotCard
+from learnscope.gui.results.grid import GridCard
+from learnscope.gui.results.table import TableView
 
 if TYPE_CHECKING:
-    from gui.window import Window
+    from learnscope.gui.shell.window import Window
 
 
 class Exports(QObject):
@@ -97,7 +97,7 @@ class Exports(QObject):
             )
 
     def _write_report(self, path: Path, outline: Outline, written: list[Chapter]) -> None:
-        from gui.report.writing import write_report
+        from learnscope.gui.export.report.writing import write_report
 
         work = write_report(path, outline, written)
         self._window.long_exports.draw(work, partial(self._say_done, path, omissions_of(written)))
@@ -147,7 +147,7 @@ class Exports(QObject):
         self._window.chores.add(text, copy)
 
     def _copy_figure(self, plot: Plot) -> None:
-        from gui.export.figures import figure_image
+        from learnscope.gui.export.figures import figure_image
 
         QGuiApplication.clipboard().setImage(figure_image(plot, self._page))
         self._window.say(_("Copied the figure."))

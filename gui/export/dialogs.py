@@ -11,13 +11,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.errors import InputError
-from engine.fields import Offer
-from engine.i18n import _
-from gui.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from gui.form.form import completed, control_for
-from gui.theme import GAP
-from gui.widgets import column, label
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from learnscope.engine.settings.fields import Offer
+from learnscope.gui.form.form import completed, control_for
+from learnscope.gui.style.theme import GAP
+from learnscope.gui.style.widgets import column, label
 
 
 class PageDialog(QDialog):

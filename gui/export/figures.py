@@ -7,11 +7,11 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from engine.results import Plot
-from gui.export.page import Page
-from gui.export.relay import DPI, Relay, set_resolution
-from gui.plot.figure import Figure
-from gui.theme import DARK, LIGHT
+from learnscope.engine.export.page import Page
+from learnscope.engine.results.result import Plot
+from learnscope.gui.export.relay import DPI, Relay, set_resolution
+from learnscope.gui.plot.figure import Figure
+from learnscope.gui.style.theme import DARK, LIGHT
 
 
 def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:

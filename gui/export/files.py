@@ -5,8 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QSaveFile
 
-from engine.errors import InputError
-from engine.i18n import _
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.export.tables import WRITERS
+from learnscope.engine.results.result import Table
+from learnscope.engine.runtime.progress import Stage
 
 
 def save(path: Path, content: bytes) -> None:
@@ -24,6 +27,10 @@ def save(path: Path, content: bytes) -> None:
         raise _failure(path, error.strerror or str(error)) from None
     if not file.commit():
         raise _failure(path, file.errorString())
+
+
+def write_table(path: Path, table: Table) -> Stage[None]:
+    save(path, (yield from WRITERS[path.suffix[1:].lower()](table)))
 
 
 def make_folder(path: Path, private: bool = False) -> None:

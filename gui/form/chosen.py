@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStyledItemDelegate
 
-from engine.fields import Flag, Kind, Offer
-from engine.i18n import _
-from gui.form.control import FIELD_WIDTH, Control
-from gui.theme import GAP, font, scaled
-from gui.widgets import label, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Flag, Kind, Offer
+from learnscope.gui.form.control import FIELD_WIDTH, Control
+from learnscope.gui.style.theme import GAP, font, scaled
+from learnscope.gui.style.widgets import label, row
 
 
 class ComboBox(QComboBox):

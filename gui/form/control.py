@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
-from engine.fields import Kind, Offer
-from engine.i18n import _
-from gui.widgets import column, label, tip
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Kind, Offer
+from learnscope.gui.style.widgets import column, label, tip
 
 FIELD_WIDTH = 168
 

@@ -8,17 +8,17 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
-from engine import fields
-from engine.fields import Choice, Kind, Offer, Place
-from engine.i18n import _
-from engine.presets import presets
-from engine.project import Project
-from gui.form import chosen, named, typed
-from gui.form.control import Control
-from gui.form.player import Player
-from gui.form.toolbar import Segments, Toolbar
-from gui.theme import GAP, icon, scaled
-from gui.widgets import column, discard, label, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.presets import presets
+from learnscope.engine.project.project import Project
+from learnscope.engine.settings import fields
+from learnscope.engine.settings.fields import Choice, Kind, Offer, Place
+from learnscope.gui.form import chosen, named, typed
+from learnscope.gui.form.control import Control
+from learnscope.gui.form.player import Player
+from learnscope.gui.form.toolbar import Segments, Toolbar
+from learnscope.gui.style.theme import GAP, icon, scaled
+from learnscope.gui.style.widgets import column, discard, label, row
 
 _WIDTH = 284
 _LAYOUT_MS = 20

@@ -14,13 +14,13 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from engine.fields import Attached, Names, Offer, RowValues
-from engine.i18n import _
-from gui.form.chosen import ChoiceControl, ComboBox
-from gui.form.control import FIELD_WIDTH, Control
-from gui.form.typed import Entry
-from gui.theme import GAP, scaled
-from gui.widgets import ElidedLabel, column, discard, elided, icon_button, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Attached, Names, Offer, RowValues
+from learnscope.gui.form.chosen import ChoiceControl, ComboBox
+from learnscope.gui.form.control import FIELD_WIDTH, Control
+from learnscope.gui.form.typed import Entry
+from learnscope.gui.style.theme import GAP, scaled
+from learnscope.gui.style.widgets import ElidedLabel, column, discard, elided, icon_button, row
 
 # Beyond these, a row is typed on one line, and a level is typed rather than picked.
 _MOST_PARTS, _MOST_LEVELS = 40, 200

@@ -6,12 +6,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from engine.fields import Offer, Playhead
-from engine.i18n import _
-from gui.form.control import Control
-from gui.form.typed import Slider
-from gui.theme import GAP, icon, scaled
-from gui.widgets import row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Offer, Playhead
+from learnscope.gui.form.control import Control
+from learnscope.gui.form.typed import Slider
+from learnscope.gui.style.theme import GAP, icon, scaled
+from learnscope.gui.style.widgets import row
 
 
 class Player(Control):

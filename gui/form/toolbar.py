@@ -4,12 +4,12 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
-from engine.fields import Choice, Offer
-from engine.i18n import _
-from gui.form.chosen import ComboBox
-from gui.form.control import Control
-from gui.theme import GAP, scaled
-from gui.widgets import discard, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Choice, Offer
+from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.form.control import Control
+from learnscope.gui.style.theme import GAP, scaled
+from learnscope.gui.style.widgets import discard, row
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSlider
 
-from engine.fields import Kind, Number, Offer, Several, Text
-from engine.i18n import _
-from gui.form.chosen import ComboBox
-from gui.form.control import FIELD_WIDTH, Control
-from gui.theme import scaled
-from gui.widgets import icon_button, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Kind, Number, Offer, Several, Text
+from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.form.control import FIELD_WIDTH, Control
+from learnscope.gui.style.theme import scaled
+from learnscope.gui.style.widgets import icon_button, row
 
 _POSITIONS = 1000
 _TYPING_PAUSE_MS = 600

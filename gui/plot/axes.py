@@ -9,11 +9,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Floats
-from engine.formatting import shortened, with_minus
-from engine.results import Axis
-from gui.lettering import Lettering, lettered
-from gui.theme import Theme
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import shortened, with_minus
+from learnscope.engine.results.result import Axis
+from learnscope.gui.style.static_text import Lettering, lettered
+from learnscope.gui.style.theme import Theme
 
 TICK_SIZE = 11
 _OVERHANG = 6

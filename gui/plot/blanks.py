@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.results import Blank
-from gui.theme import GAP, font, scaled
+from learnscope.engine.results.result import Blank
+from learnscope.gui.style.theme import GAP, font, scaled
 
 
 class BlankEditor(QLineEdit):

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu
 
-from engine.i18n import _
-from engine.results import Plot
-from gui.plot.view import PlotView
-from gui.theme import Theme, icon
-from gui.widgets import column, icon_button, menu_button, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Plot
+from learnscope.gui.plot.view import PlotView
+from learnscope.gui.style.theme import Theme, icon
+from learnscope.gui.style.widgets import column, icon_button, menu_button, row
 
 
 class PlotCard(QFrame):

@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from engine.results import Plot
-from gui.lettering import fitted, lettered
-from gui.plot.axes import TICK_SIZE, Ruler, from_view, labelled, limits
-from gui.plot.items import Paper
-from gui.plot.legend import Legend
-from gui.plot.panel import Panel, Range
-from gui.theme import Theme
+from learnscope.engine.results.result import Plot
+from learnscope.gui.plot.axes import TICK_SIZE, Ruler, from_view, labelled, limits
+from learnscope.gui.plot.items import Paper
+from learnscope.gui.plot.legend import Legend
+from learnscope.gui.plot.panel import Panel, Range
+from learnscope.gui.style.static_text import fitted, lettered
+from learnscope.gui.style.theme import Theme
 
 _MARGIN = 10
 _LINE = 18

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.formatting import readable
-from engine.i18n import _
-from engine.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
-from engine.results import Axis, Facet, Plot, Press
-from gui.plot.axes import to_view
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
+from learnscope.engine.results.result import Axis, Facet, Plot, Press
+from learnscope.gui.plot.axes import to_view
 
 
 def describe(plot: Plot, panel: Facet, at: Press) -> str:

@@ -10,11 +10,22 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from engine.arrays import Floats
-from engine.marks import Band, Bars, Boxes, Ink, Line, Mark, Points, Regions, Rule, Squares
-from engine.results import Axis
-from gui.plot.axes import to_view
-from gui.theme import Theme
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.results.marks import (
+    Band,
+    Bars,
+    Boxes,
+    Ink,
+    Line,
+    Mark,
+    Points,
+    Regions,
+    Rule,
+    Squares,
+)
+from learnscope.engine.results.result import Axis
+from learnscope.gui.plot.axes import to_view
+from learnscope.gui.style.theme import Theme
 
 _DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")

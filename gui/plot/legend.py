@@ -7,11 +7,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsWidget
 
-from engine.i18n import _
-from engine.marks import Bars, Line, Mark, Points, Rule
-from gui.lettering import Lettering, fitted
-from gui.plot.items import pen, symbol
-from gui.theme import Theme
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Bars, Line, Mark, Points, Rule
+from learnscope.gui.plot.items import pen, symbol
+from learnscope.gui.style.static_text import Lettering, fitted
+from learnscope.gui.style.theme import Theme
 
 _LINE_HEIGHT = 17
 _MOST_LINES = 4

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.arrays import Floats
-from engine.marks import Equation, Label, Mark
-from engine.results import Press
-from gui.plot.axes import from_view
-from gui.plot.items import ITEMS, Paper
-from gui.plot.writing import Writing
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.results.marks import Equation, Label, Mark
+from learnscope.engine.results.result import Press
+from learnscope.gui.plot.axes import from_view
+from learnscope.gui.plot.items import ITEMS, Paper
+from learnscope.gui.plot.writing import Writing
 
 Range = tuple[tuple[float, float], tuple[float, float]]
 _REACH = 10

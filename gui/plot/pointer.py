@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.marks import Label, Points
-from gui.plot.figure import Figure
-from gui.plot.panel import Panel
+from learnscope.engine.results.marks import Label, Points
+from learnscope.gui.plot.figure import Figure
+from learnscope.gui.plot.panel import Panel
 
 
 class Pointer:

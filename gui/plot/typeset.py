@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QFont, QPainter
 
-from engine.marks import Over, Root, Term
-from gui.lettering import lettered
+from learnscope.engine.results.marks import Over, Root, Term
+from learnscope.gui.style.static_text import lettered
 
 _PAD = 2.0
 

@@ -17,15 +17,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QToolTip
 
-from engine.i18n import N_, _
-from engine.results import Blank, Drag
-from gui.plot.blanks import BlankEditor
-from gui.plot.figure import Figure
-from gui.plot.hover import describe
-from gui.plot.panel import Panel
-from gui.plot.pointer import Pointer
-from gui.theme import Theme
-from gui.widgets import tip
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.results.result import Blank, Drag
+from learnscope.gui.plot.blanks import BlankEditor
+from learnscope.gui.plot.figure import Figure
+from learnscope.gui.plot.hover import describe
+from learnscope.gui.plot.panel import Panel
+from learnscope.gui.plot.pointer import Pointer
+from learnscope.gui.style.theme import Theme
+from learnscope.gui.style.widgets import tip
 
 KEYS = N_(
     "Arrows point, Page Down visits the points, Enter clicks, Space grabs and lets go. "

@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen, QTransform
 
-from engine.arrays import Floats
-from engine.marks import Equation, Label
-from gui.lettering import fitted, lettered
-from gui.plot.items import FillsPanel, Paper
-from gui.plot.typeset import Box, typeset, typeset_in_two
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.results.marks import Equation, Label
+from learnscope.gui.plot.items import FillsPanel, Paper
+from learnscope.gui.plot.typeset import Box, typeset, typeset_in_two
+from learnscope.gui.style.static_text import fitted, lettered
 
 _SMALLEST = 8
 _FORMULA_SIZE = 13

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import InputError
-from engine.i18n import _
-from engine.project import Project
-from engine.teaching.lesson import Lesson, Setup, Step, Telling
-from gui.document import Document
-from gui.worker import Job, Report, State, Worker
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.project import Project
+from learnscope.engine.teaching.lesson import Lesson, Setup, Step, Telling
+from learnscope.gui.tasks.document import Document
+from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 
 class Course(QObject):

@@ -6,15 +6,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.i18n import _
-from engine.progress import at_once
-from engine.results import Result
-from engine.teaching.explanation import explanation
-from engine.teaching.facts import Facts
-from gui.tab import StudyTab
-from gui.teaching.prose_view import MARGIN, ProseView, scrolling
-from gui.widgets import column
-from gui.worker import Job, Report, State, Worker
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Result
+from learnscope.engine.runtime.progress import at_once
+from learnscope.engine.teaching.explanation import explanation
+from learnscope.engine.teaching.facts import Facts
+from learnscope.gui.shell.tab import StudyTab
+from learnscope.gui.style.widgets import column
+from learnscope.gui.tasks.worker import Job, Report, State, Worker
+from learnscope.gui.teaching.prose_view import MARGIN, ProseView, scrolling
 
 # A formula takes about a frame's time to typeset, so a drag's words trail its plots a little.
 _PAUSE_MS = 120

@@ -7,16 +7,16 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from engine.i18n import _
-from engine.settings import Changes
-from engine.teaching.maps import map_plot, spot_name
-from engine.teaching.prose import Block, Paragraph, Span
-from gui.form.chosen import ComboBox
-from gui.plot.view import PlotView
-from gui.teaching.course import Course
-from gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scrolling
-from gui.theme import GAP, Appearance, scaled
-from gui.widgets import column, discard, icon_button, label, row
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.teaching.maps import map_plot, spot_name
+from learnscope.engine.teaching.prose import Block, Paragraph, Span
+from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.plot.view import PlotView
+from learnscope.gui.style.theme import GAP, Appearance, scaled
+from learnscope.gui.style.widgets import column, discard, icon_button, label, row
+from learnscope.gui.teaching.course import Course
+from learnscope.gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scrolling
 
 _MAP_HEIGHT = 390
 

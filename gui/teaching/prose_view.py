@@ -9,10 +9,10 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from engine.teaching.prose import Block, Formula, Paragraph
-from gui.theme import GAP, scaled
-from gui.widgets import column, discard
-from gui.workspace import SIDE_WIDTH
+from learnscope.engine.teaching.prose import Block, Formula, Paragraph
+from learnscope.gui.shell.workspace import SIDE_WIDTH
+from learnscope.gui.style.theme import GAP, scaled
+from learnscope.gui.style.widgets import column, discard
 
 MARGIN = GAP + 4
 TEXT_WIDTH = SIDE_WIDTH - 2 * MARGIN - GAP - 1

@@ -8,18 +8,18 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from engine import cache
-from engine.data.simulations import Mixture
-from engine.evaluation.ranking import Ranking
-from engine.models.knn import Knn
-from engine.presets import preset
-from engine.progress import answer, finish
-from engine.project import Project
-from engine.streams import RStream
-from engine.studies.knn.errors import error_rates
-from engine.studies.knn.learner import Learner
-from engine.studies.scenes.base import TestSet
-from engine.studies.scenes.plane import PlaneScene
+from learnscope.engine.data.simulated.simulations import Mixture
+from learnscope.engine.data.simulated.streams import RStream
+from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.project.presets import preset
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
+from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.studies.knn.errors import error_rates
+from learnscope.engine.studies.knn.learner import Learner
+from learnscope.engine.studies.scenes.base import TestSet
+from learnscope.engine.studies.scenes.plane import PlaneScene
 from tests.benchmarks.measure import faster, seconds
 
 

@@ -10,17 +10,17 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from engine import cache
-from engine.marks import Bars, Equation, Label, Line, Points, Regions, Rule
-from engine.presets import preset
-from engine.progress import answer, finish
-from engine.project import Project
-from engine.results import Press
-from gui.app import prepare_interpreter
-from gui.plot.items import pen, symbol
-from gui.system import start_qt
-from gui.theme import LIGHT
-from gui.window import Window
+from learnscope.engine.project.presets import preset
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.marks import Bars, Equation, Label, Line, Points, Regions, Rule
+from learnscope.engine.results.result import Press
+from learnscope.engine.runtime import cache
+from learnscope.engine.runtime.progress import answer, finish
+from learnscope.gui.plot.items import pen, symbol
+from learnscope.gui.shell.app import prepare_interpreter
+from learnscope.gui.shell.window import Window
+from learnscope.gui.style.start import start_qt
+from learnscope.gui.style.theme import LIGHT
 from tests.benchmarks.measure import seconds, under, within
 
 application = start_qt(with_display=True)

@@ -8,13 +8,13 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from xgboost import XGBRFClassifier
 
-from engine import cache
-from engine.data.rows import Rows
-from engine.data.table import DataTable, Variable
-from engine.data.tabular import TableData
-from engine.models import ENSEMBLES
-from engine.progress import answer, finish
-from engine.project import Project
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.models.registry import ENSEMBLES
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
+from learnscope.engine.runtime.progress import answer, finish
 from tests.benchmarks.measure import faster, seconds
 
 SIZES = ((200, 2, 100, 9), (20_000, 20, 30, 1), (200_000, 20, 10, 1))

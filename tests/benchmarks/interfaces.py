@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QSettings, QTimer
 
-from engine.pool import wait_until_idle
-from engine.studies import STUDIES
-from gui.window import Window
+from learnscope.engine.runtime.threads import wait_until_idle
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.shell.window import Window
 from tests.benchmarks.dragging import settle, wait_until
 from tests.benchmarks.measure import seconds, under
 from tests.benchmarks.sweep import BUDGET, SHAPES, cases, warm_up

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import statsmodels.api as sm
 
-from engine.models.linear.glm import logistic, poisson
-from engine.models.linear.least_squares import least_squares
-from engine.progress import finish
+from learnscope.engine.models.linear.glm import logistic, poisson
+from learnscope.engine.models.linear.least_squares import least_squares
+from learnscope.engine.runtime.progress import finish
 from tests.benchmarks.measure import faster, seconds, under
 
 SIZES = ((100, 1, 201), (100, 10, 201), (10_000, 10, 5), (1_000_000, 10, 1), (3_000, 500, 1))

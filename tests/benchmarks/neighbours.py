@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from engine.data.rows import Rows
-from engine.models.knn import Knn
-from engine.progress import blocks
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.runtime.progress import blocks
 from tests.benchmarks.measure import faster, seconds, within
 
 ROWS = 100_000

@@ -5,8 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 
-from engine.data.reading import ReadOptions, read_table
-from engine.progress import finish
+from learnscope.engine.data.reading import ReadOptions, read_table
+from learnscope.engine.runtime.progress import finish
 from tests.benchmarks.measure import seconds, within
 
 ROWS = 1_000_000

@@ -6,16 +6,16 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
-from engine import cache
-from engine.data.catalogue import built_in
-from engine.evaluation.estimate import estimating
-from engine.evaluation.scores import Score
-from engine.evaluation.splits import Plan
-from engine.models.knn import Knn
-from engine.models.regression import Linear
-from engine.progress import answer, finish
-from engine.project import Project
-from engine.studies.resampling.pools import pool_of, whole_scene
+from learnscope.engine.data.catalogue import built_in
+from learnscope.engine.evaluation.estimate import estimating
+from learnscope.engine.evaluation.scores import Score
+from learnscope.engine.evaluation.splits import Plan
+from learnscope.engine.models.linear.models import Linear
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
+from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.studies.resampling.pools import pool_of, whole_scene
 from tests.benchmarks.measure import faster, seconds
 
 

@@ -27,7 +27,7 @@ def watched(*arguments):
 pg.PlotCurveItem.paint = watched
 """
 BARE = REPORT + "pg.mkQApp(); plot = pg.plot([1, 3, 2]); pg.exec()"
-OURS = REPORT + "import main; main.main()"
+OURS = REPORT + "from learnscope.gui.cli.main import program; program()"
 
 
 def start(program):

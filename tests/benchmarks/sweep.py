@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import cache
-from engine.data.table import DataTable, Variable
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.models.base import suits
-from engine.pool import wait_until_idle
-from engine.progress import Progress
-from engine.project import Project
-from engine.studies import STUDIES
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.models.base import suits
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
+from learnscope.engine.runtime.progress import Progress
+from learnscope.engine.runtime.threads import wait_until_idle
+from learnscope.engine.studies.registry import STUDIES
 from tests.benchmarks.measure import under
 
 BUDGET = 0.2

@@ -5,7 +5,7 @@ from sklearn.datasets import make_classification, make_friedman1
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from engine.models.cart import grow, presort
+from learnscope.engine.models.trees.cart import grow, presort
 from tests.benchmarks.measure import faster, seconds
 
 TEST_ROWS = 5000

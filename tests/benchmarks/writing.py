@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.data.table import DataTable, Variable
-from engine.data.tabular import TableData
-from engine.progress import answer, finish
-from engine.project import Project
-from engine.results import Column, Table
-from engine.saving.packing import packed
-from engine.saving.unpacking import open_project
-from engine.studies import STUDIES
-from gui.export.figures import figure_bytes
-from gui.export.files import save
-from gui.export.page import FIGURE_FORMATS, Page
-from gui.export.tables import WRITERS
-from gui.report.contents import REPORT_FORMATS, Outline, chapters
-from gui.report.writing import write_report
-from gui.system import start_qt
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.export.page import FIGURE_FORMATS, Page
+from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters
+from learnscope.engine.export.tables import WRITERS
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.unpacking import open_project
+from learnscope.engine.results.result import Column, Table
+from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.export.figures import figure_bytes
+from learnscope.gui.export.files import save
+from learnscope.gui.export.report.writing import write_report
+from learnscope.gui.style.start import start_qt
 from tests.benchmarks.measure import faster, seconds, under
 
 

@@ -6,9 +6,10 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMenu
 
-from engine import cache, i18n
-from gui.plot.axes import to_view
-from gui.window import Window
+from learnscope.engine.core import i18n
+from learnscope.engine.runtime import cache
+from learnscope.gui.plot.axes import to_view
+from learnscope.gui.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
 

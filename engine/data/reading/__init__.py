@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.data.reading.cells import Cells
-from engine.data.reading.limits import MOST_BYTES, check_bytes
-from engine.data.reading.numbers import read_number
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import NoDataFrame, Reading, no_data
-from engine.data.reading.variables import Column
-from engine.data.table import Variable
-from engine.errors import InputError, cannot_open
-from engine.progress import Progress, Stage, finish
+from learnscope.engine.core.errors import InputError, cannot_open
+from learnscope.engine.data.reading.cells import Cells
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.outcome import NoDataFrame, Reading, no_data
+from learnscope.engine.data.reading.variables import Column
+from learnscope.engine.data.tables.limits import MOST_BYTES, check_bytes
+from learnscope.engine.data.tables.numbers import read_number
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.runtime.progress import Progress, Stage, finish
 
 __all__ = [
     "SUFFIXES",
@@ -54,18 +54,18 @@ def read_table(
         raise no_data()
     suffix = suffix.lower()
     if content.startswith(_WORKBOOK_SIGNATURES) or suffix in _WORKBOOKS:
-        from engine.data.reading.workbook import read_workbook
+        from learnscope.engine.data.reading.workbook import read_workbook
 
         return (yield from read_workbook(content, options, most_rows))
     if suffix in _R_FILES:
-        from engine.data.reading.r_frames import read_r
+        from learnscope.engine.data.reading.r_frames import read_r
 
         return (yield from read_r(content, options, most_rows))
     if suffix == ".arff":
-        from engine.data.reading.arff import read_arff
+        from learnscope.engine.data.reading.arff import read_arff
 
         return (yield from read_arff(content, options, most_rows))
-    from engine.data.reading.delimited import read_delimited
+    from learnscope.engine.data.reading.delimited import read_delimited
 
     return (yield from read_delimited(content, suffix, options, most_rows))
 

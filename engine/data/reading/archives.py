@@ -7,9 +7,9 @@ import io
 import re
 import zipfile
 
-from engine.data.reading.header import LOOK_AHEAD
-from engine.data.reading.limits import check_shape, check_unpacked
-from engine.progress import Progress, Stage
+from learnscope.engine.data.reading.header import LOOK_AHEAD
+from learnscope.engine.data.tables.limits import check_shape, check_unpacked
+from learnscope.engine.runtime.progress import Progress, Stage
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d{1,10})"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*)")

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from engine.data.reading.cells import Cell, Cells, add_rows, spelled
-from engine.data.reading.header import distinct_names
-from engine.data.reading.levels import categorical
-from engine.data.reading.limits import check_shape
-from engine.data.reading.numbers import MISSING
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import Reading, no_data
-from engine.data.reading.text import check_lines, find_encoding, lines, opened, progress
-from engine.data.reading.variables import finite
-from engine.data.table import DataTable, Variable
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Stage
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.cells import Cell, Cells, add_rows, spelled
+from learnscope.engine.data.reading.header import distinct_names
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.outcome import Reading, no_data
+from learnscope.engine.data.reading.text import check_lines, find_encoding, lines, opened, progress
+from learnscope.engine.data.reading.variables import finite
+from learnscope.engine.data.tables.levels import categorical
+from learnscope.engine.data.tables.limits import check_shape
+from learnscope.engine.data.tables.numbers import MISSING
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.runtime.progress import Stage
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.data.reading.cells import Cells
-from engine.data.reading.header import distinct_names
-from engine.data.reading.limits import LONGEST_FOOTER, check_shape
-from engine.data.reading.numbers import is_gap, is_number
-from engine.data.reading.outcome import no_data, quoted
-from engine.data.reading.variables import Column
-from engine.data.table import DataTable
-from engine.i18n import _
-from engine.progress import Progress, Stage
+from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.cells import Cells
+from learnscope.engine.data.reading.header import distinct_names
+from learnscope.engine.data.reading.outcome import no_data, quoted
+from learnscope.engine.data.reading.variables import Column
+from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
+from learnscope.engine.data.tables.numbers import is_gap, is_number
+from learnscope.engine.data.tables.table import DataTable
+from learnscope.engine.runtime.progress import Progress, Stage
 
 LONGEST_GAP = 4
 """How far above a footer an empty row is looked for."""

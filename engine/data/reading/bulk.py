@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.data.reading.cells import Cells
-from engine.data.reading.limits import LONGEST_FOOTER, check_shape
-from engine.data.reading.numbers import MISSING
-from engine.data.reading.separators import SIGNS, open_quote
-from engine.data.reading.text import line_from, progress
-from engine.errors import InputError
-from engine.progress import Stage
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.reading.cells import Cells
+from learnscope.engine.data.reading.separators import SIGNS, open_quote
+from learnscope.engine.data.reading.text import line_from, progress
+from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
+from learnscope.engine.data.tables.numbers import MISSING
+from learnscope.engine.runtime.progress import Stage
 
 _BLOCK_CELLS = 500_000
 _BLOCK_ROWS = 50_000

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.data.reading.limits import LONGEST_FOOTER, check_shape
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 
 Cell: TypeAlias = str | float
 Row: TypeAlias = Sequence[Cell]

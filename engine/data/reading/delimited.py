@@ -8,16 +8,16 @@ from statistics import mode
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.data.reading.assembly import Assembly, assemble
-from engine.data.reading.cells import BLOCK, Cells, add_rows
-from engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
-from engine.data.reading.limits import LONGEST_FOOTER, check_shape
-from engine.data.reading.numbers import is_number
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import Reading, no_data, rows_named
-from engine.data.reading.separators import SIGNS, find_separator, split
-from engine.data.reading.text import (
+from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.assembly import Assembly, assemble
+from learnscope.engine.data.reading.cells import BLOCK, Cells, add_rows
+from learnscope.engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.outcome import Reading, no_data, rows_named
+from learnscope.engine.data.reading.separators import SIGNS, find_separator, split
+from learnscope.engine.data.reading.text import (
     check_lines,
     find_encoding,
     lines,
@@ -25,10 +25,10 @@ from engine.data.reading.text import (
     opened,
     progress,
 )
-from engine.data.reading.variables import Column
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Stage
+from learnscope.engine.data.reading.variables import Column
+from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
+from learnscope.engine.data.tables.numbers import is_number
+from learnscope.engine.runtime.progress import Stage
 
 _HEAD_CELLS = 2_000
 
@@ -123,7 +123,7 @@ class _File:
         return row
 
     def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Stage[None]:
-        from engine.data.reading.bulk import Irregular, read_rest
+        from learnscope.engine.data.reading.bulk import Irregular, read_rest
 
         yield from check_lines(self.content, self.options.encoding, self.width, self.start.body)
         studied = []

@@ -6,13 +6,13 @@ from itertools import pairwise, zip_longest
 from statistics import median_high
 from typing import TypeVar
 
-from engine.data.reading.cells import Cell, Row, spelled
-from engine.data.reading.limits import check_shape
-from engine.data.reading.numbers import is_gap, is_number
-from engine.data.reading.outcome import no_data, quoted
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, Stage
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.cells import Cell, Row, spelled
+from learnscope.engine.data.reading.outcome import no_data, quoted
+from learnscope.engine.data.tables.limits import check_shape
+from learnscope.engine.data.tables.numbers import is_gap, is_number
+from learnscope.engine.runtime.progress import Progress, Stage
 
 LOOK_AHEAD = 100
 """How many filled rows are looked at to find the start."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from engine.errors import InputError
-from engine.fields import Choice, Place, Text
-from engine.i18n import N_, _
-from engine.settings import Settings
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.settings.base import Settings
+from learnscope.engine.settings.fields import Choice, Place, Text
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 _LAST_HEADER = 10_000

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.data.reading.options import ReadOptions
-from engine.data.table import DataTable
-from engine.errors import InputError
-from engine.formatting import listing
-from engine.i18n import _
+from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.tables.table import DataTable
 
 _MOST_LISTED = 8
 

@@ -21,13 +21,13 @@ from numpy.typing import NDArray
 from rdata.conversion import convert_char
 from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectType, parse_data
 
-from engine.arrays import Bools, Floats
-from engine.data.reading.cells import BLOCK, Cells, spelled_moment
-from engine.data.reading.header import distinct_names
-from engine.data.reading.levels import categorical
-from engine.data.reading.limits import check_cells, check_shape, check_unpacked
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import (
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.cells import BLOCK, Cells, spelled_moment
+from learnscope.engine.data.reading.header import distinct_names
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.outcome import (
     NoDataFrame,
     Reading,
     dates_note,
@@ -35,11 +35,11 @@ from engine.data.reading.outcome import (
     quoted,
     sheet_notes,
 )
-from engine.data.reading.variables import finite
-from engine.data.table import DataTable, Variable
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, Stage, blocks
+from learnscope.engine.data.reading.variables import finite
+from learnscope.engine.data.tables.levels import categorical
+from learnscope.engine.data.tables.limits import check_cells, check_shape, check_unpacked
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.runtime.progress import Progress, Stage, blocks
 
 _PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from engine.data.reading.numbers import is_gap, is_number
-from engine.data.reading.options import SEPARATORS
-from engine.errors import InputError
-from engine.i18n import _
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.options import SEPARATORS
+from learnscope.engine.data.tables.numbers import is_gap, is_number
 
 SIGNS = SEPARATORS | {"none": "\x1f"}
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)

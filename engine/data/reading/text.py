@@ -9,10 +9,10 @@ from typing import cast
 import numpy as np
 from charset_normalizer import from_bytes
 
-from engine.data.reading.limits import LONGEST_FOOTER, MOST_CELLS, MOST_ROWS, check_shape
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, Stage, blocks
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.limits import LONGEST_FOOTER, MOST_CELLS, MOST_ROWS, check_shape
+from learnscope.engine.runtime.progress import Progress, Stage, blocks
 
 _SAMPLE = 2**16
 _LONGEST_LINE = 2**22

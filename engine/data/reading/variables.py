@@ -5,10 +5,13 @@ import re
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.reading.cells import BLOCK, Cells
-from engine.data.reading.levels import categorical
-from engine.data.reading.numbers import (
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.cells import BLOCK, Cells
+from learnscope.engine.data.reading.outcome import dates_note, quoted, rows_named
+from learnscope.engine.data.tables.levels import categorical
+from learnscope.engine.data.tables.numbers import (
     FORMULA_ERROR,
     MISSING,
     MOST_DIGITS,
@@ -16,11 +19,8 @@ from engine.data.reading.numbers import (
     is_gap,
     meanings,
 )
-from engine.data.reading.outcome import dates_note, quoted, rows_named
-from engine.data.table import Variable
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, Stage, blocks
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.runtime.progress import Progress, Stage, blocks
 
 _STRAY_SHARE = 0.05
 _DATE = re.compile(r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}\b|\d{1,2}:\d\d")

@@ -12,16 +12,16 @@ from typing import Any
 
 import python_calamine as calamine
 
-from engine.data.reading.archives import check_archive
-from engine.data.reading.assembly import LONGEST_GAP, assemble
-from engine.data.reading.cells import Cell, Cells, Row, add_rows, spelled_moment
-from engine.data.reading.header import LOOK_AHEAD, Start, find_start, first_rows
-from engine.data.reading.limits import check_shape
-from engine.data.reading.options import ReadOptions
-from engine.data.reading.outcome import Reading, no_data, sheet_notes
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import Progress, Stage
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.archives import check_archive
+from learnscope.engine.data.reading.assembly import LONGEST_GAP, assemble
+from learnscope.engine.data.reading.cells import Cell, Cells, Row, add_rows, spelled_moment
+from learnscope.engine.data.reading.header import LOOK_AHEAD, Start, find_start, first_rows
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.outcome import Reading, no_data, sheet_notes
+from learnscope.engine.data.tables.limits import check_shape
+from learnscope.engine.runtime.progress import Progress, Stage
 
 _DURATION = re.compile(r"PT(\d{2,})H(\d\d)M(\d\d)S")
 _DAMAGE = (

@@ -6,13 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.data.rows import Rows
-from engine.evaluation.splits import bootstrap_draws
-from engine.fields import Number, Place
-from engine.i18n import N_
-from engine.models.base import RegressionModel
-from engine.models.ensembles.base import (
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.evaluation.splits import bootstrap_draws
+from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
     Addition,
     AnyBase,
@@ -25,11 +24,12 @@ from engine.models.ensembles.base import (
     contiguous,
     trainer,
 )
-from engine.models.ensembles.committee import Committee, Member, mean_loss
-from engine.models.predicting import outputs
-from engine.models.tree import Tree
-from engine.pool import shared_out
-from engine.progress import Stage
+from learnscope.engine.models.ensembles.committee import Committee, Member, mean_loss
+from learnscope.engine.models.predicting import outputs
+from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.settings.fields import Number, Place
 
 
 class Bagging(Ensemble, RegressionModel):

@@ -7,18 +7,32 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.fields import Number, Place
-from engine.i18n import N_, _
-from engine.models.base import ClassificationModel, Model, Path, check_suits, check_work, traits
-from engine.models.ensembles.committee import Committee, Member, Output, TallyRule, TreeVoter, Voter
-from engine.models.predicting import voter_of
-from engine.models.singles import SINGLES
-from engine.models.tree import Tree
-from engine.progress import Progress, Stage, at_once, finish
-from engine.settings import Nested
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import (
+    ClassificationModel,
+    Model,
+    Path,
+    check_suits,
+    check_work,
+    traits,
+)
+from learnscope.engine.models.ensembles.committee import (
+    Committee,
+    Member,
+    Output,
+    TallyRule,
+    TreeVoter,
+    Voter,
+)
+from learnscope.engine.models.predicting import voter_of
+from learnscope.engine.models.singles import SINGLES
+from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.runtime.progress import Progress, Stage, at_once, finish
+from learnscope.engine.settings.base import Nested
+from learnscope.engine.settings.fields import Number, Place
 
 BASES = {model.id: model for model in SINGLES if not model.needs_counts}
 MEMBERS_PATH = Path(

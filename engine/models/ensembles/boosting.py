@@ -8,12 +8,11 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.rows import Rows
-from engine.fields import Choice, Number, Place
-from engine.i18n import N_, _
-from engine.models.base import RegressionModel
-from engine.models.ensembles.base import (
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.ensembles.base import (
     Addition,
     AnyBase,
     Assignment,
@@ -26,11 +25,19 @@ from engine.models.ensembles.base import (
     contiguous,
     trainer,
 )
-from engine.models.ensembles.committee import Committee, Member, Output, Tally, TallyRule, TreeVoter
-from engine.models.predicting import outputs
-from engine.models.tree import Tree
-from engine.pool import gathered
-from engine.progress import at_once
+from learnscope.engine.models.ensembles.committee import (
+    Committee,
+    Member,
+    Output,
+    Tally,
+    TallyRule,
+    TreeVoter,
+)
+from learnscope.engine.models.predicting import outputs
+from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.runtime.progress import at_once
+from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.settings.fields import Choice, Number, Place
 
 _REDRAWS = 10
 

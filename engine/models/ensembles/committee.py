@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
-from engine.models.base import Steps, Votes, softmax
-from engine.models.capabilities import work_of
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.models.base import Steps, Votes, softmax
+from learnscope.engine.models.capabilities import work_of
 
 if TYPE_CHECKING:
-    from engine.models.cart import BareTree
+    from learnscope.engine.models.trees.cart import BareTree
 
 _SAMPLED = 16
 

@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from engine.data.rows import Rows
-from engine.errors import InputError
-from engine.fields import Choice, Names, Number, Place, Several
-from engine.i18n import N_, _
-from engine.models.base import FIXED, Model, RegressionModel
-from engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
-from engine.models.ensembles.committee import Member, mean_loss, own_prediction
-from engine.models.predicting import outputs, voter_of
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import FIXED, Model, RegressionModel
+from learnscope.engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
+from learnscope.engine.models.ensembles.committee import Member, mean_loss, own_prediction
+from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.settings.fields import Choice, Names, Number, Place, Several
 
 
 def usual_voters(has_classes: bool) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.errors import InputError
-from engine.i18n import _
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
 
 
 @dataclass(eq=False)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from engine.arrays import Bools, Floats
-from engine.models.linear.design import EPSILON, Design, peak, row_blocks
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.models.linear.design import EPSILON, Design, peak, row_blocks
 
 # R's tolerance. It applies to the centred column here, so a column far from zero is kept.
 COLLINEAR = 1e-7

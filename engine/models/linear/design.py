@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.errors import InputError
-from engine.i18n import _
-from engine.progress import blocks
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.runtime.progress import blocks
 
 EPSILON = float(np.finfo(float).eps)
 _LARGEST = 1e100  # sums of weighted squares must not overflow

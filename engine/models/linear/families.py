@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import InputError
-from engine.i18n import _
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
 
 
 class Misfit(NamedTuple):

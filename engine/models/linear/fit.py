@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.models.linear.coefficients import Coefficients, critical_value, ratio
-from engine.models.linear.design import row_blocks
-from engine.models.linear.families import GAUSSIAN, Misfit
-from engine.models.linear.predictor import Predictor
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.models.linear.coefficients import Coefficients, critical_value, ratio
+from learnscope.engine.models.linear.design import row_blocks
+from learnscope.engine.models.linear.families import GAUSSIAN, Misfit
+from learnscope.engine.models.linear.predictor import Predictor
 
 if TYPE_CHECKING:  # it loads SciPy
-    from engine.models.linear.decomposition import Decomposition
+    from learnscope.engine.models.linear.decomposition import Decomposition
 
 _FULL_LEVERAGE = 1 - 1e-10
 _CANCELLED = 1e-8

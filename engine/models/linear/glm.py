@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.i18n import _
-from engine.models.linear.design import Design, checked, checked_response
-from engine.models.linear.families import BINOMIAL, POISSON, GlmFamily
-from engine.models.linear.fit import Fit
-from engine.models.linear.irls import Outcome, Problem, iterate
-from engine.models.linear.predictor import Escape, Predictor
-from engine.models.linear.separation import free_directions
-from engine.progress import Stage
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.linear.design import Design, checked, checked_response
+from learnscope.engine.models.linear.families import BINOMIAL, POISSON, GlmFamily
+from learnscope.engine.models.linear.fit import Fit
+from learnscope.engine.models.linear.irls import Outcome, Problem, iterate
+from learnscope.engine.models.linear.predictor import Escape, Predictor
+from learnscope.engine.models.linear.separation import free_directions
+from learnscope.engine.runtime.progress import Stage
 
 
 def logistic(x: Floats, y: Floats, weights: Floats | None = None) -> Stage[Fit]:

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.models.linear.decomposition import Decomposition, decompose
-from engine.models.linear.design import Design
-from engine.models.linear.families import GlmFamily, Misfit
-from engine.models.linear.predictor import Escape
-from engine.models.linear.separation import find_escape
-from engine.progress import Progress, Stage
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.models.linear.decomposition import Decomposition, decompose
+from learnscope.engine.models.linear.design import Design
+from learnscope.engine.models.linear.families import GlmFamily, Misfit
+from learnscope.engine.models.linear.predictor import Escape
+from learnscope.engine.models.linear.separation import find_escape
+from learnscope.engine.runtime.progress import Progress, Stage
 
 MOST_ITERATIONS = 100
 _MOST_HALVINGS = 60

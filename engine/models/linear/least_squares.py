@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.models.linear.decomposition import decompose
-from engine.models.linear.design import EPSILON, Design, checked_response
-from engine.models.linear.families import GAUSSIAN
-from engine.models.linear.fit import Fit
-from engine.models.linear.predictor import Predictor
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.models.linear.decomposition import decompose
+from learnscope.engine.models.linear.design import EPSILON, Design, checked_response
+from learnscope.engine.models.linear.families import GAUSSIAN
+from learnscope.engine.models.linear.fit import Fit
+from learnscope.engine.models.linear.predictor import Predictor
 
 
 def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> Fit:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.models.linear.design import Scaling
-from engine.models.linear.families import Family
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.models.linear.design import Scaling
+from learnscope.engine.models.linear.families import Family
 
 
 class Escape(NamedTuple):

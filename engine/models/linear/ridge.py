@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import svd
 
-from engine.arrays import Floats
-from engine.errors import InputError
-from engine.i18n import _
-from engine.models.linear.decomposition import rounding, triangle
-from engine.models.linear.design import Design, Scaling, checked_response
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.linear.decomposition import rounding, triangle
+from learnscope.engine.models.linear.design import Design, Scaling, checked_response
 
 
 @dataclass(frozen=True, eq=False)

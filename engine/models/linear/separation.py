@@ -9,10 +9,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.models.linear.decomposition import Decomposition, decompose
-from engine.models.linear.design import Design
-from engine.models.linear.predictor import Escape
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.models.linear.decomposition import Decomposition, decompose
+from learnscope.engine.models.linear.design import Design
+from learnscope.engine.models.linear.predictor import Escape
 
 _ROUNDING = 1e-12
 _NEGLIGIBLE = 1e-9

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.models.neighbours.space import Space
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.models.neighbours.space import Space
 
 
 @dataclass(frozen=True, eq=False)

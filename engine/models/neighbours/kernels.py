@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.jit import kernel
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.runtime.jit import kernel
 
 _RUN, _TILE = 64, 512
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.rows import Rows
-from engine.models.neighbours.routes import BLOCK
-from engine.models.neighbours.search import choose_route
-from engine.models.neighbours.space import Space
-from engine.models.neighbours.tally import Near
-from engine.progress import blocks
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.neighbours.algorithms import BLOCK
+from learnscope.engine.models.neighbours.search import choose_route
+from learnscope.engine.models.neighbours.space import Space
+from learnscope.engine.models.neighbours.tally import Near
+from learnscope.engine.runtime.progress import blocks
 
 _MOST_CELLS = 5_000_000
 

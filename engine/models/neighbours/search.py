@@ -8,15 +8,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.models.neighbours.duplicates import Duplicates, find_duplicates
-from engine.models.neighbours.routes import BLOCK, Differences, KdTree, Products, Route, Scan
-from engine.models.neighbours.space import Space
-from engine.models.neighbours.tally import Near, Values
-from engine.progress import blocks
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.models.neighbours.algorithms import (
+    BLOCK,
+    Differences,
+    KdTree,
+    Products,
+    Route,
+    Scan,
+)
+from learnscope.engine.models.neighbours.duplicates import Duplicates, find_duplicates
+from learnscope.engine.models.neighbours.space import Space
+from learnscope.engine.models.neighbours.tally import Near, Values
+from learnscope.engine.runtime.progress import blocks
 
 if TYPE_CHECKING:
-    from engine.models.neighbours.crowds import Crowds
+    from learnscope.engine.models.neighbours.tie_groups import Crowds
 
 T = TypeVar("T")
 
@@ -120,7 +127,7 @@ class Search:
         return points if self._small or 4 * depth > points else depth
 
     def _crowds(self, y: Values) -> "Crowds":
-        from engine.models.neighbours.crowds import Crowds
+        from learnscope.engine.models.neighbours.tie_groups import Crowds
 
         counts = self.duplicates.counts if self.duplicates else None
         return self.once("crowds", lambda: Crowds(self.space, y, counts))

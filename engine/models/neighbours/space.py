@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.i18n import N_
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import N_
 
 METRICS = {"euclidean": N_("Euclidean"), "manhattan": N_("Manhattan"), "chebyshev": N_("Chebyshev")}
 NORMS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints
-from engine.models.neighbours.tied_votes import carry_over, first_to_reach
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.models.neighbours.tied_votes import carry_over, first_to_reach
 
 Values = NDArray[Any]
 """Labels (uint8) or numbers."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Bools, Ints
+from learnscope.engine.core.arrays import Bools, Ints
 
 
 def carry_over(winner: Ints, leading: Ints, contested: Ints, steps: Ints) -> Ints:

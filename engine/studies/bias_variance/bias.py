@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
+from learnscope.engine.core.arrays import Bools, Floats
 
 _GROUPS = 10
 

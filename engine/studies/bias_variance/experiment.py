@@ -6,15 +6,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import remember
-from engine.formula import formula
-from engine.models.base import Curves, RegressionModel, check_work
-from engine.models.smoother import LinearSmoother, Summable
-from engine.pool import shared_out
-from engine.progress import Stage, at_once, blocks, finish
-from engine.streams import open_stream
-from engine.studies.bias_variance.bias import Deviations, SquaredBias, group_members
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.data.simulated.formula import formula
+from learnscope.engine.data.simulated.streams import open_stream
+from learnscope.engine.models.base import Curves, RegressionModel, check_work
+from learnscope.engine.models.smoother import LinearSmoother, Summable
+from learnscope.engine.runtime.cache import remember
+from learnscope.engine.runtime.progress import Stage, at_once, blocks, finish
+from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.studies.bias_variance.bias import Deviations, SquaredBias, group_members
 
 KEPT_CURVES = 60
 

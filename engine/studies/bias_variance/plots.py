@@ -6,13 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Bools, Floats
-from engine.data.rows import Rows
-from engine.i18n import _
-from engine.marks import Band, Boxes, Ink, Label, Line, Mark, Points, Rule, hinges, jitter, strands
-from engine.results import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
-from engine.studies.bias_variance.experiment import Design, Outcome
-from engine.studies.paths import (
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.results.marks import (
+    Band,
+    Boxes,
+    Ink,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    hinges,
+    jitter,
+    strands,
+)
+from learnscope.engine.results.result import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
+from learnscope.engine.studies.bias_variance.experiment import Design, Outcome
+from learnscope.engine.studies.common.path_plots import (
     along_path,
     best_marks,
     fitting_sides,

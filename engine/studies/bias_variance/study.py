@@ -6,26 +6,34 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from engine.data.curve import FunctionSetting, NoiseSetting
-from engine.data.source import Source
-from engine.errors import InputError
-from engine.fields import HIDDEN, Choice, Number, Offer, Place, Playhead, Several
-from engine.formula import formula
-from engine.i18n import N_, _
-from engine.models import REGRESSORS
-from engine.models.base import RegressionModel
-from engine.models.ensembles.base import BASES
-from engine.models.ensembles.voting import usual_voters
-from engine.models.polynomial import Polynomial
-from engine.progress import Progress, Run
-from engine.results import Note
-from engine.settings import Changes, Nested
-from engine.streams import GENERATORS
-from engine.studies.bias_variance.experiment import Design, outcomes
-from engine.studies.bias_variance.views import VIEWS, Showing
-from engine.studies.paths import path_offers
-from engine.studies.running import stoppable
-from engine.study import SeedSetting, Study, instead, view_choice
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.simulated.curve import FunctionSetting, NoiseSetting
+from learnscope.engine.data.simulated.formula import formula
+from learnscope.engine.data.simulated.streams import GENERATORS
+from learnscope.engine.data.source import Source
+from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.ensembles.base import BASES
+from learnscope.engine.models.ensembles.voting import usual_voters
+from learnscope.engine.models.linear.polynomial import Polynomial
+from learnscope.engine.models.registry import REGRESSORS
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Progress, Run
+from learnscope.engine.settings.base import Changes, Nested
+from learnscope.engine.settings.fields import (
+    HIDDEN,
+    Choice,
+    Number,
+    Offer,
+    Place,
+    Playhead,
+    Several,
+)
+from learnscope.engine.studies.base import SeedSetting, Study, instead, view_choice
+from learnscope.engine.studies.bias_variance.experiment import Design, outcomes
+from learnscope.engine.studies.bias_variance.views import VIEWS, Showing
+from learnscope.engine.studies.common.path_plots import path_offers
+from learnscope.engine.studies.common.running import stoppable
 
 _FARTHEST = 1e9
 _MOST_POINTS = 200_000_000

@@ -5,11 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.i18n import _
-from engine.marks import Ink, Line, Rule
-from engine.results import Axis, Column, Layout, Plot, Result, Table, Value, padded
-from engine.studies.bias_variance.experiment import Outcome
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Ink, Line, Rule
+from learnscope.engine.results.result import (
+    Axis,
+    Column,
+    Layout,
+    Plot,
+    Result,
+    Table,
+    Value,
+    padded,
+)
+from learnscope.engine.studies.bias_variance.experiment import Outcome
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.i18n import N_, _
-from engine.results import Column, Layout, Note, Result, Table, Value
-from engine.studies.bias_variance.experiment import Outcome
-from engine.studies.bias_variance.plots import Plots
-from engine.studies.bias_variance.terms import Terms
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.results.result import Column, Layout, Note, Result, Table, Value
+from learnscope.engine.studies.bias_variance.experiment import Outcome
+from learnscope.engine.studies.bias_variance.plots import Plots
+from learnscope.engine.studies.bias_variance.terms import Terms
 
 VIEWS = {
     "overview": N_("Overview"),

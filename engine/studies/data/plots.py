@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.cache import cached
-from engine.data.roles import holds_classes
-from engine.data.table import Variable
-from engine.i18n import _
-from engine.marks import Bars, Ink, Mark, Points
-from engine.results import Axis, Column, Plot, Table, padded
-from engine.studies.scatter import (
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.roles import holds_classes
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.results.marks import Bars, Ink, Mark, Points
+from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.scatter import (
     axis_for,
     class_points,
     drawn_rows,

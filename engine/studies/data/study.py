@@ -4,20 +4,20 @@ from collections.abc import Collection
 from functools import partial
 from typing import Annotated
 
-from engine.data.roles import could_be_classes
-from engine.data.source import Source
-from engine.data.table import Variable
-from engine.data.tabular import TableData, treat_as_classes
-from engine.fields import Choice, Name, Offer, Place
-from engine.formatting import listing
-from engine.i18n import N_, _
-from engine.progress import Progress, Run
-from engine.results import Layout, Note, Result, Value
-from engine.settings import Changes
-from engine.studies.corrections import column_corrections
-from engine.studies.data import plots, summary
-from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import TableStudy
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.tables.roles import could_be_classes
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.results.result import Layout, Note, Result, Value
+from learnscope.engine.runtime.progress import Progress, Run
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import Choice, Name, Offer, Place
+from learnscope.engine.studies.common.corrections import column_corrections
+from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.common.table_study import TableStudy
+from learnscope.engine.studies.data import plots, summary
 
 
 class DataStudy(TableStudy):

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.cache import cached
-from engine.data.edits import roles_of
-from engine.data.table import Variable
-from engine.data.tabular import TableData
-from engine.formatting import listing
-from engine.i18n import _
-from engine.results import Cell, Column, Table
+from learnscope.engine.core.formatting import Cell, listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.edits import roles_of
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.results.result import Column, Table
+from learnscope.engine.runtime.cache import cached
 
 
 class Summary(NamedTuple):

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached, cached_stage
-from engine.data.rows import Rows
-from engine.i18n import _
-from engine.models.base import Model
-from engine.models.ensembles.base import Ensemble
-from engine.models.ensembles.committee import Committee, Member, Tally, mean_loss
-from engine.models.predicting import outputs, voter_of
-from engine.progress import Progress, Stage, reporting, shown_by
-from engine.studies.scenes.base import NumericTestSet, Scene, TestSet
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.ensembles.base import Ensemble
+from learnscope.engine.models.ensembles.committee import Committee, Member, Tally, mean_loss
+from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.runtime.cache import cached, cached_stage
+from learnscope.engine.runtime.progress import Progress, Stage, reporting, shown_by
+from learnscope.engine.studies.scenes.base import NumericTestSet, Scene, TestSet
 
 # A population is integrated on this many nodes a side, which is good to about three decimals.
 _NODES = 100

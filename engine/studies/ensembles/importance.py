@@ -6,18 +6,18 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached_stage
-from engine.errors import InputError
-from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Mark, Rule, segments
-from engine.models.ensembles.committee import Output, Tally, TreeVoter, mean_loss
-from engine.models.predicting import outputs
-from engine.pool import gathered
-from engine.progress import Stage
-from engine.results import Axis, Column, Plot, Table, padded
-from engine.studies.ensembles.growth import Growth
-from engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.ensembles.committee import Output, Tally, TreeVoter, mean_loss
+from learnscope.engine.models.predicting import outputs
+from learnscope.engine.results.marks import Bars, Ink, Line, Mark, Rule, segments
+from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.studies.ensembles.growth import Growth
+from learnscope.engine.studies.scenes.base import Scene, Unseen
 
 _SHUFFLES = 5
 _MOST_ROWS = 2_000

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints
-from engine.cache import cached
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule
-from engine.models.ensembles.base import Assignment
-from engine.models.ensembles.committee import Member, Output, own_prediction
-from engine.results import Axis, Facet, Grab, Plot
-from engine.studies.ensembles.film import Film
-from engine.studies.ensembles.growth import Trial
-from engine.studies.scatter import point_size
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, class_regions, drawn
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.ensembles.base import Assignment
+from learnscope.engine.models.ensembles.committee import Member, Output, own_prediction
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule
+from learnscope.engine.results.result import Axis, Facet, Grab, Plot
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.scatter import point_size
+from learnscope.engine.studies.ensembles.growth import Trial
+from learnscope.engine.studies.ensembles.staged import Film
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn
 
 _MOST_RINGS = 150
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule, segments
-from engine.results import Axis, Column, Plot, Press, Table, padded
-from engine.studies.ensembles.film import Ballot
-from engine.studies.ensembles.growth import Growth, Trial
-from engine.studies.paths import along_path, focus_rule
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.results.result import Axis, Column, Plot, Press, Table, padded
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.path_plots import along_path, focus_rule
+from learnscope.engine.studies.ensembles.growth import Growth, Trial
+from learnscope.engine.studies.ensembles.staged import Ballot
 
 
 def at_step(plot: Plot, number: int) -> Plot:

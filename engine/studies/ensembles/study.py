@@ -6,27 +6,27 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.fields import HIDDEN, Number, Offer, Place, Playhead
-from engine.i18n import N_, _
-from engine.models import ENSEMBLES
-from engine.models.base import Model, check_suits, suits
-from engine.models.capabilities import work_of
-from engine.models.ensembles.bagging import Bagging
-from engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
-from engine.models.ensembles.committee import ModelVoter
-from engine.models.ensembles.voting import usual_voters
-from engine.models.predicting import in_blocks, outputs
-from engine.progress import Run, Stage
-from engine.results import Note
-from engine.settings import Changes, Nested
-from engine.studies.corrections import member_corrections
-from engine.studies.ensembles.growth import Trial, grown
-from engine.studies.ensembles.views import VIEWS, Views
-from engine.studies.scenes.study import SceneStudy, has_classes
-from engine.study import Predictions, instead, view_choice
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.models.base import Model, check_suits, suits
+from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.ensembles.bagging import Bagging
+from learnscope.engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
+from learnscope.engine.models.ensembles.committee import ModelVoter
+from learnscope.engine.models.ensembles.voting import usual_voters
+from learnscope.engine.models.predicting import in_blocks, outputs
+from learnscope.engine.models.registry import ENSEMBLES
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes, Nested
+from learnscope.engine.settings.fields import HIDDEN, Number, Offer, Place, Playhead
+from learnscope.engine.studies.base import Predictions, instead, view_choice
+from learnscope.engine.studies.common.corrections import member_corrections
+from learnscope.engine.studies.ensembles.growth import Trial, grown
+from learnscope.engine.studies.ensembles.views import VIEWS, Views
+from learnscope.engine.studies.scenes.study import SceneStudy, has_classes
 
 
 class Ensembles(SceneStudy):

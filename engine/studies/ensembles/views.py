@@ -7,23 +7,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.cache import cached, holds
-from engine.i18n import N_, _
-from engine.models.ensembles.bagging import Bagging
-from engine.models.ensembles.base import Ensemble
-from engine.models.ensembles.boosting import AdaBoost, GradientBoosting
-from engine.models.tree import Tree
-from engine.progress import Draft, Progress, Run, finish, shown_by
-from engine.results import Cell, Column, Layout, Note, Plot, Result, Table, Value
-from engine.studies.ensembles import importance, plots
-from engine.studies.ensembles.film import Ballot, Film, assignments, ballot, film
-from engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
-from engine.studies.ensembles.pictures import Step
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.probe import scores_table
+from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.models.ensembles.bagging import Bagging
+from learnscope.engine.models.ensembles.base import Ensemble
+from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
+from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.results.result import Column, Layout, Note, Plot, Result, Table, Value
+from learnscope.engine.runtime.cache import cached, holds
+from learnscope.engine.runtime.progress import Draft, Progress, Run, finish, shown_by
+from learnscope.engine.studies.ensembles import importance, plots
+from learnscope.engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
+from learnscope.engine.studies.ensembles.pictures import Step
+from learnscope.engine.studies.ensembles.staged import Ballot, Film, assignments, ballot, film
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.probe import scores_table
 
 if TYPE_CHECKING:
-    from engine.studies.ensembles.study import Ensembles
+    from learnscope.engine.studies.ensembles.study import Ensembles
 
 VIEWS = {
     "members": N_("Members"),

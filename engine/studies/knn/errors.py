@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached_stage
-from engine.models.base import Classifier, Steps
-from engine.progress import Stage
-from engine.studies.knn.learner import Learner
-from engine.studies.scenes.base import TestSet
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.models.base import Classifier, Steps
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.studies.knn.learner import Learner
+from learnscope.engine.studies.scenes.base import TestSet
 
 # Up to here, a product for each class is quicker than looking up each loss.
 _FEW_CLASSES = 3

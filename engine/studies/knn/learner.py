@@ -6,14 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached_stage
-from engine.data.population import Grid
-from engine.i18n import _
-from engine.models.base import ClassificationModel, Classifier, Steps, Votes
-from engine.models.predicting import cost_along, each_step_fitted, in_blocks
-from engine.progress import Stage, finish
-from engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.simulated.population import Grid
+from learnscope.engine.models.base import ClassificationModel, Classifier, Steps, Votes
+from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage, finish
+from learnscope.engine.studies.scenes.base import Scene, Unseen
 
 T = TypeVar("T")
 

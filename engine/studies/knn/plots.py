@@ -5,17 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import boundaries
-from engine.arrays import Ints
-from engine.cache import cached
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule
-from engine.models.base import Model
-from engine.results import Axis, Plot, padded
-from engine.studies.knn.errors import Errors
-from engine.studies.knn.learner import VoteMap
-from engine.studies.knn.stability import Stability
-from engine.studies.paths import (
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.base import Model
+from learnscope.engine.results import boundaries
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule
+from learnscope.engine.results.result import Axis, Plot, padded
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.path_plots import (
     along_path,
     best_marks,
     fitting_sides,
@@ -23,9 +20,17 @@ from engine.studies.paths import (
     path_axis,
     picks_step,
 )
-from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
-from engine.studies.scenes.base import Scene, Unseen
-from engine.studies.scenes.canvas import canvas, class_regions
+from learnscope.engine.studies.common.scatter import (
+    class_points,
+    drawn_rows,
+    point_size,
+    sample_caption,
+)
+from learnscope.engine.studies.knn.errors import Errors
+from learnscope.engine.studies.knn.learner import VoteMap
+from learnscope.engine.studies.knn.stability import Stability
+from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.scenes.canvas import canvas, class_regions
 
 
 def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, strands
-from engine.models.base import Classifier, Model
-from engine.models.capabilities import HasNeighbours, Neighbourhood
-from engine.results import Column, Table, Value
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.probe import scores_table
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.base import Classifier, Model
+from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, strands
+from learnscope.engine.results.result import Column, Table, Value
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.probe import scores_table
 
 _MOST_LINKS = 30
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached_stage
-from engine.data.population import Grid
-from engine.models.base import Steps
-from engine.pool import shared_out
-from engine.progress import Stage
-from engine.studies.knn.learner import Learner
-from engine.studies.scenes.plane import PlaneScene
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.simulated.population import Grid
+from learnscope.engine.models.base import Steps
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.studies.knn.learner import Learner
+from learnscope.engine.studies.scenes.plane import PlaneScene
 
 KEPT_MAPS = 20
 _NODES = 96

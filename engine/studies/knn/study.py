@@ -3,27 +3,27 @@
 from collections.abc import Collection
 from typing import Annotated, ClassVar
 
-from engine.data.plane import Plane
-from engine.data.roles import could_be_classes
-from engine.data.source import Source
-from engine.data.tabular import TableData, treat_as_classes
-from engine.errors import InputError
-from engine.fields import Choice, Flag, Number, Offer, Place, Several
-from engine.i18n import N_, _
-from engine.models import CLASSIFIERS
-from engine.models.base import ClassificationModel
-from engine.models.capabilities import HasNeighbours
-from engine.models.knn import Knn
-from engine.progress import Run, Stage
-from engine.results import Note
-from engine.settings import Changes, Nested
-from engine.studies.knn.learner import Learner, predicted
-from engine.studies.knn.views import VIEWS, Views
-from engine.studies.paths import path_offers
-from engine.studies.scenes.editing import TOOLS, tools_for
-from engine.studies.scenes.lattice import TEST_POINTS
-from engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
-from engine.study import Predictions, instead, view_choice
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.simulated.plane import Plane
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.tables.roles import could_be_classes
+from learnscope.engine.models.base import ClassificationModel
+from learnscope.engine.models.capabilities import HasNeighbours
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.models.registry import CLASSIFIERS
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes, Nested
+from learnscope.engine.settings.fields import Choice, Flag, Number, Offer, Place, Several
+from learnscope.engine.studies.base import Predictions, instead, view_choice
+from learnscope.engine.studies.common.path_plots import path_offers
+from learnscope.engine.studies.knn.learner import Learner, predicted
+from learnscope.engine.studies.knn.views import VIEWS, Views
+from learnscope.engine.studies.scenes.editing import TOOLS, tools_for
+from learnscope.engine.studies.scenes.lattice import TEST_POINTS
+from learnscope.engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
 
 
 class KnnStudy(SceneStudy):

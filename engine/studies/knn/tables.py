@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.table import level_names
-from engine.i18n import _
-from engine.models.base import Model, Path, Steps, Votes
-from engine.results import Column, Table, Value
-from engine.studies.knn.errors import Errors
-from engine.studies.knn.stability import Stability
-from engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.table import level_names
+from learnscope.engine.models.base import Model, Path, Steps, Votes
+from learnscope.engine.results.result import Column, Table, Value
+from learnscope.engine.studies.knn.errors import Errors
+from learnscope.engine.studies.knn.stability import Stability
+from learnscope.engine.studies.scenes.base import Scene, Unseen
 
 
 def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Value]:

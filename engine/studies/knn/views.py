@@ -4,22 +4,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.cache import holds
-from engine.i18n import N_, _
-from engine.models.base import Steps, Votes, check_work
-from engine.models.capabilities import HasWarnings
-from engine.progress import Run, Stage
-from engine.results import Facet, Layout, Note, Plot, Result, Table, Value
-from engine.studies.knn import plots, tables
-from engine.studies.knn.errors import Errors, errors_along
-from engine.studies.knn.learner import Learner, VoteMap, predicted, vote_map
-from engine.studies.knn.probe import Probe
-from engine.studies.knn.stability import Stability, rounds, stability
-from engine.studies.scenes.base import Scene, Unseen
-from engine.studies.scenes.canvas import canvas, training_points
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.models.base import Steps, Votes, check_work
+from learnscope.engine.models.capabilities import HasWarnings
+from learnscope.engine.results.result import Facet, Layout, Note, Plot, Result, Table, Value
+from learnscope.engine.runtime.cache import holds
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.studies.knn import plots, tables
+from learnscope.engine.studies.knn.errors import Errors, errors_along
+from learnscope.engine.studies.knn.learner import Learner, VoteMap, predicted, vote_map
+from learnscope.engine.studies.knn.probe import Probe
+from learnscope.engine.studies.knn.stability import Stability, rounds, stability
+from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.scenes.canvas import canvas, training_points
 
 if TYPE_CHECKING:
-    from engine.studies.knn.study import KnnStudy
+    from learnscope.engine.studies.knn.study import KnnStudy
 
 VIEWS = {
     "boundary": N_("Boundary"),

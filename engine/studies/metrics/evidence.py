@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached
-from engine.data import roles
-from engine.data.rows import MOST_CLASSES
-from engine.data.source import Source
-from engine.data.table import Variable
-from engine.data.tabular import TableData, treat_as_classes
-from engine.errors import InputError
-from engine.evaluation.confusion import Confusion
-from engine.evaluation.ranking import Ranking
-from engine.formatting import listing
-from engine.i18n import _
-from engine.results import Note
-from engine.studies.resampling.out_of_fold import OutOfFold
-from engine.studies.resampling.pools import positive_of
-from engine.study import Predictions
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import MOST_CLASSES
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.tables import roles
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.base import Predictions
+from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
+from learnscope.engine.studies.resampling.pools import positive_of
 
 _NAMES = {
     "actual": r"actual.*|truth|true.*|.*_true|observed|label|target|reference|y|실제.*",

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Bools
-from engine.evaluation import scores
-from engine.evaluation.confusion import Confusion, Ratio
-from engine.evaluation.residuals import ErrorSums
-from engine.formatting import readable, with_minus
-from engine.i18n import N_, _
-from engine.marks import Over, Root, Term
+from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.evaluation import scores
+from learnscope.engine.evaluation.confusion import Confusion, Ratio
+from learnscope.engine.evaluation.residuals import ErrorSums
+from learnscope.engine.results.marks import Over, Root, Term
 
 _NAMES = scores.OF_CLASSES | {"sensitivity": N_("Sensitivity (recall)")}
 FIRST = {

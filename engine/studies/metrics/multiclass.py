@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.evaluation.scores import MACRO, OF_CLASSES, macro_average
-from engine.i18n import _
-from engine.results import Column, Layout, Note, Result, Value
-from engine.studies.metrics import boards, measures, plots, views
-from engine.studies.metrics.evidence import Multiclass
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.scores import MACRO, OF_CLASSES, macro_average
+from learnscope.engine.results.result import Column, Layout, Note, Result, Value
+from learnscope.engine.studies.metrics import figures, measures, plots, views
+from learnscope.engine.studies.metrics.evidence import Multiclass
 
 if TYPE_CHECKING:
-    from engine.studies.metrics.study import Metrics
+    from learnscope.engine.studies.metrics.study import Metrics
 
 _MOST_BUTTONS = 4
 
@@ -35,9 +35,9 @@ def show(settings: "Metrics", evidence: Multiclass) -> Result:
     ]
     by_class = [Column(key, _(OF_CLASSES[key]), each) for key, each in areas.items()]
     tables = [
-        boards.measures_table([m for key, m in found.items() if not key.startswith("macro_")]),
-        boards.matrix_table(classes, confusion),
-        boards.classes_table(classes, confusion, *by_class),
+        figures.measures_table([m for key, m in found.items() if not key.startswith("macro_")]),
+        figures.matrix_table(classes, confusion),
+        figures.classes_table(classes, confusion, *by_class),
     ]
     notes = [*evidence.notes, *_about_picking(settings, evidence)]
     if np.isnan([*map(confusion.per_class, ("precision", "sensitivity")), *areas.values()]).any():
@@ -49,8 +49,8 @@ def show(settings: "Metrics", evidence: Multiclass) -> Result:
         title = _("Confusion matrix: {about}").format(about=evidence.about)
         caption = _("A macro average takes each class in turn as positive.")
         shown = [
-            boards.matrix(title, classes, confusion, lit, caption=caption),
-            boards.formulas(f"formulas-{settings.view}", listed, lit.key),
+            figures.matrix(title, classes, confusion, lit, caption=caption),
+            figures.formulas(f"formulas-{settings.view}", listed, lit.key),
         ]
     tables = tables[::-1] if has_curves or settings.view == "averages" else tables
     return Result(values, shown, tables, notes, Layout.HALVES)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.cache import cached
-from engine.evaluation.ranking import Ranking, macro_roc
-from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Mark, Points, Rule, segments
-from engine.results import Axis, Drag, Plot, Press, drag_decimals, padded
-from engine.settings import Changes
-from engine.studies.metrics.evidence import Numeric
-from engine.studies.scatter import drawn_rows, point_size, sample_caption
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.ranking import Ranking, macro_roc
+from learnscope.engine.results.marks import Bars, Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.results.result import Axis, Drag, Plot, Press, drag_decimals, padded
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
+from learnscope.engine.studies.metrics.evidence import Numeric
 
 _BINS = 40
 _MOST_NAMED = 8

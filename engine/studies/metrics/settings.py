@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from engine.errors import InputError
-from engine.fields import Choice, Name, Number, Place, Several, Texts
-from engine.i18n import N_, _
-from engine.studies import STUDIES
-from engine.studies.metrics import measures, views
-from engine.studies.metrics.boards import MOST_WRITTEN
-from engine.study import SeedSetting, Study, view_choice
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.settings.fields import Choice, Name, Number, Place, Several, Texts
+from learnscope.engine.studies.base import SeedSetting, Study, view_choice
+from learnscope.engine.studies.metrics import measures, views
+from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
+from learnscope.engine.studies.registry import STUDIES
 
 LENDERS = {name: entry.lends for name, entry in STUDIES.items() if entry.lends}
 _SOURCES = {

@@ -8,26 +8,32 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from engine.cache import cached_stage
-from engine.data import roles
-from engine.data.plane import Plane
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.evaluation.confusion import Confusion
-from engine.fields import HIDDEN, Offer, Place
-from engine.i18n import _
-from engine.progress import Run, Stage
-from engine.results import Note
-from engine.settings import Changes
-from engine.studies.corrections import column_corrections
-from engine.studies.metrics import evidence, multiclass, views
-from engine.studies.metrics.boards import MOST_WRITTEN
-from engine.studies.metrics.evidence import Columns, Evidence, Labelled, Multiclass, Numeric
-from engine.studies.metrics.plots import are_probabilities
-from engine.studies.metrics.settings import LENDERS, MetricsSettings
-from engine.studies.running import is_heavy, stoppable
-from engine.study import Borrowed, instead
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.simulated.plane import Plane
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables import roles
+from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import HIDDEN, Offer, Place
+from learnscope.engine.studies.base import Borrowed, instead
+from learnscope.engine.studies.common.corrections import column_corrections
+from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.metrics import evidence, multiclass, views
+from learnscope.engine.studies.metrics.evidence import (
+    Columns,
+    Evidence,
+    Labelled,
+    Multiclass,
+    Numeric,
+)
+from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
+from learnscope.engine.studies.metrics.plots import are_probabilities
+from learnscope.engine.studies.metrics.settings import LENDERS, MetricsSettings
 
 _COLUMNS = ("actual", "predicted", "score")
 _USUAL_PREVALENCE = 0.3
@@ -231,7 +237,7 @@ class Metrics(MetricsSettings):
 @cached_stage
 def _borrowed(borrowed: Borrowed) -> Stage[Evidence]:
     # It loads every tab that lends a model, which a typed matrix should not wait for.
-    from engine.studies.metrics.borrowing import predictions_of
+    from learnscope.engine.studies.metrics.upstream import predictions_of
 
     predictions = yield from predictions_of(borrowed.study, borrowed.data)
     return evidence.from_model(predictions, borrowed.data)

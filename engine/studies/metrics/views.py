@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.cache import cached
-from engine.errors import InputError
-from engine.evaluation.confusion import Confusion, Ratio
-from engine.evaluation.ranking import Ranking
-from engine.evaluation.residuals import ErrorSums
-from engine.i18n import N_, _
-from engine.results import Layout, Note, Result, Value
-from engine.studies.metrics import boards, measures, plots
-from engine.studies.metrics.evidence import Labelled, Numeric
-from engine.studies.metrics.measures import Measure, Measures
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.evaluation.confusion import Confusion, Ratio
+from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.residuals import ErrorSums
+from learnscope.engine.results.result import Layout, Note, Result, Value
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.metrics import figures, measures, plots
+from learnscope.engine.studies.metrics.evidence import Labelled, Numeric
+from learnscope.engine.studies.metrics.measures import Measure, Measures
 
 if TYPE_CHECKING:
-    from engine.studies.metrics.study import Metrics
+    from learnscope.engine.studies.metrics.study import Metrics
 
 OF_SCORES = {"scores": N_("Threshold")}
 OF_CURVES = {"scores": N_("ROC curves")}
@@ -43,10 +43,10 @@ def show_numbers(settings: "Metrics", evidence: Numeric) -> Result:
     main = plots.predicted_against_actual(evidence, predicted, settings.moved)
     if settings.view == "formulas":
         return Result(
-            values, [main, boards.formulas("formulas", found)], notes=notes, layout=Layout.HALVES
+            values, [main, figures.formulas("formulas", found)], notes=notes, layout=Layout.HALVES
         )
     shown = [main, plots.losses(evidence.actual - predicted)]
-    return Result(values, shown, [boards.measures_table(found)], notes, Layout.TABLES_BESIDE)
+    return Result(values, shown, [figures.measures_table(found)], notes, Layout.TABLES_BESIDE)
 
 
 def listed_and_lit(settings: "Metrics", found: Measures) -> tuple[list[Measure], Measure]:
@@ -83,23 +83,23 @@ class Judgement:
         classes, positive = self._classes, self._classes[confusion.positive]
         caption = _("The positive class is “{name}”.").format(name=positive)
         tables = [
-            boards.measures_table(list(found.values()), positive),
-            boards.matrix_table(classes, confusion),
-            boards.classes_table(classes, confusion),
+            figures.measures_table(list(found.values()), positive),
+            figures.matrix_table(classes, confusion),
+            figures.classes_table(classes, confusion),
         ]
         title = _("Confusion matrix: {about}").format(about=self.evidence.about)
         if settings.view == "scores" and (ranking := self._ranking) and ranking.has_both_classes:
             names = self._positive_and_rest
             curves = plots.ScorePlots(ranking, names, self._threshold, self._cheapest)
-            matrix = boards.matrix(title, classes, confusion, caption=caption)
+            matrix = figures.matrix(title, classes, confusion, caption=caption)
             shown = [curves.distributions(), curves.roc(), matrix, curves.precision_recall()]
             return Result(self._values(found), shown, tables, self._notes(), Layout.GRID)
         listed, lit = listed_and_lit(settings, found)
         typed = settings.matrix if self.evidence.is_typed else ()
         named = "" if settings.view == "averages" else positive
         shown = [
-            boards.matrix(title, classes, confusion, lit, typed, caption=caption),
-            boards.formulas(f"formulas-{settings.view}", listed, lit.key, named),
+            figures.matrix(title, classes, confusion, lit, typed, caption=caption),
+            figures.formulas(f"formulas-{settings.view}", listed, lit.key, named),
         ]
         tables = tables[::-1] if settings.view == "averages" else tables
         return Result(self._values(found), shown, tables, self._notes(), Layout.HALVES)

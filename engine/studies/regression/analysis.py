@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached_stage
-from engine.data import roles
-from engine.data.problem import Part, Problem, problem
-from engine.data.table import Variable
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.i18n import _
-from engine.models import MODELS
-from engine.models.base import ClassificationModel, Model, RegressionModel
-from engine.models.capabilities import HasInference, Inference, work_of
-from engine.models.ensembles.base import Ensemble
-from engine.models.ensembles.voting import Vote
-from engine.models.predicting import in_blocks
-from engine.progress import Stage
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.problem import Part, Problem, problem
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables import roles
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.models.base import ClassificationModel, Model, RegressionModel
+from learnscope.engine.models.capabilities import HasInference, Inference, work_of
+from learnscope.engine.models.ensembles.base import Ensemble
+from learnscope.engine.models.ensembles.voting import Vote
+from learnscope.engine.models.predicting import in_blocks
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage
 
 
 @dataclass(frozen=True, eq=False)

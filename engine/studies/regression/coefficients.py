@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.i18n import _
-from engine.marks import Ink, Label, Line, Mark, Points, Rule, segments, strands
-from engine.models.capabilities import HasCoefficients, HasPenalty
-from engine.results import Axis, Column, Plot, Table, padded
-from engine.studies.paths import focus_rule, path_axis, picks_step
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.pages import pages_of
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.capabilities import HasCoefficients, HasPenalty
+from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, segments, strands
+from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
+from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.pages import pages_of
 
 _MOST_TERMS = 14
 _MOST_NAMED_PATHS = 7

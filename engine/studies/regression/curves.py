@@ -6,14 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.rows import Predictor
-from engine.i18n import N_, _
-from engine.marks import Band, Bars, Colour, Ink, Line, Mark, Points, Squares, segments
-from engine.results import Axis, Grab, Plot, padded
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.tables import equation
-from engine.studies.scatter import axis_for, drawn_rows, jittered, point_size, sample_caption
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Predictor
+from learnscope.engine.results.marks import (
+    Band,
+    Bars,
+    Colour,
+    Ink,
+    Line,
+    Mark,
+    Points,
+    Squares,
+    segments,
+)
+from learnscope.engine.results.result import Axis, Grab, Plot, padded
+from learnscope.engine.studies.common.scatter import (
+    axis_for,
+    drawn_rows,
+    jittered,
+    point_size,
+    sample_caption,
+)
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.tables import equation
 
 RESIDUALS = {"segments": N_("As segments"), "squares": N_("As squares"), "none": N_("Not drawn")}
 _MOST_RESIDUALS = 500

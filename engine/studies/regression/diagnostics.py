@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.i18n import _
-from engine.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
-from engine.results import Axis, Plot, padded
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.curves import sentences
-from engine.studies.scatter import drawn_rows, point_size, sample_caption
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
+from learnscope.engine.results.result import Axis, Plot, padded
+from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.curves import sentences
 
 _NAMED = 3
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data import edits
-from engine.data.tabular import TableData
-from engine.i18n import N_
-from engine.results import Drag, Press
-from engine.settings import Changes
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.curves import handles_at, x_axis
-from engine.studies.scatter import dragged_to
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data import edits
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.results.result import Drag, Press
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.studies.common.scatter import dragged_to
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.curves import handles_at, x_axis
 
 TOOLS = {
     "predict": N_("Predict"),

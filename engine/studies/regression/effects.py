@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from engine.i18n import _
-from engine.results import Axis, Cell, Column, Facet, Plot, Table, padded
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.curves import Profile, x_axis
-from engine.studies.regression.pages import MOST_PAGES, pages_of
+from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Axis, Column, Facet, Plot, Table, padded
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.curves import Profile, x_axis
+from learnscope.engine.studies.regression.pages import MOST_PAGES, pages_of
 
 MOST_EFFECTS = 9
 _NODES = 120

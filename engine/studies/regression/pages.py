@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from engine.i18n import _
-from engine.results import Plot
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Plot
 
 MOST_PAGES = 30
 

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from engine.i18n import _
-from engine.marks import Bars, Ink, Line, Points
-from engine.results import Axis, Plot, Table, padded
-from engine.studies.paths import focus_rule, path_axis, picks_step
-from engine.studies.regression.analysis import Analysis
-from engine.studies.regression.curves import sentences, title
-from engine.studies.regression.tables import equation
-from engine.studies.scatter import (
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Bars, Ink, Line, Points
+from learnscope.engine.results.result import Axis, Plot, Table, padded
+from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
+from learnscope.engine.studies.common.scatter import (
     axis_for,
     class_points,
     drawn_rows,
@@ -17,6 +14,9 @@ from engine.studies.scatter import (
     point_size,
     sample_caption,
 )
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.curves import sentences, title
+from learnscope.engine.studies.regression.tables import equation
 
 _MOST_CELLS = 64
 

@@ -4,30 +4,43 @@ from collections.abc import Collection
 from functools import partial
 from typing import Annotated, Any
 
-from engine.data.problem import training_rows
-from engine.data.roles import holds_classes
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.fields import HIDDEN, Choice, Name, Number, Offer, Place, RowValues, Several
-from engine.i18n import N_, _
-from engine.models import MODELS
-from engine.models.base import Model, suits
-from engine.models.capabilities import HasInference, HasNodes, HasPenalty
-from engine.models.regression import Linear, Logistic, Poisson
-from engine.models.tree import Tree
-from engine.progress import Run, Stage
-from engine.settings import Changes, Nested, touches
-from engine.studies.corrections import column_corrections, member_corrections, query_correction
-from engine.studies.paths import path_offers
-from engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
-from engine.studies.regression.curves import RESIDUALS
-from engine.studies.regression.editing import TOOLS
-from engine.studies.regression.effects import MOST_EFFECTS
-from engine.studies.regression.views import VIEWS, run
-from engine.studies.running import is_heavy, stoppable
-from engine.studies.tabular import TableStudy
-from engine.study import HoldoutSetting, Predictions, SeedSetting, view_choice
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.problem import training_rows
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.roles import holds_classes
+from learnscope.engine.models.base import Model, suits
+from learnscope.engine.models.capabilities import HasInference, HasNodes, HasPenalty
+from learnscope.engine.models.linear.models import Linear, Logistic, Poisson
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes, Nested, touches
+from learnscope.engine.settings.fields import (
+    HIDDEN,
+    Choice,
+    Name,
+    Number,
+    Offer,
+    Place,
+    RowValues,
+    Several,
+)
+from learnscope.engine.studies.base import HoldoutSetting, Predictions, SeedSetting, view_choice
+from learnscope.engine.studies.common.corrections import (
+    column_corrections,
+    member_corrections,
+    query_correction,
+)
+from learnscope.engine.studies.common.path_plots import path_offers
+from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.common.table_study import TableStudy
+from learnscope.engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
+from learnscope.engine.studies.regression.curves import RESIDUALS
+from learnscope.engine.studies.regression.editing import TOOLS
+from learnscope.engine.studies.regression.effects import MOST_EFFECTS
+from learnscope.engine.studies.regression.views import VIEWS, run
 
 
 class Regression(TableStudy):

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.matching import typed_row
-from engine.data.problem import Part
-from engine.evaluation.residuals import ErrorSums
-from engine.formatting import readable
-from engine.i18n import _
-from engine.models.capabilities import HasWarnings
-from engine.results import Cell, Column, Note, Table, Value
-from engine.studies.regression.analysis import Analysis, Predicted
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import Cell, readable
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.problem import Part
+from learnscope.engine.evaluation.residuals import ErrorSums
+from learnscope.engine.models.capabilities import HasWarnings
+from learnscope.engine.results.result import Column, Note, Table, Value
+from learnscope.engine.studies.regression.analysis import Analysis, Predicted
 
 # Pearson's χ² must be both this many times its degrees of freedom and unlikely by chance.
 _OVERDISPERSED, _UNLIKELY = 1.5, 0.01

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.problem import Part
-from engine.data.table import level_names
-from engine.errors import InputError
-from engine.formatting import readable, with_minus
-from engine.i18n import _
-from engine.models.capabilities import HasCoefficients, HasInference
-from engine.models.linear.fit import Fit
-from engine.models.terms import power_name
-from engine.progress import Progress, Stage
-from engine.results import Column, Note, Table
-from engine.studies.regression.analysis import Analysis, Predicted
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.matrix import power_name
+from learnscope.engine.data.problem import Part
+from learnscope.engine.data.tables.table import level_names
+from learnscope.engine.models.capabilities import HasCoefficients, HasInference
+from learnscope.engine.models.linear.fit import Fit
+from learnscope.engine.results.result import Column, Note, Table
+from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.studies.regression.analysis import Analysis, Predicted
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000

@@ -6,17 +6,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.formatting import readable, shortened
-from engine.i18n import _
-from engine.marks import Bars, Ink, Label, Line, Mark, Points, strands
-from engine.results import Axis, Column, Drag, Plot, Press, Table
-from engine.studies.regression import curves
-from engine.studies.regression.analysis import Analysis
-from engine.studies.scatter import class_points, drawn_rows, jittered, point_size, sample_caption
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.formatting import readable, shortened
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Bars, Ink, Label, Line, Mark, Points, strands
+from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
+from learnscope.engine.studies.common.scatter import (
+    class_points,
+    drawn_rows,
+    jittered,
+    point_size,
+    sample_caption,
+)
+from learnscope.engine.studies.regression import curves
+from learnscope.engine.studies.regression.analysis import Analysis
 
 if TYPE_CHECKING:
-    from engine.models.cart import Tree
+    from learnscope.engine.models.trees.cart import Tree
 
 _LEVELS = 3
 _MOST_LISTED = 2_000

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.matching import typed_row
-from engine.data.tabular import TableData
-from engine.i18n import N_, _
-from engine.marks import Ink, Points
-from engine.models.capabilities import HasCoefficients
-from engine.progress import Run
-from engine.results import Layout, Note, Plot, Result, Table
-from engine.studies.regression import (
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.models.capabilities import HasCoefficients
+from learnscope.engine.results.marks import Ink, Points
+from learnscope.engine.results.result import Layout, Note, Plot, Result, Table
+from learnscope.engine.runtime.progress import Run
+from learnscope.engine.studies.regression import (
     coefficients,
     curves,
     diagnostics,
@@ -25,11 +25,11 @@ from engine.studies.regression import (
     tables,
     working,
 )
-from engine.studies.regression.analysis import Analysis, analyse
-from engine.studies.regression.tree_view import TreeView
+from learnscope.engine.studies.regression.analysis import Analysis, analyse
+from learnscope.engine.studies.regression.tree_view import TreeView
 
 if TYPE_CHECKING:
-    from engine.studies.regression.study import Regression
+    from learnscope.engine.studies.regression.study import Regression
 
 VIEWS = {
     "fit": N_("Fit"),

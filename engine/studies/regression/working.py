@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.formatting import readable, with_minus
-from engine.i18n import _
-from engine.marks import Equation, Ink, Mark, Over, Term
-from engine.results import Axis, Column, Plot, Table
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Equation, Ink, Mark, Over, Term
+from learnscope.engine.results.result import Axis, Column, Plot, Table
 
 
 def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:

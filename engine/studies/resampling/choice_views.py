@@ -2,15 +2,26 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evaluation.choosing import Learning, NestedEstimate, choices, standard_errors
-from engine.evaluation.estimate import Estimate
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule, Shape, segments
-from engine.models.base import Model, Steps
-from engine.results import Axis, Column, Note, Plot, Result, Table, Value, padded
-from engine.studies.paths import along_path, fitting_sides, focus_rule, path_axis, picks_step
-from engine.studies.resampling.setup import Setup
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.selection import (
+    Learning,
+    NestedEstimate,
+    choices,
+    standard_errors,
+)
+from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, Shape, segments
+from learnscope.engine.results.result import Axis, Column, Note, Plot, Result, Table, Value, padded
+from learnscope.engine.studies.common.path_plots import (
+    along_path,
+    fitting_sides,
+    focus_rule,
+    path_axis,
+    picks_step,
+)
+from learnscope.engine.studies.resampling.setup import Setup
 
 
 def _range_of(*parts: Floats) -> tuple[float, float]:

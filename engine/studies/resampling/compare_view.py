@@ -4,14 +4,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evaluation.choosing import paired
-from engine.evaluation.estimate import Estimate
-from engine.evaluation.ranking import Ranking, macro_roc
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points, Rule, segments
-from engine.results import Axis, Cell, Column, Layout, Plot, Result, Table, Value, padded
-from engine.studies.resampling.setup import Setup
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.ranking import Ranking, macro_roc
+from learnscope.engine.evaluation.selection import paired
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.results.result import (
+    Axis,
+    Column,
+    Layout,
+    Plot,
+    Result,
+    Table,
+    Value,
+    padded,
+)
+from learnscope.engine.studies.resampling.setup import Setup
 
 
 def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:

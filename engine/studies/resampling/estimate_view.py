@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.table import level_names
-from engine.evaluation.estimate import Estimate
-from engine.evaluation.splits import BOOTSTRAPS
-from engine.i18n import N_, _
-from engine.results import Cell, Column, Note, Plot, Result, Table
-from engine.studies.resampling import splitting
-from engine.studies.resampling.setup import Setup
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.tables.table import level_names
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.splits import BOOTSTRAPS
+from learnscope.engine.results.result import Column, Note, Plot, Result, Table
+from learnscope.engine.studies.resampling import splitting
+from learnscope.engine.studies.resampling.setup import Setup
 
 _FORMULAS = {
     "oob": N_("E: each row’s mean loss where left out"),

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached_stage
-from engine.evaluation.estimate import estimating
-from engine.evaluation.folds import Pool
-from engine.evaluation.scores import Score
-from engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
-from engine.i18n import N_, _
-from engine.marks import Bars, Ink, Line, Points, Rule, hinges, jitter, strands
-from engine.models.base import Model
-from engine.models.predicting import outputs, voter_of
-from engine.progress import Stage, shown_by
-from engine.results import Axis, Column, Plot, Result, Table, Value, padded
-from engine.studies.scenes.base import Scene
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.evaluation.estimate import estimating
+from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.scores import Score
+from learnscope.engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.results.marks import Bars, Ink, Line, Points, Rule, hinges, jitter, strands
+from learnscope.engine.results.result import Axis, Column, Plot, Result, Table, Value, padded
+from learnscope.engine.runtime.cache import cached_stage
+from learnscope.engine.runtime.progress import Stage, shown_by
+from learnscope.engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
 _METHODS = (*_SPLITTING, *BOOTSTRAPS)

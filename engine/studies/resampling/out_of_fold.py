@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Ints
-from engine.evaluation.folds import Guess, Pool
-from engine.study import Predictions
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.evaluation.folds import Guess, Pool
+from learnscope.engine.studies.base import Predictions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,18 +7,18 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.cache import cached
-from engine.data import roles
-from engine.data.problem import Problem, problem, unsplit
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.evaluation.folds import Pool
-from engine.evaluation.splits import Split
-from engine.i18n import _
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.study import scene_of
-from engine.studies.scenes.table import TableScene, choose_axes
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.problem import Problem, problem, unsplit
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables import roles
+from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.splits import Split
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.study import scene_of
+from learnscope.engine.studies.scenes.table import TableScene, choose_axes
 
 # A level with more rows is as good as certain to be among the training rows.
 _RARE, _SPLITS_CHECKED = 20, 1_000

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cache import cached
-from engine.evaluation.choosing import standard_errors
-from engine.evaluation.estimate import Estimate
-from engine.evaluation.folds import Pool
-from engine.evaluation.scores import Score
-from engine.evaluation.splits import Plan
-from engine.i18n import _
-from engine.results import Note, Value
-from engine.studies.resampling.pools import unseen_levels
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.scores import Score
+from learnscope.engine.evaluation.selection import standard_errors
+from learnscope.engine.evaluation.splits import Plan
+from learnscope.engine.results.result import Note, Value
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.resampling.pools import unseen_levels
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from engine.cache import cached_stage, holds
-from engine.evaluation.folds import Pool
-from engine.evaluation.splits import Plan, Split
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark, Points
-from engine.models.base import Model
-from engine.models.capabilities import work_of
-from engine.models.ensembles.committee import ModelVoter
-from engine.models.predicting import outputs, voter_of
-from engine.progress import Stage
-from engine.results import Plot
-from engine.studies.resampling.splitting import first_splits
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.canvas import canvas, class_regions, drawn, training_points
+from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.ensembles.committee import ModelVoter
+from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.results.marks import Ink, Line, Mark, Points
+from learnscope.engine.results.result import Plot
+from learnscope.engine.runtime.cache import cached_stage, holds
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.studies.resampling.splitting import first_splits
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn, training_points
 
 ROUGH, FINE = 36, 110
 """The most nodes along each side of the picture."""

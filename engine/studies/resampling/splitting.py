@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.cache import cached
-from engine.evaluation.estimate import Estimate
-from engine.evaluation.folds import Pool
-from engine.evaluation.splits import Plan, Split
-from engine.i18n import N_, _
-from engine.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
-from engine.results import Axis, Grab, Plot, Press, padded
-from engine.studies.paths import focus_rule
-from engine.studies.scatter import drawn_rows
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.results.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
+from learnscope.engine.results.result import Axis, Grab, Plot, Press, padded
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.path_plots import focus_rule
+from learnscope.engine.studies.common.scatter import drawn_rows
 
 MOST_SPLITS = 12
 _MOST_ROWS = 200

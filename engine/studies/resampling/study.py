@@ -5,26 +5,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
-from engine.data.problem import usable_rows
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.evaluation import scores
-from engine.evaluation.splits import METHODS, Plan
-from engine.fields import HIDDEN, Choice, Names, Number, Offer, Place
-from engine.i18n import N_, _
-from engine.models import MODELS
-from engine.models.base import Model
-from engine.models.knn import Knn
-from engine.progress import Run, Stage
-from engine.results import Note
-from engine.settings import Changes, Nested
-from engine.studies.corrections import member_corrections
-from engine.studies.paths import path_offers
-from engine.studies.resampling import splitting, suiting
-from engine.studies.resampling.views import VIEWS, Views
-from engine.studies.running import is_heavy, stoppable
-from engine.studies.scenes.study import scene_of
-from engine.study import Predictions, SeedSetting, Study, instead, view_choice
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.problem import usable_rows
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.evaluation import scores
+from learnscope.engine.evaluation.splits import METHODS, Plan
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes, Nested
+from learnscope.engine.settings.fields import HIDDEN, Choice, Names, Number, Offer, Place
+from learnscope.engine.studies.base import Predictions, SeedSetting, Study, instead, view_choice
+from learnscope.engine.studies.common.corrections import member_corrections
+from learnscope.engine.studies.common.path_plots import path_offers
+from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.resampling import splitting, suiting
+from learnscope.engine.studies.resampling.views import VIEWS, Views
+from learnscope.engine.studies.scenes.study import scene_of
 
 _MODELS = {name: model for name, model in MODELS.items() if not model.models_cells}
 _MEASURES = {"auto": N_("Automatic"), **scores.OF_CLASSES, **scores.OF_NUMBERS}

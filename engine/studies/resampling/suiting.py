@@ -1,12 +1,12 @@
 """Whether the response is taken as classes or as a number, and which models can take it so."""
 
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.i18n import _
-from engine.models.base import Model, check_suits, suits
-from engine.studies.regression.analysis import takes_as_classes
-from engine.studies.scenes.study import has_classes
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.models.base import Model, check_suits, suits
+from learnscope.engine.studies.regression.analysis import takes_as_classes
+from learnscope.engine.studies.scenes.study import has_classes
 
 
 def is_two_numbers(data: Source) -> bool:

@@ -5,29 +5,35 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.evaluation import choosing
-from engine.evaluation.estimate import Estimate, cached_estimating, check, estimate
-from engine.evaluation.scores import Score, measures_for
-from engine.i18n import N_, _
-from engine.models import MODELS
-from engine.models.base import Model, Steps, check_suits, check_work
-from engine.models.baseline import Baseline
-from engine.pool import shared_out
-from engine.progress import Draft, Progress, Run, Stage, shown_by
-from engine.results import Note
-from engine.studies.resampling import choice_views, compare_view, estimate_view, judging, suiting
-from engine.studies.resampling.out_of_fold import OutOfFold
-from engine.studies.resampling.pools import pool_of, positive_of, whole_scene
-from engine.studies.resampling.setup import Setup
-from engine.studies.resampling.split_fit import FINE, SplitFit
-from engine.studies.scenes.base import Scene
-from engine.study import Predictions
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.evaluation import selection
+from learnscope.engine.evaluation.estimate import Estimate, cached_estimating, check, estimate
+from learnscope.engine.evaluation.scores import Score, measures_for
+from learnscope.engine.models.base import Model, Steps, check_suits, check_work
+from learnscope.engine.models.baseline import Baseline
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Draft, Progress, Run, Stage, shown_by
+from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.studies.base import Predictions
+from learnscope.engine.studies.resampling import (
+    choice_views,
+    compare_view,
+    estimate_view,
+    judging,
+    suiting,
+)
+from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
+from learnscope.engine.studies.resampling.pools import pool_of, positive_of, whole_scene
+from learnscope.engine.studies.resampling.setup import Setup
+from learnscope.engine.studies.resampling.split_fit import FINE, SplitFit
+from learnscope.engine.studies.scenes.base import Scene
 
 if TYPE_CHECKING:
-    from engine.studies.resampling.study import Resampling
+    from learnscope.engine.studies.resampling.study import Resampling
 
 VIEWS = {
     "estimate": N_("Estimate"),
@@ -115,13 +121,13 @@ class Views:
 
     def _nested(self, setup: Setup) -> Run:
         asked = setup.pool, self._start, setup.plan, setup.score, self._steps
-        honest = yield from choosing.nested(*asked)
+        honest = yield from selection.nested(*asked)
         found = yield from estimate(*asked)
         yield partial(choice_views.nest, setup, self.settings.model, found, honest)
 
     def _learning(self, setup: Setup) -> Run:
         model = self.settings.model
-        curve = yield from choosing.learning(setup.pool, model, setup.plan, setup.score)
+        curve = yield from selection.learning(setup.pool, model, setup.plan, setup.score)
         yield partial(choice_views.learn, setup, model, curve)
 
     def _compare(self, setup: Setup) -> Run:

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.data.population import Grid, Population
-from engine.data.rows import Rows
-from engine.data.source import Source
-from engine.marks import Mark
-from engine.results import Axis, Grab, Note
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.data.simulated.population import Grid, Population
+from learnscope.engine.data.source import Source
+from learnscope.engine.results.marks import Mark
+from learnscope.engine.results.result import Axis, Grab, Note
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from engine import boundaries
-from engine.arrays import Floats, Ints
-from engine.cache import cached
-from engine.data.population import Grid
-from engine.marks import Ink, Line, Mark, Points, Regions
-from engine.results import Facet, Grab, Plot
-from engine.studies.scatter import class_points, drawn_rows, point_size, sample_caption
-from engine.studies.scenes.base import Scene
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.simulated.population import Grid
+from learnscope.engine.results import boundaries
+from learnscope.engine.results.marks import Ink, Line, Mark, Points, Regions
+from learnscope.engine.results.result import Facet, Grab, Plot
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common.scatter import (
+    class_points,
+    drawn_rows,
+    point_size,
+    sample_caption,
+)
+from learnscope.engine.studies.scenes.base import Scene
 
 
 def canvas(

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.curve import Curve
-from engine.data.matching import typed_row
-from engine.data.rows import Predictor, Rows
-from engine.i18n import _
-from engine.marks import Line, Mark
-from engine.results import Axis, Grab, Note, padded
-from engine.studies.scenes.base import NumericTestSet, Picture, Scene, Unseen
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.rows import Predictor, Rows
+from learnscope.engine.data.simulated.curve import Curve
+from learnscope.engine.results.marks import Line, Mark
+from learnscope.engine.results.result import Axis, Grab, Note, padded
+from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene, Unseen
 
 _PREDICTORS = (Predictor("x"),)
 _UNSEEN = 2_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.data.plane import COORDINATE, Plane, Point, Sample
-from engine.i18n import N_
-from engine.results import Drag, Press
-from engine.settings import Changes
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.simulated.plane import COORDINATE, Plane, Point, Sample
+from learnscope.engine.results.result import Drag, Press
+from learnscope.engine.settings.base import Changes
 
 TOOLS = {
     "probe": N_("Probe"),

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.cache import cached
-from engine.data.population import Grid, Population
-from engine.i18n import N_
-from engine.streams import RStream
-from engine.studies.scenes.base import TestSet
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.simulated.population import Grid, Population
+from learnscope.engine.data.simulated.streams import RStream
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.scenes.base import TestSet
 
 TEST_POINTS = {
     "population": N_("The population"),

@@ -6,20 +6,20 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from engine import boundaries
-from engine.arrays import Floats
-from engine.cache import cached
-from engine.data.book import BookSample
-from engine.data.matching import typed_row
-from engine.data.plane import Plane, Sample
-from engine.data.population import Grid, Population
-from engine.data.rows import Predictor, Rows
-from engine.i18n import _
-from engine.marks import Ink, Line, Mark
-from engine.results import Axis, Grab, Note
-from engine.studies.scenes import editing
-from engine.studies.scenes.base import Picture, Scene, TestSet, Unseen
-from engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.rows import Predictor, Rows
+from learnscope.engine.data.simulated.book import BookSample
+from learnscope.engine.data.simulated.plane import Plane, Sample
+from learnscope.engine.data.simulated.population import Grid, Population
+from learnscope.engine.results import boundaries
+from learnscope.engine.results.marks import Ink, Line, Mark
+from learnscope.engine.results.result import Axis, Grab, Note
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.scenes import editing
+from learnscope.engine.studies.scenes.base import Picture, Scene, TestSet, Unseen
+from learnscope.engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly
 
 PREDICTORS = (Predictor("x₁"), Predictor("x₂"))
 _SHAPE = 1.25

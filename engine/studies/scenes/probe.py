@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from engine.arrays import Floats
-from engine.i18n import _
-from engine.models.base import Model
-from engine.results import Column, Table
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.models.base import Model
+from learnscope.engine.results.result import Column, Table
 
 
 def scores_table(

@@ -5,25 +5,25 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Annotated
 
-from engine.cache import remember
-from engine.data.curve import Curve
-from engine.data.plane import Plane
-from engine.data.problem import training_rows
-from engine.data.roles import holds_classes
-from engine.data.source import Source
-from engine.data.tabular import TableData
-from engine.fields import HIDDEN, Name, Number, Offer, Place, RowValues
-from engine.i18n import N_
-from engine.models.base import Model
-from engine.progress import Run
-from engine.settings import Changes
-from engine.studies.corrections import column_corrections, query_correction
-from engine.studies.running import is_heavy, stoppable
-from engine.studies.scenes.base import Scene
-from engine.studies.scenes.curve import CurveScene
-from engine.studies.scenes.plane import PREDICTORS, PlaneScene
-from engine.studies.scenes.table import TableScene, choose_axes
-from engine.study import HoldoutSetting, SeedSetting, Study
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.problem import training_rows
+from learnscope.engine.data.simulated.curve import Curve
+from learnscope.engine.data.simulated.plane import Plane
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.roles import holds_classes
+from learnscope.engine.models.base import Model
+from learnscope.engine.runtime.cache import remember
+from learnscope.engine.runtime.progress import Run
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import HIDDEN, Name, Number, Offer, Place, RowValues
+from learnscope.engine.studies.base import HoldoutSetting, SeedSetting, Study
+from learnscope.engine.studies.common.corrections import column_corrections, query_correction
+from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.curve import CurveScene
+from learnscope.engine.studies.scenes.plane import PREDICTORS, PlaneScene
+from learnscope.engine.studies.scenes.table import TableScene, choose_axes
 
 _BY_HAND = 30
 

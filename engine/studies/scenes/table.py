@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.data.matching import typed_row
-from engine.data.problem import Part, Problem, problem
-from engine.data.roles import holds_classes
-from engine.data.rows import Predictor, Rows
-from engine.data.tabular import TableData
-from engine.errors import InputError
-from engine.formatting import listing
-from engine.i18n import _
-from engine.results import Axis, Grab, Note, Press
-from engine.settings import Changes
-from engine.studies.scatter import axis_for, dragged_to, jittered
-from engine.studies.scenes.base import NumericTestSet, Picture, Scene, TestSet, Unseen
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.problem import Part, Problem, problem
+from learnscope.engine.data.rows import Predictor, Rows
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.roles import holds_classes
+from learnscope.engine.results.result import Axis, Grab, Note, Press
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.studies.common.scatter import axis_for, dragged_to, jittered
+from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene, TestSet, Unseen
 
 
 @dataclass(frozen=True)

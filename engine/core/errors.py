@@ -1,0 +1,33 @@
+"""The one exception that users are meant to see."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from learnscope.engine.core.i18n import _
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. `field` is the dotted key of the setting at fault."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(f"{field}: {message}" if field else message)
+        self.message = message
+        self.field = field
+
+    def within(self, parent: str) -> "InputError":
+        return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)
+
+
+@contextmanager
+def errors_within(parent: str) -> Iterator[None]:
+    """Whatever is refused inside is the fault of this setting, or of one below it."""
+    try:
+        yield
+    except InputError as error:
+        raise error.within(parent) from None
+
+
+def cannot_open(name: str, reason: Exception | str) -> InputError:
+    if isinstance(reason, OSError) and reason.strerror:
+        reason = f"{reason.strerror}."
+    return InputError(_("Cannot open {name}. {reason}").format(name=name, reason=reason))

@@ -1,0 +1,1 @@
+"""Design matrices: the named columns that a linear model is fitted to."""

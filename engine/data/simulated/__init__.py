@@ -1,0 +1,1 @@
+"""Data that is drawn from a known population or function."""

@@ -1,0 +1,109 @@
+"""Labelled points in the plane, which the user can add to, move and erase."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.simulated.population import Grid, Population
+from learnscope.engine.data.source import Source
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.settings.fields import Number, Place, Several
+
+COORDINATE = Number("", -1e6, 1e6)
+Point = tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`ids` stay with points through edits: drawn points come first, then the added ones.
+
+    `drawn` is every point before the edits, and `lattice` the test lattice, if there is one.
+    """
+
+    x: Floats
+    labels: Ints
+    ids: Ints
+    drawn: Floats
+    classes: tuple[str, ...]
+    population: Population | None
+    lattice: Grid | None
+
+
+class Plane(Source, ABC):
+    """A drawn sample, with the user's edits laid over it so that they outlive a redraw."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+    has_population = True
+
+    added: Annotated[
+        tuple[Point, ...],
+        Several(
+            N_("Added points"),
+            Several("", COORDINATE, fewest=3, most=3),
+            most=2_000,
+            help=N_("Points placed by hand, each as x₁,x₂,class."),
+            place=Place.NOWHERE,
+        ),
+    ] = ()
+    erased: Annotated[
+        tuple[Point, ...],
+        Several(
+            N_("Erased points"),
+            Several("", COORDINATE, fewest=2, most=2),
+            most=10_000,
+            help=N_("Drawn points that are left out, each as x₁,x₂."),
+            place=Place.NOWHERE,
+        ),
+    ] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.added and not {label for *_place, label in self.added} <= {*range(self.classes)}:
+            message = _("A point’s class is a whole number from 0 to {last}.")
+            raise InputError(message.format(last=self.classes - 1), "added")
+
+    @property
+    def classes(self) -> int:
+        population = self.population(seed=0)
+        return population.classes if population else 3
+
+    @abstractmethod
+    def population(self, seed: int) -> Population | None: ...
+
+    @abstractmethod
+    def draw(self, seed: int) -> tuple[Floats, Ints]: ...
+
+    def lattice(self, points: Floats) -> Grid:
+        return Grid.around(points).sized(69, 99)
+
+    @cached
+    def sample(self, seed: int) -> Sample:
+        population = self.population(seed)
+        drawn, labels = self.draw(seed)
+        added = np.array(self.added).reshape(-1, 3)
+        erased = set(self.erased)
+        kept = [tuple(point) not in erased for point in drawn.tolist()] + [True] * len(added)
+        ids = np.flatnonzero(kept)
+        x = np.vstack([drawn, added[:, :2]])[ids]
+        labels = np.concatenate([labels, added[:, 2].astype(int)])[ids]
+        lattice = self.lattice(x if len(x) > 1 else drawn) if population else None
+        classes = tuple(map(str, range(self.classes)))
+        return Sample(x, labels, ids, drawn, classes, population, lattice)
+
+
+class Blank(Plane):
+    id = "blank"
+    title = N_("Blank canvas")
+    has_population = False
+
+    def population(self, seed: int) -> None:
+        return None
+
+    def draw(self, seed: int) -> tuple[Floats, Ints]:
+        return np.empty((0, 2)), np.empty(0, dtype=int)

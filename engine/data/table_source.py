@@ -1,0 +1,203 @@
+"""A table as a choice of data: the kind and the role of each column."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Self
+
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.tables import roles
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import Attached, Choice, Name, Names, Offer, Place
+
+_MOST_LISTED_LEVELS = 200
+# The settings that name one column, and those that name several.
+_NAMES, _NAME_LISTS = ("target", "exposure"), ("features", "categorical", "numeric")
+
+
+class TestTable(Source):
+    """A second table, which takes the place of a holdout."""
+
+    id: str
+    title: str
+    table: DataTable
+
+
+class TableData(Source):
+    """An empty `target`, `features` or `positive` stands for the default."""
+
+    id: str
+    title: str
+    credit: str = ""
+    origin: Origin | None = None
+
+    table: Annotated[DataTable, Attached(N_("Table"), DataTable, place=Place.NOWHERE)]
+    target: Annotated[
+        str,
+        Name(N_("Response"), help=N_("The column to predict."), place=Place.DATA),
+    ] = ""
+    features: Annotated[
+        tuple[str, ...],
+        Names(N_("Predictors"), help=N_("The columns to predict it from."), place=Place.DATA),
+    ] = ()
+    positive: Annotated[
+        str, Name(N_("Positive class"), help=N_("The class that counts as a detection."))
+    ] = ""
+    exposure: Annotated[
+        str, Name(N_("Exposure"), help=N_("The time or size that each count was observed over."))
+    ] = ""
+    categorical: Annotated[
+        tuple[str, ...],
+        Names(N_("As categories"), help=N_("Columns of numbers that are really labels.")),
+    ] = ()
+    numeric: Annotated[
+        tuple[str, ...],
+        Names(N_("As numbers"), help=N_("Columns of text to read as numbers. Words go missing.")),
+    ] = ()
+    missing: Annotated[
+        str,
+        Choice(
+            N_("Missing values"),
+            {"drop": N_("Drop the row"), "impute": N_("Impute")},
+            help=N_("Imputing takes the training rows’ mean, or their commonest level."),
+        ),
+    ] = "drop"
+    test: Annotated[
+        TestTable | None,
+        Attached(
+            N_("Test table"),
+            TestTable,
+            help=N_("A second file with the same columns, to test on or to predict."),
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field in _NAME_LISTS:
+            names = (self.table.column(name, field).name for name in getattr(self, field))
+            object.__setattr__(self, field, tuple(dict.fromkeys(names)))
+        for field in _NAMES:
+            if name := getattr(self, field):
+                object.__setattr__(self, field, self.table.column(name, field).name)
+
+    def named(self, name: str) -> Self:
+        return replace(self, id=name, title=name)
+
+    @cached_property
+    def typed(self) -> DataTable:
+        """The table with the kinds that the user has set."""
+
+        def of_its_kind(variable: Variable) -> Variable:
+            if variable.name in self.categorical:
+                return variable.as_categories
+            return variable.as_numbers if variable.name in self.numeric else variable
+
+        return replace(self.table, variables=tuple(map(of_its_kind, self.table.variables)))
+
+    @cached_property
+    def unusable(self) -> dict[str, str]:
+        """The columns that have no role by default, and why."""
+        table = self.typed
+        reasons = {each.name: roles.why_unusable(table, each) for each in table.variables}
+        # Whoever calls a column categorical means to use it.
+        return {name: why for name, why in reasons.items() if why and name not in self.categorical}
+
+    @cached_property
+    def response(self) -> Variable:
+        usable = [each for each in self.typed.variables if each.name not in self.unusable]
+        others = [each for each in usable if each.name not in (*self.features, self.exposure)]
+        default = (others or usable or self.typed.variables)[-1]
+        return self.typed.by_name.get(self.target, default)
+
+    @cached_property
+    def predictors(self) -> list[Variable]:
+        spoken_for = {*self.unusable, self.exposure}
+        names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
+        return [self.typed.by_name[name] for name in names if name != self.response.name]
+
+    @property
+    def has_labelled_test(self) -> bool:
+        """Whether there is a test table with a response to score predictions by."""
+        column = self.test.table.find(self.response.name) if self.test else None
+        return column is not None and column.missing < len(column.values)
+
+    def shape(self) -> tuple[int, int]:
+        rows = len(self.table) + (len(self.test.table) if self.test else 0)
+        return rows, sum(len(each.levels or [0]) for each in self.typed.variables)
+
+    def offers(self) -> dict[str, Offer]:
+        def among(variables: list[Variable]) -> dict[str, str]:
+            return {each.name: each.name for each in variables}
+
+        columns, response = list(self.table.variables), self.response
+        has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
+        classes = (response.as_categories.levels or ()) if has_classes else ()
+        return {
+            "target": Offer(options=among(columns), automatic=response.name),
+            "features": Offer(
+                options=among([each for each in columns if each.name != response.name]),
+                automatic=tuple(each.name for each in self.predictors),
+            ),
+            "positive": Offer(options={"": _("automatic")} | {name: name for name in classes}),
+            "exposure": Offer(
+                options={"": _("none")}
+                | among([c for c in columns if c.levels is None and c.name != response.name])
+            ),
+            "categorical": Offer(options=among([c for c in columns if c.levels is None])),
+            "numeric": Offer(options=among([c for c in columns if c.levels is not None])),
+        }
+
+    def corrections(self, changes: Changes) -> Changes:
+        table = changes.get("table")
+        due = self._within(table) if isinstance(table, DataTable) else {}
+        after = self.changed({**due, **changes})
+        # The default response is the last column, and one that is added must not take its place.
+        is_moved = after.response.name != self.response.name
+        is_typed = table is not None and table.is_edited
+        if is_moved and is_typed and after.table.find(self.response.name) and not self.target:
+            due["target"] = self.response.name
+            after = self.changed({**due, **changes})
+        response = after.response
+        if self.positive and self._has_class(self.positive) and not after._has_class(self.positive):
+            due["positive"] = ""
+        is_count = response.is_whole and response.name != self.exposure
+        if self.exposure and response.name != self.response.name and not is_count:
+            due["exposure"] = ""
+        return due
+
+    def name_now(self, name: str, before: Source) -> str:
+        """What a column of `before` is called here, even if it was renamed. Empty if it is gone."""
+        if found := self.table.find(name):
+            return found.name
+        old = before.table.find(name) if isinstance(before, TableData) else None
+        return next((v.name for v in self.table.variables if old and v.values is old.values), "")
+
+    def _within(self, table: DataTable) -> dict[str, object]:
+        """The settings that name columns which this table lacks, without those names."""
+        due: dict[str, object] = {
+            key: "" for key in _NAMES if getattr(self, key) and not table.find(getattr(self, key))
+        }
+        for key in _NAME_LISTS:
+            if (kept := tuple(filter(table.find, getattr(self, key)))) != getattr(self, key):
+                due[key] = kept
+        return due
+
+    def _has_class(self, name: str) -> bool:
+        response = self.response
+        levels = response.as_categories.levels if roles.holds_classes(response) else ()
+        return name.casefold() in map(str.casefold, levels or ())
+
+    def renaming(self, name: str, new_name: str) -> dict[str, object]:
+        """The changes to the settings that name a column, once it has a new name."""
+        lists = {
+            f"data.{key}": [new_name if each == name else each for each in getattr(self, key)]
+            for key in _NAME_LISTS
+        }
+        return {**lists, **{key: new_name for key in _NAMES if getattr(self, key) == name}}
+
+
+def treat_as_classes(data: TableData, name: str) -> dict[str, Changes]:
+    """A note's action that makes a column of numbers categorical."""
+    return {_("Treat as classes"): {"data.categorical": (*data.categorical, name)}}

@@ -1,0 +1,1 @@
+"""Tables as arrays: columns, their levels, and the limits on their size."""

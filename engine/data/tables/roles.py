@@ -1,0 +1,91 @@
+"""Safe guesses at what the columns of a table are for."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.tables.table import DataTable, Variable
+
+_INDEX_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|idx|index|key|no|nr|obs|row|rownames|번호|순번)$|^(id[\W_]|#$)"
+    r"|^(case|number|record|serial|subject|(row|case|record|serial|id)[\W_]?(num|number))$)"
+    r"|[a-z](Id|ID|No)$|^X$"
+)
+_POSITIVE_WORDS = ("1", "yes", "true", "positive", "pos", "y", "t", "+", "예", "양성")
+_FEW_VALUES = 10
+_BALANCED_SHARE = 0.4
+
+
+def why_unusable(table: DataTable, variable: Variable) -> str:
+    """Why a column is by default neither response nor predictor, or "" if it may be one."""
+    present = len(table) - variable.missing
+    if not present:
+        return N_("empty")
+    if variable is table.variables[0] and (
+        variable.name in table.unnamed or variable.name == "Unnamed: 0"
+    ):
+        return N_("an index")
+    if variable.levels is not None:
+        # In a hand-typed table of a few rows, even real categories rarely repeat.
+        mostly = (0.5 if present >= 20 else 0.8) * present
+        return N_("mostly distinct text") if variable.distinct > max(mostly, 3) else ""
+    return N_("an index") if _is_numbered_index(variable, present) else ""
+
+
+def _is_numbered_index(variable: Variable, present: int) -> bool:
+    if not (_INDEX_NAME.search(variable.name) and variable.is_whole):
+        return False
+    # R calls an unnamed index X, but so do people call a predictor.
+    if variable.name == "X":
+        return present > 30 and np.array_equal(variable.values, np.arange(1, present + 1))
+    return variable.distinct == present > 1
+
+
+def holds_classes(variable: Variable) -> bool:
+    return variable.levels is not None or variable.distinct <= 2
+
+
+def could_be_classes(variable: Variable) -> bool:
+    return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
+
+
+def positive_class(classes: Sequence[str], response: Variable, wanted: str = "") -> int:
+    """The positive one of `classes`, by the whole column, so that no split of it can change it."""
+    column = response.as_categories
+    ordered = tuple(dict.fromkeys([*(k for k in column.levels or () if k in classes), *classes]))
+    labels = column.in_levels(ordered).values
+    place = find_positive(ordered, labels[~np.isnan(labels)].astype(int), wanted)
+    return classes.index(ordered[place])
+
+
+def is_averaged(classes: int, wanted: str) -> bool:
+    """Whether a measure of one class against the rest is averaged over all the classes."""
+    return classes > 2 and not wanted
+
+
+def find_positive(classes: Sequence[str], labels: Ints, wanted: str = "") -> int:
+    """The class named `wanted`, or else the one that reads as positive, or else the rarest.
+
+    Of two that are about as common it is the second, as in R.
+    """
+    folded = [name.casefold() for name in classes]
+    if wanted in classes:
+        return classes.index(wanted)
+    if wanted and wanted.casefold() not in folded:
+        message = _("“{name}” is not one of the classes: {classes}.")
+        raise InputError(message.format(name=wanted, classes=listing(classes)), "positive")
+    for word in (wanted.casefold(), *_POSITIVE_WORDS):
+        if word in folded:
+            return folded.index(word)
+    counts = np.bincount(labels, minlength=len(classes))
+    # A class with no rows is not the rare one that is looked for. Ties go to the last.
+    last_first = np.flatnonzero(counts)[::-1]
+    if not len(last_first):
+        return len(classes) - 1
+    is_balanced = counts[last_first].min() / counts.sum() >= _BALANCED_SHARE
+    return int(last_first[0 if is_balanced else counts[last_first].argmin()])

@@ -1,0 +1,152 @@
+"""A table of data, as plain arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """One column, with NaN for a missing cell.
+
+    A categorical variable has `levels`, in sorted order, and its values are their numbers.
+    """
+
+    name: str
+    values: Floats
+    levels: tuple[str, ...] | None = None
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def distinct(self) -> int:
+        if self.levels is not None:
+            return len(self.levels)
+        return len(np.unique(self.values)) - bool(self.missing)
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest value, or NaN if there is none."""
+        low, high = (float(end.reduce(self.values, initial=np.nan)) for end in (np.fmin, np.fmax))
+        return low, high
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.levels is None and not (np.floor(self.values) < self.values).any()
+
+    @cached_property
+    def as_categories(self) -> "Variable":
+        """Numbers become levels in their numeric order."""
+        if self.levels is not None:
+            return self
+        present = np.unique(self.values[~np.isnan(self.values)])
+        codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(present, self.values))
+        return Variable(self.name, codes, tuple(map(number_text, present.tolist())))
+
+    @cached_property
+    def as_numbers(self) -> "Variable":
+        """Levels that do not read as numbers become missing."""
+        if self.levels is None:
+            return self
+        return Variable(self.name, self.recoded(list(map(number_in, self.levels))))
+
+    def studied(self) -> "Variable":
+        """With the facts that roles depend on worked out, so that the window need not wait."""
+        _facts = self.missing, self.distinct, self.is_whole
+        return self
+
+    def in_levels(self, levels: tuple[str, ...]) -> "Variable":
+        """Coded by other levels. A cell whose level is not among them goes missing."""
+        own, codes = self.as_categories, {level: code for code, level in enumerate(levels)}
+        return Variable(self.name, own.recoded([codes.get(k) for k in own.levels or ()]), levels)
+
+    def pruned(self) -> "Variable":
+        """Without the levels that no cell has."""
+        if self.levels is None:
+            return self
+        used = np.flatnonzero(np.bincount(self.values[~np.isnan(self.values)].astype(int)))
+        if len(used) == len(self.levels):
+            return self
+        codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(used, self.values))
+        return Variable(self.name, codes, tuple(self.levels[code] for code in used))
+
+    def recoded(self, by_level: Sequence[float | None]) -> Floats:
+        """Each cell as the entry for its level, with NaN for None and for a missing cell."""
+        entries = np.array([*by_level, None], dtype=float)
+        return entries[np.nan_to_num(self.values, nan=-1).astype(int)]
+
+    def accepts(self, text: str) -> bool:
+        """Whether a typed text is a number or one of the levels, as this variable needs."""
+        if self.levels is None:
+            return number_in(text) is not None
+        return text.casefold() in map(str.casefold, self.levels)
+
+    def spell(self, value: float) -> str:
+        """A value as its cell shows it."""
+        if np.isnan(value):
+            return ""
+        return number_text(value) if self.levels is None else self.levels[int(value)]
+
+
+def number_in(text: str) -> float | None:
+    """A typed cell's number, NaN if it stands for a missing value, or None if it is a word."""
+    from learnscope.engine.data.reading import read_number
+
+    try:
+        return read_number(text)
+    except InputError:
+        return None
+
+
+def level_names(levels: Sequence[str], codes: Floats | Ints) -> NDArray[np.object_]:
+    """An array of each code's level, and None where it is missing."""
+    names = np.array([*levels, None], dtype=object)
+    return names[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class DataTable:
+    """Variables of one length, with different names. `notes` say how they were read.
+
+    `unnamed` holds the names that were made up for empty cells of a header.
+    """
+
+    variables: tuple[Variable, ...]
+    notes: tuple[str, ...] = ()
+    unnamed: frozenset[str] = frozenset()
+    is_edited: bool = False
+
+    def __len__(self) -> int:
+        return len(self.variables[0].values) if self.variables else 0
+
+    @cached_property
+    def by_name(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.variables}
+
+    def find(self, name: str) -> Variable | None:
+        """The column of this name, in any letter case if that leaves no doubt."""
+        if name in self.by_name:
+            return self.by_name[name]
+        alike = [each for each in self.variables if each.name.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str, field: str) -> Variable:
+        if variable := self.find(name):
+            return variable
+        message = _("There is no column “{name}”. There are: {names}.")
+        raise InputError(message.format(name=name, names=listing(list(self.by_name))), field)

@@ -1,0 +1,1 @@
+"""Results as files and text: tables, commands and the contents of a report."""

@@ -1,0 +1,130 @@
+"""The shortest `learnscope run` line that reproduces a view."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data import catalogue
+from learnscope.engine.data.simulated.book import BookSample
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.tables.table import number_text
+from learnscope.engine.project.presets import presets
+from learnscope.engine.project.project import Project
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import Attached, Kind, Number, Several
+
+_MOST_ROUNDS = 8
+
+
+class _Start(NamedTuple):
+    """The words that a command starts with, and the project that they give with some `--set`s."""
+
+    words: list[str]
+    changed: Callable[[Changes], Project]
+
+
+def command_for(project: Project, saved: tuple[Path, Project] | None = None) -> str:
+    """`saved` is the project's file with what it holds, for views that nothing else gives."""
+    # The tab shows its own example where it objects, but a command would be refused.
+    wanted = replace(project, source_id="") if project.objection else project
+    lines = [line for start in _starts(wanted) if (line := _line(start, wanted))]
+    if not lines and saved:
+        path, held = saved
+        tab = ["--study", wanted.study_id] * (held.study_id != wanted.study_id)
+        lines = [_line(_Start([str(path), *tab], held.on(wanted.study_id).changed), project)]
+    if not any(lines):
+        raise InputError(
+            _("This view rests on a table or a pin that no file holds. Save the project first.")
+        )
+    return min(lines, key=len)
+
+
+def _starts(wanted: Project) -> Iterator[_Start]:
+    project, words, data = Project(wanted.study_id), [wanted.study_id], wanted.chosen
+    always: dict[str, str] = {}
+    if wanted.study.uses_data and data.id not in catalogue.titles():
+        if isinstance(data, BookSample):
+            project, where = project.opened(BookSample(contents=data.contents)), [data.id]
+        elif isinstance(data, TableData) and (where := _file_words(data)):
+            as_read = TableData(id=data.id, title=data.title, origin=data.origin, table=data.table)
+            project = project.opened(as_read)
+        else:
+            return
+        words, always = [*words, "--data", *where], {"data": data.id}
+    yield _Start(words, project.changed)
+    for name, preset in presets(wanted.study_id).items():
+        applied = partial(preset.applied, project)
+        yield _Start([*words, "--preset", name], partial(_with, applied, always))
+
+
+def _with(applied: Callable[[Changes], Project], always: Changes, changes: Changes) -> Project:
+    return applied({**always, **changes})
+
+
+def _file_words(data: TableData) -> list[str]:
+    origin = data.origin
+    if data.table.is_edited or origin is None or not isinstance(origin.place, Path):
+        return []
+    usual = type(origin.options)().flat("data.")
+    options = origin.options.flat("data.").items()
+    return [
+        str(origin.place.resolve()),
+        *_sets({key: value for key, value in options if value != usual[key]}),
+    ]
+
+
+def _line(start: _Start, wanted: Project) -> str:
+    """Empty if no settings lead from this start to what is wanted."""
+    goal = {
+        key: _typed(kind, v) for key, kind, v in wanted.walk() if not isinstance(kind, Attached)
+    }
+
+    def reaches(changes: Changes) -> bool:
+        try:
+            return start.changed(changes).runs_as(wanted)
+        except InputError:
+            return False
+
+    changes: dict[str, str] = {}
+    # One change can bring on others, or new settings altogether, so go round until none differ.
+    for _round in range(_MOST_ROUNDS):
+        try:
+            now = {key: _typed(kind, value) for key, kind, value in start.changed(changes).walk()}
+        except InputError:
+            return ""
+        if not (missing := {key: text for key, text in goal.items() if now.get(key) != text}):
+            break
+        changes |= missing
+    if not reaches(changes):
+        return ""
+    for key in reversed(list(changes)):
+        fewer = {other: text for other, text in changes.items() if other != key}
+        changes = fewer if reaches(fewer) else changes
+    data = ["--data", changes.pop("data")] if "data" in changes else []
+    return " ".join(map(_quoted, ["learnscope", "run", *start.words, *data, *_sets(changes)]))
+
+
+def _sets(changes: Changes) -> list[str]:
+    return [word for key, text in changes.items() for word in ("--set", f"{key}={text}")]
+
+
+def _typed(kind: Kind, value: Any) -> str:
+    """As `kind.text`, but with every digit and no spare spaces."""
+    if isinstance(kind, Several):
+        separator = ";" if isinstance(kind.item, Several) else ","
+        return separator.join(_typed(kind.item, item) for item in value)
+    text = kind.text(value)
+    return number_text(value) if isinstance(kind, Number) and kind.parse(text) != value else text
+
+
+def _quoted(word: str) -> str:
+    """Double quotes where they are safe, since Windows knows no others."""
+    if re.fullmatch(r"[\w+=:,./-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`!\n]|\\(\\|$)', word) else f'"{word}"'

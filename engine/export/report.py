@@ -1,0 +1,129 @@
+"""What goes into a report."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple, TypeVar
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import readable, shortened
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.export.views import run_views
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.display import is_text, readable_rows
+from learnscope.engine.results.result import Plot, Result, Table
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.settings.base import Settings
+from learnscope.engine.settings.fields import Flag, Names, Offer, Text
+from learnscope.engine.studies.registry import STUDIES
+
+T = TypeVar("T")
+
+REPORT_FORMATS = {"html": "HTML", "pdf": "PDF"}
+_MOST_ROWS = 60
+_MOST_NAMED_ROWS = 250
+_MOST_COLUMNS = 12
+_LONGEST_SETTING = 300
+
+
+class Outline(Settings):
+    title: Annotated[str, Text(N_("Title"))] = ""
+    author: Annotated[str, Text(N_("Your name"))] = ""
+    remarks: Annotated[str, Text(N_("Remarks"), help=N_("Your answers or comments."))] = ""
+    tabs: Annotated[
+        tuple[str, ...],
+        Names(
+            N_("Tabs"),
+            options={name: entry.title for name, entry in STUDIES.items()},
+            help=N_("The tabs to report. With none, it is the current one."),
+        ),
+    ] = ()
+    every_view: Annotated[bool, Flag(N_("Every view of each tab"))] = False
+
+
+class Sheet(NamedTuple):
+    """A table as text. `left` says which of its columns align to the left."""
+
+    title: str
+    heads: list[str]
+    left: list[bool]
+    rows: list[tuple[str, ...]]
+    remark: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    values: list[tuple[str, str]]
+    omissions: list[str]
+    notes: list[str]
+    plots: list[Plot]
+    sheets: list[Sheet]
+    settings: list[tuple[str, str]]
+
+
+def chapters(project: Project, outline: Outline) -> Stage[list[Chapter]]:
+    """A view that cannot run is left out, with the reason. With none left, there is no report."""
+    written, has_result = [], False
+    for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
+        ran, omissions = yield from run_views([tab, *(tab.views() if outline.every_view else ())])
+        views, results = [view for view, _result in ran], [result for _view, result in ran]
+        written.append(_chapter(views or [tab], results, omissions))
+        has_result |= bool(ran)
+    if not has_result:
+        raise InputError(" ".join(omissions_of(written)))
+    return written
+
+
+def omissions_of(written: Sequence[Chapter]) -> list[str]:
+    return [text for chapter in written for text in chapter.omissions]
+
+
+def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: list[str]) -> Chapter:
+    """Where views share a value, a plot or a table, it is taken from the first."""
+    tab = views[0]
+    values = _firsts((v.key, v) for result in results for v in result.values if v.headline)
+    plots = _firsts((plot.key, plot) for result in results for plot in result.plots)
+    tables = _firsts((table.key, table) for result in results for table in result.tables)
+    notes = _firsts((note.text, note.text) for result in results for note in result.notes)
+    if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
+        notes.append(_("Data: {credit}").format(credit=_(credit)))
+    return Chapter(
+        _(STUDIES[tab.study_id].title),
+        [(value.label, readable(value.value, value.digits)) for value in values],
+        omissions,
+        notes,
+        [page for plot in plots for page in plot.in_full()],
+        [_sheet(table) for table in tables if len(table)],
+        _firsts(setting for view in views for setting in _settings(view.bare())),
+    )
+
+
+def _firsts(keyed: Iterable[tuple[str, T]]) -> list[T]:
+    firsts: dict[str, T] = {}
+    for key, each in keyed:
+        firsts.setdefault(key, each)
+    return list(firsts.values())
+
+
+def _sheet(table: Table) -> Sheet:
+    """Rows with names, such as coefficients, are results, so more are kept than of a listing."""
+    most = _MOST_NAMED_ROWS if is_text(table.columns[0]) else _MOST_ROWS
+    columns = [replace(c, cells=c.cells[:most]) for c in table.columns[:_MOST_COLUMNS]]
+    is_cut = len(table) > most or len(table.columns) > _MOST_COLUMNS
+    remark = _("Cut short. Export the table for all {rows:,} rows and {columns:,} columns.")
+    return Sheet(
+        table.title,
+        [column.label for column in columns],
+        list(map(is_text, columns)),
+        readable_rows(replace(table, columns=columns)),
+        remark.format(rows=len(table), columns=len(table.columns)) * is_cut,
+    )
+
+
+def _settings(tab: Project) -> Iterator[tuple[str, tuple[str, str]]]:
+    """The label and the value of those that bear on the result, by key."""
+    offers, texts = tab.offers(), tab.shown_settings()
+    for key, kind, _value in tab.walk():
+        is_hidden = key != "seed" and offers.get(key, Offer()).hidden
+        if (shown := texts[key]) and not is_hidden:
+            yield key, (_(kind.label), shortened(shown, _LONGEST_SETTING))

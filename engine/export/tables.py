@@ -1,0 +1,191 @@
+"""A table as CSV, XLSX, Markdown or LaTeX. Text stays text in each of them.
+
+Formats for programs keep every digit; those for pages are rounded as on screen.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import Cell, plain
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.display import column_format, is_text
+from learnscope.engine.results.result import Table
+from learnscope.engine.runtime.progress import Progress, Stage, blocks
+
+_SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
+_CELL_LENGTH = 32_767
+_WIDEST_COLUMN = 60
+_ROWS_ON_A_PAGE = 35
+_CELLS_AT_ONCE = 10_000
+_MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
+
+
+def delimited(table: Table, separator: str, decimal_point: str = ".") -> Stage[str]:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow([_guarded(column.label) for column in table.columns])
+
+    def write(block: slice) -> None:
+        columns = [_spelt(column.cells[block], decimal_point) for column in table.columns]
+        writer.writerows(zip(*columns, strict=True))
+
+    yield from _in_blocks(table, write)
+    return text.getvalue()
+
+
+def _in_blocks(table: Table, write: Callable[[slice], object]) -> Stage[None]:
+    for block in blocks(len(table), _CELLS_AT_ONCE // max(len(table.columns), 1)):
+        yield Progress(block.start, len(table))
+        write(block)
+
+
+def _spelt(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequence[Cell]:
+    """Cells as a spreadsheet should read them."""
+    if not (isinstance(cells, np.ndarray) and cells.dtype.kind == "f"):
+        mixed = list(map(plain, cells))
+        numbers = iter(
+            _spelt(np.array([c for c in mixed if type(c) is float], float), decimal_point)
+        )
+        return [
+            next(numbers) if type(cell) is float else _guarded(cell) if type(cell) is str else cell
+            for cell in mixed
+        ]
+    # One pass over the joined text is several times quicker than a call for each number.
+    joined = "\n".join(map(repr, np.where(np.isfinite(cells), cells + 0.0, np.nan).tolist())) + "\n"
+    tidy = joined.replace(".0\n", "\n").replace("nan", "").replace(".", decimal_point)
+    return tidy.split("\n")[:-1]
+
+
+@lru_cache(maxsize=4096)
+def _guarded(text: str) -> str:
+    runs_as_formula = re.match(r"\s*[=+\-@]", text) and not re.fullmatch(r"[+-]?[\d.]*", text)
+    return f"'{text}" if runs_as_formula else text
+
+
+def _csv(table: Table) -> Stage[bytes]:
+    # Excel reads UTF-8 only with the byte-order mark.
+    return (yield from delimited(table, ",")).encode("utf-8-sig")
+
+
+class _Exact(float):
+    """XlsxWriter formats a number with 16 digits, and some need 17 to be read back the same."""
+
+    def __format__(self, _specification: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
+def _xlsx(table: Table) -> Stage[bytes]:
+    import xlsxwriter
+
+    if len(table) > _SHEET_ROWS:
+        message = _("A worksheet holds {most:,} rows, and this table has {rows:,}. Use CSV.")
+        raise InputError(message.format(most=_SHEET_ROWS, rows=len(table)))
+    if len(table.columns) > _SHEET_COLUMNS:
+        message = _("A worksheet holds {most:,} columns, and this table has {columns:,}. Use CSV.")
+        raise InputError(message.format(most=_SHEET_COLUMNS, columns=len(table.columns)))
+    content = io.BytesIO()
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    book.set_properties({"title": table.title})
+    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for number, column in enumerate(table.columns):
+        sheet.set_column(number, number, min(max(len(column.label) + 2, 12), _WIDEST_COLUMN))
+        _write_text(sheet, 0, number, column.label, bold)
+
+    def write(block: slice) -> None:
+        for number, column in enumerate(table.columns):
+            for row, cell in enumerate(map(plain, column.cells[block]), block.start + 1):
+                # A worksheet has only floats, so a whole number that none equals goes as text.
+                if isinstance(cell, float) or (isinstance(cell, int) and float(cell) == cell):
+                    sheet.write_number(row, number, _Exact(cell))
+                elif cell:
+                    _write_text(sheet, row, number, str(cell))
+
+    yield from _in_blocks(table, write)
+    book.close()
+    return content.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> None:
+    # Excel counts in UTF-16, where an emoji takes two places.
+    if (length := len(text.encode("utf-16-le")) // 2) > _CELL_LENGTH:
+        message = _(
+            "A worksheet’s cell holds {most:,} characters, "
+            "and row {row:,} of column {column:,} has {length:,}. Use CSV."
+        )
+        raise InputError(
+            message.format(most=_CELL_LENGTH, row=row + 1, column=column + 1, length=length)
+        )
+    sheet.write_string(row, column, text, *style)
+
+
+def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Stage[list[str]]:
+    formats, lines = list(map(column_format, table.columns)), list[str]()
+
+    def write(block: slice) -> None:
+        columns = [map(f, c.cells[block]) for f, c in zip(formats, table.columns, strict=True)]
+        lines.extend(map(line, zip(*columns, strict=True)))
+
+    yield from _in_blocks(table, write)
+    return lines
+
+
+def _markdown(table: Table) -> Stage[bytes]:
+    def escaped(text: str) -> str:
+        return " ".join(text.splitlines()).translate(_MARKDOWN)
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(map(escaped, cells))} |"
+
+    lines = [
+        f"**{escaped(table.title)}**",
+        "",
+        line(column.label for column in table.columns),
+        line(":--" if is_text(column) else "--:" for column in table.columns),
+        *(yield from _rounded_lines(table, line)),
+    ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _latex(table: Table) -> Stage[bytes]:
+    from learnscope.engine.export.latex import column_type, escaped, narrowing, requirements
+
+    widths = [1] * len(table.columns)
+
+    def line(cells: Iterable[str]) -> str:
+        texts = list(cells)
+        widths[:] = map(max, widths, map(len, texts))
+        return f"    {' & '.join(map(escaped, texts))} \\\\"
+
+    caption = rf"  \caption{{{escaped(table.title)}}}"
+    head = [r"    \toprule", line(column.label for column in table.columns), r"    \midrule"]
+    body = [*(yield from _rounded_lines(table, line)), r"    \bottomrule"]
+    alignment = "".join(map(column_type, map(is_text, table.columns), widths))
+    if len(table) <= _ROWS_ON_A_PAGE:
+        tabular = [rf"  \begin{{tabular}}{{{alignment}}}", *head, *body, r"  \end{tabular}"]
+        inside = [r"  \centering", caption, *narrowing(widths), *tabular]
+        lines = [r"\begin{table}", *inside, r"\end{table}"]
+    else:
+        # The rows of a floating table would run off the foot of the page.
+        heads = [rf"{caption} \\", *head, r"  \endfirsthead", *head, r"  \endhead"]
+        lines = [rf"\begin{{longtable}}{{{alignment}}}", *heads, *body, r"\end{longtable}"]
+        lines = [r"\begingroup", *narrowing(widths), *lines, r"\endgroup"]
+    source = "\n".join([*lines, ""])
+    return "\n".join([*requirements(source), source]).encode()
+
+
+WRITERS: dict[str, Callable[[Table], Stage[bytes]]] = {
+    "csv": _csv,
+    "xlsx": _xlsx,
+    "md": _markdown,
+    "tex": _latex,
+}

@@ -1,0 +1,113 @@
+"""Linear and quadratic discriminant analysis, with maximum-likelihood covariances.
+
+Both use QR decompositions, which always finish. An SVD iterates, and can fail to converge on the
+many equal singular values that a factor's columns give.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from scipy.linalg import lstsq, solve_triangular
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+
+# The columns are standardised, so these are shares of a column's own spread.
+_CONSTANT = 1e-10
+_SINGULAR = 1e-6
+# A direction with less than this share of the largest variance counts as having none.
+_COLLINEAR = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class LinearDiscriminant:
+    """δₖ(z) = zᵀΣ⁺μₖ − μₖᵀΣ⁺μₖ/2 + ln πₖ. `slopes` is shaped (classes, columns)."""
+
+    slopes: Floats
+    intercepts: Floats
+    warnings: Sequence[str]
+
+    def scores(self, z: Floats) -> Floats:
+        """Log posteriors up to a constant, shaped (classes, rows)."""
+        return self.slopes @ z.T + self.intercepts[:, None]
+
+    @property
+    def size(self) -> int:
+        return self.slopes.size
+
+
+@dataclass(frozen=True, eq=False)
+class QuadraticDiscriminant:
+    """δₖ(z) = −‖Rₖ⁻ᵀ(z − μₖ)‖²/2 − ln |Rₖ| + ln πₖ on the `used` columns, where Σₖ = RₖᵀRₖ."""
+
+    used: Ints
+    means: Floats
+    inverse_roots: Floats
+    intercepts: Floats
+    warnings: Sequence[str] = ()
+
+    def scores(self, z: Floats) -> Floats:
+        """Log posteriors up to a constant, shaped (classes, rows)."""
+        z, pairs = z[:, self.used], zip(self.means, self.inverse_roots, strict=True)
+        distances = [np.square((z - mean) @ inverse).sum(axis=1) for mean, inverse in pairs]
+        return self.intercepts[:, None] - np.array(distances) / 2
+
+    @property
+    def size(self) -> int:
+        return self.inverse_roots.size
+
+
+def linear(z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]) -> LinearDiscriminant:
+    """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
+    if len(y) == len(classes):
+        raise InputError(_("LDA needs a class with more than one training row."), "model")
+    means = np.array([z[y == k].mean(axis=0) for k in range(len(classes))])
+    within = z - means[y]
+    spreads = within.std(axis=0)
+    varies = spreads > _CONSTANT
+    if not varies.any():
+        raise InputError(_("LDA needs a predictor that varies within a class."), "model")
+    units = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
+    within *= units
+    correlations = within.T @ within / len(y)
+    solution = lstsq(correlations, (means * units).T, _COLLINEAR, lapack_driver="gelsy")[0]
+    slopes = solution.T * units
+    intercepts = np.log(np.bincount(y)) - np.vecdot(slopes, means) / 2
+    ignored = list(compress(terms, ~varies & (np.ptp(z, axis=0) > 0)))
+    text = _("Left out by LDA, being constant within every class: {names}.")
+    warnings = [text.format(names=listing(ignored, 6))] if ignored else []
+    return LinearDiscriminant(slopes, intercepts, warnings)
+
+
+def quadratic(
+    z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+) -> QuadraticDiscriminant:
+    """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
+    used, sizes = np.flatnonzero(np.ptp(z, axis=0)), np.bincount(y)
+    if sizes.min() <= len(used):
+        message = _(
+            "With these predictors QDA needs {least:,} training rows of each class, "
+            "and “{name}” has {rows:,}."
+        )
+        name = classes[int(sizes.argmin())]
+        raise InputError(message.format(least=len(used) + 1, name=name, rows=sizes.min()), "model")
+    means, inverses, intercepts = [], [], np.log(sizes)
+    for k, name in enumerate(classes):
+        rows = z[np.ix_(y == k, used)]
+        means.append(rows.mean(axis=0))
+        root = np.asarray(np.linalg.qr(rows - means[k], mode="r")) / np.sqrt(len(rows))
+        # Each is the spread that a column has left once those before it are known.
+        spreads = np.abs(root.diagonal())
+        if len(singular := used[spreads < _SINGULAR]):
+            message = _(
+                "QDA cannot use “{term}”: in the training rows of class “{name}” it is constant, "
+                "or made of earlier terms."
+            )
+            raise InputError(message.format(term=terms[singular[0]], name=name), "model")
+        inverses.append(solve_triangular(root, np.eye(len(used))))
+        intercepts[k] -= np.log(spreads).sum()
+    return QuadraticDiscriminant(used, np.array(means), np.array(inverses), intercepts)

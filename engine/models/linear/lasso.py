@@ -1,0 +1,72 @@
+"""The lasso, with its whole path from one run of scikit-learn's LARS."""
+
+import threading
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.adapter import FromLibrary, Standardised, quietly
+from learnscope.engine.models.base import RegressionModel, Regressor, Steps
+from learnscope.engine.models.capabilities import Coefficients, HasCoefficients, HasPenalty
+from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty
+
+# LARS is a Python loop of tiny calls. Two threads in it pass Python's lock to and fro, and the
+# window gets no turn.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class Lasso(FromLibrary, RegressionModel):
+    id = "lasso"
+    title = N_("Lasso")
+    path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), ladder=PENALTY_PATH.ladder[:10])
+    capabilities = (HasPenalty, HasCoefficients)
+    for_one_predictor = (("degree", 10),)
+
+    penalty: Penalty = 0.1
+    degree: Degree = 1
+
+    def fit(self, rows: Rows) -> Regressor:
+        """The path is a straight line between its knots, so finding those gives all of it."""
+        from sklearn.linear_model import lars_path
+
+        columns = Standardised.of(rows, self.degree)
+        centre, scale = rows.y.mean(), rows.y.std() or 1.0
+        # Its tolerances are absolute, and suit a response of about unit size.
+        with _ONE_AT_A_TIME, quietly():
+            knots, _active, slopes = lars_path(
+                columns(rows.x),
+                (rows.y - centre) / scale,
+                method="lasso",
+                Gram="auto",
+                max_iter=20_000,
+            )
+        return _LassoPath(columns, centre, scale * knots[::-1], scale * slopes[:, ::-1])
+
+    def sets_at_once(self, rows: int) -> int:
+        return 4
+
+
+@dataclass(frozen=True, eq=False)
+class _LassoPath:
+    columns: Standardised
+    mean: float
+    knots: Floats
+    slopes: Floats
+
+    def _slopes(self, steps: Steps) -> Floats:
+        return np.column_stack([np.interp(steps, self.knots, each) for each in self.slopes])
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        return self.mean + self._slopes(steps) @ self.columns(x).T
+
+    def coefficients(self, steps: Steps) -> Coefficients:
+        slopes, terms = self._slopes(steps) / self.columns.scale, self.columns.terms
+        values = np.column_stack([self.mean - slopes @ self.columns.centre, slopes])
+        return Coefficients(terms.names, values, terms.spreads)
+
+    def penalties(self) -> tuple[float, float]:
+        largest = float(self.knots[-1]) or 1.0
+        return largest / 2_000, 1.5 * largest

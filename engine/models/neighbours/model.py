@@ -1,0 +1,227 @@
+"""K nearest neighbours, for classes and for numbers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import ClassificationModel, Curves, Path, Steps, Votes
+from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
+from learnscope.engine.models.neighbours.search import Search
+from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
+from learnscope.engine.models.smoother import LinearSmoother
+from learnscope.engine.settings.fields import Choice, Flag, Number, Place
+
+_MOST_LISTED = 2_000
+_NANOSECONDS_PER_WORK = 10
+
+
+class Knn(LinearSmoother, ClassificationModel):
+    id = "knn"
+    title = N_("K nearest neighbours")
+    path = Path(
+        field="k",
+        label=N_("K"),
+        naming=N_("K = {}"),
+        least=1,
+        most=1_000_000,
+        examples=(1, 10, 50, 100),
+        ladder=(),
+        larger_is_flexible=False,
+        log=True,
+    )
+    capabilities = (HasNeighbours,)
+    is_parametric = False
+    is_lazy = True
+
+    k: Annotated[
+        int,
+        Number(
+            N_("K"),
+            1,
+            1_000_000,
+            whole=True,
+            slider=(1, 10_000),
+            log=True,
+            help=N_("How many neighbours have a say. A smaller K follows the data more closely."),
+            place=Place.MODEL,
+        ),
+    ] = 5
+    weights: Annotated[
+        str,
+        Choice(
+            N_("Votes"),
+            {"uniform": N_("Equal"), "distance": N_("Weighted by 1/d")},
+            help=N_("Whether nearer neighbours count for more."),
+            place=Place.MODEL,
+        ),
+    ] = "uniform"
+    metric: Annotated[
+        str,
+        Choice(N_("Distance"), METRICS, help=N_("How nearness is measured."), place=Place.MODEL),
+    ] = "euclidean"
+    standardize: Annotated[
+        bool,
+        Flag(
+            N_("Standardise"),
+            help=N_("Divide each attribute by its standard deviation in the training rows."),
+        ),
+    ] = True
+
+    @property
+    def counts_votes(self) -> bool:
+        return True
+
+    def most(self, rows: int) -> int:
+        return rows
+
+    def too_few_rows(self, complexity: float, rows: int) -> str:
+        message = _("K = {k} is more than the training rows. The largest K allowed is {rows}.")
+        return message.format(k=complexity, rows=rows)
+
+    def every_step(self, rows: int) -> Steps:
+        return range(1, rows + 1)
+
+    def ladder(self, rows: int) -> list[float]:
+        return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
+
+    def fit(self, rows: Rows) -> "_Means":
+        return _Means(self, Search(self._space(rows.x)), rows.y)
+
+    def fit_classes(self, rows: Rows) -> "_Voters":
+        labels = rows.y.astype(np.uint8)
+        return _Voters(self, Search(self._space(rows.x), labels), labels, len(rows.classes))
+
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        if self.weights == "distance":
+            return super().fit_sets(x, y, steps)
+        order = np.argsort(x, axis=1)
+        return _Windows(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
+
+    def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
+        # Standardising would change the distances from one sample to the next.
+        if self.standardize:
+            return None
+        from learnscope.engine.models.neighbours.resamples import from_draws
+
+        return from_draws(
+            rows, self._space(rows.x), np.array(steps, dtype=int), self.weights == "distance"
+        )
+
+    def _space(self, x: Floats) -> Space:
+        if not self.standardize or len(x) < 2:
+            return Space(x, np.ones(x.shape[1]), self.metric)
+        # Measured from one of its own values, a constant column has a deviation of exactly 0.
+        deviations = (x - x[0]).std(axis=0, ddof=1)
+        return Space(x, np.where(deviations > 0, deviations, 1.0), self.metric)
+
+
+@dataclass(frozen=True, eq=False)
+class _Stored:
+    """Fitting only stores the rows. All the work is in predicting."""
+
+    model: Knn
+    search: Search
+
+    @property
+    def standardized(self) -> bool:
+        return self.model.standardize
+
+    @property
+    def _weighted(self) -> bool:
+        return self.model.weights == "distance"
+
+    def work(self, queries: int) -> int:
+        """The rough cost of this many queries, in brute-force distances in two columns."""
+        return math.ceil(queries * self.search.nanoseconds(self.model.k) / _NANOSECONDS_PER_WORK)
+
+    def distances_computed(self, queries: int) -> int | None:
+        """One for each query and stored point, or None if a tree passes over most of them."""
+        return None if self.search.prunes(self.model.k) else queries * len(self.search.space.points)
+
+    def neighbours(self, point: Floats, k: int) -> Neighbourhood:
+        """Of thousands of equal rows only some are listed, and those take the others' places."""
+        near = self.search.near(point, k)
+        (start,), (stop,), (filled,) = near.group_at(k)
+        rows, distances = near.points[0, :stop], near.distances[0, :stop]
+        places = np.where(np.arange(stop) < start, 1.0, filled)
+        listed = counts = np.ones(stop, dtype=int)
+        if merged := self.search.duplicates:
+            listed = counts = merged.counts[rows]
+            if counts.sum() > _MOST_LISTED:
+                listed = np.maximum(counts * _MOST_LISTED // counts.sum(), 1)
+            rows, places = merged.some_rows(rows, listed), places * (counts / listed)
+        weights = places * near.inverse()[0, :stop]
+        distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
+        outline = self._outline(point, distances[-1])
+        return Neighbourhood(rows, distances, places, weights, outline, int(counts.sum()))
+
+    def _outline(self, point: Floats, radius: float) -> Floats:
+        angles = np.linspace(0, 2 * np.pi, 121)
+        ring = np.column_stack([np.cos(angles), np.sin(angles)])
+        ring /= np.linalg.norm(ring, NORMS[self.model.metric], axis=1, keepdims=True)
+        return point[:2] + radius * ring * self.search.rows.units[:2]
+
+
+@dataclass(frozen=True, eq=False)
+class _Means(_Stored):
+    y: Floats
+
+    def predict(self, x: Floats, steps: Steps) -> Floats:
+        means, ks = np.empty((len(x), len(steps))), np.asarray(steps, dtype=int)
+        merged = self.search.duplicates
+        y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
+        for which, near, values in self.search.voters(x, int(steps[-1]), y):
+            means[which] = near.means(values, ks, self._weighted)
+        return means.T
+
+
+@dataclass(frozen=True, eq=False)
+class _Voters(_Stored):
+    labels: Ints
+    classes: int
+
+    def classify(self, x: Floats, steps: Steps) -> Votes:
+        winner = np.empty((len(x), len(steps)), dtype=np.uint8)
+        shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
+        merged = self.search.duplicates
+        y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
+        for which, near, labels in self.search.voters(x, int(steps[-1]), y):
+            shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
+            winner[which] = near.winners(labels, part, ks, self._weighted)
+        return Votes(winner.T, shares.transpose(0, 2, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class _Windows:
+    """On one continuous predictor the K nearest are a run of the sorted points, with no ties.
+
+    So a prediction with equal votes is the difference of two running totals.
+    """
+
+    x: Floats
+    y: Floats
+    steps: Steps
+
+    def predict(self, x: Floats) -> Floats:
+        return self._at(np.broadcast_to(x, (len(self.x), len(x))))
+
+    def training_mse(self) -> Floats:
+        return np.mean((self._at(self.x) - self.y) ** 2, axis=2)
+
+    def _at(self, queries: Floats) -> Floats:
+        level = self.y.mean(axis=1, keepdims=True)
+        totals = np.pad(np.cumsum(self.y - level, axis=1), ((0, 0), (1, 0)))
+        means = np.empty((len(self.steps), *queries.shape))
+        for step, k in enumerate(map(int, self.steps)):
+            handovers = (self.x[:, :-k] + self.x[:, k:]) / 2
+            # A single neighbour's value is taken as it is, since the totals would round it.
+            runs = self.y if k == 1 else (totals[:, k:] - totals[:, :-k]) / k + level
+            for index, points in enumerate(queries):
+                means[step, index] = runs[index][handovers[index].searchsorted(points)]
+        return means

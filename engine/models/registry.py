@@ -1,0 +1,19 @@
+"""The registry of models. A model listed here appears on every tab that can use it."""
+
+from learnscope.engine.models.base import ClassificationModel, RegressionModel
+from learnscope.engine.models.ensembles.bagging import Bagging, Forest
+from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
+from learnscope.engine.models.ensembles.voting import Vote
+from learnscope.engine.models.singles import SINGLES
+
+ENSEMBLES = {model.id: model for model in (Bagging, Forest, AdaBoost, GradientBoosting, Vote)}
+_ALL = (*SINGLES, *ENSEMBLES.values())
+
+MODELS = {model.id: model for model in _ALL}
+CLASSIFIERS = {model.id: model for model in _ALL if issubclass(model, ClassificationModel)}
+REGRESSORS = {
+    model.id: model
+    for model in _ALL
+    if issubclass(model, RegressionModel) and not model.needs_counts
+}
+"""The models of a response that may be any number."""

@@ -1,0 +1,10 @@
+"""CART on plain arrays: sort a table once, then grow any number of weighted trees from it.
+
+This package imports Numba, so import it only when a tree is needed.
+"""
+
+from learnscope.engine.models.trees.cart.growing import grow, presort
+from learnscope.engine.models.trees.cart.loading import load_kernels
+from learnscope.engine.models.trees.cart.tree import FULL_DEPTH, BareTree, Tree
+
+__all__ = ["FULL_DEPTH", "BareTree", "Tree", "grow", "load_kernels", "presort"]

@@ -1,0 +1,19 @@
+"""Projects as `.learnscope` files, whose format `docs/projects.md` describes."""
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.limits import MOST_CELLS
+
+SUFFIX = ".learnscope"
+FORMAT = "learnscope-project"
+VERSION = 1
+INDEX = "project.json"
+NUMBER = "<f8"
+MOST_PROJECT_CELLS = 10 * MOST_CELLS
+
+
+def check_project_cells(cells: int) -> None:
+    """Saving and opening share this limit, so that whatever is saved will open."""
+    if cells > MOST_PROJECT_CELLS:
+        message = _("A project’s tables can have {most:,} cells in all.")
+        raise InputError(message.format(most=MOST_PROJECT_CELLS))

@@ -1,0 +1,120 @@
+"""From a project to the bytes of its file."""
+
+import io
+import json
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import numpy as np
+
+from learnscope.engine import __version__
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data import catalogue
+from learnscope.engine.data.simulated.book import BookSample
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.tables.table import DataTable
+from learnscope.engine.project.choices import Choices
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
+from learnscope.engine.settings.fields import Attached
+from learnscope.engine.studies.registry import STUDIES
+
+
+def packed(project: Project) -> bytes:
+    packer = _Packer()
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        **packer.state(project, list(STUDIES)),
+        "choices": {name: _choices(project.choices.get(name, Choices())) for name in STUDIES},
+        "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
+    }
+    check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
+    index["tables"] = [packer.columns(table) for table in packer.tables]
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        archive.writestr(ZipInfo(INDEX), json.dumps(index, indent=1), ZIP_DEFLATED, 1)
+        # Measurements hardly shrink, and deflating them would take twenty times as long.
+        for name, values in packer.arrays.values():
+            archive.writestr(ZipInfo(name), np.asarray(values, NUMBER).tobytes())
+    return content.getvalue()
+
+
+def tables_in(project: Project) -> list[str]:
+    """Names for all the tables that the file holds, so that none is handed on unawares."""
+    names: dict[DataTable, str] = {}
+    for state in (project, *project.pins.values()):
+        for source in state.sources.values():
+            for holder in _holders(source):
+                name = _(holder.title)
+                pinned = _("an earlier {name} in a pin").format(name=name)
+                names.setdefault(holder.table, name if state is project else pinned)
+    return list(names.values())
+
+
+def _choices(choices: Choices) -> dict[str, Any]:
+    unused = {
+        name: {"settings": each.settings, "keys": sorted(each.keys)}
+        for name, each in choices.unused.items()
+    }
+    return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused}
+
+
+def _holders(source: Source) -> list[TableData | TestTable]:
+    """What holds a table that is not bundled with the program."""
+    if not isinstance(source, TableData):
+        return []
+    is_own = source.id not in catalogue.titles() or source.table.is_edited
+    return [*([source] if is_own else []), *([source.test] if source.test else [])]
+
+
+class _Packer:
+    """Tables and arrays are written once, however many sources and pins share them."""
+
+    def __init__(self) -> None:
+        self.tables: dict[DataTable, int] = {}
+        self.arrays: dict[int, tuple[str, Floats]] = {}
+
+    def state(self, project: Project, studies: list[str]) -> dict[str, Any]:
+        """Defaults are written out too, since a later release may have others."""
+        tabs = [project.on(name) for name in studies]
+        sources = {**project.sources, **{tab.data.id: tab.data for tab in tabs}}
+        return {
+            "study": project.study_id,
+            "data": project.source_id,
+            "studies": {tab.study_id: tab.study.flat() for tab in tabs},
+            "sources": [self._source(source) for source in sources.values()],
+        }
+
+    def columns(self, table: DataTable) -> dict[str, Any]:
+        columns = [
+            {"name": each.name, "values": self._array(each.values)}
+            | ({} if each.levels is None else {"levels": each.levels})
+            for each in table.variables
+        ]
+        return {
+            "rows": len(table),
+            "columns": columns,
+            "notes": table.notes,
+            "unnamed": sorted(table.unnamed),
+            "edited": table.is_edited,
+        }
+
+    def _source(self, source: Source) -> dict[str, Any]:
+        settings = {key: raw for key, kind, raw in source.walk() if not isinstance(kind, Attached)}
+        entry: dict[str, Any] = {"name": source.id, "settings": settings}
+        if isinstance(source, BookSample):
+            entry["book"] = {name: self._array(part) for name, part in source.parts().items()}
+        for holder in _holders(source):
+            held = {"name": holder.id, "table": self._table(holder.table)}
+            entry |= held if holder is source else {"test": held}
+        return entry
+
+    def _table(self, table: DataTable) -> int:
+        return self.tables.setdefault(table, len(self.tables))
+
+    def _array(self, values: Floats) -> str:
+        return self.arrays.setdefault(id(values), (f"arrays/{len(self.arrays)}", values))[0]

@@ -1,0 +1,167 @@
+"""From a file to a project. Everything in it is checked, and nothing outside it is read."""
+
+import json
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError, cannot_open, errors_within
+from learnscope.engine.core.i18n import _
+from learnscope.engine.core.records import Record
+from learnscope.engine.data import catalogue
+from learnscope.engine.data.simulated.book import book_from
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.tables.limits import check_shape, check_unpacked
+from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.project.choices import Choices, Unused, with_owners
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
+from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.settings.base import Settings
+from learnscope.engine.studies.registry import STUDIES
+
+S = TypeVar("S", bound=Settings)
+
+# What zipfile, zlib and json raise on damaged input. RuntimeError covers deep nesting.
+_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError)
+
+
+def open_project(path: Path) -> Stage[Project]:
+    try:
+        with ZipFile(path) as archive:
+            return (yield from _Unpacker(archive, path.stat().st_size).project())
+    except InputError as error:
+        reason = _("It is damaged at {place}").format(place=error) if error.field else error
+        raise cannot_open(path.name, reason) from None
+    except OSError as error:
+        raise cannot_open(path.name, error) from None
+    except _DAMAGE:
+        raise cannot_open(path.name, _("It is damaged, or not a Learnscope project.")) from None
+
+
+class _Unpacker:
+    def __init__(self, archive: ZipFile, size: int) -> None:
+        self._archive, self._size = archive, size
+        self._arrays: dict[str, Floats] = {}
+        self._tables: list[DataTable] = []
+        self._swollen = 0
+
+    def project(self) -> Stage[Project]:
+        index = Record(json.loads(self._member(INDEX)))
+        if index.entries.get("format") != FORMAT:
+            raise ValueError
+        if index.get("version", int) > VERSION:
+            message = _("It was saved by a newer Learnscope ({version}). Update to open it.")
+            raise InputError(message.format(version=index.get("written_by", str, "?")[:20]))
+        tables = index.records("tables")
+        shapes = [(table.get("rows", int), len(table.get("columns", list))) for table in tables]
+        check_project_cells(sum(abs(rows) * columns for rows, columns in shapes))
+        for table, shape in zip(tables, shapes, strict=True):
+            check_shape(*shape)
+            self._tables.append((yield from self._table(table)))
+        pins = [self._state(pin) for pin in index.records("pins")[: len(STUDIES)]]
+        project, saved = self._state(index), index.record("choices")
+        choices = {name: _choices(saved, project.on(name)) for name in project.studies}
+        return replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
+
+    def _state(self, record: Record) -> Project:
+        saved = record.record("studies")
+        saved.allow(*STUDIES)
+        studies = {name: _set(STUDIES[name].load()(), saved.record(name)) for name in saved.entries}
+        sources = {source.id: source for source in map(self._source, record.records("sources"))}
+        chosen = record.one_of("data", ["", *catalogue.titles(), *sources])
+        return Project(record.one_of("study", STUDIES), studies, chosen, sources)
+
+    def _source(self, record: Record) -> Source:
+        name = record.get("name", str)
+        source: Source
+        if "book" in record.entries:
+            parts = record.record("book")
+            source = book_from({key: self._array(parts.get(key, str)) for key in parts.entries})
+        elif name in catalogue.titles():
+            source = catalogue.built_in(name)
+            if "table" in record.entries:
+                # The edits may have removed the columns that its own settings name.
+                credit = getattr(source, "credit", "")
+                source = TableData(
+                    id=name, title=source.title, credit=credit, table=self._held(record)
+                )
+        else:
+            source = TableData(id=name, title=name, table=self._held(record))
+        if "test" in record.entries:
+            test = record.record("test")
+            title = test.get("name", str)
+            source = source.changed(
+                {"test": TestTable(id=title, title=title, table=self._held(test))}
+            )
+        return _set(source, record.record("settings"))
+
+    def _held(self, record: Record) -> DataTable:
+        if record.get("table", int) not in range(len(self._tables)):
+            raise record.fault(_("This is missing."), "table")
+        return self._tables[record.get("table", int)]
+
+    def _table(self, record: Record) -> Stage[DataTable]:
+        columns, variables = record.records("columns"), list[Variable]()
+        for column in columns:
+            yield Progress(len(variables), len(columns))
+            variables.append(self._variable(column, record.get("rows", int)).studied())
+        if not variables or len({each.name for each in variables}) < len(variables):
+            raise record.fault(_("There must be columns, each with a name of its own."), "columns")
+        notes, unnamed = record.items("notes", str), record.items("unnamed", str)
+        return DataTable(
+            tuple(variables), tuple(notes), frozenset(unnamed), record.get("edited", bool)
+        )
+
+    def _variable(self, record: Record, rows: int) -> Variable:
+        values = self._array(record.get("values", str))
+        levels = tuple(record.items("levels", str)) if "levels" in record.entries else None
+        is_sound = len(values) == rows and not np.isinf(values).any()
+        if levels is not None:
+            is_stray = (values < 0) | (values >= len(levels)) | (np.floor(values) < values)
+            is_sound = is_sound and not is_stray.any() and len(set(levels)) == len(levels)
+        if not is_sound:
+            raise record.fault(_("The values do not fit the column."))
+        return Variable(record.get("name", str), values, levels)
+
+    def _array(self, name: str) -> Floats:
+        if name not in self._arrays:
+            self._arrays[name] = np.frombuffer(self._member(name), NUMBER).astype(float)
+        return self._arrays[name]
+
+    def _member(self, name: str) -> bytes:
+        entry = self._archive.getinfo(name)
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ValueError
+        self._swollen += entry.file_size
+        check_unpacked(self._swollen - self._size, self._size)
+        with self._archive.open(entry) as member:
+            # Asking for the declared size keeps a member that lies about it from filling memory.
+            return member.read(entry.file_size + 1)
+
+
+def _choices(saved: Record, project: Project) -> Choices:
+    """Where a file does not say what was chosen, it is whatever is not the default."""
+    if project.study_id not in saved.entries:
+        usual = replace(project, studies={}).study.flat()
+        keys = (key for key, value in project.study.flat().items() if usual.get(key) != value)
+        return Choices(with_owners(project.study, keys))
+    record = saved.record(project.study_id)
+    listed = record.record("unused")
+    options = {name: listed.record(name) for name in listed.entries}
+    unused = {
+        name: Unused(option.record("settings").entries, frozenset(option.items("keys", str)))
+        for name, option in options.items()
+    }
+    return Choices(frozenset(record.items("keys", str)), unused, record.record("wanted").entries)
+
+
+def _set(settings: S, record: Record) -> S:
+    with errors_within(record.place):
+        return settings.changed(record.entries)

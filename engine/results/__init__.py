@@ -1,0 +1,1 @@
+"""What a study gives back: values, plots, tables and notes."""

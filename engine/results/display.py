@@ -1,0 +1,22 @@
+"""A table's cells as text, rounded for reading."""
+
+from collections.abc import Callable
+from typing import Any
+
+from learnscope.engine.core.formatting import aligned_format
+from learnscope.engine.results.result import Column, Table
+
+
+def column_format(column: Column) -> Callable[[Any], str]:
+    return aligned_format(column.cells, column.digits)
+
+
+def is_text(column: Column) -> bool:
+    """Whether a column aligns to the left."""
+    cells = column.cells[:100]
+    return any(cells) and all(isinstance(cell, str) or cell is None for cell in cells)
+
+
+def readable_rows(table: Table) -> list[tuple[str, ...]]:
+    columns = [map(column_format(column), column.cells) for column in table.columns]
+    return list(zip(*columns, strict=True))

@@ -1,0 +1,222 @@
+"""What a study gives back: an immutable snapshot that the window and every export draw alike."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.formatting import Cell, plain
+from learnscope.engine.results.marks import Mark
+from learnscope.engine.settings.base import Changes
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` replaces the numbered ticks with text at given positions."""
+
+    label: str
+    low: float
+    high: float
+    _: KW_ONLY
+    log: bool = False
+    flipped: bool = False
+    whole: bool = False
+    ticks: tuple[tuple[float, str], ...] = ()
+
+
+def padded(values: Floats | Sequence[float], share: float = 0.05) -> tuple[float, float]:
+    """A range with room around the finite values, never of zero width."""
+    finite = np.extract(np.isfinite(values), values)
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    size = max(abs(low), abs(high))
+    margin = (high - low) * share if high - low > 1e-12 * size else max(size / 10, 0.5)
+    return low - margin, high + margin
+
+
+@dataclass(frozen=True)
+class Press:
+    """Where a plot was pressed, and how far the pointer reaches along each axis."""
+
+    x: float
+    y: float
+    reach_x: float
+    reach_y: float
+
+    def nearest(self, points: Floats) -> int | None:
+        """The row of the nearest of these (x, y) points, if it is within reach."""
+        gaps = np.hypot(*((points - (self.x, self.y)) / (self.reach_x, self.reach_y)).T)
+        return int(np.nanargmin(gaps)) if (gaps <= 1).any() else None
+
+
+Drag = Callable[[Press], Changes]
+"""The changes to the settings for each place that the pointer is dragged to."""
+
+Grab = Callable[[Press], Drag | None]
+"""What a press takes hold of. With None, the press pans the plot."""
+
+
+def drag_decimals(span: float) -> int:
+    """Enough decimals for a thousand steps or more across an axis of this span."""
+    return 3 - math.floor(math.log10(span))
+
+
+@dataclass(frozen=True, eq=False)
+class Blank:
+    """A unit square of a plot, centred on (x, y), that takes typed text when it is pressed."""
+
+    x: float
+    y: float
+    label: str
+    text: str
+    filled: Callable[[str], Changes]
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    """An `x` or `y` of its own takes the place of the plot's."""
+
+    title: str
+    marks: Sequence[Mark]
+    x: Axis | None = None
+    y: Axis | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """One figure. With `facets` it has several panels, which share the axes and `marks`."""
+
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    _: KW_ONLY
+    caption: str = ""
+    hint: str = ""
+    """What the pointer can do here. It follows the caption on screen, and is never exported."""
+    facets: Sequence[Facet] = ()
+    equal_scales: bool = False
+    has_axes: bool = True
+    grab: Grab | None = None
+    blanks: Sequence[Blank] = ()
+    numbers: "Table | Callable[[], Table] | None" = None
+    """What to export as its numbers, where that is not the places of its marks."""
+    pages: "Callable[[], Sequence[Plot]] | None" = None
+    """Where the plot shows a part: the figures that show the whole, each with its own key."""
+
+    def in_full(self) -> "Sequence[Plot]":
+        return self.pages() if self.pages else [self]
+
+    @property
+    def panels(self) -> list[Facet]:
+        facets = self.facets or [Facet("", ())]
+        return [replace(facet, marks=[*facet.marks, *self.marks]) for facet in facets]
+
+    def for_export(self) -> "Plot":
+        """Without the words and the marks that need a pointer."""
+        facets = [replace(facet, marks=_exported(facet.marks)) for facet in self.facets]
+        return replace(self, hint="", marks=_exported(self.marks), facets=facets)
+
+
+def _exported(marks: Sequence[Mark]) -> list[Mark]:
+    return [mark for mark in marks if not mark.screen_only]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`digits` is the fewest significant digits that a cell shows. Raise it only to match R."""
+
+    key: str
+    label: str
+    cells: Sequence[Cell] | Floats | Ints
+    digits: int = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`name` is a word or two for a tab, where several tables share one place.
+
+    `switch` is the key of a true-or-false setting to show beside the table.
+    """
+
+    key: str
+    title: str
+    columns: Sequence[Column]
+    name: str = ""
+    switch: str = ""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    def rows(self) -> Iterator[tuple[Cell, ...]]:
+        return zip(*(map(plain, column.cells) for column in self.columns), strict=True)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number that sums up a result. `help` says what it is, or why it is undefined."""
+
+    key: str
+    label: str
+    value: Cell
+    _: KW_ONLY
+    help: str = ""
+    digits: int = 3
+    headline: bool = True
+
+
+@dataclass(frozen=True)
+class Note:
+    """`actions` maps the title of a button to changes, or to the name of a window's command.
+
+    `refusal` is what the command line says, where it gives no result in place of this note.
+    """
+
+    text: str
+    actions: Mapping[str, str | Changes] = field(default_factory=dict)
+    refusal: str = ""
+
+
+class Layout(Enum):
+    TABLES_BELOW = auto()
+    TABLES_BESIDE = auto()
+    HALVES = auto()
+    """As with the tables below, but the other plots are as wide as the main one."""
+    GRID = auto()
+    """Plots of one size, two to a row. The tables are for export only."""
+    TABLES_ACROSS = auto()
+    CELLS = auto()
+    """As with the tables across the bottom, but the study's grid takes the main plot's place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The first plot is the main one."""
+
+    values: Sequence[Value]
+    plots: Sequence[Plot]
+    tables: Sequence[Table] = ()
+    notes: Sequence[Note] = ()
+    layout: Layout = Layout.TABLES_BELOW
+
+    def plot(self, key: str) -> Plot:
+        return next(plot for plot in self.plots if plot.key == key)
+
+    def table(self, key: str) -> Table:
+        return next(table for table in self.tables if table.key == key)
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "values": {value.key: plain(value.value) for value in self.values},
+            "tables": {table.key: _records(table) for table in self.tables},
+            "notes": [note.text for note in self.notes],
+        }
+
+
+def _records(table: Table) -> list[dict[str, Cell]]:
+    keys = [column.key for column in table.columns]
+    return [dict(zip(keys, row, strict=True)) for row in table.rows()]

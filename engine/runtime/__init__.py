@@ -1,0 +1,1 @@
+"""How work is run: progress, threads, the cache and compiled kernels."""

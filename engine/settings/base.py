@@ -1,0 +1,150 @@
+"""Immutable, validated groups of settings, addressed by dotted keys such as `model.k`."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.fields import Choice, Kind
+
+Changes = Mapping[str, Any]
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Settings:
+    """A frozen dataclass. Declare each setting as `name: Annotated[type, kind] = default`."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+
+    def __post_init__(self) -> None:
+        unparsed = vars(self).pop("_unparsed", self.kinds())
+        for name, kind in self.kinds().items():
+            try:
+                if name in unparsed:
+                    object.__setattr__(self, name, kind.parse(getattr(self, name)))
+            except InputError as error:
+                raise error.within(name) from None
+
+    @classmethod
+    @cache
+    def kinds(cls) -> dict[str, Kind]:
+        return {
+            field.name: kind
+            for field in cls.__dataclass_fields__.values()
+            for kind in getattr(field.type, "__metadata__", ())
+        }
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
+        """Every setting's dotted key, kind and value, with a nested choice before its own."""
+        for name, kind in self.kinds().items():
+            value = getattr(self, name)
+            if isinstance(kind, Nested):
+                yield prefix + name, kind.choice, value.id
+                yield from value.walk(f"{prefix}{name}.")
+            else:
+                yield prefix + name, kind, value
+
+    def options(self) -> dict[str, "Option"]:
+        """The nested options, by name."""
+        return {
+            name: getattr(self, name)
+            for name, kind in self.kinds().items()
+            if isinstance(kind, Nested)
+        }
+
+    def flat(self, prefix: str = "") -> dict[str, Any]:
+        """All settings as JSON values, which `changed` reads back."""
+        return {key: value for key, _kind, value in self.walk(prefix)}
+
+    def changed(self, changes: Changes) -> Self:
+        """A copy with these changes, whatever their order."""
+        values = {}
+        for key in changes:
+            name = key.partition(".")[0]
+            kind = self.kinds().get(name)
+            if isinstance(kind, Nested):
+                values[name] = kind.changed(name, getattr(self, name), changes)
+            elif key in self.kinds():
+                values[name] = changes[key]
+            else:
+                raise self._unknown(key)
+        return self._with(values) if values else self
+
+    def _with(self, values: Mapping[str, Any]) -> Self:
+        """As `dataclasses.replace`, which would parse every value again at each move of a drag."""
+        copy = object.__new__(type(self))
+        kept = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        vars(copy).update(kept, **values, _unparsed=values)
+        copy.__post_init__()
+        return copy
+
+    def _unknown(self, key: str) -> InputError:
+        from difflib import get_close_matches
+
+        known = list(self.flat())
+        close = get_close_matches(key, known, n=1) or [k for k in known if k.endswith(f".{key}")]
+        if close:
+            return InputError(_("No such setting. Did you mean {key}?").format(key=close[0]), key)
+        return InputError(
+            _("No such setting. There are: {keys}.").format(keys=", ".join(known)), key
+        )
+
+
+class Option(Settings):
+    """Settings that can be picked by name, as a model is."""
+
+    id: ClassVar[str]
+    title: ClassVar[str]
+
+    def remark(self) -> str:
+        """A few words to show under the choice."""
+        return ""
+
+    def prepare(self) -> Iterator[Any]:
+        """Load whatever is slow to load, yielding progress."""
+        for option in self.options().values():
+            yield from option.prepare()
+
+
+@dataclasses.dataclass(frozen=True)
+class Nested(Kind):
+    """One of several options, each with settings of its own."""
+
+    options: Mapping[str, type[Option]]
+
+    @cached_property
+    def choice(self) -> Choice:
+        titles = {name: option.title for name, option in self.options.items()}
+        return Choice(self.label, titles, help=self.help, place=self.place)
+
+    def parse(self, raw: Any) -> Option:
+        return raw if isinstance(raw, Option) else self.options[self.choice.parse(raw)]()
+
+    def accepts(self) -> str:
+        return self.choice.accepts()
+
+    def changed(self, name: str, current: Option, changes: Changes) -> Option:
+        try:
+            raw = changes.get(name, current)
+            picked = self.parse(raw)
+            # Naming the current option again keeps its settings.
+            is_same = picked.id == current.id and picked is not raw
+            return (current if is_same else picked).changed(under(name, changes))
+        except InputError as error:
+            raise error.within(name) from None
+
+
+def touches(name: str, keys: Iterable[str]) -> bool:
+    """Whether any of the keys is `name`, or below it."""
+    return any(key.partition(".")[0] == name for key in keys)
+
+
+def under(name: str, changes: Changes) -> dict[str, Any]:
+    """The changes below `name`, without that prefix."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): raw for key, raw in changes.items() if key.startswith(prefix)}

@@ -1,0 +1,173 @@
+"""What a study is. Each one is a tab in the window and a name for `learnscope run`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.source import Source
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.settings.base import Changes, Settings
+from learnscope.engine.settings.fields import Choice, Number, Offer, Place, Seed
+
+if TYPE_CHECKING:
+    from learnscope.engine.data.table_source import TableData
+
+SeedSetting = Annotated[
+    int,
+    Seed(
+        N_("Seed"),
+        0,
+        2**31 - 1,
+        whole=True,
+        help=N_("The same seed gives the same random draws."),
+        place=Place.FOOT,
+    ),
+]
+HoldoutSetting = Annotated[
+    float,
+    Number(
+        N_("Holdout"),
+        0,
+        0.95,
+        slider=(0, 0.9),
+        help=N_("The share of rows kept back for testing. With 0, all rows train."),
+        place=Place.DATA,
+    ),
+]
+
+
+def view_choice(views: Mapping[str, str]) -> Choice:
+    """The kind of a study's `view`, from each view's id and title."""
+    return Choice(N_("View"), views, help=N_("Which plots to show."), place=Place.VIEWS)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What a model said of some rows, and what was true. `about` names the model and the rows.
+
+    With `classes`, the values are their numbers. `scores` is shaped (classes, rows).
+    """
+
+    about: str
+    actual: Floats
+    predicted: Floats
+    classes: tuple[str, ...] = ()
+    scores: Floats | None = None
+
+    @classmethod
+    def where_known(
+        cls,
+        model: str,
+        rows: str,
+        actual: Floats,
+        predicted: Floats | Ints,
+        classes: tuple[str, ...] = (),
+        scores: Floats | None = None,
+    ) -> Self:
+        """From the names of the model and the rows, without the rows whose `actual` is NaN."""
+        about, known = _("{model}, on {rows}").format(model=model, rows=rows), ~np.isnan(actual)
+        scores = None if scores is None else scores[:, known]
+        return cls(about, actual[known], predicted[known].astype(float), classes, scores)
+
+
+class Study(Settings, ABC):
+    """An experiment's settings. `example` names the data that it shows when it has no other."""
+
+    uses_data: ClassVar[bool] = True
+    example: ClassVar[str] = "mixture"
+
+    owned: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """Settings that each option of another has for itself, as each model has its complexities."""
+
+    view: Annotated[str, view_choice({"plots": N_("Plots")})] = "plots"
+
+    @abstractmethod
+    def run(self, data: Source) -> Run:
+        """Yield progress and ever better drafts. The last depends on the settings alone."""
+
+    def offers(self, data: Source) -> Mapping[str, Offer]:
+        """Offers by dotted key. The window calls this for every change, so keep it quick."""
+        return {}
+
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        """What else the user means by changing these keys, such as a matrix's size by its names."""
+        return {}
+
+    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+        """Values that suit the data. They apply only to settings that the user has not chosen.
+
+        `changed` has "data" when the study turns to another source.
+        """
+        return {}
+
+    def corrections(self, data: Source, before: Source) -> Changes:
+        """Valid values for the settings that are invalid on `data`, which took `before`'s place.
+
+        It is asked again after each answer, so a new model may come first and its settings next.
+        """
+        return {}
+
+    def view_conditions(self, data: Source) -> Mapping[str, bool]:
+        """For each view that needs something of the settings or the data, whether it has that."""
+        return {}
+
+    def offered_views(self, data: Source) -> dict[str, str]:
+        """Their ids and titles."""
+        declared, met = self.kinds()["view"], self.view_conditions(data)
+        assert isinstance(declared, Choice)
+        return {view: title for view, title in declared.options.items() if met.get(view, True)}
+
+    def check_view(self, data: Source) -> None:
+        if self.view not in self.offered_views(data):
+            raise InputError(_("This view is not available for these settings and data."), "view")
+
+    def view_fallback(self, data: Source) -> dict[str, str]:
+        """The change, if any, from a view that is no longer on offer to the first that is."""
+        offered = self.offered_views(data)
+        return {} if self.view in offered else {"view": next(iter(offered))}
+
+    def grid(self, data: Source) -> "TableData | None":
+        """The table whose cells the tab shows for editing, if any."""
+        return None
+
+    def can_use(self, data: Source) -> bool:
+        return True
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        """One line on why the study does not show the chosen data, and what it shows instead."""
+        return None
+
+    def lender(self) -> str | None:
+        """The study whose model this one looks at. `run` then gets it as `Borrowed` data."""
+        return None
+
+    def predicts_classes(self, data: Source) -> bool:
+        return True
+
+    def has_test_rows(self, data: Source) -> bool:
+        """Whether `predictions` are of rows with a known response that the model has not seen."""
+        return True
+
+    def predictions(self, data: Source) -> Stage[Predictions]:
+        """The current model's predictions, for a study that borrows them."""
+        raise NotImplementedError
+
+
+class Borrowed(Source):
+    study: Study
+    data: Source
+
+    def keys(self) -> list[str]:
+        return self.data.keys()
+
+
+def instead(reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None) -> Note:
+    text = _("{reason} This tab shows {shown} instead.").format(reason=reason, shown=shown)
+    return Note(text, actions or {}, reason)

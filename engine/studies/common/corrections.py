@@ -1,0 +1,54 @@
+"""What studies share in mending the settings that a change of data makes invalid."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from learnscope.engine.data.simulated.plane import Plane
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.ensembles.base import BASES
+
+
+def query_correction(query: Sequence[str], data: Source, before: Source) -> dict[str, object]:
+    """The change, if any, that leaves each typed value with its own predictor."""
+    kept = tuple(query)
+    if not query or data is before:
+        return {}
+    if isinstance(data, TableData) and isinstance(before, TableData):
+        names = (data.name_now(each.name, before) for each in before.predictors)
+        typed = dict(zip(names, query, strict=False))
+        texts = (typed.get(each.name, "") for each in data.predictors)
+        kept = tuple(
+            text if text and each.accepts(text) else ""
+            for each, text in zip(data.predictors, texts, strict=True)
+        )
+    elif any(isinstance(data, kind) != isinstance(before, kind) for kind in (TableData, Plane)):
+        kept = ()
+    return {} if kept == tuple(query) else {"query": kept if any(kept) else ()}
+
+
+def column_corrections(
+    named: Mapping[str, str], data: Source, before: Source, predictors_only: bool = False
+) -> dict[str, object]:
+    """The changes to settings that name a column which is renamed or gone."""
+    if not isinstance(data, TableData):
+        return {}
+    changes: dict[str, object] = {}
+    for key, name in named.items():
+        now = data.name_now(name, before) if name else ""
+        if predictors_only and all(each.name != now for each in data.predictors):
+            now = ""
+        if now.casefold() != name.casefold():
+            changes[key] = now
+    return changes
+
+
+def member_corrections(model: Model, suits: Callable[[type[Model]], bool]) -> dict[str, object]:
+    """The changes that rid an ensemble of members which do not suit the response."""
+    parts: Any = model.options().items()
+    changes: dict[str, object] = {f"model.{k}": "tree" for k, p in parts if not suits(type(p))}
+    voters = getattr(model, "voters", ())
+    if (kept := tuple(name for name in voters if suits(BASES[name]))) != voters:
+        changes["model.voters"] = kept
+    return changes

@@ -1,0 +1,71 @@
+"""The parts of a plot of rows that every study draws the same way."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.marks import Mark, Points
+from learnscope.engine.results.result import Axis, padded
+
+MOST_POINTS = 4_000
+
+
+def drawn_rows(*coordinates: Floats) -> Ints:
+    """All rows, or a fixed sample of a large table that keeps the extremes of each coordinate."""
+    count = len(coordinates[0])
+    if count <= MOST_POINTS:
+        return np.arange(count)
+    sample = np.random.default_rng(0).choice(count, MOST_POINTS, replace=False)
+    extremes = [np.argpartition(each, [10, count - 10]) for each in coordinates]
+    return np.unique(
+        np.concatenate([sample, *(part for e in extremes for part in (e[:10], e[-10:]))])
+    )
+
+
+def sample_caption(drawn: int, count: int) -> str:
+    if drawn == count:
+        return ""
+    return _("{drawn:,} of {count:,} rows are drawn.").format(drawn=drawn, count=count)
+
+
+def point_size(count: int) -> float:
+    return 7 if count <= 1_000 else 4
+
+
+def class_points(
+    points: Floats, labels: Ints, names: Sequence[str], size: float, rows: Ints | None = None
+) -> list[Mark]:
+    return [
+        Points(
+            f"class {label}",
+            points[labels == label, 0],
+            points[labels == label, 1],
+            size=size,
+            colour=label,
+            label=name,
+            rows=None if rows is None else rows[labels == label],
+        )
+        for label, name in enumerate(names)
+    ]
+
+
+def axis_for(name: str, values: Floats, levels: Sequence[str] | None = None) -> Axis:
+    if levels is None:
+        return Axis(name, *padded(values if len(values) else [0, 1]))
+    ticks = tuple((float(code), level) for code, level in enumerate(levels))
+    return Axis(name, -0.5, max(len(levels), 1) - 0.5, ticks=ticks)
+
+
+def dragged_to(value: float, reach: float) -> float:
+    """Where the pointer is, with no more digits than a pointer of this reach can mean."""
+    return round(value, 1 - math.floor(math.log10(reach)))
+
+
+def jittered(values: Floats, is_categorical: bool, stream: int = 0) -> Floats:
+    """Spread the points of each level a little, so that they do not hide one another."""
+    if not is_categorical:
+        return values
+    return values + np.random.default_rng(stream).uniform(-0.2, 0.2, len(values))

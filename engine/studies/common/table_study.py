@@ -1,0 +1,16 @@
+"""What the studies share that need a table."""
+
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData
+from learnscope.engine.results.result import Note
+from learnscope.engine.studies.base import Study, instead
+
+
+class TableStudy(Study):
+    def can_use(self, data: Source) -> bool:
+        return isinstance(data, TableData)
+
+    def objection(self, chosen: Source, shown: Source) -> Note | None:
+        reason = _("“{name}” is not a table.").format(name=_(chosen.title))
+        return None if self.can_use(chosen) else instead(reason, _(shown.title))

@@ -1,0 +1,55 @@
+"""`learnscope lesson`: every step of a lesson as text, with its claims checked."""
+
+import argparse
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving.unpacking import open_project
+from learnscope.engine.teaching.lesson import Step, Telling
+from learnscope.engine.teaching.lesson_file import bundled, read_lesson
+from learnscope.engine.teaching.prose import Block, Formula
+from learnscope.gui.cli import terminal
+
+
+def rehearse(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="learnscope lesson",
+        description=_("Print a lesson with its answers, and check what it claims."),
+    )
+    about = _("a lesson file, or one of {names}").format(names=", ".join(bundled()))
+    parser.add_argument("lesson", metavar="FILE|NAME", help=about)
+    parser.add_argument(
+        "project", nargs="?", type=Path, help=_("a project with the tables it uses")
+    )
+    options = parser.parse_args(arguments)
+    lesson = bundled().get(options.lesson) or read_lesson(Path(options.lesson))
+    project = (
+        terminal.with_progress(open_project(options.project)) if options.project else Project()
+    )
+    print(lesson.title)
+    failed = []
+    for number, step in enumerate(lesson.steps, 1):
+        try:
+            telling = terminal.with_progress(step.checked(project))
+        except InputError as error:
+            raise InputError(str(error), f"step {number}") from None
+        print(f"\n{number}. {step.title}", *_lines(step, telling), sep="\n")
+        failed += [f"step {number}: {claim}" for claim in telling.failed]
+    if failed:
+        raise InputError("\n  ".join([_("These claims do not hold:"), *failed]))
+    return 0
+
+
+def _lines(step: Step, telling: Telling) -> Iterator[str]:
+    yield from map(_plain, [*telling.text, *telling.question])
+    for number, choice in enumerate(telling.choices):
+        yield f"  [{'x' if number == step.answer else ' '}] {choice}"
+    yield from map(_plain, telling.outcome)
+
+
+def _plain(block: Block) -> str:
+    return f"    {block.text}" if isinstance(block, Formula) else textwrap.fill(block.text, 88)

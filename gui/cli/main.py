@@ -1,0 +1,71 @@
+"""The command line: `learnscope [FILE]` opens the window, and `learnscope run` needs none."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+from learnscope.engine import __version__
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+
+_COMMANDS = {
+    "run": "learnscope.gui.cli.run_command:run",
+    "lesson": "learnscope.gui.cli.lesson_command:rehearse",
+}
+
+
+def program() -> int:
+    status = main(sys.argv[1:])
+    # Python would wait for a fit that was stopped but cannot be interrupted. Nothing needs it.
+    if (pool := sys.modules.get("learnscope.engine.runtime.threads")) and pool.is_working():
+        sys.stdout.flush()
+        os._exit(status)
+    return status
+
+
+def main(arguments: Sequence[str]) -> int:
+    # Our matrices are small, and more threads only take time from the window.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    try:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        if arguments and arguments[0] in _COMMANDS:
+            return resolve_name(_COMMANDS[arguments[0]])(arguments[1:])
+        return _open_window(arguments)
+    except InputError as error:
+        print(f"learnscope: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # as when `head` has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+
+
+def _open_window(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="learnscope",
+        usage="learnscope [FILE]\n"
+        "       learnscope run STUDY|PROJECT [options]\n"
+        "       learnscope lesson FILE|NAME [PROJECT]",
+        description=_("A desktop laboratory for statistical learning."),
+        epilog=_("“learnscope run --help” shows how to get results and figures without a window."),
+    )
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help=_("a project, a lesson or data")
+    )
+    parser.add_argument("--version", action="version", version=f"Learnscope {__version__}")
+    file = parser.parse_args(arguments).file
+
+    from learnscope.gui.style.start import start_qt
+
+    application = start_qt(with_display=True)
+
+    from learnscope.gui.shell.app import show_window
+
+    return show_window(application, file)

@@ -1,0 +1,157 @@
+"""`learnscope run`: a study's results and exports, with no window."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from learnscope.engine.core import i18n
+from learnscope.engine.core.errors import InputError, errors_within
+from learnscope.engine.core.i18n import _
+from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters, omissions_of
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving import SUFFIX
+from learnscope.engine.runtime.progress import answer
+from learnscope.engine.settings.base import under
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.cli import terminal
+from learnscope.gui.cli.arguments import project_for
+from learnscope.gui.style.start import start_qt
+
+
+def run(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    # Scripts match on the names of methods and measures, whoever runs them.
+    i18n.use(options.language or ("en" if options.json else i18n.language()))
+    if options.help:
+        reference = terminal.reference(options.what) if options.what in STUDIES else ""
+        print(parser.format_help() + reference)
+        return 0
+    if options.what is None:
+        parser.error(_("Name a study: {names}.").format(names=", ".join(STUDIES)))
+    if options.format and not options.out:
+        parser.error(_("--format needs --out, the folder to write to."))
+    if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
+        parser.error(_("--report takes a name that ends in .html or .pdf."))
+    formats = _formats(options.format or "png,csv")
+    changes = dict(map(_assignment, options.set))
+    page, outline = _page(changes, formats), _outline(changes)
+    own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
+    project = project_for(options.what, options.study, options.preset, options.data, own)
+    result = terminal.with_progress(answer(project.run()))
+    if options.save:
+        _save(project, options.save)
+    if options.out:
+        views = [project] if "view" in changes else project.views()
+        _export(project, views, options.out, formats, page)
+    if options.report:
+        _report(project, outline, options.report)
+    print(project.record(result) if options.json else terminal.report(result))
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="learnscope run",
+        description=_("Run a study and print its results. It needs no display."),
+        add_help=False,
+    )
+    formats = ",".join([*FIGURE_FORMATS, *TABLE_FORMATS])
+    add = parser.add_argument
+    about = _("a saved project, or one of {names}").format(names=", ".join(STUDIES))
+    add("what", nargs="?", metavar="STUDY|PROJECT", help=about)
+    add("--study", choices=list(STUDIES), metavar="STUDY", help=_("another tab of the project"))
+    add(
+        "-h", "--help", action="store_true", help=_("show this, and a study’s presets and settings")
+    )
+    add("--preset", metavar="NAME", help=_("start from a preset"))
+    add("--data", metavar="FILE|NAME", help=_("a file, or the name of built-in data"))
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help=_("change a setting"))
+    add("--json", action="store_true", help=_("print one JSON object, with every digit"))
+    add("--out", type=Path, metavar="DIR", help=_("export every view, or the one that is set"))
+    add(
+        "--format",
+        metavar="LIST",
+        help=_("any of {formats}; png,csv by default").format(formats=formats),
+    )
+    add("--report", type=Path, metavar="FILE", help=_("write a report, as .html or .pdf"))
+    add("--save", type=Path, metavar="PROJECT", help=_("save the settings and the data"))
+    add(
+        "--language",
+        choices=list(i18n.LANGUAGES),
+        help=_("by default the system’s, or with --json English"),
+    )
+    return parser
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(_("--set takes KEY=VALUE, not “{text}”.").format(text=text))
+    return key.strip(), value
+
+
+def _formats(text: str) -> list[str]:
+    known = [*FIGURE_FORMATS, *TABLE_FORMATS]
+    formats = [name.strip().lower() for name in text.split(",")]
+    for name in formats:
+        if name not in known:
+            message = _("There is no format “{name}”. There are: {names}.")
+            raise InputError(message.format(name=name, names=", ".join(known)))
+    return formats
+
+
+def _page(changes: dict[str, str], formats: list[str]) -> Page:
+    with errors_within("page"):
+        page = Page().changed(under("page", changes))
+        if "png" in formats:
+            page.pixels()
+    return page
+
+
+def _outline(changes: dict[str, str]) -> Outline:
+    with errors_within("report"):
+        return Outline().changed(under("report", changes))
+
+
+def _save(project: Project, path: Path) -> None:
+    from learnscope.engine.project.saving.packing import packed
+    from learnscope.gui.export.files import save
+
+    # The window knows a project by its suffix, and a slip of the hand must not replace a table.
+    save(path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}"), packed(project))
+
+
+def _export(
+    project: Project, views: list[Project], folder: Path, formats: list[str], page: Page
+) -> None:
+    start_qt(with_display=False)
+
+    from learnscope.gui.export.bundle import write_data, write_figures
+
+    figures, omissions = terminal.with_progress(write_data(project, views, folder, formats))
+    terminal.with_progress(write_figures(figures, page))
+    _warn(omissions)
+
+
+def _report(project: Project, outline: Outline, path: Path) -> None:
+    start_qt(with_display=False)
+
+    from learnscope.gui.export.report.writing import write_report
+
+    written = terminal.with_progress(chapters(project, outline))
+    terminal.with_progress(write_report(path, outline, written))
+    _warn(omissions_of(written))
+
+
+def _warn(omissions: Sequence[str]) -> None:
+    for text in omissions:
+        print(text, file=sys.stderr)

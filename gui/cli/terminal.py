@@ -1,0 +1,108 @@
+"""Results, progress and help as text for a terminal."""
+
+import sys
+import textwrap
+import time
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading import ReadOptions
+from learnscope.engine.export.page import Page
+from learnscope.engine.export.report import Outline
+from learnscope.engine.project.presets import presets
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.display import is_text, readable_rows
+from learnscope.engine.results.result import Result, Table
+from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.settings.base import Nested, Settings
+from learnscope.engine.settings.fields import Kind
+
+T = TypeVar("T")
+_MOST_ROWS = 100
+
+
+def with_progress(stage: Stage[T]) -> T:
+    """Run a stage to its end, with a progress bar if it is slow and someone is watching."""
+    due, watched = time.monotonic() + 0.5, sys.stderr.isatty()
+    try:
+        while True:
+            progress = next(stage)
+            if watched and time.monotonic() > due:
+                due = time.monotonic() + 0.1
+                bar = "#" * (30 * progress.done // max(progress.total, 1))
+                line = f"[{bar:30}] {progress.text()}"
+                print(f"\r{line:100}", end="", file=sys.stderr, flush=True)
+    except StopIteration as end:
+        return end.value
+    finally:
+        if watched:
+            print(f"\r{'':100}\r", end="", file=sys.stderr)
+
+
+def report(result: Result) -> str:
+    width = max((_width(value.label) for value in result.values), default=0)
+    values = [
+        f"{_padded(v.label, width, to_left=True)}  {readable(v.value, v.digits)}"
+        for v in result.values
+    ]
+    parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]
+    return "\n\n".join(parts)
+
+
+def _width(text: str) -> int:
+    """Hangul and other wide letters take two columns of a terminal."""
+    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+
+
+def _padded(text: str, width: int, to_left: bool) -> str:
+    room = " " * (width - _width(text))
+    return text + room if to_left else room + text
+
+
+def _table(table: Table) -> str:
+    head = replace(table, columns=[replace(c, cells=c.cells[:_MOST_ROWS]) for c in table.columns])
+    rows = [tuple(column.label for column in table.columns), *readable_rows(head)]
+    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
+    to_left = [is_text(column) for column in table.columns]
+    lines = ["  ".join(map(_padded, row, widths, to_left)) for row in rows]
+    if len(table) > _MOST_ROWS:
+        lines.append(
+            _("… {rows:,} rows in all. --json and --out give every one.").format(rows=len(table))
+        )
+    return "\n".join([table.title, *(line.rstrip() for line in lines)])
+
+
+def reference(study_id: str) -> str:
+    """A study's presets, and every setting with its default and its range."""
+    project = Project(study_id)
+    lines = ["", _("presets:")]
+    lines += [f"  {name:12}{_(preset.title)}" for name, preset in presets(study_id).items()]
+    on_table = project.changed({"data": "iris"}) if project.study.uses_data else None
+    of_tables = [*on_table.walk(), *ReadOptions().walk("data.")] if on_table else []
+    settings = [
+        *project.walk(),
+        *_of_other_options(project.study),
+        *of_tables,
+        *Page().walk("page."),
+        *Outline().walk("report."),
+    ]
+    lines += ["", _("settings:")]
+    seen = set()
+    for key, kind, value in settings:
+        if key not in seen and key != "data.table":
+            seen.add(key)
+            about = f"{_(kind.help) or _(kind.label) + '.'} ({kind.accepts()})"
+            lines.append(f"  {key}={kind.text(value)}")
+            lines += textwrap.wrap(about, 79, initial_indent=" " * 6, subsequent_indent=" " * 6)
+    return "\n".join(lines)
+
+
+def _of_other_options(settings: Settings) -> Iterator[tuple[str, Kind, object]]:
+    for name, kind in settings.kinds().items():
+        if isinstance(kind, Nested):
+            for option in kind.options.values():
+                yield from option().walk(f"{name}.")

@@ -1,0 +1,93 @@
+"""A report's file. Figures are drawn, so these stages run on the GUI thread."""
+
+import base64
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+import jinja2
+from PySide6.QtCore import QBuffer, QPointF, QRectF
+from PySide6.QtGui import QColor, QPageSize, QPainter
+
+from learnscope import resources
+from learnscope.engine import __version__
+from learnscope.engine.core.i18n import _, language
+from learnscope.engine.export.report import Chapter, Outline
+from learnscope.engine.results.result import Plot
+from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.gui.export.figures import figure_bytes, paint_figure, pdf_writer
+from learnscope.gui.export.files import save
+from learnscope.gui.export.relay import DPI
+from learnscope.gui.export.report.layout import FIGURE, HEIGHT, WIDTH, Line, Style, Words, pages
+from learnscope.gui.style.theme import LIGHT
+
+
+def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Stage[None]:
+    write = _pdf if path.suffix.lower() == ".pdf" else _html
+    save(path, (yield from write(outline, chapters)))
+
+
+def _html(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
+    plots, sources = [plot for each in chapters for plot in each.plots], dict[Plot, str]()
+    for plot in plots:
+        yield Progress(len(sources), len(plots))
+        picture = base64.b64encode(figure_bytes(plot, "svg", FIGURE)).decode()
+        sources[plot] = f"data:image/svg+xml;base64,{picture}"
+    text = (resources.FOLDER / "report.html").read_text(encoding="utf-8")
+    markup = jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+        title=_title(outline),
+        byline=_byline(outline),
+        remarks=outline.remarks,
+        chapters=chapters,
+        sources=sources,
+        figure=FIGURE.dots(DPI),
+        theme=LIGHT,
+        language=language(),
+        settings_title=_("Settings"),
+    )
+    return markup.encode(errors="replace")
+
+
+def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))
+    laid_out = pages(_title(outline), _byline(outline), outline.remarks, chapters)
+    quiet = Style(11, LIGHT.muted)
+    with QPainter(pdf) as painter:
+        painter.translate((pdf.width() - WIDTH) / 2, (pdf.height() - HEIGHT) / 2)
+        for done, lines in enumerate(laid_out):
+            if done:
+                pdf.newPage()
+            number, top = f"{done + 1} / {len(laid_out)}", 0.0
+            for line in lines:
+                if line.plot:
+                    yield Progress(done, len(laid_out))
+                _paint(painter, line, top)
+                top += line.height
+            foot = Words((WIDTH - quiet.width(number)) / 2, number, quiet)
+            _paint(painter, Line(70, [foot]), HEIGHT)
+            yield Progress(done + 1, len(laid_out))
+    return bytes(buffer.data().data())
+
+
+def _paint(painter: QPainter, line: Line, top: float) -> None:
+    area = QRectF(0, top, line.width, line.height)
+    if line.ground:
+        painter.fillRect(area, QColor(line.ground))
+    if line.plot:
+        paint_figure(line.plot, FIGURE, painter, area)
+    for left, text, style in line.words:
+        painter.setFont(style.font)
+        painter.setPen(QColor(style.colour))
+        # Capitals are about 0.7 of the type's size high, so this centres them.
+        painter.drawText(QPointF(left, area.center().y() + 0.35 * style.size), text)
+
+
+def _title(outline: Outline) -> str:
+    return outline.title or _("Learnscope report")
+
+
+def _byline(outline: Outline) -> str:
+    parts = [outline.author, date.today().isoformat(), f"Learnscope {__version__}"]
+    return " · ".join(filter(None, parts))

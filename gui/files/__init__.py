@@ -1,0 +1,1 @@
+"""Opening tables and projects, saving, and recovery."""

@@ -1,0 +1,154 @@
+"""The window's commands that bring in files. Whatever fails, what is already open stays."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data import edits
+from learnscope.engine.data.files import open_data, open_test_table
+from learnscope.engine.data.reading import SUFFIXES
+from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.simulated.book import download_book
+from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving import SUFFIX
+from learnscope.engine.runtime.progress import Stage, at_once
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.teaching.lesson_file import read_lesson
+from learnscope.gui.export.file_dialogs import ask_to_open
+from learnscope.gui.files.preview import Preview
+
+if TYPE_CHECKING:
+    from learnscope.gui.shell.window import Window
+
+Reader = Callable[[Origin], Stage[Any]]
+_TABLES = [*SUFFIXES, ".RData"]
+_LESSON = ".toml"
+
+
+class Opening(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+
+    def choose_file(self) -> None:
+        if path := ask_to_open(
+            self._window, _("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]
+        ):
+            self.open(path)
+
+    def choose_lesson(self) -> None:
+        if path := ask_to_open(self._window, _("Open a lesson"), _("Lessons"), [_LESSON]):
+            self._open_lesson(path)
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self._window.saving.open(path)
+        elif path.suffix.lower() == _LESSON:
+            self._open_lesson(path)
+        else:
+            self._load(Origin(path.name, path), open_data, self._remembering(path, self._use))
+
+    def closable(self) -> str | None:
+        """The chosen data, if it is the user's own or a bundled table that they have changed."""
+        project = self._window.document.project
+        name = project.chosen.id
+        is_changed = isinstance(project.chosen, TableData) and name in project.sources
+        is_own = is_changed or name in project.own_sources()
+        return name if is_own and self._window.document.set_aside is None else None
+
+    def close_table(self) -> None:
+        if name := self.closable():
+            self._window.document.commit(self._window.document.project.closed(name))
+
+    def choose_test_table(self) -> None:
+        if not isinstance(self._window.document.project.chosen, TableData):
+            self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
+        elif path := ask_to_open(self._window, _("Open as the test table"), _("Tables"), _TABLES):
+            self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
+
+    def paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        self._load(Origin(_("Pasted table"), text.encode(errors="replace")), open_data, self._use)
+
+    def new_table(self) -> None:
+        self._window.document.commit(
+            self._window.document.project.on("data")
+            .opened(edits.new_table())
+            .changed({"view": "table"})
+        )
+
+    def download(self) -> None:
+        self._window.say(_("Downloading the book’s sample…"))
+        self._window.chores.add(download_book(), self._use)
+
+    def reread(self) -> None:
+        data = self._window.document.project.chosen
+        if isinstance(data, TableData) and data.origin:
+            self._preview(replace(data.origin, name=data.id), open_data, self._use_reread)
+
+    def _open_lesson(self, path: Path) -> None:
+        begin = self._remembering(path, self._window.course.begin)
+        self._window.chores.add(at_once(lambda: read_lesson(path)), begin)
+
+    def _remembering(self, path: Path, use: Callable[[Any], None]) -> Callable[[Any], None]:
+        def used(content: Any) -> None:
+            self._window.saving.remember(path)
+            use(content)
+
+        return used
+
+    def _load(self, origin: Origin, reader: Reader, use: Callable[[Any], None]) -> None:
+        def failed(error: InputError) -> None:
+            if error.field not in origin.options.kinds():
+                raise error
+            self._preview(origin, reader, use, error.message)
+
+        self._window.chores.add(reader(origin), use, failed)
+
+    def _preview(
+        self, origin: Origin, reader: Reader, use: Callable[[Any], None], problem: str = ""
+    ) -> None:
+        dialog = Preview(self._window, origin, problem)
+        dialog.accepted.connect(lambda: self._load(dialog.origin, reader, use))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _use(self, source: Source) -> None:
+        project = self._window.document.project.opened(source)
+        if project.objection or not project.study.uses_data:
+            project = project.on("data" if isinstance(source, TableData) else "knn")
+        self._window.document.commit(project)
+        self._window.say(_("Opened: {title}").format(title=_(project.chosen.title)))
+
+    def _use_reread(self, source: TableData) -> None:
+        """Roles and the test table carry over. Edits cannot, so an edited table stays as well."""
+        project = self._window.document.project
+        data = project.sources.get(source.id)
+        if not (isinstance(data, TableData) and data.origin and source.origin):
+            self._use(source)
+        elif data.table.is_edited and source.origin.options == data.origin.options:
+            self._window.say(_("It is read as before, so your edits stay."))
+        else:
+            again = replace(data, origin=source.origin)
+            project = project.opened(again, replacing=not data.table.is_edited)
+            self._change_table(project, {"data.table": source.table})
+            if data.table.is_edited:
+                message = _("The file is open again as {new}. Your edits stay in {old}.")
+                self._window.banner.say(message.format(new=project.source_id, old=data.id))
+
+    def _use_for_testing(self, table: TestTable) -> None:
+        self._change_table(self._window.document.project, {"data.test": table})
+        self._window.say(_("Testing on: {title}").format(title=table.title))
+
+    def _change_table(self, project: Project, changes: Changes) -> None:
+        """By the route that `--set` takes, even from a tab that has no use for tables."""
+        tab = project if project.study.uses_data else project.on("data")
+        self._window.document.commit(tab.changed(changes).on(project.study_id))

@@ -1,0 +1,1 @@
+"""A result on screen: its headline, plots, tables and grid."""

@@ -1,0 +1,202 @@
+"""A result's tables on screen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QHeaderView, QMenu, QTabBar, QTableView
+
+from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Table
+from learnscope.gui.results.table_model import CellPainter, TableModel
+from learnscope.gui.style.static_text import lettered
+from learnscope.gui.style.theme import GAP, font, scaled
+from learnscope.gui.style.widgets import ElidedLabel, column, menu_button, row
+
+ROW_HEIGHT = 22
+_WIDEST = 280
+
+
+class TableView(QTableView):
+    copy_requested = Signal()
+    """For its `selection`, which may be too long to copy on the GUI thread."""
+
+    _type_sizes: tuple[int, ...] = (13, 12, 11, 10, 12)
+    """Tried in turn until the columns fit. The last is for a table that has to scroll anyway."""
+
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__()
+        self.cells = cells
+        self._untried: list[QFont] = []
+        self._fitted_to: object = None
+        self._needed: list[int] = []
+        # Otherwise every widget behind it would be painted first.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setModel(self.cells)
+        self.setItemDelegate(CellPainter(self.cells))
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(scaled(ROW_HEIGHT))
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setHighlightSections(False)
+        # A header that shares the selection asks about every row of a selected column as it paints.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.cells, self))
+        self.horizontalHeader().setFixedHeight(scaled(ROW_HEIGHT + 2))
+
+    def show_table(self, table: Table) -> None:
+        self.cells.show_table(table)
+        self.setAccessibleName(table.title)
+        self.fit_columns()
+
+    def whole(self) -> Table:
+        return self.cells.table
+
+    def areas(self) -> list[tuple[range, range]]:
+        """The selected rectangles. Listing their cells would take long on a large table."""
+        selection = self.selectionModel().selection()
+        areas = map(selection.at, range(selection.size()))
+        return [(range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1)) for a in areas]
+
+    def selected(self) -> tuple[Ints, Ints]:
+        """The rows and the columns that the selection touches."""
+        rows, columns = (np.zeros(count, dtype=bool) for count in self.cells.shape)
+        for down, across in self.areas():
+            rows[down.start : down.stop] = columns[across.start : across.stop] = True
+        return np.flatnonzero(rows), np.flatnonzero(columns)
+
+    def selection(self) -> Table:
+        """The selected rows and columns, or the whole table if nothing is selected."""
+        table, (rows, columns) = self.whole(), self.selected()
+        if not len(rows):
+            return table
+        rows = rows[rows < len(table)]
+        parts = [table.columns[number] for number in columns if number < len(table.columns)]
+        if len(rows) < len(table):
+            parts = [replace(part, cells=_taken(part.cells, rows)) for part in parts]
+        return replace(table, columns=parts)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy_requested.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.palette().base())
+        super().paintEvent(event)
+
+    def fit_columns(self) -> None:
+        """Type and spacing give a little before the table has to scroll sideways."""
+        room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        room -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
+        headings = list(map(self.cells.heading, range(self.cells.shape[1])))
+        if (room, headings) != self._fitted_to:
+            self._fitted_to, self._needed = (room, headings), []
+            self._untried = [font(size) for size in self._type_sizes if scaled(size) >= 11]
+            self.cells.face = self._untried.pop(0)
+        # Columns only grow, so that they hold still while a slider moves.
+        needed = list(map(max, zip_longest(self._measured(headings), self._needed, fillvalue=0)))
+        while sum(needed) > room and self._untried:
+            if sum(needed) > 1.5 * room:
+                del self._untried[:-1]
+            self.cells.face = self._untried.pop(0)
+            needed = self._measured(headings)
+        self._needed = needed
+        # Lower rows make up for the scroll bar.
+        height = scaled(ROW_HEIGHT - 2 * (sum(needed) > room))
+        if height != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setDefaultSectionSize(height)
+        spare = max(room - sum(needed), 0) // max(len(needed), 1)
+        for number, width in enumerate(needed):
+            self.setColumnWidth(number, width + spare)
+
+    def _measured(self, headings: Sequence[str]) -> list[int]:
+        cells, face, (rows, columns) = self.cells, self.cells.face, self.cells.shape
+        sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
+        padding, widths = scaled(10 if face.pixelSize() < scaled(13) else 14), []
+        for number, heading in enumerate(headings):
+            texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
+            widest = max(
+                lettered(cells.indents[number] + text[:_WIDEST], face).width
+                for text in [*heading.split("\n"), *texts[-2:]]
+            )
+            widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
+        return widths
+
+
+def _taken(cells: Any, rows: Ints) -> Any:
+    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
+
+
+class TableCard(QFrame):
+    """Shows one table at a time, with tabs where there are several."""
+
+    export_requested = Signal(str)
+    turned = Signal()
+
+    def __init__(self, view: TableView) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._tables: Sequence[Table] = ()
+        self.view = view
+        self.title = ElidedLabel(role="title")
+        self.switch = QCheckBox()
+        self.switch.hide()
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setAccessibleName(_("Tables"))
+        self.tabs.currentChanged.connect(self._show_current)
+
+        self.menu = QMenu(self)
+        self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("table"))
+        self.menu.addAction(_("Copy Table"), lambda: self.export_requested.emit("copy"))
+        export_button = menu_button("export", _("Export the table"), self.menu)
+
+        heading = row(self.title, self.switch, export_button)
+        heading.setStretch(0, 1)
+        heading.setContentsMargins(GAP // 2, 0, 0, 0)
+        layout = column(heading, self.view, row(self.tabs, None), gap=0)
+        layout.setContentsMargins(GAP + 1, GAP - 2, GAP - 2, GAP // 2)
+        self.setLayout(layout)
+
+    @property
+    def table(self) -> Table:
+        return self.view.cells.table
+
+    def height_for(self, rows: int) -> int:
+        tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0
+        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 4 + tabs
+
+    def show_tables(self, tables: Sequence[Table]) -> None:
+        renamed = [table.name for table in tables] != [table.name for table in self._tables]
+        self._tables = tables
+        if renamed:
+            self.tabs.blockSignals(True)
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for table in tables:
+                self.tabs.addTab(table.name)
+            self.tabs.blockSignals(False)
+            self.tabs.setVisible(len(tables) > 1)
+        self._show_current()
+
+    def _show_current(self) -> None:
+        if self._tables:
+            table = self._tables[self.tabs.currentIndex()]
+            self.title.setText(table.title)
+            self.view.show_table(table)
+            self.turned.emit()

@@ -1,0 +1,109 @@
+"""A table's cells as Qt asks for them, and their painting."""
+
+import textwrap
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from learnscope.engine.results.display import column_format, is_text
+from learnscope.engine.results.result import Table
+from learnscope.gui.style.static_text import fitted
+from learnscope.gui.style.theme import font
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table("", "", ())
+        self.shape = (0, 0)
+        self._formats: list[Callable[[Any], str]] = []
+        self.alignments: list[Qt.AlignmentFlag] = []
+        self.indents: list[str] = []
+        self.face = font(13)
+
+    def show_table(self, table: Table) -> None:
+        shape = (len(table), len(table.columns))
+        labels_before = [each.label for each in self.table.columns]
+        reshaped = shape != self.shape or labels_before != [each.label for each in table.columns]
+        if reshaped:
+            self.beginResetModel()
+        self.table, self.shape = table, shape
+        self._formats = [column_format(each) for each in table.columns]
+        alignments: list[Qt.AlignmentFlag] = []
+        for each in table.columns:
+            # Short words among columns of numbers keep to their rhythm.
+            is_short = RIGHT in alignments and all(len(str(cell)) < 16 for cell in each.cells[:20])
+            alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
+        self.align(alignments)
+        if reshaped:
+            self.endResetModel()
+        elif all(shape):
+            self.dataChanged.emit(self.index(0, 0), self.index(shape[0] - 1, shape[1] - 1))
+
+    def align(self, alignments: list[Qt.AlignmentFlag]) -> None:
+        """Text that follows numbers is indented, or the two would read as one."""
+        self.alignments = alignments
+        pairs = pairwise([LEFT, *alignments])
+        self.indents = ["\u2003" * (pair == (RIGHT, LEFT)) for pair in pairs]
+
+    def text(self, row: int, column: int) -> str:
+        return self._formats[column](self.table.columns[column].cells[row])
+
+    def heading(self, column: int) -> str:
+        return self.table.columns[column].label
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return self.shape[0]
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return self.shape[1]
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self.text(index.row(), index.column())
+        return self.alignments[index.column()] if role == _ALIGNMENT else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
+            return None
+        if role == Qt.ItemDataRole.FontRole:
+            return self.face
+        if role == _DISPLAY:
+            return textwrap.indent(self.heading(section), self.indents[section])
+        return self.alignments[section] if role == _ALIGNMENT else None
+
+
+class CellPainter(QStyledItemDelegate):
+    """Draws a cell in one call, where Qt would ask the model for eight roles."""
+
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell = option.rect
+        state = option.state.value
+        column = index.column()
+        palette = option.palette
+        if state & QStyle.StateFlag.State_Selected.value:
+            painter.fillRect(cell, palette.highlight())
+        if state & QStyle.StateFlag.State_HasFocus.value:
+            painter.setPen(palette.link().color())
+            painter.drawRect(cell.adjusted(0, 0, -1, -1))
+        left, top, width, height = cell.x(), cell.y(), cell.width(), cell.height()
+        text = self._cells.indents[column] + self._cells.text(index.row(), column)
+        words = fitted(text, self._cells.face, width - 8)
+        painter.setFont(self._cells.face)
+        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - words.width
+        painter.setPen(palette.text().color())
+        painter.drawStaticText(QPointF(left + inset, top + (height - words.height) / 2), words.text)

@@ -1,0 +1,274 @@
+"""A result on screen: its headline, plots, tables and notes."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.project import Project
+from learnscope.engine.results.result import Layout, Note, Result
+from learnscope.gui.plot.card import PlotCard
+from learnscope.gui.results.headline import Headline
+from learnscope.gui.results.table import TableCard, TableView
+from learnscope.gui.results.table_model import TableModel
+from learnscope.gui.style.theme import GAP, Theme, scaled
+from learnscope.gui.style.widgets import WrappedLabel, column, discard, row
+
+if TYPE_CHECKING:
+    from learnscope.gui.results.grid import GridCard
+
+_MOST_NOTES = 3
+_BESIDE_WORDS = 190
+_NOTHING = Result([], [])
+
+
+class ResultView(QWidget):
+    """The main plot on the left and the others on the right, as the result's layout asks."""
+
+    edited = Signal(object)
+    held = Signal(bool)
+    commanded = Signal(str)
+    refused = Signal(str)
+    export_requested = Signal(QWidget, str)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self.cards: list[PlotCard] = []
+        self.is_stale = False
+        self.grid: GridCard | None = None
+        self.headline = Headline()
+        self.tables = TableCard(TableView(TableModel()))
+        self.tables.export_requested.connect(partial(self.export_requested.emit, self.tables))
+        self.tables.view.copy_requested.connect(
+            partial(self.export_requested.emit, self.tables.view, "copy")
+        )
+        self.tables.turned.connect(self._show_switch)
+        self.tables.switch.clicked.connect(
+            lambda on: self.edited.emit({self.tables.table.switch: on})
+        )
+        self._theme = theme
+        self._project: Project | None = None
+        self._has_cells = False
+        self._maximised: PlotCard | None = None
+        self._arrangement: tuple[object, ...] = ()
+        self._note_actions: Sequence[object] = []
+        self._note_labels: list[WrappedLabel] = []
+        self._left, self._right, self._bottom = column(), column(), column()
+        self._note_rows = column(gap=GAP // 2)
+        self._body = row(self._left, self._right)
+        layout = column(self.headline, self._body, self._bottom, self._note_rows)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_result(self, result: Result | None, keep_range: bool = False) -> None:
+        self.result, result = result, result or _NOTHING
+        while len(self.cards) < len(result.plots):
+            self.cards.append(self._new_card())
+        self.headline.show_values(result.values)
+        self.tables.show_tables(result.tables)
+        self._show_notes(result.notes)
+        self._arrange()
+        if self.is_stale:
+            self._show_staleness()
+        for card, plot in zip(self.cards, result.plots, strict=False):
+            card.show_plot(plot, keep_range)
+
+    def show_project(self, project: Project) -> None:
+        """What edits the project follows it at once, so that no edit is made to an older one."""
+        self._project = project
+        self._show_switch()
+        if data := project.study.grid(project.data):
+            self.grid = self.grid or self._new_grid()
+            self.grid.show_data(data)
+        if self._has_cells != (data is not None):
+            self._has_cells = data is not None
+            self._arrange()
+
+    def focus_first_cell(self) -> None:
+        if self.grid:
+            self._maximised = None
+            self._arrange()
+            self.grid.view.focus_first_cell()
+
+    def set_stale(self, stale: bool) -> None:
+        if stale != self.is_stale:
+            self.is_stale = stale
+            self._show_staleness()
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        for card in self.cards:
+            card.view.set_theme(theme)
+
+    def current_card(self) -> PlotCard | None:
+        """The plot that menu commands apply to: the one with the focus, or else the main one."""
+        shown = [card for card in self.cards if not card.isHidden()]
+        focused = self.window().focusWidget() or self
+        return next(
+            (card for card in shown if card.isAncestorOf(focused)), shown[0] if shown else None
+        )
+
+    def current_table(self) -> TableCard | None:
+        if self.grid and self.grid.isVisible() and not self.tables.view.hasFocus():
+            return self.grid
+        return self.tables if self.result and self.result.tables else None
+
+    def reset_zoom(self) -> None:
+        for card in self.cards:
+            card.view.figure.reset_zoom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.result:
+            self._arrange()
+
+    def _show_staleness(self) -> None:
+        for part in (self.headline, self.tables.view, *self.findChildren(QFrame, "note")):
+            part.setEnabled(not self.is_stale)
+        for card in self.cards:
+            card.view.set_stale(self.is_stale)
+
+    def _new_card(self) -> PlotCard:
+        card = PlotCard(self._theme)
+        card.view.edited.connect(self.edited)
+        card.view.held.connect(self.held)
+        card.maximised.connect(lambda: self._toggle_maximised(card))
+        card.export_requested.connect(partial(self.export_requested.emit, card))
+        return card
+
+    def _new_grid(self) -> "GridCard":
+        from learnscope.gui.results.grid import GridCard
+
+        grid = GridCard()
+        grid.view.edited.connect(self.edited)
+        grid.view.refused.connect(self.refused)
+        grid.view.commanded.connect(self.commanded)
+        grid.export_requested.connect(partial(self.export_requested.emit, grid))
+        grid.view.copy_requested.connect(partial(self.export_requested.emit, grid.view, "copy"))
+        return grid
+
+    def _show_switch(self) -> None:
+        key, switch = self.tables.table.switch, self.tables.switch
+        settings = self._project.walk() if key and self._project else ()
+        found = [(kind, value) for name, kind, value in settings if name == key]
+        switch.setVisible(bool(found))
+        for kind, value in found:
+            switch.setText(_(kind.label))
+            switch.setChecked(value)
+
+    def _toggle_maximised(self, card: PlotCard) -> None:
+        self._maximised = None if self._maximised is card else card
+        self._arrange()
+
+    def _arrange(self) -> None:
+        result = self.result or _NOTHING
+        cards = self.cards[: len(result.plots)]
+        if self._maximised not in cards:
+            self._maximised = None
+        rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
+        while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
+            rows -= 1
+        layout = self._layout_for(result)
+        arrangement = (
+            len(cards),
+            self._maximised,
+            len(result.tables),
+            rows,
+            layout,
+            self._has_cells,
+        )
+        if arrangement == self._arrangement:
+            return
+        self._arrangement = arrangement
+        left, right, bottom = self._sides(layout, cards, [self.tables] if result.tables else [])
+        sides = {self._left: left, self._right: right, self._bottom: bottom}
+        for widget in filter(None, [*self.cards, self.tables, self.grid]):
+            for side in sides:
+                side.removeWidget(widget)
+            if widget not in (*left, *right, *bottom):
+                widget.hide()
+        for side, widgets in sides.items():
+            for shown in widgets:
+                side.addWidget(shown, 1)
+                shown.show()
+        for card in cards:
+            card.show_maximised(card is self._maximised)
+        self.tables.setFixedHeight(self.tables.height_for(rows))
+        if [*right] == [self.tables]:  # alone in its column, it takes the whole height
+            self.tables.setMaximumHeight(self.maximumHeight())
+        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
+        self._body.setStretch(1, 5 if right else 0)
+
+    def _layout_for(self, result: Result) -> Layout:
+        """In a narrow view a square plot has height to spare, and a table beside it no width."""
+        if self._has_cells:
+            # The grid is there to type into before any result is.
+            return Layout.CELLS
+        is_narrow = self.width() < 1.3 * self.height()
+        if result.layout == Layout.TABLES_BESIDE and is_narrow and result.plots[0].equal_scales:
+            return Layout.TABLES_ACROSS
+        return result.layout
+
+    def _sides(
+        self, layout: Layout, cards: Sequence[QWidget], tables: Sequence[QWidget]
+    ) -> Sequence[Sequence[QWidget]]:
+        """What goes on the left, on the right, and across the bottom."""
+        main, others = cards[:1], cards[1:]
+        if self._maximised:
+            return [self._maximised], [], []
+        sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
+            Layout.GRID: (cards[::2], cards[1::2], []),
+            Layout.CELLS: ([self.grid] if self.grid and self._has_cells else [], cards, tables),
+            Layout.TABLES_ACROSS: (main, others, tables),
+            Layout.TABLES_BESIDE: (main, [*others, *tables], []),
+        }
+        return sides.get(layout, ([*main, *tables], others, []))
+
+    def _show_notes(self, notes: Sequence[Note]) -> None:
+        if len(notes) > _MOST_NOTES:
+            notes = self._folded(notes)
+        # New words go into the old rows, since new rows would make the plots jump.
+        if (actions := [note.actions for note in notes]) != self._note_actions:
+            self._note_actions = actions
+            for old in self.findChildren(QFrame, "note"):
+                discard(old)
+            self._note_labels = [self._add_note_row(note) for note in notes]
+        for words, note in zip(self._note_labels, notes, strict=True):
+            words.setText(note.text)
+
+    def _add_note_row(self, note: Note) -> WrappedLabel:
+        words = WrappedLabel(note.text)
+        buttons = row()
+        for title, action in note.actions.items():
+            button = QPushButton(title)
+            signal = self.commanded if isinstance(action, str) else self.edited
+            button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
+            buttons.addWidget(button)
+        # Wide buttons beside the words would squeeze those into a column taller than the window.
+        is_wide = self.fontMetrics().horizontalAdvance("".join(note.actions)) > scaled(
+            _BESIDE_WORDS
+        )
+        line = column(words, row(buttons, None), gap=3) if is_wide else row(words, buttons)
+        line.setStretch(0, 1)
+        line.setContentsMargins(GAP + 2, 3, 3, 3)
+        frame = QFrame()
+        frame.setObjectName("note")
+        frame.setLayout(line)
+        self._note_rows.addWidget(frame)
+        return words
+
+    def _folded(self, notes: Sequence[Note]) -> list[Note]:
+        """Leave room for the plots: the notes without buttons go behind one.
+
+        Those that say that a setting was changed share its row, so that none is missed.
+        """
+        plain = [note.text for note in notes if not note.actions]
+        notices = [note.text for note in self._project.notices()] if self._project else []
+        shown = [text for text in plain if text in notices] or plain[:1]
+        more = {_("All {count} notes…").format(count=len(plain)): "notes"}
+        first = [Note(" ".join(shown), more if len(plain) > len(shown) else {})] if plain else []
+        return [*first, *(note for note in notes if note.actions)]

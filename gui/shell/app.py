@@ -1,0 +1,58 @@
+"""Opening the window and running it until it closes."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtWidgets import QApplication
+
+from learnscope.gui.shell.window import Window
+
+# The first plot comes before anything else is loaded.
+_SETTLING_MS = 600
+_MODULES_IN_A_LIBRARY = 100
+
+
+class _Collector(GarbageCollector):
+    """Collects on the GUI thread. On a worker's, it would destroy discarded plots, and crash."""
+
+    _modules = 0
+
+    def check(self) -> None:
+        # A library's objects last for ever, and walking through them would stall the window.
+        if len(sys.modules) > self._modules + _MODULES_IN_A_LIBRARY:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        super().check()
+
+
+def prepare_interpreter() -> GarbageCollector:
+    """Make Python a good host for a window beside a busy worker. Keep the collector alive."""
+    # The default of 5 ms lets a worker hold up every step of a repaint.
+    sys.setswitchinterval(0.0002)
+    return _Collector(interval=0.25)
+
+
+def show_window(application: QApplication, file: Path | None) -> int:
+    collector = prepare_interpreter()
+    window = Window(QSettings())
+    window.show()
+    signal.signal(signal.SIGINT, lambda *_unused: window.close())
+    QTimer.singleShot(_SETTLING_MS, window, lambda: _guard(application, window))
+    if file:
+        window.opening.open(file)
+    status = application.exec()
+    collector.timer.stop()
+    return status
+
+
+def _guard(application: QApplication, window: Window) -> None:
+    from learnscope.gui.files.recovery import Recovery
+
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    recovery = Recovery(window, Path(data) / "recovery")
+    application.aboutToQuit.connect(recovery.finish)
+    recovery.offer()

@@ -1,0 +1,195 @@
+"""One study's tab: its form, and the result of its settings."""
+
+from weakref import WeakSet
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.project.presets import preset, presets
+from learnscope.engine.project.project import Project
+from learnscope.engine.settings.base import Changes
+from learnscope.gui.form.form import Form
+from learnscope.gui.results.view import ResultView
+from learnscope.gui.style.theme import GAP, Theme
+from learnscope.gui.style.widgets import chain_focus, column, label, row
+from learnscope.gui.tasks.document import Document
+from learnscope.gui.tasks.worker import Job, Report, State
+
+# The last picture stays as it is for this long, so that a quick run does not make it flicker.
+_FADE_MS = 300
+
+
+class StudyTab(QWidget):
+    """Asks for runs by signal, and is handed their reports."""
+
+    run_requested = Signal(Job)
+    commanded = Signal(str)
+
+    def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
+        super().__init__()
+        self._study_id, self._document = study_id, document
+        self.form, self.results = Form(study_id), ResultView(theme)
+        self.shown: Project | None = None
+        """The project that the picture is of."""
+        self.is_finished = False
+        """Whether the picture is that project's last word."""
+        self._job: Job | None = None
+        self._jobs: WeakSet[Job] = WeakSet()
+        """Those asked for since the project was opened. Reports of any other are ignored."""
+        self._generation = document.generation
+        self._is_overdue = False
+        self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
+        self._fade_timer.timeout.connect(self._note_overdue)
+        self._rejected: dict[str, str] = {}
+        self._failure: InputError | None = None
+        self._stopped = False
+        self._preset = next(iter(presets(study_id))), Project(study_id)
+
+        self.notice = label(role="problem", wrap=True)
+        self.resume_button = QPushButton(_("Finish the run"))
+        self.resume_button.clicked.connect(self._run)
+        notice = row(self.notice, self.resume_button)
+        notice.setStretch(0, 1)
+        right = column(self.form.toolbar, self.results, notice, gap=GAP - 2, margin=GAP + 2)
+        right.setStretch(1, 1)
+        self.setLayout(row(self.form.sidebar, right, gap=0))
+
+        for part in (self.form, self.results):
+            part.edited.connect(self.edit)
+            part.held.connect(document.hold)
+            part.commanded.connect(self.commanded)
+        self.form.preset_chosen.connect(self._apply_preset)
+        document.changed.connect(self.follow)
+        document.replaced.connect(self._rejected.clear)
+        document.released.connect(self._settle)
+
+    def follow(self, project: Project) -> None:
+        """Show the project's settings and ask for their result, if this is its current study."""
+        if self._generation != self._document.generation:
+            self._forget_project()
+        if project.study_id != self._study_id:
+            # Another tab's run will replace an unfinished one of ours.
+            if self._job and not (self.is_finished and self.shown is self._job.subject):
+                self._job = None
+            return
+        if self._job is None or not self._job.subject.runs_as(project) or self._stopped:
+            self._run()
+        self._refresh()
+
+    def edit(self, changes: Changes) -> None:
+        for key in changes:
+            self._rejected.pop(key, None)
+        try:
+            project = self._document.project.on(self._study_id).changed(changes)
+        except InputError as error:
+            self._rejected[next(iter(changes))] = error.message
+            project = self._document.project
+        self._commit(project)
+
+    def receive(self, report: Report) -> None:
+        if report.job not in self._jobs:
+            return
+        if report.value is not None:
+            is_first, self.shown, self.is_finished = self.shown is None, report.job.subject, False
+            self.results.show_result(report.value, keep_range=self._document.is_held)
+            # During a drag every frame trails the settings a little, and that is no delay.
+            self._fade_timer.stop()
+            if is_first:
+                QTimer.singleShot(0, self, lambda: chain_focus(self))
+        if report.state == State.FINISHED:
+            self.is_finished = True
+        status = (report.error, report.state == State.STOPPED)
+        if report.job is self._job and status != (self._failure, self._stopped):
+            self._failure, self._stopped = status
+            self._refresh()
+        elif report.value is not None:
+            self._show_standing()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        chain_focus(self)
+        return super().focusNextPrevChild(forwards)
+
+    @property
+    def _problems(self) -> dict[str, str]:
+        failure = self._failure
+        return ({failure.field: failure.message} if failure else {}) | self._rejected
+
+    def _forget_project(self) -> None:
+        self._generation = self._document.generation
+        self._jobs.clear()
+        self._job = self._failure = self.shown = None
+        self.is_finished = self._stopped = False
+        self.results.reset_zoom()
+        self.results.show_result(None)
+
+    def _commit(self, project: Project) -> None:
+        if project == self._document.project.on(self._study_id):
+            self._refresh()
+        else:
+            self._document.commit(project.on(self._document.project.study_id))
+
+    def _run(self) -> None:
+        project = self._document.project
+        self._job, was_stopped, self._stopped = Job(project.run, project), self._stopped, False
+        self._jobs.add(self._job)
+        self.run_requested.emit(self._job)
+        if was_stopped:
+            self._refresh()
+
+    def _apply_preset(self, name: str) -> None:
+        self._rejected.clear()
+        self._preset = name, preset(self._study_id, name).applied(self._document.project)
+        self.results.reset_zoom()
+        self._commit(self._preset[1])
+
+    def _settle(self) -> None:
+        """Let the axes catch up after a drag."""
+        if self.results.result and self.isVisible():
+            self.results.show_result(self.results.result)
+
+    def _refresh(self) -> None:
+        project = self._document.project.on(self._study_id)
+        for gone in self._rejected.keys() - project.flat().keys() if self._rejected else ():
+            del self._rejected[gone]
+        self.form.show_project(project, self._problems, set(self._rejected))
+        self.results.show_project(project)
+        name, as_chosen = self._preset
+        self.form.show_preset(name if as_chosen.runs_as(project) else None)
+        self._show_standing()
+
+    def _note_overdue(self) -> None:
+        self._is_overdue = True
+        self._show_standing()
+
+    def _show_standing(self) -> None:
+        """Fade a picture that is not of the settings and the data in view, and say why."""
+        shown, job, problems = self.shown, self._job, self._problems
+        is_behind = shown is not None and job is not None and not shown.runs_as(job.subject)
+        if not is_behind:
+            self._is_overdue = False
+            self._fade_timer.stop()
+        elif not self._fade_timer.isActive() and not self._is_overdue:
+            self._fade_timer.start()
+        self.results.set_stale(bool(problems) or self._is_overdue or (is_behind and self._stopped))
+        notice = self._notice(is_behind)
+        self.notice.setText(notice)
+        self.notice.setVisible(bool(notice))
+        self.resume_button.setVisible(self._stopped and not problems)
+
+    def _notice(self, is_behind: bool) -> str:
+        """A field's problem is repeated here, since the field may be out of sight."""
+        if problems := self._problems:
+            reasons = [self.form.named_problem(key, why) for key, why in problems.items()]
+            if self._failure and self._job:
+                # With no result to carry them, these would go unsaid.
+                reasons += [note.text for note in self._job.subject.notices()]
+            if self.shown:
+                reasons.append(_("This picture is of the last settings that worked."))
+            return " ".join(reasons)
+        if not self._stopped:
+            return ""
+        if is_behind or not self.shown:
+            return _("Stopped before these settings had a picture.")
+        return _("Stopped early. This picture is unfinished.")

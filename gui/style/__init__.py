@@ -1,0 +1,1 @@
+"""The look and the language of every widget, and the start of Qt."""

@@ -1,0 +1,112 @@
+"""Every view fits beside a side panel, and on a projector."""
+
+import itertools
+
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from learnscope.engine.export.page import Page
+from learnscope.engine.project.presets import preset, presets
+from learnscope.engine.project.project import Project
+from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.export.figures import figure_image
+from learnscope.gui.shell.tab import StudyTab
+from learnscope.gui.style import theme
+from learnscope.gui.tasks.document import Document
+from learnscope.gui.tasks.worker import Report, State
+
+
+@pytest.fixture
+def appearance(qapp):
+    owner = QWidget()
+    appearance = theme.Appearance("light", owner)
+    yield appearance
+    appearance.set_scale(1)
+
+
+@pytest.fixture
+def open_tab(qtbot, appearance):
+    """A tab in no window, whose runs end at once."""
+
+    def open_tab(study, size=(1280, 650), scale=1):
+        appearance.set_scale(scale)
+        document = Document(Project(study), appearance)
+        tab = StudyTab(study, document, appearance.theme)
+        qtbot.addWidget(tab)
+        tab.run_requested.connect(
+            lambda job: tab.receive(Report(job, State.FINISHED, finish(answer(job.start()))))
+        )
+        tab.resize(*size)
+        tab.show()
+        tab.follow(document.project)
+        lay_out()
+        return tab, document
+
+    return open_tab
+
+
+def lay_out():
+    for _ in range(4):
+        QApplication.processEvents()
+
+
+def check_fit(tab, size):
+    assert tab.size().toTuple() == size
+    results, toolbar = tab.results, tab.form.toolbar
+    buttons = [b for b in toolbar.findChildren(QAbstractButton) if b.isVisible()]
+    assert all(b.width() >= b.minimumSizeHint().width() for b in buttons)
+    cards = [card for card in (*results.cards, results.tables) if card.isVisible()]
+    areas = [QRect(w.mapTo(tab, QPoint()), w.size()) for w in [*buttons, *cards, results.headline]]
+    for whole, parts in (tab, areas), (results.headline, results.headline.tiles):
+        assert all(whole.rect().contains(part) for part in parts)
+        assert not any(a.intersects(b) for a, b in itertools.combinations(parts, 2))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize(("size", "scale"), [((980, 640), 1), ((930, 670), 1.25)])
+def test_every_view_fits_beside_a_side_panel(open_tab, study, size, scale):
+    tab, document = open_tab(study, size, scale)
+    for view in preset(study, next(iter(presets(study)))).applied(Project(study)).views():
+        document.commit(view)
+        lay_out()
+        check_fit(tab, size)
+
+
+def test_views_that_do_not_fit_fold_into_a_list(open_tab, qtbot):
+    tab, document = open_tab("resampling", (930, 670), 1.25)
+    views = tab.form.controls["view"]
+    assert (views.box.isVisible(), views.strip.isVisible()) == (True, False)
+    qtbot.keyClick(views.box, Qt.Key.Key_Down)
+    assert document.project.study.view == "choose"
+    tab.resize(1280, 670)
+    lay_out()
+    assert (views.box.isVisible(), views.buttons["choose"].isChecked()) == (False, True)
+
+
+def test_the_scale_grows_the_screen_and_leaves_exports_alone(open_tab):
+    sizes, exports = [], []
+    for scale in 1, 1.5:
+        tab, _document = open_tab("knn", (1920, 1000), scale)
+        results, figure = tab.results, tab.results.cards[0].view.figure
+        sizes.append(
+            [
+                tab.form.sidebar.width(),
+                tab.form.presets.fontInfo().pixelSize(),
+                results.headline.height(),
+                results.tables.view.rowHeight(0),
+                results.cards[0].maximise_button.iconSize().width(),
+                figure.theme.font(12).pixelSize(),
+                theme.scaled(100),
+            ]
+        )
+        exports.append(figure_image(figure.plot, Page(dpi=96)))
+    assert sizes[1] == pytest.approx([1.5 * size for size in sizes[0]], rel=0.03)
+    assert exports[0] == exports[1]
+
+
+def test_text_after_numbers_is_set_apart(open_tab):
+    cells = open_tab("data")[0].results.tables.view.cells
+    indented = [cells.heading(number) for number, indent in enumerate(cells.indents) if indent]
+    assert indented == ["Levels"]
