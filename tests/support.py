@@ -7,7 +7,7 @@ from learnscope.engine.data.reading import ReadOptions
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.project.presets import preset as find_preset
 from learnscope.engine.project.project import Project
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 
 ROOT = Path(__file__).parents[1]
 
@@ -21,11 +21,11 @@ def project(study, preset=None, source=None, **changes):
 
 def table(text, name="table.csv"):
     """A source read from the text of a CSV file."""
-    return finish(open_data(Origin(name, text.encode(), ReadOptions(separator="comma"))))
+    return run_to_end(open_data(Origin(name, text.encode(), ReadOptions(separator="comma"))))
 
 
 def result_of(project):
-    return finish(answer(project.run()))
+    return run_to_end(final_result(project.run()))
 
 
 def run(*arguments, **changes):

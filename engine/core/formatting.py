@@ -31,7 +31,7 @@ def plain(cell: Any) -> Cell:
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
-def readable(cell: Any, digits: int = _DIGITS) -> str:
+def format_number(cell: Any, digits: int = _DIGITS) -> str:
     """A value by itself. `digits` can only ask for more than the usual four."""
     cell = plain(cell)
     if cell is None:
@@ -54,7 +54,7 @@ def aligned_format(cells: Cells, digits: int) -> Callable[[Any], str]:
             cell == 0 or (_is_fixed(cell) and shared in _suitable_decimals(cell, digits))
         ):
             return _fixed(cell, shared)
-        return readable(cell, digits)
+        return format_number(cell, digits)
 
     return text
 

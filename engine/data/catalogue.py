@@ -6,15 +6,24 @@ from functools import cache
 from typing import Any
 
 from learnscope import resources
-from learnscope.engine.data.simulated.curve import Curve
-from learnscope.engine.data.simulated.plane import Blank
+from learnscope.engine.data.simulated.curve import NoisyCurve
+from learnscope.engine.data.simulated.plane import BlankCanvas
 from learnscope.engine.data.simulated.simulations import Blobs, Circles, Mixture, Moons, Noise, Xor
 from learnscope.engine.data.source import Source
 
 _FOLDER = resources.FOLDER / "datasets"
 _SIMULATED: dict[str, Source] = {
     each.id: each
-    for each in (Mixture(), Moons(), Circles(), Xor(), Blobs(), Noise(), Blank(), Curve())
+    for each in (
+        Mixture(),
+        Moons(),
+        Circles(),
+        Xor(),
+        Blobs(),
+        Noise(),
+        BlankCanvas(),
+        NoisyCurve(),
+    )
 }
 
 
@@ -35,7 +44,7 @@ def built_in(name: str) -> Source:
         return _SIMULATED[name]
 
     from learnscope.engine.data.reading import typed_variable
-    from learnscope.engine.data.table_source import TableData
+    from learnscope.engine.data.table_source import TableSource
     from learnscope.engine.data.tables.table import DataTable
 
     # These files are small and clean. The full reader would stall the window to import pandas.
@@ -43,5 +52,5 @@ def built_in(name: str) -> Source:
         columns = zip(*csv.reader(file), strict=True)
         table = DataTable(tuple(typed_variable(cells[0], cells[1:]) for cells in columns))
     entry = _tables()[name]
-    source = TableData(id=name, title=entry["title"], credit=entry["credit"], table=table)
+    source = TableSource(id=name, title=entry["title"], credit=entry["credit"], table=table)
     return source.changed(entry.get("settings", {}))

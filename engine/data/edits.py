@@ -8,19 +8,19 @@ import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.limits import MOST_COLUMNS
 from learnscope.engine.data.tables.table import DataTable, Variable, number_in
 from learnscope.engine.settings.base import Changes
 
 
-def new_table() -> TableData:
+def new_table() -> TableSource:
     variables = tuple(Variable(name, np.empty(0)) for name in ("x1", "x2", "y"))
-    return TableData(id=_("New table"), title=_("New table"), table=DataTable(variables))
+    return TableSource(id=_("New table"), title=_("New table"), table=DataTable(variables))
 
 
-def set_cells(data: TableData, row: int, column: int, block: Sequence[Sequence[str]]) -> Changes:
+def set_cells(data: TableSource, row: int, column: int, block: Sequence[Sequence[str]]) -> Changes:
     """Write a block of texts from one cell on. The table grows to take it."""
     columns = list(zip_longest(*block, fillvalue=""))
     if column + len(columns) > MOST_COLUMNS:
@@ -37,7 +37,7 @@ def set_cells(data: TableData, row: int, column: int, block: Sequence[Sequence[s
     return _with(data, variables)
 
 
-def set_row(data: TableData, row: int, cells: Mapping[str, str]) -> Changes:
+def set_row(data: TableSource, row: int, cells: Mapping[str, str]) -> Changes:
     """Write some named cells of one row, which may be a new one at the end."""
     variables = [
         _lengthened(variable, max(len(data.table), row + 1)) for variable in data.table.variables
@@ -48,7 +48,7 @@ def set_row(data: TableData, row: int, cells: Mapping[str, str]) -> Changes:
     )
 
 
-def clear_cells(data: TableData, areas: Sequence[tuple[range, range]]) -> Changes:
+def clear_cells(data: TableSource, areas: Sequence[tuple[range, range]]) -> Changes:
     """Empty some rectangles, each given as its rows and its columns."""
     variables = list(data.table.variables)
     for rows, columns in areas:
@@ -59,21 +59,21 @@ def clear_cells(data: TableData, areas: Sequence[tuple[range, range]]) -> Change
     return _with(data, variables)
 
 
-def delete_rows(data: TableData, rows: Collection[int]) -> Changes:
+def delete_rows(data: TableSource, rows: Collection[int]) -> Changes:
     kept = np.ones(len(data.table), dtype=bool)
     kept[[row for row in rows if row < len(kept)]] = False
     variables = [Variable(v.name, v.values[kept], v.levels).pruned() for v in data.table.variables]
     return _with(data, variables)
 
 
-def delete_column(data: TableData, name: str) -> Changes:
+def delete_column(data: TableSource, name: str) -> Changes:
     if len(data.table.variables) == 1:
         raise InputError(_("A table needs at least one column."))
     variables = [variable for variable in data.table.variables if variable.name != name]
     return _with(data, variables)
 
 
-def rename_column(data: TableData, name: str, new_name: str) -> Changes:
+def rename_column(data: TableSource, name: str, new_name: str) -> Changes:
     new_name = new_name.strip()
     if not new_name or (new_name != name and new_name in data.table.by_name):
         raise InputError(_("A column needs a name that no other column has."))
@@ -81,7 +81,7 @@ def rename_column(data: TableData, name: str, new_name: str) -> Changes:
     return {**_with(data, variables), **data.renaming(name, new_name)}
 
 
-def set_kind(data: TableData, name: str, categorical: bool) -> Changes:
+def set_kind(data: TableSource, name: str, categorical: bool) -> Changes:
     was_read_so = (data.table.by_name[name].levels is not None) == categorical
     lists = {
         key: [n for n in getattr(data, key) if n != name] for key in ("categorical", "numeric")
@@ -91,7 +91,7 @@ def set_kind(data: TableData, name: str, categorical: bool) -> Changes:
     return {f"data.{key}": names for key, names in lists.items()}
 
 
-def roles_of(data: TableData) -> dict[str, str]:
+def roles_of(data: TableSource) -> dict[str, str]:
     roles = dict.fromkeys(data.table.by_name, N_("ignored"))
     return (
         roles
@@ -100,7 +100,7 @@ def roles_of(data: TableData) -> dict[str, str]:
     )
 
 
-def set_role(data: TableData, name: str, role: str) -> Changes:
+def set_role(data: TableSource, name: str, role: str) -> Changes:
     if role == "response":
         return {"target": name}
     features = [each.name for each in data.predictors if each.name != name]
@@ -113,7 +113,7 @@ def set_role(data: TableData, name: str, role: str) -> Changes:
     return {"target": target, "features": features}
 
 
-def _with(data: TableData, variables: Sequence[Variable]) -> dict[str, object]:
+def _with(data: TableSource, variables: Sequence[Variable]) -> dict[str, object]:
     # The notes on how the file was read name rows, which may no longer be the same.
     return {"data.table": DataTable(tuple(variables), (), data.table.unnamed, is_edited=True)}
 

@@ -8,11 +8,11 @@ from learnscope.engine.data.reading import NoDataFrame, Reading, read_table
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.simulated.book import read_book
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, TestTable
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.data.table_source import TableSource, TestTable
+from learnscope.engine.runtime.progress import Progress, Task
 
 
-def read(origin: Origin, most_rows: int | None = None) -> Stage[Reading]:
+def read(origin: Origin, most_rows: int | None = None) -> Task[Reading]:
     yield Progress(0, 1)
     content = origin.content()
     try:
@@ -21,7 +21,7 @@ def read(origin: Origin, most_rows: int | None = None) -> Stage[Reading]:
         raise type(error)(cannot_open(origin.name, error.message).message, error.field) from None
 
 
-def open_data(origin: Origin) -> Stage[Source]:
+def open_data(origin: Origin) -> Task[Source]:
     try:
         reading = yield from read(origin)
     except NoDataFrame:
@@ -31,9 +31,9 @@ def open_data(origin: Origin) -> Stage[Source]:
         yield Progress(done, len(reading.table.variables))
         variable.studied()
     origin = replace(origin, used=reading.used, applicable=tuple(reading.applicable))
-    return TableData(id=origin.name, title=origin.name, origin=origin, table=reading.table)
+    return TableSource(id=origin.name, title=origin.name, origin=origin, table=reading.table)
 
 
-def open_test_table(origin: Origin) -> Stage[TestTable]:
+def open_test_table(origin: Origin) -> Task[TestTable]:
     reading = yield from read(origin)
     return TestTable(id=origin.name, title=origin.name, table=reading.table)

@@ -14,7 +14,7 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import matched
 from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
-from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.runtime.cache import cached
 
@@ -24,7 +24,7 @@ MOST_ENCODED_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RawRows:
     """Some rows of a table, before encoding. `numbers` are their places in it, from 0.
 
     `raw` has one column for each predictor. `y` is NaN where the response is unknown.
@@ -38,9 +38,9 @@ class Part:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def take(self, rows: Ints | Bools) -> "Part":
+    def take(self, rows: Ints | Bools) -> "RawRows":
         exposure = None if self.exposure is None else self.exposure[rows]
-        return Part(self.numbers[rows], self.raw[rows], self.y[rows], exposure)
+        return RawRows(self.numbers[rows], self.raw[rows], self.y[rows], exposure)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,8 @@ class Problem:
     predictors: tuple[Predictor, ...]
     response: str
     classes: tuple[str, ...]
-    train: Part
-    test: Part | None
+    train: RawRows
+    test: RawRows | None
     notes: tuple[str, ...]
 
     @cached_property
@@ -71,7 +71,7 @@ class Problem:
 
 
 @cached
-def usable_rows(data: TableData) -> Bools:
+def usable_rows(data: TableSource) -> Bools:
     needed = [data.response, *(data.predictors if data.missing == "drop" else ())]
     needed += [data.typed.by_name[data.exposure]] if data.exposure else []
     usable = np.ones(len(data.table), dtype=bool)
@@ -81,18 +81,18 @@ def usable_rows(data: TableData) -> Bools:
     return usable
 
 
-def held_out(data: TableData, holdout: float) -> int:
+def held_out(data: TableSource, holdout: float) -> int:
     """How many rows a holdout takes. A test table takes its place."""
     rows = int(np.count_nonzero(usable_rows(data)))
     return 0 if data.test else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
 
 
-def training_rows(data: TableData, holdout: float) -> int:
+def training_rows(data: TableSource, holdout: float) -> int:
     return int(np.count_nonzero(usable_rows(data))) - held_out(data, holdout)
 
 
 @cached
-def unsplit(data: TableData, as_classes: bool) -> Problem:
+def unsplit(data: TableSource, as_classes: bool) -> Problem:
     """All usable rows as training rows, with any values that are to be imputed still missing."""
     numbers = np.flatnonzero(usable_rows(data))
     _check(data, len(numbers))
@@ -101,7 +101,7 @@ def unsplit(data: TableData, as_classes: bool) -> Problem:
     predictors = tuple(Predictor(variable.name, variable.levels) for variable in variables)
     _check_sizes(predictors, response, len(numbers))
     raw = np.column_stack([each.values for each in variables])
-    train = Part(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
+    train = RawRows(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
     return Problem(
         predictors,
         response.name,
@@ -113,7 +113,7 @@ def unsplit(data: TableData, as_classes: bool) -> Problem:
 
 
 @cached
-def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Problem:
+def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> Problem:
     """Whatever is learnt here, as for imputing, is learnt from the training rows alone."""
     whole = unsplit(data, as_classes)
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
@@ -122,7 +122,7 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
         raw, y, classes = matched(data.test.table, whole.predictors, response)
         _check_test_size(whole.predictors, len(classes), len(raw))
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
-        test = Part(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
+        test = RawRows(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
         notes += tuple(_test_notes(data.test, test, whole.response))
     elif count := held_out(data, holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
@@ -132,7 +132,7 @@ def problem(data: TableData, as_classes: bool, holdout: float, seed: int) -> Pro
     return replace(whole, classes=classes, train=train, test=test, notes=notes)
 
 
-def _check(data: TableData, rows: int) -> None:
+def _check(data: TableSource, rows: int) -> None:
     if not data.predictors:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
@@ -190,7 +190,7 @@ def _exposure(table: DataTable, name: str, rows: Ints) -> Floats | None:
     return column.values[rows]
 
 
-def _notes(data: TableData, rows: int) -> list[str]:
+def _notes(data: TableSource, rows: int) -> list[str]:
     notes = []
     if data.unusable and not data.features:
         left_out = [
@@ -208,7 +208,7 @@ def _notes(data: TableData, rows: int) -> list[str]:
     return notes
 
 
-def _test_notes(table: TestTable, test: Part, response: str) -> list[str]:
+def _test_notes(table: TestTable, test: RawRows, response: str) -> list[str]:
     notes = []
     if dropped := len(table.table) - len(test):
         message = _("{name} has missing predictors in {count:,} rows, which get no prediction.")
@@ -263,5 +263,5 @@ def fill_values(predictors: Sequence[Predictor], raw: Floats) -> Floats:
     return _centres(predictors, raw, np.mean)
 
 
-def filled(part: Part, fill: Floats) -> Part:
+def filled(part: RawRows, fill: Floats) -> RawRows:
     return replace(part, raw=np.where(np.isnan(part.raw), fill, part.raw))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from learnscope.engine.settings.base import Changes, Settings
-from learnscope.engine.settings.fields import Offer
+from learnscope.engine.settings.fields import ControlState
 
 WITHOUT_PREFIX = ("target", "features", "positive", "exposure")
 
@@ -39,7 +39,7 @@ class Source(Settings):
     def keys(self) -> list[str]:
         return [project_key(name) for name in self.kinds()]
 
-    def offers(self) -> Mapping[str, Offer]:
+    def control_states(self) -> Mapping[str, ControlState]:
         return {}
 
     def corrections(self, changes: Changes) -> Changes:

@@ -10,7 +10,7 @@ from learnscope.engine.data.source import Source
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Attached, Choice, Name, Names, Offer, Place
+from learnscope.engine.settings.fields import Attached, Choice, ControlState, Name, Names, Place
 
 _MOST_LISTED_LEVELS = 200
 # The settings that name one column, and those that name several.
@@ -25,7 +25,7 @@ class TestTable(Source):
     table: DataTable
 
 
-class TableData(Source):
+class TableSource(Source):
     """An empty `target`, `features` or `positive` stands for the default."""
 
     id: str
@@ -127,7 +127,7 @@ class TableData(Source):
         rows = len(self.table) + (len(self.test.table) if self.test else 0)
         return rows, sum(len(each.levels or [0]) for each in self.typed.variables)
 
-    def offers(self) -> dict[str, Offer]:
+    def control_states(self) -> dict[str, ControlState]:
         def among(variables: list[Variable]) -> dict[str, str]:
             return {each.name: each.name for each in variables}
 
@@ -135,18 +135,20 @@ class TableData(Source):
         has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
         classes = (response.as_categories.levels or ()) if has_classes else ()
         return {
-            "target": Offer(options=among(columns), automatic=response.name),
-            "features": Offer(
+            "target": ControlState(options=among(columns), automatic=response.name),
+            "features": ControlState(
                 options=among([each for each in columns if each.name != response.name]),
                 automatic=tuple(each.name for each in self.predictors),
             ),
-            "positive": Offer(options={"": _("automatic")} | {name: name for name in classes}),
-            "exposure": Offer(
+            "positive": ControlState(
+                options={"": _("automatic")} | {name: name for name in classes}
+            ),
+            "exposure": ControlState(
                 options={"": _("none")}
                 | among([c for c in columns if c.levels is None and c.name != response.name])
             ),
-            "categorical": Offer(options=among([c for c in columns if c.levels is None])),
-            "numeric": Offer(options=among([c for c in columns if c.levels is not None])),
+            "categorical": ControlState(options=among([c for c in columns if c.levels is None])),
+            "numeric": ControlState(options=among([c for c in columns if c.levels is not None])),
         }
 
     def corrections(self, changes: Changes) -> Changes:
@@ -171,7 +173,7 @@ class TableData(Source):
         """What a column of `before` is called here, even if it was renamed. Empty if it is gone."""
         if found := self.table.find(name):
             return found.name
-        old = before.table.find(name) if isinstance(before, TableData) else None
+        old = before.table.find(name) if isinstance(before, TableSource) else None
         return next((v.name for v in self.table.variables if old and v.values is old.values), "")
 
     def _within(self, table: DataTable) -> dict[str, object]:
@@ -198,6 +200,6 @@ class TableData(Source):
         return {**lists, **{key: new_name for key in _NAMES if getattr(self, key) == name}}
 
 
-def treat_as_classes(data: TableData, name: str) -> dict[str, Changes]:
+def treat_as_classes(data: TableSource, name: str) -> dict[str, Changes]:
     """A note's action that makes a column of numbers categorical."""
     return {_("Treat as classes"): {"data.categorical": (*data.categorical, name)}}

@@ -9,13 +9,15 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.folds import Guess, Pool, refit
+from learnscope.engine.evaluation.folds import ResamplingData, refit
 from learnscope.engine.evaluation.scores import BY_ROW, Score
-from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, Steps, check_work
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Progress, Stage, reporting, shown_by
-from learnscope.engine.runtime.threads import gathered, shared_out
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
+from learnscope.engine.runtime.threads import parallel_list, parallel_map
 
 # Out-of-bag predictions are only for export, so no more than this many are kept.
 _MOST_KEPT = 200_000
@@ -35,7 +37,7 @@ class Estimate:
     scores: Floats
     rows: Ints
     splits: Ints
-    guess: Guess
+    guess: Predictions
     is_pooled: bool = False
     bootstrap: dict[str, Floats] = field(default_factory=dict)
 
@@ -43,7 +45,9 @@ class Estimate:
     def of_nothing(cls) -> "Estimate":
         """For one step, before any split has been scored."""
         unknown, none = np.full(1, np.nan), np.empty(0, dtype=int)
-        return cls(unknown, unknown, unknown, np.empty((0, 1)), none, none, Guess(np.empty((1, 0))))
+        return cls(
+            unknown, unknown, unknown, np.empty((0, 1)), none, none, Predictions(np.empty((1, 0)))
+        )
 
 
 Streaming = Generator[Progress | Callable[[], Estimate], None, Estimate]
@@ -61,72 +65,88 @@ def corrected(
     return plain, plain + (capped - apparent) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
 
 
-def check(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, each: int = 1) -> None:
+def check(
+    pool: ResamplingData,
+    model: Model,
+    scheme: ResamplingScheme,
+    score: Score,
+    steps: Steps,
+    each: int = 1,
+) -> None:
     """Refuse what cannot be estimated, by a run that fits the model `each` times in every split."""
     rows, field = len(pool), f"model.{model.path.field}"
-    plan.check(rows)
-    model.checked(steps[-1:], plan.fewest_training(rows), field)
-    if plan.is_bootstrap and score.name not in BY_ROW:
+    scheme.check(rows)
+    model.checked(steps[-1:], scheme.fewest_training(rows), field)
+    if scheme.is_bootstrap and score.name not in BY_ROW:
         message = _(
             "The bootstrap needs a loss for each row: error rate, accuracy, MSE, RMSE or MAE."
         )
         raise InputError(message, "measure")
     # The bootstrap keeps two means for each sample, and other methods every prediction.
     kept = len(steps) * max(
-        rows, plan.count(rows) * (2 if plan.is_bootstrap else plan.tested(rows))
+        rows, scheme.count(rows) * (2 if scheme.is_bootstrap else scheme.tested(rows))
     )
-    if _keeps_scores(score, steps) and not plan.is_bootstrap:
+    if _keeps_scores(score, steps) and not scheme.is_bootstrap:
         kept *= max(score.classes - 1, 1)
     if kept > _MOST_PREDICTIONS:
         message = _("This would keep {count:,.0f} predictions, and at most {most:,} can be kept.")
         raise InputError(
             message.format(count=kept, most=_MOST_PREDICTIONS),
-            field if rows * len(steps) > _MOST_PREDICTIONS else plan.counted_by,
+            field if rows * len(steps) > _MOST_PREDICTIONS else scheme.counted_by,
         )
-    if each > 1 or not _has_shortcut(pool, model, plan):
-        fits = each * plan.count(rows) * model.at(steps[-1]).size
-        check_work(fits, pool.rows.x.size, plan.counted_by)
+    if each > 1 or not _has_shortcut(pool, model, scheme):
+        fits = each * scheme.count(rows) * model.at(steps[-1]).size
+        check_work(fits, pool.rows.x.size, scheme.counted_by)
 
 
-def estimating(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Streaming:
+def estimating(
+    pool: ResamplingData, model: Model, scheme: ResamplingScheme, score: Score, steps: Steps
+) -> Streaming:
     """Yields progress, and after each split a function that gives the estimate so far."""
-    check(pool, model, plan, score, steps)
-    everyone, start = np.arange(len(pool)), Progress(0, plan.count(len(pool)))
+    check(pool, model, scheme, score, steps)
+    everyone, start = np.arange(len(pool)), Progress(0, scheme.count(len(pool)))
     fitting = refit(pool, model, steps, everyone, everyone, score.needs_probabilities)
-    own = yield from reporting(fitting, start)
-    if plan.is_bootstrap:
-        return (yield from _bootstrap(pool, model, plan, score, steps, own))
-    training = score(pool.y, own.values, own.scores)
-    if _has_shortcut(pool, model, plan):
+    own = yield from as_subtask(fitting, start)
+    if scheme.is_bootstrap:
+        return (yield from _bootstrap(pool, model, scheme, score, steps, own))
+    training = score(pool.y, own.values, own.probabilities)
+    if _has_shortcut(pool, model, scheme):
         quick = yield from _without_refitting(pool, model, steps)
-        return summed(pool, plan, score, training, [everyone], [quick], [], 1)
-    return (yield from _cross_validate(pool, model, plan, score, steps, training))
+        return summed(pool, scheme, score, training, [everyone], [quick], [], 1)
+    return (yield from _cross_validate(pool, model, scheme, score, steps, training))
 
 
-cached_estimating = cached_stage(estimating)
+cached_estimating = cached_task(estimating)
 
 
-def estimate(pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps) -> Stage[Estimate]:
-    return shown_by(cached_estimating(pool, model, plan, score, steps), None)
+def estimate(
+    pool: ResamplingData, model: Model, scheme: ResamplingScheme, score: Score, steps: Steps
+) -> Task[Estimate]:
+    return shown_by(cached_estimating(pool, model, scheme, score, steps), None)
 
 
 def _cross_validate(
-    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, training: Floats
+    pool: ResamplingData,
+    model: Model,
+    scheme: ResamplingScheme,
+    score: Score,
+    steps: Steps,
+    training: Floats,
 ) -> Streaming:
-    def tested(split: Split) -> Stage[tuple[Ints, Guess]]:
+    def tested(split: Split) -> Task[tuple[Ints, Predictions]]:
         test, with_scores = split.test, _keeps_scores(score, steps)
         return test, (yield from refit(pool, model, steps, split.train, test, with_scores))
 
-    total = plan.count(len(pool))
-    tests, guesses, scores = list[Ints](), list[Guess](), list[Floats]()
-    for testing in shared_out(map(tested, plan.splits(pool.rows)), total, pool.rows.x.size):
+    total = scheme.count(len(pool))
+    tests, guesses, scores = list[Ints](), list[Predictions](), list[Floats]()
+    for testing in parallel_map(map(tested, scheme.splits(pool.rows)), total, pool.rows.x.size):
         test, guess = yield from testing
         tests.append(test)
         guesses.append(guess)
-        if plan.method != "loo":
-            scores.append(score.of_split(pool.y[test], guess.values, guess.scores))
-        yield partial(summed, pool, plan, score, training, tests, guesses, scores, len(tests))
-    return summed(pool, plan, score, training, tests, guesses, scores, total)
+        if scheme.method != "loo":
+            scores.append(score.of_split(pool.y[test], guess.values, guess.probabilities))
+        yield partial(summed, pool, scheme, score, training, tests, guesses, scores, len(tests))
+    return summed(pool, scheme, score, training, tests, guesses, scores, total)
 
 
 def _keeps_scores(score: Score, steps: Steps) -> bool:
@@ -134,33 +154,33 @@ def _keeps_scores(score: Score, steps: Steps) -> bool:
     return len(steps) == 1 or score.needs_probabilities
 
 
-def _has_shortcut(pool: Pool, model: Model, plan: Plan) -> bool:
-    return plan.method == "loo" and not pool.gappy and model.has_leave_one_out
+def _has_shortcut(pool: ResamplingData, model: Model, scheme: ResamplingScheme) -> bool:
+    return scheme.method == "loo" and not pool.unimputed and model.has(Capability.LEAVE_ONE_OUT)
 
 
-def _without_refitting(pool: Pool, model: Model, steps: Steps) -> Stage[Guess]:
+def _without_refitting(pool: ResamplingData, model: Model, steps: Steps) -> Task[Predictions]:
     values = model.leave_one_out(pool.rows, steps)
     rows, undecided = np.arange(len(pool)), np.flatnonzero(np.isnan(values).any(axis=0))
     refits = (refit(pool, model, steps, np.delete(rows, row), rows[[row]]) for row in undecided)
-    if guesses := (yield from gathered(refits, len(undecided), pool.rows.x.size)):
-        values[:, undecided] = Guess.joined(guesses).values
-    return Guess(values)
+    if guesses := (yield from parallel_list(refits, len(undecided), pool.rows.x.size)):
+        values[:, undecided] = Predictions.concatenate(guesses).values
+    return Predictions(values)
 
 
 def summed(
-    pool: Pool,
-    plan: Plan,
+    pool: ResamplingData,
+    scheme: ResamplingScheme,
     score: Score,
     training: Floats,
     tests: list[Ints],
-    guesses: list[Guess],
+    guesses: list[Predictions],
     by_split: list[Floats],
     count: int,
 ) -> Estimate:
-    rows, guess = np.concatenate(tests[:count]), Guess.joined(guesses[:count])
+    rows, guess = np.concatenate(tests[:count]), Predictions.concatenate(guesses[:count])
     splits = np.repeat(np.arange(count), [len(test) for test in tests[:count]])
     scores = np.array(by_split[:count])
-    if plan.method == "loo":
+    if scheme.method == "loo":
         # One row's RMSE is its absolute error, so only plain means of losses are taken by row.
         is_mean = score.name in BY_ROW and score.name != "rmse"
         splits = np.arange(len(rows))
@@ -170,7 +190,7 @@ def summed(
             else np.full(guess.values.T.shape, np.nan)
         )
     if is_pooled := bool(np.isnan(scores).any()):
-        value = score(pool.y[rows], guess.values, guess.scores)
+        value = score(pool.y[rows], guess.values, guess.probabilities)
     else:
         value = scores.mean(axis=0)
     sd = np.full(len(value), np.nan) if is_pooled or len(scores) < 2 else scores.std(axis=0, ddof=1)
@@ -178,13 +198,21 @@ def summed(
 
 
 def _bootstrap(
-    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps, own: Guess
+    pool: ResamplingData,
+    model: Model,
+    scheme: ResamplingScheme,
+    score: Score,
+    steps: Steps,
+    own: Predictions,
 ) -> Streaming:
     everyone, apparent = np.arange(len(pool)), score.losses(pool.y, own.values).mean(axis=1)
     no_information = np.array([score.no_information(pool.y, values) for values in own.values])
-    shortcut = None if pool.gappy else model.on_resamples(pool.rows, steps)
+    shortcut = None if pool.unimputed else model.on_resamples(pool.rows, steps)
     loss_sums, times_out = np.zeros(own.values.shape), np.zeros(len(pool))
-    means, kept = np.full((plan.samples, 2, len(steps)), np.nan), list[tuple[Ints, int, Guess]]()
+    means, kept = (
+        np.full((scheme.samples, 2, len(steps)), np.nan),
+        list[tuple[Ints, int, Predictions]](),
+    )
 
     def so_far(count: int, loss_sums: Floats, times_out: Floats) -> Estimate:
         judged, usable = times_out > 0, means[:count][~np.isnan(means[:count, 0, 0])]
@@ -209,9 +237,9 @@ def _bootstrap(
             else np.full(len(steps), np.nan)
         )
         splits = np.repeat(numbers, [len(test) for test in tests])
-        scores, guess = score.of_loss(means[:count, 0]), Guess.joined([*guesses])
+        scores, guess = score.of_loss(means[:count, 0]), Predictions.concatenate([*guesses])
         return Estimate(
-            found[plan.method],
+            found[scheme.method],
             sd,
             score.of_loss(apparent),
             scores,
@@ -221,7 +249,7 @@ def _bootstrap(
             bootstrap=found,
         )
 
-    def predicted(split: Split) -> Stage[tuple[Split, Floats | None]]:
+    def predicted(split: Split) -> Task[tuple[Split, Floats | None]]:
         yield Progress(0, 1)
         if split.draws.all():
             return split, None
@@ -229,7 +257,9 @@ def _bootstrap(
             values = (yield from refit(pool, model, steps, split.train, everyone, False)).values
         return split, values
 
-    samples = shared_out(map(predicted, plan.splits(pool.rows)), plan.samples, pool.rows.x.size)
+    samples = parallel_map(
+        map(predicted, scheme.splits(pool.rows)), scheme.samples, pool.rows.x.size
+    )
     for done, predicting in enumerate(samples):
         split, values = yield from predicting
         if values is None:
@@ -240,6 +270,6 @@ def _bootstrap(
         loss_sums, times_out = loss_sums + losses * is_out, times_out + is_out
         means[done] = losses @ is_out / np.count_nonzero(is_out), losses.mean(axis=1)
         if not kept or done * len(pool) * len(steps) < _MOST_KEPT:
-            kept.append((split.test, done, Guess(values[:, is_out])))
+            kept.append((split.test, done, Predictions(values[:, is_out])))
         yield partial(so_far, done + 1, loss_sums, times_out)
-    return so_far(plan.samples, loss_sums, times_out)
+    return so_far(scheme.samples, loss_sums, times_out)

@@ -11,22 +11,23 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.evaluation.estimate import Estimate, check, estimating, summed
-from learnscope.engine.evaluation.folds import Guess, Pool, refit
+from learnscope.engine.evaluation.folds import ResamplingData, refit
 from learnscope.engine.evaluation.scores import Score
-from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, Steps, check_work
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage, shown_by
-from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task, shown_by
+from learnscope.engine.runtime.threads import parallel_list
 
 _INNER_FOLDS = 5
 _SIZES = 8
 _MOST_LEARNING_SPLITS = 50
 
 
-def standard_errors(sd: Floats, plan: Plan, rows: int) -> Floats:
+def standard_errors(sd: Floats, scheme: ResamplingScheme, rows: int) -> Floats:
     """The splits' deviation scaled to a test set of all the rows: for k folds, sd/√k."""
-    return sd * math.sqrt(plan.tested(rows) / rows)
+    return sd * math.sqrt(scheme.tested(rows) / rows)
 
 
 def choices(model: Model, found: Estimate, score: Score, errors: Floats) -> tuple[int, int | None]:
@@ -49,27 +50,31 @@ class NestedEstimate:
     value: float
 
 
-@cached_stage
+@cached_task
 def nested(
-    pool: Pool, model: Model, plan: Plan, score: Score, steps: Steps
-) -> Stage[NestedEstimate]:
-    fewest = plan.fewest_training(len(pool))
-    inside = Plan("stratified", plan.seed, folds=min(_INNER_FOLDS, max(fewest, 2)))
-    steps = [step for step in steps if step <= model.most(inside.fewest_training(fewest))] or steps
-    check(pool, model, plan, score, steps, inside.folds + 2)
+    pool: ResamplingData, model: Model, scheme: ResamplingScheme, score: Score, steps: Steps
+) -> Task[NestedEstimate]:
+    fewest = scheme.fewest_training(len(pool))
+    inside = ResamplingScheme("stratified", scheme.seed, folds=min(_INNER_FOLDS, max(fewest, 2)))
+    steps = [
+        step for step in steps if step <= model.max_complexity(inside.fewest_training(fewest))
+    ] or steps
+    check(pool, model, scheme, score, steps, inside.folds + 2)
 
-    def chosen_inside(split: Split) -> Stage[tuple[float, float, Ints, Guess]]:
+    def chosen_inside(split: Split) -> Task[tuple[float, float, Ints, Predictions]]:
         train, test = split.train, split.test
         found = yield from shown_by(estimating(pool.take(train), model, inside, score, steps), None)
         best, _simplest = choices(model, found, score, found.sd)
         guess = yield from refit(pool, model, [steps[best]], train, test)
         return steps[best], found.value[best], test, guess
 
-    choosing = map(chosen_inside, plan.splits(pool.rows))
-    found = yield from gathered(choosing, plan.count(len(pool)), 2 * pool.rows.x.size)
+    choosing = map(chosen_inside, scheme.splits(pool.rows))
+    found = yield from parallel_list(choosing, scheme.count(len(pool)), 2 * pool.rows.x.size)
     chosen, inner, tests, guesses = map(list[Any], zip(*found, strict=True))
-    outer = [score.of_split(pool.y[rows], each.values, each.scores) for *_, rows, each in found]
-    value = summed(pool, plan, score, np.zeros(1), tests, guesses, outer, len(tests)).value[0]
+    outer = [
+        score.of_split(pool.y[rows], each.values, each.probabilities) for *_, rows, each in found
+    ]
+    value = summed(pool, scheme, score, np.zeros(1), tests, guesses, outer, len(tests)).value[0]
     return NestedEstimate(chosen, np.array(inner), np.concatenate(outer), float(value))
 
 
@@ -83,16 +88,18 @@ class Learning:
     errors: Floats
 
 
-@cached_stage
-def learning(pool: Pool, model: Model, plan: Plan, score: Score) -> Stage[Learning]:
+@cached_task
+def learning(
+    pool: ResamplingData, model: Model, scheme: ResamplingScheme, score: Score
+) -> Task[Learning]:
     """Each split's training rows are shuffled once, and ever more of them are used."""
-    most, step = plan.fewest_training(len(pool)), model.complexity
+    most, step = scheme.fewest_training(len(pool)), model.complexity
     ladder = np.geomspace(min(max(most / 20, 5), most), most, _SIZES).round().astype(int)
-    sizes = [size for size in np.unique(ladder).tolist() if step <= model.most(size)]
-    count = min(plan.count(len(pool)), _MOST_LEARNING_SPLITS)
-    check_work(count * model.size * sum(sizes) / most, pool.rows.x.size, plan.counted_by)
+    sizes = [size for size in np.unique(ladder).tolist() if step <= model.max_complexity(size)]
+    count = min(scheme.count(len(pool)), _MOST_LEARNING_SPLITS)
+    check_work(count * model.size * sum(sizes) / most, pool.rows.x.size, scheme.counted_by)
 
-    def scored(train: Ints, test: Ints) -> Stage[list[float] | None]:
+    def scored(train: Ints, test: Ints) -> Task[list[float] | None]:
         """On the training rows and on the test rows, if the model can be fitted to so few."""
         rows = np.concatenate([train, test])
         try:
@@ -105,48 +112,50 @@ def learning(pool: Pool, model: Model, plan: Plan, score: Score) -> Stage[Learni
             score.of_split(
                 pool.y[rows[part]],
                 guess.values[:, part],
-                None if guess.scores is None else guess.scores[..., part],
+                None if guess.probabilities is None else guess.probabilities[..., part],
             )[0]
             for part in (slice(len(train)), slice(len(train), None))
         ]
 
-    def fits() -> Iterator[Stage[list[float] | None]]:
-        random = np.random.default_rng([plan.seed, 9])
-        for split in islice(plan.splits(pool.rows), count):
+    def fits() -> Iterator[Task[list[float] | None]]:
+        random = np.random.default_rng([scheme.seed, 9])
+        for split in islice(scheme.splits(pool.rows), count):
             order, test = random.permutation(split.train), split.test
             yield from (scored(order[:size], test) for size in sizes)
 
-    found = yield from gathered(fits(), count * len(sizes), pool.rows.x.size)
+    found = yield from parallel_list(fits(), count * len(sizes), pool.rows.x.size)
     by_size = {size: found[place :: len(sizes)] for place, size in enumerate(sizes)}
     kept = [size for size in sizes if all(by_size[size])]
     train, test = np.array([by_size[size] for size in kept]).transpose(2, 0, 1)
     sds = test.std(axis=1, ddof=1) if count > 1 else np.full(len(kept), np.nan)
-    errors = standard_errors(sds, plan, len(pool))
+    errors = standard_errors(sds, scheme, len(pool))
     return Learning(kept, train.mean(axis=1), test.mean(axis=1), errors)
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
     mean: float
     low: float = math.nan
     high: float = math.nan
     p_value: float = math.nan
 
 
-def paired(first: Estimate, second: Estimate, plan: Plan, rows: int) -> Difference:
+def paired(
+    first: Estimate, second: Estimate, scheme: ResamplingScheme, rows: int
+) -> PairedDifference:
     """The corrected resampled t-test: the variance is times 1/J + n_test/n_train over J splits."""
     from scipy.special import stdtr, stdtrit
 
     mean, count = float(first.value[0] - second.value[0]), len(first.scores)
-    if plan.is_bootstrap or first.is_pooled or second.is_pooled or count < 2:
-        return Difference(mean)
-    tested = plan.tested(rows)
+    if scheme.is_bootstrap or first.is_pooled or second.is_pooled or count < 2:
+        return PairedDifference(mean)
+    tested = scheme.tested(rows)
     error = math.sqrt(
         (first.scores - second.scores).var(ddof=1) * (1 / count + tested / (rows - tested))
     )
     if not error:
-        return Difference(mean)
+        return PairedDifference(mean)
     margin = float(stdtrit(count - 1, 0.975)) * error
-    return Difference(
+    return PairedDifference(
         mean, mean - margin, mean + margin, float(2 * stdtr(count - 1, -abs(mean) / error))
     )

@@ -57,7 +57,7 @@ def bootstrap_draws(rows: int, seed: int, first: int = 0) -> Iterator[Ints]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ResamplingScheme:
     """Folds and holdouts are scikit-learn's for the same seed."""
 
     method: str

@@ -12,12 +12,12 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.simulated.book import BookSample
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import number_text
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Attached, Kind, Number, Several
+from learnscope.engine.settings.fields import Attached, Kind, ListOf, Number
 
 _MOST_ROUNDS = 8
 
@@ -32,7 +32,7 @@ class _Start(NamedTuple):
 def command_for(project: Project, saved: tuple[Path, Project] | None = None) -> str:
     """`saved` is the project's file with what it holds, for views that nothing else gives."""
     # The tab shows its own example where it objects, but a command would be refused.
-    wanted = replace(project, source_id="") if project.objection else project
+    wanted = replace(project, source_id="") if project.data_warning else project
     lines = [line for start in _starts(wanted) if (line := _line(start, wanted))]
     if not lines and saved:
         path, held = saved
@@ -51,8 +51,10 @@ def _starts(wanted: Project) -> Iterator[_Start]:
     if wanted.study.uses_data and data.id not in catalogue.titles():
         if isinstance(data, BookSample):
             project, where = project.opened(BookSample(contents=data.contents)), [data.id]
-        elif isinstance(data, TableData) and (where := _file_words(data)):
-            as_read = TableData(id=data.id, title=data.title, origin=data.origin, table=data.table)
+        elif isinstance(data, TableSource) and (where := _file_words(data)):
+            as_read = TableSource(
+                id=data.id, title=data.title, origin=data.origin, table=data.table
+            )
             project = project.opened(as_read)
         else:
             return
@@ -67,7 +69,7 @@ def _with(applied: Callable[[Changes], Project], always: Changes, changes: Chang
     return applied({**always, **changes})
 
 
-def _file_words(data: TableData) -> list[str]:
+def _file_words(data: TableSource) -> list[str]:
     origin = data.origin
     if data.table.is_edited or origin is None or not isinstance(origin.place, Path):
         return []
@@ -116,8 +118,8 @@ def _sets(changes: Changes) -> list[str]:
 
 def _typed(kind: Kind, value: Any) -> str:
     """As `kind.text`, but with every digit and no spare spaces."""
-    if isinstance(kind, Several):
-        separator = ";" if isinstance(kind.item, Several) else ","
+    if isinstance(kind, ListOf):
+        separator = ";" if isinstance(kind.item, ListOf) else ","
         return separator.join(_typed(kind.item, item) for item in value)
     text = kind.text(value)
     return number_text(value) if isinstance(kind, Number) and kind.parse(text) != value else text

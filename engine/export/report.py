@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple, TypeVar
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import readable, shortened
+from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.export.views import run_views
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.display import is_text, readable_rows
 from learnscope.engine.results.result import Plot, Result, Table
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.base import Settings
-from learnscope.engine.settings.fields import Flag, Names, Offer, Text
+from learnscope.engine.settings.fields import ControlState, Flag, Names, Text
 from learnscope.engine.studies.registry import STUDIES
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ class Chapter:
     settings: list[tuple[str, str]]
 
 
-def chapters(project: Project, outline: Outline) -> Stage[list[Chapter]]:
+def chapters(project: Project, outline: Outline) -> Task[list[Chapter]]:
     """A view that cannot run is left out, with the reason. With none left, there is no report."""
     written, has_result = [], False
     for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
@@ -89,7 +89,7 @@ def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: lis
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(
         _(STUDIES[tab.study_id].title),
-        [(value.label, readable(value.value, value.digits)) for value in values],
+        [(value.label, format_number(value.value, value.digits)) for value in values],
         omissions,
         notes,
         [page for plot in plots for page in plot.in_full()],
@@ -122,8 +122,8 @@ def _sheet(table: Table) -> Sheet:
 
 def _settings(tab: Project) -> Iterator[tuple[str, tuple[str, str]]]:
     """The label and the value of those that bear on the result, by key."""
-    offers, texts = tab.offers(), tab.shown_settings()
+    states, texts = tab.control_states(), tab.shown_settings()
     for key, kind, _value in tab.walk():
-        is_hidden = key != "seed" and offers.get(key, Offer()).hidden
+        is_hidden = key != "seed" and states.get(key, ControlState()).hidden
         if (shown := texts[key]) and not is_hidden:
             yield key, (_(kind.label), shortened(shown, _LONGEST_SETTING))

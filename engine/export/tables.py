@@ -18,7 +18,7 @@ from learnscope.engine.core.formatting import Cell, plain
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
-from learnscope.engine.runtime.progress import Progress, Stage, blocks
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
@@ -29,7 +29,7 @@ _CELLS_AT_ONCE = 10_000
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
 
 
-def delimited(table: Table, separator: str, decimal_point: str = ".") -> Stage[str]:
+def delimited(table: Table, separator: str, decimal_point: str = ".") -> Task[str]:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
     writer.writerow([_guarded(column.label) for column in table.columns])
@@ -42,7 +42,7 @@ def delimited(table: Table, separator: str, decimal_point: str = ".") -> Stage[s
     return text.getvalue()
 
 
-def _in_blocks(table: Table, write: Callable[[slice], object]) -> Stage[None]:
+def _in_blocks(table: Table, write: Callable[[slice], object]) -> Task[None]:
     for block in blocks(len(table), _CELLS_AT_ONCE // max(len(table.columns), 1)):
         yield Progress(block.start, len(table))
         write(block)
@@ -71,7 +71,7 @@ def _guarded(text: str) -> str:
     return f"'{text}" if runs_as_formula else text
 
 
-def _csv(table: Table) -> Stage[bytes]:
+def _csv(table: Table) -> Task[bytes]:
     # Excel reads UTF-8 only with the byte-order mark.
     return (yield from delimited(table, ",")).encode("utf-8-sig")
 
@@ -83,7 +83,7 @@ class _Exact(float):
         return repr(self).removesuffix(".0")
 
 
-def _xlsx(table: Table) -> Stage[bytes]:
+def _xlsx(table: Table) -> Task[bytes]:
     import xlsxwriter
 
     if len(table) > _SHEET_ROWS:
@@ -128,7 +128,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) ->
     sheet.write_string(row, column, text, *style)
 
 
-def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Stage[list[str]]:
+def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Task[list[str]]:
     formats, lines = list(map(column_format, table.columns)), list[str]()
 
     def write(block: slice) -> None:
@@ -139,7 +139,7 @@ def _rounded_lines(table: Table, line: Callable[[Iterable[str]], str]) -> Stage[
     return lines
 
 
-def _markdown(table: Table) -> Stage[bytes]:
+def _markdown(table: Table) -> Task[bytes]:
     def escaped(text: str) -> str:
         return " ".join(text.splitlines()).translate(_MARKDOWN)
 
@@ -156,7 +156,7 @@ def _markdown(table: Table) -> Stage[bytes]:
     return "\n".join([*lines, ""]).encode()
 
 
-def _latex(table: Table) -> Stage[bytes]:
+def _latex(table: Table) -> Task[bytes]:
     from learnscope.engine.export.latex import column_type, escaped, narrowing, requirements
 
     widths = [1] * len(table.columns)
@@ -183,7 +183,7 @@ def _latex(table: Table) -> Stage[bytes]:
     return "\n".join([*requirements(source), source]).encode()
 
 
-WRITERS: dict[str, Callable[[Table], Stage[bytes]]] = {
+WRITERS: dict[str, Callable[[Table], Task[bytes]]] = {
     "csv": _csv,
     "xlsx": _xlsx,
     "md": _markdown,

@@ -6,16 +6,16 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Result
-from learnscope.engine.runtime.progress import Stage, answer
+from learnscope.engine.runtime.progress import Task, final_result
 from learnscope.engine.studies.registry import STUDIES
 
 
-def run_views(views: Sequence[Project]) -> Stage[tuple[list[tuple[Project, Result]], list[str]]]:
+def run_views(views: Sequence[Project]) -> Task[tuple[list[tuple[Project, Result]], list[str]]]:
     """Each view that runs, with its result, and a sentence for each reason why others do not."""
     results, failures = [], dict[str, list[str]]()
     for view in {view.study.view: view for view in views}.values():
         try:
-            results.append((view, (yield from answer(view.run()))))
+            results.append((view, (yield from final_result(view.run()))))
         except InputError as error:
             title = view.shown_settings().get("view", "")
             failures.setdefault(_reason(view, error), []).append(title)

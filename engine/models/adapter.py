@@ -1,6 +1,5 @@
 """Models that see standardised, treatment-coded columns: LDA, QDA, and any of scikit-learn's."""
 
-import sys
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -12,15 +11,9 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import (
-    ClassificationModel,
-    Classifier,
-    Model,
-    OneClass,
-    Steps,
-    Votes,
-    softmax,
-)
+from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions, softmax
 
 if TYPE_CHECKING:
     from learnscope.engine.models.discriminant import LinearDiscriminant, QuadraticDiscriminant
@@ -40,10 +33,10 @@ class Standardised:
 
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "Standardised":
-        from learnscope.engine.data.design.matrix import Terms
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.design import checked
 
-        terms = Terms.of(rows, degree, centred=True)
+        terms = DesignMatrix.of(rows, degree, centred=True)
         with np.errstate(over="ignore"):
             columns = checked(terms.columns(rows.x), _("The predictors"))
         if not columns.size or not np.ptp(columns, axis=0).any():
@@ -77,13 +70,12 @@ class Fitted:
                 raise InputError(message.format(model=title, reason=error), "model") from None
         return self._estimators[step]
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return np.array([self._at(step).predict(self.columns(x)) for step in steps])
-
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         z = self.columns(x)
+        if not self.rows.classes:
+            return Predictions(np.array([self._at(step).predict(z) for step in steps]))
         shares = np.array([self.model.shares(self._at(step), z) for step in steps])
-        return Votes.of(
+        return Predictions.most_probable(
             shares.transpose(2, 0, 1), self._at(steps[0]).classes_, len(self.rows.classes)
         )
 
@@ -93,7 +85,7 @@ class Fitted:
     @property
     def nbytes(self) -> int:
         columns, classes = self._widths
-        return 8 * len(self.model.path.ladder) * len(self.rows) * (columns + classes)
+        return 8 * len(self.model.path.grid) * len(self.rows) * (columns + classes)
 
     @property
     def _widths(self) -> tuple[int, int]:
@@ -104,14 +96,7 @@ class Fitted:
         return [_("The fit did not converge. A lower cost may help.")] if gave_up else []
 
 
-class FromLibrary(Model):
-    @property
-    def is_slow(self) -> bool:
-        """Loading scikit-learn takes a second."""
-        return "sklearn" not in sys.modules
-
-
-class Adapted(FromLibrary, ClassificationModel):
+class Adapted(Model):
     @abstractmethod
     def estimator(self, of_classes: bool) -> Any: ...
 
@@ -123,7 +108,7 @@ class Adapted(FromLibrary, ClassificationModel):
     def shares(self, estimator: Any, z: Floats) -> Floats:
         """Shaped (rows, the classes that occur)."""
 
-    def fit_classes(self, rows: Rows) -> Classifier:
+    def fit(self, rows: Rows) -> FittedModel:
         labels = np.unique(rows.y)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
@@ -137,9 +122,9 @@ class _DiscriminantFit:
     labels: Ints
     classes: int
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         posteriors = softmax(self.rule.scores(self.columns(x)))
-        return Votes.of(posteriors[:, None], self.labels, self.classes)
+        return Predictions.most_probable(posteriors[:, None], self.labels, self.classes)
 
     def work(self, queries: int) -> int:
         return queries * (10 + self.rule.size // 3)
@@ -148,10 +133,11 @@ class _DiscriminantFit:
         return list(self.rule.warnings)
 
 
-class _Discriminant(ClassificationModel):
+class _Discriminant(Model):
+    capabilities = Capability.CLASSIFICATION
     pools_covariances: ClassVar[bool]
 
-    def fit_classes(self, rows: Rows) -> Classifier:
+    def fit(self, rows: Rows) -> FittedModel:
         from learnscope.engine.models.discriminant import linear, quadratic
 
         labels, codes = np.unique(rows.y, return_inverse=True)

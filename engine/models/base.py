@@ -7,7 +7,7 @@ values of its one complexity setting, along which a single fit predicts.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 
 if TYPE_CHECKING:
@@ -31,24 +33,26 @@ Steps = Sequence[float]
 class Path:
     """The complexity setting of a model.
 
-    `examples` are about four values worth comparing, and `ladder` enough to draw a curve.
+    `examples` are about four values worth comparing, and `grid` enough to draw a curve.
     Unless the path `is_shared`, each of its steps takes a fit of its own.
     Unless it `is_flexibility`, no end of it overfits and no step is best except by chance: more
-    trees only steady a forest's vote.
+    trees only steady a forest's vote. If it `is_nested`, each step's model is a special case of
+    the next, so that an F or likelihood-ratio test compares them.
     """
 
     field: str
     label: str
     naming: str
-    least: float
-    most: float
+    minimum: float
+    maximum: float
     examples: tuple[float, ...]
-    ladder: tuple[float, ...]
+    grid: tuple[float, ...]
     larger_is_flexible: bool
     log: bool = False
     whole: bool = True
     is_shared: bool = True
     is_flexibility: bool = True
+    is_nested: bool = False
 
 
 FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True, is_flexibility=False)
@@ -61,134 +65,11 @@ def traits(is_parametric: bool, is_lazy: bool) -> str:
     return f"{kind}, {learning}"
 
 
-class Model(Option, ABC):
-    path: ClassVar[Path] = FIXED
-    capabilities: ClassVar[tuple[type, ...]] = ()
-    """The protocols of `capabilities.py` that its fits follow."""
-    is_parametric: ClassVar[bool] = True
-    is_lazy: ClassVar[bool] = False
-    needs_counts: ClassVar[bool] = False
-    takes_exposure: ClassVar[bool] = False
-    models_cells: ClassVar[bool] = False
-    """Whether it explains a whole table of counts, with no rows left over to predict."""
-    for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
-    """Settings without which it would be dull on a single predictor."""
+class FittedModel(Protocol):
+    """What `Model.fit` returns."""
 
-    @property
-    def complexity(self) -> float:
-        return getattr(self, self.path.field) if self.path.field else 0
-
-    @property
-    def is_slow(self) -> bool:
-        """Whether one step of fitting or predicting can take long even on a small table."""
-        return self.models_cells
-
-    @property
-    def size(self) -> int:
-        """How many models one fit is made of."""
-        return 1
-
-    @property
-    def counts_votes(self) -> bool:
-        """Whether its `Votes.shares` are the shares of a vote, of neighbours or of members."""
-        return False
-
-    @property
-    def score_name(self) -> str:
-        """What its `Votes.shares` are, with a blank for the class."""
-        return _("Vote share ({})") if self.counts_votes else "Pr({})"
-
-    def at(self, complexity: float) -> Self:
-        return self.changed({self.path.field: complexity}) if self.path.field else self
-
-    def within(self, rows: int) -> Self:
-        """No more complex than this many training rows support."""
-        return self.at(min(self.complexity, self.most(rows)))
-
-    def name_at(self, step: float) -> str:
-        return _(self.path.naming).format(f"{step:g}") if self.path.field else _(self.title)
-
-    @property
-    def full_name(self) -> str:
-        title = _(self.title)
-        return f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
-
-    def remark(self) -> str:
-        return traits(self.is_parametric, self.is_lazy)
-
-    def posed(self, problem: "Problem") -> "Problem":
-        """The problem in the form that this model fits."""
-        return problem
-
-    def fitting(self, rows: Rows) -> Stage[Any]:
-        """Fit to classes or to numbers, as the rows have. A slow model reports its progress."""
-        yield Progress(0, 1)
-        if rows.classes:
-            assert isinstance(self, ClassificationModel)
-            return self.fit_classes(rows)
-        assert isinstance(self, RegressionModel)
-        return self.fit(rows)
-
-    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
-        """Each row's prediction from the others with no refitting, shaped (steps, rows).
-
-        NaN marks a row that has to be refitted after all.
-        """
-        raise NotImplementedError
-
-    @property
-    def has_leave_one_out(self) -> bool:
-        return type(self).leave_one_out is not Model.leave_one_out
-
-    def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
-        """Any shortcut from a sample's draws of each row to all rows' predictions."""
-        return None
-
-    def most(self, rows: int) -> float:
-        """The last step of the path that this many training rows support."""
-        return self.path.most
-
-    def too_few_rows(self, complexity: float, rows: int) -> str:
-        """Why a step beyond `most` is refused."""
-        message = _("{step} needs more training rows than {rows:,}.")
-        return message.format(step=self.name_at(complexity), rows=rows)
-
-    def ladder(self, rows: int) -> list[float]:
-        """A few dozen steps at most, enough to draw a curve along the path."""
-        return [step for step in self.path.ladder if step <= self.most(rows)]
-
-    def every_step(self, rows: int) -> Steps:
-        """The finest curve that is worth computing."""
-        return tuple(sorted({*self.ladder(rows), self.complexity}))
-
-    def checked(self, steps: Steps, rows: int, field: str) -> tuple[float, ...]:
-        """The steps as the model's own numbers, if the rows support them all."""
-        try:
-            steps = tuple(dict.fromkeys(self.at(step).complexity for step in steps))
-        except InputError as error:
-            raise InputError(f"{_(self.path.label)}: {error.message}", field) from None
-        for step in steps:
-            if step > self.most(rows):
-                raise InputError(self.too_few_rows(step, rows), field)
-        return steps
-
-    def check(self, rows: int) -> None:
-        self.checked([self.complexity], rows, f"model.{self.path.field}")
-
-    def fitted_to(self, rows: int) -> dict[str, float]:
-        """The change, if any, that brings the complexity down to what the rows support."""
-        most = max(self.most(rows), self.path.least)
-        return {f"model.{self.path.field}": most} if self.complexity > most else {}
-
-    def examples(self, rows: int) -> tuple[float, ...]:
-        """The path's examples, cut down to what this many rows support."""
-        most = max(self.most(rows), self.path.least)
-        return tuple(sorted({min(step, most) for step in self.path.examples}))
-
-
-class Regressor(Protocol):
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        """Predictions for the rows of `x`, shaped (steps, rows)."""
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        """For the rows of `x` (rows, columns), at each of these steps of the model's path."""
 
 
 class Curves(Protocol):
@@ -201,10 +82,123 @@ class Curves(Protocol):
         """Shaped (steps, sets)."""
 
 
-class RegressionModel(Model):
+class Model(Option, ABC):
+    path: ClassVar[Path] = FIXED
+    capabilities: ClassVar[Capability]
+    is_parametric: ClassVar[bool] = True
+    is_lazy: ClassVar[bool] = False
+    for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
+    """Settings without which it would be dull on a single predictor."""
+
+    @classmethod
+    def has(cls, capability: Capability) -> bool:
+        return capability in cls.capabilities
+
+    @property
+    def complexity(self) -> float:
+        return getattr(self, self.path.field) if self.path.field else 0
+
+    @property
+    def size(self) -> int:
+        """How many models one fit is made of."""
+        return 1
+
+    @property
+    def counts_votes(self) -> bool:
+        """Whether its `probabilities` are the shares of a vote, of neighbours or of members."""
+        return False
+
+    @property
+    def score_name(self) -> str:
+        """What its `probabilities` are, with a blank for the class."""
+        return _("Vote share ({})") if self.counts_votes else "Pr({})"
+
+    def at(self, complexity: float) -> Self:
+        return self.changed({self.path.field: complexity}) if self.path.field else self
+
+    def within(self, rows: int) -> Self:
+        """No more complex than this many training rows support."""
+        return self.at(min(self.complexity, self.max_complexity(rows)))
+
+    def name_at(self, step: float) -> str:
+        return _(self.path.naming).format(f"{step:g}") if self.path.field else _(self.title)
+
+    @property
+    def full_name(self) -> str:
+        title = _(self.title)
+        return f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
+
+    def remark(self) -> str:
+        return traits(self.is_parametric, self.is_lazy)
+
+    def transform_problem(self, problem: "Problem") -> "Problem":
+        """The problem in the form that this model fits."""
+        return problem
+
     @abstractmethod
-    def fit(self, rows: Rows) -> Regressor:
-        """The fit serves the path up to the model's own complexity."""
+    def fit(self, rows: Rows) -> FittedModel:
+        """Fit to classes or to numbers, as the rows have, up to the model's own complexity."""
+
+    def fitting(self, rows: Rows) -> Task[FittedModel]:
+        """`fit` as a task. A slow model overrides it to report its progress."""
+        yield Progress(0, 1)
+        return self.fit(rows)
+
+    def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
+        """Its settings for predictors in one unit or in many, and for an exercise done by hand."""
+        return {}
+
+    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
+        """Each row's prediction from the others with no refitting, shaped (steps, rows).
+
+        NaN marks a row that has to be refitted after all.
+        """
+        raise NotImplementedError
+
+    def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
+        """Any shortcut from a sample's draws of each row to all rows' predictions."""
+        return None
+
+    def max_complexity(self, rows: int) -> float:
+        """The last step of the path that this many training rows support."""
+        return self.path.maximum
+
+    def too_few_rows(self, complexity: float, rows: int) -> str:
+        """Why a step beyond `most` is refused."""
+        message = _("{step} needs more training rows than {rows:,}.")
+        return message.format(step=self.name_at(complexity), rows=rows)
+
+    def grid(self, rows: int) -> list[float]:
+        """A few dozen steps at most, enough to draw a curve along the path."""
+        return [step for step in self.path.grid if step <= self.max_complexity(rows)]
+
+    def every_step(self, rows: int) -> Steps:
+        """The finest curve that is worth computing."""
+        return tuple(sorted({*self.grid(rows), self.complexity}))
+
+    def checked(self, steps: Steps, rows: int, field: str) -> tuple[float, ...]:
+        """The steps as the model's own numbers, if the rows support them all."""
+        try:
+            steps = tuple(dict.fromkeys(self.at(step).complexity for step in steps))
+        except InputError as error:
+            raise InputError(f"{_(self.path.label)}: {error.message}", field) from None
+        for step in steps:
+            if step > self.max_complexity(rows):
+                raise InputError(self.too_few_rows(step, rows), field)
+        return steps
+
+    def check(self, rows: int) -> None:
+        self.checked([self.complexity], rows, f"model.{self.path.field}")
+
+    def clamp_complexity(self, rows: int) -> dict[str, float]:
+        """The change, if any, that brings the complexity down to what the rows support."""
+        most = max(self.max_complexity(rows), self.path.minimum)
+        return {f"model.{self.path.field}": most} if self.complexity > most else {}
+
+    def examples(self, rows: int) -> tuple[float, ...]:
+        """The path's examples, cut down to what this many rows support."""
+        most = max(self.max_complexity(rows), self.path.minimum)
+        return tuple(sorted({min(step, most) for step in self.path.examples}))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         """Fit to each row of `x` and `y` as a training set. Override it to share work."""
@@ -213,6 +207,12 @@ class RegressionModel(Model):
             [last.fit(Rows(xs[:, None], ys)) for xs, ys in zip(x, y, strict=True)], x, y, steps
         )
 
+    def fit_sets_and_truth(
+        self, x: Floats, y: Floats, truth: Floats, steps: Steps
+    ) -> tuple[Curves, Curves]:
+        """The fits to `y`, and to the noise-free `truth` at the same x. Override to share work."""
+        return self.fit_sets(x, y, steps), self.fit_sets(x, truth, steps)
+
     def sets_at_once(self, rows: int) -> int:
         """How many training sets `fit_sets` handles in a few milliseconds."""
         return max(1, 2_000 // rows)
@@ -220,49 +220,18 @@ class RegressionModel(Model):
 
 @dataclass(frozen=True, eq=False)
 class _OneByOne:
-    fits: list[Regressor]
+    fits: list[FittedModel]
     x: Floats
     y: Floats
     steps: Steps
 
     def predict(self, x: Floats) -> Floats:
-        return np.stack([fit.predict(x[:, None], self.steps) for fit in self.fits], axis=1)
+        return np.stack([fit.predict(x[:, None], self.steps).values for fit in self.fits], axis=1)
 
     def training_mse(self) -> Floats:
         pairs = zip(self.fits, self.x, strict=True)
-        fitted = np.stack([fit.predict(x[:, None], self.steps) for fit, x in pairs], axis=1)
+        fitted = np.stack([fit.predict(x[:, None], self.steps).values for fit, x in pairs], axis=1)
         return np.mean((fitted - self.y) ** 2, axis=2)
-
-
-@dataclass(frozen=True, eq=False)
-class Votes:
-    """`winner` is shaped (steps, rows), and `shares` (classes, steps, rows)."""
-
-    winner: Ints
-    shares: Floats
-
-    @classmethod
-    def of(cls, shares: Floats, labels: Ints, classes: int) -> "Votes":
-        """From the shares of just the classes that `labels` names."""
-        of_all = np.zeros((classes, *shares.shape[1:]))
-        of_all[labels] = shares
-        return cls(of_all.argmax(axis=0).astype(np.uint8), of_all)
-
-
-def softmax(logs: Floats, axis: int = 0) -> Floats:
-    """Shares that sum to 1 along the axis, from their logarithms up to a constant."""
-    odds = np.exp(logs - logs.max(axis=axis, keepdims=True))
-    return odds / odds.sum(axis=axis, keepdims=True)
-
-
-class Classifier(Protocol):
-    def classify(self, x: Floats, steps: Steps) -> Votes: ...
-
-
-class ClassificationModel(Model):
-    @abstractmethod
-    def fit_classes(self, rows: Rows) -> Classifier:
-        """The fit serves the path up to the model's own complexity."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -272,8 +241,10 @@ class OneClass:
     labels: Ints
     classes: int
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
-        return Votes.of(np.ones((1, len(steps), len(x))), self.labels, self.classes)
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions.most_probable(
+            np.ones((1, len(steps), len(x))), self.labels, self.classes
+        )
 
 
 def check_work(fits: float, cells: int, field: str) -> None:
@@ -283,10 +254,9 @@ def check_work(fits: float, cells: int, field: str) -> None:
         raise InputError(message.format(fits=fits, most=MOST_FITTED_CELLS // cells), field)
 
 
-def suits(model: object, has_classes: bool) -> bool:
+def suits(model: Model | type[Model], has_classes: bool) -> bool:
     """Whether a model, or a kind of model, can take this kind of response."""
-    kind = model if isinstance(model, type) else type(model)
-    return issubclass(kind, ClassificationModel if has_classes else RegressionModel)
+    return model.has(Capability.CLASSIFICATION if has_classes else Capability.REGRESSION)
 
 
 def check_suits(model: Model, has_classes: bool, field: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Flag, auto
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats, Ints
@@ -9,6 +10,39 @@ from learnscope.engine.core.arrays import Floats, Ints
 if TYPE_CHECKING:
     from learnscope.engine.models.linear.fit import Fit
     from learnscope.engine.models.trees.cart import Tree
+
+
+class Capability(Flag):
+    """What a model can do. It declares these once, and the studies ask for nothing else."""
+
+    REGRESSION = auto()
+    """It predicts a numeric response."""
+    CLASSIFICATION = auto()
+    """It predicts classes."""
+    COUNTS_ONLY = auto()
+    """Its numeric response must be whole and not negative."""
+    EXPOSURE = auto()
+    """It models a rate, with `Rows.exposure` as the time or size behind each count."""
+    CONTINGENCY_TABLE = auto()
+    """It explains all the cells of a table of counts, and leaves no rows to predict."""
+    ROW_WEIGHTS = auto()
+    """It can be fitted to rows with any weights, so boosting need not resample."""
+    LINEAR_SMOOTHER = auto()
+    """Its fit is S y, where S depends on x alone. So over the noise, its mean is the fit to f."""
+    LEAVE_ONE_OUT = auto()
+    """`Model.leave_one_out` works."""
+    OUT_OF_BAG = auto()
+    """Its members leave rows out, which then test it."""
+    COEFFICIENTS = auto()
+    """Its fits follow `HasCoefficients`."""
+    INFERENCE = auto()
+    """Its fits follow `HasInference`."""
+    PENALTY = auto()
+    """Its fits follow `HasPenalty`."""
+    NEIGHBOURS = auto()
+    """Its fits follow `HasNeighbours`."""
+    NODES = auto()
+    """Its fits follow `HasNodes`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +121,17 @@ class HasNodes(Protocol):
     def tree(self) -> "Tree": ...
 
 
-def work_of(fit: object) -> float:
+PROTOCOLS: dict[Capability, type] = {
+    Capability.COEFFICIENTS: HasCoefficients,
+    Capability.INFERENCE: HasInference,
+    Capability.PENALTY: HasPenalty,
+    Capability.NEIGHBOURS: HasNeighbours,
+    Capability.NODES: HasNodes,
+}
+"""What a fit must follow, for each capability that is about fits."""
+
+
+def prediction_cost(fit: object) -> float:
     """The rough cost of one prediction, in distances between points of a plane (10 ns each).
 
     A fit that is slow to predict says so with a method `work(queries)`.

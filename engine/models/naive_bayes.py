@@ -9,22 +9,17 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import FromLibrary
-from learnscope.engine.models.base import (
-    ClassificationModel,
-    Classifier,
-    OneClass,
-    Steps,
-    Votes,
-    softmax,
-)
+from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions, softmax
 
 
-class NaiveBayes(FromLibrary, ClassificationModel):
+class NaiveBayes(Model):
     id = "naive-bayes"
     title = N_("Naive Bayes")
+    capabilities = Capability.CLASSIFICATION
 
-    def fit_classes(self, rows: Rows) -> Classifier:
+    def fit(self, rows: Rows) -> FittedModel:
         from sklearn.naive_bayes import GaussianNB
 
         labels, codes, sizes = np.unique(rows.y, return_inverse=True, return_counts=True)
@@ -69,14 +64,14 @@ class _Fit:
     scale: Floats
     normal: Any
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         logs = self.log_shares @ x[:, self.counted].T
         if self.normal is None:
             logs += self.log_sizes[:, None]
         else:
             z = (x[:, self.measured] - self.centre) / self.scale
             logs += self.normal.predict_joint_log_proba(z).T
-        return Votes.of(softmax(logs)[:, None], self.labels, self.classes)
+        return Predictions.most_probable(softmax(logs)[:, None], self.labels, self.classes)
 
     def work(self, queries: int) -> int:
         return queries * (10 + len(self.measured) * self.classes // 2)

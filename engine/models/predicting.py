@@ -2,59 +2,65 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, Steps
-from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.base import FittedModel, Model, Steps
+from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.committee import ModelVoter, Output, Voter
-from learnscope.engine.runtime.progress import Progress, Stage, at_once, blocks
-from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.runtime.progress import Progress, Task, as_task, blocks
+from learnscope.engine.runtime.threads import parallel_list
 
 T = TypeVar("T")
 
-# Work is counted as in `work_of`. A block takes a few milliseconds, but up to a tenth of a second
-# if it would otherwise have so few rows that the calls cost more than the work.
+# Work is counted as in `prediction_cost`. A block takes a few milliseconds, but up to a tenth of
+# a second if it would otherwise have so few rows that the calls cost more than the work.
 _USUAL_WORK, _MOST_WORK = 3e5, 1e7
 _ENOUGH_ROWS, _FEWEST_ROWS = 1_000, 16
 _MOST_CELLS = 2_000_000
 
 
-def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Stage[list[T]]:
+def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Task[list[T]]:
     """The work on each block of `count` rows, where one row has this `cost` and this many cells."""
     cost += cells / 4
     size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), max(_MOST_WORK / cost, _FEWEST_ROWS))
     parts = list(blocks(count, min(int(size), _MOST_CELLS // cells)))
     if len(parts) > 1:
-        return (yield from gathered((at_once(partial(work, part)) for part in parts), len(parts)))
+        return (
+            yield from parallel_list((as_task(partial(work, part)) for part in parts), len(parts))
+        )
     yield Progress(0, 1)
     return [work(slice(0, count))]
 
 
 def outputs(
     voter: Voter, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
-) -> Stage[Output]:
+) -> Task[Output]:
     """A voter's output for each row of `x`, once `encode` has made it `like` the training rows."""
     cells = like.x.shape[1] + len(like.classes)
-    parts = yield from in_blocks(lambda part: voter(encode(x[part])), len(x), work_of(voter), cells)
+    parts = yield from in_blocks(
+        lambda part: voter(encode(x[part])), len(x), prediction_cost(voter), cells
+    )
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 
 
-def voter_of(model: Model, rows: Rows, is_soft: bool = False) -> Stage[ModelVoter]:
+def voter_of(model: Model, rows: Rows, is_soft: bool = False) -> Task[ModelVoter]:
     fit = yield from model.fitting(rows)
     return ModelVoter(fit, model.complexity, bool(rows.classes), is_soft)
 
 
-def each_step_fitted(model: Model, fit: Any, rows: Rows, steps: Steps) -> Stage[None]:
+def each_step_fitted(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:
     """Where each step of a path takes a fit of its own, have those made now."""
     if not model.path.is_shared and len(steps) > 1:
         voters = (ModelVoter(fit, step, bool(rows.classes)) for step in steps)
-        yield from gathered((at_once(partial(each, rows.x[:1])) for each in voters), len(steps))
+        yield from parallel_list(
+            (as_task(partial(each, rows.x[:1])) for each in voters), len(steps)
+        )
 
 
-def cost_along(model: Model, fit: Any, steps: Steps) -> float:
+def cost_along(model: Model, fit: FittedModel, steps: Steps) -> float:
     """The work of one prediction at all these steps."""
-    return work_of(fit) * (1 if model.path.is_shared else len(steps))
+    return prediction_cost(fit) * (1 if model.path.is_shared else len(steps))

@@ -1,6 +1,6 @@
 """The registry of models. A model listed here appears on every tab that can use it."""
 
-from learnscope.engine.models.base import ClassificationModel, RegressionModel
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.bagging import Bagging, Forest
 from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from learnscope.engine.models.ensembles.voting import Vote
@@ -10,10 +10,10 @@ ENSEMBLES = {model.id: model for model in (Bagging, Forest, AdaBoost, GradientBo
 _ALL = (*SINGLES, *ENSEMBLES.values())
 
 MODELS = {model.id: model for model in _ALL}
-CLASSIFIERS = {model.id: model for model in _ALL if issubclass(model, ClassificationModel)}
+CLASSIFIERS = {model.id: model for model in _ALL if model.has(Capability.CLASSIFICATION)}
 REGRESSORS = {
     model.id: model
     for model in _ALL
-    if issubclass(model, RegressionModel) and not model.needs_counts
+    if model.has(Capability.REGRESSION) and not model.has(Capability.COUNTS_ONLY)
 }
 """The models of a response that may be any number."""

@@ -10,24 +10,19 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.adapter import Adapted, Fitted, Standardised
-from learnscope.engine.models.base import (
-    Classifier,
-    Path,
-    RegressionModel,
-    Regressor,
-    Steps,
-    softmax,
-    traits,
-)
+from learnscope.engine.models.base import FittedModel, Path, Steps, traits
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions, softmax
 from learnscope.engine.settings.fields import Choice, Number, Place
 
 # The solver cannot be interrupted, so these keep one fit to about two seconds.
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_ITERATIONS = 10_000, 4e9, 500_000
 
 
-class Svm(Adapted, RegressionModel):
+class Svm(Adapted):
     id = "svm"
     title = N_("SVM")
+    capabilities = Capability.REGRESSION | Capability.CLASSIFICATION
     path = Path(
         "cost",
         N_("Cost C"),
@@ -47,8 +42,8 @@ class Svm(Adapted, RegressionModel):
         float,
         Number(
             path.label,
-            path.least,
-            path.most,
+            path.minimum,
+            path.maximum,
             slider=(0.01, 1000),
             log=True,
             help=N_("The price of a row on the wrong side of the margin."),
@@ -64,10 +59,6 @@ class Svm(Adapted, RegressionModel):
             place=Place.MODEL,
         ),
     ] = "rbf"
-
-    @property
-    def is_slow(self) -> bool:
-        return True
 
     @property
     def score_name(self) -> str:
@@ -92,12 +83,10 @@ class Svm(Adapted, RegressionModel):
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
         return softmax(margins, axis=1)
 
-    def fit_classes(self, rows: Rows) -> Classifier:
+    def fit(self, rows: Rows) -> FittedModel:
         _check_size(rows)
-        return super().fit_classes(rows)
-
-    def fit(self, rows: Rows) -> Regressor:
-        _check_size(rows)
+        if rows.classes:
+            return super().fit(rows)
         # C and the width of the tube are in units of y, so y is standardised too.
         centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
         fitted = Fitted(self, replace(rows, y=(rows.y - centre) / scale), Standardised.of(rows))
@@ -113,8 +102,8 @@ class _Rescaled:
     centre: float
     scale: float
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.centre + self.scale * self.fitted.predict(x, steps)
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions(self.centre + self.scale * self.fitted.predict(x, steps).values)
 
     def work(self, queries: int) -> int:
         return self.fitted.work(queries)

@@ -16,7 +16,7 @@ from learnscope.engine.data.source import Source
 from learnscope.engine.results.result import Note
 from learnscope.engine.settings.base import Changes, Option
 from learnscope.engine.settings.display import setting_text
-from learnscope.engine.settings.fields import Kind, Number, Offer
+from learnscope.engine.settings.fields import ControlState, Kind, Number
 from learnscope.engine.studies.base import Study
 
 # One correction can call for another, as a new model does for a lower complexity.
@@ -61,14 +61,14 @@ class DataChange(NamedTuple):
         return {f"data.{name}" for name in names if getattr(before, name) != getattr(after, name)}
 
 
-def with_owners(study: Study, keys: Iterable[str]) -> frozenset[str]:
+def with_owners(study: Study[Any], keys: Iterable[str]) -> frozenset[str]:
     """The keys, and the options that they belong to: whoever tunes a model has chosen it."""
     found = set(keys)
     found |= {owner for owner, owned in study.owned.items() if found & {*owned}}
     return frozenset(found | {owner for key in found for owner in _prefixes(key)})
 
 
-def starting_on(study: Study, data: Source) -> Study:
+def starting_on(study: Study[Any], data: Source) -> Study[Any]:
     """A study in which nothing was chosen, with the defaults that suit the data."""
     update = _Update(study, Choices())
     update.take_defaults(data, {"data"})
@@ -77,8 +77,8 @@ def starting_on(study: Study, data: Source) -> Study:
 
 
 def updated(
-    study: Study, choices: Choices, changes: Changes, data: DataChange
-) -> tuple[Study, Choices]:
+    study: Study[Any], choices: Choices, changes: Changes, data: DataChange
+) -> tuple[Study[Any], Choices]:
     """The study after the user's changes and a change of data, with all that follows from them."""
     update, changed = _Update(study, choices), {*changes, *data.keys}
     update.apply(changes)
@@ -104,7 +104,7 @@ def updated(
 
 
 def overruled_note(kind: Kind, was: Any, now: Any) -> Note:
-    was, now = (shortened(setting_text(kind, each, Offer()), 40) for each in (was, now))
+    was, now = (shortened(setting_text(kind, each, ControlState()), 40) for each in (was, now))
     text = (
         _("{setting} changed from {was} to {now}, since that choice is no longer valid.")
         if now
@@ -116,7 +116,7 @@ def overruled_note(kind: Kind, was: Any, now: Any) -> Note:
 class _Update:
     """A study and its choices, part of the way through a change."""
 
-    def __init__(self, study: Study, choices: Choices) -> None:
+    def __init__(self, study: Study[Any], choices: Choices) -> None:
         self.study, self.keys = study, set(choices.keys)
         self.unused, self.wanted = dict(choices.unused), dict(choices.wanted)
 
@@ -143,7 +143,7 @@ class _Update:
                 return
             self.apply(defaults)
 
-    def correct(self, data: DataChange, given: Collection[str], before: Study | None) -> None:
+    def correct(self, data: DataChange, given: Collection[str], before: Study[Any] | None) -> None:
         """Change what is invalid, unless it was just `given` or was invalid `before` too."""
         done = {*given}
         for _round in range(_MOST_ROUNDS):

@@ -19,14 +19,14 @@ from learnscope.engine.project.choices import (
     starting_on,
     updated,
 )
-from learnscope.engine.results.pins import Difference, compared
+from learnscope.engine.results.pins import SettingDifference, compared
 from learnscope.engine.results.result import Note, Result
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Draft, Progress, Run, Stage, answer
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import LazyResult, Progress, Run, Task, final_result
 from learnscope.engine.settings.base import Changes, under
 from learnscope.engine.settings.display import setting_text
-from learnscope.engine.settings.fields import Attached, Choice, Kind, Offer, Place
-from learnscope.engine.studies.base import Borrowed, Study
+from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
+from learnscope.engine.studies.base import Study, UpstreamStudy
 from learnscope.engine.studies.registry import STUDIES
 
 
@@ -41,7 +41,7 @@ class Project:
     """
 
     study_id: str = next(iter(STUDIES))
-    studies: Mapping[str, Study] = field(default_factory=dict)
+    studies: Mapping[str, Study[Any]] = field(default_factory=dict)
     source_id: str = ""
     sources: Mapping[str, Source] = field(default_factory=dict)
     pins: Mapping[str, "Project"] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Project:
         return self if study_id == self.study_id else replace(self, study_id=study_id)
 
     @cached_property
-    def study(self) -> Study:
+    def study(self) -> Study[Any]:
         if self.study_id in self.studies:
             return self.studies[self.study_id]
         return starting_on(self._unfollowed, self.data)
@@ -59,10 +59,10 @@ class Project:
     @cached_property
     def chosen(self) -> Source:
         """The data that the user picked, which the current study may be unable to use."""
-        lender = self._unfollowed.lender()
+        upstream_study = self._unfollowed.upstream_study()
         return (
-            self.on(lender).chosen
-            if lender
+            self.on(upstream_study).chosen
+            if upstream_study
             else self._source(self.source_id or self._unfollowed.example)
         )
 
@@ -73,9 +73,9 @@ class Project:
         return self.chosen if study.can_use(self.chosen) else self._source(study.example)
 
     @cached_property
-    def objection(self) -> Note | None:
+    def data_warning(self) -> Note | None:
         """Why the study shows something other than the data that was picked."""
-        return self.study.objection(self.chosen, self.data) if self.source_id else None
+        return self.study.data_warning(self.chosen, self.data) if self.source_id else None
 
     @property
     def pin(self) -> "Project | None":
@@ -104,7 +104,11 @@ class Project:
 
     def runs_as(self, other: "Project") -> bool:
         """Whether both give the same result, whatever else they hold."""
-        if (self.study, self.objection, self.pin) != (other.study, other.objection, other.pin):
+        if (self.study, self.data_warning, self.pin) != (
+            other.study,
+            other.data_warning,
+            other.pin,
+        ):
             return False
         return not self.study.uses_data or self._input == other._input
 
@@ -149,23 +153,24 @@ class Project:
             for key, kind, value in self._adjustable.walk():
                 yield project_key(key), kind, value
         yield from self.study.walk()
-        if lender := self.study.lender():
-            for key, kind, value in self.on(lender).study.walk(f"{lender}."):
+        if upstream_study := self.study.upstream_study():
+            for key, kind, value in self.on(upstream_study).study.walk(f"{upstream_study}."):
                 yield key, replace(kind, place=Place.NOWHERE), value
 
-    def offers(self) -> dict[str, Offer]:
-        of_data = self._adjustable.offers() if self.study.uses_data else {}
-        own = self.study.offers(self._input)
-        offers = {project_key(key): offer for key, offer in of_data.items()}
-        offers |= {
-            name: Offer(remark=option.remark()) for name, option in self.study.options().items()
+    def control_states(self) -> dict[str, ControlState]:
+        of_data = self._adjustable.control_states() if self.study.uses_data else {}
+        own = self.study.control_states(self._input)
+        states = {project_key(key): state for key, state in of_data.items()}
+        states |= {
+            name: ControlState(remark=option.remark())
+            for name, option in self.study.options().items()
         }
-        return offers | {key: offer.over(offers.get(key)) for key, offer in own.items()}
+        return states | {key: state.over(states.get(key)) for key, state in own.items()}
 
     def shown_settings(self) -> dict[str, str]:
-        offers = self.offers()
+        states = self.control_states()
         return {
-            key: setting_text(kind, value, offers.get(key, Offer()))
+            key: setting_text(kind, value, states.get(key, ControlState()))
             for key, kind, value in self.walk()
         }
 
@@ -179,7 +184,7 @@ class Project:
 
     def views(self) -> list["Project"]:
         """This project in each view that the current study offers."""
-        return [self.changed({"view": view}) for view in self.study.offered_views(self._input)]
+        return [self.changed({"view": view}) for view in self.study.available_views(self._input)]
 
     def changed(self, changes: Changes) -> "Project":
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
@@ -203,7 +208,7 @@ class Project:
         ]
 
     @cached_property
-    def _unfollowed(self) -> Study:
+    def _unfollowed(self) -> Study[Any]:
         return self.studies.get(self.study_id) or STUDIES[self.study_id].load()()
 
     @property
@@ -213,8 +218,10 @@ class Project:
 
     @property
     def _input(self) -> Source:
-        if lender := self.study.lender():
-            return Borrowed(study=self.on(lender).study, data=self.on(lender).data)
+        if upstream_study := self.study.upstream_study():
+            return UpstreamStudy(
+                study=self.on(upstream_study).study, data=self.on(upstream_study).data
+            )
         return self.data
 
     @property
@@ -232,34 +239,37 @@ class Project:
     @property
     def _involved(self) -> list["Project"]:
         """The current study, and any that it borrows from."""
-        return [self, *([self.on(lender)] if (lender := self.study.lender()) else [])]
+        return [
+            self,
+            *([self.on(upstream_study)] if (upstream_study := self.study.upstream_study()) else []),
+        ]
 
-    def _loading(self) -> Stage[None]:
+    def _loading(self) -> Task[None]:
         for each in self._involved:
             for option in each.study.options().values():
                 yield from option.prepare()
 
-    def _as_pinned(self, view: str) -> Stage[Result]:
+    def _as_pinned(self, view: str) -> Task[Result]:
         """In the live result's view, if that has a result."""
         yield from self._loading()
         with suppress(InputError):
             return (yield from _answer(self.study.changed({"view": view}), self._input))
         return (yield from _answer(self.study, self._input))
 
-    def _differences(self, pin: "Project") -> Iterator[Difference]:
+    def _differences(self, pin: "Project") -> Iterator[SettingDifference]:
         live = self.bare()
         earlier = {key: value for key, _kind, value in pin.walk()}
         then, now = pin.shown_settings(), live.shown_settings()
         beside_the_point = {"view", *(["data.table"] * (live.source_id != pin.source_id))}
         for key, kind, value in live.walk():
             if key in earlier and key not in beside_the_point and earlier[key] != value:
-                yield Difference(_(kind.label), then[key], now[key])
+                yield SettingDifference(_(kind.label), then[key], now[key])
 
-    def _finished(self, draft: Draft, pinned: Result | None) -> Result:
-        result = draft()
+    def _finished(self, lazy_result: LazyResult, pinned: Result | None) -> Result:
+        result = lazy_result()
         if self.pin and pinned:
             result = compared(result, pinned, list(self._differences(self.pin)))
-        notes = [*filter(None, [self.objection]), *self.notices()]
+        notes = [*filter(None, [self.data_warning]), *self.notices()]
         return replace(result, notes=[*notes, *result.notes]) if notes else result
 
     def _with_data(self, changes: Changes) -> tuple["Project", Changes]:
@@ -311,6 +321,6 @@ def _width(source: Source | None) -> int:
     return len(table.variables) if (table := getattr(source, "table", None)) is not None else 0
 
 
-@cached_stage
-def _answer(study: Study, data: Source) -> Stage[Result]:
-    return answer(study.run(data))
+@cached_task
+def _answer(study: Study[Any], data: Source) -> Task[Result]:
+    return final_result(study.run(data))

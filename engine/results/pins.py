@@ -17,7 +17,7 @@ _MOST_ROWS = 200
 _LONG_LINE = 2000
 
 
-class Difference(NamedTuple):
+class SettingDifference(NamedTuple):
     """A setting that the pinned and the live result do not share."""
 
     label: str
@@ -25,7 +25,7 @@ class Difference(NamedTuple):
     live: str
 
 
-def compared(live: Result, pinned: Result, differences: Sequence[Difference]) -> Result:
+def compared(live: Result, pinned: Result, differences: Sequence[SettingDifference]) -> Result:
     earlier = {plot.key: plot for plot in pinned.plots}
     plots = [_overlaid(plot, earlier.get(plot.key)) for plot in live.plots]
     pairs = [(a, b) for a in live.tables for b in pinned.tables if _is_comparable(a, b)]
@@ -37,7 +37,7 @@ def compared(live: Result, pinned: Result, differences: Sequence[Difference]) ->
     return replace(live, plots=plots, tables=tables, notes=[_note(differences), *live.notes])
 
 
-def _note(differences: Sequence[Difference]) -> Note:
+def _note(differences: Sequence[SettingDifference]) -> Note:
     listed = "; ".join(f"{each.label} {each.pinned} → {each.live}" for each in differences[:3])
     if not differences:
         return Note(_("Pinned. Change something to compare."), {_("Unpin"): "pin"})
@@ -103,7 +103,7 @@ def _is_same(pinned: Mark, live: Mark | None) -> bool:
     return all(np.array_equal(earlier[name], now.get(name, ())) for name in earlier)
 
 
-def _summary(live: Result, pinned: Result, differences: Sequence[Difference]) -> Table:
+def _summary(live: Result, pinned: Result, differences: Sequence[SettingDifference]) -> Table:
     earlier, now = _quantities(pinned), _quantities(live)
     rows: list[tuple[Cell, ...]] = [
         (name[0], then, value, _change(then, value))

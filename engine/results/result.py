@@ -65,7 +65,7 @@ def drag_decimals(span: float) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Blank:
+class EditableCell:
     """A unit square of a plot, centred on (x, y), that takes typed text when it is pressed."""
 
     x: float
@@ -102,7 +102,7 @@ class Plot:
     equal_scales: bool = False
     has_axes: bool = True
     grab: Grab | None = None
-    blanks: Sequence[Blank] = ()
+    editable_cells: Sequence[EditableCell] = ()
     numbers: "Table | Callable[[], Table] | None" = None
     """What to export as its numbers, where that is not the places of its marks."""
     pages: "Callable[[], Sequence[Plot]] | None" = None

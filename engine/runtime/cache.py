@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache
 
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.base import Settings
 
 P = ParamSpec("P")
@@ -55,7 +55,7 @@ def _keep(key: Any, value: T) -> T:
     return value
 
 
-def remember(key: Hashable, compute: Callable[[], T]) -> T:
+def get_or_compute(key: Hashable, compute: Callable[[], T]) -> T:
     """The value under `key`, computed if need be. Callers share it, and must not change it."""
     value = _recall(key)
     return _keep(key, compute()) if value is _MISSING else value
@@ -66,12 +66,12 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
-        return remember((function, args, *kwargs.items()), lambda: function(*args, **kwargs))
+        return get_or_compute((function, args, *kwargs.items()), lambda: function(*args, **kwargs))
 
     return remembering
 
 
-def cached_stage(stage: Callable[P, Generator[S, None, T]]) -> Callable[P, Generator[S, None, T]]:
+def cached_task(stage: Callable[P, Generator[S, None, T]]) -> Callable[P, Generator[S, None, T]]:
     """Remember the value of a stage that ran to its end. After that it yields nothing."""
 
     @functools.wraps(stage)
@@ -83,11 +83,11 @@ def cached_stage(stage: Callable[P, Generator[S, None, T]]) -> Callable[P, Gener
     return remembering
 
 
-def holds(stage: Callable[P, Stage[T]], *args: P.args, **kwargs: P.kwargs) -> bool:
+def is_cached(stage: Callable[P, Task[T]], *args: P.args, **kwargs: P.kwargs) -> bool:
     """Whether a cached stage would return at once."""
     return _recall((stage, args, *kwargs.items())) is not _MISSING
 
 
-def forget() -> None:
+def clear() -> None:
     with _lock:
         _store.clear()

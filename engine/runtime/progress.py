@@ -22,16 +22,16 @@ class Progress:
         return self.about or f"{self.done:,} / {self.total:,}"
 
 
-Stage: TypeAlias = Generator[Progress, None, T]
+Task: TypeAlias = Generator[Progress, None, T]
 """Part of a study: it yields progress and returns its value, so call it with `yield from`."""
 
-Draft = Callable[[], Result]
+LazyResult = Callable[[], Result]
 """A result that is only built if someone looks at it. A study's last draft is its answer."""
 
-Run = Iterator[Progress | Draft]
+Run = Iterator[Progress | LazyResult]
 
 
-def finish(stage: Generator[Any, None, T]) -> T:
+def run_to_end(stage: Generator[Any, None, T]) -> T:
     """Run a stage to its end."""
     while True:
         try:
@@ -40,7 +40,7 @@ def finish(stage: Generator[Any, None, T]) -> T:
             return end.value
 
 
-def at_once(work: Callable[[], T]) -> Stage[T]:
+def as_task(work: Callable[[], T]) -> Task[T]:
     """Work with no steps of its own, as a stage."""
     yield Progress(0, 1)
     return work()
@@ -64,7 +64,7 @@ def shown_by(
             yield partial(lambda look: show(look()), step)
 
 
-def reporting(steps: Generator[Any, None, T], progress: Progress) -> Stage[T]:
+def as_subtask(steps: Generator[Any, None, T], progress: Progress) -> Task[T]:
     """Run part of a larger job, whose `progress` stands in for its own."""
     while True:
         try:
@@ -74,14 +74,14 @@ def reporting(steps: Generator[Any, None, T], progress: Progress) -> Stage[T]:
         yield progress
 
 
-def answer(run: Iterable[Progress | Draft]) -> Stage[Result]:
+def final_result(run: Iterable[Progress | LazyResult]) -> Task[Result]:
     """Run a study as one stage, building only its last draft."""
     for step in run:
         if isinstance(step, Progress):
             yield step
         else:
-            draft = step
-    return draft()
+            lazy_result = step
+    return lazy_result()
 
 
 def blocks(total: int, size: int) -> Iterator[slice]:

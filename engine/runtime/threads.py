@@ -14,7 +14,7 @@ from functools import cache
 from itertools import count
 from typing import Any, Generic, TypeVar
 
-from learnscope.engine.runtime.progress import Progress, Stage, reporting
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -35,7 +35,7 @@ _this_thread = threading.local()
 _unfinished: set[Future[Any]] = set()
 
 
-def threads() -> int:
+def thread_count() -> int:
     """All cores, unless LEARNSCOPE_THREADS says otherwise."""
     wanted = os.environ.get("LEARNSCOPE_THREADS", "")
     return int(wanted) if wanted.isdecimal() and int(wanted) else os.cpu_count() or 1
@@ -57,7 +57,7 @@ def _submit(role: str, size: int, work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def awaited(future: Future[T], progress: Progress) -> Stage[T]:
+def awaited(future: Future[T], progress: Progress) -> Task[T]:
     while not wait([future], _POLL_SECONDS).done:
         yield progress
     return future.result()
@@ -73,7 +73,7 @@ def wait_until_idle() -> None:
         wait(running, _POLL_SECONDS)
 
 
-def aside(steps: Generator[S, None, T]) -> Generator[S | Progress, None, T]:
+def run_in_background(steps: Generator[S, None, T]) -> Generator[S | Progress, None, T]:
     """The same steps, taken by a stand-in, so that they can be stopped in the midst of a long one.
 
     The step that is under way then runs to its end, unseen.
@@ -105,7 +105,7 @@ def aside(steps: Generator[S, None, T]) -> Generator[S | Progress, None, T]:
     return end.value
 
 
-def shared_out(stages: Iterable[Stage[T]], total: int, cells: int = 1) -> Iterator[Stage[T]]:
+def parallel_map(stages: Iterable[Task[T]], total: int, cells: int = 1) -> Iterator[Task[T]]:
     """The `total` stages, some worked ahead on other cores. Run each before taking the next.
 
     Each reports its place among them as its progress, and holds about `cells` numbers.
@@ -113,9 +113,9 @@ def shared_out(stages: Iterable[Stage[T]], total: int, cells: int = 1) -> Iterat
     alone, tries the pool, and keeps for a stretch to whichever got through more.
     """
     numbered = zip(stages, (Progress(done, total) for done in count()), strict=False)
-    ahead = min(threads(), _MOST_CELLS_AT_ONCE // cells)
+    ahead = min(thread_count(), _MOST_CELLS_AT_ONCE // cells)
     if ahead < 2 or _role() == "pool":
-        yield from (reporting(*each) for each in numbered)
+        yield from (as_subtask(*each) for each in numbered)
         return
     while alone := (yield from _for_a_while(numbered, 0, _TRIAL_SECONDS)):
         pooled = alone
@@ -126,15 +126,15 @@ def shared_out(stages: Iterable[Stage[T]], total: int, cells: int = 1) -> Iterat
 
 
 def _for_a_while(
-    stages: Iterator[tuple[Stage[T], Progress]], ahead: int, seconds: float
-) -> Generator[Stage[T], None, float]:
+    stages: Iterator[tuple[Task[T], Progress]], ahead: int, seconds: float
+) -> Generator[Task[T], None, float]:
     """Returns the seconds for each stage, or 0 if there were none left."""
     start, done, tasks = time.perf_counter(), 0, deque[_Task[T]]()
     try:
         for stage, progress in stages:
             done += 1
             if not ahead:
-                yield reporting(stage, progress)
+                yield as_subtask(stage, progress)
             else:
                 tasks.append(_Task(stage, progress))
                 if len(tasks) > ahead:
@@ -153,18 +153,18 @@ def _for_a_while(
 class _Task(Generic[T]):
     """A stage that runs on the pool to its end, or to its next yield once it is dropped."""
 
-    def __init__(self, stage: Stage[T], progress: Progress) -> None:
+    def __init__(self, stage: Task[T], progress: Progress) -> None:
         self.is_dropped, self._progress = False, progress
-        self._future = _submit("pool", threads(), lambda: self._run(stage))
+        self._future = _submit("pool", thread_count(), lambda: self._run(stage))
 
-    def _run(self, stage: Stage[T]) -> Any:
+    def _run(self, stage: Task[T]) -> Any:
         try:
             while not self.is_dropped:
                 next(stage)
         except StopIteration as end:
             return end.value
 
-    def value(self) -> Stage[T]:
+    def value(self) -> Task[T]:
         try:
             yield self._progress
             return (yield from awaited(self._future, self._progress))
@@ -172,9 +172,9 @@ class _Task(Generic[T]):
             self.is_dropped = True
 
 
-def gathered(stages: Iterable[Stage[T]], total: int, cells: int = 1) -> Stage[list[T]]:
+def parallel_list(stages: Iterable[Task[T]], total: int, cells: int = 1) -> Task[list[T]]:
     """The values of stages that are shared out."""
     values = []
-    for stage in shared_out(stages, total, cells):
+    for stage in parallel_map(stages, total, cells):
         values.append((yield from stage))
     return values

@@ -3,14 +3,22 @@
 from typing import Any
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Attached, Choice, Flag, Kind, Names, Number, Offer
+from learnscope.engine.settings.fields import (
+    Attached,
+    Choice,
+    ControlState,
+    Flag,
+    Kind,
+    Names,
+    Number,
+)
 
 
-def setting_text(kind: Kind, value: Any, offer: Offer) -> str:
+def setting_text(kind: Kind, value: Any, state: ControlState) -> str:
     """A setting as its control shows it, with what an automatic one comes to."""
-    if isinstance(kind, Names) and offer.options:
-        value = tuple(name for name in value if name in offer.options)
-    value = value or offer.automatic or value
+    if isinstance(kind, Names) and state.options:
+        value = tuple(name for name in value if name in state.options)
+    value = value or state.automatic or value
     if isinstance(kind, Choice):
         return _(kind.options[value])
     if isinstance(kind, Flag):

@@ -34,7 +34,7 @@ class Place(Enum):
 
 
 @dataclass(frozen=True)
-class Offer:
+class ControlState:
     """What a control offers just now, where that depends on other settings or on the data.
 
     `automatic` is what an empty or zero value comes to. `parts` names the values of a row, each
@@ -49,12 +49,12 @@ class Offer:
     remark: str = ""
     hidden: bool = False
 
-    def over(self, other: "Offer | None") -> "Offer":
+    def over(self, other: "ControlState | None") -> "ControlState":
         """The other offer, with whatever this one sets."""
         return replace(other, **{k: v for k, v in vars(self).items() if v}) if other else self
 
 
-HIDDEN = Offer(hidden=True)
+HIDDEN = ControlState(hidden=True)
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Playhead(Number):
 
 
 @dataclass(frozen=True)
-class Several(Kind):
+class ListOf(Kind):
     """A list of values of one kind. A list of lists separates its rows with semicolons."""
 
     item: Kind
@@ -159,7 +159,7 @@ class Several(Kind):
 
     @property
     def _separator(self) -> str:
-        return ";" if isinstance(self.item, Several) else ","
+        return ";" if isinstance(self.item, ListOf) else ","
 
     def parse(self, raw: Any) -> tuple[Any, ...]:
         if isinstance(raw, str):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Settings
-from learnscope.engine.settings.fields import Choice, Number, Offer, Place, Seed
+from learnscope.engine.settings.fields import Choice, ControlState, Number, Place, Seed
 
 if TYPE_CHECKING:
-    from learnscope.engine.data.table_source import TableData
+    from learnscope.engine.data.table_source import TableSource
+
+Data = TypeVar("Data", bound=Source)
+"""The kind of data that a study runs on."""
 
 SeedSetting = Annotated[
     int,
@@ -49,7 +52,7 @@ def view_choice(views: Mapping[str, str]) -> Choice:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class LabelledPredictions:
     """What a model said of some rows, and what was true. `about` names the model and the rows.
 
     With `classes`, the values are their numbers. `scores` is shaped (classes, rows).
@@ -77,7 +80,7 @@ class Predictions:
         return cls(about, actual[known], predicted[known].astype(float), classes, scores)
 
 
-class Study(Settings, ABC):
+class Study(Settings, ABC, Generic[Data]):
     """An experiment's settings. `example` names the data that it shows when it has no other."""
 
     uses_data: ClassVar[bool] = True
@@ -89,10 +92,10 @@ class Study(Settings, ABC):
     view: Annotated[str, view_choice({"plots": N_("Plots")})] = "plots"
 
     @abstractmethod
-    def run(self, data: Source) -> Run:
+    def run(self, data: Data) -> Run:
         """Yield progress and ever better drafts. The last depends on the settings alone."""
 
-    def offers(self, data: Source) -> Mapping[str, Offer]:
+    def control_states(self, data: Data) -> Mapping[str, ControlState]:
         """Offers by dotted key. The window calls this for every change, so keep it quick."""
         return {}
 
@@ -100,74 +103,76 @@ class Study(Settings, ABC):
         """What else the user means by changing these keys, such as a matrix's size by its names."""
         return {}
 
-    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+    def defaults_for(self, data: Data, changed: Collection[str]) -> Changes:
         """Values that suit the data. They apply only to settings that the user has not chosen.
 
         `changed` has "data" when the study turns to another source.
         """
         return {}
 
-    def corrections(self, data: Source, before: Source) -> Changes:
+    def corrections(self, data: Data, before: Data) -> Changes:
         """Valid values for the settings that are invalid on `data`, which took `before`'s place.
 
         It is asked again after each answer, so a new model may come first and its settings next.
         """
         return {}
 
-    def view_conditions(self, data: Source) -> Mapping[str, bool]:
+    def view_conditions(self, data: Data) -> Mapping[str, bool]:
         """For each view that needs something of the settings or the data, whether it has that."""
         return {}
 
-    def offered_views(self, data: Source) -> dict[str, str]:
+    def available_views(self, data: Data) -> dict[str, str]:
         """Their ids and titles."""
         declared, met = self.kinds()["view"], self.view_conditions(data)
         assert isinstance(declared, Choice)
         return {view: title for view, title in declared.options.items() if met.get(view, True)}
 
-    def check_view(self, data: Source) -> None:
-        if self.view not in self.offered_views(data):
+    def check_view(self, data: Data) -> None:
+        if self.view not in self.available_views(data):
             raise InputError(_("This view is not available for these settings and data."), "view")
 
-    def view_fallback(self, data: Source) -> dict[str, str]:
+    def view_fallback(self, data: Data) -> dict[str, str]:
         """The change, if any, from a view that is no longer on offer to the first that is."""
-        offered = self.offered_views(data)
+        offered = self.available_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
 
-    def grid(self, data: Source) -> "TableData | None":
+    def grid(self, data: Data) -> "TableSource | None":
         """The table whose cells the tab shows for editing, if any."""
         return None
 
     def can_use(self, data: Source) -> bool:
         return True
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         """One line on why the study does not show the chosen data, and what it shows instead."""
         return None
 
-    def lender(self) -> str | None:
-        """The study whose model this one looks at. `run` then gets it as `Borrowed` data."""
+    def upstream_study(self) -> str | None:
+        """The study whose model this one looks at. `run` then gets it as `UpstreamStudy` data."""
         return None
 
-    def predicts_classes(self, data: Source) -> bool:
+    def predicts_classes(self, data: Data) -> bool:
         return True
 
-    def has_test_rows(self, data: Source) -> bool:
+    def has_test_rows(self, data: Data) -> bool:
         """Whether `predictions` are of rows with a known response that the model has not seen."""
         return True
 
-    def predictions(self, data: Source) -> Stage[Predictions]:
+    def predictions(self, data: Data) -> Task[LabelledPredictions]:
         """The current model's predictions, for a study that borrows them."""
         raise NotImplementedError
 
 
-class Borrowed(Source):
-    study: Study
+class UpstreamStudy(Source):
+    study: Study[Any]
     data: Source
 
     def keys(self) -> list[str]:
         return self.data.keys()
 
 
-def instead(reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None) -> Note:
+def fallback_note(
+    reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None
+) -> Note:
     text = _("{reason} This tab shows {shown} instead.").format(reason=reason, shown=shown)
     return Note(text, actions or {}, reason)

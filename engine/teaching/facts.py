@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import Cell, plain, readable
+from learnscope.engine.core.formatting import Cell, format_number, plain
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Result
@@ -43,13 +43,13 @@ class Facts:
             return self._settings[rest]
         for each in self.result.values:
             if each.key == name:
-                return Fact(plain(each.value), readable(each.value, each.digits))
+                return Fact(plain(each.value), format_number(each.value, each.digits))
         key, _dot, row = rest.partition(".")
         for table in self.result.tables:
             for column in table.columns if table.key == first else ():
                 if column.key == key and row.isdecimal() and 0 < int(row[:9]) <= len(table):
                     cell = column.cells[int(row) - 1]
-                    return Fact(plain(cell), readable(cell))
+                    return Fact(plain(cell), format_number(cell))
         raise UnknownFact(_("The result has nothing called “{name}”.").format(name=name))
 
     @cached_property

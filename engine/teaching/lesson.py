@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
-from learnscope.engine.runtime.progress import Stage, answer
+from learnscope.engine.runtime.progress import Task, final_result
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.teaching.facts import Claim, Facts
 from learnscope.engine.teaching.prose import Block, Prose
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
+class LessonSetup:
     """What `learnscope run TAB --preset PRESET --set …` would show."""
 
     tab: str
@@ -37,7 +37,7 @@ class Spot:
     group: Prose
     x: float
     y: float
-    setup: Setup | None
+    setup: LessonSetup | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Map:
 
 
 @dataclass(frozen=True, eq=False)
-class Telling:
+class StepText:
     """A step's words, filled in. `failed` holds the claims that its numbers do not bear out."""
 
     text: list[Block]
@@ -60,11 +60,11 @@ class Telling:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class LessonStep:
     """`answer` counts from 0. With `pin`, the start stays on the plots after the change."""
 
     title: Prose
-    setup: Setup
+    setup: LessonSetup
     text: Prose
     question: Prose
     choices: Sequence[Prose]
@@ -83,12 +83,12 @@ class Step:
         start = self.setup.applied(project)
         return (start.pinning(start) if self.pin else start).changed(self.then)
 
-    def told(self, project: Project) -> Stage[Telling]:
+    def told(self, project: Project) -> Task[StepText]:
         """The words quote the step's own results, whatever the student does to the controls."""
         before, after = yield from self._before_and_after(project)
         return self._telling(before, after)
 
-    def checked(self, project: Project) -> Stage[Telling]:
+    def checked(self, project: Project) -> Task[StepText]:
         """As `told`, but its other languages and the spots of its map are tried too."""
         before, after = yield from self._before_and_after(project)
         for words in (self.text, self.question, *self.choices):
@@ -99,13 +99,13 @@ class Step:
                 yield from _facts(spot.setup.applied(project))
         return self._telling(before, after)
 
-    def _before_and_after(self, project: Project) -> Stage[tuple[Facts, Facts]]:
+    def _before_and_after(self, project: Project) -> Task[tuple[Facts, Facts]]:
         before = yield from _facts(self.setup.applied(project))
         after = (yield from _facts(self.revealed(project))) if self.then else before
         return before, replace(after, before=before)
 
-    def _telling(self, before: Facts, after: Facts) -> Telling:
-        return Telling(
+    def _telling(self, before: Facts, after: Facts) -> StepText:
+        return StepText(
             self.text.blocks(before),
             self.question.blocks(before),
             [choice.line(before) for choice in self.choices],
@@ -117,10 +117,10 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Lesson:
     title: Prose
-    steps: Sequence[Step]
+    steps: Sequence[LessonStep]
 
 
-def _facts(project: Project) -> Stage[Facts]:
-    if objection := project.objection:
-        raise InputError(objection.refusal)
-    return Facts(project, (yield from answer(project.run())))
+def _facts(project: Project) -> Task[Facts]:
+    if data_warning := project.data_warning:
+        raise InputError(data_warning.refusal)
+    return Facts(project, (yield from final_result(project.run())))

@@ -12,7 +12,7 @@ from learnscope.engine.core.records import Record
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.facts import Claim
-from learnscope.engine.teaching.lesson import Lesson, Map, Setup, Spot, Step
+from learnscope.engine.teaching.lesson import Lesson, LessonSetup, LessonStep, Map, Spot
 from learnscope.engine.teaching.prose import Prose
 
 _LARGEST_FILE = 2**20
@@ -53,7 +53,7 @@ def lesson_from(text: str) -> Lesson:
     return Lesson(title, [_step(step) for step in steps])
 
 
-def _step(record: Record) -> Step:
+def _step(record: Record) -> LessonStep:
     words = ("title", "text", "question", "choices", "outcome")
     record.allow(*_SETUP_KEYS, *words, "answer", "then", "pin", "claims", "map")
     choices = _choices(record)
@@ -62,7 +62,7 @@ def _step(record: Record) -> Step:
     if choices and not 1 <= answer <= len(choices):
         message = _("Give the number of the right choice, from 1 to {count}.")
         raise record.fault(message.format(count=len(choices)), "answer")
-    return Step(
+    return LessonStep(
         Prose.read(record, "title"),
         _setup(record),
         Prose.read(record, "text"),
@@ -96,8 +96,8 @@ def _choices(record: Record) -> list[Prose]:
     return choices
 
 
-def _setup(record: Record) -> Setup:
-    return Setup(
+def _setup(record: Record) -> LessonSetup:
+    return LessonSetup(
         record.one_of("tab", STUDIES), record.get("preset", str, ""), _changes(record, "set")
     )
 

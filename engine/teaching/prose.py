@@ -36,7 +36,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Formula:
+class DisplayMath:
     """`text` is LaTeX. The picture is of outlines in `currentColor`, so it needs no font."""
 
     text: str
@@ -45,7 +45,7 @@ class Formula:
     height: float
 
 
-Block = Paragraph | Formula
+Block = Paragraph | DisplayMath
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def _depth(mathml: Element) -> int:
 
 
 @lru_cache(maxsize=256)
-def typeset(latex: str) -> Formula:
+def typeset(latex: str) -> DisplayMath:
     from ziamath.config import config
     from ziamath.tex import tex2mml
     from ziamath.zmath import Latex
@@ -125,4 +125,4 @@ def typeset(latex: str) -> Formula:
     except Exception:  # the parser raises whatever a mistake leads it to
         message = _("“{text}” is not a LaTeX formula of at most {most} characters.")
         raise InputError(message.format(text=latex[:80], most=_LONGEST_FORMULA)) from None
-    return Formula(latex, tostring(picture, encoding="unicode"), width, height)
+    return DisplayMath(latex, tostring(picture, encoding="unicode"), width, height)

@@ -16,7 +16,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.cli import terminal
 
@@ -48,8 +48,8 @@ def project_for(
     else:
         project = project.changed(changes)
     # A saved project shows what its window showed, even if that is a tab's own example.
-    if project.objection and (what in STUDIES or name is not None):
-        raise _refusal(project.objection)
+    if project.data_warning and (what in STUDIES or name is not None):
+        raise _refusal(project.data_warning)
     return project
 
 
@@ -73,15 +73,15 @@ def _source(name: str, project: Project, reading: dict[str, Any]) -> Source:
     return _read(open_data, Path(name), reading)
 
 
-def _read(reader: Callable[[Origin], Stage[T]], path: Path, options: dict[str, Any]) -> T:
+def _read(reader: Callable[[Origin], Task[T]], path: Path, options: dict[str, Any]) -> T:
     with errors_within("data"):
         return terminal.with_progress(
             reader(Origin(path.name, path, ReadOptions().changed(options)))
         )
 
 
-def _refusal(objection: Note) -> InputError:
-    cures = [cure for cure in objection.actions.values() if not isinstance(cure, str)]
+def _refusal(data_warning: Note) -> InputError:
+    cures = [cure for cure in data_warning.actions.values() if not isinstance(cure, str)]
     hints = [
         _("Try {hint}.").format(
             hint=f"--set {key}={','.join(raw) if isinstance(raw, tuple) else raw}"
@@ -89,4 +89,4 @@ def _refusal(objection: Note) -> InputError:
         for cure in cures
         for key, raw in cure.items()
     ]
-    return InputError(" ".join([objection.refusal, *hints[:1]]))
+    return InputError(" ".join([data_warning.refusal, *hints[:1]]))

@@ -9,9 +9,9 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.teaching.lesson import Step, Telling
+from learnscope.engine.teaching.lesson import LessonStep, StepText
 from learnscope.engine.teaching.lesson_file import bundled, read_lesson
-from learnscope.engine.teaching.prose import Block, Formula
+from learnscope.engine.teaching.prose import Block, DisplayMath
 from learnscope.gui.cli import terminal
 
 
@@ -44,7 +44,7 @@ def rehearse(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _lines(step: Step, telling: Telling) -> Iterator[str]:
+def _lines(step: LessonStep, telling: StepText) -> Iterator[str]:
     yield from map(_plain, [*telling.text, *telling.question])
     for number, choice in enumerate(telling.choices):
         yield f"  [{'x' if number == step.answer else ' '}] {choice}"
@@ -52,4 +52,4 @@ def _lines(step: Step, telling: Telling) -> Iterator[str]:
 
 
 def _plain(block: Block) -> str:
-    return f"    {block.text}" if isinstance(block, Formula) else textwrap.fill(block.text, 88)
+    return f"    {block.text}" if isinstance(block, DisplayMath) else textwrap.fill(block.text, 88)

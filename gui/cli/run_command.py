@@ -13,7 +13,7 @@ from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters, omissions_of
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
-from learnscope.engine.runtime.progress import answer
+from learnscope.engine.runtime.progress import final_result
 from learnscope.engine.settings.base import under
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.cli import terminal
@@ -41,7 +41,7 @@ def run(arguments: Sequence[str]) -> int:
     page, outline = _page(changes, formats), _outline(changes)
     own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
     project = project_for(options.what, options.study, options.preset, options.data, own)
-    result = terminal.with_progress(answer(project.run()))
+    result = terminal.with_progress(final_result(project.run()))
     if options.save:
         _save(project, options.save)
     if options.out:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading import ReadOptions
 from learnscope.engine.export.page import Page
@@ -17,7 +17,7 @@ from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.display import is_text, readable_rows
 from learnscope.engine.results.result import Result, Table
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.base import Nested, Settings
 from learnscope.engine.settings.fields import Kind
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 _MOST_ROWS = 100
 
 
-def with_progress(stage: Stage[T]) -> T:
+def with_progress(stage: Task[T]) -> T:
     """Run a stage to its end, with a progress bar if it is slow and someone is watching."""
     due, watched = time.monotonic() + 0.5, sys.stderr.isatty()
     try:
@@ -46,7 +46,7 @@ def with_progress(stage: Stage[T]) -> T:
 def report(result: Result) -> str:
     width = max((_width(value.label) for value in result.values), default=0)
     values = [
-        f"{_padded(v.label, width, to_left=True)}  {readable(v.value, v.digits)}"
+        f"{_padded(v.label, width, to_left=True)}  {format_number(v.value, v.digits)}"
         for v in result.values
     ]
     parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]

@@ -11,7 +11,7 @@ from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.export.views import omission, run_views
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Plot
-from learnscope.engine.runtime.progress import Progress, Stage, reporting
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask
 from learnscope.gui.export.files import make_folder, save
 
 
@@ -24,7 +24,7 @@ class Written(NamedTuple):
 
 def write_data(
     project: Project, views: Sequence[Project], folder: Path, formats: Collection[str]
-) -> Stage[Written]:
+) -> Task[Written]:
     """Run each view, and write its tables, its plots' numbers and a record of the settings.
 
     What cannot be run, or does not fit a format, is left out, and a text file says why.
@@ -44,7 +44,7 @@ def write_data(
     for done, (name, suffix, table) in enumerate(files):
         path = Path(f"{stem}-{name}.{suffix}")
         try:
-            content = yield from reporting(WRITERS[suffix](table), Progress(done, len(files)))
+            content = yield from as_subtask(WRITERS[suffix](table), Progress(done, len(files)))
         except InputError as error:
             omissions.append(omission(path.name, error.message))
         else:
@@ -57,7 +57,7 @@ def write_data(
     return Written(figures, omissions)
 
 
-def write_figures(figures: Mapping[Path, Plot], page: Page) -> Stage[None]:
+def write_figures(figures: Mapping[Path, Plot], page: Page) -> Task[None]:
     from learnscope.gui.export.figures import figure_bytes
 
     for done, (path, plot) in enumerate(figures.items()):

@@ -5,13 +5,13 @@ from PySide6.QtGui import QGuiApplication
 
 from learnscope.engine.export.tables import delimited
 from learnscope.engine.results.result import Table
-from learnscope.engine.runtime.progress import Stage, finish
+from learnscope.engine.runtime.progress import Task, run_to_end
 
 
-def clipboard_text(table: Table) -> Stage[str]:
+def clipboard_text(table: Table) -> Task[str]:
     # A spreadsheet reads pasted numbers in the user's own notation.
     return delimited(table, "\t", QLocale.system().decimalPoint())
 
 
 def copy_table(table: Table) -> None:
-    QGuiApplication.clipboard().setText(finish(clipboard_text(table)))
+    QGuiApplication.clipboard().setText(run_to_end(clipboard_text(table)))

@@ -16,7 +16,7 @@ from learnscope.engine.export.numbers import numbers_of
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.report import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
 from learnscope.engine.results.result import Plot, Result, Table
-from learnscope.engine.runtime.progress import Stage, answer, at_once
+from learnscope.engine.runtime.progress import Task, as_task, final_result
 from learnscope.gui.export.bundle import Written, write_data, write_figures
 from learnscope.gui.export.clipboard import clipboard_text
 from learnscope.gui.export.dialogs import PageDialog
@@ -92,7 +92,7 @@ class Exports(QObject):
         saved = (document.path, document.saved) if document.path else None
         if project is not None:
             self._copy(
-                at_once(partial(command_for, project, saved)),
+                as_task(partial(command_for, project, saved)),
                 lambda line: _("Copied: {command}").format(command=line),
             )
 
@@ -133,18 +133,18 @@ class Exports(QObject):
         tab = self._window.tab
         project, finished = tab.shown, tab.results.result if tab.is_finished else None
         if project is not None:
-            work = at_once(lambda: finished) if finished else answer(project.run())
-            self._window.chores.add(work, then)
+            work = as_task(lambda: finished) if finished else final_result(project.run())
+            self._window.task_queue.add(work, then)
 
     def _copy_table(self, table: Table) -> None:
         self._copy(clipboard_text(table), lambda _text: _("Copied the table."))
 
-    def _copy(self, text: Stage[str], message: Callable[[str], str]) -> None:
+    def _copy(self, text: Task[str], message: Callable[[str], str]) -> None:
         def copy(made: str) -> None:
             QGuiApplication.clipboard().setText(made)
             self._window.say(message(made))
 
-        self._window.chores.add(text, copy)
+        self._window.task_queue.add(text, copy)
 
     def _copy_figure(self, plot: Plot) -> None:
         from learnscope.gui.export.figures import figure_image
@@ -153,10 +153,10 @@ class Exports(QObject):
         self._window.say(_("Copied the figure."))
 
     def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
-        def work() -> Stage[None]:
+        def work() -> Task[None]:
             yield from write_table(path, table())
 
-        self._window.chores.add(work(), lambda _nothing: self._say_done(path))
+        self._window.task_queue.add(work(), lambda _nothing: self._say_done(path))
 
     def _write_figures(self, place: Path, page: Page, written: Written) -> None:
         done = partial(self._say_done, place, written.omissions)

@@ -9,7 +9,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.result import Table
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 
 
 def save(path: Path, content: bytes) -> None:
@@ -29,7 +29,7 @@ def save(path: Path, content: bytes) -> None:
         raise _failure(path, file.errorString())
 
 
-def write_table(path: Path, table: Table) -> Stage[None]:
+def write_table(path: Path, table: Table) -> Task[None]:
     save(path, (yield from WRITERS[path.suffix[1:].lower()](table)))
 
 

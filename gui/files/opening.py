@@ -16,10 +16,10 @@ from learnscope.engine.data.reading import SUFFIXES
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.simulated.book import download_book
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
-from learnscope.engine.runtime.progress import Stage, at_once
+from learnscope.engine.runtime.progress import Task, as_task
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.teaching.lesson_file import read_lesson
 from learnscope.gui.export.file_dialogs import ask_to_open
@@ -28,7 +28,7 @@ from learnscope.gui.files.preview import Preview
 if TYPE_CHECKING:
     from learnscope.gui.shell.window import Window
 
-Reader = Callable[[Origin], Stage[Any]]
+Reader = Callable[[Origin], Task[Any]]
 _TABLES = [*SUFFIXES, ".RData"]
 _LESSON = ".toml"
 
@@ -60,7 +60,7 @@ class Opening(QObject):
         """The chosen data, if it is the user's own or a bundled table that they have changed."""
         project = self._window.document.project
         name = project.chosen.id
-        is_changed = isinstance(project.chosen, TableData) and name in project.sources
+        is_changed = isinstance(project.chosen, TableSource) and name in project.sources
         is_own = is_changed or name in project.own_sources()
         return name if is_own and self._window.document.set_aside is None else None
 
@@ -69,7 +69,7 @@ class Opening(QObject):
             self._window.document.commit(self._window.document.project.closed(name))
 
     def choose_test_table(self) -> None:
-        if not isinstance(self._window.document.project.chosen, TableData):
+        if not isinstance(self._window.document.project.chosen, TableSource):
             self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
         elif path := ask_to_open(self._window, _("Open as the test table"), _("Tables"), _TABLES):
             self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
@@ -87,16 +87,16 @@ class Opening(QObject):
 
     def download(self) -> None:
         self._window.say(_("Downloading the book’s sample…"))
-        self._window.chores.add(download_book(), self._use)
+        self._window.task_queue.add(download_book(), self._use)
 
     def reread(self) -> None:
         data = self._window.document.project.chosen
-        if isinstance(data, TableData) and data.origin:
+        if isinstance(data, TableSource) and data.origin:
             self._preview(replace(data.origin, name=data.id), open_data, self._use_reread)
 
     def _open_lesson(self, path: Path) -> None:
         begin = self._remembering(path, self._window.course.begin)
-        self._window.chores.add(at_once(lambda: read_lesson(path)), begin)
+        self._window.task_queue.add(as_task(lambda: read_lesson(path)), begin)
 
     def _remembering(self, path: Path, use: Callable[[Any], None]) -> Callable[[Any], None]:
         def used(content: Any) -> None:
@@ -111,7 +111,7 @@ class Opening(QObject):
                 raise error
             self._preview(origin, reader, use, error.message)
 
-        self._window.chores.add(reader(origin), use, failed)
+        self._window.task_queue.add(reader(origin), use, failed)
 
     def _preview(
         self, origin: Origin, reader: Reader, use: Callable[[Any], None], problem: str = ""
@@ -123,16 +123,16 @@ class Opening(QObject):
 
     def _use(self, source: Source) -> None:
         project = self._window.document.project.opened(source)
-        if project.objection or not project.study.uses_data:
-            project = project.on("data" if isinstance(source, TableData) else "knn")
+        if project.data_warning or not project.study.uses_data:
+            project = project.on("data" if isinstance(source, TableSource) else "knn")
         self._window.document.commit(project)
         self._window.say(_("Opened: {title}").format(title=_(project.chosen.title)))
 
-    def _use_reread(self, source: TableData) -> None:
+    def _use_reread(self, source: TableSource) -> None:
         """Roles and the test table carry over. Edits cannot, so an edited table stays as well."""
         project = self._window.document.project
         data = project.sources.get(source.id)
-        if not (isinstance(data, TableData) and data.origin and source.origin):
+        if not (isinstance(data, TableSource) and data.origin and source.origin):
             self._use(source)
         elif data.table.is_edited and source.origin.options == data.origin.options:
             self._window.say(_("It is read as before, so your edits stay."))

@@ -11,8 +11,8 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.files import read
 from learnscope.engine.data.reading import Reading
 from learnscope.engine.data.reading.origin import Origin
-from learnscope.engine.data.table_source import TableData
-from learnscope.engine.settings.fields import Name, Offer
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.settings.fields import ControlState, Name
 from learnscope.gui.export.clipboard import copy_table
 from learnscope.gui.form.form import completed, control_for
 from learnscope.gui.results.grid import GridView
@@ -81,7 +81,7 @@ class Preview(QDialog):
         self.open_button.setEnabled(reading is not None and not self._problem)
         self.grid.setEnabled(reading is not None)
         if reading:
-            self.grid.show_data(TableData(id="", title=self.origin.name, table=reading.table))
+            self.grid.show_data(TableSource(id="", title=self.origin.name, table=reading.table))
             used = replace(self.origin, used=reading.used, applicable=reading.applicable)
             self.how.setText("\n\n".join([used.described(), *reading.table.notes[:3]]))
             self._show_options(reading)
@@ -89,12 +89,12 @@ class Preview(QDialog):
     def _show_options(self, reading: Reading | None) -> None:
         sheets = {name: name for name in reading.sheets} if reading else {}
         for key, kind, value in self.origin.options.walk():
-            offer = completed(kind, Offer())
+            state = completed(kind, ControlState())
             if key == "sheet":
-                offer = Offer(
+                state = ControlState(
                     options=sheets, automatic=reading and reading.used.sheet, hidden=not sheets
                 )
-            self.controls[key].show_value(value, offer)
+            self.controls[key].show_value(value, state)
             self.controls[key].setVisible(
-                not offer.hidden and (not reading or key in reading.applicable)
+                not state.hidden and (not reading or key in reading.applicable)
             )

@@ -16,7 +16,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.packing import packed
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import at_once
+from learnscope.engine.runtime.progress import as_task
 from learnscope.gui.export.files import make_folder, save
 from learnscope.gui.style.messages import message_box
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
@@ -47,7 +47,7 @@ class Recovery(QObject):
         work = self._document.work if self._document.is_modified else None
         if work != self._kept and not self._document.is_held and not self._worker.is_busy:
             self._kept = work
-            self._worker.submit(Job(lambda: at_once(partial(self._write, work)), time.monotonic()))
+            self._worker.submit(Job(lambda: as_task(partial(self._write, work)), time.monotonic()))
 
     def finish(self) -> None:
         """After a clean close, when the user has saved the work or let it go."""
@@ -70,7 +70,7 @@ class Recovery(QObject):
         box.setDefaultButton(recover)
         box.exec()
         if box.clickedButton() is recover:
-            self._window.chores.add(open_project(path), partial(self._resume, path, lock))
+            self._window.task_queue.add(open_project(path), partial(self._resume, path, lock))
         elif box.clickedButton() is discard:
             path.unlink(missing_ok=True)
 

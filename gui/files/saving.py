@@ -15,11 +15,11 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.packing import packed, tables_in
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import at_once
+from learnscope.engine.runtime.progress import as_task
 from learnscope.gui.export.file_dialogs import ask_to_write, last_folder
 from learnscope.gui.export.files import save
-from learnscope.gui.style.messages import insists, message_box
-from learnscope.gui.tasks.queue import Chores
+from learnscope.gui.style.messages import confirm, message_box
+from learnscope.gui.tasks.queue import TaskQueue
 
 if TYPE_CHECKING:
     from learnscope.gui.shell.window import Window
@@ -35,8 +35,8 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._document = window, window.document
         self._stamp: tuple[int, int] | None = None
-        self._writer = Chores(self)
-        self._writer.failed.connect(window.chores.failed)
+        self._writer = TaskQueue(self)
+        self._writer.failed.connect(window.task_queue.failed)
         self._postponed: list[Callable[[], object]] = []
 
     @property
@@ -56,7 +56,7 @@ class Saving(QObject):
         """The file is read first, so that nobody gives up their work for one that is damaged."""
         if not self._postpones(partial(self.open, path)):
             use = partial(self._use, path.absolute(), _stamp(path))
-            self._window.chores.add(open_project(path), use)
+            self._window.task_queue.add(open_project(path), use)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._postpones(partial(self.save, then)):
@@ -108,7 +108,7 @@ class Saving(QObject):
             return True
         text = _("{name} has changed since you opened or saved it. Replace those changes?")
         buttons = _("Replace"), _("Save a Copy…")
-        return insists(self._window, _("Save the project"), text.format(name=path.name), *buttons)
+        return confirm(self._window, _("Save the project"), text.format(name=path.name), *buttons)
 
     def _use(self, path: Path, stamp: tuple[int, int] | None, project: Project) -> None:
         # After a save the file may be the one just written, so it is read again.
@@ -140,7 +140,7 @@ class Saving(QObject):
             raise error
 
         self._window.statusBar().showMessage(_("Saving {name}…").format(name=path.name))
-        self._writer.add(at_once(lambda: save(path, packed(work))), done, failed)
+        self._writer.add(as_task(lambda: save(path, packed(work))), done, failed)
 
 
 def _free_name(path: Path) -> Path:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStyledItemDelegate
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Flag, Kind, Offer
+from learnscope.engine.settings.fields import ControlState, Flag, Kind
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.style.theme import GAP, font, scaled
 from learnscope.gui.style.widgets import label, row
@@ -43,16 +43,16 @@ class ChoiceControl(Control):
         self.remark.setFont(font(11))
         self._lay_out(row(self._caption(self.box), self.box), self.remark)
 
-    def show_value(self, value: str, offer: Offer) -> None:
-        if offer.options is not None and offer.options != self._options:
-            self._options = offer.options
+    def show_value(self, value: str, state: ControlState) -> None:
+        if state.options is not None and state.options != self._options:
+            self._options = state.options
             self.box.clear()
-            for option, title in offer.options.items():
+            for option, title in state.options.items():
                 self.box.addItem(self.title(title), option)
-        self.remark.setText(offer.remark)
-        self.remark.setVisible(bool(offer.remark))
-        is_automatic = offer.automatic and (not value or value not in self._options)
-        self.box.setCurrentIndex(self.box.findData(offer.automatic if is_automatic else value))
+        self.remark.setText(state.remark)
+        self.remark.setVisible(bool(state.remark))
+        is_automatic = state.automatic and (not value or value not in self._options)
+        self.box.setCurrentIndex(self.box.findData(state.automatic if is_automatic else value))
 
     def title(self, text: str) -> str:
         return _(text)
@@ -66,5 +66,5 @@ class FlagControl(Control):
         self.box.clicked.connect(lambda: self.edited.emit(self.box.isChecked()))
         self._lay_out(self.box)
 
-    def show_value(self, value: bool, offer: Offer) -> None:
+    def show_value(self, value: bool, state: ControlState) -> None:
         self.box.setChecked(value)

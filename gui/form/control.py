@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Kind, Offer
+from learnscope.engine.settings.fields import ControlState, Kind
 from learnscope.gui.style.widgets import column, label, tip
 
 FIELD_WIDTH = 168
@@ -22,14 +22,14 @@ class Control(QWidget):
     def __init__(self, kind: Kind) -> None:
         super().__init__()
         self.kind = kind
-        self.showing: tuple[Any, Offer] | None = None
+        self.showing: tuple[Any, ControlState] | None = None
         # After an edit the widgets may differ from the value, even if the value stays.
         self.edited.connect(lambda: setattr(self, "showing", None))
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
         self.setToolTip(tip(_(kind.help)))
 
-    def show_value(self, value: Any, offer: Offer) -> None:
+    def show_value(self, value: Any, state: ControlState) -> None:
         raise NotImplementedError
 
     def show_problem(self, message: str) -> None:

@@ -12,7 +12,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
-from learnscope.engine.settings.fields import Choice, Kind, Offer, Place
+from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.gui.form import chosen, named, typed
 from learnscope.gui.form.control import Control
 from learnscope.gui.form.player import Player
@@ -22,13 +22,13 @@ from learnscope.gui.style.widgets import column, discard, label, row
 
 _WIDTH = 284
 _LAYOUT_MS = 20
-_PLAIN = Offer()
+_PLAIN = ControlState()
 _SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
     fields.Number: typed.NumberControl,
     fields.Seed: typed.SeedControl,
     fields.Playhead: Player,
-    fields.Several: typed.EntryControl,
+    fields.ListOf: typed.EntryControl,
     fields.Texts: typed.EntryControl,
     fields.Text: typed.ExamplesControl,
     fields.Choice: chosen.ChoiceControl,
@@ -48,13 +48,13 @@ def control_for(kind: Kind) -> Control:
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
 
 
-def completed(kind: Kind, offer: Offer) -> Offer:
+def completed(kind: Kind, state: ControlState) -> ControlState:
     """The offer with what the kind declares, and hidden where there is nothing to choose."""
-    options = getattr(kind, "options", None) if offer.options is None else offer.options
+    options = getattr(kind, "options", None) if state.options is None else state.options
     # A list to tick is of use with one entry, and a list to pick from only with two.
     fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 if isinstance(kind, Choice) else 0)
-    hidden = offer.hidden or len(options or ()) < fewest
-    return replace(offer, options=options, place=offer.place or kind.place, hidden=hidden)
+    hidden = state.hidden or len(options or ()) < fewest
+    return replace(state, options=options, place=state.place or kind.place, hidden=hidden)
 
 
 class Form(QObject):
@@ -68,7 +68,7 @@ class Form(QObject):
     def __init__(self, study_id: str) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
-        self._offers: dict[str, tuple[tuple[Kind, Offer], Offer]] = {}
+        self._states: dict[str, tuple[tuple[Kind, ControlState], ControlState]] = {}
         self._placed: list[tuple[Control, Place | None]] = []
         self._places: dict[Place, QBoxLayout] = {place: column() for place in Place}
         self.toolbar = Toolbar()
@@ -98,22 +98,22 @@ class Form(QObject):
         self, project: Project, problems: Mapping[str, str], rejected: set[str]
     ) -> None:
         """Controls under `rejected` keys keep what was typed, so that it can be mended."""
-        offers = project.offers()
-        shown: dict[str, tuple[Kind, Any, Offer]] = {}
+        states = project.control_states()
+        shown: dict[str, tuple[Kind, Any, ControlState]] = {}
         for key, kind, value in project.walk():
             if kind.place == Place.NOWHERE:
                 continue
-            offer = self._completed(key, kind, offers.get(key, _PLAIN))
-            if not offer.hidden or key in problems:
-                shown[key] = kind, value, offer
+            state = self._completed(key, kind, states.get(key, _PLAIN))
+            if not state.hidden or key in problems:
+                shown[key] = kind, value, state
         self._keep_controls(shown)
-        for key, (_kind, value, offer) in shown.items():
+        for key, (_kind, value, state) in shown.items():
             control = self.controls[key]
             if key in rejected:
                 control.showing = None
-            elif control.showing != (value, offer):
-                control.showing = (value, offer)
-                control.show_value(value, offer)
+            elif control.showing != (value, state):
+                control.showing = (value, state)
+                control.show_value(value, state)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))
             if is_new_problem:
@@ -135,21 +135,21 @@ class Form(QObject):
             scroll = partial(self._scroller.ensureWidgetVisible, control.problem, 0, 2 * GAP)
             QTimer.singleShot(_LAYOUT_MS, control, scroll)
 
-    def _completed(self, key: str, kind: Kind, offer: Offer) -> Offer:
+    def _completed(self, key: str, kind: Kind, state: ControlState) -> ControlState:
         """Few offers change from one move of a slider to the next."""
-        if key not in self._offers or self._offers[key][0] != (kind, offer):
-            self._offers[key] = (kind, offer), completed(kind, offer)
-        return self._offers[key][1]
+        if key not in self._states or self._states[key][0] != (kind, state):
+            self._states[key] = (kind, state), completed(kind, state)
+        return self._states[key][1]
 
-    def _keep_controls(self, shown: Mapping[str, tuple[Kind, Any, Offer]]) -> None:
+    def _keep_controls(self, shown: Mapping[str, tuple[Kind, Any, ControlState]]) -> None:
         old, self.controls = self.controls, {}
-        for key, (kind, _value, _offer) in shown.items():
+        for key, (kind, _value, _state) in shown.items():
             # The sources on offer are part of that choice's kind, and may grow.
             same = key in old and (key == "data" or old[key].kind is kind or old[key].kind == kind)
             self.controls[key] = old.pop(key) if same else self._new_control(key, kind)
         for control in old.values():
             discard(control)
-        placed = [(self.controls[key], offer.place) for key, (_k, _v, offer) in shown.items()]
+        placed = [(self.controls[key], state.place) for key, (_k, _v, state) in shown.items()]
         if placed != self._placed:
             self._placed = placed
             self._place_controls()

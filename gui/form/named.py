@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Attached, Names, Offer, RowValues
+from learnscope.engine.settings.fields import Attached, ControlState, Names, RowValues
 from learnscope.gui.form.chosen import ChoiceControl, ComboBox
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.form.typed import Entry
@@ -37,7 +37,7 @@ class NamesControl(Control):
     def __init__(self, kind: Names) -> None:
         super().__init__(kind)
         self._ticked: list[str] = []
-        self._offer = Offer()
+        self._state = ControlState()
         self.button, self.list = QPushButton(), QListWidget()
         self.button.setObjectName("picker")
         self.button.setFixedWidth(scaled(FIELD_WIDTH))
@@ -54,15 +54,15 @@ class NamesControl(Control):
         action.setDefaultWidget(page)
         self.menu.addAction(action)
         self.menu.aboutToShow.connect(self._fill)
-        self.menu.aboutToHide.connect(lambda: self.show_value(self._value, self._offer))
+        self.menu.aboutToHide.connect(lambda: self.show_value(self._value, self._state))
         self.button.setMenu(self.menu)
         self._value: Sequence[str] = ()
         self._lay_out(row(self._caption(self.button), self.button))
 
-    def show_value(self, value: Sequence[str], offer: Offer) -> None:
-        self._value, self._offer = value, offer
+    def show_value(self, value: Sequence[str], state: ControlState) -> None:
+        self._value, self._state = value, state
         self._ticked = [
-            name for name in value or offer.automatic or () if name in (offer.options or ())
+            name for name in value or state.automatic or () if name in (state.options or ())
         ]
         text = ", ".join(map(self._title, self._ticked)) or _("none")
         room = scaled(FIELD_WIDTH - 4 * GAP)
@@ -76,10 +76,10 @@ class NamesControl(Control):
 
     @property
     def _names(self) -> list[str]:
-        return list(self._offer.options or ())
+        return list(self._state.options or ())
 
     def _title(self, name: str) -> str:
-        title = (self._offer.options or {})[name]
+        title = (self._state.options or {})[name]
         return title if title == name else _(title)
 
     def _fill(self) -> None:
@@ -107,7 +107,7 @@ class NamesControl(Control):
     def _apply(self, names: list[str]) -> None:
         self._ticked = names
         # No names would mean the default ones, so an empty list waits for its first tick.
-        if names or self._offer.automatic is None:
+        if names or self._state.automatic is None:
             self.edited.emit(names)
 
 
@@ -123,11 +123,11 @@ class RowControl(Control):
         self._holder = column(self._page)
         self._lay_out(self._holder)
 
-    def show_value(self, value: Sequence[str], offer: Offer) -> None:
-        if offer.parts != self._parts:
-            self._build(offer.parts)
-        on_one_line = len(offer.parts) > _MOST_PARTS
-        self._texts = [*value, *[""] * len(offer.parts)][: len(offer.parts)]
+    def show_value(self, value: Sequence[str], state: ControlState) -> None:
+        if state.parts != self._parts:
+            self._build(state.parts)
+        on_one_line = len(state.parts) > _MOST_PARTS
+        self._texts = [*value, *[""] * len(state.parts)][: len(state.parts)]
         for field, text in zip(
             self.fields, [self.kind.text(value)] if on_one_line else self._texts, strict=True
         ):
@@ -183,7 +183,7 @@ class AttachedControl(Control):
         buttons.setLayout(row(self.button, self.remove_button, gap=2))
         self._lay_out(row(self._caption(self.button), buttons))
 
-    def show_value(self, value: Any, offer: Offer) -> None:
+    def show_value(self, value: Any, state: ControlState) -> None:
         text = (
             elided(self.button, value.title, scaled(FIELD_WIDTH - 6 * GAP)) if value else _("Open…")
         )

@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Offer, Playhead
+from learnscope.engine.settings.fields import ControlState, Playhead
 from learnscope.gui.form.control import Control
 from learnscope.gui.form.typed import Slider
 from learnscope.gui.style.theme import GAP, icon, scaled
@@ -41,10 +41,10 @@ class Player(Control):
             row(self.next_button, self.play_button, self.slider, self.all_button, gap=GAP - 2)
         )
 
-    def show_value(self, value: int, offer: Offer) -> None:
-        self._last = int(offer.span[1]) if offer.span else 1
+    def show_value(self, value: int, state: ControlState) -> None:
+        self._last = int(state.span[1]) if state.span else 1
         self._shown = min(value, self._last)
-        self.slider.show_value(self._shown or self._last, offer.span)
+        self.slider.show_value(self._shown or self._last, state.span)
         self.all_button.setEnabled(value > 0)
 
     def hideEvent(self, event: QHideEvent) -> None:

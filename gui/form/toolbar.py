@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Choice, Offer
+from learnscope.engine.settings.fields import Choice, ControlState
 from learnscope.gui.form.chosen import ComboBox
 from learnscope.gui.form.control import Control
 from learnscope.gui.style.theme import GAP, scaled
@@ -56,14 +56,14 @@ class Segments(Control):
         self.strip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out(self.strip, self.box)
 
-    def show_value(self, value: str, offer: Offer) -> None:
-        if offer.options is not None and list(offer.options.items()) != self._options:
-            self._options = list(offer.options.items())
+    def show_value(self, value: str, state: ControlState) -> None:
+        if state.options is not None and list(state.options.items()) != self._options:
+            self._options = list(state.options.items())
             for button in self.buttons.values():
                 discard(button)
             self.box.clear()
-            self.buttons = {name: self._add(name, _(text)) for name, text in offer.options.items()}
-        self._chosen = value if value in self.buttons else offer.automatic
+            self.buttons = {name: self._add(name, _(text)) for name, text in state.options.items()}
+        self._chosen = value if value in self.buttons else state.automatic
         self.box.setCurrentIndex(self.box.findData(self._chosen))
         self.strip.setAccessibleName(f"{_(self.kind.label)}: {self.box.currentText()}")
         for name, button in self.buttons.items():

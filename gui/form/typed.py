@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSlider
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Kind, Number, Offer, Several, Text
+from learnscope.engine.settings.fields import ControlState, Kind, ListOf, Number, Text
 from learnscope.gui.form.chosen import ComboBox
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.style.theme import scaled
@@ -120,18 +120,18 @@ class NumberControl(Control):
         self.slider.held.connect(self.held)
         self._lay_out(self._line, self.slider)
 
-    def show_value(self, value: float | None, offer: Offer) -> None:
-        self._limits = offer.span or (self._kind.low, self._kind.high)
+    def show_value(self, value: float | None, state: ControlState) -> None:
+        self._limits = state.span or (self._kind.low, self._kind.high)
         self._value = next(
-            v for v in (value, offer.automatic, sum(self._limits) / 2) if v is not None
+            v for v in (value, state.automatic, sum(self._limits) / 2) if v is not None
         )
         self.entry.show_text(self.kind.text(value))
         if self._kind.optional:
             self.entry.setPlaceholderText(
-                f"{offer.automatic:.3g}" if offer.automatic else _(self._kind.optional)
+                f"{state.automatic:.3g}" if state.automatic else _(self._kind.optional)
             )
         if self.slider:
-            self.slider.show_value(self._value, offer.span)
+            self.slider.show_value(self._value, state.span)
 
     def _step(self, direction: int) -> None:
         unit = self.slider.unit(self._value) if self.slider else 1
@@ -154,11 +154,11 @@ class EntryControl(Control):
         super().__init__(kind)
         self.entry = Entry()
         self.entry.setFixedWidth(scaled(FIELD_WIDTH))
-        self.entry.setPlaceholderText(_(kind.placeholder) if isinstance(kind, Several) else "")
+        self.entry.setPlaceholderText(_(kind.placeholder) if isinstance(kind, ListOf) else "")
         self.entry.entered.connect(self.edited)
         self._lay_out(row(self._caption(self.entry), self.entry))
 
-    def show_value(self, value: Any, offer: Offer) -> None:
+    def show_value(self, value: Any, state: ControlState) -> None:
         self.entry.show_text(self.kind.text(value))
 
 
@@ -181,7 +181,7 @@ class ExamplesControl(Control):
         self._kind = kind
         self._lay_out(self._caption(self.examples), self.examples)
 
-    def show_value(self, value: str, offer: Offer) -> None:
+    def show_value(self, value: str, state: ControlState) -> None:
         self.entry.show_text(value)
 
     def _pick(self, index: int) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from learnscope.engine.results.result import Blank
+from learnscope.engine.results.result import EditableCell
 from learnscope.gui.style.theme import GAP, font, scaled
 
 
@@ -18,11 +18,11 @@ class BlankEditor(QLineEdit):
     def __init__(
         self,
         parent: QWidget,
-        blanks: Callable[[], Sequence[Blank]],
-        place: Callable[[Blank], QPoint],
+        editable_cells: Callable[[], Sequence[EditableCell]],
+        place: Callable[[EditableCell], QPoint],
     ) -> None:
         super().__init__(parent)
-        self._blanks, self._place = blanks, place
+        self._blanks, self._place = editable_cells, place
         self._index: int | None = None
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFont(font(16))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Axis, Facet, Plot, Press
@@ -94,7 +94,7 @@ def _readings(curves: Sequence[Line], axis: Axis, x: float) -> Iterator[str]:
         if curve.x.min() <= x <= curve.x.max():
             order = np.argsort(curve.x, kind="stable")
             height = np.interp(to_view(axis, x), to_view(axis, curve.x[order]), curve.y[order])
-            yield f"{curve.label}: {readable(height)}"
+            yield f"{curve.label}: {format_number(height)}"
 
 
 def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]:
@@ -108,11 +108,11 @@ def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]
             is_amount = not low.any() or (below is not None and np.array_equal(low, below))
             name, below = _name(mark) or y.label * (is_amount and bool((high > low).any())), high
             for k in _columns_at(mark, at.x) if name else ():
-                interval = f"{readable(low[k])} – {readable(high[k])}"
-                yield f"{name}: {readable(high[k] - low[k]) if is_amount else interval}"
+                interval = f"{format_number(low[k])} – {format_number(high[k])}"
+                yield f"{name}: {format_number(high[k] - low[k]) if is_amount else interval}"
         elif isinstance(mark, Boxes):
             quartiles = mark.hinges[np.abs(mark.x - at.x).argmin(), 1:4]
-            text = _("Quartiles: {}, {}, {}").format(*map(readable, quartiles))
+            text = _("Quartiles: {}, {}, {}").format(*map(format_number, quartiles))
             yield f"{_name(mark)} · {text}" if mark.is_pinned else text
         elif isinstance(mark, Regions):
             yield from _region(mark, at)
@@ -129,7 +129,7 @@ def _lying_bar(mark: Bars, x: Axis, at: Press) -> Iterator[str]:
     in_row = (mark.bottom <= at.y) & (at.y <= mark.top)
     are_lengths = ((mark.left == 0) | (mark.right == 0)).all() and not x.ticks
     if mark.label and (in_row & (mark.left <= at.x) & (at.x <= mark.right)).any():
-        length = readable((mark.left + mark.right)[in_row][0])
+        length = format_number((mark.left + mark.right)[in_row][0])
         yield f"{mark.label}: {length}" if are_lengths else mark.label
 
 
@@ -139,4 +139,4 @@ def _region(mark: Regions, at: Press) -> Iterator[str]:
         name = mark.names[mark.winner[cell]]
         yield _("Predicted: {name}").format(name=name)
         if mark.share is not None:
-            yield f"{mark.score_name.format(name)}: {readable(mark.share[cell])}"
+            yield f"{mark.score_name.format(name)}: {format_number(mark.share[cell])}"

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QToolTip
 
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.results.result import Blank, Drag
+from learnscope.engine.results.result import Drag, EditableCell
 from learnscope.gui.plot.blanks import BlankEditor
 from learnscope.gui.plot.figure import Figure
 from learnscope.gui.plot.hover import describe
@@ -221,10 +221,10 @@ class PlotView(pg.GraphicsView):
             text = describe(plot, plot.panels[self.figure.panels.index(panel)], panel.press_at(at))
         QToolTip.showText(self.viewport().mapToGlobal(at.toPoint()), tip(text), self)
 
-    def _blanks(self) -> Sequence[Blank]:
-        return self.figure.plot.blanks if self.figure.plot else ()
+    def _blanks(self) -> Sequence[EditableCell]:
+        return self.figure.plot.editable_cells if self.figure.plot else ()
 
-    def _centre_of(self, blank: Blank) -> QPoint:
+    def _centre_of(self, blank: EditableCell) -> QPoint:
         return self.figure.panels[0].box.mapViewToScene(QPointF(blank.x, blank.y)).toPoint()
 
     def _blank_at(self, position: QPointF) -> int | None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable, level_names
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.settings.base import Changes
@@ -23,10 +23,10 @@ from learnscope.gui.results.table import TableCard
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
 
-Edit = Callable[[TableData], Changes]
+Edit = Callable[[TableSource], Changes]
 
 
-def _as_table(data: TableData) -> Table:
+def _as_table(data: TableSource) -> Table:
     def cells(variable: Variable) -> Any:
         if variable.levels is None:
             return variable.values
@@ -60,7 +60,7 @@ class GridView(SheetView):
         self.cells.typed.connect(self._apply)
         self.menu = QMenu(self)
 
-    def show_data(self, data: TableData) -> None:
+    def show_data(self, data: TableSource) -> None:
         before, current = self.cells.source, self.currentIndex()
         if data is before:
             return
@@ -181,6 +181,6 @@ class GridCard(TableCard):
         super().__init__(GridView())
         self.tabs.hide()
 
-    def show_data(self, data: TableData) -> None:
+    def show_data(self, data: TableSource) -> None:
         self.title.setText(_(data.title))
         self.view.show_data(data)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import edits
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable
 from learnscope.gui.results.table_model import LEFT, RIGHT, Index, TableModel
 
@@ -27,11 +27,11 @@ class GridModel(TableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.source: TableData | None = None
+        self.source: TableSource | None = None
         self._variables: tuple[Variable, ...] = ()
         self._roles: dict[str, str] = {}
 
-    def show_data(self, data: TableData) -> None:
+    def show_data(self, data: TableSource) -> None:
         rows, columns = len(data.table) + 1, len(data.table.variables) + 1
         is_same_table = self.source is not None and self.source.id == data.id
         # A reset would close the cell's editor and lose the user's place.
@@ -76,7 +76,7 @@ class GridModel(TableModel):
             )
         return True
 
-    def _take(self, data: TableData) -> None:
+    def _take(self, data: TableSource) -> None:
         self.source, self._variables, self._roles = data, data.typed.variables, edits.roles_of(data)
         self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
 

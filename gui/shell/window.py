@@ -17,11 +17,11 @@ from learnscope.gui.shell.menus import menu_bar
 from learnscope.gui.shell.tab import StudyTab
 from learnscope.gui.shell.workspace import Workspace
 from learnscope.gui.style.language import Language
-from learnscope.gui.style.messages import insists, message_box
+from learnscope.gui.style.messages import confirm, message_box
 from learnscope.gui.style.theme import Appearance, icon, scaled
 from learnscope.gui.style.widgets import column
 from learnscope.gui.tasks.document import Document
-from learnscope.gui.tasks.queue import Chores
+from learnscope.gui.tasks.queue import TaskQueue
 from learnscope.gui.tasks.status import Activity, Banner
 from learnscope.gui.tasks.worker import Worker
 
@@ -48,8 +48,8 @@ class Window(QMainWindow):
         self.appearance = Appearance(str(memory.value("theme", "system")), self)
         remembered = str(memory.value("study"))
         self.document = Document(Project(remembered) if remembered in STUDIES else Project(), self)
-        self.worker, self.chores = Worker(self), Chores(self)
-        self.long_exports = Chores(self)
+        self.worker, self.task_queue = Worker(self), TaskQueue(self)
+        self.long_exports = TaskQueue(self)
         """Reports and whole tabs, which may take minutes that no other chore should wait."""
         for queue in self._queues:
             queue.failed.connect(lambda message: self.banner.say(message))
@@ -143,7 +143,7 @@ class Window(QMainWindow):
     def speak(self, language: str) -> None:
         self.worker.stop()
         self.language.choose(language)
-        cache.forget()
+        cache.clear()
         # A project remembers the words of its objection.
         self.document.project = replace(self.document.project)
         self._refurnish()
@@ -193,14 +193,14 @@ class Window(QMainWindow):
             worker.shut_down()
 
     @property
-    def _queues(self) -> tuple[Chores, Chores]:
-        return self.chores, self.long_exports
+    def _queues(self) -> tuple[TaskQueue, TaskQueue]:
+        return self.task_queue, self.long_exports
 
     def _may_drop_chores(self) -> bool:
         if not any(queue.worker.is_busy for queue in self._queues):
             return True
         text = _("A file is still being opened or written.")
-        return insists(self, _("Quit Learnscope?"), text, _("Quit Anyway"))
+        return confirm(self, _("Quit Learnscope?"), text, _("Quit Anyway"))
 
     def _refurnish(self) -> None:
         """Widgets take their words and sizes when they are built."""
@@ -217,7 +217,7 @@ class Window(QMainWindow):
         self.setCentralWidget(centre)
         self.activity, status = Activity(self.worker), QStatusBar(sizeGripEnabled=False)
         status.addPermanentWidget(Activity(self.long_exports.worker, _("Exporting")))
-        status.addPermanentWidget(Activity(self.chores.worker))
+        status.addPermanentWidget(Activity(self.task_queue.worker))
         status.addPermanentWidget(self.activity)
         # Several progress bars at once must not widen the window.
         status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

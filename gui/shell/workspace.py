@@ -122,7 +122,7 @@ class Workspace(QWidget):
         window.appearance.changed.connect(tab.results.set_theme)
         tab.results.export_requested.connect(lambda card, how: window.exports.of_card(card, how))
         tab.commanded.connect(window.command)
-        tab.results.refused.connect(window.chores.failed)
+        tab.results.refused.connect(window.task_queue.failed)
         QWidget.setTabOrder(self.tabs.tabBar(), tab.form.presets)
         tab.follow(project)
 

@@ -12,7 +12,7 @@ def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
     return box
 
 
-def insists(parent: QWidget, title: str, text: str, risky: str, safe: str = "") -> bool:
+def confirm(parent: QWidget, title: str, text: str, risky: str, safe: str = "") -> bool:
     """Whether the user picks the risky button over the safe one, which by default is Cancel."""
     box = message_box(parent, title, text)
     onward = box.addButton(risky, QMessageBox.ButtonRole.DestructiveRole)

@@ -47,7 +47,7 @@ class Document(QObject):
         self.history.clear()
         self._lesson_history.clear()
         # Its keys would keep the last project's tables alive.
-        cache.forget()
+        cache.clear()
         self.replaced.emit()
         self.swap(project)
         self.started.emit()

@@ -81,7 +81,7 @@ class History:
         self._bytes_let_go += nbytes
         if self._bytes_let_go > MOST_BYTES // 8:
             self._bytes_let_go = 0
-            cache.forget()
+            cache.clear()
 
 
 def _bytes_dropped(old: Project, new: Project) -> int:

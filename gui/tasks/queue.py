@@ -7,13 +7,13 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.runtime.progress import Progress, Stage, at_once, reporting
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 T = TypeVar("T")
 
 
-class Chores(QObject):
+class TaskQueue(QObject):
     """Runs chores one after another on a worker of their own, so that none replaces another."""
 
     failed = Signal(str)
@@ -24,12 +24,12 @@ class Chores(QObject):
         self.worker = Worker(self)
         self.worker.reported.connect(self._receive)
         self._waiting: deque[Job] = deque()
-        self._drawing: list[Stage[None]] = []
+        self._drawing: list[Task[None]] = []
         self.worker.stop_requested.connect(self._drop_drawing)
 
     def add(
         self,
-        work: Stage[T],
+        work: Task[T],
         then: Callable[[T], object],
         otherwise: Callable[[InputError], object] | None = None,
     ) -> None:
@@ -40,7 +40,7 @@ class Chores(QObject):
         self._waiting.append(Job(lambda: work, (then, otherwise)))
         self._start_next()
 
-    def draw(self, work: Stage[None], then: Callable[[], object]) -> None:
+    def draw(self, work: Task[None], then: Callable[[], object]) -> None:
         """Run work that only the GUI thread may do, with the window answering between its steps."""
 
         def step(_nothing: None) -> None:
@@ -55,7 +55,7 @@ class Chores(QObject):
 
         def wait_for_turn(progress: Progress) -> None:
             self._drawing.append(work)
-            self.add(reporting(at_once(lambda: None), progress), step)
+            self.add(as_subtask(as_task(lambda: None), progress), step)
 
         wait_for_turn(Progress(0, 1))
 

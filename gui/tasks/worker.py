@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.runtime.progress import Draft, Progress
+from learnscope.engine.runtime.progress import LazyResult, Progress
 
 # A run that ends within this time shows no rough frame first.
 _QUIET_SECONDS = 0.012
@@ -34,7 +34,7 @@ class State(Enum):
 class Job:
     """`start` yields progress and drafts. The job's value is its last draft, or what it returns."""
 
-    start: Callable[[], Iterator[Progress | Draft]]
+    start: Callable[[], Iterator[Progress | LazyResult]]
     subject: Any = None
 
 
@@ -110,27 +110,29 @@ class Worker(QThread):
 
     def _work(self, job: Job) -> Report:
         steps, started = job.start(), time.perf_counter()
-        due, draft, progress, has_shown = started + _QUIET_SECONDS, None, None, False
+        due, lazy_result, progress, has_shown = started + _QUIET_SECONDS, None, None, False
         while not self._stopping:
             try:
                 step = next(steps)
             except StopIteration as end:
-                return Report(job, State.FINISHED, draft() if draft else end.value)
+                return Report(job, State.FINISHED, lazy_result() if lazy_result else end.value)
             if not isinstance(step, Progress):
-                draft = step
+                lazy_result = step
                 continue
             progress, now = step, time.perf_counter()
             will_be_slow = (now - started) * step.total > _QUIET_SECONDS * step.done
-            if draft and not has_shown and will_be_slow:
-                self._post(Report(job, State.RUNNING, draft(), progress))
+            if lazy_result and not has_shown and will_be_slow:
+                self._post(Report(job, State.RUNNING, lazy_result(), progress))
                 with self._condition:
                     self._condition.wait_for(lambda: self._pending, _REST_SECONDS)
-                draft, has_shown = None, True
+                lazy_result, has_shown = None, True
             elif now >= due and not self._mail:
-                self._post(Report(job, State.RUNNING, draft() if draft else None, progress))
+                self._post(
+                    Report(job, State.RUNNING, lazy_result() if lazy_result else None, progress)
+                )
                 # Building frames takes at most a fifth of the time, however large they grow.
                 spent = time.perf_counter() - now
-                due, draft = now + max(_REPORT_SECONDS, 5 * spent), None
+                due, lazy_result = now + max(_REPORT_SECONDS, 5 * spent), None
             if self._pending and (has_shown or now - started > _PATIENCE_SECONDS):
                 break
         return Report(job, State.STOPPED, progress=progress)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
-from learnscope.engine.teaching.lesson import Lesson, Setup, Step, Telling
+from learnscope.engine.teaching.lesson import Lesson, LessonSetup, LessonStep, StepText
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
@@ -25,14 +25,14 @@ class Course(QObject):
         self._worker.reported.connect(self._receive)
         self.lesson: Lesson | None = None
         self.number = 0
-        self.telling: Telling | None = None
+        self.telling: StepText | None = None
         self.problem = ""
         self.is_revealed = False
         self.guess: int | None = None
         document.started.connect(self.end)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         assert self.lesson is not None
         return self.lesson.steps[self.number]
 
@@ -67,7 +67,7 @@ class Course(QObject):
         self.is_revealed, self.guess = True, guess
         self._show(self.step.revealed)
 
-    def visit(self, setup: Setup) -> None:
+    def visit(self, setup: LessonSetup) -> None:
         self._show(setup.applied)
 
     def end(self) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Result
-from learnscope.engine.runtime.progress import at_once
+from learnscope.engine.runtime.progress import as_task
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
 from learnscope.gui.shell.tab import StudyTab
@@ -47,7 +47,7 @@ class ExplainPanel(QWidget):
         if result is not self._explained:
             self._explained = result
             facts = Facts(project, result) if project and result else None
-            self._worker.submit(Job(lambda: at_once(lambda: explanation(facts) if facts else [])))
+            self._worker.submit(Job(lambda: as_task(lambda: explanation(facts) if facts else [])))
 
     def _receive(self, report: Report) -> None:
         if report.state in (State.FINISHED, State.FAILED):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from learnscope.engine.teaching.prose import Block, Formula, Paragraph
+from learnscope.engine.teaching.prose import Block, DisplayMath, Paragraph
 from learnscope.gui.shell.workspace import SIDE_WIDTH
 from learnscope.gui.style.theme import GAP, scaled
 from learnscope.gui.style.widgets import column, discard
@@ -34,7 +34,7 @@ class ProseView(QWidget):
                 discard(self._views.pop())
             for block in blocks:
                 self._views.append(
-                    _FormulaView() if isinstance(block, Formula) else _ParagraphView()
+                    _FormulaView() if isinstance(block, DisplayMath) else _ParagraphView()
                 )
                 self._layout.addWidget(self._views[-1])
         self.blocks = blocks
@@ -80,7 +80,7 @@ class _FormulaView(QWidget):
         self._svg, self._area = "", QRectF()
 
     def show_block(self, block: Block) -> None:
-        assert isinstance(block, Formula)
+        assert isinstance(block, DisplayMath)
         room = scaled(TEXT_WIDTH)
         scale = min(room / TEXT_WIDTH, room / max(block.width, 1), room / max(block.height, 1))
         width, height = block.width * scale, block.height * scale

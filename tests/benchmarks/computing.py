@@ -15,7 +15,7 @@ from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.knn.errors import error_rates
 from learnscope.engine.studies.knn.learner import Learner
 from learnscope.engine.studies.scenes.base import TestSet
@@ -33,8 +33,11 @@ def bias_variance():
     project = preset("bias-variance", "lecture").applied(Project())
 
     def ours():
-        cache.forget()
-        return [row["variance"] for row in finish(answer(project.run())).json()["tables"]["at_x0"]]
+        cache.clear()
+        return [
+            row["variance"]
+            for row in run_to_end(final_result(project.run())).json()["tables"]["at_x0"]
+        ]
 
     uniforms, normals = RStream(project.study.seed).rounds(1000, 100, 101)
     xs = 10 * uniforms
@@ -63,8 +66,8 @@ def k_sweep():
     x, labels = scene.sample.population.draw(250, np.random.default_rng(5))
 
     def ours():
-        fit = learner.model.at(200).fit_classes(scene.training)
-        return finish(error_rates(learner, fit, steps, TestSet.labelled(x, labels, 2)))
+        fit = learner.model.at(200).fit(scene.training)
+        return run_to_end(error_rates(learner, fit, steps, TestSet.labelled(x, labels, 2)))
 
     def peer():
         fits = (KNeighborsClassifier(k).fit(scene.training.x, scene.training.y) for k in steps)

@@ -15,7 +15,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.results.marks import Bars, Equation, Label, Line, Points, Regions, Rule
 from learnscope.engine.results.result import Press
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.gui.plot.items import pen, symbol
 from learnscope.gui.shell.app import prepare_interpreter
 from learnscope.gui.shell.window import Window
@@ -58,9 +58,9 @@ def rows():
             before = window.document.project
             pairs = []
             for _ in range(5):
-                cache.forget()
+                cache.clear()
                 window.document.commit(before)
-                finish(answer(before.run()))
+                run_to_end(final_result(before.run()))
                 settle(window)
                 ours, frames = drag_point(window) if key == "a point" else drag(window, key)
                 pairs.append((ours, bare_repaint(window, frames)))

@@ -9,12 +9,12 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from xgboost import XGBRFClassifier
 
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.models.registry import ENSEMBLES
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from tests.benchmarks.measure import faster, seconds
 
 SIZES = ((200, 2, 100, 9), (20_000, 20, 30, 1), (200_000, 20, 10, 1))
@@ -40,7 +40,7 @@ def rows():
                 ENSEMBLES[name](members=members),
                 Rows(x[:count], y[:count], ("0", "1")),
             )
-            winner = model.fit(training).classify(x[count:], [members]).winner[0]
+            winner = model.fit(training).predict(x[count:], [members]).values[0]
             theirs = once(lambda peer=peer, rows=training: peer.fit(rows.x, rows.y), runs)
             assert np.mean(winner == y[count:]) > peer.score(x[count:], y[count:]) - 0.015
             ours = seconds(
@@ -68,11 +68,11 @@ def once(work, runs):
 def study(model, training):
     columns = [Variable(f"x{k}", column.copy()) for k, column in enumerate(training.x.T)]
     table = DataTable((*columns, Variable("y", training.y.astype(float))))
-    project = Project("ensembles").opened(TableData(id="t", title="t", table=table))
+    project = Project("ensembles").opened(TableSource(id="t", title="t", table=table))
     project = project.changed({"holdout": 0, "model": model})
 
     def run():
-        cache.forget()
-        return finish(answer(project.run()))
+        cache.clear()
+        return run_to_end(final_result(project.run()))
 
     return run

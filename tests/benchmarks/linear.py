@@ -7,19 +7,19 @@ import statsmodels.api as sm
 
 from learnscope.engine.models.linear.glm import logistic, poisson
 from learnscope.engine.models.linear.least_squares import least_squares
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from tests.benchmarks.measure import faster, seconds, under
 
 SIZES = ((100, 1, 201), (100, 10, 201), (10_000, 10, 5), (1_000_000, 10, 1), (3_000, 500, 1))
 MODELS = {
     "Linear": (least_squares, sm.OLS, lambda rng, eta: rng.normal(eta)),
     "Logistic": (
-        lambda x, y: finish(logistic(x, y)),
+        lambda x, y: run_to_end(logistic(x, y)),
         partial(sm.GLM, family=sm.families.Binomial()),
         lambda rng, eta: (rng.logistic(eta) > 0).astype(float),
     ),
     "Poisson": (
-        lambda x, y: finish(poisson(x, y)),
+        lambda x, y: run_to_end(poisson(x, y)),
         partial(sm.GLM, family=sm.families.Poisson()),
         lambda rng, eta: rng.poisson(np.exp(eta)).astype(float),
     ),

@@ -24,8 +24,10 @@ def rows():
 
 
 def shares(x, labels, queries, steps):
-    fit = Knn(k=steps[-1], standardize=False).fit_classes(Rows(x, labels, ("a", "b")))
-    parts = [fit.classify(queries[block], steps).shares[1] for block in blocks(len(queries), 1_000)]
+    fit = Knn(k=steps[-1], standardize=False).fit(Rows(x, labels, ("a", "b")))
+    parts = [
+        fit.predict(queries[block], steps).probabilities[1] for block in blocks(len(queries), 1_000)
+    ]
     return np.hstack(parts)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from learnscope.engine.data.reading import ReadOptions, read_table
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from tests.benchmarks.measure import seconds, within
 
 ROWS = 1_000_000
@@ -33,7 +33,7 @@ def rows():
     for name, content in files():
 
         def ours(content=content):
-            return finish(read_table(content, ".csv", ReadOptions())).table
+            return run_to_end(read_table(content, ".csv", ReadOptions())).table
 
         def peer(content=content):
             return pd.read_csv(io.BytesIO(content), na_values=["oops"])

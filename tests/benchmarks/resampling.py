@@ -9,12 +9,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from learnscope.engine.data.catalogue import built_in
 from learnscope.engine.evaluation.estimate import estimating
 from learnscope.engine.evaluation.scores import Score
-from learnscope.engine.evaluation.splits import Plan
+from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.linear.models import Linear
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.resampling.pools import pool_of, whole_scene
 from tests.benchmarks.measure import faster, seconds
 
@@ -28,9 +28,13 @@ def choosing_k():
 
     def ours():
         run = estimating(
-            pool, Knn(standardize=False), Plan("stratified", 1), Score("accuracy", 2), steps
+            pool,
+            Knn(standardize=False),
+            ResamplingScheme("stratified", 1),
+            Score("accuracy", 2),
+            steps,
         )
-        return finish(run).value
+        return run_to_end(run).value
 
     def peer():
         search = GridSearchCV(
@@ -81,8 +85,8 @@ def bootstrap():
     rows = pool_of(whole_scene(project.data, 1, True)).rows
 
     def ours():
-        cache.forget()
-        values = finish(answer(project.run())).values
+        cache.clear()
+        values = run_to_end(final_result(project.run())).values
         return next(each.value for each in values if each.key == "estimate")
 
     def peer():

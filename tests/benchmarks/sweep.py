@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.models.base import suits
 from learnscope.engine.project.project import Project
@@ -44,7 +44,7 @@ class Shape(NamedTuple):
             response = Variable("y", 1.0 * (ranks * self.classes // self.rows), names)
         group = Variable("group", 1.0 * random.integers(0, 4, self.rows), tuple("abcd"))
         columns = [Variable(f"x{k}", values) for k, values in enumerate(x[:-1])]
-        return TableData(id="table", title="table", table=DataTable((*columns, group, response)))
+        return TableSource(id="table", title="table", table=DataTable((*columns, group, response)))
 
 
 SHAPES = {
@@ -129,7 +129,7 @@ def stopwatch():
 
 def timed(name, project, budget):
     """Building the last draft counts as one more silence."""
-    cache.forget()
+    cache.clear()
     laps, gaps, spent, reached, remaining = stopwatch(), [], 0, {}, None
     next(laps)
     with suppress(InputError):
@@ -137,7 +137,7 @@ def timed(name, project, budget):
             gaps.append(next(laps))
             spent += gaps[-1]
             if not isinstance(step, Progress):
-                draft = step
+                lazy_result = step
                 continue
             # The pace since the first progress towards this total leaves out the setting up.
             then, done = reached.setdefault(step.total, (spent, step.done))
@@ -146,7 +146,7 @@ def timed(name, project, budget):
                 remaining = pace * (step.total - step.done)
                 break
         else:
-            draft()
+            lazy_result()
     gaps.append(next(laps))
     wait_until_idle()
     return Timing(name, sum(gaps) + (remaining or 0), max(gaps), remaining is None, next(laps))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
 from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters
@@ -17,7 +17,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.packing import packed
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.results.result import Column, Table
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.export.figures import figure_bytes
 from learnscope.gui.export.files import save
@@ -44,21 +44,23 @@ def frame_of(count):
 def table(suffix, count, peer_name, peer):
     frame = frame_of(count)
     ours = Table("t", "T", [Column(key, key, frame[key].to_numpy()) for key in frame])
-    times = seconds(lambda: finish(WRITERS[suffix](ours)), 1), seconds(partial(peer, frame), 1)
+    times = seconds(lambda: run_to_end(WRITERS[suffix](ours)), 1), seconds(partial(peer, frame), 1)
     return faster(f"Exporting {count:,} × 10 as {suffix.upper()}", times[0], peer_name, times[1], 1)
 
 
 def projects(path):
     frame = frame_of(10**6)
     table = DataTable(tuple(Variable(key, frame[key].to_numpy()) for key in frame))
-    project = Project("data").opened(TableData(id="large", title="large", table=table))
+    project = Project("data").opened(TableSource(id="large", title="large", table=table))
     saving = seconds(lambda: save(path, packed(project)), 3)
     yield under("Saving a project with 10⁶ × 10", saving * 1e3, 1000, "ms")
-    yield under("Opening it", seconds(lambda: finish(open_project(path)), 3) * 1e3, 1000, "ms")
+    yield under("Opening it", seconds(lambda: run_to_end(open_project(path)), 3) * 1e3, 1000, "ms")
 
 
 def figures():
-    plots = [plot for name in STUDIES for plot in finish(answer(Project(name).run())).plots]
+    plots = [
+        plot for name in STUDIES for plot in run_to_end(final_result(Project(name).run())).plots
+    ]
     for suffix, title in FIGURE_FORMATS.items():
         slowest = max(seconds(partial(figure_bytes, plot, suffix, Page()), 1) for plot in plots)
         yield under(f"The slowest opening figure as {title}", slowest * 1e3, 1000, "ms")
@@ -68,7 +70,7 @@ def reports(folder):
     outline = Outline(tabs=tuple(STUDIES))
 
     def write(path):
-        finish(write_report(path, outline, finish(chapters(Project(), outline))))
+        run_to_end(write_report(path, outline, run_to_end(chapters(Project(), outline))))
 
     for suffix, title in REPORT_FORMATS.items():
         spent = seconds(partial(write, folder / f"report.{suffix}"), 1)

@@ -45,7 +45,7 @@ def dialogs(qapp):
 def english_after():
     yield
     i18n.use("en")
-    cache.forget()
+    cache.clear()
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def power_name(name: str, power: int) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class DesignMatrix:
     """Each predictor's first level is its baseline. `names` begin with the intercept's.
 
     `kept` are the encoded columns in use, and `expansions` turn some of them into several.
@@ -37,7 +37,7 @@ class Terms:
     conversion: Floats | None = None
 
     @classmethod
-    def of(cls, rows: Rows, degree: int = 1, centred: bool = False) -> "Terms":
+    def of(cls, rows: Rows, degree: int = 1, centred: bool = False) -> "DesignMatrix":
         """Powers are fitted in a stable basis and reported raw, or else `centred` throughout."""
         names, spreads, kept, start = [_("(intercept)")], [1.0], list[int](), 0
         expansions: list[Callable[[Floats], Floats] | None] = []

@@ -11,7 +11,7 @@ from learnscope.engine.data.reading.variables import Column
 from learnscope.engine.data.tables.limits import MOST_BYTES, check_bytes
 from learnscope.engine.data.tables.numbers import read_number
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.runtime.progress import Progress, Stage, finish
+from learnscope.engine.runtime.progress import Progress, Task, run_to_end
 
 __all__ = [
     "SUFFIXES",
@@ -46,7 +46,7 @@ def load_bytes(path: Path) -> bytes:
 
 def read_table(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None = None
-) -> Stage[Reading]:
+) -> Task[Reading]:
     """Read a file. With `most_rows`, only its start is read and judged."""
     yield Progress(0, 1)
     check_bytes(len(content))
@@ -75,5 +75,5 @@ def typed_variable(name: str, texts: Sequence[str]) -> Variable:
     cells = Cells()
     cells.add(texts)
     column = Column(name, cells)
-    finish(column.study("auto"))
-    return finish(column.variable(column.mark or "point"))
+    run_to_end(column.study("auto"))
+    return run_to_end(column.variable(column.mark or "point"))

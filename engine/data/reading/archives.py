@@ -9,7 +9,7 @@ import zipfile
 
 from learnscope.engine.data.reading.header import LOOK_AHEAD
 from learnscope.engine.data.tables.limits import check_shape, check_unpacked
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d{1,10})"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*)")
@@ -17,7 +17,7 @@ _REPEATS = re.compile(rb'-repeated="(\d{1,20})"')
 _LONGEST_TAG = 2**16
 
 
-def check_archive(content: bytes) -> Stage[None]:
+def check_archive(content: bytes) -> Task[None]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         total = sum(part.file_size for part in archive.infolist())
         check_unpacked(total, len(content))

@@ -17,7 +17,7 @@ from learnscope.engine.data.tables.levels import categorical
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.data.tables.numbers import MISSING
 from learnscope.engine.data.tables.table import DataTable, Variable
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
@@ -55,7 +55,7 @@ class _Attribute:
         raise InputError(message.format(name=self.name, value=text[:40]))
 
 
-def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
     notes: list[str] = []
     encoding = yield from find_encoding(content, options.encoding, notes)
     with opened(content, encoding) as stream:

@@ -15,7 +15,7 @@ from learnscope.engine.data.reading.variables import Column
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import is_gap, is_number
 from learnscope.engine.data.tables.table import DataTable
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 LONGEST_GAP = 4
 """How far above a footer an empty row is looked for."""
@@ -43,7 +43,7 @@ def assemble(
     numbers: str,
     usual_mark: str,
     most_rows: int | None,
-) -> Stage[Assembly]:
+) -> Task[Assembly]:
     """`numbers` is the option, and `usual_mark` what holds if no cell proves a decimal mark."""
     notes = list(notes)
     given = [*header, *[""] * len(columns)][: len(columns)]
@@ -82,7 +82,7 @@ def assemble(
     return Assembly(table, studied, kept, shared or numbers)
 
 
-def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Stage[Bools]:
+def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Task[Bools]:
     """Mark what is not an empty row, a comment, the header again or a footer."""
     first = columns[0]
     empty = np.ones(len(first.codes), bool)

@@ -15,7 +15,7 @@ from learnscope.engine.data.reading.separators import SIGNS, open_quote
 from learnscope.engine.data.reading.text import line_from, progress
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import MISSING
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 
 _BLOCK_CELLS = 500_000
 _BLOCK_ROWS = 50_000
@@ -66,7 +66,7 @@ def read_rest(
     plain: Collection[int],
     mark: str,
     spaced: bool,
-) -> Stage[None]:
+) -> Task[None]:
     """Add the stream's rows to `columns`. Those in `plain` are expected to be bare numbers.
 
     `spaced` has pandas pass over the spaces before a cell, which slows it by a quarter.

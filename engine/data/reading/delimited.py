@@ -28,14 +28,14 @@ from learnscope.engine.data.reading.text import (
 from learnscope.engine.data.reading.variables import Column
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import is_number
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 
 _HEAD_CELLS = 2_000
 
 
 def read_delimited(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None
-) -> Stage[Reading]:
+) -> Task[Reading]:
     notes: list[str] = []
     encoding = yield from find_encoding(content, options.encoding, notes)
     separator = options.separator
@@ -76,7 +76,7 @@ class _File:
         self.columns: list[Cells] = []
         self.plain: set[int] = set()
 
-    def read(self, as_text: Collection[int]) -> Stage[Assembly]:
+    def read(self, as_text: Collection[int]) -> Task[Assembly]:
         with opened(self.content, self.options.encoding) as stream:
             rows = split(lines(stream), self.options.separator)
             header = self.options.header
@@ -122,7 +122,7 @@ class _File:
             raise InputError(text, "separator")
         return row
 
-    def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Stage[None]:
+    def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Task[None]:
         from learnscope.engine.data.reading.bulk import Irregular, read_rest
 
         yield from check_lines(self.content, self.options.encoding, self.width, self.start.body)
@@ -152,7 +152,7 @@ class _File:
             with opened(self.content, self.options.encoding) as again:
                 yield from self._add(self._body(again), again)
 
-    def _is_spaced(self) -> Stage[bool]:
+    def _is_spaced(self) -> Task[bool]:
         """Whether spaces may stand before a quoted cell, or are the habit of the file."""
         habit = f"{SIGNS[self.options.separator]} ".encode() in self.content[: 2**16]
         if habit or self.options.encoding == "utf-16":
@@ -162,7 +162,7 @@ class _File:
     def _body(self, stream: io.TextIOWrapper) -> Iterator[list[str]]:
         return islice(split(lines(stream), self.options.separator), self.start.body, None)
 
-    def _add(self, body: Iterable[Sequence[str]], stream: io.TextIOWrapper) -> Stage[None]:
+    def _add(self, body: Iterable[Sequence[str]], stream: io.TextIOWrapper) -> Task[None]:
         """Start the columns afresh, with these rows."""
         self.plain = set()
         self.columns = [Cells() for _index in range(self.width)]
@@ -170,7 +170,7 @@ class _File:
         for _count in add_rows(self.columns, rows):
             yield progress(stream)
 
-    def short_rows(self, kept: Bools) -> Stage[list[str]]:
+    def short_rows(self, kept: Bools) -> Task[list[str]]:
         """Notes on rows that lack cells. If only an unfinished last line does, the file is cut."""
         last = next(cells for cells in reversed(self.columns) if len(cells.codes) == kept.sum())
         if not last.blank().any() or (not self.whole and (yield from self._has_all_signs(kept))):
@@ -189,7 +189,7 @@ class _File:
         message = _("Cells are lacking, and count as missing from the right, in {rows}.")
         return [message.format(rows=rows_named(short[kept]))] if short[kept].any() else []
 
-    def _has_all_signs(self, kept: Bools) -> Stage[bool]:
+    def _has_all_signs(self, kept: Bools) -> Task[bool]:
         """Whether the file has just the separators that full rows need, which saves a reading."""
         count = yield from occurrences(self.content, SIGNS[self.options.separator])
         return count == (int(kept.sum()) + bool(self.start.names)) * (self.usual - 1)

@@ -12,7 +12,7 @@ from learnscope.engine.data.reading.cells import Cell, Row, spelled
 from learnscope.engine.data.reading.outcome import no_data, quoted
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.data.tables.numbers import is_gap, is_number
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 LOOK_AHEAD = 100
 """How many filled rows are looked at to find the start."""
@@ -41,7 +41,7 @@ def is_filled(row: Row) -> bool:
 
 def first_rows(
     rows: Iterator[Sequence[T]], header: str, most_rows: int | None, least_cells: int = 0
-) -> Stage[tuple[list[Sequence[T]], bool]]:
+) -> Task[tuple[list[Sequence[T]], bool]]:
     """Enough rows to find the start and to show `most_rows`, and whether they are all."""
     wanted = LOOK_AHEAD + (int(header) if header.isdecimal() else 0) + (most_rows or 0)
     head: list[Sequence[T]] = []

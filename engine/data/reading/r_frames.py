@@ -39,7 +39,7 @@ from learnscope.engine.data.reading.variables import finite
 from learnscope.engine.data.tables.levels import categorical
 from learnscope.engine.data.tables.limits import check_cells, check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
-from learnscope.engine.runtime.progress import Progress, Stage, blocks
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 _PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -52,7 +52,7 @@ _DAY = 86_400
 _FIRST_SECOND, _LAST_SECOND = np.array(["0001-01-02", "9999-12-31"], "M8[s]").astype(float)
 
 
-def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
     try:
         unpacked = yield from _unpacked(content)
         return (yield from _read(_parsed(unpacked), options, most_rows))
@@ -68,7 +68,7 @@ def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage
         raise InputError(_("The file is not an R data file, or is damaged or cut off.")) from None
 
 
-def _unpacked(content: bytes) -> Stage[bytes]:
+def _unpacked(content: bytes) -> Task[bytes]:
     """Unpack here, under a limit, all that rdata would unpack without one."""
     for signature, unpack in _PACKINGS.items():
         if content.startswith(signature):
@@ -132,7 +132,7 @@ def _texts(strings: list[RObject], encoding: str) -> list[str]:
     return decoded
 
 
-def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
     items = _tagged(data.object) or {"": data.object}
     frames = {name: item for name, item in items.items() if b"data.frame" in _classes(item)}
     if not frames:
@@ -177,7 +177,7 @@ def _columns(frame: RObject, encoding: str, notes: list[str]) -> Iterator[tuple[
 
 def _variable(
     name: str, column: RObject, most_rows: int | None, encoding: str, notes: list[str]
-) -> Stage[Variable]:
+) -> Task[Variable]:
     values, classes = column.value[:most_rows], _classes(column)
     cells = Cells()
     if column.info.type is RObjectType.STR:

@@ -12,14 +12,14 @@ from charset_normalizer import from_bytes
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, MOST_CELLS, MOST_ROWS, check_shape
-from learnscope.engine.runtime.progress import Progress, Stage, blocks
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 _SAMPLE = 2**16
 _LONGEST_LINE = 2**22
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def find_encoding(content: bytes, option: str, notes: list[str]) -> Stage[str]:
+def find_encoding(content: bytes, option: str, notes: list[str]) -> Task[str]:
     """The codec for `content`. `option` is the option `encoding`."""
     if option != "auto":
         return option
@@ -85,7 +85,7 @@ def lines(stream: io.TextIOWrapper) -> Iterator[str]:
         yield line.rstrip("\x1a")  # the end-of-file mark of DOS
 
 
-def occurrences(content: bytes, signs: str) -> Stage[int]:
+def occurrences(content: bytes, signs: str) -> Task[int]:
     """How often a few ASCII signs stand in a row. This is many times faster than `bytes.count`."""
     first, *others = signs.encode()
     every, count = np.frombuffer(content, np.uint8), 0
@@ -98,7 +98,7 @@ def occurrences(content: bytes, signs: str) -> Stage[int]:
     return count
 
 
-def check_lines(content: bytes, encoding: str, width: int, above: int) -> Stage[None]:
+def check_lines(content: bytes, encoding: str, width: int, above: int) -> Task[None]:
     """Refuse a table with too many lines before the work of reading them, if its start hints so."""
     guess = content.count(b"\n", 0, _SAMPLE) * len(content) // _SAMPLE
     if encoding == "utf-16" or 2 * guess < min(MOST_ROWS, MOST_CELLS // width):

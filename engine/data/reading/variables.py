@@ -20,7 +20,7 @@ from learnscope.engine.data.tables.numbers import (
     meanings,
 )
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.runtime.progress import Progress, Stage, blocks
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 _STRAY_SHARE = 0.05
 _DATE = re.compile(r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}\b|\d{1,2}:\d\d")
@@ -47,7 +47,7 @@ class Column:
         self._units: set[str] = set()
         self._code = ""
 
-    def study(self, numbers: str) -> Stage[None]:
+    def study(self, numbers: str) -> Task[None]:
         """`numbers` is the option of that name."""
         if not (yield from self._read_words()):
             return
@@ -73,7 +73,7 @@ class Column:
             self.numeric = True
             self.mark = best if numbers != "auto" or unread["point"] != unread["comma"] else ""
 
-    def _read_words(self) -> Stage[bool]:
+    def _read_words(self) -> Task[bool]:
         """Read each word as a number. Give up, with False, once most cells are seen to be text."""
         present = np.flatnonzero(self._counts)
         point, comma = self._values.values()
@@ -105,7 +105,7 @@ class Column:
     def _strays(self, mark: str) -> Bools:
         return np.isnan(self._values[mark]) & ~self._gaps & (self._counts > 0)
 
-    def variable(self, mark: str) -> Stage[Variable]:
+    def variable(self, mark: str) -> Task[Variable]:
         """With no `mark`, a number that depends on it is refused."""
         if self.numeric:
             variable = Variable(self.name, self._numbers(mark or self._either_mark()))

@@ -21,7 +21,7 @@ from learnscope.engine.data.reading.header import LOOK_AHEAD, Start, find_start,
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.outcome import Reading, no_data, sheet_notes
 from learnscope.engine.data.tables.limits import check_shape
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 _DURATION = re.compile(r"PT(\d{2,})H(\d\d)M(\d\d)S")
 _DAMAGE = (
@@ -30,7 +30,7 @@ _DAMAGE = (
 )
 
 
-def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -> Stage[Reading]:
+def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
     try:
         if content.startswith(b"PK"):
             yield from check_archive(content)
@@ -57,7 +57,7 @@ def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -
 
 def _cells(
     sheet: calamine.CalamineSheet, header: str, most_rows: int | None
-) -> Stage[tuple[Start, list[Cells]]]:
+) -> Task[tuple[Start, list[Cells]]]:
     rows = _rows(sheet)
     head, _whole = yield from first_rows(rows, header, most_rows)
     start = find_start(head, header)
@@ -68,9 +68,7 @@ def _cells(
     return start, columns
 
 
-def _first_table(
-    book: calamine.CalamineWorkbook, names: list[str]
-) -> Stage[calamine.CalamineSheet]:
+def _first_table(book: calamine.CalamineWorkbook, names: list[str]) -> Task[calamine.CalamineSheet]:
     """The first sheet with two rows and two columns, or else the longest, to pass over a cover."""
     filled = []
     for name in names:

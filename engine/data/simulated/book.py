@@ -13,7 +13,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.simulated.population import Grid, Population
 from learnscope.engine.data.simulated.simulations import Mixture
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 ADDRESS = (
     "https://raw.githubusercontent.com/cran/ElemStatLearn/"
@@ -88,7 +88,7 @@ def book_from(parts: Any) -> BookSample:
     return BookSample(contents=_Contents(x.reshape(len(y), 2), y.astype(int), population, lattice))
 
 
-def download_book() -> Stage[BookSample]:
+def download_book() -> Task[BookSample]:
     """Fetch the sample once, check its hash, and keep it in the user's cache folder."""
     import pooch
 

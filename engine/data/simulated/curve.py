@@ -45,7 +45,7 @@ NoiseSetting = Annotated[
 ]
 
 
-class Curve(Source):
+class NoisyCurve(Source):
     """x is uniform from 0 to 10."""
 
     id: ClassVar[str] = "curve"

@@ -12,7 +12,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.simulated.population import Grid, Population
 from learnscope.engine.data.source import Source
 from learnscope.engine.runtime.cache import cached
-from learnscope.engine.settings.fields import Number, Place, Several
+from learnscope.engine.settings.fields import ListOf, Number, Place
 
 COORDINATE = Number("", -1e6, 1e6)
 Point = tuple[float, ...]
@@ -43,9 +43,9 @@ class Plane(Source, ABC):
 
     added: Annotated[
         tuple[Point, ...],
-        Several(
+        ListOf(
             N_("Added points"),
-            Several("", COORDINATE, fewest=3, most=3),
+            ListOf("", COORDINATE, fewest=3, most=3),
             most=2_000,
             help=N_("Points placed by hand, each as x₁,x₂,class."),
             place=Place.NOWHERE,
@@ -53,9 +53,9 @@ class Plane(Source, ABC):
     ] = ()
     erased: Annotated[
         tuple[Point, ...],
-        Several(
+        ListOf(
             N_("Erased points"),
-            Several("", COORDINATE, fewest=2, most=2),
+            ListOf("", COORDINATE, fewest=2, most=2),
             most=10_000,
             help=N_("Drawn points that are left out, each as x₁,x₂."),
             place=Place.NOWHERE,
@@ -97,7 +97,7 @@ class Plane(Source, ABC):
         return Sample(x, labels, ids, drawn, classes, population, lattice)
 
 
-class Blank(Plane):
+class BlankCanvas(Plane):
     id = "blank"
     title = N_("Blank canvas")
     has_population = False

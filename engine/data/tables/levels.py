@@ -10,12 +10,12 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.cells import BLOCK, Cells, spelled
 from learnscope.engine.data.reading.outcome import quoted
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.runtime.progress import Progress, Stage, blocks
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 
 def categorical(
     name: str, cells: Cells, is_missing: Callable[[str], object], notes: list[str]
-) -> Stage[Variable]:
+) -> Task[Variable]:
     """The levels that occur, sorted without regard to case, and then lower case first as in R."""
     codes = cells.codes.copy()
     numbered = np.flatnonzero(~np.isnan(cells.numbers))

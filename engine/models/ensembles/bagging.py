@@ -10,7 +10,7 @@ from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation.splits import bootstrap_draws
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
     Addition,
@@ -24,17 +24,18 @@ from learnscope.engine.models.ensembles.base import (
     contiguous,
     trainer,
 )
-from learnscope.engine.models.ensembles.committee import Committee, Member, mean_loss
+from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.runtime.progress import Stage
-from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
 
 
-class Bagging(Ensemble, RegressionModel):
+class Bagging(Ensemble):
     id = "bagging"
     title = N_("Bagging")
+    capabilities = Ensemble.capabilities | Capability.OUT_OF_BAG
     path = replace(MEMBERS_PATH, is_flexibility=False)
     error_label = N_("Out-of-bag error")
 
@@ -48,7 +49,7 @@ class Bagging(Ensemble, RegressionModel):
         rows = contiguous(rows)
         train = trainer(self.base, rows, self.members, self.columns_per_split(rows))
 
-        def added(number: int, draws: Ints) -> Stage[Addition]:
+        def added(number: int, draws: Ints) -> Task[Addition]:
             voter = yield from train(draws, rows.seed * 2**20 + number)
             if not is_measured:
                 return Addition(Member(voter, 1.0, math.nan))
@@ -57,11 +58,11 @@ class Bagging(Ensemble, RegressionModel):
             return Addition(Member(voter, 1.0, error), output, draws)
 
         additions = map(added, range(self.members), bootstrap_draws(len(rows), rows.seed))
-        for addition in shared_out(additions, self.members, rows.x.size):
+        for addition in parallel_map(additions, self.members, rows.x.size):
             yield (yield from addition)
         return None
 
-    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         return lambda place: Assignment(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -12,15 +12,15 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import (
-    ClassificationModel,
     Model,
     Path,
     check_suits,
     check_work,
     traits,
 )
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.committee import (
-    Committee,
+    FittedEnsemble,
     Member,
     Output,
     TallyRule,
@@ -30,11 +30,11 @@ from learnscope.engine.models.ensembles.committee import (
 from learnscope.engine.models.predicting import voter_of
 from learnscope.engine.models.singles import SINGLES
 from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.runtime.progress import Progress, Stage, at_once, finish
+from learnscope.engine.runtime.progress import Progress, Task, as_task, run_to_end
 from learnscope.engine.settings.base import Nested
 from learnscope.engine.settings.fields import Number, Place
 
-BASES = {model.id: model for model in SINGLES if not model.needs_counts}
+BASES = {model.id: model for model in SINGLES if not model.has(Capability.COUNTS_ONLY)}
 MEMBERS_PATH = Path(
     "members",
     N_("Members"),
@@ -42,7 +42,7 @@ MEMBERS_PATH = Path(
     1,
     5_000,
     examples=(1, 5, 20, 100),
-    ladder=(1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100),
+    grid=(1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100),
     larger_is_flexible=True,
     log=True,
 )
@@ -51,7 +51,7 @@ Members = Annotated[
     Number(
         MEMBERS_PATH.label,
         1,
-        MEMBERS_PATH.most,
+        MEMBERS_PATH.maximum,
         whole=True,
         slider=(1, 1_000),
         log=True,
@@ -66,7 +66,6 @@ TreeBase = Annotated[
     Tree,
     Nested(N_("Base model"), {Tree.id: Tree}, help=N_("What each member is."), place=Place.MODEL),
 ]
-_QUICK_MEMBERS = 500
 _MOST_BYTES = 4 * 2**30
 
 
@@ -99,7 +98,8 @@ Assignments = Callable[[int], Assignment]
 """Each member's assignment, by its place."""
 
 
-class Ensemble(ClassificationModel):
+class Ensemble(Model):
+    capabilities = Capability.REGRESSION | Capability.CLASSIFICATION
     path = MEMBERS_PATH
     is_parametric = False
     error_label: ClassVar[str]
@@ -112,7 +112,7 @@ class Ensemble(ClassificationModel):
     def rule(self, rows: Rows) -> TallyRule:
         return TallyRule(len(rows.classes))
 
-    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         """For just `some` of the rows. Nothing is refitted."""
         return lambda place: Assignment()
 
@@ -129,30 +129,24 @@ class Ensemble(ClassificationModel):
     def counts_votes(self) -> bool:
         return True
 
-    @property
-    def is_slow(self) -> bool:
-        return self.size > _QUICK_MEMBERS or not isinstance(self.single, Tree)
-
     def name_at(self, step: float) -> str:
         return _("1 member") if step == 1 else super().name_at(step)
 
     def remark(self) -> str:
         return traits(self.is_parametric, is_lazy=bool(self.single and self.single.is_lazy))
 
-    def fitting(self, rows: Rows) -> Stage[Any]:
+    def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
         growing, members = self.growing(rows, is_measured=False), list[Member]()
         while True:
             try:
                 step = next(growing)
             except StopIteration as end:
-                return Committee(self.rule(rows), members, end.value or ())
+                return FittedEnsemble(self.rule(rows), members, end.value or ())
             members += [step.member] if isinstance(step, Addition) else []
             yield Progress(len(members), self.size)
 
-    def fit(self, rows: Rows) -> Committee:
-        return finish(self.fitting(rows))
-
-    fit_classes = fit
+    def fit(self, rows: Rows) -> FittedEnsemble:
+        return run_to_end(self.fitting(rows))
 
     def sets_at_once(self, rows: int) -> int:
         return 1
@@ -179,7 +173,7 @@ def check_size(base: Model, rows: Rows, members: int, trees_each: int = 1) -> No
 
 def trainer(
     base: Model, rows: Rows, members: int, columns: int | None = None
-) -> Callable[[Floats | Ints, int], Stage[Voter]]:
+) -> Callable[[Floats | Ints, int], Task[Voter]]:
     """Fits the base to the rows, given their weights and a seed.
 
     Only a tree takes fractions. For any other model the weights say how often each row is repeated.
@@ -188,7 +182,7 @@ def trainer(
     check_size(base, rows, members)
     if isinstance(base, Tree):
         grow, y, classes = base.grower(rows), rows.y.astype(float), len(rows.classes)
-        return lambda weights, seed: at_once(
+        return lambda weights, seed: as_task(
             lambda: TreeVoter(
                 grow(y, classes, weights, columns_per_split=columns, seed=seed).bare()
             )

@@ -11,7 +11,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     Addition,
     AnyBase,
@@ -26,7 +26,7 @@ from learnscope.engine.models.ensembles.base import (
     trainer,
 )
 from learnscope.engine.models.ensembles.committee import (
-    Committee,
+    FittedEnsemble,
     Member,
     Output,
     Tally,
@@ -35,8 +35,8 @@ from learnscope.engine.models.ensembles.committee import (
 )
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.runtime.progress import at_once
-from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.runtime.progress import as_task
+from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.settings.fields import Choice, Number, Place
 
 _REDRAWS = 10
@@ -47,6 +47,7 @@ class AdaBoost(Ensemble):
 
     id = "adaboost"
     title = N_("AdaBoost")
+    capabilities = Capability.CLASSIFICATION
     error_label = N_("Weighted error ε")
 
     members: Members = 100
@@ -93,7 +94,7 @@ class AdaBoost(Ensemble):
             weights /= weights.sum()
         return notes
 
-    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         weights = [np.full(len(some), 1 / len(rows))]
         for member in committee.members[:-1]:
@@ -108,7 +109,7 @@ def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
     )
 
 
-class GradientBoosting(Ensemble, RegressionModel):
+class GradientBoosting(Ensemble):
     """Squared error for a number, and log loss with one Newton step in each leaf for classes."""
 
     id = "gradient-boosting"
@@ -167,8 +168,8 @@ class GradientBoosting(Ensemble, RegressionModel):
         for _number in range(self.members):
             shares = tally.shares()
             residuals = _residuals(rows.y, shares, bool(rows.classes))
-            correctors = (at_once(partial(corrector, residuals[k], shares[k])) for k in fitted)
-            trees = yield from gathered(correctors, len(fitted), rows.x.size)
+            correctors = (as_task(partial(corrector, residuals[k], shares[k])) for k in fitted)
+            trees = yield from parallel_list(correctors, len(fitted), rows.x.size)
             voter = (
                 _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
             )
@@ -176,7 +177,7 @@ class GradientBoosting(Ensemble, RegressionModel):
             yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
         return None
 
-    def assignments(self, committee: Committee, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         y, has_classes = rows.y[some], bool(rows.classes)
 
         def left(tally: Tally) -> Floats:

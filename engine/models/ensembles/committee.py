@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.models.base import Steps, Votes, softmax
-from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.base import FittedModel, Steps
+from learnscope.engine.models.capabilities import prediction_cost
+from learnscope.engine.models.predictions import Predictions, softmax
 
 if TYPE_CHECKING:
     from learnscope.engine.models.trees.cart import BareTree
@@ -41,19 +42,17 @@ class TreeVoter:
 
 @dataclass(frozen=True, eq=False)
 class ModelVoter:
-    fit: Any
+    fit: FittedModel
     step: float
     of_classes: bool
     is_soft: bool = False
 
     def __call__(self, x: Floats) -> Output:
-        if not self.of_classes:
-            return self.fit.predict(x, [self.step])[0]
-        votes = self.fit.classify(x, [self.step])
-        return votes.shares[:, 0] if self.is_soft else votes.winner[0]
+        predictions = self.fit.predict(x, [self.step]).at(0)
+        return predictions.by_class if self.is_soft and self.of_classes else predictions.values
 
     def work(self, queries: int) -> float:
-        return queries * work_of(self.fit)
+        return queries * prediction_cost(self.fit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +118,7 @@ class Tally:
 
 
 @dataclass(frozen=True, eq=False)
-class Committee:
+class FittedEnsemble:
     """A fitted ensemble. Its path is its first so many members, and step 0 all of them."""
 
     rule: TallyRule
@@ -134,18 +133,17 @@ class Committee:
             tally.add(output, member.weight)
             yield output, tally
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return np.array([tally.prediction() for tally in self._at(x, steps)])
-
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        if not self.rule.classes:
+            return Predictions(np.array([tally.prediction() for tally in self._at(x, steps)]))
         winners, shares = zip(
             *((t.prediction(), t.shares()) for t in self._at(x, steps)), strict=True
         )
-        return Votes(np.array(winners), np.stack(shares, axis=1))
+        return Predictions(np.array(winners), np.stack(shares, axis=1))
 
     def work(self, queries: int) -> float:
         some = self.members[:: len(self.members) // _SAMPLED + 1]
-        each = sum(work_of(member.voter) + 1 for member in some) / len(some)
+        each = sum(prediction_cost(member.voter) + 1 for member in some) / len(some)
         return queries * len(self.members) * each
 
     def warnings(self, step: float) -> list[str]:

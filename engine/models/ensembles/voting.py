@@ -7,18 +7,18 @@ from typing import Annotated, Any
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import FIXED, Model, RegressionModel
+from learnscope.engine.models.base import FIXED, Model
 from learnscope.engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
 from learnscope.engine.models.ensembles.committee import Member, mean_loss, own_prediction
 from learnscope.engine.models.predicting import outputs, voter_of
-from learnscope.engine.settings.fields import Choice, Names, Number, Place, Several
+from learnscope.engine.settings.fields import Choice, ListOf, Names, Number, Place
 
 
 def usual_voters(has_classes: bool) -> tuple[str, ...]:
     return "knn", "tree", "logistic" if has_classes else "linear"
 
 
-class Vote(Ensemble, RegressionModel):
+class Vote(Ensemble):
     id = "vote"
     title = N_("Vote")
     path = FIXED
@@ -46,7 +46,7 @@ class Vote(Ensemble, RegressionModel):
     ] = "hard"
     weights: Annotated[
         tuple[float, ...],
-        Several(
+        ListOf(
             N_("Weights"),
             Number("", 1e-9, 1e9),
             most=len(BASES),

@@ -12,7 +12,7 @@ from learnscope.engine.core.i18n import _
 
 
 @dataclass(eq=False)
-class Coefficients:
+class CoefficientTable:
     """Arrays of (terms,), NaN where a term is aliased or diverges.
 
     `df` belongs to the t distribution, and is infinite where the statistics are z.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats
-from learnscope.engine.models.linear.coefficients import Coefficients, critical_value, ratio
+from learnscope.engine.models.linear.coefficients import CoefficientTable, critical_value, ratio
 from learnscope.engine.models.linear.design import row_blocks
 from learnscope.engine.models.linear.families import GAUSSIAN, Misfit
 from learnscope.engine.models.linear.predictor import Predictor
@@ -133,7 +133,7 @@ class Fit:
         return replace(self, conversion=matrix)
 
     @cached_property
-    def coefficients(self) -> Coefficients:
+    def coefficients(self) -> CoefficientTable:
         aliased = ~self.structure.kept
         reported = self._reported(np.concatenate((self.predictor.solution[:, None], self.root), 1))
         # Unlike a sum of squares, hypot holds at any scale.
@@ -144,7 +144,7 @@ class Fit:
             diverging = _remains(self._reported(self.free), sizes) & ~aliased
             undefined = aliased | diverging
         estimates[undefined] = errors[undefined] = np.nan
-        return Coefficients(estimates, errors, aliased, diverging, self._df_of_tests)
+        return CoefficientTable(estimates, errors, aliased, diverging, self._df_of_tests)
 
     def predict(self, x: Floats, offset: Floats | None = None) -> Floats:
         return self.predictor.predict(x, offset)

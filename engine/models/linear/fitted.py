@@ -9,12 +9,13 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.design.matrix import Terms
-from learnscope.engine.models.base import Steps, Votes
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.models.base import Steps
 from learnscope.engine.models.capabilities import Coefficients, Inference
 from learnscope.engine.models.linear.fit import Fit
 from learnscope.engine.models.linear.predictor import Predictor
 from learnscope.engine.models.linear.ridge import RidgePath
+from learnscope.engine.models.predictions import Predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +27,12 @@ class LinearFit:
     core: Inference
 
     @classmethod
-    def of(cls, terms: Terms, fit: Fit, scale: str = "{}", ratio: str = "") -> "LinearFit":
+    def of(cls, terms: DesignMatrix, fit: Fit, scale: str = "{}", ratio: str = "") -> "LinearFit":
         fit = fit if terms.conversion is None else fit.converted(terms.conversion)
         return cls(terms.names, terms.spreads, Inference(fit, terms.columns, scale, ratio))
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.core.fit.predict(self.core.columns(x))[None]
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions(self.core.fit.predict(self.core.columns(x))[None])
 
     def coefficients(self, steps: Steps) -> Coefficients:
         return Coefficients(self.names, self.core.fit.coefficients.estimates[None], self.spreads)
@@ -68,8 +69,8 @@ class NestedFits:
             self._made[int(step)] = self.make(int(step))
         return self._made[int(step)]
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return np.vstack([self.at(step).predict(x, steps) for step in steps])
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions(np.vstack([self.at(step).predict(x, steps).values for step in steps]))
 
     def coefficients(self, steps: Steps) -> Coefficients:
         (step,) = steps
@@ -89,27 +90,27 @@ class LogisticFit(LinearFit):
     labels: Ints
     classes: int
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
-        second = self.predict(x, steps)
-        return Votes.of(np.array([1 - second, second]), self.labels, self.classes)
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        second = super().predict(x, steps).values
+        return Predictions.most_probable(np.array([1 - second, second]), self.labels, self.classes)
 
 
 @dataclass(frozen=True, eq=False)
 class OneAgainstRest:
     """Of each class's fit only what predicts is kept, since the whole holds a copy of the rows."""
 
-    terms: Terms
+    terms: DesignMatrix
     predictors: Sequence[Predictor]
     texts: Sequence[str]
     labels: Ints
     classes: int
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         columns = self.terms.columns(x)
         odds = np.array([[each.predict(columns)] for each in self.predictors])
         # Under separation, every class may rule itself out. Then they share equally.
         odds += ~odds.any(axis=0)
-        return Votes.of(odds / odds.sum(axis=0), self.labels, self.classes)
+        return Predictions.most_probable(odds / odds.sum(axis=0), self.labels, self.classes)
 
     def work(self, queries: int) -> int:
         return queries * len(self.predictors) * (3 + len(self.terms.names) // 3)
@@ -120,11 +121,11 @@ class OneAgainstRest:
 
 @dataclass(frozen=True, eq=False)
 class RidgeFit:
-    terms: Terms
+    terms: DesignMatrix
     path: RidgePath
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.path.predict(self.terms.columns(x), np.array(steps))
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions(self.path.predict(self.terms.columns(x), np.array(steps)))
 
     def coefficients(self, steps: Steps) -> Coefficients:
         return Coefficients(

@@ -10,24 +10,24 @@ from learnscope.engine.models.linear.fit import Fit
 from learnscope.engine.models.linear.irls import Outcome, Problem, iterate
 from learnscope.engine.models.linear.predictor import Escape, Predictor
 from learnscope.engine.models.linear.separation import free_directions
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.progress import Task
 
 
-def logistic(x: Floats, y: Floats, weights: Floats | None = None) -> Stage[Fit]:
+def logistic(x: Floats, y: Floats, weights: Floats | None = None) -> Task[Fit]:
     """logit P(y = 1) = β₀ + xβ, for x (rows, predictors) and y and weights (rows,)."""
     return _glm(BINOMIAL, x, y, weights, None)
 
 
 def poisson(
     x: Floats, y: Floats, weights: Floats | None = None, offset: Floats | None = None
-) -> Stage[Fit]:
+) -> Task[Fit]:
     """log E(y) = β₀ + xβ + offset, where the offset (rows,) is the log of the exposure."""
     return _glm(POISSON, x, y, weights, offset)
 
 
 def _glm(
     family: GlmFamily, x: Floats, y: Floats, weights: Floats | None, offset: Floats | None
-) -> Stage[Fit]:
+) -> Task[Fit]:
     y, weights = checked_response(y, weights)
     family.check(y)
     offset = np.zeros(len(y)) if offset is None else checked(offset, _("The log of the exposure"))

@@ -11,7 +11,7 @@ from learnscope.engine.models.linear.design import Design
 from learnscope.engine.models.linear.families import GlmFamily, Misfit
 from learnscope.engine.models.linear.predictor import Escape
 from learnscope.engine.models.linear.separation import find_escape
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 
 MOST_ITERATIONS = 100
 _MOST_HALVINGS = 60
@@ -77,7 +77,7 @@ class Outcome:
     escape: Escape | None
 
 
-def iterate(problem: Problem, usable: Bools | None) -> Stage[Outcome]:
+def iterate(problem: Problem, usable: Bools | None) -> Task[Outcome]:
     yield Progress(0, MOST_ITERATIONS)
     design, weights = problem.design, problem.weights
     first, point = _first_step(problem, usable)

@@ -8,27 +8,28 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import FromLibrary, Standardised, quietly
-from learnscope.engine.models.base import RegressionModel, Regressor, Steps
-from learnscope.engine.models.capabilities import Coefficients, HasCoefficients, HasPenalty
+from learnscope.engine.models.adapter import Standardised, quietly
+from learnscope.engine.models.base import FittedModel, Model, Steps
+from learnscope.engine.models.capabilities import Capability, Coefficients
 from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty
+from learnscope.engine.models.predictions import Predictions
 
 # LARS is a Python loop of tiny calls. Two threads in it pass Python's lock to and fro, and the
 # window gets no turn.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-class Lasso(FromLibrary, RegressionModel):
+class Lasso(Model):
     id = "lasso"
     title = N_("Lasso")
-    path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), ladder=PENALTY_PATH.ladder[:10])
-    capabilities = (HasPenalty, HasCoefficients)
+    capabilities = Capability.REGRESSION | Capability.COEFFICIENTS | Capability.PENALTY
+    path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), grid=PENALTY_PATH.grid[:10])
     for_one_predictor = (("degree", 10),)
 
     penalty: Penalty = 0.1
     degree: Degree = 1
 
-    def fit(self, rows: Rows) -> Regressor:
+    def fit(self, rows: Rows) -> FittedModel:
         """The path is a straight line between its knots, so finding those gives all of it."""
         from sklearn.linear_model import lars_path
 
@@ -59,8 +60,8 @@ class _LassoPath:
     def _slopes(self, steps: Steps) -> Floats:
         return np.column_stack([np.interp(steps, self.knots, each) for each in self.slopes])
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
-        return self.mean + self._slopes(steps) @ self.columns(x).T
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return Predictions(self.mean + self._slopes(steps) @ self.columns(x).T)
 
     def coefficients(self, steps: Steps) -> Coefficients:
         slopes, terms = self._slopes(steps) / self.columns.scale, self.columns.terms

@@ -10,9 +10,9 @@ from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.models.base import Path, RegressionModel, Regressor
-from learnscope.engine.models.capabilities import HasCoefficients, HasInference, Inference
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.models.base import FittedModel, Model, Path
+from learnscope.engine.models.capabilities import Capability, Inference
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Number, Place
 
 if TYPE_CHECKING:
@@ -22,9 +22,16 @@ if TYPE_CHECKING:
 _MOST_NUMBERS = 50
 
 
-class LogLinear(RegressionModel):
+class LogLinear(Model):
     id = "loglinear"
     title = N_("Log-linear")
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.COUNTS_ONLY
+        | Capability.CONTINGENCY_TABLE
+        | Capability.COEFFICIENTS
+        | Capability.INFERENCE
+    )
     path = Path(
         "order",
         N_("Order"),
@@ -34,10 +41,8 @@ class LogLinear(RegressionModel):
         (1, 2, 3),
         (1, 2, 3, 4),
         larger_is_flexible=True,
+        is_nested=True,
     )
-    capabilities = (HasInference, HasCoefficients)
-    needs_counts = True
-    models_cells = True
 
     order: Annotated[
         int,
@@ -52,9 +57,9 @@ class LogLinear(RegressionModel):
         ),
     ] = 1
 
-    def posed(self, problem: "Problem") -> "Problem":
+    def transform_problem(self, problem: "Problem") -> "Problem":
         """A numeric response counts the rows. A categorical one is one more factor."""
-        from learnscope.engine.data.problem import Part
+        from learnscope.engine.data.problem import RawRows
         from learnscope.engine.models.linear.contingency import contingency_table
 
         train = problem.train
@@ -81,11 +86,11 @@ class LogLinear(RegressionModel):
             predictors=tuple(Predictor(factor.name, factor.levels) for factor in factors),
             response=_("count") if problem.classes else problem.response,
             classes=(),
-            train=Part(np.arange(len(cells)), cells.astype(float), counts),
+            train=RawRows(np.arange(len(cells)), cells.astype(float), counts),
             test=None,
         )
 
-    def fit(self, rows: Rows) -> Regressor:
+    def fit(self, rows: Rows) -> FittedModel:
         from learnscope.engine.models.linear.fitted import NestedFits
 
         return NestedFits(lambda order: _fit(rows, order), nbytes=rows.x.nbytes * 3**self.order)
@@ -113,5 +118,5 @@ def _fit(rows: Rows, order: int) -> "LinearFit":
         " × ".join(f"{factors[f].name}: {(factors[f].levels or ())[k]}" for f, k in term)
         for term in terms
     ]
-    core = Inference(finish(poisson(columns, rows.y)), design, _("log {}"), _("Ratio"))
+    core = Inference(run_to_end(poisson(columns, rows.y)), design, _("log {}"), _("Ratio"))
     return LinearFit([_("(intercept)"), *names], np.ones(len(names) + 1), core)

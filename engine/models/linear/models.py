@@ -9,29 +9,26 @@ from learnscope.engine.core.errors import errors_within
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import (
-    ClassificationModel,
-    Classifier,
     Curves,
+    FittedModel,
+    Model,
     OneClass,
     Path,
-    RegressionModel,
-    Regressor,
     Steps,
 )
-from learnscope.engine.models.capabilities import HasCoefficients, HasInference, HasPenalty
-from learnscope.engine.models.smoother import LinearSmoother
-from learnscope.engine.runtime.progress import Stage, finish
-from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.runtime.progress import Task, run_to_end
+from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
 
 PENALTY_PATH = Path(
     field="penalty",
     label=N_("Penalty λ"),
     naming=N_("λ = {}"),
-    least=1e-9,
-    most=1e12,
+    minimum=1e-9,
+    maximum=1e12,
     examples=(0.01, 1, 30, 1000),
-    ladder=tuple(m * 10.0**power for power in range(-3, 4) for m in (1, 3)),
+    grid=tuple(m * 10.0**power for power in range(-3, 4) for m in (1, 3)),
     larger_is_flexible=False,
     log=True,
     whole=False,
@@ -40,8 +37,8 @@ Penalty = Annotated[
     float,
     Number(
         PENALTY_PATH.label,
-        PENALTY_PATH.least,
-        PENALTY_PATH.most,
+        PENALTY_PATH.minimum,
+        PENALTY_PATH.maximum,
         slider=(1e-3, 1e5),
         log=True,
         help=N_("How hard the standardised coefficients are shrunk towards 0."),
@@ -70,20 +67,26 @@ def by_leverages(fit: Any, steps: Steps) -> Floats:
     )
 
 
-class Linear(LinearSmoother):
+class Linear(Model):
     id = "linear"
     title = N_("Linear")
-    capabilities = (HasInference, HasCoefficients)
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.LINEAR_SMOOTHER
+        | Capability.LEAVE_ONE_OUT
+        | Capability.COEFFICIENTS
+        | Capability.INFERENCE
+    )
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         return by_leverages(self.fit(rows), steps)
 
-    def fit(self, rows: Rows) -> Regressor:
-        from learnscope.engine.data.design.matrix import Terms
+    def fit(self, rows: Rows) -> FittedModel:
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.fitted import LinearFit
         from learnscope.engine.models.linear.least_squares import least_squares
 
-        terms = Terms.of(rows)
+        terms = DesignMatrix.of(rows)
         return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
@@ -93,22 +96,27 @@ class Linear(LinearSmoother):
         return Ridge().sets_at_once(rows)
 
 
-class Ridge(LinearSmoother):
+class Ridge(Model):
     id = "ridge"
     title = N_("Ridge")
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.LINEAR_SMOOTHER
+        | Capability.COEFFICIENTS
+        | Capability.PENALTY
+    )
     path = PENALTY_PATH
-    capabilities = (HasPenalty, HasCoefficients)
     for_one_predictor = (("degree", 10),)
 
     penalty: Penalty = 1.0
     degree: Degree = 1
 
-    def fit(self, rows: Rows) -> Regressor:
-        from learnscope.engine.data.design.matrix import Terms
+    def fit(self, rows: Rows) -> FittedModel:
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.fitted import RidgeFit
         from learnscope.engine.models.linear.ridge import ridge_path
 
-        terms = Terms.of(rows, self.degree, centred=True)
+        terms = DesignMatrix.of(rows, self.degree, centred=True)
         return RidgeFit(terms, ridge_path(terms.columns(rows.x), rows.y))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
@@ -128,23 +136,23 @@ class Ridge(LinearSmoother):
         return max(1, 5_000 // rows)
 
 
-class Logistic(ClassificationModel):
+class Logistic(Model):
     id = "logistic"
     title = N_("Logistic")
-    capabilities = (HasInference, HasCoefficients)
+    capabilities = Capability.CLASSIFICATION | Capability.COEFFICIENTS | Capability.INFERENCE
 
-    def fit_classes(self, rows: Rows) -> Classifier:
-        return finish(self.fitting(rows))
+    def fit(self, rows: Rows) -> FittedModel:
+        return run_to_end(self.fitting(rows))
 
-    def fitting(self, rows: Rows) -> Stage[Any]:
-        from learnscope.engine.data.design.matrix import Terms
+    def fitting(self, rows: Rows) -> Task[FittedModel]:
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit, OneAgainstRest
         from learnscope.engine.models.linear.glm import logistic
 
-        labels, terms, classes = np.unique(rows.y), Terms.of(rows), len(rows.classes)
+        labels, terms, classes = np.unique(rows.y), DesignMatrix.of(rows), len(rows.classes)
         columns = terms.columns(rows.x)
 
-        def against_rest(label: int) -> Stage[LinearFit]:
+        def against_rest(label: int) -> Task[LinearFit]:
             fit = yield from logistic(columns, 1.0 * (rows.y == label))
             return LinearFit.of(terms, fit, _("log odds of {}"), _("Odds ratio"))
 
@@ -154,30 +162,37 @@ class Logistic(ClassificationModel):
             fit = yield from against_rest(labels[1])
             return LogisticFit(fit.names, fit.spreads, fit.core, labels, classes)
         predictors, texts = [], []
-        for fitting in shared_out(map(against_rest, labels), len(labels), rows.x.size):
+        for fitting in parallel_map(map(against_rest, labels), len(labels), rows.x.size):
             fit = yield from fitting
             predictors.append(fit.core.fit.predictor)
             texts += fit.warnings(0)
         return OneAgainstRest(terms, predictors, texts, labels, classes)
 
 
-class Poisson(RegressionModel):
+class Poisson(Model):
     id = "poisson"
     title = N_("Poisson")
-    capabilities = (HasInference, HasCoefficients)
-    needs_counts = True
-    takes_exposure = True
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.COUNTS_ONLY
+        | Capability.EXPOSURE
+        | Capability.COEFFICIENTS
+        | Capability.INFERENCE
+    )
 
-    def fit(self, rows: Rows) -> Regressor:
-        return finish(self.fitting(rows))
+    def fit(self, rows: Rows) -> FittedModel:
+        return run_to_end(self.fitting(rows))
 
-    def fitting(self, rows: Rows) -> Stage[Any]:
-        from learnscope.engine.data.design.matrix import Terms
+    def fitting(self, rows: Rows) -> Task[FittedModel]:
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.families import check_counts
         from learnscope.engine.models.linear.fitted import LinearFit
         from learnscope.engine.models.linear.glm import poisson
 
-        terms, offset = Terms.of(rows), None if rows.exposure is None else np.log(rows.exposure)
+        terms, offset = (
+            DesignMatrix.of(rows),
+            None if rows.exposure is None else np.log(rows.exposure),
+        )
         with errors_within("target"):
             check_counts(rows.y)
         fit = yield from poisson(terms.columns(rows.x), rows.y, offset=offset)

@@ -9,30 +9,36 @@ from numpy.polynomial.legendre import legvander
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Path, Regressor, Steps
-from learnscope.engine.models.capabilities import HasCoefficients, HasInference
+from learnscope.engine.models.base import FittedModel, Model, Path, Steps
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import by_leverages
-from learnscope.engine.models.smoother import LinearSmoother
 from learnscope.engine.settings.fields import Number, Place
 
 _HIGHEST = 25
 
 
-class Polynomial(LinearSmoother):
+class Polynomial(Model):
     id = "polynomial"
     title = N_("Polynomial")
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.LINEAR_SMOOTHER
+        | Capability.LEAVE_ONE_OUT
+        | Capability.COEFFICIENTS
+        | Capability.INFERENCE
+    )
     path = Path(
         field="degree",
         label=N_("Degree"),
         naming=N_("Degree {}"),
-        least=0,
-        most=_HIGHEST,
+        minimum=0,
+        maximum=_HIGHEST,
         examples=(1, 3, 6, 12),
-        ladder=tuple(range(13)),
+        grid=tuple(range(13)),
         larger_is_flexible=True,
         is_shared=False,
+        is_nested=True,
     )
-    capabilities = (HasInference, HasCoefficients)
 
     degree: Annotated[
         int,
@@ -47,24 +53,24 @@ class Polynomial(LinearSmoother):
         ),
     ] = 3
 
-    def most(self, rows: int) -> int:
+    def max_complexity(self, rows: int) -> int:
         return min(rows - 1, _HIGHEST)
 
     def too_few_rows(self, complexity: float, rows: int) -> str:
         message = _("Degree {degree} needs at least {needed} points, and there are {rows}.")
         return message.format(degree=complexity, needed=complexity + 1, rows=rows)
 
-    def ladder(self, rows: int) -> list[float]:
-        return list(range(min(max(12, self.degree), self.most(rows)) + 1))
+    def grid(self, rows: int) -> list[float]:
+        return list(range(min(max(12, self.degree), self.max_complexity(rows)) + 1))
 
-    def fit(self, rows: Rows) -> Regressor:
+    def fit(self, rows: Rows) -> FittedModel:
         """Every numeric predictor gets its own powers."""
-        from learnscope.engine.data.design.matrix import Terms
+        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.fitted import LinearFit, NestedFits
         from learnscope.engine.models.linear.least_squares import least_squares
 
         def of_degree(degree: int) -> LinearFit:
-            terms = Terms.of(rows, degree)
+            terms = DesignMatrix.of(rows, degree)
             return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
 
         return NestedFits(of_degree, nbytes=(rows.x.nbytes + 40 * len(rows)) * (self.degree + 1))

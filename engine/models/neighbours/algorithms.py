@@ -20,7 +20,7 @@ BLOCK = 16_000
 """Distances handled at a time: few enough to stay in the processor's cache."""
 
 
-class Route(ABC):
+class SearchAlgorithm(ABC):
     def __init__(self, space: Space) -> None:
         self.space = space
 
@@ -37,7 +37,7 @@ class Route(ABC):
         """Roughly how long one query takes."""
 
 
-class Differences(Route):
+class Differences(SearchAlgorithm):
     """Every distance, one column at a time."""
 
     def __init__(self, space: Space) -> None:
@@ -67,7 +67,7 @@ class Differences(Route):
         return points * (3 + 1.5 * columns)
 
 
-class Shortcut(Route):
+class Shortcut(SearchAlgorithm):
     """A route on scaled coordinates, whose rounding is repaired wherever it could matter."""
 
     @abstractmethod

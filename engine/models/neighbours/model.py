@@ -10,32 +10,37 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import ClassificationModel, Curves, Path, Steps, Votes
-from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
+from learnscope.engine.models.base import Curves, Model, Path, Steps
+from learnscope.engine.models.capabilities import Capability, Neighbourhood
 from learnscope.engine.models.neighbours.search import Search
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
-from learnscope.engine.models.smoother import LinearSmoother
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.settings.fields import Choice, Flag, Number, Place
 
 _MOST_LISTED = 2_000
 _NANOSECONDS_PER_WORK = 10
 
 
-class Knn(LinearSmoother, ClassificationModel):
+class Knn(Model):
     id = "knn"
     title = N_("K nearest neighbours")
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.CLASSIFICATION
+        | Capability.LINEAR_SMOOTHER
+        | Capability.NEIGHBOURS
+    )
     path = Path(
         field="k",
         label=N_("K"),
         naming=N_("K = {}"),
-        least=1,
-        most=1_000_000,
+        minimum=1,
+        maximum=1_000_000,
         examples=(1, 10, 50, 100),
-        ladder=(),
+        grid=(),
         larger_is_flexible=False,
         log=True,
     )
-    capabilities = (HasNeighbours,)
     is_parametric = False
     is_lazy = True
 
@@ -77,7 +82,7 @@ class Knn(LinearSmoother, ClassificationModel):
     def counts_votes(self) -> bool:
         return True
 
-    def most(self, rows: int) -> int:
+    def max_complexity(self, rows: int) -> int:
         return rows
 
     def too_few_rows(self, complexity: float, rows: int) -> str:
@@ -87,13 +92,15 @@ class Knn(LinearSmoother, ClassificationModel):
     def every_step(self, rows: int) -> Steps:
         return range(1, rows + 1)
 
-    def ladder(self, rows: int) -> list[float]:
+    def grid(self, rows: int) -> list[float]:
         return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
 
-    def fit(self, rows: Rows) -> "_Means":
-        return _Means(self, Search(self._space(rows.x)), rows.y)
+    def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
+        return {"standardize": not same_units, **({"k": min(self.k, 3)} if by_hand else {})}
 
-    def fit_classes(self, rows: Rows) -> "_Voters":
+    def fit(self, rows: Rows) -> "_Means | _Voters":
+        if not rows.classes:
+            return _Means(self, Search(self._space(rows.x)), rows.y)
         labels = rows.y.astype(np.uint8)
         return _Voters(self, Search(self._space(rows.x), labels), labels, len(rows.classes))
 
@@ -172,13 +179,13 @@ class _Stored:
 class _Means(_Stored):
     y: Floats
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         means, ks = np.empty((len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
         for which, near, values in self.search.voters(x, int(steps[-1]), y):
             means[which] = near.means(values, ks, self._weighted)
-        return means.T
+        return Predictions(means.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +193,7 @@ class _Voters(_Stored):
     labels: Ints
     classes: int
 
-    def classify(self, x: Floats, steps: Steps) -> Votes:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         winner = np.empty((len(x), len(steps)), dtype=np.uint8)
         shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
@@ -194,7 +201,7 @@ class _Voters(_Stored):
         for which, near, labels in self.search.voters(x, int(steps[-1]), y):
             shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
             winner[which] = near.winners(labels, part, ks, self._weighted)
-        return Votes(winner.T, shares.transpose(0, 2, 1))
+        return Predictions(winner.T, shares.transpose(0, 2, 1))
 
 
 @dataclass(frozen=True, eq=False)

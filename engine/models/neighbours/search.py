@@ -14,8 +14,8 @@ from learnscope.engine.models.neighbours.algorithms import (
     Differences,
     KdTree,
     Products,
-    Route,
     Scan,
+    SearchAlgorithm,
 )
 from learnscope.engine.models.neighbours.duplicates import Duplicates, find_duplicates
 from learnscope.engine.models.neighbours.space import Space
@@ -23,7 +23,7 @@ from learnscope.engine.models.neighbours.tally import Near, Values
 from learnscope.engine.runtime.progress import blocks
 
 if TYPE_CHECKING:
-    from learnscope.engine.models.neighbours.tie_groups import Crowds
+    from learnscope.engine.models.neighbours.tie_groups import TieGroups
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ _MOST_LISTED_TIES = 128
 _CELLS_WORTH_COMPILING = 50_000
 
 
-def choose_route(space: Space, rows: int, depth: int) -> type[Route]:
+def choose_route(space: Space, rows: int, depth: int) -> type[SearchAlgorithm]:
     """The fastest way to the `depth` nearest of the points that stand for this many `rows`."""
     points, columns = space.points.shape
     # A tree pays while the points far outnumber the corners of the space, and least for Manhattan.
@@ -114,7 +114,7 @@ class Search:
     def prunes(self, k: int) -> bool:
         return self._route(self._enough(k)) is KdTree
 
-    def _route(self, depth: int) -> type[Route]:
+    def _route(self, depth: int) -> type[SearchAlgorithm]:
         return choose_route(self.space, len(self.rows.points), depth)
 
     def _enough(self, k: int) -> int:
@@ -126,11 +126,11 @@ class Search:
         depth, points = 2 * k + _MOST_LISTED_TIES, len(self.space.points)
         return points if self._small or 4 * depth > points else depth
 
-    def _crowds(self, y: Values) -> "Crowds":
-        from learnscope.engine.models.neighbours.tie_groups import Crowds
+    def _crowds(self, y: Values) -> "TieGroups":
+        from learnscope.engine.models.neighbours.tie_groups import TieGroups
 
         counts = self.duplicates.counts if self.duplicates else None
-        return self.once("crowds", lambda: Crowds(self.space, y, counts))
+        return self.once("crowds", lambda: TieGroups(self.space, y, counts))
 
     def _usual_depth(self, k: int) -> int:
         """Ties call for more points than K, and duplicates for fewer. A few trials tell."""

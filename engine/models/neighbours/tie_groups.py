@@ -8,7 +8,7 @@ from learnscope.engine.models.neighbours.space import NORMS, Space
 from learnscope.engine.models.neighbours.tally import TIE, Near, Values
 
 
-class Crowds:
+class TieGroups:
     """`y` is each point's label (uint8) or number, and `counts` how many rows it stands for."""
 
     def __init__(self, space: Space, y: Values, counts: Ints | None) -> None:

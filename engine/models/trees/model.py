@@ -11,9 +11,10 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import ClassificationModel, Path, RegressionModel, Steps, Votes
-from learnscope.engine.models.capabilities import HasNodes
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.models.base import Model, Path, Steps
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.runtime.threads import awaited
 from learnscope.engine.settings.fields import Number, Place
 
@@ -25,9 +26,15 @@ if TYPE_CHECKING:
 _DEEPEST = 10_000
 
 
-class Tree(RegressionModel, ClassificationModel):
+class Tree(Model):
     id = "tree"
     title = N_("Tree")
+    capabilities = (
+        Capability.REGRESSION
+        | Capability.CLASSIFICATION
+        | Capability.ROW_WEIGHTS
+        | Capability.NODES
+    )
     path = Path(
         "depth",
         N_("Depth"),
@@ -39,7 +46,6 @@ class Tree(RegressionModel, ClassificationModel):
         larger_is_flexible=True,
     )
     is_parametric = False
-    capabilities = (HasNodes,)
 
     depth: Annotated[
         int | None,
@@ -68,7 +74,7 @@ class Tree(RegressionModel, ClassificationModel):
         ),
     ] = 1
 
-    def prepare(self) -> Stage[None]:
+    def prepare(self) -> Task[None]:
         return awaited(
             _loading(),
             Progress(0, 0, _("Preparing trees, which takes some seconds the first time")),
@@ -91,8 +97,6 @@ class Tree(RegressionModel, ClassificationModel):
 
     def fit(self, rows: Rows) -> "_Grown":
         return _Grown(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
-
-    fit_classes = fit
 
 
 @cache
@@ -119,12 +123,10 @@ class _Grown:
     def _shares(self) -> Floats:
         return self.tree.shares().T
 
-    def predict(self, x: Floats, steps: Steps) -> Floats:
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
         nodes = self.tree.leaves(x, [*map(int, steps)])
-        return self.tree.value.take(nodes).astype(float, copy=False)
-
-    def classify(self, x: Floats, steps: Steps) -> Votes:
-        nodes = self.tree.leaves(x, [*map(int, steps)])
-        return Votes(
+        if not self.tree.classes:
+            return Predictions(self.tree.value.take(nodes).astype(float, copy=False))
+        return Predictions(
             self.tree.value.take(nodes).astype(np.uint8, copy=False), self._shares[:, nodes]
         )

@@ -13,7 +13,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.simulated.book import BookSample
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.project import Project
@@ -63,9 +63,9 @@ def _choices(choices: Choices) -> dict[str, Any]:
     return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused}
 
 
-def _holders(source: Source) -> list[TableData | TestTable]:
+def _holders(source: Source) -> list[TableSource | TestTable]:
     """What holds a table that is not bundled with the program."""
-    if not isinstance(source, TableData):
+    if not isinstance(source, TableSource):
         return []
     is_own = source.id not in catalogue.titles() or source.table.is_edited
     return [*([source] if is_own else []), *([source.test] if source.test else [])]

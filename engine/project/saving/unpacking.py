@@ -16,13 +16,13 @@ from learnscope.engine.core.records import Record
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.simulated.book import book_from
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, TestTable
+from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.limits import check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.choices import Choices, Unused, with_owners
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Settings
 from learnscope.engine.studies.registry import STUDIES
 
@@ -32,7 +32,7 @@ S = TypeVar("S", bound=Settings)
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OverflowError)
 
 
-def open_project(path: Path) -> Stage[Project]:
+def open_project(path: Path) -> Task[Project]:
     try:
         with ZipFile(path) as archive:
             return (yield from _Unpacker(archive, path.stat().st_size).project())
@@ -52,7 +52,7 @@ class _Unpacker:
         self._tables: list[DataTable] = []
         self._swollen = 0
 
-    def project(self) -> Stage[Project]:
+    def project(self) -> Task[Project]:
         index = Record(json.loads(self._member(INDEX)))
         if index.entries.get("format") != FORMAT:
             raise ValueError
@@ -89,11 +89,11 @@ class _Unpacker:
             if "table" in record.entries:
                 # The edits may have removed the columns that its own settings name.
                 credit = getattr(source, "credit", "")
-                source = TableData(
+                source = TableSource(
                     id=name, title=source.title, credit=credit, table=self._held(record)
                 )
         else:
-            source = TableData(id=name, title=name, table=self._held(record))
+            source = TableSource(id=name, title=name, table=self._held(record))
         if "test" in record.entries:
             test = record.record("test")
             title = test.get("name", str)
@@ -107,7 +107,7 @@ class _Unpacker:
             raise record.fault(_("This is missing."), "table")
         return self._tables[record.get("table", int)]
 
-    def _table(self, record: Record) -> Stage[DataTable]:
+    def _table(self, record: Record) -> Task[DataTable]:
         columns, variables = record.records("columns"), list[Variable]()
         for column in columns:
             yield Progress(len(variables), len(columns))

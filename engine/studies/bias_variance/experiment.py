@@ -9,11 +9,12 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.simulated.formula import formula
 from learnscope.engine.data.simulated.streams import open_stream
-from learnscope.engine.models.base import Curves, RegressionModel, check_work
-from learnscope.engine.models.smoother import LinearSmoother, Summable
-from learnscope.engine.runtime.cache import remember
-from learnscope.engine.runtime.progress import Stage, at_once, blocks, finish
-from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.models.base import Curves, Model, check_work
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.smoother import Summable
+from learnscope.engine.runtime.cache import get_or_compute
+from learnscope.engine.runtime.progress import Task, as_task, blocks, run_to_end
+from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.studies.bias_variance.bias import Deviations, SquaredBias, group_members
 
 KEPT_CURVES = 60
@@ -35,7 +36,7 @@ class Design:
     n: int
     generator: str
     seed: int
-    model: RegressionModel
+    model: Model
     steps: tuple[float, ...]
 
     def spread(self, fractions: Floats) -> Floats:
@@ -230,19 +231,19 @@ def outcomes(
 
     def fitted(block: slice, uniforms: Floats, normals: Floats) -> tuple[_Batch, Floats]:
         fit = partial(_fit, design, uniforms, normals[:, :-1], block.start)
-        batch = remember((design, block.start, block.stop), fit)
+        batch = get_or_compute((design, block.start, block.stop), fit)
         predictions = batch.fits.predict(np.array([x0]))[rows, :, 0]
         return batch, np.vstack([predictions, design.noise * normals[:, -1]])
 
-    def batches() -> Iterator[Stage[tuple[_Batch, Floats]]]:
+    def batches() -> Iterator[Task[tuple[_Batch, Floats]]]:
         for block in blocks(repeats, min(design.model.sets_at_once(design.n), 100)):
             # Each repeat draws n values of x, their noise, and then the noise of a fresh y₀.
             draws = stream.rounds(block.stop - block.start, design.n, design.n + 1)
-            yield at_once(partial(fitted, block, *draws))
+            yield as_task(partial(fitted, block, *draws))
 
     outcome, first, at_x0 = None, list[_Batch](), list[Floats]()
-    for stage in shared_out(batches(), repeats):
-        batch, predictions = finish(stage)
+    for stage in parallel_map(batches(), repeats):
+        batch, predictions = run_to_end(stage)
         moments = outcome._moments + batch.moments if outcome else batch.moments
         first = first if outcome and outcome.count >= KEPT_CURVES else [*first, batch]
         at_x0.append(predictions)
@@ -253,7 +254,7 @@ def _fit(design: Design, uniforms: Floats, normals: Floats, first: int) -> _Batc
     x, model = design.spread(uniforms), design.model
     truth = design.truth(x)
     y = truth + design.noise * normals
-    if isinstance(model, LinearSmoother):
+    if model.has(Capability.LINEAR_SMOOTHER):
         fits, noise_free = model.fit_sets_and_truth(x, y, truth, design.steps)
     else:
         fits, noise_free = model.fit_sets(x, y, design.steps), None

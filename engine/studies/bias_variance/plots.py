@@ -149,7 +149,7 @@ class Plots:
             Axis(_("MSE"), -0.02 * top, top),
             along_path(marks),
             caption=_("At a ?, simulation noise swamps bias².") if len(unknown) else "",
-            grab=picks_step(path, design.model.most(design.n)),
+            grab=picks_step(path, design.model.max_complexity(design.n)),
         )
 
     def across_x(self) -> Plot:
@@ -231,7 +231,7 @@ class Plots:
     def _sample_fit(self, step: float) -> Line:
         x, y = self.outcome.sample(latest=bool(self.whole))
         fit = self._design.model.at(step).fit(Rows(x[:, None], y))
-        curve = fit.predict(self._fine_x[:, None], [step])[0]
+        curve = fit.predict(self._fine_x[:, None], [step]).values[0]
         colour = Ink.TEST if self.whole else Ink.FIT
         return Line("fit", self._fine_x, curve, colour=colour, label=_("Its fit"))
 

@@ -12,7 +12,7 @@ from learnscope.engine.data.simulated.curve import FunctionSetting, NoiseSetting
 from learnscope.engine.data.simulated.formula import formula
 from learnscope.engine.data.simulated.streams import GENERATORS
 from learnscope.engine.data.source import Source
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.ensembles.base import BASES
 from learnscope.engine.models.ensembles.voting import usual_voters
 from learnscope.engine.models.linear.polynomial import Polynomial
@@ -23,17 +23,16 @@ from learnscope.engine.settings.base import Changes, Nested
 from learnscope.engine.settings.fields import (
     HIDDEN,
     Choice,
+    ControlState,
+    ListOf,
     Number,
-    Offer,
     Place,
     Playhead,
-    Several,
 )
-from learnscope.engine.studies.base import SeedSetting, Study, instead, view_choice
+from learnscope.engine.studies.base import SeedSetting, Study, fallback_note, view_choice
 from learnscope.engine.studies.bias_variance.experiment import Design, outcomes
 from learnscope.engine.studies.bias_variance.views import VIEWS, Showing
-from learnscope.engine.studies.common.path_plots import path_offers
-from learnscope.engine.studies.common.running import stoppable
+from learnscope.engine.studies.common.path_plots import path_states
 
 _FARTHEST = 1e9
 _MOST_POINTS = 200_000_000
@@ -41,17 +40,17 @@ _MOST_POINTS = 200_000_000
 _REPEATS_FOR_AXES = 1_000
 
 
-class BiasVariance(Study):
+class BiasVariance(Study[Source]):
     uses_data = False
     owned: ClassVar = {"model": ("complexities",)}
 
     model: Annotated[
-        RegressionModel,
+        Model,
         Nested(N_("Model"), REGRESSORS, help=N_("What is fitted."), place=Place.MODEL),
     ] = Polynomial(degree=6)
     complexities: Annotated[
         tuple[float, ...],
-        Several(
+        ListOf(
             N_("Compare"),
             Number("", 0, 1e12),
             fewest=1,
@@ -127,9 +126,6 @@ class BiasVariance(Study):
     view: Annotated[str, view_choice(VIEWS)] = "overview"
 
     def run(self, data: Source) -> Run:
-        return stoppable(self._run(), self.model.is_slow or self.model.size > 1)
-
-    def _run(self) -> Run:
         design = self._design()
         focus = self.model.complexity
         compared = tuple(dict.fromkeys([*self._complexities, focus]))
@@ -143,16 +139,20 @@ class BiasVariance(Study):
             yield Showing(self.view, outcome, whole, self._complexities, focus).result
             yield Progress(outcome.count, shown or self.repeats)
 
-    def offers(self, data: Source) -> dict[str, Offer]:
+    def control_states(self, data: Source) -> dict[str, ControlState]:
         members = {name: model.title for name, model in BASES.items() if name in REGRESSORS}
         bases = getattr(self.model.kinds().get("base"), "options", ())
         return {
-            "x0": Offer(span=(self.x_min, self.x_max)),
-            "shown": Offer(span=(1, self.repeats)),
-            **path_offers(self.model, self.n),
-            "complexities": Offer(hidden=not self.model.path.field),
-            "model.base": Offer(options={name: members[name] for name in members if name in bases}),
-            "model.voters": Offer(options=members, automatic=usual_voters(has_classes=False)),
+            "x0": ControlState(span=(self.x_min, self.x_max)),
+            "shown": ControlState(span=(1, self.repeats)),
+            **path_states(self.model, self.n),
+            "complexities": ControlState(hidden=not self.model.path.field),
+            "model.base": ControlState(
+                options={name: members[name] for name in members if name in bases}
+            ),
+            "model.voters": ControlState(
+                options=members, automatic=usual_voters(has_classes=False)
+            ),
             # Numbers are averaged, and a forest's one column leaves it nothing to draw.
             "model.voting": HIDDEN,
             "model.columns": HIDDEN,
@@ -170,16 +170,16 @@ class BiasVariance(Study):
         return {"complexities": self.model.examples(self.n), **own}
 
     def corrections(self, data: Source, before: Source) -> Changes:
-        changes = self.model.fitted_to(self.n)
+        changes = self.model.clamp_complexity(self.n)
         if self.x_min < self.x_max and not self.x_min <= self.x0 <= self.x_max:
             changes["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
         return changes
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         if "target" not in chosen.kinds():
             return None
         reason = _("Bias needs a known true function, which “{name}” does not have.")
-        return instead(reason.format(name=_(chosen.title)), _("its own simulation"))
+        return fallback_note(reason.format(name=_(chosen.title)), _("its own simulation"))
 
     @cached_property
     def _complexities(self) -> tuple[float, ...]:
@@ -196,7 +196,7 @@ class BiasVariance(Study):
             raise InputError(message.format(n=self.n, most=_MOST_POINTS // self.n), "repeats")
         formula(self.function)(np.linspace(self.x_min, self.x_max, 2001))
         self.model.check(self.n)
-        steps = sorted({*self.model.ladder(self.n), *self._complexities, self.model.complexity})
+        steps = sorted({*self.model.grid(self.n), *self._complexities, self.model.complexity})
         return Design(
             self.function,
             self.x_min,

@@ -5,7 +5,7 @@ from typing import Any
 
 from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.ensembles.base import BASES
 
@@ -15,7 +15,7 @@ def query_correction(query: Sequence[str], data: Source, before: Source) -> dict
     kept = tuple(query)
     if not query or data is before:
         return {}
-    if isinstance(data, TableData) and isinstance(before, TableData):
+    if isinstance(data, TableSource) and isinstance(before, TableSource):
         names = (data.name_now(each.name, before) for each in before.predictors)
         typed = dict(zip(names, query, strict=False))
         texts = (typed.get(each.name, "") for each in data.predictors)
@@ -23,7 +23,7 @@ def query_correction(query: Sequence[str], data: Source, before: Source) -> dict
             text if text and each.accepts(text) else ""
             for each, text in zip(data.predictors, texts, strict=True)
         )
-    elif any(isinstance(data, kind) != isinstance(before, kind) for kind in (TableData, Plane)):
+    elif any(isinstance(data, kind) != isinstance(before, kind) for kind in (TableSource, Plane)):
         kept = ()
     return {} if kept == tuple(query) else {"query": kept if any(kept) else ()}
 
@@ -32,7 +32,7 @@ def column_corrections(
     named: Mapping[str, str], data: Source, before: Source, predictors_only: bool = False
 ) -> dict[str, object]:
     """The changes to settings that name a column which is renamed or gone."""
-    if not isinstance(data, TableData):
+    if not isinstance(data, TableSource):
         return {}
     changes: dict[str, object] = {}
     for key, name in named.items():

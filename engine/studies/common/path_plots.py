@@ -8,7 +8,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model, Path
 from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Grab, Press
-from learnscope.engine.settings.fields import Offer
+from learnscope.engine.settings.fields import ControlState
 
 
 def path_axis(model: Model, first: float, last: float) -> Axis:
@@ -20,8 +20,12 @@ def path_axis(model: Model, first: float, last: float) -> Axis:
     return Axis(_(path.label), first - 0.4, last + 0.4, whole=True)
 
 
-def path_offers(model: Model, rows: int) -> dict[str, Offer]:
-    return {f"model.{model.path.field}": Offer(span=(model.path.least, model.most(rows)))}
+def path_states(model: Model, rows: int) -> dict[str, ControlState]:
+    return {
+        f"model.{model.path.field}": ControlState(
+            span=(model.path.minimum, model.max_complexity(rows))
+        )
+    }
 
 
 def along_path(marks: Sequence[Mark]) -> list[Mark]:
@@ -68,7 +72,7 @@ def picks_step(path: Path, last: float, reciprocal: bool = False) -> Grab | None
     """A press anywhere along the axis sets the model's complexity."""
 
     def drag(press: Press) -> dict[str, float]:
-        step = float(np.clip(1 / press.x if reciprocal else press.x, path.least, last))
+        step = float(np.clip(1 / press.x if reciprocal else press.x, path.minimum, last))
         return {f"model.{path.field}": round(step) if path.whole else float(f"{step:.2g}")}
 
     return (lambda press: drag) if path.field else None

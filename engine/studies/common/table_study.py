@@ -2,15 +2,15 @@
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.results.result import Note
-from learnscope.engine.studies.base import Study, instead
+from learnscope.engine.studies.base import Study, fallback_note
 
 
-class TableStudy(Study):
+class TableStudy(Study[TableSource]):
     def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableData)
+        return isinstance(data, TableSource)
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("“{name}” is not a table.").format(name=_(chosen.title))
-        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+        return None if self.can_use(chosen) else fallback_note(reason, _(shown.title))

@@ -6,16 +6,14 @@ from typing import Annotated
 
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.table_source import TableSource, treat_as_classes
 from learnscope.engine.data.tables.roles import could_be_classes
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.results.result import Layout, Note, Result, Value
 from learnscope.engine.runtime.progress import Progress, Run
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Choice, Name, Offer, Place
+from learnscope.engine.settings.fields import Choice, ControlState, Name, Place
 from learnscope.engine.studies.common.corrections import column_corrections
-from learnscope.engine.studies.common.running import is_heavy, stoppable
 from learnscope.engine.studies.common.table_study import TableStudy
 from learnscope.engine.studies.data import plots, summary
 
@@ -41,39 +39,34 @@ class DataStudy(TableStudy):
         ),
     ] = "table"
 
-    def run(self, data: Source) -> Run:
-        assert isinstance(data, TableData)
-        return stoppable(self._run(data), is_heavy(data))
-
-    def _run(self, data: TableData) -> Run:
+    def run(self, data: TableSource) -> Run:
         for done, variable in enumerate(data.typed.variables):
             yield Progress(done, len(data.typed.variables))
             summary.of(variable)
         yield partial(self._result, data)
 
-    def grid(self, data: Source) -> TableData | None:
-        return data if isinstance(data, TableData) and self.view == "table" else None
+    def grid(self, data: TableSource) -> TableSource | None:
+        return data if self.view == "table" else None
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        assert isinstance(data, TableData)
+    def control_states(self, data: TableSource) -> dict[str, ControlState]:
         names = {name: name for name in data.table.by_name}
         x, y = self._plotted(data)
         return {
-            "x": Offer(options=names, automatic=x.name),
-            "y": Offer(options=names, automatic=y.name, hidden=self.view != "plots"),
+            "x": ControlState(options=names, automatic=x.name),
+            "y": ControlState(options=names, automatic=y.name, hidden=self.view != "plots"),
             **{
-                key: Offer(place=Place.DATA)
+                key: ControlState(place=Place.DATA)
                 for key in ("data.categorical", "data.numeric", "data.missing", "data.test")
             },
         }
 
-    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
+    def defaults_for(self, data: TableSource, changed: Collection[str]) -> Changes:
         return {"x": "", "y": ""} if "data" in changed else {}
 
-    def corrections(self, data: Source, before: Source) -> Changes:
+    def corrections(self, data: TableSource, before: TableSource) -> Changes:
         return column_corrections({"x": self.x, "y": self.y}, data, before)
 
-    def _plotted(self, data: TableData) -> tuple[Variable, Variable]:
+    def _plotted(self, data: TableSource) -> tuple[Variable, Variable]:
         table = data.typed
         numbers_first = sorted(data.predictors, key=lambda each: each.levels is not None)
         x = table.column(self.x, "x") if self.x else [*numbers_first, data.response][0]
@@ -82,7 +75,7 @@ class DataStudy(TableStudy):
         usual_y = next((other for other in others if other is not x), x)
         return x, table.column(self.y, "y") if self.y else usual_y
 
-    def _result(self, data: TableData) -> Result:
+    def _result(self, data: TableSource) -> Result:
         table, (x, y) = data.typed, self._plotted(data)
         numeric = sum(each.levels is None for each in table.variables)
         values = [
@@ -99,7 +92,7 @@ class DataStudy(TableStudy):
         return Result(values, shown, [summary.table(data)], _notes(data), layout)
 
 
-def _notes(data: TableData) -> list[Note]:
+def _notes(data: TableSource) -> list[Note]:
     notes = [Note(text) for text in data.table.notes]
     if data.unusable and not data.features and len(data.table):
         left_out = listing([f"{name} ({_(why)})" for name, why in data.unusable.items()])

@@ -7,7 +7,7 @@ import numpy as np
 from learnscope.engine.core.formatting import Cell, listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.edits import roles_of
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.runtime.cache import cached
@@ -39,7 +39,7 @@ def of(variable: Variable) -> Summary:
         )
 
 
-def table(data: TableData) -> Table:
+def table(data: TableSource) -> Table:
     variables = data.typed.variables
     parts = dict(zip(Summary._fields, zip(*map(of, variables), strict=True), strict=True))
     labels = {

@@ -11,10 +11,10 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.ensembles.base import Ensemble
-from learnscope.engine.models.ensembles.committee import Committee, Member, Tally, mean_loss
+from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, Tally, mean_loss
 from learnscope.engine.models.predicting import outputs, voter_of
-from learnscope.engine.runtime.cache import cached, cached_stage
-from learnscope.engine.runtime.progress import Progress, Stage, reporting, shown_by
+from learnscope.engine.runtime.cache import cached, cached_task
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
 from learnscope.engine.studies.scenes.base import NumericTestSet, Scene, TestSet
 
 # A population is integrated on this many nodes a side, which is good to about three decimals.
@@ -54,7 +54,7 @@ class Trial:
 class Growth:
     """`errors` has the training, test and out-of-bag error after each member, NaN if undefined."""
 
-    committee: Committee
+    committee: FittedEnsemble
     errors: Floats
     never_out: int = 0
 
@@ -80,7 +80,7 @@ def _test_set(scene: Scene) -> TestSet | NumericTestSet | None:
     return found and replace(found, points=np.ascontiguousarray(found.points))
 
 
-@cached_stage
+@cached_task
 def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Growth]:
     """Yields progress, and after each member a function that gives the growth so far.
 
@@ -96,7 +96,7 @@ def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Gr
         try:
             added = next(additions)
         except StopIteration as end:
-            committee = Committee(rule, members, end.value or ())
+            committee = FittedEnsemble(rule, members, end.value or ())
             return Growth(committee, errors[: len(members)], never_out)
         if isinstance(added, Progress):
             yield Progress(len(members), model.size)
@@ -109,7 +109,7 @@ def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Gr
         if test:
             testing = outputs(member.voter, test.points, rows)
             tested.add(
-                (yield from reporting(testing, Progress(len(members) - 1, model.size))),
+                (yield from as_subtask(testing, Progress(len(members) - 1, model.size))),
                 member.weight,
             )
             found[1] = test.error(tested.prediction())
@@ -118,16 +118,16 @@ def growing(trial: Trial) -> Generator[Progress | Callable[[], Growth], None, Gr
             judged = out_of_bag.weights > 0
             found[2] = mean_loss(out_of_bag.prediction()[judged], rows.y[judged])
             never_out = len(rows) - int(np.count_nonzero(judged))
-        yield partial(Growth, Committee(rule, members), errors[: len(members)], never_out)
+        yield partial(Growth, FittedEnsemble(rule, members), errors[: len(members)], never_out)
         yield Progress(len(members), model.size)
 
 
-def grown(trial: Trial) -> Stage[Growth]:
+def grown(trial: Trial) -> Task[Growth]:
     return shown_by(growing(trial), None)
 
 
-@cached_stage
-def single_error(scene: Scene, noise: float, model: Model) -> Stage[float]:
+@cached_task
+def single_error(scene: Scene, noise: float, model: Model) -> Task[float]:
     """The test error of one model fitted to all the training rows, or NaN without a test set."""
     if (test := _test_set(scene)) is None:
         return np.nan

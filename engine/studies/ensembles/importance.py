@@ -13,9 +13,9 @@ from learnscope.engine.models.ensembles.committee import Output, Tally, TreeVote
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.results.marks import Bars, Ink, Line, Mark, Rule, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage
-from learnscope.engine.runtime.threads import gathered
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.studies.ensembles.growth import Growth
 from learnscope.engine.studies.scenes.base import Scene, Unseen
 
@@ -32,8 +32,8 @@ def _scored(scene: Scene) -> tuple[Unseen, Ints]:
     return unseen, np.flatnonzero(~np.isnan(unseen.labels))
 
 
-@cached_stage
-def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
+@cached_task
+def rises(scene: Scene, growth: Growth, count: int) -> Task[Floats]:
     """The rise in error for the first `count` members, shaped (predictors, shuffles)."""
     (unseen, labelled), random = _scored(scene), np.random.default_rng([scene.seed, 8])
     rows = random.permutation(labelled)[:_MOST_ROWS]
@@ -46,7 +46,7 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
         unshuffled.add(output := (yield from outputs(member.voter, x, training)), member.weight)
         before |= {place: output} if isinstance(member.voter, TreeVoter) else {}
 
-    def shuffled(columns: slice, shuffles: Floats) -> Stage[list[float]]:
+    def shuffled(columns: slice, shuffles: Floats) -> Task[list[float]]:
         copies, tally = np.tile(x, (_SHUFFLES, 1)), Tally(rule, _SHUFFLES * len(x))
         copies[:, columns] = shuffles
         for place, member in enumerate(members):
@@ -57,14 +57,14 @@ def rises(scene: Scene, growth: Growth, count: int) -> Stage[Floats]:
                 tally.add((yield from outputs(member.voter, copies, training)), member.weight)
         return [mean_loss(part, y) for part in np.split(tally.prediction(), _SHUFFLES)]
 
-    def each_predictor() -> Iterator[Stage[list[float]]]:
+    def each_predictor() -> Iterator[Task[list[float]]]:
         # The columns of one categorical predictor are shuffled together.
         for start, stop in pairwise(accumulate(widths, initial=0)):
             shuffles = [random.permutation(x[:, start:stop]) for _shuffle in range(_SHUFFLES)]
             yield shuffled(slice(start, stop), np.vstack(shuffles))
 
     widths = [predictor.width for predictor in training.named_predictors]
-    found = yield from gathered(each_predictor(), len(widths), _SHUFFLES * x.size)
+    found = yield from parallel_list(each_predictor(), len(widths), _SHUFFLES * x.size)
     return np.array(found) - mean_loss(unshuffled.prediction(), y)
 
 

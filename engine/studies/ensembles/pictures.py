@@ -14,7 +14,7 @@ from learnscope.engine.results.result import Axis, Facet, Grab, Plot
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.scatter import point_size
 from learnscope.engine.studies.ensembles.growth import Trial
-from learnscope.engine.studies.ensembles.staged import Film
+from learnscope.engine.studies.ensembles.staged import StagedPredictions
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn
 
@@ -27,7 +27,7 @@ class Step:
 
     trial: Trial
     scene: Scene
-    film: Film
+    film: StagedPredictions
     place: int
     member: Member
     assignment: Assignment

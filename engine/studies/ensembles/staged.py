@@ -6,11 +6,11 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.simulated.population import Grid
-from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.base import Assignments
-from learnscope.engine.models.ensembles.committee import Committee, Output, own_prediction
-from learnscope.engine.runtime.cache import cached, cached_stage
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.models.ensembles.committee import FittedEnsemble, Output, own_prediction
+from learnscope.engine.runtime.cache import cached, cached_task
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.studies.ensembles.growth import Growth, Trial
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.canvas import drawn
@@ -21,7 +21,7 @@ _WORK_FOR_A_SIDE = 1.5e6
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
+class StagedPredictions:
     """Both are shaped (members, grid rows, grid columns). A curve's grid has one row."""
 
     grid: Grid
@@ -38,12 +38,12 @@ class Ballot:
     shares: Floats
 
 
-@cached_stage
-def film(scene: Scene, growth: Growth, nodes: int) -> Stage[Film]:
+@cached_task
+def film(scene: Scene, growth: Growth, nodes: int) -> Task[StagedPredictions]:
     committee, frame = members_of(growth), scene.picture.frame
     # For each node: two pictures a member, and the row that the members see with its tally.
     cells = growth.count + 4 * (scene.training.x.shape[1] + len(scene.classes))
-    affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / work_of(committee))
+    affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / prediction_cost(committee))
     side = min(nodes, max(int(affordable**0.5), nodes // 6))
     grid = frame.sized(side) if scene.classes else frame.sized(min(side**2, 400), 1)
     own = np.empty(
@@ -53,7 +53,7 @@ def film(scene: Scene, growth: Growth, nodes: int) -> Stage[Film]:
     for place, (output, tally) in enumerate(committee.running(scene.in_plane(grid.nodes()))):
         own[place].flat, so_far[place].flat = own_prediction(output), tally.prediction()
         yield Progress(place + 1, growth.count)
-    return Film(grid, own, so_far)
+    return StagedPredictions(grid, own, so_far)
 
 
 @cached
@@ -71,6 +71,6 @@ def assignments(trial: Trial, scene: Scene, growth: Growth) -> Assignments:
     return trial.model.assignments(members_of(growth), trial.rows, drawn(scene))
 
 
-def members_of(growth: Growth) -> Committee:
+def members_of(growth: Growth) -> FittedEnsemble:
     """Without any members that were fitted after this growth was seen."""
-    return Committee(growth.committee.rule, growth.committee.members[: growth.count])
+    return FittedEnsemble(growth.committee.rule, growth.committee.members[: growth.count])

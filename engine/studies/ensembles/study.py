@@ -9,9 +9,9 @@ import numpy as np
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
-from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.bagging import Bagging
 from learnscope.engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
 from learnscope.engine.models.ensembles.committee import ModelVoter
@@ -19,10 +19,10 @@ from learnscope.engine.models.ensembles.voting import usual_voters
 from learnscope.engine.models.predicting import in_blocks, outputs
 from learnscope.engine.models.registry import ENSEMBLES
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested
-from learnscope.engine.settings.fields import HIDDEN, Number, Offer, Place, Playhead
-from learnscope.engine.studies.base import Predictions, instead, view_choice
+from learnscope.engine.settings.fields import HIDDEN, ControlState, Number, Place, Playhead
+from learnscope.engine.studies.base import LabelledPredictions, fallback_note, view_choice
 from learnscope.engine.studies.common.corrections import member_corrections
 from learnscope.engine.studies.ensembles.growth import Trial, grown
 from learnscope.engine.studies.ensembles.views import VIEWS, Views
@@ -50,7 +50,7 @@ class Ensembles(SceneStudy):
         Playhead(
             N_("Members shown"),
             0,
-            MEMBERS_PATH.most,
+            MEMBERS_PATH.maximum,
             whole=True,
             next_label=N_("Next member"),
             help=N_("Use only the first so many members. 0 uses them all."),
@@ -61,13 +61,12 @@ class Ensembles(SceneStudy):
 
     def run(self, data: Source) -> Run:
         self.check_view(data)
-        run = Views(self, self.scene(data), self._trial(data)).run()
-        return self.stoppable(run, data, self.model)
+        return Views(self, self.scene(data), self._trial(data)).run()
 
     def predicts_classes(self, data: Source) -> bool:
         return has_classes(data)
 
-    def predictions(self, data: Source) -> Stage[Predictions]:
+    def predictions(self, data: Source) -> Task[LabelledPredictions]:
         trial = self._trial(data)
         committee = (yield from grown(trial)).committee
         rows, unseen = trial.rows, self.scene(data).unseen()
@@ -77,7 +76,7 @@ class Ensembles(SceneStudy):
         name, used = self.model.full_name, min(self.shown, len(committee.members))
         if 0 < used < len(committee.members):
             name = _("{model} (the first {count:,})").format(model=name, count=used)
-        lent = partial(Predictions.where_known, name, about, y)
+        lent = partial(LabelledPredictions.where_known, name, about, y)
         if not len(y):
             return lent(y)
         if not rows.classes:
@@ -85,20 +84,20 @@ class Ensembles(SceneStudy):
                 (yield from outputs(ModelVoter(committee, used, of_classes=False), x, rows))
             )
         parts = yield from in_blocks(
-            lambda block: committee.classify(x[block], [used]),
+            lambda block: committee.predict(x[block], [used]),
             len(x),
-            work_of(committee),
+            prediction_cost(committee),
             x.shape[1] + len(rows.classes),
         )
-        winner = np.concatenate([votes.winner[0] for votes in parts])
-        return lent(winner, rows.classes, np.hstack([votes.shares[:, 0] for votes in parts]))
+        winner = np.concatenate([votes.values[0] for votes in parts])
+        return lent(winner, rows.classes, np.hstack([votes.by_class[:, 0] for votes in parts]))
 
     def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableData) or data.has_population or self.rows(data) > 0
+        return isinstance(data, TableSource) or data.has_population or self.rows(data) > 0
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas is blank; add points on the KNN tab.")
-        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+        return None if self.can_use(chosen) else fallback_note(reason, _(shown.title))
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
         is_tested = self.has_test_rows(data)
@@ -109,7 +108,7 @@ class Ensembles(SceneStudy):
 
     def check_view(self, data: Source) -> None:
         if self.view != "members" and not self.has_test_rows(data):
-            if isinstance(data, TableData) and data.test:
+            if isinstance(data, TableSource) and data.test:
                 reason = _("This view measures test error, and the test table gives no “{name}”.")
                 raise InputError(reason.format(name=data.response.name), "view")
             raise InputError(
@@ -117,34 +116,34 @@ class Ensembles(SceneStudy):
             )
         super().check_view(data)
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        of_classes, offers = has_classes(data), self.scene_offers(data)
+    def control_states(self, data: Source) -> dict[str, ControlState]:
+        of_classes, states = has_classes(data), self.scene_states(data)
 
         def suited(models: Mapping[str, type[Model]], kept: Collection[str]) -> dict[str, str]:
             return {
                 name: m.title for name, m in models.items() if suits(m, of_classes) or name in kept
             }
 
-        offers |= {} if self.view == "members" else dict.fromkeys(("x", "y", "query"), HIDDEN)
+        states |= {} if self.view == "members" else dict.fromkeys(("x", "y", "query"), HIDDEN)
         base = self.model.kinds().get("base")
         bases = suited(BASES, [self.model.single.id] if self.model.single else ())
-        return offers | {
-            "model": Offer(options=suited(ENSEMBLES, [self.model.id])),
-            "model.base": Offer(
+        return states | {
+            "model": ControlState(options=suited(ENSEMBLES, [self.model.id])),
+            "model.base": ControlState(
                 options={k: v for k, v in bases.items() if k in getattr(base, "options", ())}
             ),
-            "model.voters": Offer(
+            "model.voters": ControlState(
                 options=suited(BASES, getattr(self.model, "voters", ())),
                 automatic=usual_voters(of_classes),
             ),
-            "model.voting": Offer(hidden=not of_classes),
-            "view": Offer(options=self.offered_views(data)),
-            "shown": Offer(span=(1, self.model.size), hidden=self.view == "contest"),
-            "label_noise": Offer(hidden=not of_classes),
-            "query": Offer(place=Place.MORE).over(offers["query"]),
+            "model.voting": ControlState(hidden=not of_classes),
+            "view": ControlState(options=self.available_views(data)),
+            "shown": ControlState(span=(1, self.model.size), hidden=self.view == "contest"),
+            "label_noise": ControlState(hidden=not of_classes),
+            "query": ControlState(place=Place.MORE).over(states["query"]),
             **dict.fromkeys(
                 ("data.spread", "model.base.min_leaf", "model.base.metric", "model.base.weights"),
-                Offer(place=Place.MORE),
+                ControlState(place=Place.MORE),
             ),
         }
 

@@ -9,17 +9,24 @@ import numpy as np
 
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.bagging import Bagging
 from learnscope.engine.models.ensembles.base import Ensemble
 from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.results.result import Column, Layout, Note, Plot, Result, Table, Value
-from learnscope.engine.runtime.cache import cached, holds
-from learnscope.engine.runtime.progress import Draft, Progress, Run, finish, shown_by
+from learnscope.engine.runtime.cache import cached, is_cached
+from learnscope.engine.runtime.progress import LazyResult, Progress, Run, run_to_end, shown_by
 from learnscope.engine.studies.ensembles import importance, plots
 from learnscope.engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
 from learnscope.engine.studies.ensembles.pictures import Step
-from learnscope.engine.studies.ensembles.staged import Ballot, Film, assignments, ballot, film
+from learnscope.engine.studies.ensembles.staged import (
+    Ballot,
+    StagedPredictions,
+    assignments,
+    ballot,
+    film,
+)
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.probe import scores_table
 
@@ -61,13 +68,13 @@ class Views:
                 rivals[_(model.title)] = yield from grown(replace(trial, model=model))
                 yield partial(self._show_contest, growth, single, dict(rivals))
         else:
-            if not holds(film, self.scene, growth, _FINE):
+            if not is_cached(film, self.scene, growth, _FINE):
                 yield partial(self._show_roughly, single, growth)
             yield partial(
                 self._show_members, growth, single, (yield from film(self.scene, growth, _FINE))
             )
 
-    def _stream(self) -> Generator[Progress | Draft, None, Growth]:
+    def _stream(self) -> Generator[Progress | LazyResult, None, Growth]:
         trial = self.trial
         if self.settings.view != "members":
             return grown(trial)
@@ -87,9 +94,9 @@ class Views:
         return min(self.settings.shown or growth.count, growth.count)
 
     def _show_roughly(self, single: float, growth: Growth) -> Result:
-        return self._show_members(growth, single, finish(film(self.scene, growth, _COARSE)))
+        return self._show_members(growth, single, run_to_end(film(self.scene, growth, _COARSE)))
 
-    def _show_members(self, growth: Growth, single: float, frames: Film) -> Result:
+    def _show_members(self, growth: Growth, single: float, frames: StagedPredictions) -> Result:
         trial, scene, number = self.trial, self.scene, self._number(growth)
         probe = scene.locate(self.settings.query)
         votes = ballot(scene, growth, *probe.tolist())
@@ -138,7 +145,7 @@ class Views:
         number, test_set = self._number(growth), self.trial.test_set
         train, test, out_of_bag = growth.errors[number - 1]
         bayes = test_set.bayes_error if test_set else None
-        is_bagged = isinstance(self.trial.model, Bagging)
+        is_bagged = self.trial.model.has(Capability.OUT_OF_BAG)
         train_name, test_name = self.trial.error_names
         floor_name = _("Bayes error") if self.scene.classes else "σ²"
         values = [

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.models.base import Classifier, Steps
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.models.base import FittedModel, Steps
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.knn.learner import Learner
 from learnscope.engine.studies.scenes.base import TestSet
 
@@ -31,8 +31,8 @@ class Errors:
         return self.steps[int(np.argmax(self.test <= self.test.min() + 1e-12))]
 
 
-@cached_stage
-def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Stage[Errors]:
+@cached_task
+def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Task[Errors]:
     """With `nodes`, a rough answer from about `nodes`² training points and as many test points."""
     fit, rows = (yield from learner.fitting(steps)), learner.scene.training
     some = (
@@ -48,9 +48,9 @@ def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Stage[Err
     return Errors(steps, train, test, test_set.bayes_error, test_set.simulated_bayes_error)
 
 
-def error_rates(learner: Learner, fit: Classifier, steps: Steps, on: TestSet) -> Stage[Floats]:
+def error_rates(learner: Learner, fit: FittedModel, steps: Steps, on: TestSet) -> Task[Floats]:
     def rates(block: slice) -> Floats:
-        winner, losses = fit.classify(on.points[block], steps).winner, on.losses[:, block]
+        winner, losses = fit.predict(on.points[block], steps).values, on.losses[:, block]
         if len(losses) > _FEW_CLASSES:
             return np.take_along_axis(losses, winner, axis=0).sum(axis=1)
         return np.sum([(winner == label) @ loss for label, loss in enumerate(losses)], axis=0)

@@ -9,10 +9,11 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.simulated.population import Grid
-from learnscope.engine.models.base import ClassificationModel, Classifier, Steps, Votes
+from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage, finish
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.studies.scenes.base import Scene, Unseen
 
 T = TypeVar("T")
@@ -23,17 +24,17 @@ class Learner:
     """The model stands at the start of its path, so that one learner serves every K."""
 
     scene: Scene
-    model: ClassificationModel
+    model: Model
 
     def unsliced(self) -> "Learner":
         return replace(self, scene=self.scene.unsliced())
 
-    def fitting(self, steps: Steps) -> Stage[Classifier]:
+    def fitting(self, steps: Steps) -> Task[FittedModel]:
         return _fitting(self.unsliced(), steps[-1])
 
-    def fit(self, steps: Steps) -> Classifier:
+    def fit(self, steps: Steps) -> FittedModel:
         """For a fit that `fitting` has made already."""
-        return finish(self.fitting(steps))
+        return run_to_end(self.fitting(steps))
 
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
@@ -41,8 +42,8 @@ class Learner:
         return work + len(steps) * len(self.scene.classes) / 4
 
     def in_blocks(
-        self, fit: Classifier, steps: Steps, work: Callable[[slice], T], count: int
-    ) -> Stage[list[T]]:
+        self, fit: FittedModel, steps: Steps, work: Callable[[slice], T], count: int
+    ) -> Task[list[T]]:
         """Work that classifies `count` points along these steps, a block at a time."""
         rows = self.scene.training
         yield from each_step_fitted(self.model, fit, rows, steps)
@@ -50,8 +51,8 @@ class Learner:
         return (yield from in_blocks(work, count, cost_along(self.model, fit, steps), cells))
 
 
-@cached_stage
-def _fitting(learner: Learner, step: float) -> Stage[Classifier]:
+@cached_task
+def _fitting(learner: Learner, step: float) -> Task[FittedModel]:
     return learner.model.at(step).fitting(learner.scene.training)
 
 
@@ -65,8 +66,8 @@ class VoteMap:
     share: Floats | None
 
 
-@cached_stage
-def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> Stage[VoteMap]:
+@cached_task
+def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> Task[VoteMap]:
     scene, fit = learner.scene, (yield from learner.fitting(steps))
     grid = scene.picture.frame.sized(nodes)
     points = grid.nodes()
@@ -74,10 +75,10 @@ def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> S
     share = np.empty(winner.shape, dtype=np.float32) if with_shares else None
 
     def fill(block: slice) -> None:
-        votes = fit.classify(scene.in_plane(points[block]), steps)
-        winner[:, block] = votes.winner
+        votes = fit.predict(scene.in_plane(points[block]), steps)
+        winner[:, block] = votes.values
         if share is not None:
-            share[:, block] = votes.shares.max(axis=0)
+            share[:, block] = votes.by_class.max(axis=0)
 
     yield from learner.in_blocks(fit, steps, fill, len(points))
     shape = (len(steps), nodes, nodes)
@@ -86,8 +87,8 @@ def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> S
     )
 
 
-@cached_stage
-def predicted(learner: Learner, step: float) -> Stage[tuple[Unseen, Votes]]:
+@cached_task
+def predicted(learner: Learner, step: float) -> Task[tuple[Unseen, Predictions]]:
     """The votes on the unseen rows, or on the training rows if there are none."""
     scene, fit = learner.scene, (yield from learner.fitting([step]))
     training, picture = scene.training, scene.picture
@@ -99,9 +100,9 @@ def predicted(learner: Learner, step: float) -> Stage[tuple[Unseen, Votes]]:
     shares = np.empty((len(scene.classes), *winner.shape))
 
     def fill(block: slice) -> None:
-        votes = fit.classify(rows.x[block], [step])
-        winner[:, block], shares[:, :, block] = votes.winner, votes.shares
+        votes = fit.predict(rows.x[block], [step])
+        winner[:, block], shares[:, :, block] = votes.values, votes.by_class
 
     if len(rows.x):
         yield from learner.in_blocks(fit, [step], fill, len(rows.x))
-    return rows, Votes(winner, shares)
+    return rows, Predictions(winner, shares)

@@ -8,10 +8,10 @@ import numpy as np
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model
-from learnscope.engine.results import boundaries
 from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.common.path_plots import (
     along_path,
     best_marks,

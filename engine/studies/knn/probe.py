@@ -6,7 +6,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.base import Classifier, Model
+from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
 from learnscope.engine.results.marks import Ink, Line, Mark, Points, strands
 from learnscope.engine.results.result import Column, Table, Value
@@ -27,12 +27,12 @@ class Probe:
     near: Neighbourhood | None
 
     @classmethod
-    def at(cls, scene: Scene, point: Floats, model: Model, fit: Classifier) -> "Probe":
+    def at(cls, scene: Scene, point: Floats, model: Model, fit: FittedModel) -> "Probe":
         query, step = scene.in_plane(point[None]), model.complexity
-        votes = fit.classify(query, [step])
+        votes = fit.predict(query, [step])
         lazy = fit if isinstance(fit, HasNeighbours) else None
         near = lazy.neighbours(query[0], int(step)) if lazy else None
-        winner, shares = int(votes.winner[0, 0]), votes.shares[:, 0, 0]
+        winner, shares = int(votes.values[0, 0]), votes.by_class[:, 0, 0]
         return cls(scene, model, point, winner, shares, lazy, near)
 
     def value(self) -> Value:

@@ -8,9 +8,9 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.base import Steps
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage
-from learnscope.engine.runtime.threads import shared_out
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.studies.knn.learner import Learner
 from learnscope.engine.studies.scenes.plane import PlaneScene
 
@@ -44,8 +44,8 @@ def rounds(sets: int) -> Iterator[int]:
     yield sets
 
 
-@cached_stage
-def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
+@cached_task
+def stability(learner: Learner, steps: Steps, sets: int) -> Task[Stability]:
     scene, population = learner.scene, learner.scene.population
     assert isinstance(scene, PlaneScene)
     assert population is not None
@@ -60,14 +60,14 @@ def stability(learner: Learner, steps: Steps, sets: int) -> Stage[Stability]:
     counts, maps = np.zeros((len(scene.classes), len(steps), len(points)), dtype=np.uint16), []
     model = learner.model.at(steps[-1])
 
-    def winners(number: int) -> Stage[Ints]:
+    def winners(number: int) -> Task[Ints]:
         fit = yield from model.fitting(scene.fresh(number))
         parts = yield from learner.in_blocks(
-            fit, steps, lambda block: fit.classify(points[block], steps).winner, len(points)
+            fit, steps, lambda block: fit.predict(points[block], steps).values, len(points)
         )
         return np.hstack(parts)
 
-    for number, classifying in enumerate(shared_out(map(winners, range(sets)), sets)):
+    for number, classifying in enumerate(parallel_map(map(winners, range(sets)), sets)):
         winner = yield from classifying
         counts += winner == np.arange(len(scene.classes), dtype=np.uint8)[:, None, None]
         if number < KEPT_MAPS:

@@ -7,18 +7,18 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.table_source import TableSource, treat_as_classes
 from learnscope.engine.data.tables.roles import could_be_classes
-from learnscope.engine.models.base import ClassificationModel
-from learnscope.engine.models.capabilities import HasNeighbours
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.registry import CLASSIFIERS
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested
-from learnscope.engine.settings.fields import Choice, Flag, Number, Offer, Place, Several
-from learnscope.engine.studies.base import Predictions, instead, view_choice
-from learnscope.engine.studies.common.path_plots import path_offers
+from learnscope.engine.settings.fields import Choice, ControlState, Flag, ListOf, Number, Place
+from learnscope.engine.studies.base import LabelledPredictions, fallback_note, view_choice
+from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.knn.learner import Learner, predicted
 from learnscope.engine.studies.knn.views import VIEWS, Views
 from learnscope.engine.studies.scenes.editing import TOOLS, tools_for
@@ -30,12 +30,12 @@ class KnnStudy(SceneStudy):
     owned: ClassVar = {"model": ("compare",)}
 
     model: Annotated[
-        ClassificationModel,
+        Model,
         Nested(N_("Model"), CLASSIFIERS, help=N_("What is fitted."), place=Place.MODEL),
     ] = Knn(k=15, standardize=False)
     compare: Annotated[
         tuple[float, ...],
-        Several(
+        ListOf(
             N_("Compare"),
             Number("", 0, 1e12),
             most=9,
@@ -96,73 +96,73 @@ class KnnStudy(SceneStudy):
     @property
     def counts_neighbours(self) -> bool:
         """Whether the model's complexity is a K."""
-        return HasNeighbours in self.model.capabilities
+        return self.model.has(Capability.NEIGHBOURS)
 
     def run(self, data: Source) -> Run:
         self.check_view(data)
-        return self.stoppable(Views(self, self._learner(data)).run(), data, self.model)
+        return Views(self, self._learner(data)).run()
 
-    def predictions(self, data: Source) -> Stage[Predictions]:
+    def predictions(self, data: Source) -> Task[LabelledPredictions]:
         if not self.rows(data):
             raise InputError(_("There are no points to learn from yet."), "data")
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
         name, classes = self.model.full_name, learner.scene.classes
-        return Predictions.where_known(
-            name, rows.about, rows.labels, votes.winner[0], classes, votes.shares[:, 0]
+        return LabelledPredictions.where_known(
+            name, rows.about, rows.labels, votes.values[0], classes, votes.by_class[:, 0]
         )
 
     def can_use(self, data: Source) -> bool:
         return has_classes(data)
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         if self.can_use(chosen):
             return None
         name, cure = "y", {}
-        if isinstance(chosen, TableData):
+        if isinstance(chosen, TableSource):
             name = chosen.response.name
             cure = treat_as_classes(chosen, name) if could_be_classes(chosen.response) else {}
         reason = _("The response “{name}” is a number, and this tab needs classes.")
-        return instead(reason.format(name=name), _(shown.title), cure)
+        return fallback_note(reason.format(name=name), _(shown.title), cure)
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
         return {
             "compare": self.rows(data) > 0 and bool(self.model.path.field),
             "stability": data.has_population and self.rows(data) > 0,
-            "predictions": isinstance(data, TableData),
+            "predictions": isinstance(data, TableSource),
         }
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        on_canvas, is_table = self.view == "boundary", isinstance(data, TableData)
+    def control_states(self, data: Source) -> dict[str, ControlState]:
+        on_canvas, is_table = self.view == "boundary", isinstance(data, TableSource)
         classes = data.classes if isinstance(data, Plane) else 0
         aside = Place.MORE if is_table else None
-        offers = self.scene_offers(data) | path_offers(self.model, self.rows(data))
-        return offers | {
-            "view": Offer(options=self.offered_views(data)),
-            "tool": Offer(options=tools_for(classes), hidden=is_table or not on_canvas),
-            "query": Offer(hidden=is_table and not on_canvas).over(offers["query"]),
-            "show_probe": Offer(hidden=not on_canvas),
-            "compare": Offer(hidden=self.view != "compare"),
-            "sets": Offer(hidden=self.view != "stability"),
-            "shading": Offer(hidden=self.view not in {"boundary", "compare"}, place=aside),
-            "axis": Offer(hidden=self.view == "stability" or not self.counts_neighbours),
-            "test_points": Offer(hidden=not data.has_population),
-            "model.metric": Offer(place=aside),
+        states = self.scene_states(data) | path_states(self.model, self.rows(data))
+        return states | {
+            "view": ControlState(options=self.available_views(data)),
+            "tool": ControlState(options=tools_for(classes), hidden=is_table or not on_canvas),
+            "query": ControlState(hidden=is_table and not on_canvas).over(states["query"]),
+            "show_probe": ControlState(hidden=not on_canvas),
+            "compare": ControlState(hidden=self.view != "compare"),
+            "sets": ControlState(hidden=self.view != "stability"),
+            "shading": ControlState(hidden=self.view not in {"boundary", "compare"}, place=aside),
+            "axis": ControlState(hidden=self.view == "stability" or not self.counts_neighbours),
+            "test_points": ControlState(hidden=not data.has_population),
+            "model.metric": ControlState(place=aside),
         }
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
-        is_table, changes = isinstance(data, TableData), {**super().defaults_for(data, changed)}
+        is_table, changes = isinstance(data, TableSource), {**super().defaults_for(data, changed)}
         if "data" in changed:
             changes["tool"] = "probe" if is_table or self.rows(data) else "add-0"
-            if is_by_hand(data) and isinstance(self.model, Knn):
-                changes["model.k"] = min(self.model.k, 3)
-        if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
-            changes["model.standardize"] = is_table
+        if {"data", "model"} & {*changed}:
+            by_hand = "data" in changed and is_by_hand(data)
+            of_model = self.model.defaults_for(same_units=not is_table, by_hand=by_hand)
+            changes |= {f"model.{key}": raw for key, raw in of_model.items()}
         return changes
 
     def corrections(self, data: Source, before: Source) -> Changes:
         rows = self.rows(data)
-        changes = {**super().corrections(data, before), **self.model.fitted_to(rows)}
+        changes = {**super().corrections(data, before), **self.model.clamp_complexity(rows)}
         # An empty canvas has nothing to probe, move or erase.
         if isinstance(data, Plane) and (
             self.tool not in tools_for(data.classes) or not (rows or self.tool.startswith("add"))
@@ -173,4 +173,4 @@ class KnnStudy(SceneStudy):
     def _learner(self, data: Source) -> Learner:
         if rows := self.rows(data):
             self.model.check(rows)
-        return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.least))
+        return Learner(self.scene(data, self.test_points), self.model.at(self.model.path.minimum))

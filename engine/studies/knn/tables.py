@@ -6,7 +6,8 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.tables.table import level_names
-from learnscope.engine.models.base import Model, Path, Steps, Votes
+from learnscope.engine.models.base import Model, Path, Steps
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Column, Table, Value
 from learnscope.engine.studies.knn.errors import Errors
 from learnscope.engine.studies.knn.stability import Stability
@@ -78,15 +79,15 @@ def zero_one(model: Model, study: Stability, step: float) -> Table:
     return Table("zero_one", title, [Column("part", _("Part"), list(parts)), rates])
 
 
-def predictions(model: Model, classes: Sequence[str], rows: Unseen, votes: Votes) -> Table:
+def predictions(model: Model, classes: Sequence[str], rows: Unseen, votes: Predictions) -> Table:
     columns = [Column("row", _("Row"), rows.numbers)]
     if not np.isnan(rows.labels).all():
         columns.append(Column("actual", _("Actual"), level_names(classes, rows.labels).tolist()))
     columns.append(
-        Column("predicted", _("Predicted"), level_names(classes, votes.winner[0]).tolist())
+        Column("predicted", _("Predicted"), level_names(classes, votes.values[0]).tolist())
     )
     columns += [
         Column(f"share_{name}", model.score_name.format(name), shares[0])
-        for name, shares in zip(classes, votes.shares, strict=True)
+        for name, shares in zip(classes, votes.by_class, strict=True)
     ]
     return Table("predictions", _("Predictions for {rows}").format(rows=rows.about), columns)

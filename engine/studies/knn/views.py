@@ -5,11 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.models.base import Steps, Votes, check_work
+from learnscope.engine.models.base import Steps, check_work
 from learnscope.engine.models.capabilities import HasWarnings
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Facet, Layout, Note, Plot, Result, Table, Value
-from learnscope.engine.runtime.cache import holds
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.cache import is_cached
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.studies.knn import plots, tables
 from learnscope.engine.studies.knn.errors import Errors, errors_along
 from learnscope.engine.studies.knn.learner import Learner, VoteMap, predicted, vote_map
@@ -92,7 +93,7 @@ class Views:
         model = self.settings.model
         return model.name_at(self._step) if self.settings.counts_neighbours else model.full_name
 
-    def _errors(self, detail: _Detail) -> Stage[Errors]:
+    def _errors(self, detail: _Detail) -> Task[Errors]:
         steps = self._all_steps
         shown = self._compared if self.settings.view == "compare" else ()
         if len(steps) > _SMALL:
@@ -114,7 +115,7 @@ class Views:
         steps = self._compared if compares else self._window
         passes = [(steps if compares else (self._step,), _COARSE), (steps, _FINE)]
         yield from self.learner.fitting(steps)
-        if holds(vote_map, self.learner, steps, self._nodes(_FINE, steps), shares):
+        if is_cached(vote_map, self.learner, steps, self._nodes(_FINE, steps), shares):
             del passes[0]
         for wanted, detail in passes:
             yield from self.learner.fitting(wanted)
@@ -126,7 +127,7 @@ class Views:
 
     def _run_stability(self) -> Run:
         scene = self.scene
-        steps = tuple(sorted({*self._window, *self.learner.model.ladder(scene.rows)}))
+        steps = tuple(sorted({*self._window, *self.learner.model.grid(scene.rows)}))
         fits = self.settings.sets * self.learner.model.at(steps[-1]).size
         check_work(fits, scene.training.x.size, "sets")
         for sets in rounds(self.settings.sets):
@@ -185,8 +186,8 @@ class Views:
         ]
         return self._result(errors, shown, [tables.zero_one(self.learner.model, study, self._step)])
 
-    def _show_predictions(self, rows: Unseen, votes: Votes, errors: Errors) -> Result:
-        plot = plots.predictions(self.scene, rows, votes.winner[0])
+    def _show_predictions(self, rows: Unseen, votes: Predictions, errors: Errors) -> Result:
+        plot = plots.predictions(self.scene, rows, votes.values[0])
         table = tables.predictions(self.learner.model, self.scene.classes, rows, votes)
         return self._result(errors, [plot], [table])
 

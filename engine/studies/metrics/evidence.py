@@ -11,14 +11,14 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import MOST_CLASSES
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData, treat_as_classes
+from learnscope.engine.data.table_source import TableSource, treat_as_classes
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.evaluation.confusion import Confusion
 from learnscope.engine.evaluation.ranking import Ranking
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.cache import cached
-from learnscope.engine.studies.base import Predictions
+from learnscope.engine.studies.base import LabelledPredictions
 from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
 from learnscope.engine.studies.resampling.pools import positive_of
 
@@ -92,7 +92,7 @@ def _is_label(variable: Variable) -> bool:
     return variable.levels is not None or (roles.holds_classes(variable) and variable.is_whole)
 
 
-def find_columns(data: TableData, actual: str, predicted: str, score: str) -> Columns | None:
+def find_columns(data: TableSource, actual: str, predicted: str, score: str) -> Columns | None:
     """The named columns. Where none is named, those whose names say what they hold."""
     table, named = data.typed, {"actual": actual, "predicted": predicted, "score": score}
     found = {field: table.column(name, field) for field, name in named.items() if name}
@@ -116,7 +116,7 @@ def find_columns(data: TableData, actual: str, predicted: str, score: str) -> Co
 
 
 @cached
-def from_columns(data: TableData, columns: Columns) -> Evidence:
+def from_columns(data: TableSource, columns: Columns) -> Evidence:
     used = [each for each in (columns.actual, columns.predicted, columns.score) if each]
     rows = np.flatnonzero(~np.isnan([each.values for each in used]).any(axis=0))
     if not len(rows):
@@ -149,7 +149,7 @@ def from_columns(data: TableData, columns: Columns) -> Evidence:
     return _labelled(about, classes, positive, actual, predicted, scores, tuple(notes))
 
 
-def from_model(lent: Predictions, data: Source) -> Evidence:
+def from_model(lent: LabelledPredictions, data: Source) -> Evidence:
     about, actual, predicted, classes = lent.about, lent.actual, lent.predicted, lent.classes
     numbers: Ints = np.arange(1, len(actual) + 1)
     notes, are_rows, are_independent = list[Note](), False, True
@@ -168,7 +168,7 @@ def from_model(lent: Predictions, data: Source) -> Evidence:
         by_class = () if lent.scores is None else lent.scores
         rankings = tuple(Ranking.of(scores, actual == k) for k, scores in enumerate(by_class))
         confusion = Confusion.of(actual, predicted, len(classes), 0)
-        is_table = isinstance(data, TableData)
+        is_table = isinstance(data, TableSource)
         found = Multiclass(about, classes, confusion, rankings, can_pick_class=is_table)
     else:
         scores = None if lent.scores is None else lent.scores[positive]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools
-from learnscope.engine.core.formatting import readable, shortened, with_minus
+from learnscope.engine.core.formatting import format_number, shortened, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.confusion import Confusion
 from learnscope.engine.results.marks import Bars, Equation, Ink, Label, Mark, Term
-from learnscope.engine.results.result import Axis, Blank, Column, Plot, Press, Table
+from learnscope.engine.results.result import Axis, Column, EditableCell, Plot, Press, Table
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.metrics.measures import Measure, count_text
 
@@ -48,8 +48,8 @@ def matrix(
             _squares("below", lit.below, 0.48, hollow=True, label=used.format(measure=lit.label)),
             _squares("above", lit.above, 0.42, hollow=True, colour=Ink.ACCENT, label=counted),
         ]
-    blanks = [
-        Blank(
+    editable_cells = [
+        EditableCell(
             column,
             row,
             f"{classes[row]} → {classes[column]}",
@@ -74,7 +74,7 @@ def matrix(
         caption=caption,
         hint=_("Click a cell to type its count.") if typed else "",
         has_axes=False,
-        blanks=blanks,
+        editable_cells=editable_cells,
         numbers=numbers,
     )
 
@@ -105,7 +105,7 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "", positive: 
             "" if math.isnan(low) else _("95 %: {low:.3f} – {high:.3f}").format(low=low, high=high)
         )
         remark = measure.reason or interval
-        result = with_minus(readable(measure.value))
+        result = with_minus(format_number(measure.value))
         terms: list[Term] = [part for term in measure.working for part in (term, " = ")]
         marks += [
             Label(

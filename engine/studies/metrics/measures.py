@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools
-from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation import scores
 from learnscope.engine.evaluation.confusion import Confusion, Ratio
@@ -109,7 +109,7 @@ def of_numbers(sums: ErrorSums) -> Measures:
 
     measures = {}
     for key, (label, top, bottom) in OF_NUMBERS.items():
-        numbers = Over(*(with_minus(readable(part)) for part in sums.ratio(key)))
+        numbers = Over(*(with_minus(format_number(part)) for part in sums.ratio(key)))
         working = [around(key, Over(top, bottom)), around(key, numbers)]
         measures[key] = Measure(
             key, _(label), sums.value(key), working, _("all actual values are equal")
@@ -163,7 +163,8 @@ def _mean_of(confusion: Confusion, measure: str, weighted: bool) -> Over:
     weights = [f"{count_text(confusion.actual[k])}·" * weighted for k in defined]
     terms = [f"{weight}{values[k]:.3f}" for weight, k in zip(weights, defined, strict=True)]
     return Over(
-        " + ".join(terms) if 0 < len(terms) <= 3 else readable(mean.top), count_text(mean.bottom)
+        " + ".join(terms) if 0 < len(terms) <= 3 else format_number(mean.top),
+        count_text(mean.bottom),
     )
 
 
@@ -178,7 +179,7 @@ def _balanced(confusion: Confusion) -> Measure:
 
 def _kappa(confusion: Confusion) -> Measure:
     accuracy, chance = (
-        readable(p) for p in (confusion.ratio("accuracy").value, confusion.chance_agreement)
+        format_number(p) for p in (confusion.ratio("accuracy").value, confusion.chance_agreement)
     )
     working: list[Term] = [
         Over(_("accuracy − chance"), _("1 − chance")),

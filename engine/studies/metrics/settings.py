@@ -5,19 +5,22 @@ from typing import Annotated, Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.settings.fields import Choice, Name, Number, Place, Several, Texts
+from learnscope.engine.data.source import Source
+from learnscope.engine.settings.fields import Choice, ListOf, Name, Number, Place, Texts
 from learnscope.engine.studies.base import SeedSetting, Study, view_choice
 from learnscope.engine.studies.metrics import measures, views
 from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
 from learnscope.engine.studies.registry import STUDIES
 
-LENDERS = {name: entry.lends for name, entry in STUDIES.items() if entry.lends}
+UPSTREAM_STUDIES = {
+    name: entry.upstream_title for name, entry in STUDIES.items() if entry.upstream_title
+}
 _SOURCES = {
     "matrix": N_("A typed matrix"),
     "scores": N_("Simulated scores"),
     "numbers": N_("Simulated numbers"),
     "columns": N_("Columns of a table"),
-    **LENDERS,
+    **UPSTREAM_STUDIES,
 }
 _VIEWS = views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS
 _ANY = Number("", -1e100, 1e100)
@@ -36,7 +39,7 @@ def _cost(label: str) -> Number:
     return Number(label, 0, 1e9, slider=(1, 200), log=True, help=about, place=Place.MEASURES)
 
 
-class MetricsSettings(Study):
+class MetricsSettings(Study[Source]):
     source: Annotated[
         str,
         Choice(
@@ -45,9 +48,9 @@ class MetricsSettings(Study):
     ] = "matrix"
     matrix: Annotated[
         tuple[tuple[int, ...], ...],
-        Several(
+        ListOf(
             N_("Counts"),
-            Several("", _Count("", 0, 1e12, whole=True), fewest=2, most=MOST_WRITTEN),
+            ListOf("", _Count("", 0, 1e12, whole=True), fewest=2, most=MOST_WRITTEN),
             fewest=2,
             most=MOST_WRITTEN,
             help=N_("One row for each actual class, the positive one first: TP, FN; FP, TN."),
@@ -92,9 +95,9 @@ class MetricsSettings(Study):
     ] = 2.0
     moved: Annotated[
         tuple[tuple[float, ...], ...],
-        Several(
+        ListOf(
             N_("Moved predictions"),
-            Several("", _ANY, fewest=2, most=2),
+            ListOf("", _ANY, fewest=2, most=2),
             most=1_000,
             help=N_("Predictions that were dragged, each as row,value."),
             place=Place.NOWHERE,

@@ -12,17 +12,16 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.evaluation.confusion import Confusion
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import HIDDEN, Offer, Place
-from learnscope.engine.studies.base import Borrowed, instead
+from learnscope.engine.settings.fields import HIDDEN, ControlState, Place
+from learnscope.engine.studies.base import UpstreamStudy, fallback_note
 from learnscope.engine.studies.common.corrections import column_corrections
-from learnscope.engine.studies.common.running import is_heavy, stoppable
 from learnscope.engine.studies.metrics import evidence, multiclass, views
 from learnscope.engine.studies.metrics.evidence import (
     Columns,
@@ -33,7 +32,7 @@ from learnscope.engine.studies.metrics.evidence import (
 )
 from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
 from learnscope.engine.studies.metrics.plots import are_probabilities
-from learnscope.engine.studies.metrics.settings import LENDERS, MetricsSettings
+from learnscope.engine.studies.metrics.settings import UPSTREAM_STUDIES, MetricsSettings
 
 _COLUMNS = ("actual", "predicted", "score")
 _USUAL_PREVALENCE = 0.3
@@ -43,13 +42,6 @@ class Metrics(MetricsSettings):
     owned: ClassVar = {"source": ("prevalence", "moved")}
 
     def run(self, data: Source) -> Run:
-        if isinstance(data, Borrowed):
-            heavy = is_heavy(data.data, getattr(data.study, "model", None))
-        else:
-            heavy = self.source == "columns" and is_heavy(data)
-        return stoppable(self._run(data), heavy)
-
-    def _run(self, data: Source) -> Run:
         found = yield from self._evidence(data)
         if self._overlooks(data):
             text = _("“{name}” has predictions too.").format(name=_(data.title))
@@ -63,29 +55,29 @@ class Metrics(MetricsSettings):
             prevalence = None if self.source == "scores" else self.prevalence
             yield views.Judgement(self, found, prevalence).result
 
-    def lender(self) -> str | None:
-        return self.source if self.source in LENDERS else None
+    def upstream_study(self) -> str | None:
+        return self.source if self.source in UPSTREAM_STUDIES else None
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         if self.source != "columns" or self._columns(chosen):
             return None
         reason = _("No column of “{name}” is picked as predicted or as a score.")
-        actions = {_(title): {"source": name} for name, title in list(LENDERS.items())[:2]}
-        return instead(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
+        actions = {_(title): {"source": name} for name, title in list(UPSTREAM_STUDIES.items())[:2]}
+        return fallback_note(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
-    def offered_views(self, data: Source) -> dict[str, str]:
+    def available_views(self, data: Source) -> dict[str, str]:
         columns = self._columns(data)
         if self.source == "numbers" or (columns and columns.are_numeric):
             return views.OF_NUMBERS
-        if isinstance(data, Borrowed) and not data.study.predicts_classes(data.data):
+        if isinstance(data, UpstreamStudy) and not data.study.predicts_classes(data.data):
             return views.OF_NUMBERS
-        if self.lender():
+        if self.upstream_study():
             return views.OF_LABELS | (views.OF_CURVES if self._averages(data) else views.OF_SCORES)
         has_scores = self.source == "scores" or (columns and columns.score)
         return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        offered, columns = self.offered_views(data), self._columns(data)
+    def control_states(self, data: Source) -> dict[str, ControlState]:
+        offered, columns = self.available_views(data), self._columns(data)
         judges_classes, simulated = "matrix" in offered, self.source in {"scores", "numbers"}
         is_typed, has_positive = (
             self.source == "matrix",
@@ -93,36 +85,36 @@ class Metrics(MetricsSettings):
         )
         has_threshold = has_positive and "scores" in offered
         shown_if = {
-            **dict.fromkeys(data.keys(), bool(self.lender())),
+            **dict.fromkeys(data.keys(), bool(self.upstream_study())),
             **dict.fromkeys(("cost_fn", "cost_fp"), has_positive),
-            "data": bool(self.lender()) or self.source == "columns",
+            "data": bool(self.upstream_study()) or self.source == "columns",
             "matrix": is_typed,
             "classes": is_typed or self.source == "scores",
             "separation": self.source == "scores",
             "seed": simulated,
         }
-        offers = {key: Offer(hidden=not shown) for key, shown in shown_if.items()}
+        states = {key: ControlState(hidden=not shown) for key, shown in shown_if.items()}
         listed = views.LISTED.get(self.view if self.view in offered else next(iter(offered)), {})
-        offers |= {
-            "view": Offer(options=offered, automatic=next(iter(offered))),
-            "measure": Offer(options=listed, automatic=next(iter(listed), None)),
-            "threshold": self._threshold_offer(columns) if has_threshold else HIDDEN,
-            "prevalence": Offer(automatic=self._usual_prevalence(), hidden=not has_positive),
+        states |= {
+            "view": ControlState(options=offered, automatic=next(iter(offered))),
+            "measure": ControlState(options=listed, automatic=next(iter(listed), None)),
+            "threshold": self._threshold_state(columns) if has_threshold else HIDDEN,
+            "prevalence": ControlState(automatic=self._usual_prevalence(), hidden=not has_positive),
         }
-        if judges_classes and (columns or self.lender()):
-            offers["positive"] = Offer(
+        if judges_classes and (columns or self.upstream_study()):
+            states["positive"] = ControlState(
                 place=Place.DATA, options=_classes_of(columns) if columns else None
             )
         names = (
             [*data.table.by_name]
-            if isinstance(data, TableData) and self.source == "columns"
+            if isinstance(data, TableSource) and self.source == "columns"
             else []
         )
         for field in _COLUMNS:
             found = getattr(columns, field, None)
             options = {"": _("none")} | {name: name for name in names}
-            offers[field] = Offer(options=options, automatic=found and found.name)
-        return offers
+            states[field] = ControlState(options=options, automatic=found and found.name)
+        return states
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
         picked = {"source": "columns"} if {*_COLUMNS} & {*changed} else {}
@@ -130,25 +122,25 @@ class Metrics(MetricsSettings):
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         changes: dict[str, Any] = {}
-        if "data" in changed and isinstance(data, TableData) and not self.lender():
+        if "data" in changed and isinstance(data, TableSource) and not self.upstream_study():
             changes["source"] = "columns"
         is_other = {"source", *_COLUMNS} & {*changed} or changes
         if is_other and "matrix" not in changed:
             with suppress(InputError):  # a column that is gone, which `corrections` mends
-                changes["view"] = next(iter(self.offered_views(data)))
+                changes["view"] = next(iter(self.available_views(data)))
         return changes
 
     def corrections(self, data: Source, before: Source) -> Changes:
-        if self.source == "columns" and not isinstance(data, TableData):
+        if self.source == "columns" and not isinstance(data, TableSource):
             return {"source": "matrix"} if data.id != before.id else {}
         if changes := column_corrections({f: getattr(self, f) for f in _COLUMNS}, data, before):
             return changes
         if self.moved and data != before and self.source != "numbers":
             changes["moved"] = ()
-        offered = self.offered_views(data)
-        if self.view not in offered and not self.lender():
+        offered = self.available_views(data)
+        if self.view not in offered and not self.upstream_study():
             changes["view"] = next(iter(offered))
-        low, high = self._threshold_offer(self._columns(data)).span or (0, 1)
+        low, high = self._threshold_state(self._columns(data)).span or (0, 1)
         if "scores" in offered and self.threshold is not None and not low <= self.threshold <= high:
             changes["threshold"] = None
         return changes
@@ -168,14 +160,14 @@ class Metrics(MetricsSettings):
             "matrix": [[*row, *[0] * size][:size] for row in [*self.matrix, *[()] * size][:size]]
         }
 
-    def _evidence(self, data: Source) -> Stage[Evidence]:
-        if isinstance(data, Borrowed):
+    def _evidence(self, data: Source) -> Task[Evidence]:
+        if isinstance(data, UpstreamStudy):
             try:
                 return (yield from _borrowed(data))
             except InputError as error:
                 is_lenders = error.field.partition(".")[0] in data.study.kinds()
                 raise (error.within(self.source) if is_lenders else error) from None
-        if isinstance(data, TableData) and (columns := self._columns(data)):
+        if isinstance(data, TableSource) and (columns := self._columns(data)):
             return evidence.from_columns(data, columns)
         if self.source == "numbers":
             return evidence.simulated_numbers(self.seed)
@@ -200,24 +192,24 @@ class Metrics(MetricsSettings):
         )
 
     def _columns(self, data: Source) -> Columns | None:
-        if self.source != "columns" or not isinstance(data, TableData):
+        if self.source != "columns" or not isinstance(data, TableSource):
             return None
         return evidence.find_columns(data, self.actual, self.predicted, self.score)
 
     def _averages(self, data: Source) -> bool:
         """Whether no class is positive, as far as can be told without a run."""
-        if isinstance(data, Borrowed):
+        if isinstance(data, UpstreamStudy):
             data = data.data
-            if not isinstance(data, TableData):
+            if not isinstance(data, TableSource):
                 return data.has_population and isinstance(data, Plane) and data.classes > 2
             return roles.is_averaged(data.response.distinct, data.positive)
-        if isinstance(data, TableData) and (columns := self._columns(data)) and not columns.score:
+        if isinstance(data, TableSource) and (columns := self._columns(data)) and not columns.score:
             return roles.is_averaged(columns.actual.distinct, data.positive)
         return False
 
     def _overlooks(self, data: Source) -> bool:
         """Whether the user's own matrix or simulation is shown, though a table could be judged."""
-        if self.source == "columns" or not isinstance(data, TableData):
+        if self.source == "columns" or not isinstance(data, TableSource):
             return False
         return evidence.find_columns(data, "", "", "") is not None
 
@@ -228,14 +220,14 @@ class Metrics(MetricsSettings):
         return sum(self.matrix[0]) / total if self.source == "matrix" and total else None
 
     @staticmethod
-    def _threshold_offer(columns: Columns | None) -> Offer:
+    def _threshold_state(columns: Columns | None) -> ControlState:
         if columns and columns.score and not are_probabilities(*(span := columns.score.span)):
-            return Offer(span=span)
-        return Offer(span=(0, 1), automatic=0.5)
+            return ControlState(span=span)
+        return ControlState(span=(0, 1), automatic=0.5)
 
 
-@cached_stage
-def _borrowed(borrowed: Borrowed) -> Stage[Evidence]:
+@cached_task
+def _borrowed(borrowed: UpstreamStudy) -> Task[Evidence]:
     # It loads every tab that lends a model, which a typed matrix should not wait for.
     from learnscope.engine.studies.metrics.upstream import predictions_of
 

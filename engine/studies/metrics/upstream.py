@@ -1,19 +1,21 @@
 """Another tab's model, judged on rows that it has not seen."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
-from learnscope.engine.evaluation.folds import Guess, Pool, refit
-from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.evaluation.folds import ResamplingData, refit
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, check_work
-from learnscope.engine.runtime.progress import Stage
-from learnscope.engine.runtime.threads import gathered
-from learnscope.engine.studies.base import Predictions, Study
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.threads import parallel_list
+from learnscope.engine.studies.base import LabelledPredictions, Study
 from learnscope.engine.studies.ensembles.growth import Trial
 from learnscope.engine.studies.ensembles.study import Ensembles
 from learnscope.engine.studies.knn.study import KnnStudy
@@ -24,13 +26,13 @@ from learnscope.engine.studies.resampling.pools import pool_of, whole_scene
 _FOLDS = 10
 
 
-def predictions_of(study: Study, data: Source) -> Stage[Predictions]:
+def predictions_of(study: Study[Any], data: Any) -> Task[LabelledPredictions]:
     """Those of the study's test rows, or out-of-fold ones if it has none with a known response."""
     # They are needed either way: the study refuses what it cannot fit, and names the classes.
     own = yield from study.predictions(data)
     if not isinstance(study, KnnStudy | Regression | Ensembles):
         return own
-    if study.model.models_cells:
+    if study.model.has(Capability.CONTINGENCY_TABLE):
         about = _("{model}, on the cells that it was fitted to")
         return replace(own, about=about.format(model=study.model.full_name))
     if study.has_test_rows(data) and len(own.actual):
@@ -39,28 +41,28 @@ def predictions_of(study: Study, data: Source) -> Stage[Predictions]:
 
 
 def _out_of_fold(
-    study: KnnStudy | Regression | Ensembles, data: Source, classes: tuple[str, ...]
-) -> Stage[Predictions]:
-    if isinstance(study, Regression) or isinstance(data, TableData):
+    study: KnnStudy | Regression | Ensembles, data: Any, classes: tuple[str, ...]
+) -> Task[LabelledPredictions]:
+    if isinstance(study, Regression) or isinstance(data, TableSource):
         scene = whole_scene(data, study.seed, study.predicts_classes(data))
     else:
         scene = study.scene(data)
     pool = taught = _in_classes(pool_of(scene), classes)
-    plan = _plan(pool, study.seed)
-    model = _within(study.model, plan.fewest_training(len(pool)))
+    scheme = _plan(pool, study.seed)
+    model = _within(study.model, scheme.fewest_training(len(pool)))
     step = model.complexity
     if isinstance(study, Ensembles):
         step = min(study.shown, model.size) or step
         # Label noise spoils what is learnt from, and not what the predictions are judged by.
         noisy = Trial(scene, study.model, study.label_noise).rows
         taught = replace(pool, rows=replace(pool.rows, y=noisy.y))
-    check_work(plan.folds * model.size, pool.rows.x.size, "holdout")
+    check_work(scheme.folds * model.size, pool.rows.x.size, "holdout")
 
-    def predicted(split: Split) -> Stage[Guess]:
+    def predicted(split: Split) -> Task[Predictions]:
         return refit(taught, model, [step], split.train, split.test)
 
-    splits = list(plan.splits(pool.rows))
-    guesses = yield from gathered(map(predicted, splits), len(splits), pool.rows.x.size)
+    splits = list(scheme.splits(pool.rows))
+    guesses = yield from parallel_list(map(predicted, splits), len(splits), pool.rows.x.size)
     name = model.at(step).full_name
     if not model.path.field and 0 < step < model.size:
         name = _("{model}, first {count} of {total}").format(
@@ -69,15 +71,17 @@ def _out_of_fold(
     about = _("{model}, out of fold").format(model=name)
     note = _("That tab has no test rows to judge by, so this is {folds}-fold cross-validation.")
     rows = np.concatenate([split.test for split in splits])
-    return OutOfFold.of(about, pool, rows, Guess.joined(guesses), note.format(folds=plan.folds))
+    return OutOfFold.of(
+        about, pool, rows, Predictions.concatenate(guesses), note.format(folds=scheme.folds)
+    )
 
 
-def _plan(pool: Pool, seed: int) -> Plan:
+def _plan(pool: ResamplingData, seed: int) -> ResamplingScheme:
     """Stratifying takes a class with a row for every fold."""
     if len(pool) < 2:
         raise InputError(_("With a single row, none is left over to judge the model by."), "data")
     most = np.bincount(pool.rows.y).max() if pool.rows.classes else len(pool)
-    return Plan("stratified", seed, folds=int(np.clip(most, 2, _FOLDS)))
+    return ResamplingScheme("stratified", seed, folds=int(np.clip(most, 2, _FOLDS)))
 
 
 def _within(model: Model, rows: int) -> Model:
@@ -86,7 +90,7 @@ def _within(model: Model, rows: int) -> Model:
     return model.within(rows).changed({key: part.within(rows) for key, part in parts.items()})
 
 
-def _in_classes(pool: Pool, classes: tuple[str, ...]) -> Pool:
+def _in_classes(pool: ResamplingData, classes: tuple[str, ...]) -> ResamplingData:
     """A study may reorder the classes, or set one against the rest, which then come first."""
     if classes in {(), pool.rows.classes}:
         return pool

@@ -2,25 +2,29 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.problem import Part, Problem, problem
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.problem import Problem, RawRows, problem
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.models.base import ClassificationModel, Model, RegressionModel
-from learnscope.engine.models.capabilities import HasInference, Inference, work_of
+from learnscope.engine.models.base import FittedModel, Model
+from learnscope.engine.models.capabilities import (
+    Capability,
+    HasInference,
+    Inference,
+    prediction_cost,
+)
 from learnscope.engine.models.ensembles.base import Ensemble
 from learnscope.engine.models.ensembles.voting import Vote
 from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.models.registry import MODELS
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,7 @@ class Fitted:
     model: Model
     problem: Problem
     positive: int
-    fit: Any
+    fit: FittedModel
 
     @property
     def step(self) -> float:
@@ -97,9 +101,9 @@ class Fitted:
 
     @property
     def row_label(self) -> str:
-        return _("Cell") if self.model.models_cells else _("Row")
+        return _("Cell") if self.model.has(Capability.CONTINGENCY_TABLE) else _("Row")
 
-    def observed(self, part: Part) -> Floats:
+    def observed(self, part: RawRows) -> Floats:
         """The response on the scale of `Predicted.means`."""
         if self.problem.classes:
             return np.where(np.isnan(part.y), np.nan, part.y == self.positive)
@@ -109,11 +113,11 @@ class Fitted:
         x = self.problem.encode(raw)
         if not self.problem.classes:
             return Predicted(
-                self.fit.predict(x, [self.step])[0] * (1 if exposure is None else exposure)
+                self.fit.predict(x, [self.step]).values[0] * (1 if exposure is None else exposure)
             )
-        votes = self.fit.classify(x, [self.step])
+        votes = self.fit.predict(x, [self.step])
         return Predicted(
-            votes.shares[self.positive, 0], votes.winner[0].astype(float), votes.shares[:, 0]
+            votes.by_class[self.positive, 0], votes.values[0].astype(float), votes.by_class[:, 0]
         )
 
     def intervals(
@@ -147,44 +151,46 @@ class Analysis(Fitted):
 
 def takes_as_classes(model: Model, response: Variable) -> bool:
     """Two numbers are classes to a model that can take classes, members and all; else numbers."""
-    if model.models_cells:
+    if model.has(Capability.CONTINGENCY_TABLE):
         return response.levels is not None
-    if response.levels is None and isinstance(model, RegressionModel):
+    if response.levels is None and model.has(Capability.REGRESSION):
         members = [MODELS[name]() for name in model.voters] if isinstance(model, Vote) else []
         members += [model.single] if isinstance(model, Ensemble) and model.single else []
-        if not all(isinstance(member, ClassificationModel) for member in members):
+        if not all(member.has(Capability.CLASSIFICATION) for member in members):
             return False
-    return isinstance(model, ClassificationModel) and roles.holds_classes(response)
+    return model.has(Capability.CLASSIFICATION) and roles.holds_classes(response)
 
 
-def why_unsuited(model: Model, data: TableData) -> str:
+def why_unsuited(model: Model, data: TableSource) -> str:
     response = data.response
     names = {"model": _(model.title), "name": response.name, "count": response.distinct}
     if takes_as_classes(model, response):
         too_many = (
-            HasInference in model.capabilities and response.distinct > 2 and not model.models_cells
+            model.has(Capability.INFERENCE)
+            and response.distinct > 2
+            and not model.has(Capability.CONTINGENCY_TABLE)
         )
         reason = _(
             "{model} regression needs two classes, and “{name}” has {count}. "
             "Pick a positive class to set against the rest."
         )
         return reason.format(**names) if too_many and not data.positive else ""
-    if not isinstance(model, RegressionModel):
+    if not model.has(Capability.REGRESSION):
         reason = _("{model} needs classes, and “{name}” has {count:,} different numbers.")
         return reason.format(**names)
     if response.levels is not None:
         return _("{model} needs a numeric response, and “{name}” holds categories.").format(**names)
-    if model.needs_counts and not (response.is_whole and not response.span[0] < 0):
+    if model.has(Capability.COUNTS_ONLY) and not (response.is_whole and not response.span[0] < 0):
         reason = _("{model} needs counts, whole and not negative, which “{name}” does not hold.")
         return reason.format(**names)
     return ""
 
 
-@cached_stage
-def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[Analysis]:
+@cached_task
+def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[Analysis]:
     if reason := why_unsuited(model, data):
         raise InputError(reason, "model")
-    if not model.takes_exposure and data.exposure:
+    if not model.has(Capability.EXPOSURE) and data.exposure:
         data = data.changed(
             {
                 "exposure": "",
@@ -192,9 +198,11 @@ def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[A
                 "target": data.response.name,
             }
         )
-    if model.models_cells:
+    if model.has(Capability.CONTINGENCY_TABLE):
         data, holdout = data.changed({"test": None}), 0
-    posed = model.posed(problem(data, takes_as_classes(model, data.response), holdout, seed))
+    posed = model.transform_problem(
+        problem(data, takes_as_classes(model, data.response), holdout, seed)
+    )
     posed, positive = _oriented(posed, data, model)
     model.check(len(posed.train))
     fit = yield from model.fitting(replace(posed.rows, seed=seed))
@@ -204,7 +212,7 @@ def analyse(data: TableData, model: Model, holdout: float, seed: int) -> Stage[A
     return Analysis(model, posed, positive, fit, train, test)
 
 
-def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, int]:
+def _oriented(posed: Problem, data: TableSource, model: Model) -> tuple[Problem, int]:
     """With the positive class second where there are two, so that a fit gives its odds."""
     if not posed.classes:
         return posed, 0
@@ -212,10 +220,10 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
     if not np.ptp(posed.rows.y):
         message = _("“{name}” has only one class in the rows that are used.")
         raise InputError(message.format(name=posed.response), "target")
-    if len(posed.classes) > 2 and HasInference not in model.capabilities:
+    if len(posed.classes) > 2 and not model.has(Capability.INFERENCE):
         return posed, positive
 
-    def relabelled(part: Part) -> Part:
+    def relabelled(part: RawRows) -> RawRows:
         return replace(part, y=np.where(np.isnan(part.y), np.nan, part.y == positive))
 
     name = posed.classes[positive]
@@ -228,10 +236,12 @@ def _oriented(posed: Problem, data: TableData, model: Model) -> tuple[Problem, i
     return replace(posed, classes=(other, name), train=relabelled(posed.train), test=test), 1
 
 
-def _predict(fitted: Fitted, part: Part) -> Stage[Predicted]:
+def _predict(fitted: Fitted, part: RawRows) -> Task[Predicted]:
     def predict(block: slice) -> Predicted:
         exposure = None if part.exposure is None else part.exposure[block]
         return fitted.predict(part.raw[block], exposure)
 
     cells = fitted.problem.rows.x.shape[1] + len(fitted.problem.classes)
-    return Predicted.joined((yield from in_blocks(predict, len(part), work_of(fitted.fit), cells)))
+    return Predicted.joined(
+        (yield from in_blocks(predict, len(part), prediction_cost(fitted.fit), cells))
+    )

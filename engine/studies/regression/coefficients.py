@@ -103,7 +103,7 @@ def penalty_path(analysis: Analysis) -> Plot:
     return replace(
         draw(slice(0, _MOST_NAMED_PATHS)),
         hint=_("Exporting its numbers, or the tab, names every path.") if is_part else "",
-        grab=picks_step(model.path, model.path.most),
+        grab=picks_step(model.path, model.path.maximum),
         numbers=numbers,
         pages=partial(pages_of, draw, len(names), _MOST_NAMED_PATHS) if is_part else None,
     )

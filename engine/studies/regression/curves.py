@@ -9,6 +9,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Predictor
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.marks import (
     Band,
     Bars,
@@ -180,7 +181,7 @@ def title(analysis: Analysis) -> str:
         return _("{model}: the fit did not converge").format(model=name)
     text = (
         _("{model}, fitted to {rows:,} cells")
-        if analysis.model.models_cells
+        if analysis.model.has(Capability.CONTINGENCY_TABLE)
         else _("{model}, fitted to {rows:,} rows")
     )
     return text.format(model=name, rows=len(analysis.problem.train))

@@ -4,6 +4,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
@@ -92,7 +93,10 @@ def _leverage(analysis: Analysis) -> Plot:
 def _cooks(analysis: Analysis) -> Plot:
     assert analysis.inference is not None
     numbers = analysis.problem.train.numbers + 1.0
-    distances, of_cells = analysis.inference.fit.cooks_distances, analysis.model.models_cells
+    distances, of_cells = (
+        analysis.inference.fit.cooks_distances,
+        analysis.model.has(Capability.CONTINGENCY_TABLE),
+    )
     return _of_rows(
         analysis,
         "cooks",

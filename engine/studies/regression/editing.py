@@ -7,7 +7,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data import edits
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.result import Drag, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import dragged_to
@@ -24,7 +25,7 @@ TOOLS = {
 
 
 def grab(
-    data: TableData, analysis: Analysis, tool: str, own: Floats | None, press: Press
+    data: TableSource, analysis: Analysis, tool: str, own: Floats | None, press: Press
 ) -> Drag | None:
     train = analysis.problem.train
     if tool == "line" and own is not None:
@@ -53,8 +54,12 @@ def _rounded(value: float, reach: float) -> str:
     return f"{dragged_to(value, reach):.15g}"
 
 
-def _written(data: TableData, analysis: Analysis, row: int, at: Press) -> Changes:
-    y = str(max(round(at.y), 0)) if analysis.model.needs_counts else _rounded(at.y, at.reach_y)
+def _written(data: TableSource, analysis: Analysis, row: int, at: Press) -> Changes:
+    y = (
+        str(max(round(at.y), 0))
+        if analysis.model.has(Capability.COUNTS_ONLY)
+        else _rounded(at.y, at.reach_y)
+    )
     cells = {analysis.problem.predictors[0].name: _rounded(at.x, at.reach_x), data.response.name: y}
     return edits.set_row(data, row, cells)
 

@@ -7,34 +7,37 @@ from typing import Annotated, Any
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.problem import training_rows
-from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.models.base import Model, suits
-from learnscope.engine.models.capabilities import HasInference, HasNodes, HasPenalty
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import Linear, Logistic, Poisson
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested, touches
 from learnscope.engine.settings.fields import (
     HIDDEN,
     Choice,
+    ControlState,
+    ListOf,
     Name,
     Number,
-    Offer,
     Place,
     RowValues,
-    Several,
 )
-from learnscope.engine.studies.base import HoldoutSetting, Predictions, SeedSetting, view_choice
+from learnscope.engine.studies.base import (
+    HoldoutSetting,
+    LabelledPredictions,
+    SeedSetting,
+    view_choice,
+)
 from learnscope.engine.studies.common.corrections import (
     column_corrections,
     member_corrections,
     query_correction,
 )
-from learnscope.engine.studies.common.path_plots import path_offers
-from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_study import TableStudy
 from learnscope.engine.studies.regression.analysis import analyse, takes_as_classes, why_unsuited
 from learnscope.engine.studies.regression.curves import RESIDUALS
@@ -70,7 +73,7 @@ class Regression(TableStudy):
     ] = ()
     line: Annotated[
         tuple[float, ...],
-        Several(
+        ListOf(
             N_("My line"),
             Number("", -1e100, 1e100),
             most=2,
@@ -109,24 +112,22 @@ class Regression(TableStudy):
     ] = "move"
     view: Annotated[str, view_choice(VIEWS)] = "fit"
 
-    def run(self, data: Source) -> Run:
-        assert isinstance(data, TableData)
+    def run(self, data: TableSource) -> Run:
         self.check_view(data)
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
-        return stoppable(run(self, data), is_heavy(data, self.model, splits=bool(self.holdout)))
+        return run(self, data)
 
-    def predicts_classes(self, data: Source) -> bool:
-        assert isinstance(data, TableData)
-        return takes_as_classes(self.model, data.response) and not self.model.models_cells
+    def predicts_classes(self, data: TableSource) -> bool:
+        return takes_as_classes(self.model, data.response) and not self.model.has(
+            Capability.CONTINGENCY_TABLE
+        )
 
-    def has_test_rows(self, data: Source) -> bool:
-        assert isinstance(data, TableData)
+    def has_test_rows(self, data: TableSource) -> bool:
         is_split = data.has_labelled_test if data.test else bool(self.holdout)
-        return is_split and not self.model.models_cells
+        return is_split and not self.model.has(Capability.CONTINGENCY_TABLE)
 
-    def predictions(self, data: Source) -> Stage[Predictions]:
-        assert isinstance(data, TableData)
+    def predictions(self, data: TableSource) -> Task[LabelledPredictions]:
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         problem = analysis.problem
         part, found, rows = problem.train, analysis.train, _("its training rows")
@@ -134,58 +135,63 @@ class Regression(TableStudy):
             part, found = problem.test, analysis.test
             rows = _("{count:,} test rows").format(count=len(part))
         predicted = found.means if found.winner is None else found.winner
-        return Predictions.where_known(
+        return LabelledPredictions.where_known(
             self.model.full_name, rows, part.y, predicted, problem.classes, found.shares
         )
 
-    def tool_for(self, data: TableData) -> str:
+    def tool_for(self, data: TableSource) -> str:
         """The tool in effect, which is none where there is no plot for it."""
         tools = self._tools(data)
         return self.tool if self.tool in tools else next(iter(tools), "")
 
-    def view_conditions(self, data: Source) -> dict[str, bool]:
-        assert isinstance(data, TableData)
+    def view_conditions(self, data: TableSource) -> dict[str, bool]:
         model = self.model
         return {
-            "tree": HasNodes in model.capabilities,
-            "path": HasPenalty in model.capabilities,
-            "effects": len(data.predictors) > 1 and not model.models_cells,
-            "compare": HasInference in model.capabilities and bool(model.path.field),
-            "diagnostics": HasInference in model.capabilities or not self.predicts_classes(data),
+            "tree": model.has(Capability.NODES),
+            "path": model.has(Capability.PENALTY),
+            "effects": len(data.predictors) > 1 and not model.has(Capability.CONTINGENCY_TABLE),
+            "compare": model.has(Capability.INFERENCE) and bool(model.path.field),
+            "diagnostics": model.has(Capability.INFERENCE) or not self.predicts_classes(data),
         }
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        assert isinstance(data, TableData)
+    def control_states(self, data: TableSource) -> dict[str, ControlState]:
         model, names = self.model, [each.name for each in data.predictors]
         suited = {
             name: kind.title
             for name, kind in MODELS.items()
             if name == model.id or _could_suit(kind(), data)
         }
-        is_curve = self.view == "fit" and len(names) == 1 and not model.models_cells
+        is_curve = (
+            self.view == "fit" and len(names) == 1 and not model.has(Capability.CONTINGENCY_TABLE)
+        )
         has_classes = self.predicts_classes(data)
         return {
-            **path_offers(model, training_rows(data, self.holdout)),
-            "model": Offer(options=suited),
-            "view": Offer(options=self.offered_views(data)),
-            "tool": Offer(options=self._tools(data), automatic=self.tool_for(data)),
-            "line": Offer(hidden=self.tool_for(data) != "line"),
-            "residuals": Offer(hidden=not is_curve or has_classes),
-            "effects_from": Offer(
+            **path_states(model, training_rows(data, self.holdout)),
+            "model": ControlState(options=suited),
+            "view": ControlState(options=self.available_views(data)),
+            "tool": ControlState(options=self._tools(data), automatic=self.tool_for(data)),
+            "line": ControlState(hidden=self.tool_for(data) != "line"),
+            "residuals": ControlState(hidden=not is_curve or has_classes),
+            "effects_from": ControlState(
                 options={name: name for name in names},
                 automatic=next(iter(names), ""),
                 hidden=self.view != "effects" or len(names) <= MOST_EFFECTS,
             ),
-            "query": Offer(
+            "query": ControlState(
                 parts=tuple((each.name, each.levels) for each in data.predictors),
-                hidden=model.models_cells or self.view not in {"fit", "effects"},
+                hidden=model.has(Capability.CONTINGENCY_TABLE)
+                or self.view not in {"fit", "effects"},
             ),
-            "level": Offer(hidden=HasInference not in model.capabilities),
-            "holdout": Offer(hidden=model.models_cells or data.test is not None),
-            "seed": Offer(hidden=not self.holdout),
-            "positive": Offer(place=Place.DATA) if has_classes else HIDDEN,
-            "exposure": Offer(place=Place.DATA) if model.takes_exposure else HIDDEN,
-            "model.metric": Offer(place=Place.MORE),
+            "level": ControlState(hidden=not model.has(Capability.INFERENCE)),
+            "holdout": ControlState(
+                hidden=model.has(Capability.CONTINGENCY_TABLE) or data.test is not None
+            ),
+            "seed": ControlState(hidden=not self.holdout),
+            "positive": ControlState(place=Place.DATA) if has_classes else HIDDEN,
+            "exposure": ControlState(place=Place.DATA)
+            if model.has(Capability.EXPOSURE)
+            else HIDDEN,
+            "model.metric": ControlState(place=Place.MORE),
         }
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
@@ -193,16 +199,13 @@ class Regression(TableStudy):
         changes: dict[str, Any] = {"node": 0} if self.node and {*changed} - {"node", "view"} else {}
         return changes | ({"tool": "line"} if "line" in changed and self.line else {})
 
-    def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
-        assert isinstance(data, TableData)
+    def defaults_for(self, data: TableSource, changed: Collection[str]) -> Changes:
         changes = {"model": _usual_model(data).id} if touches("data", changed) else {}
         if "data" in changed:
             changes["tool"] = "move" if data.id == self.example else "predict"
         return changes
 
-    def corrections(self, data: Source, before: Source) -> Changes:
-        assert isinstance(data, TableData)
-        assert isinstance(before, TableData)
+    def corrections(self, data: TableSource, before: TableSource) -> Changes:
         changes = query_correction(self.query, data, before)
         changes |= column_corrections({"effects_from": self.effects_from}, data, before, True)
         was_about = (data.name_now(v.name, before) for v in (before.response, *before.predictors))
@@ -213,28 +216,28 @@ class Regression(TableStudy):
             return changes | {"model": usual}
         of_classes = takes_as_classes(self.model, data.response)
         changes |= member_corrections(self.model, partial(suits, has_classes=of_classes))
-        changes |= self.model.fitted_to(training_rows(data, self.holdout))
+        changes |= self.model.clamp_complexity(training_rows(data, self.holdout))
         return changes | self.view_fallback(data)
 
-    def _tools(self, data: TableData) -> dict[str, str]:
+    def _tools(self, data: TableSource) -> dict[str, str]:
         if (
             self.view != "fit"
-            or self.model.models_cells
+            or self.model.has(Capability.CONTINGENCY_TABLE)
             or [p.levels for p in data.predictors] != [None]
         ):
             return {}
-        is_rate = self.model.takes_exposure and data.exposure
+        is_rate = self.model.has(Capability.EXPOSURE) and data.exposure
         if self.predicts_classes(data) or is_rate or data.numeric:
             return {"predict": TOOLS["predict"]}
         return TOOLS
 
 
-def _could_suit(model: Model, data: TableData) -> bool:
+def _could_suit(model: Model, data: TableSource) -> bool:
     """Logistic regression is offered for many classes too, since a positive class cures that."""
     return takes_as_classes(model, data.response) or not why_unsuited(model, data)
 
 
-def _usual_model(data: TableData) -> type[Model]:
+def _usual_model(data: TableSource) -> type[Model]:
     if holds_classes(data.response):
         return Logistic if data.response.distinct <= 2 else Tree
     return Poisson if data.exposure else Linear

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.formatting import Cell, readable
+from learnscope.engine.core.formatting import Cell, format_number
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
-from learnscope.engine.data.problem import Part
+from learnscope.engine.data.problem import RawRows
 from learnscope.engine.evaluation.residuals import ErrorSums
-from learnscope.engine.models.capabilities import HasWarnings
+from learnscope.engine.models.capabilities import Capability, HasWarnings
 from learnscope.engine.results.result import Column, Note, Table, Value
 from learnscope.engine.studies.regression.analysis import Analysis, Predicted
 
@@ -20,7 +20,7 @@ _OVERDISPERSED, _UNLIKELY = 1.5, 0.01
 
 def of_fit(analysis: Analysis) -> list[Value]:
     problem, inference = analysis.problem, analysis.inference
-    rows = _("Cells") if analysis.model.models_cells else _("Rows used")
+    rows = _("Cells") if analysis.model.has(Capability.CONTINGENCY_TABLE) else _("Rows used")
     values = [Value("rows_used", rows, len(problem.train)), *_of_columns(analysis)]
     if inference and inference.fit.is_least_squares:
         fit, constant = inference.fit, _("Undefined where the response is constant.")
@@ -43,7 +43,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
             Value("deviance", _("Deviance"), fit.deviance),
             Value("null_deviance", _("Null deviance"), fit.null_deviance),
         ]
-        if analysis.model.takes_exposure:
+        if analysis.model.has(Capability.EXPOSURE):
             about = _("Pearson’s χ² over its degrees of freedom. A Poisson model expects 1.")
             values.append(Value("dispersion", _("Dispersion"), fit.pearson_dispersion, help=about))
     elif not problem.classes:
@@ -104,10 +104,10 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         "confidence": _("{level:g} % confidence interval"),
         "prediction": _("{level:g} % prediction interval"),
     }
-    lines = [(analysis.y_label, readable(predicted.means[0]))]
+    lines = [(analysis.y_label, format_number(predicted.means[0]))]
     if predicted.shares is not None and analysis.has_many_classes:
         shares = zip(problem.classes, predicted.shares[:, 0], strict=True)
-        lines = [(analysis.score_label(name), readable(share)) for name, share in shares]
+        lines = [(analysis.score_label(name), format_number(share)) for name, share in shares]
     for kind, (low, high) in analysis.intervals(raw, level).items():
         name = names[kind].format(level=100 * level)
         values += [
@@ -118,9 +118,9 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
                 f"{kind}_high", _("{interval} to").format(interval=name), high[0], headline=False
             ),
         ]
-        lines.append((name, _("{} to {}").format(readable(low[0]), readable(high[0]))))
+        lines.append((name, _("{} to {}").format(format_number(low[0]), format_number(high[0]))))
     if len(lines) > 1 and not problem.classes:
-        ends = (readable(value.value) for value in values[-2:])
+        ends = (format_number(value.value) for value in values[-2:])
         label = _("{level:g} % interval").format(level=100 * level)
         values.append(Value("interval", label, _("{} to {}").format(*ends), help=lines[-1][0]))
     lines += [
@@ -146,7 +146,7 @@ def notes(analysis: Analysis) -> list[Note]:
     texts = analysis.fit.warnings(analysis.step) if isinstance(analysis.fit, HasWarnings) else []
     if inference := analysis.inference:
         fit = inference.fit
-        dispersion = fit.pearson_dispersion if analysis.model.takes_exposure else 1
+        dispersion = fit.pearson_dispersion if analysis.model.has(Capability.EXPOSURE) else 1
         if (
             dispersion > _OVERDISPERSED
             and chdtrc(fit.df_residual, dispersion * fit.df_residual) < _UNLIKELY
@@ -163,7 +163,7 @@ def notes(analysis: Analysis) -> list[Note]:
     return [Note(text) for text in (*texts, *analysis.problem.notes)]
 
 
-def _error(part: Part, predicted: Predicted) -> float | None:
+def _error(part: RawRows, predicted: Predicted) -> float | None:
     known = ~np.isnan(part.y)
     losses = (
         (part.y - predicted.means) ** 2 if predicted.winner is None else part.y != predicted.winner

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import power_name
-from learnscope.engine.data.problem import Part
+from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.tables.table import level_names
-from learnscope.engine.models.capabilities import HasCoefficients, HasInference
+from learnscope.engine.models.capabilities import Capability, HasCoefficients, HasInference
 from learnscope.engine.models.linear.fit import Fit
 from learnscope.engine.results.result import Column, Note, Table
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.studies.regression.analysis import Analysis, Predicted
 
 _MOST_WRITTEN_TERMS = 8
@@ -28,14 +28,14 @@ def equation(analysis: Analysis) -> str:
     found = analysis.fit.coefficients([analysis.step])
     intercept, *slopes = found.values[0]
     terms = [
-        f" {'−' if slope < 0 else '+'} {readable(abs(slope))}·{_bracketed(name)}"
+        f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}·{_bracketed(name)}"
         for name, slope in zip(found.names[1:], slopes, strict=True)
         if np.isfinite(slope) and slope
     ]
     # One term takes no more room than the words that would stand for it.
     if (more := len(terms) - _MOST_WRITTEN_TERMS) > 1:
         terms[_MOST_WRITTEN_TERMS:] = [" + " + _("{count:,} more terms").format(count=more)]
-    return f"{analysis.linear_scale} = {with_minus(readable(intercept))}" + "".join(terms)
+    return f"{analysis.linear_scale} = {with_minus(format_number(intercept))}" + "".join(terms)
 
 
 def _bracketed(term: str) -> str:
@@ -103,7 +103,7 @@ def cells(analysis: Analysis) -> Table:
     return Table("cells", _("Cells"), columns, _("Cells"))
 
 
-def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> Table:
+def rows(analysis: Analysis, part: RawRows, predicted: Predicted, level: float) -> Table:
     """Each row's prediction, with diagnostics for training rows and an interval for others."""
     problem, is_training = analysis.problem, part is analysis.problem.train
     columns = [Column("row", analysis.row_label, part.numbers + 1)]
@@ -158,12 +158,14 @@ def rows(analysis: Analysis, part: Part, predicted: Predicted, level: float) -> 
             Column("high", _("to"), high),
         ]
     if is_training:
-        name = _("Cells") if analysis.model.models_cells else _("Training rows")
+        name = (
+            _("Cells") if analysis.model.has(Capability.CONTINGENCY_TABLE) else _("Training rows")
+        )
         return Table("fitted", _("Fitted values and residuals"), columns, name)
     return Table("predictions", _("Predictions for the test rows"), columns, _("Test rows"))
 
 
-def compare(analysis: Analysis, steps: Sequence[float]) -> Stage[tuple[Table, list[Note]]]:
+def compare(analysis: Analysis, steps: Sequence[float]) -> Task[tuple[Table, list[Note]]]:
     """Nested fits, each tested against the one before: by F for least squares, else by χ²."""
     from scipy.special import chdtrc, fdtrc
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.formatting import readable, shortened
+from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
+from learnscope.engine.models.capabilities import HasNodes
 from learnscope.engine.results.marks import Bars, Ink, Label, Line, Mark, Points, strands
 from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
 from learnscope.engine.studies.common.scatter import (
@@ -36,6 +37,7 @@ class TreeView:
 
     @cached_property
     def _tree(self) -> "Tree":
+        assert isinstance(self.analysis.fit, HasNodes)
         return self.analysis.fit.tree
 
     @property
@@ -261,4 +263,4 @@ class TreeView:
 
     def _outcome(self, node: int) -> str:
         classes, value = self.analysis.problem.classes, self._tree.value[node]
-        return shortened(classes[int(value)], 11) if classes else readable(value)
+        return shortened(classes[int(value)], 11) if classes else format_number(value)

@@ -9,8 +9,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.matching import typed_row
-from learnscope.engine.data.table_source import TableData
-from learnscope.engine.models.capabilities import HasCoefficients
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.capabilities import Capability, HasCoefficients
 from learnscope.engine.results.marks import Ink, Points
 from learnscope.engine.results.result import Layout, Note, Plot, Result, Table
 from learnscope.engine.runtime.progress import Run
@@ -43,12 +43,16 @@ VIEWS = {
 Shown = tuple[list[Plot], list[Table], Layout]
 
 
-def run(settings: "Regression", data: TableData) -> Run:
+def run(settings: "Regression", data: TableSource) -> Run:
     model, compared, notes = settings.model, None, list[Note]()
     analysis = yield from analyse(data, model, settings.holdout, settings.seed)
     if settings.view == "compare":
-        last = len(analysis.problem.predictors) if model.models_cells else model.complexity + 3
-        steps = [step for step in model.ladder(len(analysis.problem.train)) if step <= last]
+        last = (
+            len(analysis.problem.predictors)
+            if model.has(Capability.CONTINGENCY_TABLE)
+            else model.complexity + 3
+        )
+        steps = [step for step in model.grid(len(analysis.problem.train)) if step <= last]
         compared, notes = yield from tables.compare(analysis, sorted({model.complexity, *steps}))
     yield Showing(settings, data, analysis, compared, notes).result
 
@@ -56,7 +60,7 @@ def run(settings: "Regression", data: TableData) -> Run:
 @dataclass(frozen=True, eq=False)
 class Showing:
     settings: "Regression"
-    data: TableData
+    data: TableSource
     analysis: Analysis
     compared: Table | None
     notes: list[Note]
@@ -73,13 +77,13 @@ class Showing:
             "rows": self._rows,
         }[settings.view]()
         values = summary.of_fit(analysis)
-        if not analysis.model.models_cells:
+        if not analysis.model.has(Capability.CONTINGENCY_TABLE):
             predicted, table = summary.at_query(analysis, settings.query, settings.level)
             values += predicted
             listed += [table] if settings.view in {"fit", "effects"} else []
         values += [] if self._own is None else [summary.of_own_line(analysis, self._own)]
         notes = [*self.notes, *summary.notes(analysis), *map(Note, self.data.table.notes)]
-        if self.data.exposure and not analysis.model.takes_exposure:
+        if self.data.exposure and not analysis.model.has(Capability.EXPOSURE):
             text = _("This model makes no use of the exposure “{name}”.")
             notes.append(Note(text.format(name=self.data.exposure)))
         return Result(values, shown, listed, notes, layout)
@@ -96,7 +100,7 @@ class Showing:
 
     def _fit(self) -> Shown:
         analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
-        if analysis.model.models_cells:
+        if analysis.model.has(Capability.CONTINGENCY_TABLE):
             shown = [plots.cells(analysis), coefficients.estimates(analysis, level)]
             return shown, [*listed, tables.cells(analysis)], Layout.TABLES_ACROSS
         if len(analysis.problem.predictors) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.formatting import readable, with_minus
+from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import Equation, Ink, Mark, Over, Term
 from learnscope.engine.results.result import Axis, Column, Plot, Table
@@ -65,7 +65,7 @@ def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
 
 
 def _number(value: float) -> str:
-    return with_minus(readable(float(value)))
+    return with_minus(format_number(float(value)))
 
 
 def _factor(value: float) -> str:

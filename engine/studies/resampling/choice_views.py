@@ -40,7 +40,10 @@ def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[M
 
 
 def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
-    errors, x = standard_errors(found.sd, setup.plan, len(setup.pool)), np.array(steps, dtype=float)
+    errors, x = (
+        standard_errors(found.sd, setup.scheme, len(setup.pool)),
+        np.array(steps, dtype=float),
+    )
     best, simplest = choices(model, found, setup.score, errors)
     is_defined, is_flexibility = not np.isnan(found.value[best]), model.path.is_flexibility
     within = _("Simplest within 1 SE") if is_flexibility else _("Fewest within 1 SE")

@@ -29,7 +29,7 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
         models, key=lambda name: np.nan_to_num(setup.score.sign * models[name].value[0], nan=np.inf)
     )
     best, places = models[names[0]], np.arange(float(len(names) - 1))
-    gaps = [paired(models[name], best, setup.plan, len(setup.pool)) for name in names[1:]]
+    gaps = [paired(models[name], best, setup.scheme, len(setup.pool)) for name in names[1:]]
     mean, low, high, p = (
         np.array([getattr(gap, part) for gap in gaps])
         for part in ("mean", "low", "high", "p_value")
@@ -84,7 +84,7 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
 def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
     pool, positive, marks = setup.pool, setup.score.positive, list[Mark]()
     for colour, (name, found) in enumerate(models.items()):
-        if (scores := found.guess.scores) is None:
+        if (scores := found.guess.probabilities) is None:
             continue
         rankings = [Ranking.of(scores[k, 0], pool.y[found.rows] == k) for k in setup.score.judged]
         if drawn := [each for each in rankings if each.has_both_classes]:

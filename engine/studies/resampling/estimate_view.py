@@ -25,10 +25,10 @@ _FORMULAS = {
 def show(
     setup: Setup, class_labels: tuple[str, ...], chosen: int, fit: Plot, found: Estimate
 ) -> Result:
-    pool, plan = setup.pool, setup.plan
-    total = plan.count(len(pool))
+    pool, scheme = setup.pool, setup.scheme
+    total = scheme.count(len(pool))
     plots = [
-        splitting.diagram(pool, plan, class_labels, chosen),
+        splitting.diagram(pool, scheme, class_labels, chosen),
         splitting.scores(found, setup.label, total, chosen),
         fit,
     ]
@@ -65,7 +65,7 @@ def _splits(setup: Setup, found: Estimate) -> Table:
         Column("split", _("Split"), np.arange(1, count + 1)),
         Column("score", setup.label, found.scores[:, 0]),
     ]
-    if not setup.plan.is_bootstrap:
+    if not setup.scheme.is_bootstrap:
         columns.append(
             Column("test_rows", _("Test rows"), np.bincount(found.splits, minlength=count))
         )
@@ -84,13 +84,13 @@ def _predictions(setup: Setup, found: Estimate) -> Table:
         Column("actual", _("Actual"), named(pool.y[found.rows])),
         Column("predicted", _("Predicted"), named(found.guess.values[0])),
     ]
-    if (scores := found.guess.scores) is not None:
+    if (scores := found.guess.probabilities) is not None:
         for k in judged:
             name = pool.rows.classes[k]
             key = "score" if len(judged) == 1 else f"score_{name}"
             columns.append(Column(key, _("Score of {name}").format(name=name), scores[k, 0]))
     title = _("Out-of-fold predictions")
-    if setup.plan.is_bootstrap:
+    if setup.scheme.is_bootstrap:
         title = _("Out-of-bag predictions of the first {count:,} samples")
         title = title.format(count=found.splits.max(initial=-1) + 1)
     return Table("predictions", title, columns, _("Predictions"))

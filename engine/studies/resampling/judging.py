@@ -7,15 +7,15 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.estimate import estimating
-from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.scores import Score
-from learnscope.engine.evaluation.splits import BOOTSTRAPS, METHODS, Plan
+from learnscope.engine.evaluation.splits import BOOTSTRAPS, METHODS, ResamplingScheme
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.predicting import outputs, voter_of
 from learnscope.engine.results.marks import Bars, Ink, Line, Points, Rule, hinges, jitter, strands
 from learnscope.engine.results.result import Axis, Column, Plot, Result, Table, Value, padded
-from learnscope.engine.runtime.cache import cached_stage
-from learnscope.engine.runtime.progress import Stage, shown_by
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import Task, shown_by
 from learnscope.engine.studies.scenes.base import Scene
 
 _SPLITTING = ("holdout", "subsampling", "kfold", "loo")
@@ -24,19 +24,19 @@ _SHORT_NAMES = METHODS | BOOTSTRAPS | {"subsampling": N_("Subsampling"), "oob": 
 _NODES = 70
 
 
-@cached_stage
-def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Floats]:
+@cached_task
+def experiment(scene: Scene, model: Model, scheme: ResamplingScheme, number: int) -> Task[Floats]:
     """On one fresh sample: the true error of the fit to all of it, then each estimate of that."""
     rows, test = scene.fresh(number), scene.test_set(_NODES)
     assert test is not None
     voter = yield from voter_of(model, rows)
     truth = test.error((yield from outputs(voter, test.points, rows)))
-    pool = Pool(rows, np.arange(len(rows)))
+    pool = ResamplingData(rows, np.arange(len(rows)))
     score = Score("error_rate" if rows.classes else "mse", len(rows.classes))
-    values, seed = [], (plan.seed + 1 + number) % 2**31
+    values, seed = [], (scheme.seed + 1 + number) % 2**31
     for method in (*_SPLITTING, "oob"):
         run = estimating(
-            pool, model, replace(plan, method=method, seed=seed), score, [model.complexity]
+            pool, model, replace(scheme, method=method, seed=seed), score, [model.complexity]
         )
         found = yield from shown_by(run, None)
         values += (
@@ -47,13 +47,13 @@ def experiment(scene: Scene, model: Model, plan: Plan, number: int) -> Stage[Flo
     return np.array([truth, found.training[0], *values])
 
 
-def fits(plan: Plan, rows: int) -> list[int]:
+def fits(scheme: ResamplingScheme, rows: int) -> list[int]:
     """How many fits each estimate stands on, beginning with the training error."""
-    counts = (replace(plan, method=method).count(rows) for method in _METHODS)
+    counts = (replace(scheme, method=method).count(rows) for method in _METHODS)
     return [1, *(n + (m in {".632", ".632+"}) for n, m in zip(counts, _METHODS, strict=True))]
 
 
-def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result:
+def show(scene: Scene, scheme: ResamplingScheme, outcomes: list[Floats], count: int) -> Result:
     found = np.array(outcomes[:count]).T
     truth, estimates = found[0], found[1:]
     names = [_("Training"), *(_(_SHORT_NAMES[method]) for method in _METHODS)]
@@ -100,7 +100,7 @@ def show(scene: Scene, plan: Plan, outcomes: list[Floats], count: int) -> Result
             misses.std(axis=1, ddof=1) if count > 1 else [None] * len(names),
         ),
         Column("rmse", _("RMS miss"), np.sqrt(np.mean(misses**2, axis=1))),
-        Column("fits", _("Fits needed"), fits(plan, scene.rows)),
+        Column("fits", _("Fits needed"), fits(scheme, scene.rows)),
     ]
     values = [
         Value("true_error", _("True error"), truth.mean()),

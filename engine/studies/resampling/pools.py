@@ -11,9 +11,9 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem, problem, unsplit
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
-from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.splits import Split
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.scenes.base import Scene
@@ -35,7 +35,7 @@ class _NumericScene(TableScene):
 @cached
 def whole_scene(data: Source, seed: int, as_classes: bool) -> Scene:
     """Resampling makes its own test rows, so a test table has no part in it."""
-    if not isinstance(data, TableData):
+    if not isinstance(data, TableSource):
         return scene_of(data, seed)
     data = data.changed({"test": None})
     if as_classes:
@@ -44,14 +44,14 @@ def whole_scene(data: Source, seed: int, as_classes: bool) -> Scene:
 
 
 @cached
-def pool_of(scene: Scene) -> Pool:
+def pool_of(scene: Scene) -> ResamplingData:
     """The rows of a scene that holds none out."""
     rows = scene.training
     if not isinstance(scene, TableScene):
-        return Pool(rows, 1 + np.arange(len(rows)))
+        return ResamplingData(rows, 1 + np.arange(len(rows)))
     part = unsplit(scene.data, bool(rows.classes)).train
-    gappy = part if np.isnan(part.raw).any() else None
-    return Pool(replace(rows, exposure=part.exposure), 1 + part.numbers, gappy)
+    unimputed = part if np.isnan(part.raw).any() else None
+    return ResamplingData(replace(rows, exposure=part.exposure), 1 + part.numbers, unimputed)
 
 
 def positive_of(data: Source, classes: Sequence[str], labels: Floats) -> int | None:
@@ -61,7 +61,7 @@ def positive_of(data: Source, classes: Sequence[str], labels: Floats) -> int | N
     """
     if not classes:
         return None
-    if isinstance(data, TableData):
+    if isinstance(data, TableSource):
         if roles.is_averaged(len(classes), data.positive):
             return None
         return roles.positive_class(classes, data.response, data.positive)
@@ -72,7 +72,7 @@ def positive_of(data: Source, classes: Sequence[str], labels: Floats) -> int | N
     return int(used[roles.find_positive([classes[k] for k in used], codes)])
 
 
-def unseen_levels(pool: Pool, splits: Iterable[Split]) -> list[str]:
+def unseen_levels(pool: ResamplingData, splits: Iterable[Split]) -> list[str]:
     """A note if some split tests on a level that it never trained on."""
     start, rare = 0, []
     for predictor in pool.rows.predictors:

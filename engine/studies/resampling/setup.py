@@ -6,10 +6,10 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.estimate import Estimate
-from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.scores import Score
 from learnscope.engine.evaluation.selection import standard_errors
-from learnscope.engine.evaluation.splits import Plan
+from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.results.result import Note, Value
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.resampling.pools import unseen_levels
@@ -19,8 +19,8 @@ from learnscope.engine.studies.resampling.pools import unseen_levels
 class Setup:
     """The rows, how they are split, and what is measured."""
 
-    pool: Pool
-    plan: Plan
+    pool: ResamplingData
+    scheme: ResamplingScheme
     score: Score
     data_notes: tuple[Note, ...]
 
@@ -34,7 +34,7 @@ class Setup:
         return Value("measure", _("Measure"), self.label, help=macro * self.score.is_macro)
 
     def values(self, found: Estimate, place: int = 0) -> list[Value]:
-        error = standard_errors(found.sd, self.plan, len(self.pool))[place]
+        error = standard_errors(found.sd, self.scheme, len(self.pool))[place]
         why = _("A single split, or pooled predictions, have no spread.")
         no_spread = why if np.isnan(error) else ""
         why = _("Undefined: for these test rows and predictions, the measure divides by 0.")
@@ -54,8 +54,8 @@ class Setup:
         ]
 
     def notes(self, *found: Estimate) -> list[Note]:
-        texts = list(_about_splits(self.pool, self.plan))
-        if self.plan.count(len(self.pool)) > 1 and any(each.is_pooled for each in found):
+        texts = list(_about_splits(self.pool, self.scheme))
+        if self.scheme.count(len(self.pool)) > 1 and any(each.is_pooled for each in found):
             text = _(
                 "Some splits cannot have this measure, so all out-of-fold predictions are pooled."
             )
@@ -70,10 +70,10 @@ class Setup:
         if not found.is_pooled:
             return False
         actual, guess = self.pool.y[found.rows], found.guess
-        undefined = np.isnan(self.score.parts(actual, guess.values, guess.scores))
+        undefined = np.isnan(self.score.parts(actual, guess.values, guess.probabilities))
         return bool((undefined.any(axis=1) & ~np.isnan(found.value)).any())
 
 
 @cached
-def _about_splits(pool: Pool, plan: Plan) -> list[str]:
-    return [*plan.notes(pool.rows), *unseen_levels(pool, plan.splits(pool.rows))]
+def _about_splits(pool: ResamplingData, scheme: ResamplingScheme) -> list[str]:
+    return [*scheme.notes(pool.rows), *unseen_levels(pool, scheme.splits(pool.rows))]

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.folds import Pool
-from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.evaluation.folds import ResamplingData
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model
-from learnscope.engine.models.capabilities import work_of
+from learnscope.engine.models.capabilities import Capability, prediction_cost
 from learnscope.engine.models.ensembles.committee import ModelVoter
 from learnscope.engine.models.predicting import outputs, voter_of
 from learnscope.engine.results.marks import Ink, Line, Mark, Points
 from learnscope.engine.results.result import Plot
-from learnscope.engine.runtime.cache import cached_stage, holds
-from learnscope.engine.runtime.progress import Stage
+from learnscope.engine.runtime.cache import cached_task, is_cached
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.resampling.splitting import first_splits
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn, training_points
@@ -26,22 +26,22 @@ class SplitFit:
     """`chosen` counts from 1."""
 
     scene: Scene
-    pool: Pool
+    pool: ResamplingData
     model: Model
-    plan: Plan
+    scheme: ResamplingScheme
     chosen: int
 
     @property
     def split(self) -> Split:
-        return first_splits(self.pool, self.plan)[self.chosen - 1]
+        return first_splits(self.pool, self.scheme)[self.chosen - 1]
 
-    def first_plot(self) -> Stage[Plot]:
-        return self.plot(FINE if holds(SplitFit.plot, self, FINE) else ROUGH)
+    def first_plot(self) -> Task[Plot]:
+        return self.plot(FINE if is_cached(SplitFit.plot, self, FINE) else ROUGH)
 
-    @cached_stage
-    def plot(self, nodes: int) -> Stage[Plot]:
+    @cached_task
+    def plot(self, nodes: int) -> Task[Plot]:
         scene, voter = self.scene, (yield from self._voter())
-        side = min(nodes, max(int((1e6 / work_of(voter)) ** 0.5), 24))
+        side = min(nodes, max(int((1e6 / prediction_cost(voter)) ** 0.5), 24))
         grid = scene.picture.frame.sized(*((side, side) if scene.classes else (200, 1)))
         found = yield from outputs(voter, grid.nodes(), self.pool.rows, scene.in_plane)
         if not scene.classes:
@@ -55,11 +55,11 @@ class SplitFit:
         title = _("The fit of split {number}").format(number=self.chosen)
         plot = canvas(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])
         caption = _("Other predictors are held typical.") * bool(scene.picture.caption)
-        if self.model.takes_exposure and self.pool.rows.exposure is not None:
+        if self.model.has(Capability.EXPOSURE) and self.pool.rows.exposure is not None:
             rate = _("The points are counts, and the line is for one unit of exposure.")
             caption = f"{rate} {caption}".rstrip()
         return replace(plot, equal_scales=False, caption=caption)
 
-    @cached_stage
-    def _voter(self) -> Stage[ModelVoter]:
+    @cached_task
+    def _voter(self) -> Task[ModelVoter]:
         return voter_of(self.model, self.pool.divided(self.split.train, self.split.test)[0])

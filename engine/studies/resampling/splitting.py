@@ -9,8 +9,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.estimate import Estimate
-from learnscope.engine.evaluation.folds import Pool
-from learnscope.engine.evaluation.splits import Plan, Split
+from learnscope.engine.evaluation.folds import ResamplingData
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.results.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
 from learnscope.engine.results.result import Axis, Grab, Plot, Press, padded
 from learnscope.engine.runtime.cache import cached
@@ -22,31 +22,36 @@ _MOST_ROWS = 200
 
 
 @cached
-def first_splits(pool: Pool, plan: Plan) -> list[Split]:
-    return list(islice(plan.splits(pool.rows), MOST_SPLITS))
+def first_splits(pool: ResamplingData, scheme: ResamplingScheme) -> list[Split]:
+    return list(islice(scheme.splits(pool.rows), MOST_SPLITS))
 
 
 @cached
-def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
-    splits = first_splits(pool, plan)
+def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str, ...]) -> Plot:
+    splits = first_splits(pool, scheme)
     draws = np.array([split.draws for split in splits])
     width = min(len(pool), _MOST_ROWS)
     shown = draws[:, :width]
     marks: list[Mark] = [
         _runs(
-            "train", shown, 1, Ink.TRAIN, 0.3, _("Drawn once") if plan.is_bootstrap else _("Trains")
+            "train",
+            shown,
+            1,
+            Ink.TRAIN,
+            0.3,
+            _("Drawn once") if scheme.is_bootstrap else _("Trains"),
         )
     ]
-    if plan.is_bootstrap:
+    if scheme.is_bootstrap:
         marks += [
             _runs("twice", shown, 2, Ink.TRAIN, 0.6, _("Twice")),
             _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("Three or more")),
         ]
     marks.append(
-        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if plan.is_bootstrap else _("Tests"))
+        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if scheme.is_bootstrap else _("Tests"))
     )
     caption, left, right = "", 1.03 * width, 1.18 * width
-    if plan.is_bootstrap:
+    if scheme.is_bootstrap:
         marks += [
             Label(f"out {k}", left, k, f"{np.mean(row == 0):.1%}", (0, 0.5))
             for k, row in enumerate(draws, 1)
@@ -64,7 +69,7 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
             for k, name in enumerate(classes)
         ]
         caption = _("On the right, the classes among each split’s test rows.")
-    total = plan.count(len(pool))
+    total = scheme.count(len(pool))
     title = (
         _("The rows of each split")
         if total == len(splits)
@@ -79,7 +84,7 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
     x = Axis(
         name,
         -0.01 * width,
-        (1.19 if classes or plan.is_bootstrap else 1.01) * width,
+        (1.19 if classes or scheme.is_bootstrap else 1.01) * width,
         ticks=((0, ""),),
     )
     y_axis = Axis(
@@ -102,8 +107,10 @@ def _diagram(pool: Pool, plan: Plan, classes: tuple[str, ...]) -> Plot:
     )
 
 
-def diagram(pool: Pool, plan: Plan, class_labels: tuple[str, ...], chosen: int) -> Plot:
-    plot = _diagram(pool, plan, class_labels)
+def diagram(
+    pool: ResamplingData, scheme: ResamplingScheme, class_labels: tuple[str, ...], chosen: int
+) -> Plot:
+    plot = _diagram(pool, scheme, class_labels)
     edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
     cursor = Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True, screen_only=True)
     return replace(plot, marks=[*plot.marks, cursor])

@@ -8,25 +8,33 @@ from typing import Annotated, Any
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.problem import usable_rows
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation import scores
-from learnscope.engine.evaluation.splits import METHODS, Plan
+from learnscope.engine.evaluation.splits import METHODS, ResamplingScheme
 from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Run, Stage
+from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested
-from learnscope.engine.settings.fields import HIDDEN, Choice, Names, Number, Offer, Place
-from learnscope.engine.studies.base import Predictions, SeedSetting, Study, instead, view_choice
+from learnscope.engine.settings.fields import HIDDEN, Choice, ControlState, Names, Number, Place
+from learnscope.engine.studies.base import (
+    LabelledPredictions,
+    SeedSetting,
+    Study,
+    fallback_note,
+    view_choice,
+)
 from learnscope.engine.studies.common.corrections import member_corrections
-from learnscope.engine.studies.common.path_plots import path_offers
-from learnscope.engine.studies.common.running import is_heavy, stoppable
+from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.resampling import splitting, suiting
 from learnscope.engine.studies.resampling.views import VIEWS, Views
 from learnscope.engine.studies.scenes.study import scene_of
 
-_MODELS = {name: model for name, model in MODELS.items() if not model.models_cells}
+_MODELS = {
+    name: model for name, model in MODELS.items() if not model.has(Capability.CONTINGENCY_TABLE)
+}
 _MEASURES = {"auto": N_("Automatic"), **scores.OF_CLASSES, **scores.OF_NUMBERS}
 
 
@@ -36,7 +44,7 @@ def _count(label: str, least: int, most: int, slider: tuple[int, int], about: st
     )
 
 
-class Resampling(Study):
+class Resampling(Study[Source]):
     model: Annotated[
         Model, Nested(N_("Model"), _MODELS, help=N_("What is judged."), place=Place.MODEL)
     ] = Knn(standardize=False)
@@ -101,27 +109,23 @@ class Resampling(Study):
 
     def run(self, data: Source) -> Run:
         self.check_view(data)
-        heavy = (
-            is_heavy(data, self.model, splits=self.method != "loo" and not self.plan.is_bootstrap)
-            or self.view == "compare"
-        )
-        return stoppable(Views(self, data).run(), heavy)
+        return Views(self, data).run()
 
     def predicts_classes(self, data: Source) -> bool:
         return suiting.as_classes(self.model, data)
 
-    def predictions(self, data: Source) -> Stage[Predictions]:
+    def predictions(self, data: Source) -> Task[LabelledPredictions]:
         return Views(self, data).predictions()
 
     def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableData) or data.has_population or self._rows(data) > 1
+        return isinstance(data, TableSource) or data.has_population or self._rows(data) > 1
 
-    def objection(self, chosen: Source, shown: Source) -> Note | None:
+    def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas has too few points; add some on the KNN tab.")
-        return None if self.can_use(chosen) else instead(reason, _(shown.title))
+        return None if self.can_use(chosen) else fallback_note(reason, _(shown.title))
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
-        has_path, is_plain = bool(self.model.path.field), not self.plan.is_bootstrap
+        has_path, is_plain = bool(self.model.path.field), not self.scheme.is_bootstrap
         return {
             "choose": has_path,
             "nested": has_path and is_plain,
@@ -129,24 +133,24 @@ class Resampling(Study):
             "judge": data.has_population,
         }
 
-    def offers(self, data: Source) -> dict[str, Offer]:
-        of_classes, plan, judges = self.predicts_classes(data), self.plan, self.view == "judge"
+    def control_states(self, data: Source) -> dict[str, ControlState]:
+        of_classes, scheme, judges = self.predicts_classes(data), self.scheme, self.view == "judge"
         suited = {k: m.title for k, m in _MODELS.items() if suiting.can_join(m(), data, m)}
         rivals = {k: m.title for k, m in _MODELS.items() if suiting.can_join(self.model, data, m)}
         measures = scores.measures_for(of_classes)
         measures = {
-            k: v for k, v in measures.items() if k in scores.BY_ROW or not plan.is_bootstrap
+            k: v for k, v in measures.items() if k in scores.BY_ROW or not scheme.is_bootstrap
         }
         shown_if = {
             "method": not judges,
-            "folds": plan.has_folds or judges,
+            "folds": scheme.has_folds or judges,
             "holdout": self.method in {"holdout", "subsampling"} and not judges,
             "repeats": self.method in {"subsampling", "repeated"} and not judges,
-            "samples": plan.is_bootstrap or judges,
+            "samples": scheme.is_bootstrap or judges,
             "experiments": judges,
             "split": self.view == "estimate",
             "positive": of_classes,
-            "exposure": self.model.takes_exposure,
+            "exposure": self.model.has(Capability.EXPOSURE),
         }
         aside = (
             "data.spread",
@@ -156,22 +160,25 @@ class Resampling(Study):
             "model.base.min_leaf",
         )
         return {
-            **{key: Offer(hidden=not shown) for key, shown in shown_if.items()},
-            **dict.fromkeys(aside, Offer(place=Place.MORE)),
-            **path_offers(self.model, plan.fewest_training(self._rows(data))),
-            "model": Offer(options=suited | {self.model.id: self.model.title}),
-            "rivals": Offer(
+            **{key: ControlState(hidden=not shown) for key, shown in shown_if.items()},
+            **dict.fromkeys(aside, ControlState(place=Place.MORE)),
+            **path_states(self.model, scheme.fewest_training(self._rows(data))),
+            "model": ControlState(options=suited | {self.model.id: self.model.title}),
+            "rivals": ControlState(
                 options=rivals, automatic=self.rivals_on(data), hidden=self.view != "compare"
             ),
-            "measure": Offer(options=measures, automatic=next(iter(measures)), hidden=judges),
-            "view": Offer(options=self.offered_views(data)),
+            "measure": ControlState(
+                options=measures, automatic=next(iter(measures)), hidden=judges
+            ),
+            "view": ControlState(options=self.available_views(data)),
             "data.test": HIDDEN,
         }
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         changes: dict[str, Any] = {"folds": 10} if "data" in changed else {}
-        if {"data", "model"} & {*changed} and isinstance(self.model, Knn):
-            changes["model.standardize"] = isinstance(data, TableData)
+        if {"data", "model"} & {*changed}:
+            of_model = self.model.defaults_for(same_units=not isinstance(data, TableSource))
+            changes |= {f"model.{key}": raw for key, raw in of_model.items()}
         return changes
 
     def corrections(self, data: Source, before: Source) -> Changes:
@@ -185,20 +192,26 @@ class Resampling(Study):
             changes["folds"] = most
         fits_task = self.measure in scores.measures_for(self.predicts_classes(data))
         if self.measure != "auto" and (
-            not fits_task or (self.plan.is_bootstrap and self.measure not in scores.BY_ROW)
+            not fits_task or (self.scheme.is_bootstrap and self.measure not in scores.BY_ROW)
         ):
             changes["measure"] = "auto"
-        plan = replace(self.plan, folds=min(self.folds, most))
-        return changes | self.model.fitted_to(plan.fewest_training(rows)) | self.view_fallback(data)
+        scheme = replace(self.scheme, folds=min(self.folds, most))
+        return (
+            changes
+            | self.model.clamp_complexity(scheme.fewest_training(rows))
+            | self.view_fallback(data)
+        )
 
     @property
-    def plan(self) -> Plan:
-        return Plan(self.method, self.seed, self.folds, self.repeats, self.holdout, self.samples)
+    def scheme(self) -> ResamplingScheme:
+        return ResamplingScheme(
+            self.method, self.seed, self.folds, self.repeats, self.holdout, self.samples
+        )
 
     def _rows(self, data: Source) -> int:
         return (
             int(usable_rows(data).sum())
-            if isinstance(data, TableData)
+            if isinstance(data, TableSource)
             else scene_of(data, self.seed).rows
         )
 

@@ -3,33 +3,34 @@
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.studies.regression.analysis import takes_as_classes
 from learnscope.engine.studies.scenes.study import has_classes
 
 
 def is_two_numbers(data: Source) -> bool:
     """Whether the response can be taken either way."""
-    return isinstance(data, TableData) and data.response.levels is None and has_classes(data)
+    return isinstance(data, TableSource) and data.response.levels is None and has_classes(data)
 
 
 def as_classes(model: Model, data: Source) -> bool:
     """How the response is taken when this model is judged. Its rivals take it the same way."""
-    if isinstance(data, TableData) and is_two_numbers(data):
+    if isinstance(data, TableSource) and is_two_numbers(data):
         return takes_as_classes(model, data.response)
     return has_classes(data)
 
 
 def can_join(model: Model, data: Source, other: Model | type[Model]) -> bool:
     """Whether another can be this model's rival or member. Only a table can hold counts."""
-    has_counts = isinstance(data, TableData) or not other.needs_counts
+    has_counts = isinstance(data, TableSource) or not other.has(Capability.COUNTS_ONLY)
     return has_counts and suits(other, as_classes(model, data))
 
 
 def how_taken(model: Model, data: Source) -> str:
     """One sentence, where the model decides how the response is taken."""
-    if not (isinstance(data, TableData) and is_two_numbers(data)):
+    if not (isinstance(data, TableSource) and is_two_numbers(data)):
         return ""
     text = (
         _("{model} takes the two values of “{name}” as classes.")

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation import selection
 from learnscope.engine.evaluation.estimate import Estimate, cached_estimating, check, estimate
 from learnscope.engine.evaluation.scores import Score, measures_for
 from learnscope.engine.models.base import Model, Steps, check_suits, check_work
 from learnscope.engine.models.baseline import Baseline
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.progress import Draft, Progress, Run, Stage, shown_by
-from learnscope.engine.runtime.threads import shared_out
-from learnscope.engine.studies.base import Predictions
+from learnscope.engine.runtime.progress import LazyResult, Progress, Run, Task, shown_by
+from learnscope.engine.runtime.threads import parallel_map
+from learnscope.engine.studies.base import LabelledPredictions
 from learnscope.engine.studies.resampling import (
     choice_views,
     compare_view,
@@ -63,12 +64,12 @@ class Views:
             "judge": self._judge,
         }[self.settings.view](self._setup)
 
-    def predictions(self) -> Stage[Predictions]:
+    def predictions(self) -> Task[LabelledPredictions]:
         setup, model = self._setup, self.settings.model
         pool = setup.pool
-        found = yield from estimate(pool, model, setup.plan, setup.score, (model.complexity,))
+        found = yield from estimate(pool, model, setup.scheme, setup.score, (model.complexity,))
         about = _("{model}, out of fold").format(model=model.full_name)
-        is_biased = setup.plan.method == "loo" and found.guess.scores is not None
+        is_biased = setup.scheme.method == "loo" and found.guess.probabilities is not None
         notes = [_("A pooled AUC is biased low.")] if is_biased else []
         return OutOfFold.of(about, pool, found.rows, found.guess, *notes)
 
@@ -82,27 +83,27 @@ class Views:
     @cached_property
     def _setup(self) -> Setup:
         settings, data = self.settings, self.data
-        pool, plan = pool_of(self._scene), settings.plan
+        pool, scheme = pool_of(self._scene), settings.scheme
         classes, how_taken = pool.rows.classes, suiting.how_taken(settings.model, data)
-        plan.check(len(pool))
-        settings.model.check(plan.fewest_training(len(pool)))
+        scheme.check(len(pool))
+        settings.model.check(scheme.fewest_training(len(pool)))
         known = measures_for(bool(classes))
         if settings.measure not in {"auto", *known}:
             message = _("For this response the measures are: {names}.")
             message = f"{how_taken} {message.format(names=', '.join(known))}"
             raise InputError(message.lstrip(), "measure")
         name = settings.measure if settings.measure in known else next(iter(known))
-        notes = self._scene.notes() if isinstance(data, TableData) else []
+        notes = self._scene.notes() if isinstance(data, TableSource) else []
         notes += [Note(how_taken)] if how_taken and not classes else []
         score = Score(name, len(classes), positive_of(data, classes, pool.y))
-        return Setup(pool, plan, score, tuple(notes))
+        return Setup(pool, scheme, score, tuple(notes))
 
     def _estimate(self, setup: Setup) -> Run:
-        pool, plan, model = setup.pool, setup.plan, self.settings.model
-        asked = pool, model, plan, setup.score, (model.complexity,)
+        pool, scheme, model = setup.pool, setup.scheme, self.settings.model
+        asked = pool, model, scheme, setup.score, (model.complexity,)
         check(*asked)
-        chosen = min(self.settings.split, plan.count(len(pool)))
-        fit = SplitFit(self._scene, pool, model, plan, chosen)
+        chosen = min(self.settings.split, scheme.count(len(pool)))
+        fit = SplitFit(self._scene, pool, model, scheme, chosen)
         show = partial(estimate_view.show, setup, fit.scene.class_labels, chosen)
 
         def drafts() -> Run:
@@ -116,22 +117,22 @@ class Views:
     def _choose(self, setup: Setup) -> Run:
         model, steps = self.settings.model, self._steps
         show = partial(choice_views.choose, setup, model, steps)
-        estimating = cached_estimating(setup.pool, self._start, setup.plan, setup.score, steps)
+        estimating = cached_estimating(setup.pool, self._start, setup.scheme, setup.score, steps)
         yield partial(show, (yield from shown_by(estimating, show)))
 
     def _nested(self, setup: Setup) -> Run:
-        asked = setup.pool, self._start, setup.plan, setup.score, self._steps
+        asked = setup.pool, self._start, setup.scheme, setup.score, self._steps
         honest = yield from selection.nested(*asked)
         found = yield from estimate(*asked)
         yield partial(choice_views.nest, setup, self.settings.model, found, honest)
 
     def _learning(self, setup: Setup) -> Run:
         model = self.settings.model
-        curve = yield from selection.learning(setup.pool, model, setup.plan, setup.score)
+        curve = yield from selection.learning(setup.pool, model, setup.scheme, setup.score)
         yield partial(choice_views.learn, setup, model, curve)
 
     def _compare(self, setup: Setup) -> Run:
-        own, fewest, found = self.settings.model, setup.plan.fewest_training(len(setup.pool)), {}
+        own, fewest, found = self.settings.model, setup.scheme.fewest_training(len(setup.pool)), {}
         rivals = [MODELS[name]().within(fewest) for name in self.settings.rivals_on(self.data)]
         for model in [own, Baseline(), *rivals]:
             if model.full_name in found:
@@ -140,7 +141,7 @@ class Views:
             try:
                 suiting.check_rival(model, own, self.data)
                 found[model.full_name] = yield from estimate(
-                    setup.pool, model, setup.plan, setup.score, (model.complexity,)
+                    setup.pool, model, setup.scheme, setup.score, (model.complexity,)
                 )
             except InputError as error:
                 raise (error if model is own else InputError(error.message, "rivals")) from None
@@ -149,30 +150,33 @@ class Views:
 
     def _judge(self, setup: Setup) -> Run:
         model, count = self.settings.model, self.settings.experiments
-        scene, plan = self._scene, replace(setup.plan, method="kfold")
-        fits = max(judging.fits(plan, 1 if model.has_leave_one_out else scene.rows)) * model.size
+        scene, scheme = self._scene, replace(setup.scheme, method="kfold")
+        fits = (
+            max(judging.fits(scheme, 1 if model.has(Capability.LEAVE_ONE_OUT) else scene.rows))
+            * model.size
+        )
         check_work(fits, setup.pool.rows.x.size, "data.size")
         check_work(count * fits, setup.pool.rows.x.size, "experiments")
         outcomes = []
-        for run in shared_out(
-            map(partial(judging.experiment, scene, model, plan), range(count)), count
+        for run in parallel_map(
+            map(partial(judging.experiment, scene, model, scheme), range(count)), count
         ):
             outcomes.append((yield from run))
-            yield partial(judging.show, scene, plan, outcomes, len(outcomes))
+            yield partial(judging.show, scene, scheme, outcomes, len(outcomes))
 
     @property
     def _start(self) -> Model:
         """The model at the start of its path, so that one estimate serves every complexity."""
-        return self.settings.model.at(self.settings.model.path.least)
+        return self.settings.model.at(self.settings.model.path.minimum)
 
     @property
     def _steps(self) -> Steps:
         model, setup = self.settings.model, self._setup
-        steps = model.every_step(setup.plan.fewest_training(len(setup.pool)))
+        steps = model.every_step(setup.scheme.fewest_training(len(setup.pool)))
         return tuple(steps[: max(_LONGEST_CURVE, steps.index(model.complexity) + 1)])
 
 
-def _meanwhile(first: Draft, run: Run) -> Run:
+def _meanwhile(first: LazyResult, run: Run) -> Run:
     """The run, with a `first` draft if it is slow to give one of its own."""
     due = time.perf_counter() + _SECONDS_TO_WAIT
     for step in run:

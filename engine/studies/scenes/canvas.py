@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
-from learnscope.engine.results import boundaries
 from learnscope.engine.results.marks import Ink, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Facet, Grab, Plot
 from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.common.scatter import (
     class_points,
     drawn_rows,

@@ -10,7 +10,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.rows import Predictor, Rows
-from learnscope.engine.data.simulated.curve import Curve
+from learnscope.engine.data.simulated.curve import NoisyCurve
 from learnscope.engine.results.marks import Line, Mark
 from learnscope.engine.results.result import Axis, Grab, Note, padded
 from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene, Unseen
@@ -21,7 +21,7 @@ _UNSEEN = 2_000
 
 @dataclass(frozen=True)
 class CurveScene(Scene):
-    data: Curve
+    data: NoisyCurve
 
     @property
     def rows(self) -> int:

@@ -13,10 +13,10 @@ from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.simulated.book import BookSample
 from learnscope.engine.data.simulated.plane import Plane, Sample
 from learnscope.engine.data.simulated.population import Grid, Population
-from learnscope.engine.results import boundaries
 from learnscope.engine.results.marks import Ink, Line, Mark
 from learnscope.engine.results.result import Axis, Grab, Note
 from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.scenes import editing
 from learnscope.engine.studies.scenes.base import Picture, Scene, TestSet, Unseen
 from learnscope.engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly

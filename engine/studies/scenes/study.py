@@ -7,19 +7,16 @@ from typing import Annotated
 
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.problem import training_rows
-from learnscope.engine.data.simulated.curve import Curve
+from learnscope.engine.data.simulated.curve import NoisyCurve
 from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
-from learnscope.engine.models.base import Model
-from learnscope.engine.runtime.cache import remember
-from learnscope.engine.runtime.progress import Run
+from learnscope.engine.runtime.cache import get_or_compute
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import HIDDEN, Name, Number, Offer, Place, RowValues
+from learnscope.engine.settings.fields import HIDDEN, ControlState, Name, Number, Place, RowValues
 from learnscope.engine.studies.base import HoldoutSetting, SeedSetting, Study
 from learnscope.engine.studies.common.corrections import column_corrections, query_correction
-from learnscope.engine.studies.common.running import is_heavy, stoppable
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.curve import CurveScene
 from learnscope.engine.studies.scenes.plane import PREDICTORS, PlaneScene
@@ -29,25 +26,27 @@ _BY_HAND = 30
 
 
 def has_classes(data: Source) -> bool:
-    return holds_classes(data.response) if isinstance(data, TableData) else isinstance(data, Plane)
+    return (
+        holds_classes(data.response) if isinstance(data, TableSource) else isinstance(data, Plane)
+    )
 
 
 def is_by_hand(data: Source) -> bool:
     """A small table is taken for an exercise that is worked by hand."""
-    return isinstance(data, TableData) and len(data.table) < _BY_HAND
+    return isinstance(data, TableSource) and len(data.table) < _BY_HAND
 
 
 def scene_of(data: Source, seed: int) -> Scene:
     """With every row for training, and nothing added."""
-    if isinstance(data, TableData):
+    if isinstance(data, TableSource):
         return TableScene(seed, data, 0).sliced("", "", ())
-    if isinstance(data, Curve):
+    if isinstance(data, NoisyCurve):
         return CurveScene(seed, data)
     assert isinstance(data, Plane)
     return PlaneScene(seed, data)
 
 
-class SceneStudy(Study):
+class SceneStudy(Study[Source]):
     holdout: HoldoutSetting = 1 / 3
     x: Annotated[
         str, Name(N_("Across"), help=N_("The predictor along the plot’s x axis."), place=Place.DATA)
@@ -80,7 +79,7 @@ class SceneStudy(Study):
         """The number of training rows, found without the work of splitting a table."""
         return (
             training_rows(data, self.holdout)
-            if isinstance(data, TableData)
+            if isinstance(data, TableSource)
             else self.scene(data).rows
         )
 
@@ -91,35 +90,31 @@ class SceneStudy(Study):
         elif isinstance(scene, PlaneScene):
             scene = replace(scene, irrelevant=self.irrelevant, test_points=test_points)
         # An equal scene from before has its rows and its picture worked out already.
-        return remember(scene, lambda: scene)
+        return get_or_compute(scene, lambda: scene)
 
-    def stoppable(self, run: Run, data: Source, model: Model) -> Run:
-        splits = isinstance(data, TableData) and bool(self.holdout) and not data.test
-        return stoppable(run, is_heavy(data, model, splits, self.irrelevant))
-
-    def scene_offers(self, data: Source) -> dict[str, Offer]:
-        offers = dict.fromkeys(("positive", "exposure"), HIDDEN)
-        offers["irrelevant"] = Offer(hidden=not isinstance(data, Plane))
-        if not isinstance(data, TableData):
+    def scene_states(self, data: Source) -> dict[str, ControlState]:
+        states = dict.fromkeys(("positive", "exposure"), HIDDEN)
+        states["irrelevant"] = ControlState(hidden=not isinstance(data, Plane))
+        if not isinstance(data, TableSource):
             names = [p.name for p in PREDICTORS] if isinstance(data, Plane) else ["x"]
-            probe = Offer(parts=tuple((name, None) for name in names), place=Place.MORE)
-            return offers | dict.fromkeys(("holdout", "x", "y"), HIDDEN) | {"query": probe}
+            probe = ControlState(parts=tuple((name, None) for name in names), place=Place.MORE)
+            return states | dict.fromkeys(("holdout", "x", "y"), HIDDEN) | {"query": probe}
         names, drawn = [each.name for each in data.predictors], 1 + has_classes(data)
         x, y = (name if name in names else "" for name in (self.x, self.y))
         for field, place in zip_longest("xy", choose_axes(data, x, y)[:drawn]):
             automatic = names[place] if place is not None and names else ""
             options = {name: name for name in names}
-            offers[field] = Offer(
+            states[field] = ControlState(
                 options=options, automatic=automatic, hidden=len(names) <= drawn or not automatic
             )
         parts = tuple((each.name, each.levels) for each in data.predictors)
-        return offers | {
-            "holdout": Offer(hidden=data.test is not None),
-            "query": Offer(parts=parts),
+        return states | {
+            "holdout": ControlState(hidden=data.test is not None),
+            "query": ControlState(parts=parts),
         }
 
     def has_test_rows(self, data: Source) -> bool:
-        if isinstance(data, TableData):
+        if isinstance(data, TableSource):
             return data.has_labelled_test if data.test else bool(self.holdout)
         return data.has_population
 

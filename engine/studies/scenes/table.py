@@ -11,9 +11,9 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
-from learnscope.engine.data.problem import Part, Problem, problem
+from learnscope.engine.data.problem import Problem, RawRows, problem
 from learnscope.engine.data.rows import Predictor, Rows
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.results.result import Axis, Grab, Note, Press
 from learnscope.engine.settings.base import Changes
@@ -25,7 +25,7 @@ from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene
 class TableScene(Scene):
     """`axes` are the places of one or two predictors. `held` is the probe, without those."""
 
-    data: TableData
+    data: TableSource
     holdout: float
     axes: tuple[int, ...] = ()
     held: tuple[str, ...] = ()
@@ -124,14 +124,14 @@ class TableScene(Scene):
     def _held(self) -> Floats:
         return typed_row(self.predictors, self.held, self.problem.typical)
 
-    def _project(self, part: Part) -> Floats:
+    def _project(self, part: RawRows) -> Floats:
         columns = [
             jittered(part.raw[:, a], self.predictors[a].levels is not None, a) for a in self.axes
         ]
         return np.column_stack([*columns, np.zeros(len(part)) if self.classes else part.y][:2])
 
 
-def choose_axes(data: TableData, x: str, y: str) -> tuple[int, ...]:
+def choose_axes(data: TableSource, x: str, y: str) -> tuple[int, ...]:
     """The places of the named predictors, filled up with the first others, numbers first."""
     places = {each.name: place for place, each in enumerate(data.predictors)}
     named = {}

@@ -14,7 +14,7 @@ from learnscope.engine import __version__
 from learnscope.engine.core.i18n import _, language
 from learnscope.engine.export.report import Chapter, Outline
 from learnscope.engine.results.result import Plot
-from learnscope.engine.runtime.progress import Progress, Stage
+from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.gui.export.figures import figure_bytes, paint_figure, pdf_writer
 from learnscope.gui.export.files import save
 from learnscope.gui.export.relay import DPI
@@ -22,12 +22,12 @@ from learnscope.gui.export.report.layout import FIGURE, HEIGHT, WIDTH, Line, Sty
 from learnscope.gui.style.theme import LIGHT
 
 
-def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Stage[None]:
+def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Task[None]:
     write = _pdf if path.suffix.lower() == ".pdf" else _html
     save(path, (yield from write(outline, chapters)))
 
 
-def _html(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
+def _html(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
     plots, sources = [plot for each in chapters for plot in each.plots], dict[Plot, str]()
     for plot in plots:
         yield Progress(len(sources), len(plots))
@@ -48,7 +48,7 @@ def _html(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
     return markup.encode(errors="replace")
 
 
-def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Stage[bytes]:
+def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))

@@ -12,11 +12,11 @@ from string import Formatter
 
 import pytest
 
-from learnscope.engine.export.numbers import numbers_of
 from learnscope.engine.core import i18n
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.reading import ReadOptions
+from learnscope.engine.export.numbers import numbers_of
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
@@ -51,12 +51,12 @@ MOST = {
 def speaking(language):
     before = i18n.language()
     i18n.use(language)
-    cache.forget()
+    cache.clear()
     try:
         yield
     finally:
         i18n.use(before)
-        cache.forget()
+        cache.clear()
 
 
 def test_the_language_switches_and_an_unknown_one_is_english():
@@ -171,16 +171,16 @@ def text_of_result(result):
         yield from (note.text, note.refusal, *note.actions)
 
 
-def text_of_settings(settings, offers):
+def text_of_settings(settings, states):
     """As the form shows it: it translates what was declared, and no names from the data."""
     for key, kind, _value in settings.walk():
         for name in ("label", "help", "optional", "placeholder", "next_label"):
             yield _(getattr(kind, name, ""))
         yield from map(_, getattr(kind, "examples", ()))
-        offer = offers.get(key)
-        options = (offer and offer.options) or getattr(kind, "options", None) or {}
+        state = states.get(key)
+        options = (state and state.options) or getattr(kind, "options", None) or {}
         yield from map(_ if isinstance(kind, Choice | Names) else str, options.values())
-        yield offer and offer.remark
+        yield state and state.remark
 
 
 def names_in_data(shown):
@@ -226,7 +226,10 @@ def test_in_korean_every_view_has_the_same_numbers_and_no_english(study, preset)
             kept = KEPT | set(words(" ".join(names_in_data(view))))
             shown = (t.replace(credit, "") for t in text_of_result(result) if isinstance(t, str))
             assert english(shown, kept) == set()
-            assert english(text_of_settings(view, view.offers()), kept | KEPT_IN_SETTINGS) == set()
+            assert (
+                english(text_of_settings(view, view.control_states()), kept | KEPT_IN_SETTINGS)
+                == set()
+            )
 
 
 def test_the_settings_of_every_model_source_and_reader_are_in_korean():

@@ -136,7 +136,7 @@ def test_a_tab_that_cannot_use_the_data_names_its_example_and_offers_a_cure():
     assert start.data.id == "mixture"
     assert all(word in note.text for word in ("cylinders", "Mixture"))
     cured = start.changed(note.actions["Treat as classes"])
-    assert (cured.objection, cured.data.id, cured.study.model.standardize) == (
+    assert (cured.data_warning, cured.data.id, cured.study.model.standardize) == (
         None,
         "auto_mpg",
         True,

@@ -38,8 +38,8 @@ def test_the_positive_class_is_the_same_whichever_rows_are_judged():
     source = table("x,y\n" + "".join(f"{k},{'ab'[k % 20 > 8]}\n" for k in range(60)))
     few_a = table("x,y\n1,a\n" + "".join(f"{k},b\n" for k in range(10, 19)), "test.csv")
     test = table_source.TestTable(id="test", title="test", table=few_a.table)
-    for lender in ("knn", "regression", "ensembles", "resampling"):
-        got = run("metrics", None, source.changed({"test": test}), metrics__source=lender)
+    for upstream_study in ("knn", "regression", "ensembles", "resampling"):
+        got = run("metrics", None, source.changed({"test": test}), metrics__source=upstream_study)
         assert got["values"]["positive"] == "b"
     assert run("resampling", None, source, measure="f1")["values"]["measure"] == "F₁ of “b”"
 

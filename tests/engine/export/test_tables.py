@@ -10,11 +10,11 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.export.latex import escaped
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.result import Column, Table
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 
 
 def written(suffix, cells, label="a"):
-    return finish(WRITERS[suffix](Table("t", "Title", [Column("a", label, cells)])))
+    return run_to_end(WRITERS[suffix](Table("t", "Title", [Column("a", label, cells)])))
 
 
 def read_back(cells):
@@ -54,7 +54,7 @@ def test_what_a_worksheet_cannot_hold_is_refused_and_never_cut(cells, label, pla
 
 def test_too_many_columns_for_a_worksheet_are_refused():
     with pytest.raises(InputError, match="16,384 columns"):
-        finish(WRITERS["xlsx"](Table("t", "", [Column("a", "a", [1])] * 16_385)))
+        run_to_end(WRITERS["xlsx"](Table("t", "", [Column("a", "a", [1])] * 16_385)))
 
 
 @pytest.mark.parametrize(
@@ -95,5 +95,5 @@ def test_a_long_latex_table_runs_over_pages_and_a_wide_one_is_set_smaller():
     assert r"\endhead" in source
     assert "tabcolsep" not in source
     wide = Table("t", "", [Column("a", "a", ["0" * 18])] * 4)
-    assert r"\footnotesize" in finish(WRITERS["tex"](wide)).decode()
+    assert r"\footnotesize" in run_to_end(WRITERS["tex"](wide)).decode()
     assert r"{p{0.35\linewidth}}" in written("tex", ["long text " * 9]).decode()

@@ -16,7 +16,7 @@ from tests.support import run, table
 
 
 def posteriors(model, rows):
-    return model.fit_classes(rows).classify(rows.x, [model.complexity]).shares[:, 0]
+    return model.fit(rows).predict(rows.x, [model.complexity]).probabilities[:, 0]
 
 
 def refuse_to_converge(*arguments, **options):
@@ -90,7 +90,7 @@ def test_ridge_outlives_an_svd_that_does_not_converge(monkeypatch):
     y, z = x @ [1, 2, 3], (x - x.mean(axis=0)) / x.std(axis=0)
     expected = PeerRidge(2).fit(z, y).predict(z)
     monkeypatch.setattr("numpy.linalg.svd", refuse_to_converge)
-    assert Ridge().fit(Rows(x, y)).predict(x, [2])[0] == pytest.approx(expected)
+    assert Ridge().fit(Rows(x, y)).predict(x, [2]).values[0] == pytest.approx(expected)
 
 
 def test_a_librarys_failure_is_passed_on_in_its_own_words(monkeypatch):

@@ -9,7 +9,7 @@ PREDICTORS = (Predictor("a", ("p", "q", "r")), Predictor("b", ("s", "t")), Predi
 
 def shares(predictors, raw, y):
     rows = Rows(encode(predictors, raw), y, ("x", "y", "z"), predictors)
-    return NaiveBayes().fit_classes(rows).classify(rows.x, [0]).shares[:, 0].T
+    return NaiveBayes().fit(rows).predict(rows.x, [0]).probabilities[:, 0].T
 
 
 def test_categories_are_counted_and_numbers_are_normal():

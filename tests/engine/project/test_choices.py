@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, edits
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.packing import packed
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import finish
-from learnscope.engine.settings.fields import Choice, Names, Number, Offer
+from learnscope.engine.runtime.progress import run_to_end
+from learnscope.engine.settings.fields import Choice, ControlState, Names, Number
 from tests.engine.project.test_files import rewritten
 from tests.engine.studies.test_any_settings import adjustable, latest_result, values
 from tests.support import project, result_of, table
@@ -152,7 +152,7 @@ def test_choices_outlive_saving(tmp_path, records_choices):
     if not records_choices:
         content = rewritten(content, lambda index: index.pop("choices"))
     (tmp_path / "p.learnscope").write_bytes(content)
-    opened = finish(open_project(tmp_path / "p.learnscope")).changed({"data": "auto_mpg"})
+    opened = run_to_end(open_project(tmp_path / "p.learnscope")).changed({"data": "auto_mpg"})
     assert opened.study.model.id == "tree"
     assert opened.on("resampling").study.model.standardize
     assert (opened.changed({"model": "ridge"}).study.model.penalty == 3) == records_choices
@@ -163,7 +163,7 @@ def changes_of_data(draw, work):
     """The project after any one thing that can be done to its data."""
     data, kinds = work.data, ["pick", "open"]
     kinds += ["test", "role", "cell", "column", "rows", "drop", "rename"] * isinstance(
-        data, TableData
+        data, TableSource
     )
     kinds += ["size"] * ("data.size" in work.flat())
     note(kind := draw(st.sampled_from(kinds)))
@@ -190,19 +190,19 @@ def changes_of_data(draw, work):
 
 def is_valid(work, key, value):
     """Whether its control offers the value, and the study runs with it."""
-    kind, offer = adjustable(work)[key], work.offers().get(key, Offer())
-    if isinstance(kind, Choice) and value not in (offer.options or kind.options):
+    kind, state = adjustable(work)[key], work.control_states().get(key, ControlState())
+    if isinstance(kind, Choice) and value not in (state.options or kind.options):
         return False
-    if isinstance(kind, Names) and not {*value} <= {*offer.options}:
+    if isinstance(kind, Names) and not {*value} <= {*state.options}:
         return False
-    if isinstance(kind, Number) and offer.span and not offer.span[0] <= value <= offer.span[1]:
+    if isinstance(kind, Number) and state.span and not state.span[0] <= value <= state.span[1]:
         return False
     try:
         forced = work.changed({key: value})
         latest_result(forced)
     except InputError:
         return False
-    return not forced.objection
+    return not forced.data_warning
 
 
 # These stand for places in the old data, or on a blank canvas, and could still be run.
@@ -222,10 +222,12 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
         own = [key for key in work.study.flat() if key != "node" and first in (None, key)]
         if own:
             key = data.draw(st.sampled_from(own))
-            raw = data.draw(values(adjustable(work)[key], work.offers().get(key, Offer())))
+            raw = data.draw(
+                values(adjustable(work)[key], work.control_states().get(key, ControlState()))
+            )
             with suppress(InputError):
                 before, after = work.study.flat(), work.changed({key: raw})
-                after.offers()
+                after.control_states()
                 work, now = after, after.study.flat()
                 chosen = {k: v for k, v in chosen.items() if k in now and now[k] == before[k]}
                 chosen[key] = now[key]

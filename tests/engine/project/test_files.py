@@ -15,7 +15,7 @@ from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.saving.packing import packed, tables_in
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from tests.support import project, result_of, table
 
@@ -30,7 +30,7 @@ def reopened(tmp_path):
     def through_a_file(before):
         path = tmp_path / "work.learnscope"
         path.write_bytes(packed(before))
-        return finish(open_project(path))
+        return run_to_end(open_project(path))
 
     return through_a_file
 
@@ -119,7 +119,7 @@ CHANGED_SINCE = {"bias-variance": {"bias_squared", "variance", "test_mse"}, "knn
 
 def test_version_1_opens_with_the_numbers_that_it_was_saved_with():
     """Never write this file anew: it stands for the projects that users have."""
-    opened = finish(open_project(SAVED / "version-1.learnscope"))
+    opened = run_to_end(open_project(SAVED / "version-1.learnscope"))
     for study, then in json.loads((SAVED / "version-1.json").read_text("utf-8")).items():
         now = json.loads(opened.on(study).record(result_of(opened.on(study))))
         assert {key: now["settings"][key] for key in then["settings"]} == then["settings"]
@@ -152,7 +152,7 @@ def test_a_bad_file_is_refused_by_name_and_left_alone(tmp_path, change, cause):
     path, content = tmp_path / "bad.learnscope", rewritten(packed(rich_project()), change)
     path.write_bytes(content)
     with pytest.raises(InputError, match=f"Cannot open bad.learnscope. .*{cause}"):
-        finish(open_project(path))
+        run_to_end(open_project(path))
     assert path.read_bytes() == content
 
 
@@ -161,15 +161,15 @@ def test_deep_and_swollen_files_are_refused(tmp_path, filling):
     with zipfile.ZipFile(tmp_path / "p.learnscope", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("project.json", filling)
     with pytest.raises(InputError, match=r"damaged|unpacks to more"):
-        finish(open_project(tmp_path / "p.learnscope"))
+        run_to_end(open_project(tmp_path / "p.learnscope"))
 
 
 def outcome(path, content):
     """The record of the result, or the message of the refusal."""
     path.write_bytes(content)
     try:
-        opened = finish(open_project(path))
-        opened.offers()
+        opened = run_to_end(open_project(path))
+        opened.control_states()
         return opened.record(result_of(opened))
     except InputError as error:
         return error.message

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.formatting import format_number
 from learnscope.engine.results.display import column_format
 from learnscope.engine.results.result import Column
 
@@ -44,7 +44,7 @@ def value_of(text):
     ],
 )
 def test_a_value_by_itself(value, text):
-    assert readable(value) == text
+    assert format_number(value) == text
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_more_digits_print_as_in_r():
 @quick
 @given(NUMBERS)
 def test_a_value_is_within_a_twentieth_of_a_percent_and_short(number):
-    text = readable(number)
+    text = format_number(number)
     assert abs(value_of(text) - number) <= 5.001e-4 * abs(number)
     assert len(text) <= len("-10,000,000,000")
 

@@ -9,8 +9,7 @@ import pytest
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.models import predicting
 from learnscope.engine.runtime import cache, threads
-from learnscope.engine.runtime.progress import Progress, at_once, finish
-from learnscope.engine.studies.common import running
+from learnscope.engine.runtime.progress import Progress, as_task, run_to_end
 from learnscope.engine.studies.resampling import views
 from tests.support import project, result_of
 
@@ -53,10 +52,9 @@ def test_a_result_is_the_same_on_any_number_of_threads(monkeypatch, study, chang
         threads, "_submit", lambda role, *rest: roles.add(role) or submit(role, *rest)
     )
     monkeypatch.setattr(predicting, "_MOST_CELLS", 20_000)
-    for threads, light_cells in (("1", 10**9), ("2", 10**9), ("5", -1)):
-        monkeypatch.setenv("LEARNSCOPE_THREADS", threads)
-        monkeypatch.setattr(running, "_LIGHT_CELLS", light_cells)
-        cache.forget()
+    for count in ("1", "2", "5"):
+        monkeypatch.setenv("LEARNSCOPE_THREADS", count)
+        cache.clear()
         records.add(asked.record(result_of(asked)))
     assert len(records) == 1
     assert "pool" in roles
@@ -65,11 +63,13 @@ def test_a_result_is_the_same_on_any_number_of_threads(monkeypatch, study, chang
 def test_nested_work_ends_and_keeps_its_order():
     def tree(depth, name):
         if not depth:
-            return threads.aside(at_once(lambda: name))
-        return threads.aside(threads.gathered((tree(depth - 1, name + k) for k in "abcde"), 5))
+            return threads.run_in_background(as_task(lambda: name))
+        return threads.run_in_background(
+            threads.parallel_list((tree(depth - 1, name + k) for k in "abcde"), 5)
+        )
 
     expected = [[[a + b + c for c in "abcde"] for b in "abcde"] for a in "abcde"]
-    assert finish(tree(3, "")) == expected
+    assert run_to_end(tree(3, "")) == expected
 
 
 def test_the_first_refusal_is_the_one_that_is_raised():
@@ -79,7 +79,7 @@ def test_the_first_refusal_is_the_one_that_is_raised():
             raise InputError(str(number))
 
     with pytest.raises(InputError, match="2"):
-        finish(threads.aside(threads.gathered(map(stage, range(9)), 9)))
+        run_to_end(threads.run_in_background(threads.parallel_list(map(stage, range(9)), 9)))
 
 
 def test_a_stopped_run_takes_no_more_stages_and_ends_those_under_way():
@@ -91,7 +91,7 @@ def test_a_stopped_run_takes_no_more_stages_and_ends_those_under_way():
             is_started.set()
             yield Progress(0, 1)
 
-    run = threads.gathered(map(stage, count()), 10**9)
+    run = threads.parallel_list(map(stage, count()), 10**9)
     while not is_started.is_set():
         next(run)
     run.close()
@@ -101,15 +101,15 @@ def test_a_stopped_run_takes_no_more_stages_and_ends_those_under_way():
 
 def test_a_step_that_cannot_be_interrupted_leaves_its_run_yielding():
     release = threading.Event()
-    run = threads.aside(at_once(lambda: release.wait(60)))
+    run = threads.run_in_background(as_task(lambda: release.wait(60)))
     assert len(list(islice(run, 4))) == 4
     release.set()
-    assert finish(run) is True
+    assert run_to_end(run) is True
 
 
 def test_resampling_shows_its_splits_before_the_first_is_scored(monkeypatch):
     monkeypatch.setattr(views, "_SECONDS_TO_WAIT", 0)
-    cache.forget()
+    cache.clear()
     asked = project("resampling", method="loo")
     first = next(step for step in asked.run() if not isinstance(step, Progress))()
     assert [plot.key for plot in first.plots] == [plot.key for plot in result_of(asked).plots]

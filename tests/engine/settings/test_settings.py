@@ -1,7 +1,7 @@
 import pytest
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.settings.fields import Number, Several
+from learnscope.engine.settings.fields import ListOf, Number
 from tests.support import project
 
 
@@ -20,9 +20,9 @@ def test_a_number_that_does_not_fit_is_refused_with_the_range(raw):
 
 
 def test_lists_take_commas_or_spaces_and_rows_take_semicolons():
-    numbers = Several("", Number("", 0, 9), most=3)
+    numbers = ListOf("", Number("", 0, 9), most=3)
     assert numbers.parse("1, 2 3") == (1, 2, 3)
-    assert Several("", numbers, most=2).parse("1,2; 3") == ((1, 2), (3,))
+    assert ListOf("", numbers, most=2).parse("1,2; 3") == ((1, 2), (3,))
 
 
 def test_changes_apply_whatever_their_order():

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, table_source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Progress
@@ -60,7 +60,7 @@ def tables(draw):
     rows = draw(st.sampled_from([12, 2, 1, 3, 5, 35]))
     names = draw(st.sampled_from(["aby", "ay", "abcy", "y", ("actual", "predicted", "score")]))
     variables = tuple(draw(column(name, rows)) for name in names)
-    return TableData(id="awkward", title="awkward", table=DataTable(variables))
+    return TableSource(id="awkward", title="awkward", table=DataTable(variables))
 
 
 def numbers(kind, span=None):
@@ -76,17 +76,17 @@ def numbers(kind, span=None):
     )
 
 
-def values(kind, offer):
+def values(kind, state):
     """Values of a kind: mostly those that its control offers, and some that only parse."""
-    names = st.sampled_from([*(offer.options or ()), ""])
+    names = st.sampled_from([*(state.options or ()), ""])
     match kind:
         case fields.Number():
-            return numbers(kind, offer.span)
-        case fields.Several():
-            item = values(kind.item, fields.Offer())
+            return numbers(kind, state.span)
+        case fields.ListOf():
+            item = values(kind.item, fields.ControlState())
             return st.lists(item, min_size=kind.fewest, max_size=min(kind.most, kind.fewest + 4))
         case fields.Choice():
-            return st.sampled_from([*(offer.options or ()), *kind.options])
+            return st.sampled_from([*(state.options or ()), *kind.options])
         case fields.Flag():
             return st.booleans()
         case fields.Text():
@@ -97,7 +97,7 @@ def values(kind, offer):
             return st.lists(st.sampled_from([*kind.options]) if kind.options else names, max_size=3)
         case fields.RowValues():
             texts = ["", "0", "2.5", "-1e9", "1e99"]
-            return st.tuples(*(st.sampled_from(levels or texts) for _name, levels in offer.parts))
+            return st.tuples(*(st.sampled_from(levels or texts) for _name, levels in state.parts))
         case fields.Texts():
             return st.lists(st.sampled_from(["a", "b", "c", "", "예"]), max_size=4)
     raise AssertionError(f"no strategy for {kind}")
@@ -133,8 +133,8 @@ def projects(draw, study):
         project = changed(project, "data", draw(st.sampled_from([*catalogue.titles()])))
 
     def vary(project, key):
-        offer = project.offers().get(key, fields.Offer())
-        return changed(project, key, draw(values(adjustable(project)[key], offer)))
+        state = project.control_states().get(key, fields.ControlState())
+        return changed(project, key, draw(values(adjustable(project)[key], state)))
 
     for key in ("source", "model", "model.base", "method", "view"):
         project = vary(project, key) if key in adjustable(project) else project
@@ -149,10 +149,10 @@ def projects(draw, study):
 
 
 def latest_result(project):
-    draft = None
+    lazy_result = None
     for _count, step in zip(range(MOST_YIELDS), project.run(), strict=False):
-        draft = draft if isinstance(step, Progress) else step
-    return draft and draft()
+        lazy_result = lazy_result if isinstance(step, Progress) else step
+    return lazy_result and lazy_result()
 
 
 # A cubic through numbers as large as 1e50 may miss by more than a float can square.
@@ -164,7 +164,7 @@ def latest_result(project):
 @for_any(data=st.data())
 def test_any_settings_give_a_result_or_a_refusal(study, data):
     project = data.draw(projects(study))
-    project.offers()
+    project.control_states()
     try:
         result = latest_result(project)
     except InputError:

@@ -6,7 +6,7 @@ import pytest
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import table_source
 from learnscope.engine.results.marks import Label
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
 from tests.support import column, mark, project, result_of, run, table
@@ -131,7 +131,7 @@ def test_views_of_test_error_need_a_response_in_the_test_table(view):
 
 def test_the_predictions_lent_are_those_of_the_members_shown():
     chosen = project("ensembles", None, NUMBERS, model="adaboost", model__members=9, shown=2)
-    lent = finish(chosen.study.predictions(NUMBERS))
+    lent = run_to_end(chosen.study.predictions(NUMBERS))
     assert "the first 2" in lent.about
     error = result_of(chosen).json()["values"]["test_error"]
     assert np.mean(lent.predicted != lent.actual) == pytest.approx(error)

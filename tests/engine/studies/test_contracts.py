@@ -7,12 +7,12 @@ import pytest
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.capabilities import PROTOCOLS, Capability
 from learnscope.engine.models.registry import CLASSIFIERS, MODELS, REGRESSORS
 from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import Progress, finish
+from learnscope.engine.runtime.progress import Progress, run_to_end
 from learnscope.engine.settings.fields import Choice, Flag, Number
 from learnscope.engine.studies.registry import STUDIES
 from tests.support import project, result_of, run
@@ -22,7 +22,7 @@ from tests.support import project, result_of, run
 def test_a_presets_record_reproduces_its_result(study, name):
     original = preset(study, name).applied(Project(study))
     record = original.record(result_of(original))
-    cache.forget()
+    cache.clear()
     again = Project(study).changed(json.loads(record)["settings"])
     assert again.record(result_of(again)) == record
 
@@ -78,8 +78,8 @@ def test_a_regressors_path_equals_refitting(model):
     random = np.random.default_rng(0)
     rows, at = Rows(random.random((60, 1)), random.random(60)), random.random((9, 1))
     steps = model().examples(30)
-    along = model().at(steps[-1]).fit(rows).predict(at, steps)
-    refitted = [model().at(step).fit(rows).predict(at, [step])[0] for step in steps]
+    along = model().at(steps[-1]).fit(rows).predict(at, steps).values
+    refitted = [model().at(step).fit(rows).predict(at, [step]).values[0] for step in steps]
     np.testing.assert_allclose(along, refitted, atol=1e-8)
 
 
@@ -88,11 +88,11 @@ def test_a_classifiers_path_equals_refitting(model):
     random = np.random.default_rng(0)
     rows, at = Rows(random.random((60, 2)), np.arange(60) % 2, ("a", "b")), random.random((9, 2))
     steps = model().examples(30)
-    along = model().at(steps[-1]).fit_classes(rows).classify(at, steps)
+    along = model().at(steps[-1]).fit(rows).predict(at, steps)
     for row, step in enumerate(steps):
-        refitted = model().at(step).fit_classes(rows).classify(at, [step])
-        np.testing.assert_array_equal(along.winner[row], refitted.winner[0])
-    np.testing.assert_allclose(along.shares.sum(axis=0), 1)
+        refitted = model().at(step).fit(rows).predict(at, [step])
+        np.testing.assert_array_equal(along.values[row], refitted.values[0])
+    np.testing.assert_allclose(along.probabilities.sum(axis=0), 1)
 
 
 @pytest.mark.parametrize("model", REGRESSORS)
@@ -148,8 +148,8 @@ def test_every_model_on_the_regression_tab_shows_every_view_or_says_why_not(
 
 @pytest.mark.parametrize("model", MODELS.values())
 def test_a_fit_has_the_capabilities_that_its_model_declares(model):
-    y, classes = np.arange(40) % 2, () if issubclass(model, RegressionModel) else ("a", "b")
+    y, classes = np.arange(40) % 2, () if model.has(Capability.REGRESSION) else ("a", "b")
     x = np.random.default_rng(0).random((40, 2))
-    fit = finish(model().fitting(Rows(x, y, classes)))
-    assert all(isinstance(fit, capability) for capability in model.capabilities)
+    fit = run_to_end(model().fitting(Rows(x, y, classes)))
+    assert all(isinstance(fit, kind) for flag, kind in PROTOCOLS.items() if model.has(flag))
     assert model().remark().endswith("lazy" if model.is_lazy else "eager")

@@ -10,7 +10,7 @@ import pytest
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import table_source
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import Progress
@@ -69,12 +69,12 @@ def source(rows, columns=2, classes=0, levels=0):
     variables = [Variable(f"x{k}", values) for k, values in enumerate(x)]
     variables += [labels("group", levels)] if levels else []
     response = labels("y", classes) if classes else Variable("y", y)
-    return TableData(id="large", title="large", table=DataTable((*variables, response)))
+    return TableSource(id="large", title="large", table=DataTable((*variables, response)))
 
 
 def setting_at_fault(study, shape, changes):
     """A run that is admitted is stopped once it has gone some way."""
-    cache.forget()
+    cache.clear()
     if rows := changes.get("data.test"):
         table = source(**shape | {"rows": rows}).table
         changes = changes | {

@@ -12,7 +12,7 @@ from learnscope.engine.results.result import Column, Result, Table, Value
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.explanation import explanation, sections
 from learnscope.engine.teaching.facts import Claim, Facts, UnknownFact
-from learnscope.engine.teaching.prose import Formula, Paragraph
+from learnscope.engine.teaching.prose import DisplayMath, Paragraph
 from tests.support import project, result_of, table
 
 WIDEST_FORMULA = 300
@@ -90,8 +90,8 @@ def metrics_cases():
     yield project("metrics", matrix="0,0;0,0")
     yield project("metrics", "imbalance", view="more")
     yield project("metrics", "outlier", moved="5,400", view="formulas")
-    for lender in ("knn", "regression", "resampling"):
-        yield Project("metrics").changed({"source": lender})
+    for upstream_study in ("knn", "regression", "resampling"):
+        yield Project("metrics").changed({"source": upstream_study})
     for view in ("errors", "formulas"):
         yield Project("metrics").changed({"source": "knn", "view": view})
     for view in ("matrix", "scores"):
@@ -198,7 +198,7 @@ class TestEachStudy:
 
     def test_formulas_fit_and_hold_only_numbers(self, study):
         blocks = [block for facts in gallery(study) for block in explanation(facts)]
-        for formula in (block for block in blocks if isinstance(block, Formula)):
+        for formula in (block for block in blocks if isinstance(block, DisplayMath)):
             assert formula.width <= WIDEST_FORMULA, formula.text
             assert "?" not in formula.text
 
@@ -214,7 +214,7 @@ class TestEachStudy:
     def test_it_speaks_korean(self, study, in_korean):
         for facts in gallery(study):
             for block in explanation(facts):
-                assert isinstance(block, Formula) or re.search("[가-힣]|^AdaBoost$", block.text)
+                assert isinstance(block, DisplayMath) or re.search("[가-힣]|^AdaBoost$", block.text)
 
 
 def test_the_decomposition_has_the_lectures_numbers():

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Layout, Press
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.teaching import prose
 from learnscope.engine.teaching.facts import Facts, UnknownFact
 from learnscope.engine.teaching.lesson_file import bundled, lesson_from, read_lesson
 from learnscope.engine.teaching.maps import map_plot
-from learnscope.engine.teaching.prose import Formula
+from learnscope.engine.teaching.prose import DisplayMath
 from learnscope.gui.cli.lesson_command import rehearse
 from tests.support import ROOT, result_of, table
 
@@ -86,7 +86,7 @@ def bare(**step):
 
 
 def tell(text, project=None):
-    return finish(lesson_from(text).steps[0].told(project or Project()))
+    return run_to_end(lesson_from(text).steps[0].told(project or Project()))
 
 
 def texts_of(lesson):
@@ -110,13 +110,13 @@ def test_the_course_runs_from_estimating_f_to_choosing_a_model():
 def test_a_step_is_told_in_both_languages_and_its_claims_hold(it, monkeypatch):
     for language in LANGUAGES:
         monkeypatch.setattr(prose, "language", lambda language=language: language)
-        telling = finish(it.told(Project()))
+        telling = run_to_end(it.told(Project()))
         assert telling.failed == []
         blocks = [*telling.text, *telling.question, *telling.outcome]
         words = " ".join([*(block.text for block in blocks), *telling.choices])
         assert bool(re.search("[가-힣]", words)) == (language == "ko")
         assert not re.search(r"\[\[|\*\*|\{\?\}|undefined", words)
-        for formula in (block for block in blocks if isinstance(block, Formula)):
+        for formula in (block for block in blocks if isinstance(block, DisplayMath)):
             assert formula.width <= PANEL_WIDTH, formula.text
             assert formula.text.isascii()
 
@@ -168,7 +168,7 @@ def test_the_right_choice_is_not_always_in_one_place(it):
 @each(SPOTS)
 def test_a_spot_shows_its_own_model(it):
     project = it.setup.applied(Project())
-    assert project.objection is None
+    assert project.data_warning is None
     assert result_of(project).plots
     assert project.flat()["model"] == it.model or not it.model
 
@@ -341,7 +341,7 @@ def runs_or_is_refused(text):
     """Any exception but an InputError fails the test."""
     with suppress(InputError):
         for step in lesson_from(text).steps:
-            assert len(finish(step.told(Project())).choices) == len(step.choices)
+            assert len(run_to_end(step.told(Project())).choices) == len(step.choices)
             if step.map:
                 assert map_plot(step.map).key == "map"
                 for spot in (spot for spot in step.map.spots if spot.setup):

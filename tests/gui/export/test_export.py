@@ -17,7 +17,7 @@ from learnscope.engine.export.page import Page
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Column, Table
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.export.figures import figure_bytes
 from learnscope.gui.export.files import save
@@ -35,18 +35,18 @@ def rows_of(content):
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula():
-    rows = rows_of(finish(WRITERS["csv"](AWKWARD)))
+    rows = rows_of(run_to_end(WRITERS["csv"](AWKWARD)))
     assert rows == [["'=1+1", "v"], ["<b>x</b>", repr(-1 / 3)], ["'@a|b_c", ""], ["-1", "2"]]
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
-    sheet = openpyxl.load_workbook(io.BytesIO(finish(WRITERS["xlsx"](AWKWARD)))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(run_to_end(WRITERS["xlsx"](AWKWARD)))).active
     assert (sheet["A1"].value, sheet["A1"].data_type) == ("=1+1", "s")
     assert (sheet["B2"].value, sheet["B3"].value) == (-1 / 3, None)
 
 
 def test_markdown_and_latex_escape_what_they_would_read_as_markup():
-    markdown, latex = (finish(WRITERS[suffix](AWKWARD)).decode() for suffix in ("md", "tex"))
+    markdown, latex = (run_to_end(WRITERS[suffix](AWKWARD)).decode() for suffix in ("md", "tex"))
     assert r"| \<b\>x\</b\> | -0.333 |" in markdown
     assert r"| @a\|b\_c | undefined |" in markdown
     assert r"\caption{50\% of \ensuremath{\sigma}\textsuperscript{2}}" in latex
@@ -151,7 +151,7 @@ def test_a_table_is_exported_in_each_format(user, tmp_path, suffix):
             == user.tab.results.tables.table.columns[1].label
         )
     else:
-        assert path.read_bytes() == finish(WRITERS[suffix](user.tab.results.tables.table))
+        assert path.read_bytes() == run_to_end(WRITERS[suffix](user.tab.results.tables.table))
 
 
 def test_figures_tables_and_selections_are_copied(user, qtbot):

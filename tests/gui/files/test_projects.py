@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import Progress, finish
+from learnscope.engine.runtime.progress import Progress, run_to_end
 from learnscope.gui.cli.main import main
 from learnscope.gui.files.recovery import Recovery
 
@@ -26,7 +26,7 @@ def press_named(text):
 
 
 def saved(path):
-    return finish(open_project(path))
+    return run_to_end(open_project(path))
 
 
 def endless():
@@ -142,7 +142,7 @@ def test_a_dialog_that_a_test_does_not_expect_fails_it(user, tmp_path):
 
 
 def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user):
-    user.window.chores.add(endless(), print)
+    user.window.task_queue.add(endless(), print)
     user.answer(press(Button.Cancel))
     assert not user.window.close()
     user.shortcut("Esc")
@@ -154,7 +154,7 @@ def test_saving_copying_and_opening_do_not_wait_for_a_report(user, qtbot, tmp_pa
     user.type("noise", "2")
     recovery = Recovery(window, tmp_path / "copies")
     window.long_exports.add(endless(), pytest.fail)
-    window.chores.add(endless(), pytest.fail)
+    window.task_queue.add(endless(), pytest.fail)
     recovery.keep()
     qtbot.waitUntil(recovery.path.exists)
     user.answer(path)
@@ -162,7 +162,7 @@ def test_saving_copying_and_opening_do_not_wait_for_a_report(user, qtbot, tmp_pa
     assert window.statusBar().currentMessage() == "Saving p.learnscope…"
     qtbot.waitUntil(lambda: window.statusBar().currentMessage() == "Saved p.learnscope.")
     assert saved(path).study.noise == 2
-    window.chores.worker.stop()
+    window.task_queue.worker.stop()
     (tmp_path / "mine.csv").write_text(TABLE)
     window.opening.open(tmp_path / "mine.csv")
     qtbot.waitUntil(lambda: user.settings.get("data") == "mine.csv", timeout=60_000)
@@ -194,7 +194,7 @@ def test_a_stop_ends_work_that_is_being_drawn(user, qtbot):
         finally:
             ended.append(threading.current_thread())
 
-    user.window.chores.draw(figures(), pytest.fail)
+    user.window.task_queue.draw(figures(), pytest.fail)
     qtbot.waitUntil(lambda: len(drawn) > 3)
     user.shortcut("Esc")
     assert ended == [threading.main_thread()]

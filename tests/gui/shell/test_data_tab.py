@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.gui.cli.main import main
 from learnscope.gui.files.preview import Preview
@@ -202,7 +202,7 @@ def test_a_second_file_is_predicted(user, file, tmp_path):
 def test_the_grid_reaches_the_last_of_a_million_rows(user, qtbot):
     table = DataTable((Variable("x", np.arange(1e6)), Variable("y", np.arange(1e6) % 7)))
     user.window.document.commit(
-        user.window.document.project.on("data").opened(TableData(id="m", title="m", table=table))
+        user.window.document.project.on("data").opened(TableSource(id="m", title="m", table=table))
     )
     user.wait()
     grid = grid_of(user)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 from learnscope.engine.export.page import Page
 from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.export.figures import figure_image
 from learnscope.gui.shell.tab import StudyTab
@@ -36,7 +36,9 @@ def open_tab(qtbot, appearance):
         tab = StudyTab(study, document, appearance.theme)
         qtbot.addWidget(tab)
         tab.run_requested.connect(
-            lambda job: tab.receive(Report(job, State.FINISHED, finish(answer(job.start()))))
+            lambda job: tab.receive(
+                Report(job, State.FINISHED, run_to_end(final_result(job.start())))
+            )
         )
         tab.resize(*size)
         tab.show()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Note
-from learnscope.engine.settings.fields import Choice, Offer
+from learnscope.engine.settings.fields import Choice, ControlState
 from learnscope.gui.form.toolbar import Segments
 from learnscope.gui.style.widgets import WrappedLabel
 from learnscope.gui.tasks.worker import Job
@@ -109,5 +109,5 @@ def test_a_switch_follows_new_titles_for_the_same_options(qtbot):
     segments = Segments(Choice("View", {"a": "Curves"}))
     qtbot.addWidget(segments)
     for title in ("Curves", "Threshold"):
-        segments.show_value("a", Offer(options={"a": title}))
+        segments.show_value("a", ControlState(options={"a": title}))
         assert (segments.buttons["a"].text(), segments.box.currentText()) == (title, title)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from learnscope.engine.runtime import cache
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.form.named import AttachedControl, NamesControl
 from learnscope.gui.plot.view import PlotView
@@ -64,7 +64,7 @@ def pause(milliseconds):
 def census(user):
     user.wait()
     user.window.document.history.clear()
-    cache.forget()
+    cache.clear()
     lettered.cache_clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     while gc.collect():
@@ -103,7 +103,10 @@ def test_rapid_changes_end_on_the_last_settings_and_keep_nothing(user):
     user.tab.edit({"model.k": 61})
     user.wait()
     assert user.tab.is_finished
-    assert user.tab.results.result.json() == finish(answer(window.document.project.run())).json()
+    assert (
+        user.tab.results.result.json()
+        == run_to_end(final_result(window.document.project.run())).json()
+    )
     visit_all()
     objects_after, widgets_after = census(user)
     assert widgets_after == widgets
@@ -211,11 +214,11 @@ def test_closing_in_the_middle_of_work_ends_the_workers(user, study, changes):
     window = user.window
     window.document.show_study(study)
     user.tab.edit(changes)
-    window.chores.add(answer(window.document.project.run()), pytest.fail)
+    window.task_queue.add(final_result(window.document.project.run()), pytest.fail)
     pause(30)
     assert not window.is_idle
     window.hide()
     window.close()
     pause(10)
     assert window.worker.isFinished()
-    assert window.chores.worker.isFinished()
+    assert window.task_queue.worker.isFinished()

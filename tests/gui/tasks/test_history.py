@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnscope.engine.data import edits
-from learnscope.engine.data.table_source import TableData
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.project import Project
-from learnscope.engine.runtime.progress import answer, finish
+from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.gui.tasks import history
 from learnscope.gui.tasks.document import Document
 
@@ -22,7 +22,7 @@ TABLE_BYTES = COLUMNS * COLUMN_BYTES
 def with_table(monkeypatch, tables_allowed):
     monkeypatch.setattr(history, "MOST_BYTES", int(tables_allowed * TABLE_BYTES))
     columns = (Variable(f"x{n}", np.arange(ROWS) % (n + 2.0)) for n in range(COLUMNS))
-    data = TableData(id="t", title="t", table=DataTable(tuple(columns)))
+    data = TableSource(id="t", title="t", table=DataTable(tuple(columns)))
     return Document(Project("data").opened(data), None)
 
 
@@ -42,7 +42,7 @@ def steps_back(document):
 def test_old_tables_are_let_go_by_the_history_and_the_cache(monkeypatch, tables_allowed, steps):
     document, columns = with_table(monkeypatch, tables_allowed), []
     for _ in range(8):
-        finish(answer(document.project.run()))
+        run_to_end(final_result(document.project.run()))
         columns.append(weakref.ref(document.project.data.table.variables[0].values))
         edit(document, edits.delete_rows, [0])
     gc.collect()

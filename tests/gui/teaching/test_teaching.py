@@ -2,13 +2,13 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
-from learnscope.engine.core.formatting import readable
+from learnscope.engine.core.formatting import format_number
 from learnscope.engine.data import edits
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.unpacking import open_project
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.teaching.lesson_file import bundled, lesson_from
-from learnscope.engine.teaching.prose import Formula
+from learnscope.engine.teaching.prose import DisplayMath
 from learnscope.gui.shell.window import Window
 from tests.support import table
 
@@ -47,10 +47,10 @@ def test_explain_follows_the_numbers_and_the_tab(user, qtbot):
     user.shortcut("F2")
     prose = user.window.workspace.explain_panel.prose
     user.type("noise", "3")
-    qtbot.waitUntil(lambda: readable(user.values["test_mse"]) in words(prose))
-    assert any(isinstance(block, Formula) for block in prose.blocks)
+    qtbot.waitUntil(lambda: format_number(user.values["test_mse"]) in words(prose))
+    assert any(isinstance(block, DisplayMath) for block in prose.blocks)
     user.open_tab("KNN")
-    qtbot.waitUntil(lambda: readable(user.values["test_error"]) in words(prose))
+    qtbot.waitUntil(lambda: format_number(user.values["test_error"]) in words(prose))
     assert user.window.width() == 1280
 
 
@@ -96,7 +96,7 @@ def test_a_lesson_never_touches_the_users_own_work(user, tmp_path):
     panel = begin(user, tmp_path)
     user.answer(tmp_path / "p.learnscope")
     user.shortcut("Ctrl+S")
-    assert finish(open_project(tmp_path / "p.learnscope")).study.noise == 2
+    assert run_to_end(open_project(tmp_path / "p.learnscope")).study.noise == 2
     user.click(panel.end_button)
     assert (user.settings["noise"], user.window.isWindowModified()) == (2, False)
 

@@ -9,21 +9,21 @@ import zipfile
 import pytest
 
 from tests.engine.data.reading.test_formats import SAMPLES
+from tests.support import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is capped in Linux's way")
 
 READER = """
 import resource, sys
 from pathlib import Path
-from tests.support import ROOT
 from learnscope.engine.data.reading import ReadOptions, load_bytes, read_table
-from learnscope.engine.errors import InputError
-from learnscope.engine.progress import finish
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.runtime.progress import run_to_end
 
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 path = Path(sys.argv[1])
 try:
-    table = finish(read_table(load_bytes(path), path.suffix, ReadOptions())).table
+    table = run_to_end(read_table(load_bytes(path), path.suffix, ReadOptions())).table
     print(len(table), len(table.variables))
 except InputError as error:
     print(error)

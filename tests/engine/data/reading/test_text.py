@@ -16,14 +16,14 @@ from learnscope.engine.data.reading import (
     typed_variable,
 )
 from learnscope.engine.data.tables import limits
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 
 LONG = 12_000  # rows enough to pass the head of a file
 
 
 def read(content, suffix=".csv", most_rows=None, **options):
     content = content.encode() if isinstance(content, str) else content
-    return finish(read_table(content, suffix, ReadOptions(**options), most_rows))
+    return run_to_end(read_table(content, suffix, ReadOptions(**options), most_rows))
 
 
 def cells(reading):

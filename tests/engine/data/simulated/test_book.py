@@ -10,7 +10,7 @@ import rdata
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.simulated import book
 from learnscope.engine.data.simulated.simulations import Mixture
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def server(r_file, tmp_path, monkeypatch):
 def test_the_sample_is_downloaded_once(server):
     for _ in range(2):
         np.testing.assert_array_equal(
-            finish(book.download_book()).sample(1).x, Mixture().sample(1).x
+            run_to_end(book.download_book()).sample(1).x, Mixture().sample(1).x
         )
     assert server.requests == 1
 
@@ -60,7 +60,7 @@ def test_a_failed_download_says_how_to_open_the_file_and_keeps_nothing(
 ):
     server.status, server.content = status, b"something else"
     with pytest.raises(InputError, match=f"{cause}.*{book.ADDRESS}.*Open"):
-        finish(book.download_book())
+        run_to_end(book.download_book())
     assert not list((tmp_path / "cache").glob("*"))
 
 

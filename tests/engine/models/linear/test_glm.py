@@ -11,7 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.models.linear import irls
 from learnscope.engine.models.linear.contingency import contingency_table, interaction_design
 from learnscope.engine.models.linear.glm import logistic, poisson
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 seeds = st.integers(0, 2**32)
@@ -28,10 +28,10 @@ def test_equals_statsmodels(seed, counts):
     x, w, offset = rng.normal(size=(120, 3)), rng.uniform(0.2, 3, 120), rng.normal(size=120)
     if counts:
         y = rng.poisson(np.exp(x[:, 0] / 2 + offset))
-        fit, family = finish(poisson(x, y, w, offset)), sm.families.Poisson()
+        fit, family = run_to_end(poisson(x, y, w, offset)), sm.families.Poisson()
     else:
         y, offset = rng.logistic(size=120) < x[:, 0], 0 * offset
-        fit, family = finish(logistic(x, y, w)), sm.families.Binomial()
+        fit, family = run_to_end(logistic(x, y, w)), sm.families.Binomial()
     peer = sm.GLM(y * 1.0, sm.add_constant(x), family, offset, var_weights=w).fit(tol=1e-12)
     assert fit.converged
     assert not fit.separated
@@ -53,7 +53,7 @@ def test_british_doctors_equal_r():
     x = np.c_[np.tile(np.eye(5)[:, 1:], (2, 1)), np.repeat([0, 1], 5)]
     years = [18790, 10673, 5710, 2585, 1462, 52407, 43248, 28612, 12663, 5317]
     deaths = np.array([2, 12, 28, 28, 31, 32, 104, 206, 186, 102])
-    fit = finish(poisson(x, deaths, offset=np.log(years)))
+    fit = run_to_end(poisson(x, deaths, offset=np.log(years)))
     assert_allclose(
         summary(fit),
         [
@@ -74,7 +74,7 @@ def test_british_doctors_equal_r():
 
 def test_breast_cancer_equals_r_and_is_separated_by_all_its_columns():
     x, benign = load_breast_cancer(return_X_y=True)
-    fit = finish(logistic(x[:, :2], 1 - benign))
+    fit = run_to_end(logistic(x[:, :2], 1 - benign))
     assert_allclose(
         summary(fit),
         [
@@ -91,11 +91,11 @@ def test_breast_cancer_equals_r_and_is_separated_by_all_its_columns():
         ],
         rtol=1e-8,
     )
-    assert finish(logistic(x, benign)).separated_rows.all()
+    assert run_to_end(logistic(x, benign)).separated_rows.all()
 
 
 def test_complete_separation():
-    fit = finish(logistic(column(1, 2, 3, 4), np.array([0, 0, 1, 1])))
+    fit = run_to_end(logistic(column(1, 2, 3, 4), np.array([0, 0, 1, 1])))
     assert fit.coefficients.diverging.all()
     assert np.isnan([fit.coefficients.estimates, fit.coefficients.p_values]).all()
     assert fit.predict(column(0, 2.2, 2.8, 9)).tolist() == [0, 0, 1, 1]
@@ -103,28 +103,28 @@ def test_complete_separation():
 
 
 def test_quasi_complete_separation_keeps_the_finite_probability():
-    fit = finish(logistic(column(1, 2, 2, 2, 3) + 1e9, np.array([0, 0, 1, 1, 1])))
+    fit = run_to_end(logistic(column(1, 2, 2, 2, 3) + 1e9, np.array([0, 0, 1, 1, 1])))
     assert fit.coefficients.diverging.all()
     assert_allclose(fit.predict(column(1, 2, 3) + 1e9), [0, 2 / 3, 1])
 
 
 def test_an_all_zero_group_diverges_alone():
     x = np.repeat(np.eye(3)[:, 1:], 2, axis=0)
-    fit = finish(poisson(x, np.array([2, 4, 0, 0, 5, 7])))
+    fit = run_to_end(poisson(x, np.array([2, 4, 0, 0, 5, 7])))
     assert fit.coefficients.diverging.tolist() == [False, True, False]
     assert_allclose(fit.coefficients.estimates, [np.log(3), np.nan, np.log(2)])
     assert np.isnan(fit.confidence_interval(x)[0]).tolist() == (x[:, 0] == 1).tolist()
 
 
 def test_one_class_among_the_weighted_rows():
-    fit = finish(logistic(column(1, 2, 3), np.array([1, 1, 0]), np.array([1, 2, 0])))
+    fit = run_to_end(logistic(column(1, 2, 3), np.array([1, 1, 0]), np.array([1, 2, 0])))
     assert fit.predict(column(-50, 50)).tolist() == [1, 1]
     assert fit.deviance == 0
 
 
 @pytest.mark.parametrize("x", [(-9, -5, 1e-6, 0, 5, 9), (-2, -1, 1, 0, 2, 1e9)])
 def test_strong_effects_and_outliers_raise_no_alarm(x):
-    fit = finish(logistic(column(*x), np.array([0, 0, 0, 1, 1, 1])))
+    fit = run_to_end(logistic(column(*x), np.array([0, 0, 0, 1, 1, 1])))
     assert fit.converged
     assert not fit.separated
     assert_allclose(fit.residuals @ np.c_[np.ones(6), x], 0, atol=1e-7)
@@ -133,7 +133,7 @@ def test_strong_effects_and_outliers_raise_no_alarm(x):
 @pytest.mark.parametrize("weight", [1e-12, 1e9])
 def test_the_scale_of_the_weights_does_not_move_the_estimates(weight):
     x, y = column(1, 2, 3, 4, 5, 6), np.array([0, 0, 1, 0, 1, 1])
-    plain, scaled = finish(logistic(x, y)), finish(logistic(x, y, np.full(6, weight)))
+    plain, scaled = run_to_end(logistic(x, y)), run_to_end(logistic(x, y, np.full(6, weight)))
     assert_allclose(scaled.coefficients.estimates, plain.coefficients.estimates, rtol=1e-6)
 
 
@@ -146,12 +146,12 @@ def test_separated_rows_equal_those_of_a_linear_programme(seed, rows):
     signed = np.c_[np.ones(rows), x] * (2 * y - 1)[:, None]
     cost, bounds = np.r_[np.zeros(4), -np.ones(rows)], [(None, None)] * 4 + [(0, 1)] * rows
     moved = linprog(cost, np.c_[-signed, np.eye(rows)], np.zeros(rows), bounds=bounds).x[4:]
-    assert finish(logistic(x, y)).separated_rows.tolist() == (moved > 0.5).tolist()
+    assert run_to_end(logistic(x, y)).separated_rows.tolist() == (moved > 0.5).tolist()
 
 
 def test_running_out_of_iterations_is_not_separation(monkeypatch):
     monkeypatch.setattr(irls, "MOST_ITERATIONS", 2)
-    fit = finish(logistic(column(1, 2, 3, 4, 5, 6), np.array([0, 0, 1, 0, 1, 1])))
+    fit = run_to_end(logistic(column(1, 2, 3, 4, 5, 6), np.array([0, 0, 1, 0, 1, 1])))
     assert not fit.converged
     assert not fit.separated
     assert np.isnan(fit.coefficients.std_errors).all()
@@ -160,7 +160,7 @@ def test_running_out_of_iterations_is_not_separation(monkeypatch):
 @pytest.mark.parametrize(("model", "value"), [(logistic, 2), (poisson, -1), (poisson, 0.5)])
 def test_an_unsuitable_response_is_refused(model, value):
     with pytest.raises(InputError, match="0 or"):
-        finish(model(column(1, 2), np.array([1, value])))
+        run_to_end(model(column(1, 2), np.array([1, value])))
 
 
 def test_tables_include_empty_cells():
@@ -175,7 +175,7 @@ def test_terms_and_estimates_are_in_r_order():
     x, terms = interaction_design(cells, levels, 2)
     names = [":".join(f"{'ABC'[factor]}{level}" for factor, level in term) for term in terms]
     assert " ".join(names) == "A1 A2 B1 B2 C1 A1:B1 A2:B1 A1:B2 A2:B2 A1:C1 A2:C1 B1:C1 B2:C1"
-    fit = finish(poisson(x, np.arange(1, 19) ** 2 % 23))
+    fit = run_to_end(poisson(x, np.arange(1, 19) ** 2 % 23))
     assert_allclose(
         summary(fit),
         [
@@ -197,7 +197,7 @@ def test_terms_and_estimates_are_in_r_order():
 @pytest.mark.parametrize("first", [7, 10**12, 0])
 def test_a_saturated_table_diverges_only_with_an_empty_cell(first):
     cells, counts = contingency_table(np.argwhere(np.ones((2, 2))), [2, 2], np.r_[first, 3, 5, 9])
-    fit = finish(poisson(interaction_design(cells, [2, 2], 2)[0], counts))
+    fit = run_to_end(poisson(interaction_design(cells, [2, 2], 2)[0], counts))
     assert (fit.deviance, fit.df_residual, fit.converged) == (0, 0, True)
     assert fit.separated == (first == 0)
     assert_allclose(fit.fitted, counts, rtol=1e-6)

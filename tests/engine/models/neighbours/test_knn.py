@@ -14,7 +14,7 @@ from sklearn.datasets import load_iris
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.neighbours import algorithms, search
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.neighbours.space import NORMS
@@ -68,13 +68,13 @@ def labelled(x, labels, classes):
 
 def check(model, x, labels, queries, steps):
     classes, y = labels.max() + 2, np.sin(np.arange(len(x)))
-    fit = model.fit_classes(labelled(x, labels, classes))
-    votes, means = fit.classify(queries, steps), model.fit(Rows(x, y)).predict(queries, steps)
+    fit = model.fit(labelled(x, labels, classes))
+    votes, means = fit.predict(queries, steps), model.fit(Rows(x, y)).predict(queries, steps).values
     for step, k in enumerate(steps):
         plain = [plain_vote(model, x, labels, classes, y, query, k) for query in queries]
         shares, winner, mean = zip(*plain, strict=True)
-        assert_allclose(votes.shares[:, step].T, shares, atol=1e-9)
-        assert_array_equal(votes.winner[step], winner)
+        assert_allclose(votes.probabilities[:, step].T, shares, atol=1e-9)
+        assert_array_equal(votes.values[step], winner)
         assert_allclose(means[step], mean, atol=1e-9)
     distances, places = plain_places(model, x, queries[0], steps[-1])
     near = fit.neighbours(queries[0], steps[-1])
@@ -150,9 +150,9 @@ def test_a_tied_vote_goes_to_the_class_that_reached_that_count_first(outwards, c
         counts[label] += 1
         leaders.append(label if counts[label] > record else leaders[-1])
     x, steps = np.arange(1.0, len(labels) + 1)[:, None], range(1, len(labels) + 1)
-    fit = Knn().fit_classes(labelled(x[::-1], labels[::-1], classes))
-    assert fit.classify(np.zeros((1, 1)), steps).winner[:, 0].tolist() == leaders
-    assert fit.classify(np.zeros((1, 1)), steps[-1:]).winner[0, 0] == leaders[-1]
+    fit = Knn().fit(labelled(x[::-1], labels[::-1], classes))
+    assert fit.predict(np.zeros((1, 1)), steps).values[:, 0].tolist() == leaders
+    assert fit.predict(np.zeros((1, 1)), steps[-1:]).values[0, 0] == leaders[-1]
 
 
 @pytest.mark.parametrize("names", [(0, 1), (1, 0)])
@@ -168,15 +168,15 @@ def test_a_tied_vote_goes_to_the_class_that_reached_that_count_first(outwards, c
 def test_tied_votes_worked_by_hand(first, second, k, weights, names):
     x = np.array([*first, *np.negative(second)], dtype=float)[:, None]
     labels = np.repeat(names, [len(first), len(second)])
-    fit = Knn(weights=weights, standardize=False).fit_classes(labelled(x, labels, 2))
-    votes = fit.classify(np.zeros((1, 1)), [k])
-    assert_allclose(votes.shares.ravel(), 0.5)
-    assert votes.winner[0, 0] == names[0]
+    fit = Knn(weights=weights, standardize=False).fit(labelled(x, labels, 2))
+    votes = fit.predict(np.zeros((1, 1)), [k])
+    assert_allclose(votes.probabilities.ravel(), 0.5)
+    assert votes.values[0, 0] == names[0]
 
 
 def test_with_two_classes_an_even_k_predicts_as_the_one_before():
     x, labels = np.random.default_rng(9).normal(size=(60, 2)), np.arange(60) % 2
-    winner = Knn().fit_classes(labelled(x, labels, 2)).classify(x, range(1, 61)).winner
+    winner = Knn().fit(labelled(x, labels, 2)).predict(x, range(1, 61)).values
     assert_array_equal(winner[1::2], winner[::2])
     assert np.mean(winner[-1] != labels) > 0.3
 
@@ -202,10 +202,10 @@ def test_order_of_rows_and_names_of_classes_do_not_matter(monkeypatch, route, me
     x, labels = load_iris(return_X_y=True)
     order, renamed = np.random.default_rng(2).permutation(150), np.array([2, 0, 1])
     model, steps = Knn(metric=metric, standardize=False), range(1, 31)
-    votes = model.fit_classes(labelled(x, labels, 3)).classify(x, steps)
-    other = model.fit_classes(labelled(x[order], renamed[labels[order]], 3)).classify(x, steps)
-    assert_allclose(other.shares[renamed], votes.shares, atol=1e-12)
-    assert_array_equal(other.winner, renamed[votes.winner])
+    votes = model.fit(labelled(x, labels, 3)).predict(x, steps)
+    other = model.fit(labelled(x[order], renamed[labels[order]], 3)).predict(x, steps)
+    assert_allclose(other.probabilities[renamed], votes.probabilities, atol=1e-12)
+    assert_array_equal(other.values, renamed[votes.values])
 
 
 @pytest.mark.parametrize("weights", WEIGHTS)
@@ -217,16 +217,16 @@ def test_agrees_with_scikit_learn_without_ties(shape, metric, weights):
     y, labels = rng.normal(size=len(x)), rng.integers(0, 3, len(x))
     model = Knn(k=9, weights=weights, metric=metric, standardize=False)
     peer = {"n_neighbors": 9, "weights": weights, "metric": metric}
-    shares = model.fit_classes(labelled(x, labels, 3)).classify(queries, [9]).shares[:, 0]
+    shares = model.fit(labelled(x, labels, 3)).predict(queries, [9]).probabilities[:, 0]
     assert_allclose(shares.T, KNeighborsClassifier(**peer).fit(x, labels).predict_proba(queries))
-    means = model.fit(Rows(x, y)).predict(queries, [9])[0]
+    means = model.fit(Rows(x, y)).predict(queries, [9]).values[0]
     assert_allclose(means, KNeighborsRegressor(**peer).fit(x, y).predict(queries), atol=1e-9)
 
 
 def test_fit_sets_agrees_with_the_general_route():
     rng = np.random.default_rng(4)
     (x, y), points, steps = rng.normal(size=(2, 6, 40)), np.linspace(-3, 3, 25), [1, 2, 7, 40]
-    fast, general = Knn().fit_sets(x, y, steps), RegressionModel.fit_sets(Knn(), x, y, steps)
+    fast, general = Knn().fit_sets(x, y, steps), Model.fit_sets(Knn(), x, y, steps)
     assert_allclose(fast.predict(points), general.predict(points), atol=1e-12)
     assert_allclose(fast.training_mse(), general.training_mse(), atol=1e-12)
 
@@ -234,7 +234,7 @@ def test_fit_sets_agrees_with_the_general_route():
 def test_a_shortened_list_of_equal_rows_keeps_each_class_count():
     rng = np.random.default_rng(5)
     x, labels = rng.integers(0, 2, (40_000, 2)).astype(float), rng.integers(0, 3, 40_000)
-    fit = Knn(k=7).fit_classes(labelled(x, labels, 3))
+    fit = Knn(k=7).fit(labelled(x, labels, 3))
     near, equal = fit.neighbours(x[0], 7), (x == x[0]).all(axis=1)
     assert len(set(near.rows)) == len(near.rows) <= 2_000
     assert equal[near.rows].all()
@@ -246,9 +246,9 @@ def test_a_shortened_list_of_equal_rows_keeps_each_class_count():
 def test_many_classes_take_little_memory():
     rng = np.random.default_rng(6)
     x, labels = rng.normal(size=(20_000, 2)), rng.integers(0, 200, 20_000)
-    fit = Knn(k=20_000).fit_classes(labelled(x, labels, 200))
+    fit = Knn(k=20_000).fit(labelled(x, labels, 200))
     tracemalloc.start()
-    shares = fit.classify(x[:20], [1, 20_000]).shares
+    shares = fit.predict(x[:20], [1, 20_000]).probabilities
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200 * 20_000
@@ -263,7 +263,7 @@ def test_threads_share_one_tree(monkeypatch):
     fit = Knn().fit(Rows(x, x[:, 0]))
     assert not built
     with ThreadPoolExecutor(4) as pool:
-        parts = list(pool.map(lambda part: fit.predict(part, [1])[0], np.split(x[:800], 8)))
+        parts = list(pool.map(lambda part: fit.predict(part, [1]).values[0], np.split(x[:800], 8)))
     assert len(built) == 1
     assert_array_equal(np.concatenate(parts), x[:800, 0])
 
@@ -284,7 +284,7 @@ def test_small_tables_load_neither_numba_nor_scipy():
 import sys
 import numpy as np
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.knn import METRICS, Knn
+from learnscope.engine.models.neighbours.model import METRICS, Knn
 for metric in METRICS:
     for columns in (2, 30):
         x = np.random.default_rng(0).normal(size=(600, columns))

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.simulated.streams import open_stream
-from learnscope.engine.models.base import RegressionModel
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.linear.models import Ridge
 from learnscope.engine.models.linear.ridge_sets import ridge_sets
 from learnscope.engine.results.result import Press
@@ -163,8 +163,8 @@ def test_a_wild_degree_does_not_flatten_the_other_panels():
 def test_ensembles_offer_only_what_applies_to_one_numeric_predictor():
     vote, bagging = (project("bias-variance", model=model) for model in ("vote", "bagging"))
     assert vote.shown_settings()["model.voters"] == "knn, tree, linear"
-    assert vote.study.offers(vote.data)["model.voting"].hidden
-    assert "lda" not in bagging.study.offers(bagging.data)["model.base"].options
+    assert vote.study.control_states(vote.data)["model.voting"].hidden
+    assert "lda" not in bagging.study.control_states(bagging.data)["model.base"].options
 
 
 def test_more_bagged_trees_are_neither_best_nor_overfitting():
@@ -178,7 +178,7 @@ def test_ridge_on_many_sets_equals_one_fit_at_a_time(n, degree):
     x, y = np.random.default_rng(n).uniform(100, 110, (2, 6, n))
     steps, at = [1e-3, 1, 1e5], np.linspace(100, 110, 9)
     (together,) = ridge_sets(x, [y], degree, steps)
-    alone = RegressionModel.fit_sets(Ridge(degree=degree), x, y, steps)
+    alone = Model.fit_sets(Ridge(degree=degree), x, y, steps)
     np.testing.assert_allclose(together.predict(at), alone.predict(at), rtol=1e-7)
     np.testing.assert_allclose(together.training_mse(), alone.training_mse(), atol=1e-9)
 

@@ -41,7 +41,7 @@ def test_adaboost_equals_scikit_learns_member_by_member(seed, classes):
     assert [member.error for member in fit.members] == pytest.approx(peer.estimator_errors_)
     assert [member.weight for member in fit.members] == pytest.approx(peer.estimator_weights_)
     np.testing.assert_array_equal(
-        fit.classify(rows.x, steps).winner, list(peer.staged_predict(rows.x))
+        fit.predict(rows.x, steps).values, list(peer.staged_predict(rows.x))
     )
 
 
@@ -64,7 +64,7 @@ def test_gradient_boosting_of_classes_equals_scikit_learns_member_by_member(clas
         n_estimators=20, max_depth=2, min_samples_leaf=8, random_state=0
     ).fit(rows.x, rows.y)
     fit = GradientBoosting(members=20, base=Tree(depth=2, min_leaf=8)).fit(rows)
-    shares = fit.classify(rows.x, range(1, 21)).shares.transpose(1, 2, 0)
+    shares = fit.predict(rows.x, range(1, 21)).probabilities.transpose(1, 2, 0)
     np.testing.assert_allclose(shares, list(peer.staged_predict_proba(rows.x)), atol=1e-9)
 
 
@@ -74,7 +74,7 @@ def test_gradient_boosting_of_numbers_equals_scikit_learns_member_by_member():
         n_estimators=30, learning_rate=0.3, random_state=0
     ).fit(x, y)
     fit = GradientBoosting(members=30, rate=0.3).fit(Rows(x, y))
-    np.testing.assert_allclose(fit.predict(x, range(1, 31)), list(peer.staged_predict(x)))
+    np.testing.assert_allclose(fit.predict(x, range(1, 31)).values, list(peer.staged_predict(x)))
 
 
 @pytest.mark.parametrize("voting", ["hard", "soft"])
@@ -91,7 +91,7 @@ def test_a_weighted_vote_equals_scikit_learns(voting):
     )
     fit = Vote(voters="naive-bayes,lda,tree", voting=voting, weights="2,1,1.5").fit(rows)
     np.testing.assert_array_equal(
-        fit.classify(rows.x, [0]).winner[0], peer.fit(rows.x, rows.y).predict(rows.x)
+        fit.predict(rows.x, [0]).values[0], peer.fit(rows.x, rows.y).predict(rows.x)
     )
 
 
@@ -103,7 +103,10 @@ def test_bagging_and_its_out_of_bag_error_equal_a_plain_loop(seed, members):
     rows, got = start.study.scene(start.data).training, result_of(start).json()
     draws = np.array([next(bootstrap_draws(25, seed, first)) for first in range(members)])
     fits = np.array(
-        [Knn().fit(rows.take(np.repeat(np.arange(25), d))).predict(rows.x, [5])[0] for d in draws]
+        [
+            Knn().fit(rows.take(np.repeat(np.arange(25), d))).predict(rows.x, [5]).values[0]
+            for d in draws
+        ]
     )
     judged = (draws == 0).any(axis=0)
     out_of_bag = (fits * (draws == 0)).sum(axis=0)[judged] / (draws == 0).sum(axis=0)[judged]
@@ -122,8 +125,8 @@ def test_the_result_is_the_same_on_any_number_of_threads(monkeypatch, model):
     for count in (1, 2, 5):
         monkeypatch.setenv("LEARNSCOPE_THREADS", str(count))
         pooled.clear()
-        shares.append(model.fit(rows).classify(rows.x, range(1, 13)).shares)
-        assert len(pooled) >= 4 if threads > 1 else not pooled
+        shares.append(model.fit(rows).predict(rows.x, range(1, 13)).probabilities)
+        assert len(pooled) >= 4 if count > 1 else not pooled
     np.testing.assert_array_equal(shares[1:], [shares[0]] * 2)
 
 
@@ -133,9 +136,9 @@ def test_a_class_that_a_bootstrap_sample_lacks_keeps_its_place(base):
         np.array([[0.0], [1], [2], [3], [50], [97], [98], [99], [100]]),
         np.array([0] * 4 + [1] + [2] * 4),
     )
-    votes = Bagging(base=base, members=60).fit(Rows(x, y, ("a", "b", "c"))).classify(x, [60])
-    assert votes.winner[0].tolist() == y.tolist()
-    assert votes.shares[1, 0, 4] < 0.9
+    votes = Bagging(base=base, members=60).fit(Rows(x, y, ("a", "b", "c"))).predict(x, [60])
+    assert votes.values[0].tolist() == y.tolist()
+    assert votes.probabilities[1, 0, 4] < 0.9
 
 
 def test_a_perfect_member_ends_boosting_and_decides_alone():
@@ -223,7 +226,7 @@ def test_irrelevant_attributes_have_no_importance():
 def test_memory_does_not_grow_as_members_times_rows_times_classes():
     rows = labelled(7, 4, rows=5000)
     tracemalloc.start()
-    AdaBoost(members=300).fit(rows).classify(rows.x, [300])
+    AdaBoost(members=300).fit(rows).predict(rows.x, [300])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 300 * 5000 * 4 / 2

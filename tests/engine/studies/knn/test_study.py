@@ -9,8 +9,8 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.simulated.book import read_book
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.data.simulated.simulations import Blobs, Mixture
-from learnscope.engine.results import boundaries
 from learnscope.engine.results.result import Press
+from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.knn.stability import decompose
 from tests.support import column, mark, project, result_of, run
 

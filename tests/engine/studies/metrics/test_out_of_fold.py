@@ -24,9 +24,9 @@ def table_of(x, y):
     return table("a,b,c,y\n" + "".join(lines).replace("nan", ""))
 
 
-def judged(lender, source=None, **changes):
-    start = project(lender, None, source, **changes)
-    return result_of(start.on("metrics").changed({"source": lender}))
+def judged(upstream_study, source=None, **changes):
+    start = project(upstream_study, None, source, **changes)
+    return result_of(start.on("metrics").changed({"source": upstream_study}))
 
 
 def accuracy(result):
@@ -35,14 +35,14 @@ def accuracy(result):
 
 @pytest.mark.parametrize("lender", ["regression", "ensembles"])
 @pytest.mark.parametrize("has_unlabelled_test", [False, True])
-def test_a_forest_gets_no_credit_for_memorising_coins(lender, has_unlabelled_test):
+def test_a_forest_gets_no_credit_for_memorising_coins(upstream_study, has_unlabelled_test):
     source = table_of(X, COINS)
     if has_unlabelled_test:
         test = table_source.TestTable(
             id="new", title="new", table=table("a,b,c\n1,2,3\n4,5,6\n").table
         )
         source = source.changed({"test": test})
-    result = judged(lender, source, model="forest", model__members=15, holdout=0)
+    result = judged(upstream_study, source, model="forest", model__members=15, holdout=0)
     assert 0.35 < accuracy(result) < 0.65
     assert "out of fold" in result.plot("matrix").title
     assert "10-fold cross-validation" in result.notes[0].text

@@ -147,9 +147,11 @@ def test_separation_is_never_shown_as_an_ordinary_fit():
 
 def test_a_class_that_is_ruled_out_has_a_probability_of_exactly_zero():
     x = np.array([[0.0, 0], [0, 1], [10, 0], [10, 1], [5, 9], [5, 10]])
-    fit = Logistic().fit_classes(Rows(x, np.repeat([0, 1, 2], 2), ("a", "b", "c")))
-    assert fit.classify(x, [0]).shares[:, 0].tolist() == np.repeat(np.eye(3), 2, axis=1).tolist()
-    assert fit.classify(x.mean(axis=0)[None], [0]).shares.sum() == pytest.approx(1)
+    fit = Logistic().fit(Rows(x, np.repeat([0, 1, 2], 2), ("a", "b", "c")))
+    assert (
+        fit.predict(x, [0]).probabilities[:, 0].tolist() == np.repeat(np.eye(3), 2, axis=1).tolist()
+    )
+    assert fit.predict(x.mean(axis=0)[None], [0]).probabilities.sum() == pytest.approx(1)
 
 
 def test_overdispersion_is_reported():

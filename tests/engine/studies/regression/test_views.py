@@ -10,7 +10,7 @@ from sklearn.linear_model import Lasso
 
 from learnscope.engine.export.numbers import numbers_of
 from learnscope.engine.export.report import Outline, chapters
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.regression import pages, tree_view
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
@@ -63,8 +63,8 @@ def test_the_tab_and_its_report_lose_no_effect_wherever_the_screen_starts(tmp_pa
     x, _y, data = wide(13)
     start = project("regression", None, data, view="effects", effects_from="v11")
     assert result_of(start).plots[0].title == "The effects of predictors 12 to 13 of 13"
-    figures = finish(write_data(start, [start], tmp_path, ["png", "csv"])).figures
-    (chapter,) = finish(chapters(start, Outline()))
+    figures = run_to_end(write_data(start, [start], tmp_path, ["png", "csv"])).figures
+    (chapter,) = run_to_end(chapters(start, Outline()))
     assert [path.name for path in figures] == ["regression-effects.png", "regression-effects-2.png"]
     for plots in (figures.values(), chapter.plots):
         assert [name for plot in plots for name in named(plot)] == list(x)

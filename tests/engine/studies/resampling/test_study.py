@@ -16,13 +16,14 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation import selection
 from learnscope.engine.evaluation.estimate import corrected, estimating
-from learnscope.engine.evaluation.folds import Pool
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.scores import Score
-from learnscope.engine.evaluation.splits import Plan
+from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.neighbours.model import Knn
-from learnscope.engine.runtime.progress import finish
+from learnscope.engine.runtime.progress import run_to_end
 from tests.support import column, mark, project, result_of, run, table
 
 CANCER_X, BENIGN = load_breast_cancer(return_X_y=True)
@@ -83,8 +84,8 @@ def test_leave_one_out_equals_rs_and_pools_what_one_row_cannot_have():
 
 
 def without_shortcuts(monkeypatch, model):
-    for name in ("leave_one_out", "on_resamples"):
-        monkeypatch.setattr(type(model), name, getattr(Model, name))
+    monkeypatch.setattr(type(model), "capabilities", model.capabilities & ~Capability.LEAVE_ONE_OUT)
+    monkeypatch.setattr(type(model), "on_resamples", Model.on_resamples)
 
 
 @settings(max_examples=15)
@@ -99,35 +100,35 @@ def test_the_shared_neighbour_order_equals_refitting(seed, weights, classes, has
     x = random.normal(size=(50, 2)).round(1 if has_ties else 12)
     y = random.integers(0, classes, 50) if classes else random.normal(size=50)
     pool, model = (
-        Pool(Rows(x, y, tuple("abc"[:classes])), np.arange(50)),
+        ResamplingData(Rows(x, y, tuple("abc"[:classes])), np.arange(50)),
         Knn(standardize=False, weights=weights),
     )
     asked = (
         pool,
         model,
-        Plan(".632+", seed, samples=8),
+        ResamplingScheme(".632+", seed, samples=8),
         Score("error_rate" if classes else "mae", classes),
         [1, 2, 4],
     )
-    quick = finish(estimating(*asked))
+    quick = run_to_end(estimating(*asked))
     with pytest.MonkeyPatch.context() as monkeypatch:
         without_shortcuts(monkeypatch, model)
-        np.testing.assert_allclose(quick.guess.values, finish(estimating(*asked)).guess.values)
+        np.testing.assert_allclose(quick.guess.values, run_to_end(estimating(*asked)).guess.values)
 
 
 def test_leverages_and_paths_equal_refitting_also_at_leverage_one(monkeypatch):
     random = np.random.default_rng(0)
     x = np.column_stack([random.normal(size=20), np.arange(20) == 7])
     asked = (
-        Pool(Rows(x, random.normal(size=20)), np.arange(20)),
+        ResamplingData(Rows(x, random.normal(size=20)), np.arange(20)),
         Polynomial(),
-        Plan("loo", 0),
+        ResamplingScheme("loo", 0),
         Score("mse"),
     )
-    quick = finish(estimating(*asked, [1, 2, 3])).value
+    quick = run_to_end(estimating(*asked, [1, 2, 3])).value
     without_shortcuts(monkeypatch, Polynomial())
     assert quick == pytest.approx(
-        [finish(estimating(*asked, [step])).value[0] for step in (1, 2, 3)]
+        [run_to_end(estimating(*asked, [step])).value[0] for step in (1, 2, 3)]
     )
 
 
@@ -161,7 +162,9 @@ def test_the_four_bootstrap_estimates_equal_a_plain_loop(model, peer):
     x, y = load_diabetes(return_X_y=True, scaled=False)
     changes = {"data": "diabetes", "model": model, "samples": 20, "measure": "mse"}
     changes |= {"model__k": 1, "model__standardize": False} if model == "knn" else {}
-    draws = np.array([split.draws for split in Plan("oob", 1, samples=20).splits(Rows(x, y))])
+    draws = np.array(
+        [split.draws for split in ResamplingScheme("oob", 1, samples=20).splits(Rows(x, y))]
+    )
     fitted = [peer.fit(np.repeat(x, each, 0), np.repeat(y, each)).predict(x) for each in draws]
     losses, out, own = (np.array(fitted) - y) ** 2, draws == 0, peer.fit(x, y).predict(x)
     training, no_information = np.mean((own - y) ** 2), np.mean((own[:, None] - y) ** 2)
@@ -208,15 +211,22 @@ def test_scaling_and_imputing_equal_a_pipeline_that_sees_only_training_rows():
 
 
 def test_spoiling_a_splits_test_rows_changes_nothing_that_is_learnt_or_tuned_in_it():
-    plan, rows = Plan("kfold", 3, folds=3), Rows(CANCER_X[:90], MALIGNANT[:90], ("b", "m"))
-    is_test = next(plan.splits(rows)).draws == 0
+    scheme, rows = (
+        ResamplingScheme("kfold", 3, folds=3),
+        Rows(CANCER_X[:90], MALIGNANT[:90], ("b", "m")),
+    )
+    is_test = next(scheme.splits(rows)).draws == 0
     spoilt = Rows(
         np.where(is_test[:, None], 1e6, rows.x), np.where(is_test, 1 - rows.y, rows.y), rows.classes
     )
     clean, other = (
-        finish(
+        run_to_end(
             selection.nested(
-                Pool(each, np.arange(90)), Knn(), plan, Score("error_rate", 2), range(1, 20)
+                ResamplingData(each, np.arange(90)),
+                Knn(),
+                scheme,
+                Score("error_rate", 2),
+                range(1, 20),
             )
         )
         for each in (rows, spoilt)
@@ -226,16 +236,16 @@ def test_spoiling_a_splits_test_rows_changes_nothing_that_is_learnt_or_tuned_in_
 
 
 def test_nested_cross_validation_equals_scikit_learns():
-    steps, plan = [1, 5, 15], Plan("kfold", 3, folds=4)
-    pool = Pool(Rows(CANCER_X, MALIGNANT, ("b", "m")), np.arange(569))
+    steps, scheme = [1, 5, 15], ResamplingScheme("kfold", 3, folds=4)
+    pool = ResamplingData(Rows(CANCER_X, MALIGNANT, ("b", "m")), np.arange(569))
     search = ms.GridSearchCV(
         scaled_knn(),
         {"kneighborsclassifier__n_neighbors": steps},
         cv=ms.StratifiedKFold(5, **SHUFFLED),
     )
     expected = ms.cross_val_score(search, CANCER_X, MALIGNANT, cv=ms.KFold(4, **SHUFFLED))
-    assert finish(
-        selection.nested(pool, Knn(), plan, Score("accuracy", 2), tuple(steps))
+    assert run_to_end(
+        selection.nested(pool, Knn(), scheme, Score("accuracy", 2), tuple(steps))
     ).outer == pytest.approx(expected)
 
 
@@ -327,10 +337,10 @@ def test_a_numeric_model_takes_two_values_as_numbers_and_so_do_its_rivals():
     values = result_of(start).json()["values"]
     assert values["measure"] == "MSE"
     assert values["estimate"] == pytest.approx(np.mean((guesses - TWO_Y) ** 2))
-    offers = start.changed({"view": "compare"}).offers()
-    assert {"linear", "lda"} <= {*offers["model"].options}
-    assert {"knn", "lda"} & {*offers["rivals"].options} == {"knn"}
-    assert {"mse", "auc"} & {*offers["measure"].options} == {"mse"}
+    states = start.changed({"view": "compare"}).control_states()
+    assert {"linear", "lda"} <= {*states["model"].options}
+    assert {"knn", "lda"} & {*states["rivals"].options} == {"knn"}
+    assert {"mse", "auc"} & {*states["measure"].options} == {"mse"}
     rivals = start.changed({"view": "compare", "rivals": "tree"})
     ranked = {r["model"]: r["estimate"] for r in result_of(rivals).json()["tables"]["ranking"]}
     assert ranked["Baseline"] == pytest.approx(TWO_Y.var() * (20 / 19) ** 2)

@@ -1,0 +1,59 @@
+"""The one type that carries predictions, from a fitted model to a measure or a plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Predicted numbers or class numbers, with each class's probability if there are classes.
+
+    `values` is shaped (steps, rows), and `probabilities` (classes, steps, rows). `at` drops the
+    axis of steps. Where a model has no true probabilities, they are scores that sum to 1.
+    """
+
+    values: NDArray[Any]
+    probabilities: Floats | None = None
+
+    @classmethod
+    def most_probable(cls, probabilities: Floats, labels: Ints, classes: int) -> "Predictions":
+        """From the probabilities of just the classes in `labels`. The others get 0."""
+        of_all = np.zeros((classes, *probabilities.shape[1:]))
+        of_all[labels] = probabilities
+        return cls(of_all.argmax(axis=0).astype(np.uint8), of_all)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        """The rows of each part in turn. Probabilities stay only if every part has them."""
+        if len(parts) == 1:
+            return parts[0]
+        known = [part.probabilities for part in parts if part.probabilities is not None]
+        values = np.concatenate([part.values for part in parts], axis=-1)
+        return cls(values, np.concatenate(known, axis=-1) if len(known) == len(parts) else None)
+
+    @property
+    def by_class(self) -> Floats:
+        """The probabilities of predictions that are known to be of classes."""
+        assert self.probabilities is not None
+        return self.probabilities
+
+    def at(self, place: int) -> "Predictions":
+        """Those of one step, by its place among the steps."""
+        known = self.probabilities
+        return Predictions(self.values[place], None if known is None else known[:, place])
+
+    def take(self, rows: Ints | Bools | slice) -> "Predictions":
+        known = self.probabilities
+        return Predictions(self.values[..., rows], None if known is None else known[..., rows])
+
+
+def softmax(logs: Floats, axis: int = 0) -> Floats:
+    """exp(logs), scaled to sum to 1 along the axis."""
+    odds = np.exp(logs - logs.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)
