@@ -3,20 +3,16 @@
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
-from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predictions import Predictions, softmax
-
-if TYPE_CHECKING:
-    from learnscope.engine.models.discriminant import LinearDiscriminant, QuadraticDiscriminant
+from learnscope.engine.models.predictions import Predictions
 
 
 def quietly() -> np.errstate:
@@ -113,49 +109,3 @@ class Adapted(Model):
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
         return Fitted(self, rows, Standardised.of(rows))
-
-
-@dataclass(frozen=True, eq=False)
-class _DiscriminantFit:
-    columns: Standardised
-    rule: "LinearDiscriminant | QuadraticDiscriminant"
-    labels: Ints
-    classes: int
-
-    def predict(self, x: Floats, steps: Steps) -> Predictions:
-        posteriors = softmax(self.rule.scores(self.columns(x)))
-        return Predictions.most_probable(posteriors[:, None], self.labels, self.classes)
-
-    def work(self, queries: int) -> int:
-        return queries * (10 + self.rule.size // 3)
-
-    def warnings(self, step: float) -> list[str]:
-        return list(self.rule.warnings)
-
-
-class _Discriminant(Model):
-    capabilities = Capability.CLASSIFICATION
-    pools_covariances: ClassVar[bool]
-
-    def fit(self, rows: Rows) -> FittedModel:
-        from learnscope.engine.models.discriminant import linear, quadratic
-
-        labels, codes = np.unique(rows.y, return_inverse=True)
-        if len(labels) == 1:
-            return OneClass(labels, len(rows.classes))
-        columns, names = Standardised.of(rows), [rows.classes[label] for label in labels]
-        fit = linear if self.pools_covariances else quadratic
-        rule = fit(columns(rows.x), codes, names, columns.terms.names[1:])
-        return _DiscriminantFit(columns, rule, labels, len(rows.classes))
-
-
-class Lda(_Discriminant):
-    id = "lda"
-    title = N_("LDA")
-    pools_covariances = True
-
-
-class Qda(_Discriminant):
-    id = "qda"
-    title = N_("QDA")
-    pools_covariances = False

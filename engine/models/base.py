@@ -5,9 +5,9 @@ values of its one complexity setting, along which a single fit predicts.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.predictions import Predictions, Voter
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 
@@ -82,6 +82,21 @@ class Curves(Protocol):
         """Shaped (steps, sets)."""
 
 
+@runtime_checkable
+class Summable(Protocol):
+    """`Curves` that are quicker to add up than to evaluate one by one."""
+
+    def sums(self, members: Floats, x: Floats) -> Floats:
+        """The same as `members @ predict(x)`, for `members` shaped (groups, sets)."""
+
+
+class WeightedFitter(Protocol):
+    """Fits one model to the same rows again and again, each time with other weights."""
+
+    def __call__(self, weights: Floats | Ints, seed: int) -> Voter:
+        """`weights` is shaped (rows,). A weight of 2 counts as two copies of the row."""
+
+
 class Model(Option, ABC):
     path: ClassVar[Path] = FIXED
     capabilities: ClassVar[Capability]
@@ -109,9 +124,35 @@ class Model(Option, ABC):
         return False
 
     @property
+    def has_probabilities(self) -> bool:
+        """False where its `probabilities` only rank the classes, as an SVM's scores do."""
+        return True
+
+    @property
     def score_name(self) -> str:
         """What its `probabilities` are, with a blank for the class."""
         return _("Vote share ({})") if self.counts_votes else "Pr({})"
+
+    @property
+    def base_model(self) -> "Model | None":
+        """The model of which every member is a fit, if it is such an ensemble."""
+        return None
+
+    def parts(self, has_classes: bool) -> tuple["Model", ...]:
+        """The models that it is made of for this kind of response: its base, or its voters."""
+        return (self.base_model,) if self.base_model else ()
+
+    def parts_suit(self, has_classes: bool) -> bool:
+        """Whether all its parts can take this kind of response."""
+        return all(suits(part, has_classes) for part in self.parts(has_classes))
+
+    def part_options(self) -> dict[str, Mapping[str, type["Model"]]]:
+        """For each setting that picks its parts, the models on offer, by id."""
+        return {}
+
+    def part_corrections(self, is_suited: Callable[[type["Model"]], bool]) -> dict[str, object]:
+        """The changes to a study's `model` that replace or drop the parts that are not suited."""
+        return {}
 
     def at(self, complexity: float) -> Self:
         return self.changed({self.path.field: complexity}) if self.path.field else self
@@ -143,6 +184,15 @@ class Model(Option, ABC):
         """`fit` as a task. A slow model overrides it to report its progress."""
         yield Progress(0, 1)
         return self.fit(rows)
+
+    def weighted_fitter(self, rows: Rows) -> WeightedFitter:
+        """For `Capability.ROW_WEIGHTS`. Shared work, such as sorting, is done once, here."""
+        raise NotImplementedError
+
+    def member_bytes(self, rows: Rows) -> float:
+        """Roughly the memory that an ensemble keeps for one fit to these rows."""
+        # The sample, what is built from it, and a GLM's or an SVM's arrays for each class.
+        return 8 * len(rows) * (3 * rows.x.shape[1] + len(rows.classes))
 
     def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
         """Its settings for predictors in one unit or in many, and for an exercise done by hand."""

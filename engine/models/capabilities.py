@@ -9,7 +9,6 @@ from learnscope.engine.core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from learnscope.engine.models.linear.fit import Fit
-    from learnscope.engine.models.trees.cart import Tree
 
 
 class Capability(Flag):
@@ -26,7 +25,7 @@ class Capability(Flag):
     CONTINGENCY_TABLE = auto()
     """It explains all the cells of a table of counts, and leaves no rows to predict."""
     ROW_WEIGHTS = auto()
-    """It can be fitted to rows with any weights, so boosting need not resample."""
+    """`Model.weighted_fitter` works, so an ensemble need not copy or resample rows."""
     LINEAR_SMOOTHER = auto()
     """Its fit is S y, where S depends on x alone. So over the noise, its mean is the fit to f."""
     LEAVE_ONE_OUT = auto()
@@ -115,10 +114,62 @@ class HasInference(HasCoefficients, Protocol):
     def inference(self, step: float) -> Inference: ...
 
 
+class TreeNodes(Protocol):
+    """A binary tree as arrays shaped (nodes,). The root is node 0.
+
+    A row goes to node `left` if its x[column] ≤ threshold, and otherwise to `left + 1`.
+    A leaf has -1 for `column` and `left`.
+    """
+
+    @property
+    def column(self) -> Ints: ...
+
+    @property
+    def threshold(self) -> Floats: ...
+
+    @property
+    def left(self) -> Ints: ...
+
+    @property
+    def value(self) -> Floats | Ints:
+        """The mean response, or the number of the commonest class."""
+
+    @property
+    def depth(self) -> Ints: ...
+
+    @property
+    def rows(self) -> Ints:
+        """How many training rows reach the node."""
+
+    @property
+    def weight(self) -> Floats:
+        """The total weight of those rows."""
+
+    @property
+    def impurity(self) -> Floats:
+        """The Gini index, or the variance."""
+
+    def leaves(self, x: Floats, depths: Sequence[int] | Ints = ...) -> Ints:
+        """The node where each row of `x` ends in the tree cut at each depth: (depths, rows)."""
+
+    def shares(self) -> Floats:
+        """Each class's share of each node's weight, shaped (nodes, classes)."""
+
+
 @runtime_checkable
 class HasNodes(Protocol):
+    """A fit that is one decision tree."""
+
     @property
-    def tree(self) -> "Tree": ...
+    def tree(self) -> TreeNodes: ...
+
+
+@runtime_checkable
+class SelectsColumns(Protocol):
+    """A fitted function that depends on only some of the columns, and knows which."""
+
+    def uses(self, columns: slice) -> bool:
+        """Whether it depends on any of these columns of x."""
 
 
 PROTOCOLS: dict[Capability, type] = {

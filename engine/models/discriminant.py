@@ -4,23 +4,79 @@ Both use QR decompositions, which always finish. An SVD iterates, and can fail t
 many equal singular values that a factor's columns give.
 """
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
+from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lstsq, solve_triangular
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
-from learnscope.engine.core.i18n import _
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.adapter import Standardised
+from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions, softmax
 
 # The columns are standardised, so these are shares of a column's own spread.
 _CONSTANT = 1e-10
 _SINGULAR = 1e-6
 # A direction with less than this share of the largest variance counts as having none.
 _COLLINEAR = 1e-10
+
+
+class _Discriminants(Protocol):
+    """The discriminant functions δₖ of all classes. The largest gives the predicted class."""
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+    @property
+    def size(self) -> int:
+        """How many multiplications one row takes."""
+
+    def scores(self, z: Floats) -> Floats:
+        """Log posteriors up to a constant, shaped (classes, rows)."""
+
+
+class _DiscriminantAnalysis(Model):
+    capabilities = Capability.CLASSIFICATION
+
+    @abstractmethod
+    def discriminants(
+        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+    ) -> _Discriminants:
+        """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
+
+    def fit(self, rows: Rows) -> FittedModel:
+        labels, codes = np.unique(rows.y, return_inverse=True)
+        if len(labels) == 1:
+            return OneClass(labels, len(rows.classes))
+        columns, names = Standardised.of(rows), [rows.classes[label] for label in labels]
+        discriminants = self.discriminants(columns(rows.x), codes, names, columns.terms.names[1:])
+        return _FittedDiscriminants(columns, discriminants, labels, len(rows.classes))
+
+
+@dataclass(frozen=True, eq=False)
+class _FittedDiscriminants:
+    columns: Standardised
+    discriminants: _Discriminants
+    labels: Ints
+    classes: int
+
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        posteriors = softmax(self.discriminants.scores(self.columns(x)))
+        return Predictions.most_probable(posteriors[:, None], self.labels, self.classes)
+
+    def work(self, queries: int) -> int:
+        return queries * (10 + self.discriminants.size // 3)
+
+    def warnings(self, step: float) -> list[str]:
+        return list(self.discriminants.warnings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +88,6 @@ class LinearDiscriminant:
     warnings: Sequence[str]
 
     def scores(self, z: Floats) -> Floats:
-        """Log posteriors up to a constant, shaped (classes, rows)."""
         return self.slopes @ z.T + self.intercepts[:, None]
 
     @property
@@ -51,7 +106,6 @@ class QuadraticDiscriminant:
     warnings: Sequence[str] = ()
 
     def scores(self, z: Floats) -> Floats:
-        """Log posteriors up to a constant, shaped (classes, rows)."""
         z, pairs = z[:, self.used], zip(self.means, self.inverse_roots, strict=True)
         distances = [np.square((z - mean) @ inverse).sum(axis=1) for mean, inverse in pairs]
         return self.intercepts[:, None] - np.array(distances) / 2
@@ -61,53 +115,71 @@ class QuadraticDiscriminant:
         return self.inverse_roots.size
 
 
-def linear(z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]) -> LinearDiscriminant:
-    """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
-    if len(y) == len(classes):
-        raise InputError(_("LDA needs a class with more than one training row."), "model")
-    means = np.array([z[y == k].mean(axis=0) for k in range(len(classes))])
-    within = z - means[y]
-    spreads = within.std(axis=0)
-    varies = spreads > _CONSTANT
-    if not varies.any():
-        raise InputError(_("LDA needs a predictor that varies within a class."), "model")
-    units = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
-    within *= units
-    correlations = within.T @ within / len(y)
-    solution = lstsq(correlations, (means * units).T, _COLLINEAR, lapack_driver="gelsy")[0]
-    slopes = solution.T * units
-    intercepts = np.log(np.bincount(y)) - np.vecdot(slopes, means) / 2
-    ignored = list(compress(terms, ~varies & (np.ptp(z, axis=0) > 0)))
-    text = _("Left out by LDA, being constant within every class: {names}.")
-    warnings = [text.format(names=listing(ignored, 6))] if ignored else []
-    return LinearDiscriminant(slopes, intercepts, warnings)
+class Lda(_DiscriminantAnalysis):
+    """Linear discriminant analysis: normal classes with their own means and one covariance Σ."""
+
+    id = "lda"
+    title = N_("LDA")
+
+    def discriminants(
+        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+    ) -> LinearDiscriminant:
+        from scipy.linalg import lstsq
+
+        if len(y) == len(classes):
+            raise InputError(_("LDA needs a class with more than one training row."), "model")
+        means = np.array([z[y == k].mean(axis=0) for k in range(len(classes))])
+        within = z - means[y]
+        spreads = within.std(axis=0)
+        varies = spreads > _CONSTANT
+        if not varies.any():
+            raise InputError(_("LDA needs a predictor that varies within a class."), "model")
+        units = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
+        within *= units
+        correlations = within.T @ within / len(y)
+        solution = lstsq(correlations, (means * units).T, _COLLINEAR, lapack_driver="gelsy")[0]
+        slopes = solution.T * units
+        intercepts = np.log(np.bincount(y)) - np.vecdot(slopes, means) / 2
+        ignored = list(compress(terms, ~varies & (np.ptp(z, axis=0) > 0)))
+        text = _("Left out by LDA, being constant within every class: {names}.")
+        warnings = [text.format(names=listing(ignored, 6))] if ignored else []
+        return LinearDiscriminant(slopes, intercepts, warnings)
 
 
-def quadratic(
-    z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
-) -> QuadraticDiscriminant:
-    """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
-    used, sizes = np.flatnonzero(np.ptp(z, axis=0)), np.bincount(y)
-    if sizes.min() <= len(used):
-        message = _(
-            "With these predictors QDA needs {least:,} training rows of each class, "
-            "and “{name}” has {rows:,}."
-        )
-        name = classes[int(sizes.argmin())]
-        raise InputError(message.format(least=len(used) + 1, name=name, rows=sizes.min()), "model")
-    means, inverses, intercepts = [], [], np.log(sizes)
-    for k, name in enumerate(classes):
-        rows = z[np.ix_(y == k, used)]
-        means.append(rows.mean(axis=0))
-        root = np.asarray(np.linalg.qr(rows - means[k], mode="r")) / np.sqrt(len(rows))
-        # Each is the spread that a column has left once those before it are known.
-        spreads = np.abs(root.diagonal())
-        if len(singular := used[spreads < _SINGULAR]):
+class Qda(_DiscriminantAnalysis):
+    """Quadratic discriminant analysis: normal classes, each with its own mean and covariance Σₖ."""
+
+    id = "qda"
+    title = N_("QDA")
+
+    def discriminants(
+        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+    ) -> QuadraticDiscriminant:
+        from scipy.linalg import solve_triangular
+
+        used, sizes = np.flatnonzero(np.ptp(z, axis=0)), np.bincount(y)
+        if sizes.min() <= len(used):
             message = _(
-                "QDA cannot use “{term}”: in the training rows of class “{name}” it is constant, "
-                "or made of earlier terms."
+                "With these predictors QDA needs {least:,} training rows of each class, "
+                "and “{name}” has {rows:,}."
             )
-            raise InputError(message.format(term=terms[singular[0]], name=name), "model")
-        inverses.append(solve_triangular(root, np.eye(len(used))))
-        intercepts[k] -= np.log(spreads).sum()
-    return QuadraticDiscriminant(used, np.array(means), np.array(inverses), intercepts)
+            name = classes[int(sizes.argmin())]
+            raise InputError(
+                message.format(least=len(used) + 1, name=name, rows=sizes.min()), "model"
+            )
+        means, inverses, intercepts = [], [], np.log(sizes)
+        for k, name in enumerate(classes):
+            rows = z[np.ix_(y == k, used)]
+            means.append(rows.mean(axis=0))
+            root = np.asarray(np.linalg.qr(rows - means[k], mode="r")) / np.sqrt(len(rows))
+            # Each is the spread that a column has left once those before it are known.
+            spreads = np.abs(root.diagonal())
+            if len(singular := used[spreads < _SINGULAR]):
+                message = _(
+                    "QDA cannot use “{term}”: in the training rows of class “{name}” it is "
+                    "constant, or made of earlier terms."
+                )
+                raise InputError(message.format(term=terms[singular[0]], name=name), "model")
+            inverses.append(solve_triangular(root, np.eye(len(used))))
+            intercepts[k] -= np.log(spreads).sum()
+        return QuadraticDiscriminant(used, np.array(means), np.array(inverses), intercepts)

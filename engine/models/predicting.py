@@ -1,6 +1,7 @@
 """Predictions for many rows: a block at a time, and on every core."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.ensembles.committee import ModelVoter, Output, Voter
+from learnscope.engine.models.predictions import Output, Voter
 from learnscope.engine.runtime.progress import Progress, Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 
@@ -21,6 +22,23 @@ T = TypeVar("T")
 _USUAL_WORK, _MOST_WORK = 3e5, 1e7
 _ENOUGH_ROWS, _FEWEST_ROWS = 1_000, 16
 _MOST_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class ModelVoter:
+    """A fit at one step of its path. If it `is_soft`, it gives the classes' probabilities."""
+
+    fit: FittedModel
+    step: float
+    of_classes: bool
+    is_soft: bool = False
+
+    def __call__(self, x: Floats) -> Output:
+        predictions = self.fit.predict(x, [self.step]).at(0)
+        return predictions.by_class if self.is_soft and self.of_classes else predictions.values
+
+    def work(self, queries: int) -> float:
+        return queries * prediction_cost(self.fit)
 
 
 def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Task[list[T]]:

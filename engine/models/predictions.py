@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
+
+Output = NDArray[Any]
+"""Class numbers (uint8) or numbers, shaped (rows,); or scores, shaped (classes, rows)."""
+
+
+class Voter(Protocol):
+    """A fitted function f̂ of one complexity, such as a member of an ensemble."""
+
+    def __call__(self, x: Floats) -> Output:
+        """f̂ at the rows of `x`, which is shaped (rows, columns)."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,24 +1,32 @@
-"""The registry of models that are not ensembles, and so can be members of one."""
+"""The models that are not ensembles. A new one takes a line in `SINGLES`.
 
-from pkgutil import resolve_name
+They are listed below `registry`, because the ensembles choose their members among them.
+"""
 
 from learnscope.engine.models.base import Model
+from learnscope.engine.models.discriminant import Lda, Qda
+from learnscope.engine.models.linear.lasso import Lasso
+from learnscope.engine.models.linear.log_linear import LogLinear
+from learnscope.engine.models.linear.models import Linear, Logistic, Poisson, Ridge
+from learnscope.engine.models.linear.polynomial import Polynomial
+from learnscope.engine.models.naive_bayes import NaiveBayes
+from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.models.svm import Svm
+from learnscope.engine.models.trees.model import Tree
 
-_ADDRESSES = (
-    "linear.models:Linear",
-    "linear.polynomial:Polynomial",
-    "linear.models:Ridge",
-    "linear.lasso:Lasso",
-    "linear.models:Logistic",
-    "linear.models:Poisson",
-    "linear.log_linear:LogLinear",
-    "neighbours.model:Knn",
-    "trees.model:Tree",
-    "naive_bayes:NaiveBayes",
-    "adapter:Lda",
-    "adapter:Qda",
-    "svm:Svm",
+SINGLES: tuple[type[Model], ...] = (
+    Linear,
+    Polynomial,
+    Ridge,
+    Lasso,
+    Logistic,
+    Poisson,
+    LogLinear,
+    Knn,
+    Tree,
+    NaiveBayes,
+    Lda,
+    Qda,
+    Svm,
 )
-SINGLES: list[type[Model]] = [
-    resolve_name(f"learnscope.engine.models.{each}") for each in _ADDRESSES
-]
+"""In the order of the menus."""

@@ -61,6 +61,10 @@ class Svm(Adapted):
     ] = "rbf"
 
     @property
+    def has_probabilities(self) -> bool:
+        return False
+
+    @property
     def score_name(self) -> str:
         return _("Score ({})")
 

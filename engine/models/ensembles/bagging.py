@@ -1,6 +1,7 @@
 """Bagging and random forests: members fitted to bootstrap samples, each on its own."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,21 +9,23 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.evaluation.splits import bootstrap_draws
+from learnscope.engine.models.base import Model, WeightedFitter
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
+    TREES,
     Addition,
     AnyBase,
     Assignment,
     Assignments,
     Ensemble,
     Growing,
+    HomogeneousEnsemble,
     Members,
     TreeBase,
     contiguous,
-    trainer,
 )
 from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import outputs
@@ -32,7 +35,7 @@ from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
 
 
-class Bagging(Ensemble):
+class Bagging(HomogeneousEnsemble):
     id = "bagging"
     title = N_("Bagging")
     capabilities = Ensemble.capabilities | Capability.OUT_OF_BAG
@@ -42,12 +45,9 @@ class Bagging(Ensemble):
     members: Members = 100
     base: AnyBase = Tree(depth=None)
 
-    def columns_per_split(self, rows: Rows) -> int | None:
-        return None
-
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows = contiguous(rows)
-        train = trainer(self.base, rows, self.members, self.columns_per_split(rows))
+        train = self.member_fitter(rows)
 
         def added(number: int, draws: Ints) -> Task[Addition]:
             voter = yield from train(draws, rows.seed * 2**20 + number)
@@ -86,5 +86,8 @@ class Forest(Bagging):
         ),
     ] = None
 
-    def columns_per_split(self, rows: Rows) -> int:
-        return self.columns or math.isqrt(rows.x.shape[1])
+    def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
+        return {"base": TREES}
+
+    def weighted_base(self, rows: Rows) -> WeightedFitter:
+        return self.base.weighted_fitter(rows, self.columns or math.isqrt(rows.x.shape[1]))

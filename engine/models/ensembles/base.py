@@ -1,9 +1,10 @@
 """What all ensembles share."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import (
     Model,
     Path,
+    WeightedFitter,
     check_suits,
     check_work,
     traits,
@@ -22,12 +24,10 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.committee import (
     FittedEnsemble,
     Member,
-    Output,
     TallyRule,
-    TreeVoter,
-    Voter,
 )
 from learnscope.engine.models.predicting import voter_of
+from learnscope.engine.models.predictions import Output, Voter
 from learnscope.engine.models.singles import SINGLES
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.runtime.progress import Progress, Task, as_task, run_to_end
@@ -35,6 +35,7 @@ from learnscope.engine.settings.base import Nested
 from learnscope.engine.settings.fields import Number, Place
 
 BASES = {model.id: model for model in SINGLES if not model.has(Capability.COUNTS_ONLY)}
+TREES = {Tree.id: Tree}
 MEMBERS_PATH = Path(
     "members",
     N_("Members"),
@@ -64,7 +65,7 @@ AnyBase = Annotated[
 ]
 TreeBase = Annotated[
     Tree,
-    Nested(N_("Base model"), {Tree.id: Tree}, help=N_("What each member is."), place=Place.MODEL),
+    Nested(N_("Base model"), TREES, help=N_("What each member is."), place=Place.MODEL),
 ]
 _MOST_BYTES = 4 * 2**30
 
@@ -118,8 +119,7 @@ class Ensemble(Model):
 
     @property
     def single(self) -> Model | None:
-        """The model to compare it with."""
-        return getattr(self, "base", None)
+        return self.base_model
 
     @property
     def size(self) -> int:
@@ -133,7 +133,7 @@ class Ensemble(Model):
         return _("1 member") if step == 1 else super().name_at(step)
 
     def remark(self) -> str:
-        return traits(self.is_parametric, is_lazy=bool(self.single and self.single.is_lazy))
+        return traits(self.is_parametric, is_lazy=bool(self.base_model and self.base_model.is_lazy))
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
         growing, members = self.growing(rows, is_measured=False), list[Member]()
@@ -152,44 +152,54 @@ class Ensemble(Model):
         return 1
 
 
+class HomogeneousEnsemble(Ensemble):
+    """An ensemble whose members are all fits of one base model."""
+
+    if TYPE_CHECKING:
+        # Each subclass declares these as settings, in the order of its controls.
+        members: int
+        base: Model
+
+    @property
+    def base_model(self) -> Model:
+        return self.base
+
+    def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
+        return {"base": BASES}
+
+    def part_corrections(self, is_suited: Callable[[type[Model]], bool]) -> dict[str, object]:
+        return {} if is_suited(type(self.base)) else {"model.base": Tree.id}
+
+    def member_fitter(self, rows: Rows) -> Callable[[Floats | Ints, int], Task[Voter]]:
+        """A function that fits one member, given the rows' weights and a seed.
+
+        A base without `Capability.ROW_WEIGHTS` takes whole weights only, as copies of each row.
+        """
+        check_member(self.base, rows, "model.base")
+        check_size(self.base, rows, self.members)
+        if self.base.has(Capability.ROW_WEIGHTS):
+            fit = self.weighted_base(rows)
+            return lambda weights, seed: as_task(partial(fit, weights, seed))
+        return lambda weights, seed: voter_of(
+            self.base, rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
+        )
+
+    def weighted_base(self, rows: Rows) -> WeightedFitter:
+        """How a base that takes row weights is fitted."""
+        return self.base.weighted_fitter(rows)
+
+
 def check_member(model: Model, rows: Rows, field: str) -> None:
     check_suits(model, bool(rows.classes), field)
     model.checked([model.complexity], len(rows), field)
 
 
-def check_size(base: Model, rows: Rows, members: int, trees_each: int = 1) -> None:
-    check_work(members * trees_each, rows.x.size, "model.members")
-    # A stored sample, and what is built from it. A GLM or an SVM keeps something for each class.
-    each = 8 * len(rows) * (3 * rows.x.shape[1] + len(rows.classes))
-    if isinstance(base, Tree):
-        leaves = min(
-            len(rows) / base.min_leaf / (4 if rows.classes else 1), 2 ** min(base.complexity, 40)
-        )
-        each = int(50 * leaves * trees_each)
+def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> None:
+    check_work(members * fits_each, rows.x.size, "model.members")
+    each = int(base.member_bytes(rows) * fits_each)
     if members * each > _MOST_BYTES:
         message = _("On this many rows, at most {most:,} such members fit in memory.")
         raise InputError(message.format(most=_MOST_BYTES // each), "model.members")
-
-
-def trainer(
-    base: Model, rows: Rows, members: int, columns: int | None = None
-) -> Callable[[Floats | Ints, int], Task[Voter]]:
-    """Fits the base to the rows, given their weights and a seed.
-
-    Only a tree takes fractions. For any other model the weights say how often each row is repeated.
-    """
-    check_member(base, rows, "model.base")
-    check_size(base, rows, members)
-    if isinstance(base, Tree):
-        grow, y, classes = base.grower(rows), rows.y.astype(float), len(rows.classes)
-        return lambda weights, seed: as_task(
-            lambda: TreeVoter(
-                grow(y, classes, weights, columns_per_split=columns, seed=seed).bare()
-            )
-        )
-    return lambda weights, seed: voter_of(
-        base, rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
-    )
 
 
 def contiguous(rows: Rows) -> Rows:

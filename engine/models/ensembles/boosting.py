@@ -1,7 +1,7 @@
 """AdaBoost and gradient boosting: each member learns from the mistakes of those before it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -11,30 +11,30 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
+    TREES,
     Addition,
     AnyBase,
     Assignment,
     Assignments,
-    Ensemble,
     Growing,
+    HomogeneousEnsemble,
     Members,
     TreeBase,
     check_size,
     contiguous,
-    trainer,
 )
 from learnscope.engine.models.ensembles.committee import (
     FittedEnsemble,
     Member,
-    Output,
     Tally,
     TallyRule,
-    TreeVoter,
 )
 from learnscope.engine.models.predicting import outputs
-from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.models.predictions import Output
+from learnscope.engine.models.trees.model import Tree, TreeFunction
 from learnscope.engine.runtime.progress import as_task
 from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.settings.fields import Choice, Number, Place
@@ -42,7 +42,7 @@ from learnscope.engine.settings.fields import Choice, Number, Place
 _REDRAWS = 10
 
 
-class AdaBoost(Ensemble):
+class AdaBoost(HomogeneousEnsemble):
     """SAMME. With weighted error ε among C classes, a member weighs ln((1 − ε)/ε) + ln(C − 1)."""
 
     id = "adaboost"
@@ -63,8 +63,8 @@ class AdaBoost(Ensemble):
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
-        train, classes = trainer(self.base, rows, self.members), max(len(np.unique(rows.y)), 2)
-        resamples = self.by == "resampling" or not isinstance(self.base, Tree)
+        train, classes = self.member_fitter(rows), max(len(np.unique(rows.y)), 2)
+        resamples = self.by == "resampling" or not self.base.has(Capability.ROW_WEIGHTS)
         notes = [_("This base model takes no row weights, so it sees weighted resamples.")]
         notes = notes if resamples and self.by != "resampling" else []
         weights, say = np.full(len(rows), 1 / len(rows)), 0.0
@@ -109,7 +109,7 @@ def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
     )
 
 
-class GradientBoosting(Ensemble):
+class GradientBoosting(HomogeneousEnsemble):
     """Squared error for a number, and log loss with one Newton step in each leaf for classes."""
 
     id = "gradient-boosting"
@@ -135,6 +135,9 @@ class GradientBoosting(Ensemble):
     def counts_votes(self) -> bool:
         return False
 
+    def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
+        return {"base": TREES}
+
     def rule(self, rows: Rows) -> TallyRule:
         if not rows.classes:
             return TallyRule(0, np.array([rows.y.mean()]))
@@ -153,7 +156,7 @@ class GradientBoosting(Ensemble):
         tally = Tally(self.rule(rows), len(rows))
         damping = 1 if len(present) == 2 else 1 - 1 / len(present)
 
-        def corrector(residuals: Floats, shares: Floats) -> TreeVoter:
+        def corrector(residuals: Floats, shares: Floats) -> TreeFunction:
             tree = grow(residuals, 0, ones).bare()
             if rows.classes:
                 leaves, curvature = tree.leaves(rows.x)[0], shares * (1 - shares)
@@ -163,7 +166,7 @@ class GradientBoosting(Ensemble):
                 tree = replace(
                     tree, value=damping * top / np.where(bottom > 1e-150, bottom, np.inf)
                 )
-            return TreeVoter(tree)
+            return TreeFunction(tree)
 
         for _number in range(self.members):
             shares = tally.shares()
@@ -198,7 +201,7 @@ def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:
 class _ClassTrees:
     """One round's changes to the log odds of the `fitted` classes."""
 
-    trees: Sequence[TreeVoter]
+    trees: Sequence[TreeFunction]
     fitted: Ints
     present: Ints
     classes: int

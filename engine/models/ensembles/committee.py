@@ -3,56 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.models.base import FittedModel, Steps
-from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.models.base import Steps
+from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
+from learnscope.engine.models.predicting import ModelVoter  # noqa: F401
+from learnscope.engine.models.predictions import Output, Predictions, Voter, softmax
+from learnscope.engine.models.trees.model import TreeFunction
 
-if TYPE_CHECKING:
-    from learnscope.engine.models.trees.cart import BareTree
-
+TreeVoter = TreeFunction
 _SAMPLED = 16
-
-Output = NDArray[Any]
-"""For each row a label (uint8) or a number; or scores, shaped (classes, rows)."""
-
-
-class Voter(Protocol):
-    def __call__(self, x: Floats) -> Output: ...
-
-
-@dataclass(frozen=True, eq=False)
-class TreeVoter:
-    tree: "BareTree"
-
-    def __call__(self, x: Floats) -> Output:
-        return self.tree.value.take(self.tree.leaves(x)[0])
-
-    def asks_about(self, columns: slice) -> bool:
-        return bool(((columns.start <= self.tree.column) & (self.tree.column < columns.stop)).any())
-
-    def work(self, queries: int) -> int:
-        return 3 * queries
-
-
-@dataclass(frozen=True, eq=False)
-class ModelVoter:
-    fit: FittedModel
-    step: float
-    of_classes: bool
-    is_soft: bool = False
-
-    def __call__(self, x: Floats) -> Output:
-        predictions = self.fit.predict(x, [self.step]).at(0)
-        return predictions.by_class if self.is_soft and self.of_classes else predictions.values
-
-    def work(self, queries: int) -> float:
-        return queries * prediction_cost(self.fit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +25,15 @@ class Member:
     weight: float
     error: float
     name: str = ""
+
+    @property
+    def knows_its_columns(self) -> bool:
+        """Whether `ignores` can ever be true."""
+        return isinstance(self.voter, SelectsColumns)
+
+    def ignores(self, columns: slice) -> bool:
+        """Whether its output is known not to depend on these columns of x."""
+        return isinstance(self.voter, SelectsColumns) and not self.voter.uses(columns)
 
 
 def own_prediction(output: Output) -> Output:

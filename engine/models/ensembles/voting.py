@@ -1,7 +1,7 @@
 """A vote among different kinds of model."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
 from learnscope.engine.core.errors import InputError
@@ -68,8 +68,18 @@ class Vote(Ensemble):
     def score_name(self) -> str:
         return super().score_name if self.counts_votes else _("Mean score ({})")
 
+    def parts(self, has_classes: bool) -> tuple[Model, ...]:
+        return tuple(BASES[name]() for name in self.voters or usual_voters(has_classes))
+
+    def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
+        return {"voters": BASES}
+
+    def part_corrections(self, is_suited: Callable[[type[Model]], bool]) -> dict[str, object]:
+        kept = tuple(name for name in self.voters if is_suited(BASES[name]))
+        return {} if kept == self.voters else {"model.voters": kept}
+
     def prepare(self) -> Iterator[Any]:
-        for model in self._models(has_classes=True):
+        for model in self.parts(has_classes=True):
             yield from model.prepare()
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
@@ -80,7 +90,7 @@ class Vote(Ensemble):
                 "model.weights",
             )
         for model, weight in zip(
-            self._models(has_classes), self.weights or [1.0] * self.size, strict=True
+            self.parts(has_classes), self.weights or [1.0] * self.size, strict=True
         ):
             model = model.within(len(rows))
             check_member(model, rows, "model.voters")
@@ -89,6 +99,3 @@ class Vote(Ensemble):
             error = math.nan if output is None else mean_loss(own_prediction(output), rows.y)
             yield Addition(Member(voter, weight, error, model.full_name), output)
         return None
-
-    def _models(self, has_classes: bool) -> list[Model]:
-        return [BASES[name]() for name in self.voters or usual_voters(has_classes)]

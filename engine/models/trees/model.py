@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, Path, Steps
+from learnscope.engine.models.base import Model, Path, Steps, WeightedFitter
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.predictions import Output, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.runtime.threads import awaited
 from learnscope.engine.settings.fields import Number, Place
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from learnscope.engine.models.trees import cart
 
 _DEEPEST = 10_000
+_BYTES_PER_LEAF = 50
 
 
 class Tree(Model):
@@ -87,7 +88,7 @@ class Tree(Model):
     def name_at(self, step: float) -> str:
         return _("Fully grown") if step == _DEEPEST else super().name_at(step)
 
-    def grower(self, rows: Rows) -> "Callable[..., cart.Tree]":
+    def grower(self, rows: Rows) -> "Callable[..., cart.GrownTree]":
         """Sorts the rows once. Each call takes `y`, `classes` and `weights`, and grows a tree."""
         from learnscope.engine.models.trees import cart
 
@@ -95,8 +96,25 @@ class Tree(Model):
             cart.grow, cart.presort(rows.x), depth=int(self.complexity), min_leaf=self.min_leaf
         )
 
-    def fit(self, rows: Rows) -> "_Grown":
-        return _Grown(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
+    def weighted_fitter(self, rows: Rows, columns_per_split: int | None = None) -> WeightedFitter:
+        """With `columns_per_split`, each split chooses among that many columns, drawn at random."""
+        grow, y = self.grower(rows), rows.y.astype(float)
+
+        def fit(weights: Floats | Ints, seed: int) -> TreeFunction:
+            tree = grow(
+                y, len(rows.classes), weights, columns_per_split=columns_per_split, seed=seed
+            )
+            return TreeFunction(tree.bare())
+
+        return fit
+
+    def member_bytes(self, rows: Rows) -> float:
+        # A node of one class is not split, so classification trees stay smaller.
+        leaves = len(rows) / self.min_leaf / (4 if rows.classes else 1)
+        return _BYTES_PER_LEAF * min(leaves, 2 ** min(self.complexity, 40))
+
+    def fit(self, rows: Rows) -> "_FittedTree":
+        return _FittedTree(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
 
 
 @cache
@@ -112,8 +130,27 @@ def _loading() -> "Future[None]":
 
 
 @dataclass(frozen=True, eq=False)
-class _Grown:
-    tree: "cart.Tree"
+class TreeFunction:
+    """A tree as a member of an ensemble, with only what prediction needs."""
+
+    tree: "cart.BareTree"
+
+    def __call__(self, x: Floats) -> Output:
+        return self.tree.value.take(self.tree.leaves(x)[0])
+
+    def uses(self, columns: slice) -> bool:
+        return bool(((columns.start <= self.tree.column) & (self.tree.column < columns.stop)).any())
+
+    def asks_about(self, columns: slice) -> bool:
+        return self.uses(columns)
+
+    def work(self, queries: int) -> int:
+        return 3 * queries
+
+
+@dataclass(frozen=True, eq=False)
+class _FittedTree:
+    tree: "cart.GrownTree"
 
     @property
     def nbytes(self) -> int:

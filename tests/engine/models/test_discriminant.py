@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge as PeerRidge
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Predictor, Rows, encode
-from learnscope.engine.models.adapter import Lda, Qda
+from learnscope.engine.models.discriminant import Lda, Qda
 from learnscope.engine.models.linear.models import Poisson, Ridge
 from learnscope.engine.models.svm import Svm
 from tests.support import run, table

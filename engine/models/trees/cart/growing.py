@@ -9,7 +9,12 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import MOST_CLASSES
 from learnscope.engine.models.trees.cart.splitting import NODE, RANK, ROW, TALLY, grow_nodes
-from learnscope.engine.models.trees.cart.tree import FULL_DEPTH, Tree, kernel_input, require_finite
+from learnscope.engine.models.trees.cart.tree import (
+    FULL_DEPTH,
+    GrownTree,
+    kernel_input,
+    require_finite,
+)
 from learnscope.engine.runtime.jit import kernel
 
 _LARGEST_RESPONSE = 1e150
@@ -47,7 +52,7 @@ def grow(
     min_leaf: int = 1,
     columns_per_split: int | None = None,
     seed: int = 0,
-) -> Tree:
+) -> GrownTree:
     """Grow by weighted Gini on whole labels 0 … classes − 1, or squared error if `classes` is 0.
 
     `y` and `weights` are (rows,). A row of weight 0 is left out, and each leaf keeps `min_leaf`
@@ -82,7 +87,7 @@ def grow(
         int(columns_per_split), np.uint64(seed), nodes, tallies,
     )  # fmt: skip
     nodes = nodes[:count]
-    return Tree(
+    return GrownTree(
         columns=columns,
         column=nodes["column"].copy(),
         threshold=nodes["threshold"].copy(),

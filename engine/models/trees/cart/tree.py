@@ -48,7 +48,7 @@ class BareTree:
 
 
 @dataclass(frozen=True, eq=False)
-class Tree(BareTree):
+class GrownTree(BareTree):
     """A tree with what its training rows say about each node."""
 
     depth: Ints

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation.splits import bootstrap_draws
-from learnscope.engine.models.adapter import Lda
+from learnscope.engine.models.discriminant import Lda
 from learnscope.engine.models.ensembles.bagging import Bagging, Forest
 from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from learnscope.engine.models.ensembles.voting import Vote
