@@ -77,8 +77,16 @@ def rename_column(data: TableSource, name: str, new_name: str) -> Changes:
     new_name = new_name.strip()
     if not new_name or (new_name != name and new_name in data.table.by_name):
         raise InputError(_("A column needs a name that no other column has."))
-    variables = [replace(v, name=new_name) if v.name == name else v for v in data.table.variables]
-    return {**_with(data, variables), **data.renaming(name, new_name)}
+    changes = {**_with(data, _renamed(data.table, name, new_name)), **data.renaming(name, new_name)}
+    if data.test and not data.test.table.by_name.get(new_name):
+        table = replace(data.test.table, variables=_renamed(data.test.table, name, new_name))
+        changes["data.test"] = replace(data.test, table=table)
+    return changes
+
+
+def _renamed(table: DataTable, name: str, new_name: str) -> tuple[Variable, ...]:
+    column = table.find(name)
+    return tuple(replace(v, name=new_name) if v is column else v for v in table.variables)
 
 
 def set_kind(data: TableSource, name: str, categorical: bool) -> Changes:

@@ -6,17 +6,14 @@ were never chosen follow the data.
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import shortened
-from learnscope.engine.core.i18n import _
-from learnscope.engine.data.source import Source
-from learnscope.engine.results.result import Note
+from learnscope.engine.data.source import WITHOUT_PREFIX, Source
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.settings.base import Changes, Option
-from learnscope.engine.settings.display import setting_text
-from learnscope.engine.settings.fields import ControlState, Kind, Number
+from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
 from learnscope.engine.studies.base import Study
 
 # One correction can call for another, as a new model does for a lower complexity.
@@ -36,13 +33,21 @@ class Choices:
 
     `unused` has the settings of earlier options by a name such as "model=knn". `wanted` has the
     numbers and options that had to give way, which return once they are valid again. `overruled`
-    has the earlier values of the settings that a note is due for.
+    has the earlier values of the settings that a note is due for. `kept_copy` names the user's
+    version of a table that a preset has just replaced.
     """
 
     keys: frozenset[str] = frozenset()
     unused: Mapping[str, Unused] = field(default_factory=dict)
     wanted: Changes = field(default_factory=dict)
     overruled: Changes = field(default_factory=dict)
+    kept_copy: str = ""
+
+    def without_notes(self, of_data_only: bool = False) -> "Choices":
+        if not (self.overruled or self.kept_copy):
+            return self
+        of_study = {key: was for key, was in self.overruled.items() if not _is_of_data(key)}
+        return replace(self, overruled=of_study if of_data_only else {}, kept_copy="")
 
 
 class DataChange(NamedTuple):
@@ -59,6 +64,13 @@ class DataChange(NamedTuple):
             return {"data"}
         names = () if before is after else after.kinds()
         return {f"data.{name}" for name in names if getattr(before, name) != getattr(after, name)}
+
+    def renames(self, old: Any, new: Any) -> bool:
+        """Whether two values of a setting are one column's names before and after."""
+        after = self.after
+        if not (isinstance(old, str) and new and isinstance(after, TableSource)):
+            return False
+        return after.name_now(old, self.before) == new
 
 
 def with_owners(study: Study[Any], keys: Iterable[str]) -> frozenset[str]:
@@ -97,20 +109,11 @@ def updated(
     now = update.study.flat()
     overruled = {key: was for key, was in choices.overruled.items() if key not in given}
     for key, was in intended.items():
-        if key in now and _entries(now[key]) != _entries(was):
+        if key in now and _entries(now[key]) != _entries(was) and not data.renames(was, now[key]):
             overruled.setdefault(key, choices.wanted.get(key, was))
-    overruled = {key: was for key, was in overruled.items() if now.get(key, was) != was}
-    return update.study, Choices(frozenset(update.keys), update.unused, update.wanted, overruled)
-
-
-def overruled_note(kind: Kind, was: Any, now: Any) -> Note:
-    was, now = (shortened(setting_text(kind, each, ControlState()), 40) for each in (was, now))
-    text = (
-        _("{setting} changed from {was} to {now}, since that choice is no longer valid.")
-        if now
-        else _("{setting} is back at its default, since {was} is no longer valid.")
-    )
-    return Note(text.format(setting=_(kind.label), was=f"“{was}”", now=f"“{now}”"))
+    overruled = {k: was for k, was in overruled.items() if _is_of_data(k) or now.get(k, was) != was}
+    keys = frozenset(update.keys)
+    return update.study, Choices(keys, update.unused, update.wanted, overruled, choices.kept_copy)
 
 
 class _Update:
@@ -156,7 +159,7 @@ class _Update:
                 return
             for key, kind, value in self.study.walk():
                 if key in due and key in self.keys:
-                    if isinstance(kind, Number) or self._is_option(key):
+                    if _can_return(kind):
                         self.wanted[key] = value
                     elif not due[key] or isinstance(due[key], str):
                         self.keys.discard(key)
@@ -188,6 +191,17 @@ class _Update:
             with suppress(InputError):  # a saved file may hold anything here
                 self.study = self.study.changed(earlier.settings)
                 self.keys |= earlier.keys
+
+
+def _can_return(kind: Kind) -> bool:
+    """Numbers and options do. A name means nothing in other data, and a view is where one looks."""
+    if kind.place in (Place.VIEWS, Place.TOOLBAR):
+        return False
+    return isinstance(kind, Number | Choice) or (isinstance(kind, Names) and bool(kind.options))
+
+
+def _is_of_data(key: str) -> bool:
+    return key in WITHOUT_PREFIX or key.startswith("data.")
 
 
 def _prefixes(key: str) -> Iterator[str]:

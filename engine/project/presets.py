@@ -8,8 +8,10 @@ from learnscope import resources
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.project import Project
+from learnscope.engine.project.sources import with_free_name
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.registry import STUDIES
 
@@ -25,19 +27,32 @@ class Preset:
     def applied(self, project: Project, changes: Changes | None = None) -> Project:
         """Start the current study afresh from this preset, with further changes on top."""
         source_id = next((name for name in self.data if name in project.titles()), None)
-        afresh = source_id if source_id in catalogue.titles() else None
         project = replace(
             project,
             studies={name: s for name, s in project.studies.items() if name != project.study_id},
             choices={name: c for name, c in project.choices.items() if name != project.study_id},
-            sources={name: s for name, s in project.sources.items() if name != afresh},
         )
-        data = {"data": source_id} if source_id else {}
-        project = project.changed({**data, **self.settings})
+        kept_copy = ""
+        if source_id in catalogue.titles():
+            project, kept_copy = _restored(project, source_id)
+        elif source_id:
+            project = project.changed({"data": source_id})
+        project = project.changed(self.settings)
         # Its model is what a preset is picked for. The rest suits its own data, and not the user's.
-        chosen = Choices(frozenset({"model", "model.base"} & {*self.settings}))
+        chosen = Choices(frozenset({"model", "model.base"} & {*self.settings}), kept_copy=kept_copy)
         project = replace(project, choices={**project.choices, project.study_id: chosen})
         return project.changed(changes or {})
+
+
+def _restored(project: Project, name: str) -> tuple[Project, str]:
+    """On built-in data as it came, with the name of a copy that keeps any of the user's work."""
+    earlier, kept_copy = project.sources.get(name), ""
+    if isinstance(earlier, TableSource) and (earlier.table.is_edited or earlier.test):
+        copy = with_free_name(project.sources, earlier)
+        project, kept_copy = replace(project, sources={**project.sources, copy.id: copy}), copy.id
+    project = project.opened(catalogue.built_in(name), replacing=True)
+    changed = {other: source for other, source in project.sources.items() if other != name}
+    return replace(project, sources=changed), kept_copy
 
 
 @cache

@@ -11,6 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, edits
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.table_source import TestTable as HeldOut
+from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.packing import packed
 from learnscope.engine.project.saving.unpacking import open_project
@@ -145,6 +146,43 @@ def test_a_typed_matrix_stays_when_a_table_of_predictions_opens():
     assert {"source": "columns"} in result_of(work).notes[-1].actions.values()
 
 
+def test_metrics_says_when_the_tab_that_it_judges_shows_its_own_example():
+    work = project("metrics", data="diabetes").changed({"source": "knn"})
+    assert "shows Mixture instead" in result_of(work).notes[0].text
+
+
+def test_a_preset_keeps_an_edited_example_as_a_copy():
+    work = project("data", data="penguins")
+    work = work.changed(edits.set_cells(work.data, 0, 2, [["999"]])).on("knn")
+    work = preset("knn", "penguins").applied(work)
+    assert not work.data.table.is_edited
+    assert work.sources["penguins (2)"].table.variables[2].values[0] == 999
+    assert "kept as “penguins (2)”" in notices(work)[0]
+    assert not notices(work.changed({"model.k": 7}))
+
+
+def test_every_tab_says_that_the_response_was_deleted():
+    work = project("data", source=patients())
+    work = work.changed(edits.delete_column(work.data, "ill"))
+    for tab in ("data", "regression", "resampling"):
+        assert notices(work.on(tab))[0].startswith("Response changed from “ill” to “visits”")
+    assert not notices(work.changed({"data": "iris"}).on("regression"))
+
+
+def test_a_measure_and_rivals_return_with_the_classes():
+    work = project("resampling", source=patients(), model="lda", measure="auc", rivals="qda,knn")
+    numbers = work.changed({"target": "dose"})
+    assert any("from “QDA, K nearest" in text for text in notices(numbers))
+    assert numbers.changed({"target": "ill"}).study == work.study
+
+
+def test_a_renamed_column_stays_chosen_without_a_note():
+    work = project("knn", source=patients(), x="dose").changed({"data.test": held_out()})
+    work = work.changed(edits.rename_column(work.data, "dose", "mg"))
+    assert (work.study.x, notices(work)) == ("mg", [])
+    assert result_of(work).json()["values"]["test_error"] is not None
+
+
 @pytest.mark.parametrize("records_choices", [True, False])
 def test_choices_outlive_saving(tmp_path, records_choices):
     work = project("regression", data="diabetes", model="ridge", model__penalty=3)
@@ -244,6 +282,8 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
             )
             value = chosen.pop(key)
             if key == "query" and sorted(filter(None, value)) == sorted(filter(None, now[key])):
+                continue
+            if key in ABOUT_THE_DATA and now[key] == f"{value}2":  # the column's new name
                 continue
             if key in said_about(work):
                 assert adjustable(work)[key].label in said

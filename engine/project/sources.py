@@ -1,0 +1,50 @@
+"""The sources of data in a project, by name. Built-in ones are there without being listed."""
+
+from collections.abc import Mapping
+from itertools import chain, count
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.data import catalogue
+from learnscope.engine.data.source import Source, project_key
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.tables.table import DataTable
+from learnscope.engine.settings.base import Changes
+
+Sources = Mapping[str, Source]
+
+
+def find_source(sources: Sources, name: str) -> Source:
+    return sources.get(name) or catalogue.built_in(name)
+
+
+def source_titles(sources: Sources) -> dict[str, str]:
+    """Of every source that can be picked."""
+    return catalogue.titles() | {name: source.title for name, source in sources.items()}
+
+
+def with_free_name(sources: Sources, source: Source) -> Source:
+    """The source, with a number after its name if that is taken."""
+    taken = source_titles(sources)
+    names = chain([source.id], (f"{source.id} ({number})" for number in count(2)))
+    name = next(name for name in names if name not in taken)
+    return source if name == source.id else source.named(name)
+
+
+def table_of(source: Source | None) -> DataTable | None:
+    return source.table if isinstance(source, TableSource) else None
+
+
+def change_source(source: Source, changes: Changes) -> tuple[Source, Changes]:
+    """The changed source, and the earlier values of settings that gave way, by project key."""
+    try:
+        due = {key: raw for key, raw in source.corrections(changes).items() if key not in changes}
+        changed = source.changed({**due, **changes})
+    except InputError as error:
+        raise InputError(error.message, project_key(error.field)) from None
+    overruled = {project_key(key): was for key in due if (was := getattr(source, key))}
+    if isinstance(source, TableSource) and isinstance(changed, TableSource):
+        # Even a response that was never chosen is not replaced without a word.
+        response = source.response.name
+        if "target" not in changes and not changed.name_now(response, source):
+            overruled["target"] = response
+    return changed, overruled

@@ -1,0 +1,122 @@
+"""One study with the data that it runs on: its settings as a whole, and its run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source, project_key
+from learnscope.engine.results.pins import SettingDifference, compared
+from learnscope.engine.results.result import Note, Result
+from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.progress import LazyResult, Progress, Run, Task, final_result
+from learnscope.engine.settings.display import setting_text
+from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
+from learnscope.engine.studies.base import Study, UpstreamStudy
+
+
+@dataclass(frozen=True, eq=False)
+class Tab:
+    """`chosen` is the data that the user picked, and `data` what the study can run on.
+
+    `sources` is the setting that picks it. `upstream` is the tab whose model this one judges.
+    """
+
+    id: str
+    study: Study[Any]
+    chosen: Source
+    data: Source
+    sources: Choice
+    upstream: "Tab | None" = None
+
+    @cached_property
+    def input(self) -> Source:
+        """What the study's methods take as their data."""
+        upstream = self.upstream
+        return UpstreamStudy(study=upstream.study, data=upstream.data) if upstream else self.data
+
+    @property
+    def editable(self) -> Source:
+        """The data whose settings show. An unusable table keeps its own, which may cure it."""
+        return self.chosen if "target" in self.chosen.kinds() else self.data
+
+    @property
+    def with_upstream(self) -> list["Tab"]:
+        return [self, self.upstream] if self.upstream else [self]
+
+    def data_warning(self) -> Note | None:
+        """Why it, or the tab that it judges, shows something other than the chosen data."""
+        own = self.study.data_warning(self.chosen, self.data)
+        return own or (self.upstream.data_warning() if self.upstream else None)
+
+    def walk(self) -> Iterator[tuple[str, Kind, Any]]:
+        """The key, kind and value of every setting that the study runs on."""
+        if self.study.uses_data:
+            yield "data", self.sources, self.chosen.id
+            for key, kind, value in self.editable.walk():
+                yield project_key(key), kind, value
+        yield from self.study.walk()
+        if self.upstream:
+            for key, kind, value in self.upstream.study.walk(f"{self.upstream.id}."):
+                yield key, replace(kind, place=Place.NOWHERE), value
+
+    def control_states(self) -> dict[str, ControlState]:
+        """By key: those of the data, under those of the study."""
+        of_data = self.editable.control_states() if self.study.uses_data else {}
+        states = {project_key(key): state for key, state in of_data.items()}
+        for name, option in self.study.options().items():
+            states[name] = ControlState(remark=option.remark())
+        own = self.study.control_states(self.input)
+        return states | {key: state.over(states.get(key)) for key, state in own.items()}
+
+    def shown_settings(self) -> dict[str, str]:
+        """Each setting as its control shows it."""
+        states = self.control_states()
+        return {
+            key: setting_text(kind, value, states.get(key, ControlState()))
+            for key, kind, value in self.walk()
+        }
+
+    def run(self, pin: "Tab | None", notes: Sequence[Note]) -> Run:
+        """The study's run, with each result beside the pinned one and led by these notes."""
+        pinned = (yield from pin._result_in(self.study.view)) if pin else None
+
+        def completed(lazy_result: LazyResult) -> Result:
+            result = lazy_result()
+            if pin and pinned:
+                result = compared(result, pinned, list(self._differences_from(pin)))
+            return replace(result, notes=[*notes, *result.notes]) if notes else result
+
+        yield from self._prepare()
+        for step in self.study.run(self.input):
+            yield step if isinstance(step, Progress) else partial(completed, step)
+
+    def _prepare(self) -> Task[None]:
+        for tab in self.with_upstream:
+            for option in tab.study.options().values():
+                yield from option.prepare()
+
+    def _result_in(self, view: str) -> Task[Result]:
+        """In that view if it has a result, and otherwise in its own."""
+        yield from self._prepare()
+        with suppress(InputError):
+            return (yield from _result(self.study.changed({"view": view}), self.input))
+        return (yield from _result(self.study, self.input))
+
+    def _differences_from(self, pin: "Tab") -> Iterator[SettingDifference]:
+        # A pin holds only the data that was run on, so that is what to compare.
+        live = replace(self, chosen=self.with_upstream[-1].data)
+        earlier = {key: value for key, _kind, value in pin.walk()}
+        then, now = pin.shown_settings(), live.shown_settings()
+        ignored = {"view"} if live.chosen.id == pin.chosen.id else {"view", "data.table"}
+        for key, kind, value in live.walk():
+            if key in earlier and key not in ignored and earlier[key] != value:
+                yield SettingDifference(_(kind.label), then[key], now[key])
+
+
+@cached_task
+def _result(study: Study[Any], data: Source) -> Task[Result]:
+    return final_result(study.run(data))
