@@ -108,8 +108,11 @@ def updated(
 
     now = update.study.flat()
     overruled = {key: was for key, was in choices.overruled.items() if key not in given}
-    for key, was in intended.items():
-        if key in now and _entries(now[key]) != _entries(was) and not data.renames(was, now[key]):
+    differing = {key for key, was in intended.items() if _entries(now.get(key)) != _entries(was)}
+    for key in differing & now.keys():
+        was = intended[key]
+        # Where a model gives way, one note serves for its settings too.
+        if differing.isdisjoint(_prefixes(key)) and not data.renames(was, now[key]):
             overruled.setdefault(key, choices.wanted.get(key, was))
     overruled = {k: was for k, was in overruled.items() if _is_of_data(k) or now.get(k, was) != was}
     keys = frozenset(update.keys)
