@@ -1,9 +1,14 @@
 """A table as a choice of data: the kind and the role of each column."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Self
 
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.source import Source
@@ -27,6 +32,9 @@ class TestTable(Source):
 
 class TableSource(Source):
     """An empty `target`, `features` or `positive` stands for the default."""
+
+    is_table = True
+    shares_unit = False
 
     id: str
     title: str
@@ -122,6 +130,65 @@ class TableSource(Source):
         """Whether there is a test table with a response to score predictions by."""
         column = self.test.table.find(self.response.name) if self.test else None
         return column is not None and column.missing < len(column.values)
+
+    @property
+    def response_name(self) -> str:
+        return self.response.name
+
+    @property
+    def predictor_levels(self) -> dict[str, tuple[str, ...] | None]:
+        return {each.name: each.levels for each in self.predictors}
+
+    @property
+    def has_classes(self) -> bool:
+        return roles.holds_classes(self.response)
+
+    @property
+    def class_count(self) -> int:
+        return self.response.distinct if self.has_classes else 0
+
+    @property
+    def is_binary_numeric(self) -> bool:
+        return self.response.levels is None and self.has_classes
+
+    @property
+    def is_averaged(self) -> bool:
+        return roles.is_averaged(self.response.distinct, self.positive)
+
+    @property
+    def has_test_table(self) -> bool:
+        return self.test is not None
+
+    def without_test_table(self) -> Self:
+        return self.changed({"test": None}) if self.test else self
+
+    @cached_property
+    def usable_rows(self) -> Bools:
+        """Which rows have a response, any exposure and, unless imputing, every predictor."""
+        needed = [self.response, *(self.predictors if self.missing == "drop" else ())]
+        needed += [self.typed.by_name[self.exposure]] if self.exposure else []
+        usable = np.ones(len(self.table), dtype=bool)
+        for variable in needed:
+            if variable.missing:
+                usable &= ~np.isnan(variable.values)
+        return usable
+
+    def holdout_size(self, holdout: float) -> int:
+        """How many rows a holdout takes. A test table takes its place."""
+        rows = int(np.count_nonzero(self.usable_rows))
+        return 0 if self.test else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
+
+    def training_size(self, holdout: float, seed: int) -> int:
+        return int(np.count_nonzero(self.usable_rows)) - self.holdout_size(holdout)
+
+    def has_test_rows(self, holdout: float) -> bool:
+        return self.has_labelled_test if self.test else bool(holdout)
+
+    def positive_class(self, classes: Sequence[str], labels: Floats) -> int | None:
+        """It comes from the whole response, so that no split can change it."""
+        if not classes or roles.is_averaged(len(classes), self.positive):
+            return None
+        return roles.positive_class(classes, self.response, self.positive)
 
     def shape(self) -> tuple[int, int]:
         rows = len(self.table) + (len(self.test.table) if self.test else 0)

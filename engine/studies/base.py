@@ -1,9 +1,9 @@
 """What a study is. Each one is a tab in the window and a name for `learnscope run`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.evaluation.folds import ResamplingData
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Settings
 from learnscope.engine.settings.fields import Choice, ControlState, Number, Place, Seed
-
-if TYPE_CHECKING:
-    from learnscope.engine.data.table_source import TableSource
 
 Data = TypeVar("Data", bound=Source)
 """The kind of data that a study runs on."""
@@ -53,31 +54,62 @@ def view_choice(views: Mapping[str, str]) -> Choice:
 
 @dataclass(frozen=True, eq=False)
 class LabelledPredictions:
-    """What a model said of some rows, and what was true. `about` names the model and the rows.
+    """A model's predictions for some rows beside their actual responses, for Metrics to measure.
 
-    With `classes`, the values are their numbers. `scores` is shaped (classes, rows).
+    `about` names the model and the rows. `actual` and `predictions.values` are shaped (rows,), and
+    hold class numbers if there are `classes`. `row_numbers` are the rows' places in their data,
+    from 1, where those are given. Under resampling a row may come more than once.
     """
 
     about: str
     actual: Floats
-    predicted: Floats
+    predictions: Predictions
     classes: tuple[str, ...] = ()
-    scores: Floats | None = None
+    row_numbers: Ints | None = None
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def where_known(
         cls,
-        model: str,
-        rows: str,
+        model_name: str,
+        rows_name: str,
         actual: Floats,
-        predicted: Floats | Ints,
+        predictions: Predictions,
         classes: tuple[str, ...] = (),
-        scores: Floats | None = None,
     ) -> Self:
-        """From the names of the model and the rows, without the rows whose `actual` is NaN."""
-        about, known = _("{model}, on {rows}").format(model=model, rows=rows), ~np.isnan(actual)
-        scores = None if scores is None else scores[:, known]
-        return cls(about, actual[known], predicted[known].astype(float), classes, scores)
+        """Those of one fit, without the rows whose `actual` is NaN."""
+        about = _("{model}, on {rows}").format(model=model_name, rows=rows_name)
+        known = ~np.isnan(actual)
+        return cls(about, actual[known], predictions.take(known), classes)
+
+    @classmethod
+    def out_of_fold(
+        cls,
+        model_name: str,
+        data: ResamplingData,
+        rows: Ints,
+        predictions: Predictions,
+        notes: Sequence[Note] = (),
+    ) -> Self:
+        """Those for these `rows` of the data, each by a fit that did not train on it."""
+        about = _("{model}, out of fold").format(model=model_name)
+        classes, numbers = data.rows.classes, data.numbers[rows]
+        return cls(about, data.y[rows], predictions, classes, numbers, tuple(notes))
+
+
+@dataclass(frozen=True, eq=False)
+class RefitRecipe:
+    """How to cross-validate a study's model: what to fit, and to folds of which rows.
+
+    An ensemble predicts with its first `members`, or with all if that is 0. Any `training_labels`
+    replace the response in fitting, while predictions are still measured against the true one.
+    """
+
+    model: Model
+    data: ResamplingData
+    seed: int
+    members: int = 0
+    training_labels: Ints | None = None
 
 
 class Study(Settings, ABC, Generic[Data]):
@@ -136,7 +168,14 @@ class Study(Settings, ABC, Generic[Data]):
         offered = self.available_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
 
-    def grid(self, data: Data) -> "TableSource | None":
+    def all_corrections(self, data: Data, before: Data) -> Changes:
+        """`corrections` and `view_fallback`. The view waits for a new model, which may offer it."""
+        changes = self.corrections(data, before)
+        if changes.keys() & self.options().keys():
+            return changes
+        return {**self.view_fallback(data), **changes}
+
+    def grid(self, data: Data) -> TableSource | None:
         """The table whose cells the tab shows for editing, if any."""
         return None
 
@@ -159,8 +198,12 @@ class Study(Settings, ABC, Generic[Data]):
         return True
 
     def predictions(self, data: Data) -> Task[LabelledPredictions]:
-        """The current model's predictions, for a study that borrows them."""
+        """The current model's predictions, for a downstream study."""
         raise NotImplementedError
+
+    def refit_recipe(self, data: Data) -> RefitRecipe | None:
+        """For out-of-fold predictions where there are no test rows. None keeps `predictions`."""
+        return None
 
 
 class UpstreamStudy(Source):

@@ -15,7 +15,7 @@ from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import final_result, run_to_end
-from learnscope.engine.studies.resampling.pools import pool_of, whole_scene
+from learnscope.engine.studies.scenes.factory import whole_scene
 from tests.benchmarks.measure import faster, seconds
 
 
@@ -24,7 +24,10 @@ def rows():
 
 
 def choosing_k():
-    pool, steps = pool_of(whole_scene(built_in("breast_cancer_wisconsin"), 1, True)), range(1, 51)
+    pool, steps = (
+        whole_scene(built_in("breast_cancer_wisconsin"), 1, True).resampling_data,
+        range(1, 51),
+    )
 
     def ours():
         run = estimating(
@@ -56,7 +59,7 @@ def choosing_k():
 
 
 def leave_one_out():
-    pool = pool_of(whole_scene(built_in("diabetes"), 1, False))
+    pool = whole_scene(built_in("diabetes"), 1, False).resampling_data
 
     def ours():
         return Linear().leave_one_out(pool.rows, [0])[0]
@@ -82,7 +85,7 @@ def bootstrap():
         "model.standardize": False,
     }
     project = Project("resampling").changed(changes)
-    rows = pool_of(whole_scene(project.data, 1, True)).rows
+    rows = whole_scene(project.data, 1, True).resampling_data.rows
 
     def ours():
         cache.clear()

@@ -69,6 +69,10 @@ class NoisyCurve(Source):
         ),
     ] = 100
 
+    @property
+    def predictor_levels(self) -> dict[str, None]:
+        return {"x": None}
+
     def shape(self) -> tuple[int, int]:
         return self.size, 1
 

@@ -40,6 +40,7 @@ class Plane(Source, ABC):
     id: ClassVar[str]
     title: ClassVar[str]
     has_population = True
+    has_canvas = True
 
     added: Annotated[
         tuple[Point, ...],
@@ -64,14 +65,27 @@ class Plane(Source, ABC):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.added and not {label for *_place, label in self.added} <= {*range(self.classes)}:
+        if self.added and not {label for *_place, label in self.added} <= {
+            *range(self.class_count)
+        }:
             message = _("A point’s class is a whole number from 0 to {last}.")
-            raise InputError(message.format(last=self.classes - 1), "added")
+            raise InputError(message.format(last=self.class_count - 1), "added")
 
     @property
-    def classes(self) -> int:
+    def predictor_levels(self) -> dict[str, None]:
+        return {"x₁": None, "x₂": None}
+
+    @property
+    def has_classes(self) -> bool:
+        return True
+
+    @property
+    def class_count(self) -> int:
         population = self.population(seed=0)
         return population.classes if population else 3
+
+    def training_size(self, holdout: float, seed: int) -> int:
+        return len(self.sample(seed).x)
 
     @abstractmethod
     def population(self, seed: int) -> Population | None: ...
@@ -93,7 +107,7 @@ class Plane(Source, ABC):
         x = np.vstack([drawn, added[:, :2]])[ids]
         labels = np.concatenate([labels, added[:, 2].astype(int)])[ids]
         lattice = self.lattice(x if len(x) > 1 else drawn) if population else None
-        classes = tuple(map(str, range(self.classes)))
+        classes = tuple(map(str, range(self.class_count)))
         return Sample(x, labels, ids, drawn, classes, population, lattice)
 
 

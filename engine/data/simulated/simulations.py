@@ -45,7 +45,7 @@ class Simulation(Plane):
     ] = 1.0
 
     def shape(self) -> tuple[int, int]:
-        return self.size * self.classes, 2
+        return self.size * self.class_count, 2
 
     @staticmethod
     @abstractmethod

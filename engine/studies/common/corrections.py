@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model
@@ -23,7 +22,7 @@ def query_correction(query: Sequence[str], data: Source, before: Source) -> dict
             text if text and each.accepts(text) else ""
             for each, text in zip(data.predictors, texts, strict=True)
         )
-    elif any(isinstance(data, kind) != isinstance(before, kind) for kind in (TableSource, Plane)):
+    elif data.is_table != before.is_table or data.predictor_levels != before.predictor_levels:
         kept = ()
     return {} if kept == tuple(query) else {"query": kept if any(kept) else ()}
 
@@ -32,12 +31,12 @@ def column_corrections(
     named: Mapping[str, str], data: Source, before: Source, predictors_only: bool = False
 ) -> dict[str, object]:
     """The changes to settings that name a column which is renamed or gone."""
-    if not isinstance(data, TableSource):
+    if not data.is_table:
         return {}
     changes: dict[str, object] = {}
     for key, name in named.items():
         now = data.name_now(name, before) if name else ""
-        if predictors_only and all(each.name != now for each in data.predictors):
+        if predictors_only and now not in data.predictor_levels:
             now = ""
         if now.casefold() != name.casefold():
             changes[key] = now

@@ -9,7 +9,7 @@ from learnscope.engine.studies.base import Study, fallback_note
 
 class TableStudy(Study[TableSource]):
     def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableSource)
+        return data.is_table
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("“{name}” is not a table.").format(name=_(chosen.title))

@@ -9,24 +9,28 @@ import numpy as np
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.bagging import Bagging
 from learnscope.engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
-from learnscope.engine.models.ensembles.committee import ModelVoter
 from learnscope.engine.models.ensembles.voting import usual_voters
-from learnscope.engine.models.predicting import in_blocks, outputs
+from learnscope.engine.models.predicting import in_blocks
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.models.registry import ENSEMBLES
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested
 from learnscope.engine.settings.fields import HIDDEN, ControlState, Number, Place, Playhead
-from learnscope.engine.studies.base import LabelledPredictions, fallback_note, view_choice
+from learnscope.engine.studies.base import (
+    LabelledPredictions,
+    RefitRecipe,
+    fallback_note,
+    view_choice,
+)
 from learnscope.engine.studies.common.corrections import member_corrections
 from learnscope.engine.studies.ensembles.growth import Trial, grown
 from learnscope.engine.studies.ensembles.views import VIEWS, Views
-from learnscope.engine.studies.scenes.study import SceneStudy, has_classes
+from learnscope.engine.studies.scenes.study import SceneStudy
 
 
 class Ensembles(SceneStudy):
@@ -63,9 +67,6 @@ class Ensembles(SceneStudy):
         self.check_view(data)
         return Views(self, self.scene(data), self._trial(data)).run()
 
-    def predicts_classes(self, data: Source) -> bool:
-        return has_classes(data)
-
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
         trial = self._trial(data)
         committee = (yield from grown(trial)).committee
@@ -76,24 +77,25 @@ class Ensembles(SceneStudy):
         name, used = self.model.full_name, min(self.shown, len(committee.members))
         if 0 < used < len(committee.members):
             name = _("{model} (the first {count:,})").format(model=name, count=used)
-        lent = partial(LabelledPredictions.where_known, name, about, y)
         if not len(y):
-            return lent(y)
-        if not rows.classes:
-            return lent(
-                (yield from outputs(ModelVoter(committee, used, of_classes=False), x, rows))
-            )
+            return LabelledPredictions.where_known(name, about, y, Predictions(y))
         parts = yield from in_blocks(
             lambda block: committee.predict(x[block], [used]),
             len(x),
             prediction_cost(committee),
             x.shape[1] + len(rows.classes),
         )
-        winner = np.concatenate([votes.values[0] for votes in parts])
-        return lent(winner, rows.classes, np.hstack([votes.by_class[:, 0] for votes in parts]))
+        predictions = Predictions.concatenate(parts).at(0)
+        return LabelledPredictions.where_known(name, about, y, predictions, rows.classes)
+
+    def refit_recipe(self, data: Source) -> RefitRecipe:
+        scene = self.scene_for_folds(data)
+        noisy_labels = Trial(scene, self.model, self.label_noise).rows.y
+        members = min(self.shown, self.model.size)
+        return RefitRecipe(self.model, scene.resampling_data, self.seed, members, noisy_labels)
 
     def can_use(self, data: Source) -> bool:
-        return isinstance(data, TableSource) or data.has_population or self.rows(data) > 0
+        return data.is_table or data.has_population or self.rows(data) > 0
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas is blank; add points on the KNN tab.")
@@ -108,16 +110,16 @@ class Ensembles(SceneStudy):
 
     def check_view(self, data: Source) -> None:
         if self.view != "members" and not self.has_test_rows(data):
-            if isinstance(data, TableSource) and data.test:
+            if data.has_test_table:
                 reason = _("This view measures test error, and the test table gives no “{name}”.")
-                raise InputError(reason.format(name=data.response.name), "view")
+                raise InputError(reason.format(name=data.response_name), "view")
             raise InputError(
                 _("This view measures test error, and there are no test rows."), "view"
             )
         super().check_view(data)
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
-        of_classes, states = has_classes(data), self.scene_states(data)
+        of_classes, states = data.has_classes, self.scene_states(data)
 
         def suited(models: Mapping[str, type[Model]], kept: Collection[str]) -> dict[str, str]:
             return {
@@ -152,14 +154,14 @@ class Ensembles(SceneStudy):
 
     def corrections(self, data: Source, before: Source) -> Changes:
         changes = {**super().corrections(data, before)}
-        is_suited = partial(suits, has_classes=has_classes(data))
+        is_suited = partial(suits, has_classes=data.has_classes)
         if not is_suited(self.model):
             changes.pop("view", None)  # the next model may have that view
             return changes | {"model": Bagging.id}
         return changes | member_corrections(self.model, is_suited)
 
     def _trial(self, data: Source) -> Trial:
-        check_suits(self.model, has_classes(data), "model")
+        check_suits(self.model, data.has_classes, "model")
         return Trial(
-            self.scene(data).unsliced(), self.model, self.label_noise if has_classes(data) else 0
+            self.scene(data).unsliced(), self.model, self.label_noise if data.has_classes else 0
         )

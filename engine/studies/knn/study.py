@@ -5,7 +5,6 @@ from typing import Annotated, ClassVar
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, treat_as_classes
 from learnscope.engine.data.tables.roles import could_be_classes
@@ -17,13 +16,18 @@ from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Nested
 from learnscope.engine.settings.fields import Choice, ControlState, Flag, ListOf, Number, Place
-from learnscope.engine.studies.base import LabelledPredictions, fallback_note, view_choice
+from learnscope.engine.studies.base import (
+    LabelledPredictions,
+    RefitRecipe,
+    fallback_note,
+    view_choice,
+)
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.knn.learner import Learner, predicted
 from learnscope.engine.studies.knn.views import VIEWS, Views
 from learnscope.engine.studies.scenes.editing import TOOLS, tools_for
 from learnscope.engine.studies.scenes.lattice import TEST_POINTS
-from learnscope.engine.studies.scenes.study import SceneStudy, has_classes, is_by_hand
+from learnscope.engine.studies.scenes.study import SceneStudy, is_by_hand
 
 
 class KnnStudy(SceneStudy):
@@ -108,12 +112,13 @@ class KnnStudy(SceneStudy):
         learner = self._learner(data)
         rows, votes = yield from predicted(learner, self.model.complexity)
         name, classes = self.model.full_name, learner.scene.classes
-        return LabelledPredictions.where_known(
-            name, rows.about, rows.labels, votes.values[0], classes, votes.by_class[:, 0]
-        )
+        return LabelledPredictions.where_known(name, rows.about, rows.labels, votes.at(0), classes)
+
+    def refit_recipe(self, data: Source) -> RefitRecipe:
+        return RefitRecipe(self.model, self.scene_for_folds(data).resampling_data, self.seed)
 
     def can_use(self, data: Source) -> bool:
-        return has_classes(data)
+        return data.has_classes
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         if self.can_use(chosen):
@@ -129,12 +134,12 @@ class KnnStudy(SceneStudy):
         return {
             "compare": self.rows(data) > 0 and bool(self.model.path.field),
             "stability": data.has_population and self.rows(data) > 0,
-            "predictions": isinstance(data, TableSource),
+            "predictions": data.is_table,
         }
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
-        on_canvas, is_table = self.view == "boundary", isinstance(data, TableSource)
-        classes = data.classes if isinstance(data, Plane) else 0
+        on_canvas, is_table = self.view == "boundary", data.is_table
+        classes = data.class_count if data.has_canvas else 0
         aside = Place.MORE if is_table else None
         states = self.scene_states(data) | path_states(self.model, self.rows(data))
         return states | {
@@ -151,12 +156,12 @@ class KnnStudy(SceneStudy):
         }
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
-        is_table, changes = isinstance(data, TableSource), {**super().defaults_for(data, changed)}
+        is_table, changes = data.is_table, {**super().defaults_for(data, changed)}
         if "data" in changed:
             changes["tool"] = "probe" if is_table or self.rows(data) else "add-0"
         if {"data", "model"} & {*changed}:
             by_hand = "data" in changed and is_by_hand(data)
-            of_model = self.model.defaults_for(same_units=not is_table, by_hand=by_hand)
+            of_model = self.model.defaults_for(same_units=data.shares_unit, by_hand=by_hand)
             changes |= {f"model.{key}": raw for key, raw in of_model.items()}
         return changes
 
@@ -164,8 +169,9 @@ class KnnStudy(SceneStudy):
         rows = self.rows(data)
         changes = {**super().corrections(data, before), **self.model.clamp_complexity(rows)}
         # An empty canvas has nothing to probe, move or erase.
-        if isinstance(data, Plane) and (
-            self.tool not in tools_for(data.classes) or not (rows or self.tool.startswith("add"))
+        if data.has_canvas and (
+            self.tool not in tools_for(data.class_count)
+            or not (rows or self.tool.startswith("add"))
         ):
             changes["tool"] = "probe" if rows else "add-0"
         return changes

@@ -19,8 +19,6 @@ from learnscope.engine.evaluation.ranking import Ranking
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.base import LabelledPredictions
-from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
-from learnscope.engine.studies.resampling.pools import positive_of
 
 _NAMES = {
     "actual": r"actual.*|truth|true.*|.*_true|observed|label|target|reference|y|실제.*",
@@ -150,13 +148,14 @@ def from_columns(data: TableSource, columns: Columns) -> Evidence:
 
 
 def from_model(lent: LabelledPredictions, data: Source) -> Evidence:
-    about, actual, predicted, classes = lent.about, lent.actual, lent.predicted, lent.classes
+    about, actual, classes = lent.about, lent.actual, lent.classes
+    predicted = lent.predictions.values.astype(float)
+    probabilities = lent.predictions.probabilities
     numbers: Ints = np.arange(1, len(actual) + 1)
-    notes, are_rows, are_independent = list[Note](), False, True
-    if isinstance(lent, OutOfFold):
-        notes += map(Note, lent.notes)
-        if are_independent := len(np.unique(lent.numbers)) == len(actual):
-            numbers, are_rows = lent.numbers, True
+    notes, are_rows, are_independent = list(lent.notes), False, True
+    if lent.row_numbers is not None:
+        if are_independent := len(np.unique(lent.row_numbers)) == len(actual):
+            numbers, are_rows = lent.row_numbers, True
         elif classes:
             notes.append(
                 Note(_("A row counts each time it was tested, so there are no intervals."))
@@ -164,14 +163,14 @@ def from_model(lent: LabelledPredictions, data: Source) -> Evidence:
     if not classes:
         return Numeric(about, actual, predicted, numbers, tuple(notes), are_rows)
     found: Labelled | Multiclass
-    if (positive := positive_of(data, classes, actual)) is None:
-        by_class = () if lent.scores is None else lent.scores
+    if (positive := data.positive_class(classes, actual)) is None:
+        by_class = () if probabilities is None else probabilities
         rankings = tuple(Ranking.of(scores, actual == k) for k, scores in enumerate(by_class))
         confusion = Confusion.of(actual, predicted, len(classes), 0)
         is_table = isinstance(data, TableSource)
         found = Multiclass(about, classes, confusion, rankings, can_pick_class=is_table)
     else:
-        scores = None if lent.scores is None else lent.scores[positive]
+        scores = None if probabilities is None else probabilities[positive]
         found = _labelled(about, classes, positive, actual, predicted, scores)
     return replace(found, notes=tuple(notes), are_independent=are_independent)
 

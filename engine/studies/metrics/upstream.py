@@ -7,21 +7,14 @@ import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.folds import ResamplingData, refit
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, check_work
-from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.runtime.threads import parallel_list
-from learnscope.engine.studies.base import LabelledPredictions, Study
-from learnscope.engine.studies.ensembles.growth import Trial
-from learnscope.engine.studies.ensembles.study import Ensembles
-from learnscope.engine.studies.knn.study import KnnStudy
-from learnscope.engine.studies.regression.study import Regression
-from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
-from learnscope.engine.studies.resampling.pools import pool_of, whole_scene
+from learnscope.engine.studies.base import LabelledPredictions, RefitRecipe, Study
 
 _FOLDS = 10
 
@@ -30,32 +23,19 @@ def predictions_of(study: Study[Any], data: Any) -> Task[LabelledPredictions]:
     """Those of the study's test rows, or out-of-fold ones if it has none with a known response."""
     # They are needed either way: the study refuses what it cannot fit, and names the classes.
     own = yield from study.predictions(data)
-    if not isinstance(study, KnnStudy | Regression | Ensembles):
-        return own
-    if study.model.has(Capability.CONTINGENCY_TABLE):
-        about = _("{model}, on the cells that it was fitted to")
-        return replace(own, about=about.format(model=study.model.full_name))
     if study.has_test_rows(data) and len(own.actual):
         return own
-    return (yield from _out_of_fold(study, data, own.classes))
+    recipe = study.refit_recipe(data)
+    return own if recipe is None else (yield from _out_of_fold(recipe, own.classes))
 
 
-def _out_of_fold(
-    study: KnnStudy | Regression | Ensembles, data: Any, classes: tuple[str, ...]
-) -> Task[LabelledPredictions]:
-    if isinstance(study, Regression) or isinstance(data, TableSource):
-        scene = whole_scene(data, study.seed, study.predicts_classes(data))
-    else:
-        scene = study.scene(data)
-    pool = taught = _in_classes(pool_of(scene), classes)
-    scheme = _plan(pool, study.seed)
-    model = _within(study.model, scheme.fewest_training(len(pool)))
-    step = model.complexity
-    if isinstance(study, Ensembles):
-        step = min(study.shown, model.size) or step
-        # Label noise spoils what is learnt from, and not what the predictions are judged by.
-        noisy = Trial(scene, study.model, study.label_noise).rows
-        taught = replace(pool, rows=replace(pool.rows, y=noisy.y))
+def _out_of_fold(recipe: RefitRecipe, classes: tuple[str, ...]) -> Task[LabelledPredictions]:
+    pool = taught = _in_classes(recipe.data, classes)
+    scheme = _plan(pool, recipe.seed)
+    model = _within(recipe.model, scheme.fewest_training(len(pool)))
+    step = recipe.members or model.complexity
+    if recipe.training_labels is not None:
+        taught = replace(pool, rows=replace(pool.rows, y=recipe.training_labels))
     check_work(scheme.folds * model.size, pool.rows.x.size, "holdout")
 
     def predicted(split: Split) -> Task[Predictions]:
@@ -68,12 +48,11 @@ def _out_of_fold(
         name = _("{model}, first {count} of {total}").format(
             model=name, count=step, total=model.size
         )
-    about = _("{model}, out of fold").format(model=name)
     note = _("That tab has no test rows to judge by, so this is {folds}-fold cross-validation.")
     rows = np.concatenate([split.test for split in splits])
-    return OutOfFold.of(
-        about, pool, rows, Predictions.concatenate(guesses), note.format(folds=scheme.folds)
-    )
+    notes = [Note(note.format(folds=scheme.folds))]
+    predictions = Predictions.concatenate(guesses).at(0)
+    return LabelledPredictions.out_of_fold(name, pool, rows, predictions, notes)
 
 
 def _plan(pool: ResamplingData, seed: int) -> ResamplingScheme:

@@ -1,6 +1,7 @@
 """The settings of the Regression study, and its run."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.models.base import Model, suits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import Linear, Logistic, Poisson
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.runtime.progress import Run, Task
@@ -29,6 +31,7 @@ from learnscope.engine.settings.fields import (
 from learnscope.engine.studies.base import (
     HoldoutSetting,
     LabelledPredictions,
+    RefitRecipe,
     SeedSetting,
     view_choice,
 )
@@ -44,6 +47,7 @@ from learnscope.engine.studies.regression.curves import RESIDUALS
 from learnscope.engine.studies.regression.editing import TOOLS
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
 from learnscope.engine.studies.regression.views import VIEWS, run
+from learnscope.engine.studies.scenes.factory import whole_scene
 
 
 class Regression(TableStudy):
@@ -135,9 +139,18 @@ class Regression(TableStudy):
             part, found = problem.test, analysis.test
             rows = _("{count:,} test rows").format(count=len(part))
         predicted = found.means if found.winner is None else found.winner
-        return LabelledPredictions.where_known(
-            self.model.full_name, rows, part.y, predicted, problem.classes, found.shares
-        )
+        name, predictions = self.model.full_name, Predictions(predicted, found.shares)
+        labelled = LabelledPredictions.where_known(name, rows, part.y, predictions, problem.classes)
+        if not self.model.has(Capability.CONTINGENCY_TABLE):
+            return labelled
+        about = _("{model}, on the cells that it was fitted to").format(model=name)
+        return replace(labelled, about=about)
+
+    def refit_recipe(self, data: TableSource) -> RefitRecipe | None:
+        if self.model.has(Capability.CONTINGENCY_TABLE):
+            return None
+        scene = whole_scene(data, self.seed, self.predicts_classes(data))
+        return RefitRecipe(self.model, scene.resampling_data, self.seed)
 
     def tool_for(self, data: TableSource) -> str:
         """The tool in effect, which is none where there is no plot for it."""

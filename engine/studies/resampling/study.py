@@ -30,7 +30,7 @@ from learnscope.engine.studies.common.corrections import member_corrections
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.resampling import splitting, suiting
 from learnscope.engine.studies.resampling.views import VIEWS, Views
-from learnscope.engine.studies.scenes.study import scene_of
+from learnscope.engine.studies.scenes.factory import scene_of
 
 _MODELS = {
     name: model for name, model in MODELS.items() if not model.has(Capability.CONTINGENCY_TABLE)

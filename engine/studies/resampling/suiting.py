@@ -7,19 +7,18 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.studies.regression.analysis import takes_as_classes
-from learnscope.engine.studies.scenes.study import has_classes
 
 
 def is_two_numbers(data: Source) -> bool:
     """Whether the response can be taken either way."""
-    return isinstance(data, TableSource) and data.response.levels is None and has_classes(data)
+    return data.is_binary_numeric
 
 
 def as_classes(model: Model, data: Source) -> bool:
     """How the response is taken when this model is judged. Its rivals take it the same way."""
     if isinstance(data, TableSource) and is_two_numbers(data):
         return takes_as_classes(model, data.response)
-    return has_classes(data)
+    return data.has_classes
 
 
 def can_join(model: Model, data: Source, other: Model | type[Model]) -> bool:

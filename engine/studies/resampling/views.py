@@ -27,11 +27,10 @@ from learnscope.engine.studies.resampling import (
     judging,
     suiting,
 )
-from learnscope.engine.studies.resampling.out_of_fold import OutOfFold
-from learnscope.engine.studies.resampling.pools import pool_of, positive_of, whole_scene
 from learnscope.engine.studies.resampling.setup import Setup
 from learnscope.engine.studies.resampling.split_fit import FINE, SplitFit
 from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.factory import whole_scene
 
 if TYPE_CHECKING:
     from learnscope.engine.studies.resampling.study import Resampling
@@ -68,10 +67,11 @@ class Views:
         setup, model = self._setup, self.settings.model
         pool = setup.pool
         found = yield from estimate(pool, model, setup.scheme, setup.score, (model.complexity,))
-        about = _("{model}, out of fold").format(model=model.full_name)
         is_biased = setup.scheme.method == "loo" and found.guess.probabilities is not None
-        notes = [_("A pooled AUC is biased low.")] if is_biased else []
-        return OutOfFold.of(about, pool, found.rows, found.guess, *notes)
+        notes = [Note(_("A pooled AUC is biased low."))] if is_biased else []
+        return LabelledPredictions.out_of_fold(
+            model.full_name, pool, found.rows, found.guess.at(0), notes
+        )
 
     @cached_property
     def _scene(self) -> Scene:
@@ -83,7 +83,7 @@ class Views:
     @cached_property
     def _setup(self) -> Setup:
         settings, data = self.settings, self.data
-        pool, scheme = pool_of(self._scene), settings.scheme
+        pool, scheme = self._scene.resampling_data, settings.scheme
         classes, how_taken = pool.rows.classes, suiting.how_taken(settings.model, data)
         scheme.check(len(pool))
         settings.model.check(scheme.fewest_training(len(pool)))
@@ -95,7 +95,7 @@ class Views:
         name = settings.measure if settings.measure in known else next(iter(known))
         notes = self._scene.notes() if isinstance(data, TableSource) else []
         notes += [Note(how_taken)] if how_taken and not classes else []
-        score = Score(name, len(classes), positive_of(data, classes, pool.y))
+        score = Score(name, len(classes), data.positive_class(classes, pool.y))
         return Setup(pool, scheme, score, tuple(notes))
 
     def _estimate(self, setup: Setup) -> Run:

@@ -11,6 +11,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.data.simulated.population import Grid, Population
 from learnscope.engine.data.source import Source
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.results.marks import Mark
 from learnscope.engine.results.result import Axis, Grab, Note
 
@@ -124,6 +125,11 @@ class Scene(ABC):
 
     @abstractmethod
     def notes(self) -> list[Note]: ...
+
+    @cached_property
+    def resampling_data(self) -> ResamplingData:
+        """The rows to split into folds, for a scene that holds none out."""
+        return ResamplingData(self.training, 1 + np.arange(self.rows))
 
     @property
     def population(self) -> Population | None:

@@ -1,49 +1,25 @@
 """The settings that choose a scene, for the studies that have one."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import zip_longest
 from typing import Annotated
 
 from learnscope.engine.core.i18n import N_
-from learnscope.engine.data.problem import training_rows
-from learnscope.engine.data.simulated.curve import NoisyCurve
-from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables.roles import holds_classes
-from learnscope.engine.runtime.cache import get_or_compute
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.settings.fields import HIDDEN, ControlState, Name, Number, Place, RowValues
 from learnscope.engine.studies.base import HoldoutSetting, SeedSetting, Study
 from learnscope.engine.studies.common.corrections import column_corrections, query_correction
 from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.curve import CurveScene
-from learnscope.engine.studies.scenes.plane import PREDICTORS, PlaneScene
-from learnscope.engine.studies.scenes.table import TableScene, choose_axes
+from learnscope.engine.studies.scenes.factory import scene_of
+from learnscope.engine.studies.scenes.table import choose_axes
 
 _BY_HAND = 30
 
 
-def has_classes(data: Source) -> bool:
-    return (
-        holds_classes(data.response) if isinstance(data, TableSource) else isinstance(data, Plane)
-    )
-
-
 def is_by_hand(data: Source) -> bool:
     """A small table is taken for an exercise that is worked by hand."""
-    return isinstance(data, TableSource) and len(data.table) < _BY_HAND
-
-
-def scene_of(data: Source, seed: int) -> Scene:
-    """With every row for training, and nothing added."""
-    if isinstance(data, TableSource):
-        return TableScene(seed, data, 0).sliced("", "", ())
-    if isinstance(data, NoisyCurve):
-        return CurveScene(seed, data)
-    assert isinstance(data, Plane)
-    return PlaneScene(seed, data)
+    return data.is_table and data.without_test_table().shape()[0] < _BY_HAND
 
 
 class SceneStudy(Study[Source]):
@@ -76,47 +52,51 @@ class SceneStudy(Study[Source]):
     seed: SeedSetting = 1
 
     def rows(self, data: Source) -> int:
-        """The number of training rows, found without the work of splitting a table."""
-        return (
-            training_rows(data, self.holdout)
-            if isinstance(data, TableSource)
-            else self.scene(data).rows
-        )
+        """The number of training rows."""
+        return data.training_size(self.holdout, self.seed)
 
     def scene(self, data: Source, test_points: str = "population") -> Scene:
-        scene = scene_of(data, self.seed)
-        if isinstance(scene, TableScene):
-            scene = replace(scene, holdout=self.holdout).sliced(self.x, self.y, self.query)
-        elif isinstance(scene, PlaneScene):
-            scene = replace(scene, irrelevant=self.irrelevant, test_points=test_points)
-        # An equal scene from before has its rows and its picture worked out already.
-        return get_or_compute(scene, lambda: scene)
+        """The data as these settings split and show it."""
+        return scene_of(
+            data,
+            self.seed,
+            holdout=self.holdout,
+            x=self.x,
+            y=self.y,
+            query=self.query,
+            irrelevant=self.irrelevant,
+            test_points=test_points,
+        )
+
+    def scene_for_folds(self, data: Source) -> Scene:
+        """The scene with no rows held out."""
+        return scene_of(data.without_test_table(), self.seed, irrelevant=self.irrelevant)
 
     def scene_states(self, data: Source) -> dict[str, ControlState]:
+        """The control states of the settings that are declared here."""
         states = dict.fromkeys(("positive", "exposure"), HIDDEN)
-        states["irrelevant"] = ControlState(hidden=not isinstance(data, Plane))
-        if not isinstance(data, TableSource):
-            names = [p.name for p in PREDICTORS] if isinstance(data, Plane) else ["x"]
-            probe = ControlState(parts=tuple((name, None) for name in names), place=Place.MORE)
+        states["irrelevant"] = ControlState(hidden=not data.has_canvas)
+        parts = tuple(data.predictor_levels.items())
+        if not data.is_table:
+            probe = ControlState(parts=parts, place=Place.MORE)
             return states | dict.fromkeys(("holdout", "x", "y"), HIDDEN) | {"query": probe}
-        names, drawn = [each.name for each in data.predictors], 1 + has_classes(data)
-        x, y = (name if name in names else "" for name in (self.x, self.y))
-        for field, place in zip_longest("xy", choose_axes(data, x, y)[:drawn]):
+        names, drawn = list(data.predictor_levels), 2 if data.has_classes else 1
+        for field, place in zip_longest("xy", choose_axes(data, self.x, self.y)[:drawn]):
             automatic = names[place] if place is not None and names else ""
             options = {name: name for name in names}
             states[field] = ControlState(
                 options=options, automatic=automatic, hidden=len(names) <= drawn or not automatic
             )
-        parts = tuple((each.name, each.levels) for each in data.predictors)
         return states | {
-            "holdout": ControlState(hidden=data.test is not None),
+            "holdout": ControlState(hidden=data.has_test_table),
             "query": ControlState(parts=parts),
         }
 
     def has_test_rows(self, data: Source) -> bool:
-        if isinstance(data, TableSource):
-            return data.has_labelled_test if data.test else bool(self.holdout)
-        return data.has_population
+        return data.has_test_rows(self.holdout)
+
+    def predicts_classes(self, data: Source) -> bool:
+        return data.has_classes
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         if "data" not in changed:

@@ -11,10 +11,11 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
-from learnscope.engine.data.problem import Problem, RawRows, problem
+from learnscope.engine.data.problem import Problem, RawRows, problem, unsplit
 from learnscope.engine.data.rows import Predictor, Rows
+from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables.roles import holds_classes
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.results.result import Axis, Grab, Note, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import axis_for, dragged_to, jittered
@@ -27,11 +28,14 @@ class TableScene(Scene):
 
     data: TableSource
     holdout: float
+    as_classes: bool
     axes: tuple[int, ...] = ()
     held: tuple[str, ...] = ()
 
     def sliced(self, x: str, y: str, query: Sequence[str]) -> "TableScene":
-        axes = choose_axes(self.data, x, y)[: 2 if holds_classes(self.data.response) else 1]
+        """The scene along the predictors named `x` and `y`, through the typed `query`."""
+        x, y = self._predictor_name(x, "x"), self._predictor_name(y, "y")
+        axes = choose_axes(self.data, x, y)[: 2 if self.as_classes else 1]
         held = tuple("" if place in axes else text for place, text in enumerate(query))
         return replace(self, axes=axes, held=held if any(held) else ())
 
@@ -40,11 +44,18 @@ class TableScene(Scene):
 
     @cached_property
     def problem(self) -> Problem:
-        return problem(self.data, holds_classes(self.data.response), self.holdout, self.seed)
+        return problem(self.data, self.as_classes, self.holdout, self.seed)
 
     @cached_property
     def training(self) -> Rows:
         return replace(self.problem.rows, seed=self.seed, exposure=None)
+
+    @cached_property
+    def resampling_data(self) -> ResamplingData:
+        whole = unsplit(self.data, self.as_classes).train
+        unimputed = whole if np.isnan(whole.raw).any() else None
+        rows = replace(self.training, exposure=whole.exposure)
+        return ResamplingData(rows, 1 + whole.numbers, unimputed)
 
     @property
     def predictors(self) -> Sequence[Predictor]:
@@ -120,6 +131,12 @@ class TableScene(Scene):
     def notes(self) -> list[Note]:
         return [Note(text) for text in (*self.data.table.notes, *self.problem.notes)]
 
+    def _predictor_name(self, typed: str, field: str) -> str:
+        name = typed and self.data.table.column(typed, field).name
+        if name and name not in self.data.predictor_levels:
+            raise InputError(_("“{name}” is not among the predictors.").format(name=name), field)
+        return name
+
     @cached_property
     def _held(self) -> Floats:
         return typed_row(self.predictors, self.held, self.problem.typical)
@@ -131,15 +148,12 @@ class TableScene(Scene):
         return np.column_stack([*columns, np.zeros(len(part)) if self.classes else part.y][:2])
 
 
-def choose_axes(data: TableSource, x: str, y: str) -> tuple[int, ...]:
+def choose_axes(data: Source, x: str, y: str) -> tuple[int, ...]:
     """The places of the named predictors, filled up with the first others, numbers first."""
-    places = {each.name: place for place, each in enumerate(data.predictors)}
-    named = {}
-    for field, name in (("x", x), ("y", y)):
-        if name and (name := data.table.column(name, field).name) not in places:
-            raise InputError(_("“{name}” is not among the predictors.").format(name=name), field)
-        named[field] = places.get(name)
-    spare = sorted(places.values(), key=lambda place: data.predictors[place].levels is not None)
+    levels = list(data.predictor_levels.values())
+    places = {name: place for place, name in enumerate(data.predictor_levels)}
+    named = {"x": places.get(x), "y": places.get(y)}
+    spare = sorted(places.values(), key=lambda place: levels[place] is not None)
     across = next(
         (p for p in (named["x"], *(p for p in spare if p != named["y"]), *spare) if p is not None),
         0,

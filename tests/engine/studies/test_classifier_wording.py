@@ -134,4 +134,4 @@ def test_the_predictions_lent_are_those_of_the_members_shown():
     lent = run_to_end(chosen.study.predictions(NUMBERS))
     assert "the first 2" in lent.about
     error = result_of(chosen).json()["values"]["test_error"]
-    assert np.mean(lent.predicted != lent.actual) == pytest.approx(error)
+    assert np.mean(lent.predictions.values != lent.actual) == pytest.approx(error)
