@@ -1,1 +1,1 @@
-"""The models. `base` has the protocols, and `registry` lists them all."""
+"""The models. `base` defines one, `singles` lists those that are not ensembles, `registry` all."""

@@ -1,4 +1,4 @@
-"""Models that see standardised, treatment-coded columns: LDA, QDA, and any of scikit-learn's."""
+"""The adapter that fits a scikit-learn estimator to standardised, treatment-coded columns."""
 
 import warnings
 from abc import abstractmethod
@@ -16,7 +16,10 @@ from learnscope.engine.models.predictions import Predictions
 
 
 def quietly() -> np.errstate:
-    """A fit's own `warnings` has what matters. `catch_warnings` would not be safe among threads."""
+    """Silence scikit-learn and NumPy. A fit reports what matters through its own `warnings`.
+
+    `catch_warnings` would not be safe among threads.
+    """
     warnings.filterwarnings("ignore", module="sklearn")
     return np.errstate(all="ignore")
 
@@ -46,10 +49,10 @@ class Standardised:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedEstimator:
     """One estimator for each step of the path, fitted when it is first needed."""
 
-    model: "Adapted"
+    model: "ScikitLearnModel"
     rows: Rows
     columns: Standardised
     _estimators: dict[float, Any] = field(default_factory=dict)
@@ -70,13 +73,13 @@ class Fitted:
         z = self.columns(x)
         if not self.rows.classes:
             return Predictions(np.array([self._at(step).predict(z) for step in steps]))
-        shares = np.array([self.model.shares(self._at(step), z) for step in steps])
+        probabilities = np.array([self.model.probabilities(self._at(step), z) for step in steps])
         return Predictions.most_probable(
-            shares.transpose(2, 0, 1), self._at(steps[0]).classes_, len(self.rows.classes)
+            probabilities.transpose(2, 0, 1), self._at(steps[0]).classes_, len(self.rows.classes)
         )
 
     def work(self, queries: int) -> int:
-        return queries * (10 + self.model.work(len(self.rows), *self._widths))
+        return queries * (10 + self.model.prediction_cost(len(self.rows), *self._widths))
 
     @property
     def nbytes(self) -> int:
@@ -88,24 +91,30 @@ class Fitted:
         return len(self.columns.centre), len(self.rows.classes)
 
     def warnings(self, step: float) -> list[str]:
-        gave_up = getattr(self._at(step), "fit_status_", 0)
-        return [_("The fit did not converge. A lower cost may help.")] if gave_up else []
+        return self.model.warnings(self._at(step))
 
 
-class Adapted(Model):
-    @abstractmethod
-    def estimator(self, of_classes: bool) -> Any: ...
+class ScikitLearnModel(Model):
+    """A model that a scikit-learn estimator fits, once for each step of the path."""
 
     @abstractmethod
-    def work(self, rows: int, columns: int, classes: int) -> int:
-        """The rough cost of one prediction, as `work_of` counts it."""
+    def estimator(self, of_classes: bool) -> Any:
+        """A new classifier or regressor with the model's settings."""
 
     @abstractmethod
-    def shares(self, estimator: Any, z: Floats) -> Floats:
-        """Shaped (rows, the classes that occur)."""
+    def prediction_cost(self, rows: int, columns: int, classes: int) -> int:
+        """The rough time to predict one row after a fit of this size, in units of 10 ns."""
+
+    @abstractmethod
+    def probabilities(self, estimator: Any, z: Floats) -> Floats:
+        """For standardised z (rows, terms), shaped (rows, the classes that occur)."""
+
+    def warnings(self, estimator: Any) -> list[str]:
+        """What went wrong in fitting the estimator, in sentences for the user."""
+        return []
 
     def fit(self, rows: Rows) -> FittedModel:
         labels = np.unique(rows.y)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
-        return Fitted(self, rows, Standardised.of(rows))
+        return FittedEstimator(self, rows, Standardised.of(rows))

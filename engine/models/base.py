@@ -7,21 +7,19 @@ values of its one complexity setting, along which a single fit predicts.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, runtime_checkable
+from typing import ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.problem import Problem
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, Voter
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
-
-if TYPE_CHECKING:
-    from learnscope.engine.data.problem import Problem
 
 MOST_FITTED_CELLS = 200_000_000_000
 
@@ -31,13 +29,14 @@ Steps = Sequence[float]
 
 @dataclass(frozen=True)
 class Path:
-    """The complexity setting of a model.
+    """A model's one complexity setting, such as a degree or K. Its values are called steps.
 
-    `examples` are about four values worth comparing, and `grid` enough to draw a curve.
-    Unless the path `is_shared`, each of its steps takes a fit of its own.
-    Unless it `is_flexibility`, no end of it overfits and no step is best except by chance: more
-    trees only steady a forest's vote. If it `is_nested`, each step's model is a special case of
-    the next, so that an F or likelihood-ratio test compares them.
+    `field` is the setting's name, and `naming` a step's name with a blank for its value ("K = {}").
+    `examples` are about four steps worth comparing, and `grid` enough to draw a curve.
+    `is_shared`: one fit predicts at every step. Otherwise each step is fitted when first asked for.
+    `is_flexibility`: the steps run between underfitting and overfitting. A forest's size does not.
+    `is_nested`: each step's model is a special case of the next, so that an F or likelihood-ratio
+    test compares them. Polynomial degrees are nested, but splines whose knots move are not.
     """
 
     field: str
@@ -60,6 +59,7 @@ FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True, is_
 
 
 def traits(is_parametric: bool, is_lazy: bool) -> str:
+    """The caption under a model's name, such as “Parametric, eager”."""
     kind = _("Parametric") if is_parametric else _("Non-parametric")
     learning = _("lazy") if is_lazy else _("eager")
     return f"{kind}, {learning}"
@@ -98,19 +98,28 @@ class WeightedFitter(Protocol):
 
 
 class Model(Option, ABC):
+    """The settings of a learning method.
+
+    A subclass gives an `id`, a `title`, its `capabilities` and `fit`. If it has a complexity, it
+    declares that as a setting and describes it in `path`. The other methods have defaults.
+    """
+
     path: ClassVar[Path] = FIXED
     capabilities: ClassVar[Capability]
     is_parametric: ClassVar[bool] = True
     is_lazy: ClassVar[bool] = False
+    """Whether fitting only stores the rows, and leaves the work to prediction."""
     for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
-    """Settings without which it would be dull on a single predictor."""
+    """Settings to start from on a single predictor, such as a degree for a penalty to act on."""
 
     @classmethod
     def has(cls, capability: Capability) -> bool:
+        """Whether it declares all of these capabilities."""
         return capability in cls.capabilities
 
     @property
     def complexity(self) -> float:
+        """The current step of its path, or 0 if it has none."""
         return getattr(self, self.path.field) if self.path.field else 0
 
     @property
@@ -130,7 +139,7 @@ class Model(Option, ABC):
 
     @property
     def score_name(self) -> str:
-        """What its `probabilities` are, with a blank for the class."""
+        """The label for its `probabilities`, with a blank for the class."""
         return _("Vote share ({})") if self.counts_votes else "Pr({})"
 
     @property
@@ -155,30 +164,36 @@ class Model(Option, ABC):
         return {}
 
     def at(self, complexity: float) -> Self:
+        """The same model at another step of its path."""
         return self.changed({self.path.field: complexity}) if self.path.field else self
 
     def within(self, rows: int) -> Self:
-        """No more complex than this many training rows support."""
+        """The same model, no more complex than this many training rows support."""
         return self.at(min(self.complexity, self.max_complexity(rows)))
 
     def name_at(self, step: float) -> str:
+        """A step in words, such as “Degree 3”."""
         return _(self.path.naming).format(f"{step:g}") if self.path.field else _(self.title)
 
     @property
     def full_name(self) -> str:
+        """The title with the current step."""
         title = _(self.title)
         return f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
 
     def remark(self) -> str:
         return traits(self.is_parametric, self.is_lazy)
 
-    def transform_problem(self, problem: "Problem") -> "Problem":
+    def transform_problem(self, problem: Problem) -> Problem:
         """The problem in the form that this model fits."""
         return problem
 
     @abstractmethod
     def fit(self, rows: Rows) -> FittedModel:
-        """Fit to classes or to numbers, as the rows have, up to the model's own complexity."""
+        """Fit to classes or to numbers, as the rows have. Raise `InputError` if they do not suit.
+
+        The fit must predict at every step of the path up to the model's own complexity.
+        """
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
         """`fit` as a task. A slow model overrides it to report its progress."""
@@ -199,14 +214,18 @@ class Model(Option, ABC):
         return {}
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
-        """Each row's prediction from the others with no refitting, shaped (steps, rows).
+        """For `Capability.LEAVE_ONE_OUT`: each row's prediction from the other rows, (steps, rows).
 
         NaN marks a row that has to be refitted after all.
         """
         raise NotImplementedError
 
     def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
-        """Any shortcut from a sample's draws of each row to all rows' predictions."""
+        """A shortcut for the bootstrap, or None if the model must be refitted to each sample.
+
+        The shortcut takes how often each row is drawn, shaped (rows,). It gives the predictions for
+        all rows, shaped (steps, rows), or None for a sample that has to be refitted after all.
+        """
         return None
 
     def max_complexity(self, rows: int) -> float:
@@ -214,7 +233,7 @@ class Model(Option, ABC):
         return self.path.maximum
 
     def too_few_rows(self, complexity: float, rows: int) -> str:
-        """Why a step beyond `most` is refused."""
+        """Why a step beyond `max_complexity` is refused."""
         message = _("{step} needs more training rows than {rows:,}.")
         return message.format(step=self.name_at(complexity), rows=rows)
 
@@ -223,11 +242,11 @@ class Model(Option, ABC):
         return [step for step in self.path.grid if step <= self.max_complexity(rows)]
 
     def every_step(self, rows: int) -> Steps:
-        """The finest curve that is worth computing."""
+        """The steps of the finest curve that is worth computing."""
         return tuple(sorted({*self.grid(rows), self.complexity}))
 
     def checked(self, steps: Steps, rows: int, field: str) -> tuple[float, ...]:
-        """The steps as the model's own numbers, if the rows support them all."""
+        """The distinct steps, parsed. One that the rows do not support is an error in `field`."""
         try:
             steps = tuple(dict.fromkeys(self.at(step).complexity for step in steps))
         except InputError as error:
@@ -238,6 +257,7 @@ class Model(Option, ABC):
         return steps
 
     def check(self, rows: int) -> None:
+        """Refuse a complexity that this many training rows do not support."""
         self.checked([self.complexity], rows, f"model.{self.path.field}")
 
     def clamp_complexity(self, rows: int) -> dict[str, float]:
@@ -251,9 +271,9 @@ class Model(Option, ABC):
         return tuple(sorted({min(step, most) for step in self.path.examples}))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
-        """Fit to each row of `x` and `y` as a training set. Override it to share work."""
+        """Fit to many training sets, with `x` and `y` shaped (sets, n). Override to share work."""
         last = self.at(steps[-1])
-        return _OneByOne(
+        return _SeparateFits(
             [last.fit(Rows(xs[:, None], ys)) for xs, ys in zip(x, y, strict=True)], x, y, steps
         )
 
@@ -269,7 +289,7 @@ class Model(Option, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class _OneByOne:
+class _SeparateFits:
     fits: list[FittedModel]
     x: Floats
     y: Floats
@@ -286,7 +306,7 @@ class _OneByOne:
 
 @dataclass(frozen=True, eq=False)
 class OneClass:
-    """What any classifier learns from rows of a single class."""
+    """The fit of any classifier to rows of a single class: it always predicts that class."""
 
     labels: Ints
     classes: int
@@ -298,7 +318,7 @@ class OneClass:
 
 
 def check_work(fits: float, cells: int, field: str) -> None:
-    """Refuse a run that would not end, where it fits this many models to this many cells each."""
+    """Refuse a run too long to finish, of this many fits to tables of this many cells."""
     if fits * cells > MOST_FITTED_CELLS:
         message = _("This needs {fits:,.0f} fits, and data of this size allows at most {most:,}.")
         raise InputError(message.format(fits=fits, most=MOST_FITTED_CELLS // cells), field)
@@ -310,6 +330,7 @@ def suits(model: Model | type[Model], has_classes: bool) -> bool:
 
 
 def check_suits(model: Model, has_classes: bool, field: str) -> None:
+    """Refuse a model that cannot take this kind of response, as an error in `field`."""
     if not suits(model, has_classes):
         needs = (
             _("{model} predicts numbers, and the response is taken as classes here.")

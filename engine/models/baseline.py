@@ -34,5 +34,5 @@ class _Constant:
         if not self.classes:
             return Predictions(values)
         # Equal scores in every fold make its AUC ½, also where folds are pooled.
-        shares = np.full((self.classes, len(steps), len(x)), 1 / self.classes)
-        return Predictions(values.astype(np.uint8), shares)
+        probabilities = np.full((self.classes, len(steps), len(x)), 1 / self.classes)
+        return Predictions(values.astype(np.uint8), probabilities)

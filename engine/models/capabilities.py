@@ -1,4 +1,4 @@
-"""What some fitted models can do besides predicting. A view shows where its capability is there."""
+"""What some models can do besides predicting. A study shows a view if the model can supply it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -48,8 +48,8 @@ class Capability(Flag):
 class Neighbourhood:
     """The training rows that vote at one point, nearest first.
 
-    A row's place is 1, or its part of the places left where it ties at the K-th distance.
-    Thousands of equal rows are thinned, and those listed take the others' places.
+    `places` is how much of the K places each row takes: 1, or less if it ties at the K-th distance.
+    Thousands of equal rows are thinned, and those listed take the others' places too.
     `outline` is the set of points at the K-th distance, in the plane of the first two columns.
     """
 
@@ -59,25 +59,29 @@ class Neighbourhood:
     weights: Floats
     outline: Floats
     voters: int
-    """How many rows have a say, listed or not."""
+    """How many rows vote, listed or not."""
 
 
 @runtime_checkable
 class HasNeighbours(Protocol):
+    """A fit that predicts from the nearest training rows."""
+
     @property
-    def standardized(self) -> bool: ...
+    def standardized(self) -> bool:
+        """Whether distances are measured in standard deviations."""
 
     def distances_computed(self, queries: int) -> int | None:
-        """None where a tree passes over most of them."""
+        """The distances that this many queries take, or None if a KD-tree skips most."""
 
-    def neighbours(self, point: Floats, k: int) -> Neighbourhood: ...
+    def neighbours(self, point: Floats, k: int) -> Neighbourhood:
+        """The K nearest training rows to `point`, which is shaped (columns,)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """The intercept comes first. `values` is shaped (steps, terms).
+    """The coefficients of a fit, with the intercept first. `values` is shaped (steps, terms).
 
-    A value times its `spread` is the effect of one standard deviation, or of having a level.
+    A value times its term's `spreads` is the effect of one standard deviation, or of a level.
     """
 
     names: Sequence[str]
@@ -87,11 +91,16 @@ class Coefficients:
 
 @runtime_checkable
 class HasCoefficients(Protocol):
-    def coefficients(self, steps: Sequence[float]) -> Coefficients: ...
+    """A fit that is linear in named terms: η = β₀ + Σ βⱼ xⱼ."""
+
+    def coefficients(self, steps: Sequence[float]) -> Coefficients:
+        """The β at each of these steps of the path."""
 
 
 @runtime_checkable
 class HasPenalty(HasCoefficients, Protocol):
+    """A fit whose coefficients a penalty λ shrinks towards 0."""
+
     def penalties(self) -> tuple[float, float]:
         """The range over which the coefficients shrink from their full size to nearly nothing."""
 
@@ -172,26 +181,22 @@ class SelectsColumns(Protocol):
         """Whether it depends on any of these columns of x."""
 
 
-PROTOCOLS: dict[Capability, type] = {
-    Capability.COEFFICIENTS: HasCoefficients,
-    Capability.INFERENCE: HasInference,
-    Capability.PENALTY: HasPenalty,
-    Capability.NEIGHBOURS: HasNeighbours,
-    Capability.NODES: HasNodes,
-}
-"""What a fit must follow, for each capability that is about fits."""
+@runtime_checkable
+class EstimatesWork(Protocol):
+    """A fit that knows its cost, so that predictions can be made in blocks of a suitable size."""
+
+    def work(self, queries: int) -> float:
+        """The rough time to predict this many rows, in units of 10 ns."""
 
 
 def prediction_cost(fit: object) -> float:
-    """The rough cost of one prediction, in distances between points of a plane (10 ns each).
-
-    A fit that is slow to predict says so with a method `work(queries)`.
-    """
-    work = getattr(fit, "work", None)
-    return work(100) / 100 if work else 10
+    """The rough time to predict one row, in units of 10 ns."""
+    return fit.work(100) / 100 if isinstance(fit, EstimatesWork) else 10
 
 
 @runtime_checkable
 class HasWarnings(Protocol):
+    """A fit that can go wrong without failing."""
+
     def warnings(self, step: float) -> list[str]:
-        """What keeps this from being an ordinary fit."""
+        """Sentences for the user, such as that the fit did not converge."""

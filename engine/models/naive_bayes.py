@@ -15,6 +15,8 @@ from learnscope.engine.models.predictions import Predictions, softmax
 
 
 class NaiveBayes(Model):
+    """Pr(k | x) ∝ πₖ ∏ⱼ fₖⱼ(xⱼ): the predictors are taken as independent within each class."""
+
     id = "naive-bayes"
     title = N_("Naive Bayes")
     capabilities = Capability.CLASSIFICATION
@@ -30,20 +32,22 @@ class NaiveBayes(Model):
             raise InputError(_("This model needs a predictor that varies."), "model")
         predictors = rows.named_predictors
         levels = np.repeat([len(p.levels or ()) for p in predictors], [p.width for p in predictors])
-        counted, measured = np.flatnonzero(levels), np.flatnonzero(varies & (levels == 0))
-        counts = np.array([rows.x[codes == k][:, counted].sum(axis=0) for k in range(len(labels))])
+        categorical, numeric = np.flatnonzero(levels), np.flatnonzero(varies & (levels == 0))
+        counts = np.array(
+            [rows.x[codes == k][:, categorical].sum(axis=0) for k in range(len(labels))]
+        )
         # Laplace's correction keeps a level that a class never had from ruling that class out.
-        log_shares = np.log((counts + 1) / (sizes[:, None] + levels[counted]))
-        numbers = rows.x[:, measured]
+        log_shares = np.log((counts + 1) / (sizes[:, None] + levels[categorical]))
+        numbers = rows.x[:, numeric]
         centre, scale = numbers.mean(axis=0), numbers.std(axis=0)
-        normal = GaussianNB().fit((numbers - centre) / scale, rows.y) if len(measured) else None
-        return _Fit(
+        normal = GaussianNB().fit((numbers - centre) / scale, rows.y) if len(numeric) else None
+        return _FittedNaiveBayes(
             labels,
             len(rows.classes),
             np.log(sizes),
-            counted,
+            categorical,
             log_shares,
-            measured,
+            numeric,
             centre,
             scale,
             normal,
@@ -51,27 +55,27 @@ class NaiveBayes(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
-    """`counted` are the columns of levels, and `measured` those of the numbers that vary."""
+class _FittedNaiveBayes:
+    """`categorical` are the columns of levels, and `numeric` those of the numbers that vary."""
 
     labels: Ints
     classes: int
     log_sizes: Floats
-    counted: Ints
+    categorical: Ints
     log_shares: Floats
-    measured: Ints
+    numeric: Ints
     centre: Floats
     scale: Floats
     normal: Any
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        logs = self.log_shares @ x[:, self.counted].T
+        logs = self.log_shares @ x[:, self.categorical].T
         if self.normal is None:
             logs += self.log_sizes[:, None]
         else:
-            z = (x[:, self.measured] - self.centre) / self.scale
+            z = (x[:, self.numeric] - self.centre) / self.scale
             logs += self.normal.predict_joint_log_proba(z).T
         return Predictions.most_probable(softmax(logs)[:, None], self.labels, self.classes)
 
     def work(self, queries: int) -> int:
-        return queries * (10 + len(self.measured) * self.classes // 2)
+        return queries * (10 + len(self.numeric) * self.classes // 2)

@@ -42,7 +42,10 @@ class ModelVoter:
 
 
 def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -> Task[list[T]]:
-    """The work on each block of `count` rows, where one row has this `cost` and this many cells."""
+    """Call `work` on blocks of `count` rows, in parallel, and return the results in order.
+
+    One row takes `cost`, as `prediction_cost` counts it, and memory for `cells` numbers.
+    """
     cost += cells / 4
     size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), max(_MOST_WORK / cost, _FEWEST_ROWS))
     parts = list(blocks(count, min(int(size), _MOST_CELLS // cells)))
@@ -57,7 +60,7 @@ def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -
 def outputs(
     voter: Voter, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
 ) -> Task[Output]:
-    """A voter's output for each row of `x`, once `encode` has made it `like` the training rows."""
+    """A fitted function at each row of `x`, which `encode` makes `like` the training rows."""
     cells = like.x.shape[1] + len(like.classes)
     parts = yield from in_blocks(
         lambda part: voter(encode(x[part])), len(x), prediction_cost(voter), cells
@@ -66,12 +69,13 @@ def outputs(
 
 
 def voter_of(model: Model, rows: Rows, is_soft: bool = False) -> Task[ModelVoter]:
+    """Fit the model, and return it as a function of x at its own complexity."""
     fit = yield from model.fitting(rows)
     return ModelVoter(fit, model.complexity, bool(rows.classes), is_soft)
 
 
 def each_step_fitted(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:
-    """Where each step of a path takes a fit of its own, have those made now."""
+    """On a path that is not shared, fit all these steps now, in parallel."""
     if not model.path.is_shared and len(steps) > 1:
         voters = (ModelVoter(fit, step, bool(rows.classes)) for step in steps)
         yield from parallel_list(
@@ -80,5 +84,5 @@ def each_step_fitted(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -
 
 
 def cost_along(model: Model, fit: FittedModel, steps: Steps) -> float:
-    """The work of one prediction at all these steps."""
+    """The `prediction_cost` of one row at all these steps."""
     return prediction_cost(fit) * (1 if model.path.is_shared else len(steps))

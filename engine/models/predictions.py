@@ -54,11 +54,12 @@ class Predictions:
         return self.probabilities
 
     def at(self, place: int) -> "Predictions":
-        """Those of one step, by its place among the steps."""
+        """The predictions at one step, given by its index among the steps."""
         known = self.probabilities
         return Predictions(self.values[place], None if known is None else known[:, place])
 
     def take(self, rows: Ints | Bools | slice) -> "Predictions":
+        """The predictions for some of the rows."""
         known = self.probabilities
         return Predictions(self.values[..., rows], None if known is None else known[..., rows])
 

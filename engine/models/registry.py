@@ -1,4 +1,4 @@
-"""The registry of models. A model listed here appears on every tab that can use it."""
+"""All models by id. Each appears on every tab that can use it. Add one in `singles`."""
 
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.bagging import Bagging, Forest

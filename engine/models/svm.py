@@ -9,7 +9,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import Adapted, Fitted, Standardised
+from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel, Standardised
 from learnscope.engine.models.base import FittedModel, Path, Steps, traits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, softmax
@@ -19,7 +19,9 @@ from learnscope.engine.settings.fields import Choice, Number, Place
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_ITERATIONS = 10_000, 4e9, 500_000
 
 
-class Svm(Adapted):
+class Svm(ScikitLearnModel):
+    """Minimises ‖w‖²/2 + C Σ loss: hinge loss for classes, ε-insensitive loss for numbers."""
+
     id = "svm"
     title = N_("SVM")
     capabilities = Capability.REGRESSION | Capability.CLASSIFICATION
@@ -78,14 +80,18 @@ class Svm(Adapted):
             C=self.cost, kernel=self.kernel, max_iter=_MOST_ITERATIONS
         )
 
-    def work(self, rows: int, columns: int, classes: int) -> int:
+    def prediction_cost(self, rows: int, columns: int, classes: int) -> int:
         return rows * (20 + columns + classes) // 48 + classes**2
 
-    def shares(self, estimator: Any, z: Floats) -> Floats:
+    def probabilities(self, estimator: Any, z: Floats) -> Floats:
         """Distances from the boundary, squeezed to sum to 1. They are not probabilities."""
         margins = estimator.decision_function(z)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
         return softmax(margins, axis=1)
+
+    def warnings(self, estimator: Any) -> list[str]:
+        has_converged = not estimator.fit_status_
+        return [] if has_converged else [_("The fit did not converge. A lower cost may help.")]
 
     def fit(self, rows: Rows) -> FittedModel:
         _check_size(rows)
@@ -93,7 +99,9 @@ class Svm(Adapted):
             return super().fit(rows)
         # C and the width of the tube are in units of y, so y is standardised too.
         centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
-        fitted = Fitted(self, replace(rows, y=(rows.y - centre) / scale), Standardised.of(rows))
+        fitted = FittedEstimator(
+            self, replace(rows, y=(rows.y - centre) / scale), Standardised.of(rows)
+        )
         return _Rescaled(fitted, centre, scale)
 
     def sets_at_once(self, rows: int) -> int:
@@ -102,7 +110,9 @@ class Svm(Adapted):
 
 @dataclass(frozen=True, eq=False)
 class _Rescaled:
-    fitted: Fitted
+    """A fit to standardised y, which predicts in the units of y."""
+
+    fitted: FittedEstimator
     centre: float
     scale: float
 

@@ -36,6 +36,8 @@ from learnscope.engine.settings.fields import Number, Place
 
 
 class Bagging(HomogeneousEnsemble):
+    """f̂(x) = Σ f̂ᵦ(x) / B over B bootstrap samples, or the majority vote for classes."""
+
     id = "bagging"
     title = N_("Bagging")
     capabilities = Ensemble.capabilities | Capability.OUT_OF_BAG
@@ -47,10 +49,10 @@ class Bagging(HomogeneousEnsemble):
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows = contiguous(rows)
-        train = self.member_fitter(rows)
+        fit_member = self.member_fitter(rows)
 
         def added(number: int, draws: Ints) -> Task[Addition]:
-            voter = yield from train(draws, rows.seed * 2**20 + number)
+            voter = yield from fit_member(draws, rows.seed * 2**20 + number)
             if not is_measured:
                 return Addition(Member(voter, 1.0, math.nan))
             output, left_out = (yield from outputs(voter, rows.x, rows)), np.flatnonzero(draws == 0)
@@ -62,13 +64,15 @@ class Bagging(HomogeneousEnsemble):
             yield (yield from addition)
         return None
 
-    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         return lambda place: Assignment(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )
 
 
 class Forest(Bagging):
+    """Bagged trees, where each split chooses among a random subset of the columns."""
+
     id = "forest"
     title = N_("Random forest")
 

@@ -72,7 +72,7 @@ _MOST_BYTES = 4 * 2**30
 
 @dataclass(frozen=True, eq=False)
 class Addition:
-    """A new member, with any output on the training rows and, in bagging, its draws of each."""
+    """A new member, with its output on the training rows if measured, and any bootstrap draws."""
 
     member: Member
     output: Output | None = None
@@ -80,14 +80,14 @@ class Addition:
 
 
 Growing = Generator[Addition | Progress, None, Sequence[str] | None]
-"""Yields the members, and returns any notes on how it went."""
+"""Yields the members, and returns any notes for the user, such as why boosting stopped."""
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """What one member was asked to learn from some rows: how much each counted, or its residual.
+    """What one member was trained on, for some rows: bootstrap draws, weights or residuals.
 
-    Over all the training rows, `weights` sum to 1.
+    Each is shaped (rows,). Over all the training rows, `weights` sum to 1.
     """
 
     draws: Ints | None = None
@@ -96,25 +96,28 @@ class Assignment:
 
 
 Assignments = Callable[[int], Assignment]
-"""Each member's assignment, by its place."""
+"""What each member was trained on, by its index."""
 
 
 class Ensemble(Model):
+    """A model that combines the predictions of many members. Its path is their number."""
+
     capabilities = Capability.REGRESSION | Capability.CLASSIFICATION
     path = MEMBERS_PATH
     is_parametric = False
     error_label: ClassVar[str]
-    """What its members' `error` is."""
+    """The label for its members' `error`."""
 
     @abstractmethod
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
-        """Unless it `is_measured`, a member may come without its output and its error."""
+        """Fit the members in order. Only if `is_measured` must each have its output and error."""
 
     def rule(self, rows: Rows) -> TallyRule:
+        """How the members' outputs are combined."""
         return TallyRule(len(rows.classes))
 
-    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
-        """For just `some` of the rows. Nothing is refitted."""
+    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+        """What each member was trained on, for `some` of the rows. Nothing is refitted."""
         return lambda place: Assignment()
 
     @property
@@ -190,11 +193,13 @@ class HomogeneousEnsemble(Ensemble):
 
 
 def check_member(model: Model, rows: Rows, field: str) -> None:
+    """Refuse a member that does not suit the response or is too complex for the rows."""
     check_suits(model, bool(rows.classes), field)
     model.checked([model.complexity], len(rows), field)
 
 
 def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> None:
+    """Refuse an ensemble that would take too long to fit, or too much memory."""
     check_work(members * fits_each, rows.x.size, "model.members")
     each = int(base.member_bytes(rows) * fits_each)
     if members * each > _MOST_BYTES:
@@ -203,5 +208,5 @@ def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> Non
 
 
 def contiguous(rows: Rows) -> Rows:
-    """Trees would copy any other layout once for each member."""
+    """The rows with x in C order, which trees would otherwise copy once for each member."""
     return replace(rows, x=np.ascontiguousarray(rows.x, dtype=float))

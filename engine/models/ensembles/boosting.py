@@ -63,15 +63,15 @@ class AdaBoost(HomogeneousEnsemble):
 
     def growing(self, rows: Rows, is_measured: bool) -> Growing:
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
-        train, classes = self.member_fitter(rows), max(len(np.unique(rows.y)), 2)
+        fit_member, classes = self.member_fitter(rows), max(len(np.unique(rows.y)), 2)
         resamples = self.by == "resampling" or not self.base.has(Capability.ROW_WEIGHTS)
         notes = [_("This base model takes no row weights, so it sees weighted resamples.")]
         notes = notes if resamples and self.by != "resampling" else []
-        weights, say = np.full(len(rows), 1 / len(rows)), 0.0
+        weights, total_weight = np.full(len(rows), 1 / len(rows)), 0.0
         for number in range(1, self.members + 1):
             for _try in range(_REDRAWS if resamples else 1):
                 given = random.multinomial(len(rows), weights) if resamples else weights
-                voter = yield from train(given, 0)
+                voter = yield from fit_member(given, 0)
                 output = yield from outputs(voter, rows.x, rows)
                 error = float(weights @ (wrong := output != rows.y))
                 if is_useful := error < 1 - 1 / classes - 1e-12:
@@ -83,21 +83,24 @@ class AdaBoost(HomogeneousEnsemble):
                 return [*notes, text.format(number=number)]
             if error == 0:
                 # Its weight would be infinite. Any that outvotes all the others does the same.
-                yield Addition(Member(voter, say + 1, error), output)
+                yield Addition(Member(voter, total_weight + 1, error), output)
                 return [
                     *notes,
                     _("Boosting stopped: member {number} makes no mistakes.").format(number=number),
                 ]
             weight = math.log1p(-error) - math.log(error) + math.log(classes - 1)
             yield Addition(Member(voter, weight, error), output)
-            weights, say = weights * _reweighting(wrong, error, classes), say + weight
+            weights, total_weight = (
+                weights * _reweighting(wrong, error, classes),
+                total_weight + weight,
+            )
             weights /= weights.sum()
         return notes
 
-    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         weights = [np.full(len(some), 1 / len(rows))]
-        for member in committee.members[:-1]:
+        for member in fit.members[:-1]:
             weights.append(weights[-1] * _reweighting(member.voter(x) != y, member.error, classes))
         return lambda place: Assignment(weights=weights[place])
 
@@ -110,7 +113,10 @@ def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
 
 
 class GradientBoosting(HomogeneousEnsemble):
-    """Squared error for a number, and log loss with one Newton step in each leaf for classes."""
+    """Fₘ = Fₘ₋₁ + rate · hₘ, where the tree hₘ is fitted to the residuals of Fₘ₋₁.
+
+    The loss is squared error for a number, and log loss for classes, with one Newton step a leaf.
+    """
 
     id = "gradient-boosting"
     title = N_("Gradient boosting")
@@ -154,25 +160,26 @@ class GradientBoosting(HomogeneousEnsemble):
         grow = self.base.grower(rows)
         ones = np.ones(len(rows))
         tally = Tally(self.rule(rows), len(rows))
-        damping = 1 if len(present) == 2 else 1 - 1 / len(present)
+        shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
 
-        def corrector(residuals: Floats, shares: Floats) -> TreeFunction:
+        def fit_tree(residuals: Floats, shares: Floats) -> TreeFunction:
             tree = grow(residuals, 0, ones).bare()
             if rows.classes:
                 leaves, curvature = tree.leaves(rows.x)[0], shares * (1 - shares)
-                top, bottom = (
+                gradients, curvatures = (
                     np.bincount(leaves, each, len(tree.left)) for each in (residuals, curvature)
                 )
                 tree = replace(
-                    tree, value=damping * top / np.where(bottom > 1e-150, bottom, np.inf)
+                    tree,
+                    value=shrinkage * gradients / np.where(curvatures > 1e-150, curvatures, np.inf),
                 )
             return TreeFunction(tree)
 
         for _number in range(self.members):
             shares = tally.shares()
             residuals = _residuals(rows.y, shares, bool(rows.classes))
-            correctors = (as_task(partial(corrector, residuals[k], shares[k])) for k in fitted)
-            trees = yield from parallel_list(correctors, len(fitted), rows.x.size)
+            fits = (as_task(partial(fit_tree, residuals[k], shares[k])) for k in fitted)
+            trees = yield from parallel_list(fits, len(fitted), rows.x.size)
             voter = (
                 _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
             )
@@ -180,20 +187,21 @@ class GradientBoosting(HomogeneousEnsemble):
             yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
         return None
 
-    def assignments(self, committee: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
         y, has_classes = rows.y[some], bool(rows.classes)
 
-        def left(tally: Tally) -> Floats:
-            """For classes, how far each row's own class is from certain."""
+        def residuals_of(tally: Tally) -> Floats:
+            """The residuals. For classes, 1 − the probability of each row's own class."""
             residuals = _residuals(y, tally.shares(), has_classes)
             return residuals[y if has_classes else 0, np.arange(len(y))]
 
-        before = [left(Tally(committee.rule, len(y)))]
-        before += [left(tally) for _output, tally in committee.running(rows.x[some])]
+        before = [residuals_of(Tally(fit.rule, len(y)))]
+        before += [residuals_of(tally) for _output, tally in fit.running(rows.x[some])]
         return lambda place: Assignment(residuals=before[place])
 
 
 def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:
+    """The negative gradient of the loss: y − F, or 1[y = k] − pₖ shaped (classes, rows)."""
     return (y == np.arange(len(shares))[:, None]) - shares if has_classes else y - shares
 
 

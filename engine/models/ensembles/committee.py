@@ -19,7 +19,7 @@ _SAMPLED = 16
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """`weight` is its say in the ensemble, and `error` its own, as its method measures it."""
+    """A fitted member, its `weight` in the ensemble, and its `error`, as `error_label` names it."""
 
     voter: Voter
     weight: float
@@ -37,19 +37,23 @@ class Member:
 
 
 def own_prediction(output: Output) -> Output:
+    """The classes or numbers that an output predicts, shaped (rows,)."""
     return output.argmax(axis=0).astype(np.uint8) if output.ndim == 2 else output
 
 
 @dataclass(frozen=True, eq=False)
 class TallyRule:
-    """Outputs are averaged, or else added to a `start`: as log odds, if there are classes."""
+    """How outputs combine: as a weighted mean, or as a weighted sum added to `start`.
+
+    `start` is shaped (classes,) and holds log odds, or (1,) for a number.
+    """
 
     classes: int
     start: Floats | None = None
 
 
 class Tally:
-    """The ensemble's running prediction for some rows, in memory that no member adds to."""
+    """An ensemble's prediction for some rows, updated in place as each member is added."""
 
     def __init__(self, rule: TallyRule, rows: int) -> None:
         self._rule = rule
@@ -60,10 +64,10 @@ class Tally:
         self._leading = np.zeros(rows)
         self._places = np.arange(rows)
         self.weights = np.zeros(rows)
-        """The total say of the members that have voted on each row."""
+        """The total weight of the members that have voted on each row."""
 
     def add(self, output: Output, weight: float | Floats) -> None:
-        """`weight` may differ by row, and be 0 where the member has no say."""
+        """Add a member's output. `weight` may differ by row, and is 0 where it does not vote."""
         self.weights += weight
         if output.dtype != np.uint8:
             self._scores += weight * output
@@ -77,10 +81,11 @@ class Tally:
         np.maximum(self._leading, new, out=self._leading)
 
     def prediction(self) -> Output:
+        """The classes or numbers predicted so far, shaped (rows,)."""
         return self._winner if self._rule.classes else self.shares()[0]
 
     def shares(self) -> Floats:
-        """Shaped (classes, rows); for a number, the prediction as the only row."""
+        """Probabilities shaped (classes, rows). For a number, the prediction as (1, rows)."""
         if self._rule.start is None:
             return self._scores / np.where(self.weights > 0, self.weights, np.nan)
         if not self._rule.classes:
@@ -90,14 +95,14 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class FittedEnsemble:
-    """A fitted ensemble. Its path is its first so many members, and step 0 all of them."""
+    """The fitted members. Step m of the path uses the first m of them, and step 0 all."""
 
     rule: TallyRule
     members: Sequence[Member]
     notes: Sequence[str] = ()
 
     def running(self, x: Floats) -> Iterator[tuple[Output, Tally]]:
-        """Each member's output, and the tally once it is counted."""
+        """Each member's output at `x`, with the ensemble's prediction up to that member."""
         tally, x = Tally(self.rule, len(x)), np.ascontiguousarray(x, dtype=float)
         for member in self.members:
             output = member.voter(x)
@@ -134,5 +139,5 @@ def mean_loss(predicted: Output, y: Floats | Ints) -> float:
         return np.nan
     if predicted.dtype == np.uint8:
         return int(np.count_nonzero(predicted != y)) / len(y)
-    misses = predicted - y
-    return float(misses @ misses) / len(y)
+    errors = predicted - y
+    return float(errors @ errors) / len(y)

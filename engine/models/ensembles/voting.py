@@ -15,10 +15,13 @@ from learnscope.engine.settings.fields import Choice, ListOf, Names, Number, Pla
 
 
 def usual_voters(has_classes: bool) -> tuple[str, ...]:
+    """The ids of the models that vote when none is picked."""
     return "knn", "tree", "logistic" if has_classes else "linear"
 
 
 class Vote(Ensemble):
+    """A weighted vote, or mean, of different models fitted to the same rows."""
+
     id = "vote"
     title = N_("Vote")
     path = FIXED
@@ -51,7 +54,7 @@ class Vote(Ensemble):
             Number("", 1e-9, 1e9),
             most=len(BASES),
             placeholder=N_("equal"),
-            help=N_("Each voter’s say, in the order in which they were picked."),
+            help=N_("Each voter’s weight, in the order in which they were picked."),
             place=Place.MODEL,
         ),
     ] = ()

@@ -1,1 +1,1 @@
-"""The machinery of KNN: `search` finds neighbours by one of the `routes`, and `tally` votes."""
+"""KNN: `search` finds the neighbours by one of the `algorithms`, and `votes` counts them."""

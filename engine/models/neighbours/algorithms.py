@@ -13,7 +13,7 @@ from learnscope.engine.models.neighbours.space import (
     query_factors,
     squared_lengths,
 )
-from learnscope.engine.models.neighbours.tally import TIE
+from learnscope.engine.models.neighbours.votes import TIE
 from learnscope.engine.runtime.progress import blocks
 
 BLOCK = 16_000
@@ -21,6 +21,8 @@ BLOCK = 16_000
 
 
 class SearchAlgorithm(ABC):
+    """A way to find the points of a space that are nearest to each query."""
+
     def __init__(self, space: Space) -> None:
         self.space = space
 
@@ -37,7 +39,7 @@ class SearchAlgorithm(ABC):
         """Roughly how long one query takes."""
 
 
-class Differences(SearchAlgorithm):
+class BruteForce(SearchAlgorithm):
     """Every distance, one column at a time."""
 
     def __init__(self, space: Space) -> None:
@@ -46,8 +48,10 @@ class Differences(SearchAlgorithm):
 
     def nearest(self, queries: Floats, depth: int) -> tuple[Floats, Ints]:
         at_once = BLOCK // len(self.space.points)
-        found, points = _smallest(self._separations, queries, depth, at_once)
-        return (np.sqrt(found, out=found) if self.space.metric == "euclidean" else found), points
+        nearest, points = _smallest(self._separations, queries, depth, at_once)
+        return (
+            np.sqrt(nearest, out=nearest) if self.space.metric == "euclidean" else nearest
+        ), points
 
     def _separations(self, queries: Floats) -> Floats:
         """Distances, squared if Euclidean."""
@@ -67,8 +71,8 @@ class Differences(SearchAlgorithm):
         return points * (3 + 1.5 * columns)
 
 
-class Shortcut(SearchAlgorithm):
-    """A route on scaled coordinates, whose rounding is repaired wherever it could matter."""
+class ScaledSearch(SearchAlgorithm):
+    """A search on scaled coordinates, whose rounding is repaired wherever it could matter."""
 
     @abstractmethod
     def estimate(self, scaled: Floats, depth: int) -> tuple[Floats, Ints]:
@@ -94,7 +98,7 @@ class Shortcut(SearchAlgorithm):
         return distances, points
 
 
-class Products(Shortcut):
+class MatrixProduct(ScaledSearch):
     """Every Euclidean distance, from one matrix product."""
 
     def __init__(self, space: Space) -> None:
@@ -113,7 +117,7 @@ class Products(Shortcut):
         return points * (3 + 0.05 * columns)
 
 
-class KdTree(Shortcut):
+class KdTree(ScaledSearch):
     """A KD-tree, which passes over most points when there are few columns."""
 
     def __init__(self, space: Space) -> None:
@@ -131,7 +135,7 @@ class KdTree(Shortcut):
         return (1000 + 130 * depth) * 1.8 ** (columns - 2)
 
 
-class Scan(Shortcut):
+class CompiledScan(ScaledSearch):
     """Every distance, a tile at a time, while a compiled loop keeps the nearest."""
 
     _POINTS, _QUERIES = 512, 64
@@ -158,8 +162,8 @@ class Scan(Shortcut):
         ]
         for first, tile in self._tiles:
             for group, heaps, numbers in groups:
-                found = group @ tile if euclidean else absolute_gaps(group, tile, largest)
-                keep_smallest(found, first, heaps, numbers)
+                distances = group @ tile if euclidean else absolute_gaps(group, tile, largest)
+                keep_smallest(distances, first, heaps, numbers)
         order = np.arange(len(kept))[:, None], np.argsort(kept, axis=1)
         return (np.sqrt(np.maximum(kept[order], 0)) if euclidean else kept[order]), points[order]
 
@@ -186,7 +190,7 @@ def _smallest(
             keys = keys[:, :depth].copy()
         keys.sort(axis=1)
         parts.append(keys[:, :depth])
-    found = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    points = found & low_bits
-    found ^= points
-    return found.view(np.float64), points
+    smallest = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    points = smallest & low_bits
+    smallest ^= points
+    return smallest.view(np.float64), points

@@ -1,4 +1,4 @@
-"""The compiled loops of the `Scan` route, and of crowds."""
+"""The compiled loops of `CompiledScan` and `TieGroups`."""
 
 import numpy as np
 
@@ -23,13 +23,13 @@ def absolute_gaps(queries: Floats, columns: Floats, largest: bool) -> Floats:
 
 
 @kernel
-def keep_smallest(found: Floats, first: int, heaps: Floats, points: Ints) -> None:
+def keep_smallest(distances: Floats, first: int, heaps: Floats, points: Ints) -> None:
     """Take each query's distances to points `first`, `first` + 1, … into its max-heap."""
-    depth, width = heaps.shape[1], found.shape[1]
-    for query in range(len(found)):
+    depth, width = heaps.shape[1], distances.shape[1]
+    for query in range(len(distances)):
         for start in range(0, width, _RUN):
             # Few runs hold anything near, and counting without a branch uses vector instructions.
-            run, bound, nearer = found[query, start : start + _RUN], heaps[query, 0], 0
+            run, bound, nearer = distances[query, start : start + _RUN], heaps[query, 0], 0
             for index in range(len(run)):
                 nearer += run[index] < bound
             if not nearer:
@@ -66,21 +66,23 @@ def add_up_ties(
 
     Returns how many points are nearer than that to each query.
     """
-    nearer, found = np.zeros(len(queries), dtype=np.int64), np.empty(_TILE)
+    nearer, distances = np.zeros(len(queries), dtype=np.int64), np.empty(_TILE)
     for first in range(0, len(labels), _TILE):
         for query in range(len(queries)):
-            found[:] = 0
+            distances[:] = 0
             for index in range(len(columns)):
                 value, factor = queries[query, index], factors[index]
                 column = columns[index, first : first + _TILE]
                 for point in range(len(column)):
                     gap = abs(value - column[point]) * factor
                     if norm > 2:
-                        found[point] = max(found[point], gap)
+                        distances[point] = max(distances[point], gap)
                     else:
-                        found[point] += gap * gap if norm == 2 else gap
+                        distances[point] += gap * gap if norm == 2 else gap
             for point in range(first, min(first + _TILE, len(labels))):
-                distance = np.sqrt(found[point - first]) if norm == 2 else found[point - first]
+                distance = (
+                    np.sqrt(distances[point - first]) if norm == 2 else distances[point - first]
+                )
                 if distance < low[query]:
                     nearer[query] += 1
                 elif distance <= high[query]:

@@ -12,7 +12,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Path, Steps
 from learnscope.engine.models.capabilities import Capability, Neighbourhood
-from learnscope.engine.models.neighbours.search import Search
+from learnscope.engine.models.neighbours.search import NeighbourSearch
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.settings.fields import Choice, Flag, Number, Place
@@ -22,6 +22,11 @@ _NANOSECONDS_PER_WORK = 10
 
 
 class Knn(Model):
+    """f̂(x) is the mean response, or the majority class, of the K training rows nearest to x.
+
+    Rows that tie at the K-th distance share the places left equally.
+    """
+
     id = "knn"
     title = N_("K nearest neighbours")
     capabilities = (
@@ -53,7 +58,7 @@ class Knn(Model):
             whole=True,
             slider=(1, 10_000),
             log=True,
-            help=N_("How many neighbours have a say. A smaller K follows the data more closely."),
+            help=N_("How many neighbours vote. A smaller K follows the data more closely."),
             place=Place.MODEL,
         ),
     ] = 5
@@ -98,25 +103,27 @@ class Knn(Model):
     def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
         return {"standardize": not same_units, **({"k": min(self.k, 3)} if by_hand else {})}
 
-    def fit(self, rows: Rows) -> "_Means | _Voters":
+    def fit(self, rows: Rows) -> "_KnnRegression | _KnnClassification":
         if not rows.classes:
-            return _Means(self, Search(self._space(rows.x)), rows.y)
+            return _KnnRegression(self, NeighbourSearch(self._space(rows.x)), rows.y)
         labels = rows.y.astype(np.uint8)
-        return _Voters(self, Search(self._space(rows.x), labels), labels, len(rows.classes))
+        return _KnnClassification(
+            self, NeighbourSearch(self._space(rows.x), labels), labels, len(rows.classes)
+        )
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         if self.weights == "distance":
             return super().fit_sets(x, y, steps)
         order = np.argsort(x, axis=1)
-        return _Windows(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
+        return _SortedSets(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
 
     def on_resamples(self, rows: Rows, steps: Steps) -> Callable[[Ints], Floats | None] | None:
         # Standardising would change the distances from one sample to the next.
         if self.standardize:
             return None
-        from learnscope.engine.models.neighbours.resamples import from_draws
+        from learnscope.engine.models.neighbours.resamples import bootstrap_predictor
 
-        return from_draws(
+        return bootstrap_predictor(
             rows, self._space(rows.x), np.array(steps, dtype=int), self.weights == "distance"
         )
 
@@ -129,11 +136,11 @@ class Knn(Model):
 
 
 @dataclass(frozen=True, eq=False)
-class _Stored:
+class _FittedKnn:
     """Fitting only stores the rows. All the work is in predicting."""
 
     model: Knn
-    search: Search
+    search: NeighbourSearch
 
     @property
     def standardized(self) -> bool:
@@ -163,7 +170,7 @@ class _Stored:
             if counts.sum() > _MOST_LISTED:
                 listed = np.maximum(counts * _MOST_LISTED // counts.sum(), 1)
             rows, places = merged.some_rows(rows, listed), places * (counts / listed)
-        weights = places * near.inverse()[0, :stop]
+        weights = places * near.inverse_distances()[0, :stop]
         distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
         outline = self._outline(point, distances[-1])
         return Neighbourhood(rows, distances, places, weights, outline, int(counts.sum()))
@@ -176,20 +183,20 @@ class _Stored:
 
 
 @dataclass(frozen=True, eq=False)
-class _Means(_Stored):
+class _KnnRegression(_FittedKnn):
     y: Floats
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         means, ks = np.empty((len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
-        for which, near, values in self.search.voters(x, int(steps[-1]), y):
+        for which, near, values in self.search.with_responses(x, int(steps[-1]), y):
             means[which] = near.means(values, ks, self._weighted)
         return Predictions(means.T)
 
 
 @dataclass(frozen=True, eq=False)
-class _Voters(_Stored):
+class _KnnClassification(_FittedKnn):
     labels: Ints
     classes: int
 
@@ -198,14 +205,14 @@ class _Voters(_Stored):
         shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
         merged = self.search.duplicates
         y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
-        for which, near, labels in self.search.voters(x, int(steps[-1]), y):
+        for which, near, labels in self.search.with_responses(x, int(steps[-1]), y):
             shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
             winner[which] = near.winners(labels, part, ks, self._weighted)
         return Predictions(winner.T, shares.transpose(0, 2, 1))
 
 
 @dataclass(frozen=True, eq=False)
-class _Windows:
+class _SortedSets:
     """On one continuous predictor the K nearest are a run of the sorted points, with no ties.
 
     So a prediction with equal votes is the difference of two running totals.
@@ -226,9 +233,9 @@ class _Windows:
         totals = np.pad(np.cumsum(self.y - level, axis=1), ((0, 0), (1, 0)))
         means = np.empty((len(self.steps), *queries.shape))
         for step, k in enumerate(map(int, self.steps)):
-            handovers = (self.x[:, :-k] + self.x[:, k:]) / 2
+            midpoints = (self.x[:, :-k] + self.x[:, k:]) / 2
             # A single neighbour's value is taken as it is, since the totals would round it.
             runs = self.y if k == 1 else (totals[:, k:] - totals[:, :-k]) / k + level
             for index, points in enumerate(queries):
-                means[step, index] = runs[index][handovers[index].searchsorted(points)]
+                means[step, index] = runs[index][midpoints[index].searchsorted(points)]
         return means

@@ -14,7 +14,7 @@ NORMS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """`points` is shaped (points, columns), and each column is measured in its own unit."""
+    """Points shaped (points, columns), where a column's differences are divided by its `units`."""
 
     points: Floats
     units: Floats
@@ -37,6 +37,7 @@ class Space:
 
 
 def squared_lengths(x: Floats) -> Floats:
+    """|x|² for each row."""
     return np.einsum("ij,ij->i", x, x)
 
 
@@ -46,4 +47,5 @@ def query_factors(queries: Floats) -> Floats:
 
 
 def point_factors(points: Floats) -> Floats:
+    """The columns (x, 1, |x|²), shaped (columns + 2, points)."""
     return np.vstack([points.T, np.ones(len(points)), squared_lengths(points)])

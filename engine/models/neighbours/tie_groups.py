@@ -3,13 +3,15 @@
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
-from learnscope.engine.models.neighbours.kernels import add_up_ties
 from learnscope.engine.models.neighbours.space import NORMS, Space
-from learnscope.engine.models.neighbours.tally import TIE, Near, Values
+from learnscope.engine.models.neighbours.votes import TIE, NearestPoints, Values
 
 
 class TieGroups:
-    """`y` is each point's label (uint8) or number, and `counts` how many rows it stands for."""
+    """Totals by class of the points that tie with a query's K-th neighbour.
+
+    `y` is each point's label (uint8) or number, and `counts` how many rows it stands for.
+    """
 
     def __init__(self, space: Space, y: Values, counts: Ints | None) -> None:
         self._space, self._y = space, y
@@ -19,11 +21,16 @@ class TieGroups:
         self._amounts = np.column_stack([rows, rows * y])
         self._columns = np.ascontiguousarray(space.points.T, dtype=float)
 
-    def completed(self, queries: Floats, cut: Near, k: int) -> tuple[Bools, Near, Values]:
-        """For neighbours that end in the midst of the K-th's tie: all of them, and their `y`.
+    def completed(
+        self, queries: Floats, cut: NearestPoints, k: int
+    ) -> tuple[Bools, NearestPoints, Values]:
+        """Complete the neighbours `cut` short within the tie at the K-th distance.
 
-        First comes whether that holds for each query, since rounding may have made up the tie.
+        Returns whether each query's tie is real and not due to rounding, the neighbours with one
+        point a class for the tie, and their `y`.
         """
+        from learnscope.engine.models.neighbours.kernels import add_up_ties
+
         space, (start, _stop, _filled) = self._space, cut.group_at(k)
         level = space.distances(queries, cut.points[:, -1])
         totals = np.zeros((len(queries), int(self._labels.max()) + 1, 2))
@@ -39,5 +46,5 @@ class TieGroups:
         np.copyto(distances[:, : is_listed.shape[1]], cut.distances, where=is_listed)
         labels = np.broadcast_to(np.arange(sizes.shape[1], dtype=np.uint8), sizes.shape)
         y = np.hstack([self._y[cut.points], labels if self._has_classes else sums / sizes])
-        near = Near(distances, np.zeros(counts.shape, dtype=int), counts.astype(int))
+        near = NearestPoints(distances, np.zeros(counts.shape, dtype=int), counts.astype(int))
         return (nearer == start) & (counts.sum(axis=1) >= k), near, y

@@ -6,7 +6,7 @@ from learnscope.engine.core.arrays import Bools, Ints
 
 
 def carry_over(winner: Ints, leading: Ints, contested: Ints, steps: Ints) -> Ints:
-    """The shortcut of a sweep: the winner at K − 1 got there first, if it still shares the lead.
+    """Settle tied votes in a sweep over K: the winner at K − 1 wins if it still shares the lead.
 
     `winner` is flat over (queries, steps), and `leading` is 1 for the classes that lead each vote.
     This settles what it can of the `contested` votes in place, and returns the others.
@@ -23,16 +23,16 @@ def carry_over(winner: Ints, leading: Ints, contested: Ints, steps: Ints) -> Int
 
 
 def first_to_reach(
-    rivals: Ints, query: Ints, kth: Ints, labels: Ints, ties: Bools, counts: Ints | None
+    leaders: Ints, query: Ints, kth: Ints, labels: Ints, ties: Bools, counts: Ints | None
 ) -> Ints:
-    """The winner of each tied vote, among the classes that are 1 in `rivals` (classes, votes).
+    """The winner of each tied vote, among the classes that are 1 in `leaders` (classes, votes).
 
     `labels` and `counts` are each neighbour's class and number of voting rows, shaped (queries,
     neighbours), and `ties` is whether it is as far as the next. `query` and `kth` are the
     place in those of each vote's K-th neighbour.
 
-    The winner is the rival whose outermost voter is nearest. If those are equally far, it is the
-    one with fewer voters there, which was ahead until then; and so on inwards. Rivals that are
+    The winner is the leader whose outermost voter is nearest. If those are equally far, it is the
+    one with fewer voters there, which was ahead until then; and so on inwards. Leaders that are
     level all the way give it to the first class.
     """
     # Equally far neighbours form a shell. Shells are numbered outwards, query after query.
@@ -45,18 +45,18 @@ def first_to_reach(
     keys, sizes = _voters_by_shell(labels[:, :depth].ravel(), shells, counts)
     scale = sizes.max() + 1
 
-    votes, classes = np.nonzero(rivals.T)
+    votes, classes = np.nonzero(leaders.T)
     offsets = classes * len(shells)
     innermost = shells[query * depth][votes] + offsets
     places = keys.searchsorted(shells[query * depth + kth][votes] + offsets, side="right") - 1
     winners = np.empty(len(kth), dtype=classes.dtype)
     while len(votes):
-        # From 1 upwards: how late each rival got these voters. 0 where it has none left.
+        # From 1 upwards: how late each leader got these voters. 0 where it has none left.
         lateness = np.maximum((keys[places] - innermost) * scale + sizes[places], 0)
         earliest = np.full(len(kth), lateness.max())
         np.minimum.at(earliest, votes, lateness)
         left = np.flatnonzero(lateness == earliest[votes])
-        winners[votes] = len(rivals) - 1
+        winners[votes] = len(leaders) - 1
         np.minimum.at(winners, votes[left], classes[left])
         left = left[(np.bincount(votes[left])[votes[left]] > 1) & (lateness[left] > 0)]
         votes, classes, innermost = votes[left], classes[left], innermost[left]

@@ -28,6 +28,11 @@ _BYTES_PER_LEAF = 50
 
 
 class Tree(Model):
+    """CART: greedy binary splits by squared error or the Gini index, down to a depth.
+
+    The path is the depth, and a shallower tree is the top of a deeper one.
+    """
+
     id = "tree"
     title = N_("Tree")
     capabilities = (
@@ -89,7 +94,7 @@ class Tree(Model):
         return _("Fully grown") if step == _DEEPEST else super().name_at(step)
 
     def grower(self, rows: Rows) -> "Callable[..., cart.GrownTree]":
-        """Sorts the rows once. Each call takes `y`, `classes` and `weights`, and grows a tree."""
+        """Sort the rows once, for a function of `y`, `classes` and `weights` that grows a tree."""
         from learnscope.engine.models.trees import cart
 
         return partial(

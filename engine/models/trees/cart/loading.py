@@ -1,4 +1,4 @@
-"""Getting the kernels ready at a moment when progress can be shown."""
+"""Loading the compiled kernels ahead of the first fit, while progress can be shown."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A grown tree, and the way of rows through it."""
+"""A grown tree, and the leaf that each row falls in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ FULL_DEPTH = 2**31 - 1
 
 @dataclass(frozen=True, eq=False)
 class BareTree:
-    """What prediction needs. Arrays are (nodes,); the root is 0, and children follow parents.
+    """The part of a tree that prediction needs. Arrays are (nodes,), and the root is node 0.
 
     A row goes to node `left` if its x[column] ≤ threshold, and otherwise to `left + 1`.
-    A leaf has -1 for `column` and `left`, and NaN for `threshold`.
+    A leaf has -1 for `column` and `left`, and NaN for `threshold`. Children follow parents.
     """
 
     columns: int
@@ -49,7 +49,7 @@ class BareTree:
 
 @dataclass(frozen=True, eq=False)
 class GrownTree(BareTree):
-    """A tree with what its training rows say about each node."""
+    """A tree with the statistics of the training rows in each node."""
 
     depth: Ints
     rows: Ints
@@ -81,6 +81,7 @@ def kernel_input(array: Floats | Ints) -> Floats:
 
 
 def require_finite(finite: bool) -> None:
+    """Refuse predictors that were found to be missing or infinite."""
     if not finite:
         raise InputError(_("A tree cannot use missing or infinite predictor values."))
 
@@ -89,7 +90,7 @@ def require_finite(finite: bool) -> None:
 def descend(
     column: Ints, threshold: Floats, left: Ints, x: Floats, depths: Ints, ends: Ints
 ) -> bool:
-    """Fill `ends`, and say whether every value on the way was finite."""
+    """Put in `ends` each row's node at each depth. Return whether all values met were finite."""
     finite = True
     for row in range(len(x)):
         node, depth = 0, 0
@@ -107,6 +108,7 @@ def descend(
 
 @kernel
 def sum_upwards(left: Ints, totals: Floats) -> None:
+    """Fill each inner node's row of `totals` with the sum of its children's."""
     for node in range(len(left) - 1, -1, -1):
         if left[node] >= 0:
             for label in range(totals.shape[1]):

@@ -1,4 +1,4 @@
-"""KNN on every route, against a plain reference and against scikit-learn."""
+"""KNN on every algorithm, against a plain reference and against scikit-learn."""
 
 import subprocess
 import sys
@@ -21,10 +21,10 @@ from learnscope.engine.models.neighbours.space import NORMS
 from tests.support import ROOT
 
 WAYS = [
-    (route, metric)
-    for route in ("Differences", "Products", "KdTree", "Scan")
+    (algorithm, metric)
+    for algorithm in ("BruteForce", "MatrixProduct", "KdTree", "CompiledScan")
     for metric in NORMS
-    if route != "Products" or metric == "euclidean"
+    if algorithm != "MatrixProduct" or metric == "euclidean"
 ]
 WEIGHTS = ["uniform", "distance"]
 
@@ -82,8 +82,8 @@ def check(model, x, labels, queries, steps):
     assert_allclose(near.distances, distances[near.rows], rtol=1e-9)
 
 
-def force(patch, route, merging):
-    patch.setattr(search, "choose_route", lambda *_shape: getattr(algorithms, route))
+def force(patch, algorithm, merging):
+    patch.setattr(search, "choose_algorithm", lambda *_shape: getattr(algorithms, algorithm))
     patch.setattr(search, "SMALL", 0 if merging else 10**9)
 
 
@@ -104,9 +104,9 @@ def tables():
 
 @pytest.mark.parametrize("merging", [False, True])
 @pytest.mark.parametrize("weights", WEIGHTS)
-@pytest.mark.parametrize(("route", "metric"), WAYS)
-def test_every_route_follows_the_rules(monkeypatch, route, metric, weights, merging):
-    force(monkeypatch, route, merging)
+@pytest.mark.parametrize(("algorithm", "metric"), WAYS)
+def test_every_algorithm_follows_the_rules(monkeypatch, algorithm, metric, weights, merging):
+    force(monkeypatch, algorithm, merging)
     for x, labels in tables():
         queries = np.vstack([x[:4] + 0.5, x[::37][:6]])
         model = Knn(weights=weights, metric=metric, standardize=False)
@@ -116,9 +116,9 @@ def test_every_route_follows_the_rules(monkeypatch, route, metric, weights, merg
 
 
 @pytest.mark.parametrize("weights", WEIGHTS)
-@pytest.mark.parametrize(("route", "metric"), WAYS)
-def test_ties_too_large_to_list_follow_the_rules(monkeypatch, route, metric, weights):
-    force(monkeypatch, route, merging=True)
+@pytest.mark.parametrize(("algorithm", "metric"), WAYS)
+def test_ties_too_large_to_list_follow_the_rules(monkeypatch, algorithm, metric, weights):
+    force(monkeypatch, algorithm, merging=True)
     monkeypatch.setattr(search, "_MOST_LISTED_TIES", 1)
     rng = np.random.default_rng(2)
     bits = 1.0 * rng.integers(0, 2, (700, 9)), rng.integers(0, 4, 700)
@@ -196,9 +196,9 @@ def test_resamples_vote_as_their_rows_would(seed, classes, weights, decimals):
     assert_array_equal(found, plain)
 
 
-@pytest.mark.parametrize(("route", "metric"), WAYS)
-def test_order_of_rows_and_names_of_classes_do_not_matter(monkeypatch, route, metric):
-    force(monkeypatch, route, merging=True)
+@pytest.mark.parametrize(("algorithm", "metric"), WAYS)
+def test_order_of_rows_and_names_of_classes_do_not_matter(monkeypatch, algorithm, metric):
+    force(monkeypatch, algorithm, merging=True)
     x, labels = load_iris(return_X_y=True)
     order, renamed = np.random.default_rng(2).permutation(150), np.array([2, 0, 1])
     model, steps = Knn(metric=metric, standardize=False), range(1, 31)
@@ -223,7 +223,7 @@ def test_agrees_with_scikit_learn_without_ties(shape, metric, weights):
     assert_allclose(means, KNeighborsRegressor(**peer).fit(x, y).predict(queries), atol=1e-9)
 
 
-def test_fit_sets_agrees_with_the_general_route():
+def test_fit_sets_agrees_with_the_general_algorithm():
     rng = np.random.default_rng(4)
     (x, y), points, steps = rng.normal(size=(2, 6, 40)), np.linspace(-3, 3, 25), [1, 2, 7, 40]
     fast, general = Knn().fit_sets(x, y, steps), Model.fit_sets(Knn(), x, y, steps)
@@ -268,7 +268,7 @@ def test_threads_share_one_tree(monkeypatch):
     assert_array_equal(np.concatenate(parts), x[:800, 0])
 
 
-def test_work_and_distances_follow_the_route():
+def test_work_and_distances_follow_the_algorithm():
     rng = np.random.default_rng(8)
     small, narrow, wide = (
         Knn().fit(Rows(rng.normal(size=shape), np.zeros(shape[0])))

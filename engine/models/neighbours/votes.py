@@ -18,11 +18,12 @@ TIE = 1e-9
 
 
 def tied(nearer: Floats, farther: Floats) -> Bools:
+    """Whether two distances are equal within `TIE`."""
     return farther * (1 - TIE) <= nearer
 
 
 @dataclass(frozen=True, eq=False)
-class Near:
+class NearestPoints:
     """The neighbours of some queries, nearest first. All are shaped (queries, neighbours).
 
     `counts` is how many training rows each point stands for, or None if one each.
@@ -32,9 +33,10 @@ class Near:
     points: Ints
     counts: Ints | None
 
-    def of(self, queries: Bools) -> "Near":
+    def of(self, queries: Bools) -> "NearestPoints":
+        """The neighbours of some of the queries."""
         counts = None if self.counts is None else self.counts[queries]
-        return Near(self.distances[queries], self.points[queries], counts)
+        return NearestPoints(self.distances[queries], self.points[queries], counts)
 
     def reaches_past(self, k: int) -> Bools:
         """Whether a query has a neighbour beyond all those that tie with its K-th row."""
@@ -46,11 +48,11 @@ class Near:
         return np.logical_or.reduce(breaks, axis=1)
 
     def group_at(self, k: int) -> tuple[Ints, Ints, Floats]:
-        """`_groups` for one K, each shaped (queries,)."""
+        """Where the tie at the K-th row starts and stops, and the share of it that votes."""
         start, stop, filled = self._groups(np.array([k]))
         return start[:, 0], stop[:, 0], filled[:, 0]
 
-    def inverse(self) -> Floats:
+    def inverse_distances(self) -> Floats:
         """Weights of 1/d. Neighbours at distance 0 share all the weight."""
         at_zero = self.distances == 0
         with np.errstate(divide="ignore"):
@@ -61,13 +63,15 @@ class Near:
         one_class = np.zeros(self.points.shape, dtype=np.uint8)
         if not weighted:
             return self._totals(values, one_class, 1, steps)[0] / steps
-        weights = self.inverse()
+        weights = self.inverse_distances()
         totals = self._totals(values * weights, one_class, 1, steps)
         return (totals / self._totals(weights, one_class, 1, steps))[0]
 
     def shares(self, labels: Ints, classes: int, steps: Ints, weighted: bool) -> Floats:
         """Each class's share of the vote, shaped (classes, queries, steps)."""
-        totals = self._totals(self.inverse() if weighted else None, labels, classes, steps)
+        totals = self._totals(
+            self.inverse_distances() if weighted else None, labels, classes, steps
+        )
         return np.divide(
             totals, totals.sum(axis=0) if weighted else steps.astype(float), out=totals
         )
@@ -85,11 +89,13 @@ class Near:
             query, step = np.divmod(contested, len(steps))
             some = np.bincount(query, minlength=len(labels)) > 0
             near, query = self.of(some), np.cumsum(some)[query] - 1
-            rivals, counts = leading.take(contested, axis=1), near.counts
+            leaders, counts = leading.take(contested, axis=1), near.counts
             if weighted:
-                counts = (near.inverse() > 0) * (1 if counts is None else counts)
+                counts = (near.inverse_distances() > 0) * (1 if counts is None else counts)
             kth = near._holders(query, steps[step])
-            winner[contested] = first_to_reach(rivals, query, kth, labels[some], near._ties, counts)
+            winner[contested] = first_to_reach(
+                leaders, query, kth, labels[some], near._ties, counts
+            )
         return winner.reshape(-1, len(steps))
 
     def _holders(self, query: Ints, k: Ints) -> Ints:
