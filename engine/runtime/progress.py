@@ -12,46 +12,70 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Progress:
-    """With a `total` of 0 the end is unknown, and `about` says what is going on."""
+    """`done` steps out of `total`. With a `total` of 0 the end is unknown, and `about` is shown."""
 
     done: int
     total: int
     about: str = ""
+    must_finish: bool = False
+    """Whether the step that follows, once begun, is waited for even by Stop and by quitting."""
 
     def text(self) -> str:
         return self.about or f"{self.done:,} / {self.total:,}"
 
 
 Task: TypeAlias = Generator[Progress, None, T]
-"""Part of a study: it yields progress and returns its value, so call it with `yield from`."""
+"""Work in steps: it yields progress and returns its value, so call it with `yield from`."""
 
 LazyResult = Callable[[], Result]
-"""A result that is only built if someone looks at it. A study's last draft is its answer."""
+"""A result that is built only if it is shown. The last that a study yields is its answer."""
 
 Run = Iterator[Progress | LazyResult]
+"""What a study's `run` returns. It may yield results at any rate: the worker picks the frames."""
 
 
-def run_to_end(stage: Generator[Any, None, T]) -> T:
-    """Run a stage to its end."""
+@dataclass(frozen=True)
+class Placeholder:
+    """A lazy result with no numbers yet, shown only if the first real one is slow to come."""
+
+    build: LazyResult
+
+    def __call__(self) -> Result:
+        return self.build()
+
+
+def run_to_end(task: Generator[Any, None, T]) -> T:
+    """The value of a task, run on this thread with its progress ignored."""
     while True:
         try:
-            next(stage)
+            next(task)
         except StopIteration as end:
             return end.value
 
 
-def as_task(work: Callable[[], T]) -> Task[T]:
-    """Work with no steps of its own, as a stage."""
-    yield Progress(0, 1)
+def as_task(work: Callable[[], T], must_finish: bool = False) -> Task[T]:
+    """A function call as a task of one step. Set `must_finish` if it writes a file."""
+    yield Progress(0, 1, must_finish=must_finish)
     return work()
+
+
+def as_subtask(task: Generator[Any, None, T], progress: Progress) -> Task[T]:
+    """Run part of a larger task, and report that one's `progress` at every step."""
+    while True:
+        try:
+            next(task)
+        except StopIteration as end:
+            return end.value
+        yield progress
 
 
 def shown_by(
     steps: Generator[Any, None, T], show: Callable[[Any], Result] | None, after: int = 0
 ) -> Generator[Any, None, T]:
-    """Make drafts of the looks that some work yields besides its progress.
+    """Run a computation that yields progress and lazy partial values, and show those as results.
 
-    The first few, up to `after`, are dropped, as are all if `show` is None.
+    `show` turns a partial value into a Result. The first `after` partial values are skipped,
+    and all of them if `show` is None.
     """
     while True:
         try:
@@ -61,21 +85,11 @@ def shown_by(
         if isinstance(step, Progress):
             yield step
         elif show and (after := after - 1) < 0:
-            yield partial(lambda look: show(look()), step)
-
-
-def as_subtask(steps: Generator[Any, None, T], progress: Progress) -> Task[T]:
-    """Run part of a larger job, whose `progress` stands in for its own."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value
-        yield progress
+            yield partial(lambda partial_value: show(partial_value()), step)
 
 
 def final_result(run: Iterable[Progress | LazyResult]) -> Task[Result]:
-    """Run a study as one stage, building only its last draft."""
+    """A study's run as a task, which builds only the last result."""
     for step in run:
         if isinstance(step, Progress):
             yield step
@@ -85,5 +99,6 @@ def final_result(run: Iterable[Progress | LazyResult]) -> Task[Result]:
 
 
 def blocks(total: int, size: int) -> Iterator[slice]:
+    """Consecutive slices of at most `size` that cover `range(total)`."""
     size = max(size, 1)
     return (slice(start, min(start + size, total)) for start in range(0, total, size))

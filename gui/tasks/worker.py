@@ -1,26 +1,37 @@
-"""A long-lived thread that runs one job at a time and streams its progress and results."""
+"""Runs one job at a time off the GUI thread, and streams its progress and results.
+
+A job is stopped or replaced at its next yield. If that does not come soon, as in the middle of an
+SVM's fit, the job is abandoned: it is reported as stopped, its step ends unseen, and the next job
+takes another of the worker's long-lived threads.
+"""
 
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.runtime.progress import LazyResult, Progress
+from learnscope.engine.runtime import threads
+from learnscope.engine.runtime.progress import LazyResult, Placeholder, Progress
 
-# A run that ends within this time shows no rough frame first.
-_QUIET_SECONDS = 0.012
-# A replaced run still gets this long to reach its first frame, so that a drag is never blank.
+_MOST_THREADS = 3
+# A job that is stopped or replaced has this long to yield before it is abandoned.
+_GRACE_MS = 30
+# A replaced job still gets this long to reach its first frame, so that a drag is never blank.
 _PATIENCE_SECONDS = 0.25
-_REPORT_SECONDS = 0.04
-# After its first frame a run rests, so that the frame is painted and a drag goes on undisturbed.
-_REST_SECONDS = 0.04
+
+# A job that ends within this time shows no rough frame first.
+_QUIET_SECONDS = 0.012
+_PLACEHOLDER_SECONDS = 0.15
+_SECONDS_BETWEEN_FRAMES = 0.04
 
 
 class State(Enum):
@@ -32,7 +43,11 @@ class State(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`start` yields progress and drafts. The job's value is its last draft, or what it returns."""
+    """Work for a `Worker`. `subject` is the caller's own, to tell what a report is about.
+
+    `start` yields progress and lazy results. The job's value is the last of those results, or
+    else what it returns.
+    """
 
     start: Callable[[], Iterator[Progress | LazyResult]]
     subject: Any = None
@@ -40,6 +55,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Report:
+    """News of a job. Every job that starts gets one last report, whose state is not RUNNING."""
+
     job: Job
     state: State
     value: Any = None
@@ -47,111 +64,185 @@ class Report:
     error: InputError | None = None
 
 
-class Worker(QThread):
+@dataclass(eq=False)
+class _ActiveJob:
+    job: Job
+    started: float = field(default_factory=time.perf_counter)
+    progress: Progress | None = None
+    has_first_frame: bool = False
+    is_stopped: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
+
+    @property
+    def must_finish_step(self) -> bool:
+        return self.progress is not None and self.progress.must_finish
+
+    def stopped_report(self) -> Report:
+        return Report(self.job, State.STOPPED, progress=self.progress)
+
+
+class Worker(QObject):
     """Keeps the running job and the newest pending one. Reports arrive on the GUI thread."""
 
     reported = Signal(Report)
     busy_changed = Signal(bool)
     stop_requested = Signal()
-    _mail_arrived = Signal()
+    _reports_waiting = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._threads = ThreadPoolExecutor(_MOST_THREADS, "worker")
         self._condition = threading.Condition()
+        self._active: _ActiveJob | None = None
         self._pending: Job | None = None
-        self._mail: list[Report] = []
+        self._reports: list[Report] = []
         self._newest: Job | None = None
-        self._stopping = self._closing = False
-        self._mail_arrived.connect(self._deliver)
-        self.start()
+        self.is_shut_down = False
+        self._reports_waiting.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._watchdog = QTimer(self, interval=_GRACE_MS)
+        self._watchdog.timeout.connect(self._abandon_if_unwanted)
 
     @property
     def is_busy(self) -> bool:
         return self._newest is not None
 
     def submit(self, job: Job) -> None:
+        """Run a job in place of any that is running or pending."""
         with self._condition:
             self._pending = job
-            self._condition.notify()
+            self._condition.notify_all()
+            if not self._active:
+                self._start_pending()
+            elif not self._watchdog.isActive():
+                self._watchdog.start()
         was_busy, self._newest = self.is_busy, job
         if not was_busy:
             self.busy_changed.emit(True)
 
     def stop(self) -> None:
+        """Stop the running job, and drop the pending one."""
         self.stop_requested.emit()
         with self._condition:
-            self._stopping = True
+            if self._active:
+                self._active.is_stopped = True
+                self._watchdog.start()
             unstarted, self._pending = self._pending, None
+            if unstarted:
+                self._post(Report(unstarted, State.STOPPED))
         if unstarted:
-            self._post(Report(unstarted, State.STOPPED))
+            self._deliver()
 
     def shut_down(self) -> None:
+        """Stop for good. Only a step that must finish is waited for beyond the grace."""
+        self._watchdog.stop()
         with self._condition:
-            self._stopping = self._closing = True
-            self._condition.notify()
-        self.wait()
+            self.is_shut_down = True
+            if active := self._active:
+                active.is_stopped = True
+                timeout = None if active.must_finish_step else _GRACE_MS / 1000
+                self._condition.wait_for(lambda: not self._active, timeout)
+                self._active = None
+        self._threads.shutdown(wait=False)
 
-    def run(self) -> None:
-        while job := self._next_job():
-            try:
-                self._post(self._work(job))
-            except InputError as error:
-                self._post(Report(job, State.FAILED, error=error))
-            except Exception as error:
-                traceback.print_exc()
-                message = _("Something went wrong: {error}").format(error=repr(error))
-                self._post(Report(job, State.FAILED, error=InputError(message)))
-
-    def _next_job(self) -> Job | None:
+    def _abandon_if_unwanted(self) -> None:
         with self._condition:
-            self._condition.wait_for(lambda: self._pending or self._closing)
-            job, self._pending, self._stopping = self._pending, None, False
-            return None if self._closing else job
-
-    def _work(self, job: Job) -> Report:
-        steps, started = job.start(), time.perf_counter()
-        due, lazy_result, progress, has_shown = started + _QUIET_SECONDS, None, None, False
-        while not self._stopping:
-            try:
-                step = next(steps)
-            except StopIteration as end:
-                return Report(job, State.FINISHED, lazy_result() if lazy_result else end.value)
-            if not isinstance(step, Progress):
-                lazy_result = step
-                continue
-            progress, now = step, time.perf_counter()
-            will_be_slow = (now - started) * step.total > _QUIET_SECONDS * step.done
-            if lazy_result and not has_shown and will_be_slow:
-                self._post(Report(job, State.RUNNING, lazy_result(), progress))
-                with self._condition:
-                    self._condition.wait_for(lambda: self._pending, _REST_SECONDS)
-                lazy_result, has_shown = None, True
-            elif now >= due and not self._mail:
-                self._post(
-                    Report(job, State.RUNNING, lazy_result() if lazy_result else None, progress)
-                )
-                # Building frames takes at most a fifth of the time, however large they grow.
-                spent = time.perf_counter() - now
-                due, lazy_result = now + max(_REPORT_SECONDS, 5 * spent), None
-            if self._pending and (has_shown or now - started > _PATIENCE_SECONDS):
-                break
-        return Report(job, State.STOPPED, progress=progress)
-
-    def _post(self, report: Report) -> None:
-        with self._condition:
-            self._mail.append(report)
-            is_first = len(self._mail) == 1
-        if is_first:
-            self._mail_arrived.emit()
+            active = self._active
+            if not active or not (active.is_stopped or self._pending):
+                self._watchdog.stop()
+            elif self._is_unwanted(active) and not active.must_finish_step:
+                active.is_stopped = True
+                self._end(active, active.stopped_report())
 
     def _deliver(self) -> None:
         with self._condition:
-            mail, self._mail = self._mail, []
-        for report in mail:
+            reports, self._reports = self._reports, []
+        for report in reports:
             is_last = report.job is self._newest and report.state != State.RUNNING
             if is_last:
                 self._newest = None
-            if not self._closing:
+            if not self.is_shut_down:
                 self.reported.emit(report)
             if is_last and not self.is_busy:
                 self.busy_changed.emit(False)
+
+    # On a job's thread.
+
+    def _run(self, active: _ActiveJob) -> None:
+        try:
+            report = self._stream(active)
+        except InputError as error:
+            report = Report(active.job, State.FAILED, error=error)
+        except Exception as error:
+            traceback.print_exc()
+            message = _("Something went wrong: {error}").format(error=repr(error))
+            report = Report(active.job, State.FAILED, error=InputError(message))
+        with self._condition:
+            self._end(active, report)
+
+    def _stream(self, active: _ActiveJob) -> Report:
+        """Step the job to its end, and choose which of its lazy results become frames."""
+        steps, due = active.job.start(), _QUIET_SECONDS
+        latest: LazyResult | None = None
+        while not active.is_stopped:
+            try:
+                step = next(steps)
+            except StopIteration as end:
+                if active is not self._active:
+                    break
+                return Report(active.job, State.FINISHED, latest() if latest else end.value)
+            if not isinstance(step, Progress):
+                latest = step
+                continue
+            active.progress, elapsed = step, active.seconds
+            is_early = isinstance(latest, Placeholder) and elapsed < _PLACEHOLDER_SECONDS
+            frame = None if is_early else latest
+            will_be_slow = elapsed * step.total > _QUIET_SECONDS * step.done
+            if frame and not active.has_first_frame and will_be_slow:
+                self._show(active, frame)
+                latest, active.has_first_frame = None, True
+                # A rest lets the frame be painted, and a drag go on undisturbed.
+                with self._condition:
+                    self._condition.wait_for(lambda: self._pending, _SECONDS_BETWEEN_FRAMES)
+            elif elapsed >= due and not self._reports:
+                self._show(active, frame)
+                latest = latest if is_early else None
+                # Building frames takes at most a fifth of the time, however large they grow.
+                due = elapsed + max(_SECONDS_BETWEEN_FRAMES, 5 * (active.seconds - elapsed))
+            if self._is_unwanted(active):
+                break
+        return active.stopped_report()
+
+    def _show(self, active: _ActiveJob, frame: LazyResult | None) -> None:
+        report = Report(active.job, State.RUNNING, frame() if frame else None, active.progress)
+        with self._condition:
+            if active is self._active:
+                self._post(report)
+
+    def _is_unwanted(self, active: _ActiveJob) -> bool:
+        has_had_its_turn = active.has_first_frame or active.seconds > _PATIENCE_SECONDS
+        return active.is_stopped or (self._pending is not None and has_had_its_turn)
+
+    # On any thread, with the condition held.
+
+    def _start_pending(self) -> None:
+        job, self._pending = self._pending, None
+        if job and not self.is_shut_down:
+            self._active = _ActiveJob(job)
+            threads.submit(self._threads, partial(self._run, self._active))
+
+    def _end(self, active: _ActiveJob, report: Report) -> None:
+        """An abandoned job has had its last report already."""
+        if active is self._active:
+            self._active = None
+            self._post(report)
+            self._start_pending()
+            self._condition.notify_all()
+
+    def _post(self, report: Report) -> None:
+        """At most one signal is in flight, so that reports cannot flood the GUI thread."""
+        self._reports.append(report)
+        if len(self._reports) == 1 and not self.is_shut_down:
+            self._reports_waiting.emit()

@@ -1,8 +1,8 @@
 """Work on other threads: the same results, no deadlock, and a quick stop."""
 
-import json
+import _thread
 import threading
-from itertools import count, islice
+from itertools import count
 
 import pytest
 
@@ -10,17 +10,14 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.models import predicting
 from learnscope.engine.runtime import cache, threads
 from learnscope.engine.runtime.progress import Progress, as_task, run_to_end
-from learnscope.engine.studies.resampling import views
 from tests.support import project, result_of
 
 
 @pytest.fixture(autouse=True)
 def eager_pool(monkeypatch):
-    """However short the work, the pool gets its turns."""
+    """However small the tasks, they go to the pool."""
     monkeypatch.setenv("LEARNSCOPE_THREADS", "2")
-    monkeypatch.setattr(threads, "_TRIAL_SECONDS", 0)
-    monkeypatch.setattr(threads, "_LEAST_POOLED_SECONDS", 0)
-    monkeypatch.setattr(threads, "_TRIALS_AT_A_STRETCH", 0)
+    monkeypatch.setattr(threads, "_FEWEST_PARALLEL_CELLS", 0)
     yield
     threads.wait_until_idle()
 
@@ -47,51 +44,47 @@ FEW = {"model": "forest", "model.members": 9}
     ],
 )
 def test_a_result_is_the_same_on_any_number_of_threads(monkeypatch, study, changes):
-    asked, records, roles, submit = project(study, **changes), set(), set(), threads._submit
-    monkeypatch.setattr(
-        threads, "_submit", lambda role, *rest: roles.add(role) or submit(role, *rest)
-    )
+    asked, records, pooled, submit = project(study, **changes), set(), [], threads.submit
+    monkeypatch.setattr(threads, "submit", lambda *work: pooled.append(1) or submit(*work))
     monkeypatch.setattr(predicting, "_MOST_CELLS", 20_000)
-    for count in ("1", "2", "5"):
-        monkeypatch.setenv("LEARNSCOPE_THREADS", count)
+    for thread_count in ("1", "2", "5"):
+        monkeypatch.setenv("LEARNSCOPE_THREADS", thread_count)
         cache.clear()
         records.add(asked.record(result_of(asked)))
     assert len(records) == 1
-    assert "pool" in roles
+    assert pooled
 
 
 def test_nested_work_ends_and_keeps_its_order():
     def tree(depth, name):
         if not depth:
-            return threads.run_in_background(as_task(lambda: name))
-        return threads.run_in_background(
-            threads.parallel_list((tree(depth - 1, name + k) for k in "abcde"), 5)
-        )
+            return as_task(lambda: name)
+        return threads.parallel_list((tree(depth - 1, name + k) for k in "abcde"), 5)
 
     expected = [[[a + b + c for c in "abcde"] for b in "abcde"] for a in "abcde"]
     assert run_to_end(tree(3, "")) == expected
 
 
 def test_the_first_refusal_is_the_one_that_is_raised():
-    def stage(number):
+    def task(number):
         yield Progress(0, 1)
         if number > 1:
             raise InputError(str(number))
 
     with pytest.raises(InputError, match="2"):
-        run_to_end(threads.run_in_background(threads.parallel_list(map(stage, range(9)), 9)))
+        threads.run_interruptibly(threads.parallel_list(map(task, range(9)), 9))
 
 
-def test_a_stopped_run_takes_no_more_stages_and_ends_those_under_way():
+def test_a_stopped_run_takes_no_more_tasks_and_ends_those_under_way():
     taken, is_started = [], threading.Event()
 
-    def stage(number):
+    def task(number):
         taken.append(number)
         while number:
             is_started.set()
             yield Progress(0, 1)
 
-    run = threads.parallel_list(map(stage, count()), 10**9)
+    run = threads.parallel_list(map(task, count()), 10**9)
     while not is_started.is_set():
         next(run)
     run.close()
@@ -99,18 +92,30 @@ def test_a_stopped_run_takes_no_more_stages_and_ends_those_under_way():
     assert len(taken) <= 4
 
 
-def test_a_step_that_cannot_be_interrupted_leaves_its_run_yielding():
-    release = threading.Event()
-    run = threads.run_in_background(as_task(lambda: release.wait(60)))
-    assert len(list(islice(run, 4))) == 4
+@pytest.mark.parametrize(
+    ("cells", "is_parallel"), [(999, False), (1_000, True), (None, True), (10**8, False)]
+)
+def test_the_declared_size_decides_where_tasks_run(monkeypatch, cells, is_parallel):
+    monkeypatch.setattr(threads, "_FEWEST_PARALLEL_CELLS", 1_000)
+    tasks = (as_task(threading.get_ident) for _ in range(4))
+    used = run_to_end(threads.parallel_list(tasks, 4, cells))
+    assert (threading.get_ident() not in used) == is_parallel
+
+
+def test_ctrl_c_does_not_wait_for_a_long_step_and_ends_the_task():
+    release, reached = threading.Event(), []
+
+    def task():
+        while not threads.is_working():
+            yield Progress(0, 1)
+        _thread.interrupt_main()
+        reached.append(release.wait(60))
+        yield Progress(0, 1)
+        reached.append("the next step")
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.run_interruptibly(task())
+    assert not reached
     release.set()
-    assert run_to_end(run) is True
-
-
-def test_resampling_shows_its_splits_before_the_first_is_scored(monkeypatch):
-    monkeypatch.setattr(views, "_SECONDS_TO_WAIT", 0)
-    cache.clear()
-    asked = project("resampling", method="loo")
-    first = next(step for step in asked.run() if not isinstance(step, Progress))()
-    assert [plot.key for plot in first.plots] == [plot.key for plot in result_of(asked).plots]
-    assert json.loads(asked.record(first))["values"]["estimate"] is None
+    threads.wait_until_idle()
+    assert reached == [True]

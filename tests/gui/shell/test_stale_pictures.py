@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Progress
 from learnscope.engine.settings.fields import Choice, ControlState
 from learnscope.gui.form.toolbar import Segments
 from learnscope.gui.style.widgets import WrappedLabel
@@ -18,9 +19,9 @@ def slow_runs(user):
     started, gate = threading.Event(), threading.Event()
 
     def hold():
+        yield Progress(0, 1, must_finish=True)
         started.set()
         gate.wait()
-        return iter(())
 
     user.window.worker.submit(Job(hold))
     started.wait()

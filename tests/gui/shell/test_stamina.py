@@ -220,5 +220,5 @@ def test_closing_in_the_middle_of_work_ends_the_workers(user, study, changes):
     window.hide()
     window.close()
     pause(10)
-    assert window.worker.isFinished()
-    assert window.task_queue.worker.isFinished()
+    assert window.worker.is_shut_down
+    assert window.task_queue.worker.is_shut_down

@@ -97,7 +97,7 @@ def test_closing_in_the_middle_of_a_run_is_clean(user, qtbot):
     qtbot.waitUntil(lambda: user.values["repeats"] > 500)
     user.answer(lambda box: box.button(QMessageBox.StandardButton.Discard).click())
     user.window.close()
-    assert user.window.worker.isFinished()
+    assert user.window.worker.is_shut_down
 
 
 def test_rapid_changes_and_tab_switches_end_on_the_last_settings(user, qtbot):

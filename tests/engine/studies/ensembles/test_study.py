@@ -117,11 +117,9 @@ def test_bagging_and_its_out_of_bag_error_equal_a_plain_loop(seed, members):
 
 @pytest.mark.parametrize("model", [Forest(members=12), GradientBoosting(members=12)])
 def test_the_result_is_the_same_on_any_number_of_threads(monkeypatch, model):
-    # Work this short would otherwise end before the pool has its trial.
-    for limit in ("_TRIAL_SECONDS", "_LEAST_POOLED_SECONDS", "_TRIALS_AT_A_STRETCH"):
-        monkeypatch.setattr(threads, limit, 0)
-    rows, shares, pooled, submit = labelled(6, 3), [], [], threads._submit
-    monkeypatch.setattr(threads, "_submit", lambda *task: pooled.append(task) or submit(*task))
+    monkeypatch.setattr(threads, "_FEWEST_PARALLEL_CELLS", 0)
+    rows, shares, pooled, submit = labelled(6, 3), [], [], threads.submit
+    monkeypatch.setattr(threads, "submit", lambda *task: pooled.append(task) or submit(*task))
     for count in (1, 2, 5):
         monkeypatch.setenv("LEARNSCOPE_THREADS", str(count))
         pooled.clear()
