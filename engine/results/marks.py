@@ -86,6 +86,7 @@ class Points(Mark):
 
     `rows` are the points' rows in their table, counted from 1. `scales` multiply their areas,
     and are never shown as numbers. `weights` are the rows' weights, for hover and for export.
+    `row_name` replaces "Row {row}" on hover, where the points are not rows.
     """
 
     x: Floats
@@ -94,6 +95,7 @@ class Points(Mark):
     size: float = 7.0
     shape: Shape = "auto"
     rows: Ints | None = None
+    row_name: str = ""
     scales: Floats | None = None
     weights: Floats | None = None
 

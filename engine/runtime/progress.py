@@ -36,7 +36,7 @@ Run = Iterator[Progress | LazyResult]
 
 @dataclass(frozen=True)
 class Placeholder:
-    """A lazy result with no numbers yet, shown only if the first real one is slow to come."""
+    """A lazy result too rough to be worth a flicker, shown only if a better one is slow to come."""
 
     build: LazyResult
 
@@ -70,7 +70,10 @@ def as_subtask(task: Generator[Any, None, T], progress: Progress) -> Task[T]:
 
 
 def shown_by(
-    steps: Generator[Any, None, T], show: Callable[[Any], Result] | None, after: int = 0
+    steps: Generator[Any, None, T],
+    show: Callable[[Any], Result] | None,
+    after: int = 0,
+    as_placeholders: bool = False,
 ) -> Generator[Any, None, T]:
     """Run a computation that yields progress and lazy partial values, and show those as results.
 
@@ -85,7 +88,8 @@ def shown_by(
         if isinstance(step, Progress):
             yield step
         elif show and (after := after - 1) < 0:
-            yield partial(lambda partial_value: show(partial_value()), step)
+            result = partial(lambda partial_value: show(partial_value()), step)
+            yield Placeholder(result) if as_placeholders else result
 
 
 def final_result(run: Iterable[Progress | LazyResult]) -> Task[Result]:

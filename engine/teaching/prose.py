@@ -1,6 +1,7 @@
 """Teaching text: paragraphs and formulas, in several languages, with blanks for facts."""
 
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,8 @@ _LONGEST_FORMULA = 600
 _DEEPEST_FORMULA = 10
 _UNBOUNDED = re.compile(r"\\(def|newcommand|newenvironment|rule|raise|lower|above|genfrac)")
 _BLANK = re.compile(rf"\[\[({NAME})\]\]")
+# Its glyphs are read from one shared stream, so threads take turns.
+_ZIAMATH = threading.Lock()
 
 
 class Span(NamedTuple):
@@ -120,7 +123,8 @@ def typeset(latex: str) -> DisplayMath:
             raise ValueError
         if _depth(fromstring(tex2mml(latex))) > _DEEPEST_FORMULA:
             raise ValueError
-        picture = Latex(latex, size=FORMULA_SIZE, color="currentColor").svgxml()
+        with _ZIAMATH:
+            picture = Latex(latex, size=FORMULA_SIZE, color="currentColor").svgxml()
         width, height = (float(picture.attrib[side]) for side in ("width", "height"))
     except Exception:  # the parser raises whatever a mistake leads it to
         message = _("“{text}” is not a LaTeX formula of at most {most} characters.")
