@@ -34,8 +34,8 @@ def shoot(window: Window, name: str) -> None:
 application = start_qt(with_display=True)
 collector = prepare_interpreter()
 with tempfile.TemporaryDirectory() as folder:
-    window = Window(QSettings(str(Path(folder, "memory.ini")), QSettings.Format.IniFormat))
-    window.appearance.choose("light")
+    window = Window(QSettings(str(Path(folder, "preferences.ini")), QSettings.Format.IniFormat))
+    window.appearance.set_scheme("light")
     window.show()
     for study in STUDIES:
         window.document.show_study(study)
@@ -43,10 +43,10 @@ with tempfile.TemporaryDirectory() as folder:
     window.document.show_study("knn")
     window.workspace.explain_button.click()
     shoot(window, "explain")
-    window.course.begin(bundled()["bias-variance"])
+    window.commands.lessons.begin(bundled()["bias-variance"])
     for _step in range(3):
         settle(window)
-        window.course.advance()
+        window.commands.lessons.advance()
     shoot(window, "lesson")
-    window.course.end()
+    window.commands.lessons.end()
     window.close()

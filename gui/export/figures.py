@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from learnscope.engine.export.page import Page
 from learnscope.engine.results.result import Plot
-from learnscope.gui.export.relay import DPI, Relay, set_resolution
+from learnscope.gui.export.paint_device import DPI, ForwardingPaintDevice, set_resolution
 from learnscope.gui.plot.figure import Figure
 from learnscope.gui.style.theme import DARK, LIGHT
 
@@ -70,7 +70,7 @@ def _paint(plot: Plot, page: Page, device: QPaintDevice) -> None:
         paint_figure(plot, page, target, QRectF(0, 0, device.width(), device.height()))
 
 
-def paint_figure(plot: Plot, page: Page, target: QPainter, place: QRectF) -> None:
+def paint_figure(plot: Plot, page: Page, target: QPainter, target_rect: QRectF) -> None:
     theme, size = DARK if page.background == "dark" else LIGHT, QSize(*page.dots(DPI))
     view = pg.GraphicsView(background=None)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -87,12 +87,12 @@ def paint_figure(plot: Plot, page: Page, target: QPainter, place: QRectF) -> Non
     target.setRenderHints(
         QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering
     )
-    target.fillRect(place.adjusted(0, 0, 1, 1), QColor(theme.card))
-    target.translate(place.topLeft())
-    target.scale(place.width() / size.width(), place.height() / size.height())
-    relay = Relay(target, size)
+    target.fillRect(target_rect.adjusted(0, 0, 1, 1), QColor(theme.card))
+    target.translate(target_rect.topLeft())
+    target.scale(target_rect.width() / size.width(), target_rect.height() / size.height())
+    device = ForwardingPaintDevice(target, size)
     view.scene().prepareForPaint()
-    with QPainter(relay) as painter:
+    with QPainter(device) as painter:
         view.scene().render(painter, area, area)
     target.restore()
     view.close()

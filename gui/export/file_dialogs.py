@@ -2,35 +2,35 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
 from learnscope.engine.core.i18n import _
-
-if TYPE_CHECKING:
-    from learnscope.gui.shell.window import Window
+from learnscope.gui.tasks.context import CommandContext
 
 
-def ask_to_open(window: "Window", title: str, kind: str, suffixes: list[str]) -> Path | None:
+def ask_to_open(context: CommandContext, title: str, kind: str, suffixes: list[str]) -> Path | None:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     kinds = f"{kind} ({patterns});;" + _("All files (*)")
-    name, _kind = QFileDialog.getOpenFileName(window, title, str(last_folder(window)), kinds)
-    return _remembered(window, Path(name)) if name else None
+    start = str(context.preferences.last_folder)
+    name, _kind = QFileDialog.getOpenFileName(context.parent, title, start, kinds)
+    return _remember_folder(context, Path(name)) if name else None
 
 
-def ask_for_folder(window: "Window", title: str) -> Path | None:
-    if name := QFileDialog.getExistingDirectory(window, title, str(last_folder(window))):
-        window.memory.setValue("folder", name)
+def ask_for_folder(context: CommandContext, title: str) -> Path | None:
+    start = str(context.preferences.last_folder)
+    if name := QFileDialog.getExistingDirectory(context.parent, title, start):
+        context.preferences.last_folder = Path(name)
     return Path(name) if name else None
 
 
 def ask_to_write(
-    window: "Window", title: str, suggested: str | Path, formats: Mapping[str, str]
+    context: CommandContext, title: str, suggested: str | Path, formats: Mapping[str, str]
 ) -> Path | None:
     """A path that ends in one of the formats' suffixes."""
     filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in formats.items()}
-    dialog = QFileDialog(window, title, str(last_folder(window) / suggested), ";;".join(filters))
+    start = str(context.preferences.last_folder / suggested)
+    dialog = QFileDialog(context.parent, title, start, ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it asks before replacing the right file.
     dialog.setDefaultSuffix(next(iter(formats)))
@@ -39,7 +39,7 @@ def ask_to_write(
     dialog.deleteLater()
     if not accepted:
         return None
-    path = _remembered(window, Path(dialog.selectedFiles()[0]))
+    path = _remember_folder(context, Path(dialog.selectedFiles()[0]))
     if path.suffix[1:].lower() in formats:
         return path
     # Qt takes the end of a name such as “week 1.2” for a suffix, and has asked about that file.
@@ -47,14 +47,11 @@ def ask_to_write(
     if not path.suffix[1:].isalpha() and not suffixed.exists():
         return suffixed
     message = _("Nothing was written: the name {name} must end in {suffixes}.")
-    window.banner.say(message.format(name=path.name, suffixes=", ".join(f".{s}" for s in formats)))
+    suffixes = ", ".join(f".{suffix}" for suffix in formats)
+    context.messages.warn(message.format(name=path.name, suffixes=suffixes))
     return None
 
 
-def last_folder(window: "Window") -> Path:
-    return Path(str(window.memory.value("folder", Path.home())))
-
-
-def _remembered(window: "Window", path: Path) -> Path:
-    window.memory.setValue("folder", str(path.parent))
+def _remember_folder(context: CommandContext, path: Path) -> Path:
+    context.preferences.last_folder = path.parent
     return path

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from learnscope.engine.core.errors import InputError
@@ -21,134 +20,146 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.runtime.progress import Task, as_task
 from learnscope.engine.settings.base import Changes
+from learnscope.engine.teaching.lesson import Lesson
 from learnscope.engine.teaching.lesson_file import read_lesson
 from learnscope.gui.export.file_dialogs import ask_to_open
-from learnscope.gui.files.preview import Preview
-
-if TYPE_CHECKING:
-    from learnscope.gui.shell.window import Window
+from learnscope.gui.files.import_dialog import ImportDialog
+from learnscope.gui.tasks.context import CommandContext
 
 Reader = Callable[[Origin], Task[Any]]
 _TABLES = [*SUFFIXES, ".RData"]
 _LESSON = ".toml"
 
 
-class Opening(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
+class FileOpener:
+    """Opens tables itself, and hands projects and lessons to the two callbacks."""
+
+    def __init__(
+        self,
+        context: CommandContext,
+        open_project: Callable[[Path], None],
+        begin_lesson: Callable[[Lesson], None],
+    ) -> None:
+        self._context, self._document = context, context.document
+        self._open_project, self._begin_lesson = open_project, begin_lesson
 
     def choose_file(self) -> None:
         if path := ask_to_open(
-            self._window, _("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]
+            self._context, _("Open"), _("Projects and tables"), [SUFFIX, *_TABLES]
         ):
             self.open(path)
 
     def choose_lesson(self) -> None:
-        if path := ask_to_open(self._window, _("Open a lesson"), _("Lessons"), [_LESSON]):
+        if path := ask_to_open(self._context, _("Open a lesson"), _("Lessons"), [_LESSON]):
             self._open_lesson(path)
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
-            self._window.saving.open(path)
+            self._open_project(path)
         elif path.suffix.lower() == _LESSON:
             self._open_lesson(path)
         else:
-            self._load(Origin(path.name, path), open_data, self._remembering(path, self._use))
+            self._load(
+                Origin(path.name, path), open_data, self._adding_to_recent(path, self._add_source)
+            )
 
-    def closable(self) -> str | None:
+    def closable_source(self) -> str | None:
         """The chosen data, if it is the user's own or a bundled table that they have changed."""
-        project = self._window.document.project
+        project = self._document.project
         name = project.chosen.id
         is_changed = isinstance(project.chosen, TableSource) and name in project.sources
         is_own = is_changed or name in project.own_sources()
-        return name if is_own and self._window.document.set_aside is None else None
+        return name if is_own and self._document.suspended_project is None else None
 
     def close_table(self) -> None:
-        if name := self.closable():
-            self._window.document.commit(self._window.document.project.closed(name))
+        if name := self.closable_source():
+            self._document.commit(self._document.project.closed(name))
 
     def choose_test_table(self) -> None:
-        if not isinstance(self._window.document.project.chosen, TableSource):
-            self._window.banner.say(_("Open or pick a table first. A test table has its columns."))
-        elif path := ask_to_open(self._window, _("Open as the test table"), _("Tables"), _TABLES):
-            self._load(Origin(path.name, path), open_test_table, self._use_for_testing)
+        if not isinstance(self._document.project.chosen, TableSource):
+            self._context.messages.warn(
+                _("Open or pick a table first. A test table has its columns.")
+            )
+        elif path := ask_to_open(self._context, _("Open as the test table"), _("Tables"), _TABLES):
+            self._load(Origin(path.name, path), open_test_table, self._set_test_table)
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
-        self._load(Origin(_("Pasted table"), text.encode(errors="replace")), open_data, self._use)
+        self._load(
+            Origin(_("Pasted table"), text.encode(errors="replace")), open_data, self._add_source
+        )
 
     def new_table(self) -> None:
-        self._window.document.commit(
-            self._window.document.project.on("data")
-            .opened(edits.new_table())
-            .changed({"view": "table"})
+        self._document.commit(
+            self._document.project.on("data").opened(edits.new_table()).changed({"view": "table"})
         )
 
     def download(self) -> None:
-        self._window.say(_("Downloading the book’s sample…"))
-        self._window.task_queue.add(download_book(), self._use)
+        self._context.messages.inform(_("Downloading the book’s sample…"))
+        self._context.task_queue.add(download_book(), self._add_source)
 
     def reread(self) -> None:
-        data = self._window.document.project.chosen
+        data = self._document.project.chosen
         if isinstance(data, TableSource) and data.origin:
-            self._preview(replace(data.origin, name=data.id), open_data, self._use_reread)
+            self._ask_for_options(
+                replace(data.origin, name=data.id), open_data, self._replace_reread
+            )
 
     def _open_lesson(self, path: Path) -> None:
-        begin = self._remembering(path, self._window.course.begin)
-        self._window.task_queue.add(as_task(lambda: read_lesson(path)), begin)
+        begin = self._adding_to_recent(path, self._begin_lesson)
+        self._context.task_queue.add(as_task(lambda: read_lesson(path)), begin)
 
-    def _remembering(self, path: Path, use: Callable[[Any], None]) -> Callable[[Any], None]:
-        def used(content: Any) -> None:
-            self._window.saving.remember(path)
+    def _adding_to_recent(self, path: Path, use: Callable[[Any], None]) -> Callable[[Any], None]:
+        def on_loaded(content: Any) -> None:
+            self._context.preferences.add_recent_file(path)
             use(content)
 
-        return used
+        return on_loaded
 
     def _load(self, origin: Origin, reader: Reader, use: Callable[[Any], None]) -> None:
         def failed(error: InputError) -> None:
             if error.field not in origin.options.kinds():
                 raise error
-            self._preview(origin, reader, use, error.message)
+            self._ask_for_options(origin, reader, use, error.message)
 
-        self._window.task_queue.add(reader(origin), use, failed)
+        self._context.task_queue.add(reader(origin), use, failed)
 
-    def _preview(
+    def _ask_for_options(
         self, origin: Origin, reader: Reader, use: Callable[[Any], None], problem: str = ""
     ) -> None:
-        dialog = Preview(self._window, origin, problem)
+        dialog = ImportDialog(self._context.parent, origin, problem)
         dialog.accepted.connect(lambda: self._load(dialog.origin, reader, use))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _use(self, source: Source) -> None:
-        project = self._window.document.project.opened(source)
+    def _add_source(self, source: Source) -> None:
+        project = self._document.project.opened(source)
         if project.data_warning or not project.study.uses_data:
             project = project.on("data" if isinstance(source, TableSource) else "knn")
-        self._window.document.commit(project)
-        self._window.say(_("Opened: {title}").format(title=_(project.chosen.title)))
+        self._document.commit(project)
+        self._context.messages.inform(_("Opened: {title}").format(title=_(project.chosen.title)))
 
-    def _use_reread(self, source: TableSource) -> None:
+    def _replace_reread(self, source: TableSource) -> None:
         """Roles and the test table carry over. Edits cannot, so an edited table stays as well."""
-        project = self._window.document.project
+        project = self._document.project
         data = project.sources.get(source.id)
         if not (isinstance(data, TableSource) and data.origin and source.origin):
-            self._use(source)
+            self._add_source(source)
         elif data.table.is_edited and source.origin.options == data.origin.options:
-            self._window.say(_("It is read as before, so your edits stay."))
+            self._context.messages.inform(_("It is read as before, so your edits stay."))
         else:
             again = replace(data, origin=source.origin)
             project = project.opened(again, replacing=not data.table.is_edited)
             self._change_table(project, {"data.table": source.table})
             if data.table.is_edited:
                 message = _("The file is open again as {new}. Your edits stay in {old}.")
-                self._window.banner.say(message.format(new=project.source_id, old=data.id))
+                self._context.messages.warn(message.format(new=project.source_id, old=data.id))
 
-    def _use_for_testing(self, table: TestTable) -> None:
-        self._change_table(self._window.document.project, {"data.test": table})
-        self._window.say(_("Testing on: {title}").format(title=table.title))
+    def _set_test_table(self, table: TestTable) -> None:
+        self._change_table(self._document.project, {"data.test": table})
+        self._context.messages.inform(_("Testing on: {title}").format(title=table.title))
 
     def _change_table(self, project: Project, changes: Changes) -> None:
         """By the route that `--set` takes, even from a tab that has no use for tables."""
         tab = project if project.study.uses_data else project.on("data")
-        self._window.document.commit(tab.changed(changes).on(project.study_id))
+        self._document.commit(tab.changed(changes).on(project.study_id))

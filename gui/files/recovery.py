@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
@@ -18,35 +17,35 @@ from learnscope.engine.project.saving.packing import packed
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import as_task
 from learnscope.gui.export.files import make_folder, save
+from learnscope.gui.files.projects import ProjectCommands
 from learnscope.gui.style.messages import message_box
+from learnscope.gui.tasks.context import CommandContext
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
-if TYPE_CHECKING:
-    from learnscope.gui.shell.window import Window
-
-_PAUSE_MS = 1500
+_INTERVAL_MS = 1500
 
 
 class Recovery(QObject):
     """Each running window locks a file of its own, so a file with no live lock was left behind."""
 
-    def __init__(self, window: "Window", folder: Path) -> None:
-        super().__init__(window)
-        self._window, self._document, self._folder = window, window.document, folder
+    def __init__(self, context: CommandContext, projects: ProjectCommands, folder: Path) -> None:
+        super().__init__(context.parent)
+        self._context, self._document = context, context.document
+        self._projects, self._folder = projects, folder
         self.path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
-        self._lock = _lock_of(self.path)
-        self._kept: Project | None = None
-        self._has_complained = False
+        self._lock = _lock_file(self.path)
+        self._autosaved: Project | None = None
+        self._has_warned = False
         self._worker = Worker(self)
         self._worker.reported.connect(self._receive)
-        self._timer = QTimer(self, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self.keep)
+        self._timer = QTimer(self, interval=_INTERVAL_MS)
+        self._timer.timeout.connect(self.autosave)
         self._timer.start()
 
-    def keep(self) -> None:
+    def autosave(self) -> None:
         work = self._document.work if self._document.is_modified else None
-        if work != self._kept and not self._document.is_held and not self._worker.is_busy:
-            self._kept = work
+        if work != self._autosaved and not self._document.in_gesture and not self._worker.is_busy:
+            self._autosaved = work
             self._worker.submit(Job(lambda: as_task(partial(self._write, work)), time.monotonic()))
 
     def finish(self) -> None:
@@ -58,36 +57,36 @@ class Recovery(QObject):
 
     def offer(self) -> None:
         """Offer the newest copy. Any others wait for later starts."""
-        if not (found := next(self._left_behind(), None)):
+        if not (orphan := next(self._orphaned_copies(), None)):
             return
-        path, lock = found
+        path, lock = orphan
         when = QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime)).toString("yyyy-MM-dd HH:mm")
         text = _("Learnscope did not close properly, and has your unsaved work from {when}.")
-        box = message_box(self._window, _("Recover your work?"), text.format(when=when))
+        box = message_box(self._context.parent, _("Recover your work?"), text.format(when=when))
         recover = box.addButton(_("Recover"), QMessageBox.ButtonRole.AcceptRole)
         discard = box.addButton(_("Discard"), QMessageBox.ButtonRole.DestructiveRole)
         box.addButton(_("Later"), QMessageBox.ButtonRole.RejectRole)
         box.setDefaultButton(recover)
         box.exec()
         if box.clickedButton() is recover:
-            self._window.task_queue.add(open_project(path), partial(self._resume, path, lock))
+            self._context.task_queue.add(open_project(path), partial(self._resume, path, lock))
         elif box.clickedButton() is discard:
             path.unlink(missing_ok=True)
 
     def _resume(self, path: Path, lock: QLockFile, project: Project) -> None:
-        if self._window.saving.may_discard(retry=partial(self._resume, path, lock, project)):
+        if self._projects.may_discard(retry=partial(self._resume, path, lock, project)):
             # The old copy becomes this window's, so that at no moment is there none.
             self.path.unlink(missing_ok=True)
             self.path, self._lock = path, lock
             self._document.start(project, is_saved=False)
-            self._kept = self._document.work
-            self._window.say(_("Recovered your work. Save it to keep it."))
+            self._autosaved = self._document.work
+            self._context.messages.inform(_("Recovered your work. Save it to keep it."))
 
-    def _left_behind(self) -> Iterator[tuple[Path, QLockFile]]:
+    def _orphaned_copies(self) -> Iterator[tuple[Path, QLockFile]]:
         with suppress(OSError):
             copies = self._folder.glob(f"*{SUFFIX}")
             for path in sorted(copies, key=lambda each: each.stat().st_mtime, reverse=True):
-                if (lock := _lock_of(path)).tryLock(0):
+                if (lock := _lock_file(path)).tryLock(0):
                     yield path, lock
 
     def _write(self, work: Project | None) -> None:
@@ -104,14 +103,16 @@ class Recovery(QObject):
         if report.state == State.FINISHED:
             # Copying takes at most a twentieth of the time, however large the tables are.
             spent = time.monotonic() - report.job.subject
-            self._timer.start(max(_PAUSE_MS, round(20_000 * spent)) if spent > 0.5 else _PAUSE_MS)
-        elif report.error and not self._has_complained:
-            self._has_complained = True
+            self._timer.start(
+                max(_INTERVAL_MS, round(20_000 * spent)) if spent > 0.5 else _INTERVAL_MS
+            )
+        elif report.error and not self._has_warned:
+            self._has_warned = True
             message = _("Learnscope cannot keep the copy that would survive a crash. {reason}")
-            self._window.banner.say(message.format(reason=report.error.message))
+            self._context.messages.warn(message.format(reason=report.error.message))
 
 
-def _lock_of(path: Path) -> QLockFile:
+def _lock_file(path: Path) -> QLockFile:
     lock = QLockFile(str(path.with_suffix(".lock")))
     # Only the death of its process makes a lock stale, never its age.
     lock.setStaleLockTime(0)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, Kind
-from learnscope.gui.style.widgets import column, label, tip
+from learnscope.gui.style.widgets import column, label, plain_tooltip
 
 FIELD_WIDTH = 168
 
@@ -16,8 +16,8 @@ class Control(QWidget):
     """Shows one setting and reports what the user asks for, which may not be valid."""
 
     edited = Signal(object)
-    held = Signal(bool)
-    commanded = Signal(str)
+    gesture_changed = Signal(bool)
+    command_requested = Signal(str)
 
     def __init__(self, kind: Kind) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class Control(QWidget):
         self.edited.connect(lambda: setattr(self, "showing", None))
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
-        self.setToolTip(tip(_(kind.help)))
+        self.setToolTip(plain_tooltip(_(kind.help)))
 
     def show_value(self, value: Any, state: ControlState) -> None:
         raise NotImplementedError
@@ -38,13 +38,13 @@ class Control(QWidget):
             self.problem.setVisible(bool(message))
 
     def _caption(self, field: QWidget) -> QLabel:
-        self._name(field)
+        self._set_accessible_name(field)
         caption = label(_(self.kind.label), wrap=True)
         caption.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         caption.setBuddy(field)
         return caption
 
-    def _name(self, field: QWidget) -> None:
+    def _set_accessible_name(self, field: QWidget) -> None:
         field.setAccessibleName(_(self.kind.label))
         field.setAccessibleDescription(_(self.kind.help))
         field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -13,42 +13,42 @@ from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
-from learnscope.gui.form import chosen, named, typed
+from learnscope.gui.form import choice_controls, data_controls, text_controls
 from learnscope.gui.form.control import Control
 from learnscope.gui.form.player import Player
-from learnscope.gui.form.toolbar import Segments, Toolbar
+from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
-from learnscope.gui.style.widgets import column, discard, label, row
+from learnscope.gui.style.widgets import column, delete_widget, label, row
 
 _WIDTH = 284
 _LAYOUT_MS = 20
 _PLAIN = ControlState()
 _SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
-    fields.Number: typed.NumberControl,
-    fields.Seed: typed.SeedControl,
+    fields.Number: text_controls.NumberControl,
+    fields.Seed: text_controls.SeedControl,
     fields.Playhead: Player,
-    fields.ListOf: typed.EntryControl,
-    fields.Texts: typed.EntryControl,
-    fields.Text: typed.ExamplesControl,
-    fields.Choice: chosen.ChoiceControl,
-    fields.Flag: chosen.FlagControl,
-    fields.Name: named.NameControl,
-    fields.Names: named.NamesControl,
-    fields.RowValues: named.RowControl,
-    fields.Attached: named.AttachedControl,
+    fields.ListOf: text_controls.EntryControl,
+    fields.Texts: text_controls.EntryControl,
+    fields.Text: text_controls.ExamplesControl,
+    fields.Choice: choice_controls.ChoiceControl,
+    fields.Flag: choice_controls.FlagControl,
+    fields.Name: data_controls.NameControl,
+    fields.Names: data_controls.NamesControl,
+    fields.RowValues: data_controls.RowControl,
+    fields.Attached: data_controls.AttachedControl,
 }
 
 
 def control_for(kind: Kind) -> Control:
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
-        return Segments(kind)
+        return SegmentedControl(kind)
     if isinstance(kind, fields.Text) and not kind.examples:
-        return typed.EntryControl(kind)
+        return text_controls.EntryControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
 
 
-def completed(kind: Kind, state: ControlState) -> ControlState:
+def resolve_state(kind: Kind, state: ControlState) -> ControlState:
     """The offer with what the kind declares, and hidden where there is nothing to choose."""
     options = getattr(kind, "options", None) if state.options is None else state.options
     # A list to tick is of use with one entry, and a list to pick from only with two.
@@ -61,21 +61,21 @@ class Form(QObject):
     """Owns a `sidebar` and a `toolbar`, which its tab lays out."""
 
     edited = Signal(object)
-    held = Signal(bool)
-    commanded = Signal(str)
+    gesture_changed = Signal(bool)
+    command_requested = Signal(str)
     preset_chosen = Signal(str)
 
     def __init__(self, study_id: str) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
         self._states: dict[str, tuple[tuple[Kind, ControlState], ControlState]] = {}
-        self._placed: list[tuple[Control, Place | None]] = []
+        self._placements: list[tuple[Control, Place | None]] = []
         self._places: dict[Place, QBoxLayout] = {place: column() for place in Place}
         self.toolbar = Toolbar()
         self._places |= {Place.VIEWS: self.toolbar.views, Place.TOOLBAR: self.toolbar.tools}
         self._headings = {place: label(_(place.value), "heading") for place in _SECTIONS}
 
-        self.presets = chosen.ComboBox()
+        self.presets = choice_controls.ComboBox()
         self.presets.setAccessibleName(_("Preset"))
         self.presets.setPlaceholderText(_("Choose a preset…"))
         for name, preset in presets(study_id).items():
@@ -103,10 +103,10 @@ class Form(QObject):
         for key, kind, value in project.walk():
             if kind.place == Place.NOWHERE:
                 continue
-            state = self._completed(key, kind, states.get(key, _PLAIN))
+            state = self._resolved_state(key, kind, states.get(key, _PLAIN))
             if not state.hidden or key in problems:
                 shown[key] = kind, value, state
-        self._keep_controls(shown)
+        self._sync_controls(shown)
         for key, (_kind, value, state) in shown.items():
             control = self.controls[key]
             if key in rejected:
@@ -119,7 +119,7 @@ class Form(QObject):
             if is_new_problem:
                 self._reveal(control)
 
-    def named_problem(self, key: str, message: str) -> str:
+    def labelled_problem(self, key: str, message: str) -> str:
         """The message, with the label of its control if it has one."""
         control = self.controls.get(key)
         return f"{_(control.kind.label)}: {message}" if control else message
@@ -135,40 +135,40 @@ class Form(QObject):
             scroll = partial(self._scroller.ensureWidgetVisible, control.problem, 0, 2 * GAP)
             QTimer.singleShot(_LAYOUT_MS, control, scroll)
 
-    def _completed(self, key: str, kind: Kind, state: ControlState) -> ControlState:
+    def _resolved_state(self, key: str, kind: Kind, state: ControlState) -> ControlState:
         """Few offers change from one move of a slider to the next."""
         if key not in self._states or self._states[key][0] != (kind, state):
-            self._states[key] = (kind, state), completed(kind, state)
+            self._states[key] = (kind, state), resolve_state(kind, state)
         return self._states[key][1]
 
-    def _keep_controls(self, shown: Mapping[str, tuple[Kind, Any, ControlState]]) -> None:
+    def _sync_controls(self, shown: Mapping[str, tuple[Kind, Any, ControlState]]) -> None:
         old, self.controls = self.controls, {}
         for key, (kind, _value, _state) in shown.items():
             # The sources on offer are part of that choice's kind, and may grow.
             same = key in old and (key == "data" or old[key].kind is kind or old[key].kind == kind)
             self.controls[key] = old.pop(key) if same else self._new_control(key, kind)
         for control in old.values():
-            discard(control)
+            delete_widget(control)
         placed = [(self.controls[key], state.place) for key, (_k, _v, state) in shown.items()]
-        if placed != self._placed:
-            self._placed = placed
+        if placed != self._placements:
+            self._placements = placed
             self._place_controls()
 
     def _new_control(self, key: str, kind: Kind) -> Control:
         control = control_for(kind)
         control.edited.connect(lambda raw: self.edited.emit({key: raw}))
-        control.held.connect(self.held)
-        control.commanded.connect(self.commanded)
+        control.gesture_changed.connect(self.gesture_changed)
+        control.command_requested.connect(self.command_requested)
         return control
 
     def _place_controls(self) -> None:
         for place, layout in self._places.items():
-            here = [control for control, wanted in self._placed if wanted == place]
+            here = [control for control, wanted in self._placements if wanted == place]
             for position, control in enumerate(here):
                 if layout.indexOf(control) != position:
                     layout.insertWidget(position, control)
-            if opener := self.more_button if place == Place.MORE else self._headings.get(place):
-                opener.setVisible(bool(here))
+            if header := self.more_button if place == Place.MORE else self._headings.get(place):
+                header.setVisible(bool(here))
 
     def _sidebar(self) -> QFrame:
         sections = column(self.presets, margin=GAP + 4)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, Playhead
 from learnscope.gui.form.control import Control
-from learnscope.gui.form.typed import Slider
+from learnscope.gui.form.text_controls import Slider
 from learnscope.gui.style.theme import GAP, icon, scaled
 from learnscope.gui.style.widgets import row
 
@@ -33,10 +33,10 @@ class Player(Control):
         self.slider = Slider(replace(kind, slider=(1, kind.high), log=True))
         self.slider.setMinimumWidth(scaled(5 * GAP))
         self.slider.setMaximumWidth(scaled(18 * GAP))
-        self._name(self.slider)
+        self._set_accessible_name(self.slider)
         self.slider.moved.connect(self._jump)
         self.slider.stepped.connect(lambda by: self._jump(max((self._shown or self._last) + by, 1)))
-        self.slider.held.connect(self.held)
+        self.slider.gesture_changed.connect(self.gesture_changed)
         self._lay_out(
             row(self.next_button, self.play_button, self.slider, self.all_button, gap=GAP - 2)
         )
@@ -64,7 +64,7 @@ class Player(Control):
         self.play_button.setIcon(icon("pause" if playing else "play"))
         self.play_button.setText(_("Pause") if playing else _("Play"))
         self._timer.stop()
-        self.held.emit(playing)
+        self.gesture_changed.emit(playing)
         if playing:
             self._shown %= self._last
             self._advance()

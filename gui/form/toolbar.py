@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QSizePolicy, QToolBut
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import Choice, ControlState
-from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.form.choice_controls import ComboBox
 from learnscope.gui.form.control import Control
 from learnscope.gui.style.theme import GAP, scaled
-from learnscope.gui.style.widgets import discard, row
+from learnscope.gui.style.widgets import delete_widget, row
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
@@ -24,7 +24,7 @@ class _Segment(QToolButton):
         return super().sizeHint()
 
 
-class _Strip(QFrame):
+class _SegmentBar(QFrame):
     """One stop for Tab, along which the arrow keys move."""
 
     stepped = Signal(int)
@@ -36,7 +36,7 @@ class _Strip(QFrame):
             event.ignore()
 
 
-class Segments(Control):
+class SegmentedControl(Control):
     """A choice whose options are all in sight, or else folded into a list."""
 
     def __init__(self, kind: Choice) -> None:
@@ -44,15 +44,15 @@ class Segments(Control):
         self.buttons: dict[str, QToolButton] = {}
         self._options: list[tuple[str, str]] = []
         self._chosen, self._row = "", row(gap=0, margin=1)
-        self.strip, self.box = _Strip(), ComboBox()
+        self.strip, self.box = _SegmentBar(), ComboBox()
         self.strip.setObjectName("segments")
         self.strip.setLayout(self._row)
         self.strip.stepped.connect(self._step)
         self.box.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
         self.box.activated.connect(lambda index: self.edited.emit(self.box.itemData(index)))
         self.box.hide()
-        self._name(self.box)
-        self._name(self.strip)
+        self._set_accessible_name(self.box)
+        self._set_accessible_name(self.strip)
         self.strip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out(self.strip, self.box)
 
@@ -60,7 +60,7 @@ class Segments(Control):
         if state.options is not None and list(state.options.items()) != self._options:
             self._options = list(state.options.items())
             for button in self.buttons.values():
-                discard(button)
+                delete_widget(button)
             self.box.clear()
             self.buttons = {name: self._add(name, _(text)) for name, text in state.options.items()}
         self._chosen = value if value in self.buttons else state.automatic
@@ -69,7 +69,7 @@ class Segments(Control):
         for name, button in self.buttons.items():
             button.setChecked(name == self._chosen)
 
-    def fold_within(self, width: int) -> None:
+    def collapse_if_wider_than(self, width: int) -> None:
         fits = self.strip.minimumSizeHint().width() <= width
         shown, hidden = (self.strip, self.box) if fits else (self.box, self.strip)
         shown.show()
@@ -111,8 +111,8 @@ class Toolbar(QWidget):
         return super().event(event)
 
     def _fit(self) -> None:
-        for segments in self.findChildren(Segments):
-            segments.fold_within(self.width())
+        for segments in self.findChildren(SegmentedControl):
+            segments.collapse_if_wider_than(self.width())
         sides = self.views, self.tools
         wraps = sum(side.minimumSize().width() for side in sides) + GAP > self.width()
         direction = QBoxLayout.Direction.TopToBottom if wraps else QBoxLayout.Direction.LeftToRight

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import shortened, with_minus
 from learnscope.engine.results.result import Axis
-from learnscope.gui.style.static_text import Lettering, lettered
+from learnscope.gui.style.static_text import StaticText, static_text
 from learnscope.gui.style.theme import Theme
 
 TICK_SIZE = 11
@@ -37,24 +37,26 @@ def from_view(axis: Axis, position: float) -> float:
 
 
 def ticks(
-    axis: Axis, low: float, high: float, most: float, across: bool = True
+    axis: Axis, low: float, high: float, max_ticks: float, horizontal: bool = True
 ) -> list[tuple[float, str]]:
-    """At most about `most` labelled positions between two drawing coordinates."""
+    """At most about `max_ticks` labelled positions between two drawing coordinates."""
     if axis.ticks:
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
-        seen = seen[:: math.ceil(len(seen) / max((1.5 if across else 3.4) * most, 1)) or 1]
-        room = int(min(max(7 * most / max(len(seen), 1), 4), 14)) if across else 24
-        names = _names([text for _at, text in seen], room)
+        seen = seen[:: math.ceil(len(seen) / max((1.5 if horizontal else 3.4) * max_ticks, 1)) or 1]
+        max_chars = int(min(max(7 * max_ticks / max(len(seen), 1), 4), 14)) if horizontal else 24
+        names = _shorten_names([text for _at, text in seen], max_chars)
         return [(at, name) for (at, _text), name in zip(seen, names, strict=True)]
     start, stop = from_view(axis, low), from_view(axis, high)
     # Each value is read from its decimal digits, so that it prints as exactly those.
     if axis.log and high - low > 0.7:
-        mantissas = (1, 2, 5) if 3 * (high - low) <= most + 1 else (1,)
-        decades = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / (most + 1)))
+        mantissas = (1, 2, 5) if 3 * (high - low) <= max_ticks + 1 else (1,)
+        decades = range(
+            math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / (max_ticks + 1))
+        )
         values = [float(f"{m}e{power}") for power in decades for m in mantissas if abs(power) < 300]
     else:
         finest = max(1 if axis.whole else 1e-300, 1e-14 * max(abs(start), abs(stop)))
-        least = max((stop - start) / max(most, 2.5), finest)
+        least = max((stop - start) / max(max_ticks, 2.5), finest)
         power = math.floor(math.log10(least))
         mantissa = next((m for m in (1, 2, 5) if m * 10.0**power >= least), 10)
         step = mantissa * 10.0**power
@@ -63,29 +65,29 @@ def ticks(
     values = [v for v in values if start <= v <= stop and (not axis.whole or v.is_integer())]
     return [
         (math.log10(value) if axis.log else value, text)
-        for value, text in zip(values, _numbers(values), strict=True)
+        for value, text in zip(values, _format_numbers(values), strict=True)
     ]
 
 
-def _names(names: Sequence[str], room: int) -> list[str]:
+def _shorten_names(names: Sequence[str], max_chars: int) -> list[str]:
     """Cut short at the end, or in the middle if they differ only at the end."""
-    heads = [shortened(name, room) for name in names]
+    heads = [shortened(name, max_chars) for name in names]
     if len(set(heads)) == len(set(names)):
         return heads
-    tail = room // 2
-    return [n if len(n) <= room else shortened(n, room - tail) + n[-tail:] for n in names]
+    tail = max_chars // 2
+    return [n if len(n) <= max_chars else shortened(n, max_chars - tail) + n[-tail:] for n in names]
 
 
-def _numbers(values: Sequence[float]) -> list[str]:
+def _format_numbers(values: Sequence[float]) -> list[str]:
     """With exponents where they are very large or small, unless those save no room."""
     plain = [np.format_float_positional(value, trim="-") for value in values]
-    brief = [
+    scientific = [
         np.format_float_scientific(value, trim="-", exp_digits=1)
         if value and not 1e-4 <= abs(value) < 1e7
         else text
         for value, text in zip(values, plain, strict=True)
     ]
-    shorter = min(plain, brief, key=lambda texts: max(map(len, texts), default=0))
+    shorter = min(plain, scientific, key=lambda texts: max(map(len, texts), default=0))
     return list(map(with_minus, shorter))
 
 
@@ -94,41 +96,47 @@ class Tick(NamedTuple):
 
     at: float
     start: float
-    words: Lettering
+    label: StaticText
 
 
-def labelled(
-    axis: Axis, span: tuple[float, float], pixels: float, theme: Theme, across: bool, gridded: bool
+def layout_ticks(
+    axis: Axis,
+    span: tuple[float, float],
+    pixels: float,
+    theme: Theme,
+    horizontal: bool,
+    gridded: bool,
 ) -> list[Tick]:
     """The ticks that so many pixels have room for, with no label touching another."""
     (low, high), font = span, theme.font(TICK_SIZE)
 
     def placed(position: float, text: str) -> Tick:
-        share, words = (position - low) / (high - low), lettered(text, font)
-        at = pixels * (share if across != axis.flipped else 1 - share)
-        if not across:
-            return Tick(at, at - words.height / 2, words)
+        share, label = (position - low) / (high - low), static_text(text, font)
+        at = pixels * (share if horizontal != axis.flipped else 1 - share)
+        if not horizontal:
+            return Tick(at, at - label.height / 2, label)
         # A long label at an end moves inwards, clear of the next panel and of the figure's edge.
         reach = theme.scaled(_OVERHANG)
-        return Tick(at, max(min(at - words.width / 2, pixels + reach - words.width), -reach), words)
+        return Tick(at, max(min(at - label.width / 2, pixels + reach - label.width), -reach), label)
 
-    def are_apart(found: Sequence[Tick]) -> bool:
+    def are_apart(candidates: Sequence[Tick]) -> bool:
         # A line of type is taller than its letters, so lines may come closer than their height.
         return all(
-            after.start - start >= (words.width + theme.scaled(5) if across else 0.9 * words.height)
-            for (_at, start, words), after in pairwise(sorted(found, key=lambda tick: tick.at))
+            after.start - start
+            >= (label.width + theme.scaled(5) if horizontal else 0.9 * label.height)
+            for (_at, start, label), after in pairwise(sorted(candidates, key=lambda tick: tick.at))
         )
 
-    most = pixels / theme.scaled(28 if gridded and not across and not axis.ticks else 44)
+    max_ticks = pixels / theme.scaled(28 if gridded and not horizontal and not axis.ticks else 44)
     while True:
-        found = [placed(*tick) for tick in ticks(axis, low, high, most, across)]
-        if are_apart(found) or most <= 2.5:
+        candidates = [placed(*tick) for tick in ticks(axis, low, high, max_ticks, horizontal)]
+        if are_apart(candidates) or max_ticks <= 2.5:
             break
-        most *= 0.75
-    return next(found[::every] for every in count(1) if are_apart(found[::every]))
+        max_ticks *= 0.75
+    return next(candidates[::every] for every in count(1) if are_apart(candidates[::every]))
 
 
-class Ruler:
+class AxisPainter:
     """One axis of a panel: its line, its numbers and its half of the grid."""
 
     def __init__(
@@ -138,28 +146,28 @@ class Ruler:
         area: QRectF,
         theme: Theme,
         *,
-        across: bool,
+        horizontal: bool,
         numbered: bool,
         gridded: bool,
     ) -> None:
         self._numbered, self._gridded = numbered, gridded and not axis.ticks
-        self._theme, self._area, self._across = theme, area, across
+        self._theme, self._area, self._horizontal = theme, area, horizontal
         self._font = theme.font(TICK_SIZE)
-        length = area.width() if across else area.height()
-        self._ticks = labelled(axis, span, length, theme, across, gridded)
+        length = area.width() if horizontal else area.height()
+        self._ticks = layout_ticks(axis, span, length, theme, horizontal, gridded)
 
     def paint(self, painter: QPainter) -> None:
         theme, area = self._theme, self._area
         left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
         gap = theme.scaled(5)
-        if self._across:
+        if self._horizontal:
             edge = QLineF(left - 1, bottom, right, bottom)
             grid = [QLineF(left + t.at, top, left + t.at, bottom) for t in self._ticks]
             corners = [QPointF(left + tick.start, bottom + gap) for tick in self._ticks]
         else:
             edge = QLineF(left - 1, top, left - 1, bottom)
             grid = [QLineF(left, top + t.at, right, top + t.at) for t in self._ticks]
-            corners = [QPointF(left - gap - t.words.width, top + t.start) for t in self._ticks]
+            corners = [QPointF(left - gap - t.label.width, top + t.start) for t in self._ticks]
         if self._gridded and grid:
             painter.setPen(QColor(theme.grid))
             painter.drawLines(grid)
@@ -169,4 +177,4 @@ class Ruler:
             painter.setFont(self._font)
             painter.setPen(QColor(theme.muted))
             for corner, tick in zip(corners, self._ticks, strict=True):
-                painter.drawStaticText(corner, tick.words.text)
+                painter.drawStaticText(corner, tick.label.text)

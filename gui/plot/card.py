@@ -1,6 +1,7 @@
 """A plot in its frame, with buttons to reset, maximise and export it."""
 
 from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu
@@ -10,6 +11,9 @@ from learnscope.engine.results.result import Plot
 from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import Theme, icon
 from learnscope.gui.style.widgets import column, icon_button, menu_button, row
+
+PlotAction = Literal["figure", "copy", "numbers"]
+"""Save the figure, copy it, or save the numbers behind it."""
 
 
 class PlotCard(QFrame):
@@ -34,13 +38,13 @@ class PlotCard(QFrame):
         self.reset_button.hide()
         self.view.figure.zoomed.connect(self.reset_button.setVisible)
 
-        commands = {
+        actions: dict[PlotAction, str] = {
             "figure": _("Export Figure…"),
             "copy": _("Copy Figure"),
             "numbers": _("Export Its Numbers…"),
         }
-        for command, title in commands.items():
-            self.menu.addAction(title, partial(self.export_requested.emit, command))
+        for action, title in actions.items():
+            self.menu.addAction(title, partial(self.export_requested.emit, action))
 
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(lambda at: self.menu.popup(self.mapToGlobal(at)))

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from learnscope.engine.results.result import Plot
-from learnscope.gui.plot.axes import TICK_SIZE, Ruler, from_view, labelled, limits
-from learnscope.gui.plot.items import Paper
+from learnscope.gui.plot.axes import TICK_SIZE, AxisPainter, from_view, layout_ticks, limits
+from learnscope.gui.plot.items import DrawContext
 from learnscope.gui.plot.legend import Legend
-from learnscope.gui.plot.panel import Panel, Range
-from learnscope.gui.style.static_text import fitted, lettered
+from learnscope.gui.plot.panel import Panel, ViewRange
+from learnscope.gui.style.static_text import elided_text, static_text
 from learnscope.gui.style.theme import Theme
 
 _MARGIN = 10
@@ -33,21 +33,21 @@ class Figure(pg.GraphicsWidget):
         self.plot: Plot | None = None
         self.panels: list[Panel] = []
         self._exporting, self._title_inset = exporting, title_inset
-        self._zoom: Range | None = None
+        self._zoom: ViewRange | None = None
         self._legend = Legend(self, exporting)
-        self._title = self._caption = lettered("", theme.font(13))
-        self._rulers: list[Ruler] = []
+        self._title = self._caption = static_text("", theme.font(13))
+        self._axes: list[AxisPainter] = []
         self._area = QRectF()
         self._left_margin = 0.0
-        self._frame: object = None
+        self._layout_key: object = None
         self.geometryChanged.connect(self._arrange)
 
     def show_plot(self, plot: Plot, keep_range: bool = False) -> None:
         before, self.plot = self.plot, plot
-        same = before is not None and _subject(before) == _subject(plot)
+        same = before is not None and _zoom_key(before) == _zoom_key(plot)
         if not same:
             self._set_zoom(None)
-        view = self.panels[0].range if same and keep_range else self._zoom or self._home
+        view = self.panels[0].range if same and keep_range else self._zoom or self._default_range
         facets = plot.panels
         while len(self.panels) > len(facets):
             self.panels.pop().remove()
@@ -58,14 +58,14 @@ class Figure(pg.GraphicsWidget):
             panel.allow_zoom(plot.has_axes and not _has_own_axes(plot))
             x, y = facet.x or plot.x, facet.y or plot.y
             home = limits(x), limits(y)
-            panel.look_at(home if _has_own_axes(plot) else view, home)
+            panel.set_range(home if _has_own_axes(plot) else view, home)
             panel.show_marks(
-                facet.marks, Paper(x, y, self.theme, self._exporting, not plot.has_axes)
+                facet.marks, DrawContext(x, y, self.theme, self._exporting, not plot.has_axes)
             )
-        heads = self._title, self._caption
-        self._set_heads()
+        header = self._title, self._caption
+        self._layout_header()
         heights = self._title.height, self._caption.height, self._legend.size().height()
-        frame = (
+        layout_key = (
             heights,
             plot.x,
             plot.y,
@@ -74,14 +74,14 @@ class Figure(pg.GraphicsWidget):
             plot.equal_scales,
             [(f.title, f.x, f.y) for f in facets],
         )
-        if frame != self._frame:
-            self._frame = frame
+        if layout_key != self._layout_key:
+            self._layout_key = layout_key
             self._arrange()
-        elif heads != (self._title, self._caption):
+        elif header != (self._title, self._caption):
             self.update(QRectF(0, 0, self.width(), self._legend.y()))
 
     def set_theme(self, theme: Theme) -> None:
-        self.theme, self._frame = theme, None
+        self.theme, self._layout_key = theme, None
         while self.panels:
             self.panels.pop().remove()
         if self.plot:
@@ -92,7 +92,7 @@ class Figure(pg.GraphicsWidget):
         if self.plot:
             self.show_plot(self.plot)
 
-    def as_seen(self, plot: Plot) -> Plot:
+    def with_zoom(self, plot: Plot) -> Plot:
         """The plot with its axes where the user has zoomed or panned to."""
         if self._zoom is None:
             return plot
@@ -109,87 +109,87 @@ class Figure(pg.GraphicsWidget):
         """Narrow the view by a factor, about a position in the scene."""
         if all(panel.box.mouseEnabled()):
             panel.box.scaleBy((1 / factor, 1 / factor), panel.box.mapSceneToView(about))
-            self._follow(panel)
+            self._sync_zoom(panel)
 
     def pan(self, panel: Panel, pixels: QPointF) -> None:
         if all(panel.box.mouseEnabled()):
             shift = panel.box.mapSceneToView(pixels) - panel.box.mapSceneToView(QPointF())
             panel.box.translateBy(x=shift.x(), y=shift.y())
-            self._follow(panel)
+            self._sync_zoom(panel)
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
         if self.plot is None:
             return
         theme, area, line = self.theme, self._area, self.theme.scaled(_LINE)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for ruler in self._rulers:
-            ruler.paint(painter)
-        corner = self._inside.topLeft()
+        for axis_painter in self._axes:
+            axis_painter.paint(painter)
+        corner = self._contents_rect.topLeft()
         painter.setFont(theme.font(TICK_SIZE))
         painter.setPen(QColor(theme.muted))
         painter.drawStaticText(corner + QPointF(0, self._title.height + 2), self._caption.text)
         painter.setPen(QColor(theme.text))
         painter.setFont(theme.font(13, bold=True))
         painter.drawStaticText(corner, self._title.text)
-        painter.setFont(face := theme.font(12))
+        painter.setFont(font := theme.font(12))
         for panel in self.panels:
             box = panel.box.geometry()
             _draw_centred(
-                painter, QRectF(box.left(), box.top() - line, box.width(), line), panel.title, face
+                painter, QRectF(box.left(), box.top() - line, box.width(), line), panel.title, font
             )
         below = QRectF(area.left(), area.bottom() + theme.scaled(_TICKS), area.width(), line)
         if not self.plot.has_axes:
             below.moveBottom(area.top())
-        _draw_centred(painter, below, self.plot.x.label, face)
+        _draw_centred(painter, below, self.plot.x.label, font)
         painter.translate(area.left() - self._left_margin - line, area.bottom())
         painter.rotate(-90)
         _draw_centred(
-            painter, QRectF(-line / 2, 0, area.height() + line, line), self.plot.y.label, face
+            painter, QRectF(-line / 2, 0, area.height() + line, line), self.plot.y.label, font
         )
 
     @property
-    def _inside(self) -> QRectF:
+    def _contents_rect(self) -> QRectF:
         return self.rect().adjusted(_MARGIN, _MARGIN - 2, -_MARGIN - 2, -_MARGIN + 6)
 
     @property
-    def _home(self) -> Range:
+    def _default_range(self) -> ViewRange:
         assert self.plot is not None
         return limits(self.plot.x), limits(self.plot.y)
 
     def _new_panel(self) -> Panel:
         panel = Panel(self)
-        panel.box.sigRangeChangedManually.connect(lambda: self._follow(panel))
+        panel.box.sigRangeChangedManually.connect(lambda: self._sync_zoom(panel))
         return panel
 
-    def _follow(self, leader: Panel) -> None:
+    def _sync_zoom(self, leader: Panel) -> None:
         self._set_zoom(leader.range)
         for panel in self.panels:
-            panel.look_at(leader.range, self._home)
+            panel.set_range(leader.range, self._default_range)
         self._arrange()
 
-    def _set_zoom(self, zoom: Range | None) -> None:
+    def _set_zoom(self, zoom: ViewRange | None) -> None:
         self._zoom = zoom
         self.zoomed.emit(zoom is not None)
 
-    def _set_heads(self) -> None:
+    def _layout_header(self) -> None:
         assert self.plot is not None
-        theme, width = self.theme, max(self._inside.width(), 1)
+        theme, width = self.theme, max(self._contents_rect.width(), 1)
         narrower = max(width - self._title_inset, 1)
-        self._title = lettered(self.plot.title, theme.font(13, bold=True), narrower)
-        self._caption = lettered(_caption(self.plot), theme.font(TICK_SIZE), width)
+        self._title = static_text(self.plot.title, theme.font(13, bold=True), narrower)
+        self._caption = static_text(_caption(self.plot), theme.font(TICK_SIZE), width)
         self._legend.show_marks((m for panel in self.panels for m in panel.marks), width, theme)
 
     def _arrange(self) -> None:
         if self.plot is None or not self.panels:
             return
-        self._set_heads()
-        plot, free, line = self.plot, self._inside, self.theme.scaled(_LINE)
-        heads = math.ceil(self._title.height + self._caption.height) + 2 * bool(_caption(plot))
-        self._legend.place(free.topLeft() + QPointF(0, heads + 3))
+        self._layout_header()
+        plot, free, line = self.plot, self._contents_rect, self.theme.scaled(_LINE)
+        header = math.ceil(self._title.height + self._caption.height) + 2 * bool(_caption(plot))
+        self._legend.place(free.topLeft() + QPointF(0, header + 3))
         free.setTop(self._legend.geometry().bottom() + 6)
         if plot.has_axes:
             free.setBottom(free.bottom() - self.theme.scaled(_TICKS) - line)
-            self._left_margin = self._width_of_numbers(plot, free)
+            self._left_margin = self._tick_label_width(plot, free)
             free.setLeft(free.left() + line + self._left_margin - 4)
         else:
             self._left_margin = 0
@@ -197,14 +197,14 @@ class Figure(pg.GraphicsWidget):
         self._place_panels(plot, free)
         self.update()
 
-    def _width_of_numbers(self, plot: Plot, free: QRectF) -> float:
+    def _tick_label_width(self, plot: Plot, free: QRectF) -> float:
         theme, height = self.theme, max(free.height(), 1)
         axes = {
             (facet.y or plot.y, panel.range[1])
             for facet, panel in zip(plot.facets or plot.panels, self.panels, strict=True)
         }
-        ticks = [labelled(*axis, height, theme, False, not plot.equal_scales) for axis in axes]
-        widest = max((tick.words.width for each in ticks for tick in each), default=0)
+        ticks = [layout_ticks(*axis, height, theme, False, not plot.equal_scales) for axis in axes]
+        widest = max((tick.label.width for each in ticks for tick in each), default=0)
         return max(theme.scaled(30), math.ceil(widest) + theme.scaled(9))
 
     def _place_panels(self, plot: Plot, free: QRectF) -> None:
@@ -230,19 +230,26 @@ class Figure(pg.GraphicsWidget):
         self._area = QRectF(0, 0, columns * across - between, rows * down - between_rows)
         self._area.moveCenter(free.center())
         self._area.moveTopLeft(self._area.topLeft().toPoint())
-        self._rulers = []
+        self._axes = []
         for index, (panel, facet) in enumerate(zip(self.panels, facets, strict=True)):
             row, column = divmod(index, columns)
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
             area = QRectF(corner.x(), corner.y(), max(round(width), 1), max(round(height), 1))
             panel.box.setGeometry(area)
             if plot.has_axes:
-                ruler = partial(Ruler, area=area, theme=self.theme, gridded=not plot.equal_scales)
+                axis_painter = partial(
+                    AxisPainter, area=area, theme=self.theme, gridded=not plot.equal_scales
+                )
                 is_lowest, (x_span, y_span) = index + columns >= count, panel.range
-                self._rulers += [
-                    ruler(facet.y or plot.y, y_span, across=False, numbered=not column or own_y),
-                    ruler(
-                        facet.x or plot.x, x_span, across=True, numbered=is_lowest or bool(facet.x)
+                self._axes += [
+                    axis_painter(
+                        facet.y or plot.y, y_span, horizontal=False, numbered=not column or own_y
+                    ),
+                    axis_painter(
+                        facet.x or plot.x,
+                        x_span,
+                        horizontal=True,
+                        numbered=is_lowest or bool(facet.x),
                     ),
                 ]
 
@@ -255,12 +262,14 @@ def _has_own_axes(plot: Plot) -> bool:
     return any(facet.x or facet.y for facet in plot.facets)
 
 
-def _subject(plot: Plot) -> tuple[object, ...]:
+def _zoom_key(plot: Plot) -> tuple[object, ...]:
     """What must stay the same for a zoom to remain meaningful."""
     return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks, plot.has_axes
 
 
-def _draw_centred(painter: QPainter, area: QRectF, text: str, face: QFont) -> None:
+def _draw_centred(painter: QPainter, area: QRectF, text: str, font: QFont) -> None:
     if text:
-        words = fitted(text, face, area.width())
-        painter.drawStaticText(area.center() - QPointF(words.width, words.height) / 2, words.text)
+        laid_out = elided_text(text, font, area.width())
+        painter.drawStaticText(
+            area.center() - QPointF(laid_out.width, laid_out.height) / 2, laid_out.text
+        )

@@ -19,7 +19,7 @@ def describe(plot: Plot, panel: Facet, at: Press) -> str:
         return ""
     x, y, marks = panel.x or plot.x, panel.y or plot.y, panel.marks
 
-    def place(*values: float) -> Iterator[str]:
+    def coordinates(*values: float) -> Iterator[str]:
         for axis, value in zip((x, y), values, strict=False):
             name = axis.label or (panel.title if axis is panel.x else "")
             if text := _coordinate(axis, value):
@@ -28,18 +28,18 @@ def describe(plot: Plot, panel: Facet, at: Press) -> str:
     curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
     if nearest := _nearest_point(marks, at):
         mark, index = nearest
-        lines = [*_point(mark, index), *place(mark.x[index], mark.y[index])]
+        lines = [*_point(mark, index), *coordinates(mark.x[index], mark.y[index])]
     elif curves and not plot.equal_scales and not any(isinstance(m, Regions) for m in marks):
         # Read the curves at a vertex, since a path has no values between its steps.
         steps = max((curve.x for curve in curves), key=len)
         step = steps[np.abs(to_view(x, steps) - to_view(x, at.x)).argmin()]
-        lines = [*place(step), *_readings(curves, x, step)]
+        lines = [*coordinates(step), *_curve_values(curves, x, step)]
     else:
         shapes = list(_shapes(marks, x, y, at))
         # Beside the height of a bar, the pointer's own would be taken for it.
         has_heights = shapes and not y.ticks and any(isinstance(m, Bars | Band) for m in marks)
         across = round(at.x) if x.whole else at.x
-        lines = [*(place(across) if has_heights else place(across, at.y)), *shapes]
+        lines = [*(coordinates(across) if has_heights else coordinates(across, at.y)), *shapes]
     return "\n".join(filter(None, lines))
 
 
@@ -56,15 +56,15 @@ def _coordinate(axis: Axis, value: float) -> str:
 
 def _nearest_point(marks: Sequence[Mark], at: Press) -> tuple[Points, int] | None:
     """Of points in one place, such as a row and a ring around it, the row comes first."""
-    found = []
+    candidates = []
     for mark in reversed(marks):
         if isinstance(mark, Points) and len(mark.x):
             index = at.nearest(np.column_stack([mark.x, mark.y]))
             if index is not None:
                 across, up = mark.x[index] - at.x, mark.y[index] - at.y
                 gap = math.hypot(across / at.reach_x, up / at.reach_y)
-                found.append(((gap, mark.rows is None), (mark, index)))
-    return min(found, key=lambda each: each[0])[1] if found else None
+                candidates.append(((gap, mark.rows is None), (mark, index)))
+    return min(candidates, key=lambda each: each[0])[1] if candidates else None
 
 
 def _name(mark: Mark) -> str:
@@ -88,7 +88,7 @@ def _is_curve(line: Line) -> bool:
     return is_unbroken and bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _readings(curves: Sequence[Line], axis: Axis, x: float) -> Iterator[str]:
+def _curve_values(curves: Sequence[Line], axis: Axis, x: float) -> Iterator[str]:
     """The height at which each curve is drawn, for those that reach this far."""
     for curve in curves:
         if curve.x.min() <= x <= curve.x.max():
@@ -102,7 +102,7 @@ def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]
     below: Floats | None = None
     for mark in (mark for mark in marks if not mark.screen_only):
         if isinstance(mark, Bars) and y.ticks:
-            yield from _lying_bar(mark, x, at)
+            yield from _horizontal_bar(mark, x, at)
         elif isinstance(mark, Bars | Band):
             low, high = (mark.low, mark.high) if isinstance(mark, Band) else (mark.bottom, mark.top)
             is_amount = not low.any() or (below is not None and np.array_equal(low, below))
@@ -124,7 +124,7 @@ def _columns_at(mark: Bars | Band, x: float) -> list[int]:
     return [int(np.abs(mark.x - x).argmin())] if mark.x.min() <= x <= mark.x.max() else []
 
 
-def _lying_bar(mark: Bars, x: Axis, at: Press) -> Iterator[str]:
+def _horizontal_bar(mark: Bars, x: Axis, at: Press) -> Iterator[str]:
     """Along a named row, a bar from zero has a length, and any other only says what it is."""
     in_row = (mark.bottom <= at.y) & (at.y <= mark.top)
     are_lengths = ((mark.left == 0) | (mark.right == 0)).all() and not x.ticks

@@ -31,25 +31,25 @@ _DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")
 _SHAPES = {"ring": "o", "diamond": "d", "cross": "+"}
 _SHADES = 64
-_MOST_THICKENED = 400
+_MAX_THICK_LINE_POINTS = 400
 
 
 @dataclass(frozen=True)
-class Paper:
+class DrawContext:
     """What a mark is drawn on."""
 
     x: Axis
     y: Axis
     theme: Theme
     exporting: bool
-    is_board: bool
+    is_diagram: bool
     """Whether it has no axes, and is read rather than zoomed."""
 
-    def place(self, x: Any, y: Any) -> tuple[Floats, Floats]:
+    def to_view(self, x: Any, y: Any) -> tuple[Floats, Floats]:
         return to_view(self.x, x), to_view(self.y, y)
 
 
-class FillsPanel:
+class PanelBoundsMixin:
     """Qt asks an item for its bounds many times a frame, and pyqtgraph works them out each time."""
 
     viewRect: Callable[[], QRectF | None]
@@ -74,7 +74,7 @@ def _pen(colour: QColor, width: float, theme: Theme) -> QPen:
 
 def _is_hairline(mark: Line | Rule) -> bool:
     """Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without."""
-    return isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MOST_THICKENED
+    return isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MAX_THICK_LINE_POINTS
 
 
 def pen(mark: Line | Rule, theme: Theme) -> QPen:
@@ -98,69 +98,71 @@ def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
     return shape, size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
-class _LineItem(FillsPanel, pg.PlotCurveItem):
-    _nudges: tuple[QTransform, ...] = ()
+class _LineItem(PanelBoundsMixin, pg.PlotCurveItem):
+    _offsets: tuple[QTransform, ...] = ()
 
-    def show_mark(self, mark: Line, paper: Paper) -> None:
-        stroke, ratio, self._nudges = pen(mark, paper.theme), paper.theme.pixel_ratio, ()
+    def show_mark(self, mark: Line, context: DrawContext) -> None:
+        stroke, ratio, self._offsets = pen(mark, context.theme), context.theme.pixel_ratio, ()
         if _is_hairline(mark):
             # On a dense screen a hairline gets its ink by being darker, or else drawn side by side.
             ink = mark.opacity * ratio
             stroke.setWidthF(mark.width)
-            stroke.setColor(paper.theme.colour(mark.colour, min(ink, 1)))
+            stroke.setColor(context.theme.colour(mark.colour, min(ink, 1)))
             if ink >= 1.5:
-                nudge = QTransform.fromTranslate
-                self._nudges = nudge(1 - 1 / ratio, 0), nudge(0, 1 - 1 / ratio)
+                offset = QTransform.fromTranslate
+                self._offsets = offset(1 - 1 / ratio, 0), offset(0, 1 - 1 / ratio)
         # Qt takes far longer over one wide path than over its segments.
-        piecewise = stroke.widthF() > 1 and mark.stroke == "solid" and not paper.exporting
+        piecewise = stroke.widthF() > 1 and mark.stroke == "solid" and not context.exporting
         if piecewise:
             stroke.setCapStyle(Qt.PenCapStyle.SquareCap)
         self.opts["segmentedLineMode"] = "on" if piecewise else "off"
-        self.setData(*paper.place(mark.x, mark.y), pen=stroke, connect="finite", antialias=True)
+        self.setData(*context.to_view(mark.x, mark.y), pen=stroke, connect="finite", antialias=True)
 
     def paint(self, painter: QPainter, *options: object) -> None:
         to_page = painter.transform()
         super().paint(painter, *options)
-        for nudge in self._nudges:
-            painter.setTransform(to_page * nudge)
+        for offset in self._offsets:
+            painter.setTransform(to_page * offset)
             super().paint(painter, *options)
 
 
-class _PointsItem(FillsPanel, pg.ScatterPlotItem):
+class _PointsItem(PanelBoundsMixin, pg.ScatterPlotItem):
     data: Any
-    _look: tuple[object, ...] = ()
+    _symbol_style: tuple[object, ...] = ()
 
-    def show_mark(self, mark: Points, paper: Paper) -> None:
-        x, y = paper.place(mark.x, mark.y)
-        look = (mark.colour, mark.opacity, mark.size, mark.shape)
-        if look == self._look and mark.scales is None and len(self.data):
+    def show_mark(self, mark: Points, context: DrawContext) -> None:
+        x, y = context.to_view(mark.x, mark.y)
+        style = (mark.colour, mark.opacity, mark.size, mark.shape)
+        if style == self._symbol_style and mark.scales is None and len(self.data):
             # setData would look up the symbol of every point again.
             if len(x) != len(self.data):
                 self.data = self.data[:1].repeat(len(x))
             self.data["x"], self.data["y"] = x, y
             self.update()
             return
-        self._look = look if mark.scales is None else ()
-        shape, size, outline, fill = symbol(mark, paper.theme)
+        self._symbol_style = style if mark.scales is None else ()
+        shape, size, outline, fill = symbol(mark, context.theme)
         # Whole sizes keep the number of different symbols small.
-        most = paper.theme.scaled(36)
+        most = context.theme.scaled(36)
         sizes = size if mark.scales is None else np.rint(size * np.sqrt(mark.scales)).clip(2, most)
         self.setData(x, y, symbol=shape, size=sizes, pen=outline, brush=fill)
 
 
 class _BandItem(QGraphicsPathItem):
-    def show_mark(self, mark: Band, paper: Paper) -> None:
+    def show_mark(self, mark: Band, context: DrawContext) -> None:
         x, y = np.concatenate([mark.x, mark.x[::-1]]), np.concatenate([mark.low, mark.high[::-1]])
         self.setPen(Qt.PenStyle.NoPen)
-        self.setBrush(paper.theme.colour(mark.colour, mark.opacity))
-        self.setPath(pg.arrayToQPath(*paper.place(x, y)))
+        self.setBrush(context.theme.colour(mark.colour, mark.opacity))
+        self.setPath(pg.arrayToQPath(*context.to_view(x, y)))
 
 
-class _SquaresItem(FillsPanel, pg.GraphicsObject):
-    def show_mark(self, mark: Squares, paper: Paper) -> None:
-        self._sides = np.column_stack([*paper.place(mark.x, mark.y), to_view(paper.y, mark.end)])
-        self._fill = paper.theme.colour(mark.colour, mark.opacity)
-        self._edge = QPen(paper.theme.colour(mark.colour, 0.7), 1)
+class _SquaresItem(PanelBoundsMixin, pg.GraphicsObject):
+    def show_mark(self, mark: Squares, context: DrawContext) -> None:
+        self._sides = np.column_stack(
+            [*context.to_view(mark.x, mark.y), to_view(context.y, mark.end)]
+        )
+        self._fill = context.theme.colour(mark.colour, mark.opacity)
+        self._edge = QPen(context.theme.colour(mark.colour, 0.7), 1)
         self.update()
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
@@ -175,26 +177,28 @@ class _SquaresItem(FillsPanel, pg.GraphicsObject):
 
 
 class _BoxesItem(QGraphicsPathItem):
-    def show_mark(self, mark: Boxes, paper: Paper) -> None:
+    def show_mark(self, mark: Boxes, context: DrawContext) -> None:
         path, half = QPainterPath(), mark.width / 2
-        for x, (low, q1, median, q3, high) in zip(*paper.place(mark.x, mark.hinges), strict=True):
+        for x, (low, q1, median, q3, high) in zip(
+            *context.to_view(mark.x, mark.hinges), strict=True
+        ):
             path.addRect(QRectF(x - half, q1, mark.width, q3 - q1))
             strokes = (x - half, median, x + half, median), (x, low, x, q1), (x, q3, x, high)
             for x1, y1, x2, y2 in strokes:
                 path.moveTo(x1, y1)
                 path.lineTo(x2, y2)
-        colour = paper.theme.colour(mark.colour, mark.opacity)
-        self.setPen(_pen(colour, paper.theme.thickened(1.2), paper.theme))
+        colour = context.theme.colour(mark.colour, mark.opacity)
+        self.setPen(_pen(colour, context.theme.thickened(1.2), context.theme))
         self.setPath(path)
 
 
-class _RegionsItem(FillsPanel, pg.GraphicsObject):
+class _RegionsItem(PanelBoundsMixin, pg.GraphicsObject):
     def paint(self, painter: QPainter, *_unused: object) -> None:
         # Smoothing the image's outer edge would take Qt off its quick path.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawImage(self._area, self._image)
 
-    def show_mark(self, mark: Regions, paper: Paper) -> None:
+    def show_mark(self, mark: Regions, context: DrawContext) -> None:
         classes = len(mark.names)
         if mark.share is None:
             strengths, cells = np.array([0.2]), mark.winner
@@ -203,8 +207,8 @@ class _RegionsItem(FillsPanel, pg.GraphicsObject):
             strengths = np.linspace(0, 0.42, _SHADES)
             lead = (mark.share - 1 / classes) * ((_SHADES - 1) / (1 - 1 / max(classes, 2)))
             cells = mark.winner * np.uint16(_SHADES) + np.rint(lead).astype(np.uint16)
-        card = np.array(QColor(paper.theme.card).getRgb())
-        inks = np.array([paper.theme.colour(label).getRgb() for label in range(classes)])
+        card = np.array(QColor(context.theme.card).getRgb())
+        inks = np.array([context.theme.colour(label).getRgb() for label in range(classes)])
         shades = card + (inks[:, None] - card) * strengths[:, None]
         red, green, blue, _alpha = shades.reshape(-1, 4).round().astype(np.uint32).T
         # Qt stretches an image of the screen's own format several times as fast as any other.
@@ -219,26 +223,26 @@ class _RegionsItem(FillsPanel, pg.GraphicsObject):
 
 
 class _RuleItem(pg.InfiniteLine):
-    def show_mark(self, mark: Rule, paper: Paper) -> None:
+    def show_mark(self, mark: Rule, context: DrawContext) -> None:
         self.setAngle(90 if mark.axis == "x" else 0)
-        self.setPen(pen(mark, paper.theme))
-        self.setValue(float(to_view(paper.x if mark.axis == "x" else paper.y, mark.at)))
+        self.setPen(pen(mark, context.theme))
+        self.setValue(float(to_view(context.x if mark.axis == "x" else context.y, mark.at)))
 
 
-class _BarsItem(FillsPanel, pg.GraphicsObject):
-    def show_mark(self, mark: Bars, paper: Paper) -> None:
-        x, y = paper.place(np.array([mark.left, mark.right]), np.array([mark.bottom, mark.top]))
+class _BarsItem(PanelBoundsMixin, pg.GraphicsObject):
+    def show_mark(self, mark: Bars, context: DrawContext) -> None:
+        x, y = context.to_view(np.array([mark.left, mark.right]), np.array([mark.bottom, mark.top]))
         sides = np.column_stack([x.min(axis=0), y.min(axis=0), abs(x[1] - x[0]), abs(y[1] - y[0])])
         strengths = np.ones(len(sides)) if mark.strengths is None else mark.strengths
-        alike: dict[float, list[QRectF]] = {}
+        by_strength: dict[float, list[QRectF]] = {}
         for bar, strength in zip(sides.tolist(), strengths.tolist(), strict=True):
             if bar[3]:
-                alike.setdefault(strength, []).append(QRectF(*bar))
+                by_strength.setdefault(strength, []).append(QRectF(*bar))
         self._bars = [
-            (paper.theme.colour(mark.colour, strength * mark.opacity), bars)
-            for strength, bars in alike.items()
+            (context.theme.colour(mark.colour, strength * mark.opacity), bars)
+            for strength, bars in by_strength.items()
         ]
-        self._theme, self._outline = paper.theme, paper.theme.thickened(2) if mark.hollow else 0
+        self._theme, self._outline = context.theme, context.theme.thickened(2) if mark.hollow else 0
         self.update()
 
     def paint(self, painter: QPainter, *_unused: object) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QFont, QPainter
 
 from learnscope.engine.results.marks import Over, Root, Term
-from learnscope.gui.style.static_text import lettered
+from learnscope.gui.style.static_text import static_text
 
 _PAD = 2.0
 
@@ -21,20 +21,20 @@ class Box(NamedTuple):
     draw: Callable[[QPainter, float, float], None]
 
 
-def typeset(term: Term, face: QFont) -> Box:
+def typeset(term: Term, font: QFont) -> Box:
     if isinstance(term, str):
-        return _words(term, face)
+        return _text(term, font)
     if isinstance(term, Over):
-        return _fraction(typeset(term.top, face), typeset(term.bottom, face))
+        return _fraction(typeset(term.top, font), typeset(term.bottom, font))
     if isinstance(term, Root):
-        return _root(typeset(term.inside, face))
-    return _side_by_side([typeset(part, face) for part in term])
+        return _root(typeset(term.inside, font))
+    return _side_by_side([typeset(part, font) for part in term])
 
 
-def typeset_in_two(term: Term, face: QFont) -> Box:
+def typeset_two_lines(term: Term, font: QFont) -> Box:
     """Broken before whichever equals sign makes it narrowest, if it has any."""
     parts = term if isinstance(term, list) else [term]
-    boxes = [typeset(part, face) for part in parts]
+    boxes = [typeset(part, font) for part in parts]
     broken = [
         _stacked(_side_by_side(boxes[:place]), _side_by_side(boxes[place:]))
         for place, part in enumerate(parts)
@@ -43,15 +43,15 @@ def typeset_in_two(term: Term, face: QFont) -> Box:
     return min(broken, key=lambda box: box.width, default=_side_by_side(boxes))
 
 
-def _words(text: str, face: QFont) -> Box:
+def _text(text: str, font: QFont) -> Box:
     # Spaces at the end are left out of a width, unless they are of the kind that never breaks.
-    words = lettered(text.replace(" ", "\xa0"), face)
-    half = words.height / 2
+    laid_out = static_text(text.replace(" ", "\xa0"), font)
+    half = laid_out.height / 2
 
     def draw(painter: QPainter, x: float, y: float) -> None:
-        painter.drawStaticText(QPointF(x, y - half), words.text)
+        painter.drawStaticText(QPointF(x, y - half), laid_out.text)
 
-    return Box(words.width, half, half, draw)
+    return Box(laid_out.width, half, half, draw)
 
 
 def _fraction(top: Box, bottom: Box) -> Box:

@@ -19,13 +19,13 @@ from PySide6.QtWidgets import QApplication, QGraphicsScene, QToolTip
 
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.results.result import Drag, EditableCell
-from learnscope.gui.plot.blanks import BlankEditor
+from learnscope.gui.plot.cell_editor import CellEditor
 from learnscope.gui.plot.figure import Figure
 from learnscope.gui.plot.hover import describe
+from learnscope.gui.plot.keyboard_cursor import KeyboardCursor
 from learnscope.gui.plot.panel import Panel
-from learnscope.gui.plot.pointer import Pointer
 from learnscope.gui.style.theme import Theme
-from learnscope.gui.style.widgets import tip
+from learnscope.gui.style.widgets import plain_tooltip
 
 KEYS = N_(
     "Arrows point, Page Down visits the points, Enter clicks, Space grabs and lets go. "
@@ -41,14 +41,14 @@ _ARROWS = {
 _ZOOMS = {Key.Key_Plus: 1.25, Key.Key_Equal: 1.25, Key.Key_Minus: 0.8}
 # Less than a fingertip's reach, so that no point can be stepped over.
 _STEP = 8
-_ROOMY = 260
+_WIDTH_PER_SCALE = 260
 
 
 class PlotView(pg.GraphicsView):
     """A press goes to the plot's `grab`. If that declines, or with Shift, dragging pans."""
 
     edited = Signal(object)
-    held = Signal(bool)
+    gesture_changed = Signal(bool)
 
     def __init__(self, theme: Theme, title_inset: float) -> None:
         super().__init__(background=theme.card)
@@ -61,8 +61,8 @@ class PlotView(pg.GraphicsView):
         self.setCentralItem(self.figure)
         self._drag: tuple[Panel, Drag] | None = None
         self._theme, self._stale = theme, False
-        self.pointer = Pointer(self.figure)
-        self.editor = BlankEditor(self, self._blanks, self._centre_of)
+        self.key_cursor = KeyboardCursor(self.figure)
+        self.editor = CellEditor(self, self._editable_cells, self._centre_of)
         self.editor.edited.connect(self.edited)
         self.setAcceptDrops(False)
 
@@ -76,9 +76,9 @@ class PlotView(pg.GraphicsView):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event:
-            self._follow_screen()
+            self._update_scale()
 
-    def _follow_screen(self) -> None:
+    def _update_scale(self) -> None:
         shown = self.figure.theme
         if (self._scale, self.devicePixelRatioF()) != (shown.scale, shown.pixel_ratio):
             self.set_theme(self._theme)
@@ -86,7 +86,7 @@ class PlotView(pg.GraphicsView):
     @property
     def _scale(self) -> float:
         """In a narrow plot, large type would leave no room for the data."""
-        return min(self._theme.scale, max(1, round(self.width() / _ROOMY, 1)))
+        return min(self._theme.scale, max(1, round(self.width() / _WIDTH_PER_SCALE, 1)))
 
     def set_stale(self, stale: bool) -> None:
         if stale != self._stale:
@@ -95,10 +95,10 @@ class PlotView(pg.GraphicsView):
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
         if self._stale:
-            veil = QColor(self.figure.theme.card)
-            veil.setAlphaF(0.55)
-            painter.fillRect(area, veil)
-        self.pointer.paint(painter, is_holding=self._drag is not None)
+            overlay = QColor(self.figure.theme.card)
+            overlay.setAlphaF(0.55)
+            painter.fillRect(area, overlay)
+        self.key_cursor.paint(painter, is_dragging=self._drag is not None)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -107,37 +107,37 @@ class PlotView(pg.GraphicsView):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        self._let_go()
-        self._show_pointer(False)
+        self._end_drag()
+        self._show_cursor(False)
         QApplication.sendEvent(self, QStatusTipEvent(""))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, pointer, figure = Key(event.key()), self.pointer, self.figure
+        key, key_cursor, figure = Key(event.key()), self.key_cursor, self.figure
         if not figure.panels or not self.hasFocus():
             event.ignore()
         elif key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            figure.pan(pointer.panel, _ARROWS[key] * 4 * _STEP)
+            figure.pan(key_cursor.panel, _ARROWS[key] * 4 * _STEP)
         elif key in _ARROWS:
             is_fine = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            pointer.move_to(pointer.at + _ARROWS[key] * (1 if is_fine else _STEP))
-            self._follow_pointer()
+            key_cursor.move_to(key_cursor.at + _ARROWS[key] * (1 if is_fine else _STEP))
+            self._follow_cursor()
         elif key in (Key.Key_PageDown, Key.Key_PageUp):
-            pointer.visit_next(1 if key == Key.Key_PageDown else -1)
-            self._follow_pointer()
+            key_cursor.move_to_next_point(1 if key == Key.Key_PageDown else -1)
+            self._follow_cursor()
         elif key in _ZOOMS:
-            figure.zoom(pointer.panel, _ZOOMS[key], pointer.at)
+            figure.zoom(key_cursor.panel, _ZOOMS[key], key_cursor.at)
         elif key == Key.Key_0:
             figure.reset_zoom()
         elif key in (Key.Key_Space, Key.Key_Return, Key.Key_Enter):
-            self._press_pointer(keeps_hold=key == Key.Key_Space)
+            self._press_at_cursor(keep_dragging=key == Key.Key_Space)
         else:
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.pointer.move_to(event.position())
-        if self.pointer.is_shown:
-            self._let_go()
-            self._show_pointer(False)
+        self.key_cursor.move_to(event.position())
+        if self.key_cursor.is_shown:
+            self._end_drag()
+            self._show_cursor(False)
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
         is_taken = (plain and self._press(event.position())) or self._drag
         if not is_taken and event.button() != Qt.MouseButton.RightButton:
@@ -153,7 +153,7 @@ class PlotView(pg.GraphicsView):
             super().mouseMoveEvent(event)
         else:
             at = event.position()
-            grabs = self._grabbed(at) or self._blank_at(at) is not None
+            grabs = self._drag_at(at) or self._cell_at(at) is not None
             self.setCursor(
                 Qt.CursorShape.PointingHandCursor if grabs else Qt.CursorShape.ArrowCursor
             )
@@ -162,25 +162,25 @@ class PlotView(pg.GraphicsView):
         if not self._drag:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
-            self._let_go()
+            self._end_drag()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DevicePixelRatioChange:
-            self._follow_screen()
+            self._update_scale()
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
-        self._describe(event.pos().toPointF())
+        self._show_tooltip(event.pos().toPointF())
         return True
 
     def _press(self, at: QPointF) -> bool:
         """Whether there was anything to take hold of, or to type into."""
-        self._let_go()
-        if (blank := self._blank_at(at)) is not None:
-            self.editor.open(blank)
+        self._end_drag()
+        if (cell := self._cell_at(at)) is not None:
+            self.editor.open(cell)
             return True
-        self._drag = self._grabbed(at)
+        self._drag = self._drag_at(at)
         if self._drag:
-            self.held.emit(True)
+            self.gesture_changed.emit(True)
             self._drag_to(at)
         return self._drag is not None
 
@@ -189,52 +189,52 @@ class PlotView(pg.GraphicsView):
             panel, drag = self._drag
             self.edited.emit(drag(panel.press_at(at)))
 
-    def _let_go(self) -> None:
+    def _end_drag(self) -> None:
         if self._drag:
             self._drag = None
-            self.held.emit(False)
+            self.gesture_changed.emit(False)
 
-    def _press_pointer(self, keeps_hold: bool) -> None:
-        self._show_pointer(True)
-        was_holding = self._drag is not None
-        if not was_holding:
-            self._press(self.pointer.at)
-        if was_holding or not keeps_hold:
-            self._let_go()
+    def _press_at_cursor(self, keep_dragging: bool) -> None:
+        self._show_cursor(True)
+        was_dragging = self._drag is not None
+        if not was_dragging:
+            self._press(self.key_cursor.at)
+        if was_dragging or not keep_dragging:
+            self._end_drag()
 
-    def _follow_pointer(self) -> None:
-        self._show_pointer(True)
+    def _follow_cursor(self) -> None:
+        self._show_cursor(True)
         if self._drag:
-            self._drag_to(self.pointer.at)
+            self._drag_to(self.key_cursor.at)
         else:
-            self._describe(self.pointer.at)
+            self._show_tooltip(self.key_cursor.at)
 
-    def _show_pointer(self, shown: bool) -> None:
-        if shown or self.pointer.is_shown:
-            self.pointer.is_shown = shown
+    def _show_cursor(self, shown: bool) -> None:
+        if shown or self.key_cursor.is_shown:
+            self.key_cursor.is_shown = shown
             self.viewport().update()
 
-    def _describe(self, at: QPointF) -> None:
+    def _show_tooltip(self, at: QPointF) -> None:
         panel, plot = self.figure.panel_at(at), self.figure.plot
         text = ""
         if panel and plot:
             text = describe(plot, plot.panels[self.figure.panels.index(panel)], panel.press_at(at))
-        QToolTip.showText(self.viewport().mapToGlobal(at.toPoint()), tip(text), self)
+        QToolTip.showText(self.viewport().mapToGlobal(at.toPoint()), plain_tooltip(text), self)
 
-    def _blanks(self) -> Sequence[EditableCell]:
+    def _editable_cells(self) -> Sequence[EditableCell]:
         return self.figure.plot.editable_cells if self.figure.plot else ()
 
-    def _centre_of(self, blank: EditableCell) -> QPoint:
-        return self.figure.panels[0].box.mapViewToScene(QPointF(blank.x, blank.y)).toPoint()
+    def _centre_of(self, cell: EditableCell) -> QPoint:
+        return self.figure.panels[0].box.mapViewToScene(QPointF(cell.x, cell.y)).toPoint()
 
-    def _blank_at(self, position: QPointF) -> int | None:
-        if not self._blanks():
+    def _cell_at(self, position: QPointF) -> int | None:
+        if not self._editable_cells():
             return None
         at = self.figure.panels[0].press_at(position)
-        gaps = [max(abs(at.x - blank.x), abs(at.y - blank.y)) for blank in self._blanks()]
+        gaps = [max(abs(at.x - cell.x), abs(at.y - cell.y)) for cell in self._editable_cells()]
         return gaps.index(min(gaps)) if min(gaps) <= 0.5 else None
 
-    def _grabbed(self, at: QPointF) -> tuple[Panel, Drag] | None:
+    def _drag_at(self, at: QPointF) -> tuple[Panel, Drag] | None:
         panel, plot = self.figure.panel_at(at), self.figure.plot
         drag = plot.grab(panel.press_at(at)) if panel and plot and plot.grab else None
         return (panel, drag) if panel and drag else None

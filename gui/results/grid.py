@@ -18,7 +18,7 @@ from learnscope.engine.data.tables.table import Variable, level_names
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.settings.base import Changes
 from learnscope.gui.results.grid_model import ROLES, GridModel
-from learnscope.gui.results.sheet import SheetView
+from learnscope.gui.results.spreadsheet import SpreadsheetView
 from learnscope.gui.results.table import TableCard
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
@@ -36,13 +36,13 @@ def _as_table(data: TableSource) -> Table:
     return Table("table", _(data.title), columns)
 
 
-class GridView(SheetView):
+class GridView(SpreadsheetView):
     edited = Signal(object)
-    refused = Signal(str)
-    commanded = Signal(str)
+    edit_rejected = Signal(str)
+    command_requested = Signal(str)
 
     cells: GridModel
-    _type_sizes = (13,)
+    _font_sizes = (13,)
 
     def __init__(self) -> None:
         super().__init__(GridModel())
@@ -70,7 +70,7 @@ class GridView(SheetView):
             self.go_to(row, column)
         self.fit_columns()
 
-    def whole(self) -> Table:
+    def whole_table(self) -> Table:
         assert self.cells.source is not None
         return _as_table(self.cells.source)
 
@@ -90,7 +90,7 @@ class GridView(SheetView):
         if event.matches(QKeySequence.StandardKey.Paste):
             self._paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._apply(partial(edits.clear_cells, areas=self.areas()))
+            self._apply(partial(edits.clear_cells, areas=self.selected_ranges()))
         else:
             super().keyPressEvent(event)
 
@@ -153,13 +153,15 @@ class GridView(SheetView):
     def _paste(self) -> None:
         current = self.currentIndex()
         if self.cells.shape[0] == 1 or not current.isValid():
-            self.commanded.emit("paste")
+            self.command_requested.emit("paste")
             return
         text = io.StringIO(QGuiApplication.clipboard().text(), newline="")
         try:
             block = list(csv.reader(text, delimiter="\t"))
         except csv.Error as error:
-            self.refused.emit(_("The clipboard holds no cells: {reason}.").format(reason=error))
+            self.edit_rejected.emit(
+                _("The clipboard holds no cells: {reason}.").format(reason=error)
+            )
             return
         if block:
             self._apply(
@@ -171,11 +173,12 @@ class GridView(SheetView):
         try:
             self.edited.emit(edit(self.cells.source))
         except InputError as error:
-            self.refused.emit(error.message)
+            self.edit_rejected.emit(error.message)
 
 
 class GridCard(TableCard):
     view: GridView
+    shows_result = False
 
     def __init__(self) -> None:
         super().__init__(GridView())

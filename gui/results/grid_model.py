@@ -36,11 +36,11 @@ class GridModel(TableModel):
         is_same_table = self.source is not None and self.source.id == data.id
         # A reset would close the cell's editor and lose the user's place.
         if is_same_table and rows >= self.shape[0] and columns >= self.shape[1]:
-            self._take(data)
+            self._set_source(data)
             self._grow(rows, columns)
         else:
             self.beginResetModel()
-            self._take(data)
+            self._set_source(data)
             self.shape = rows, columns
             self.endResetModel()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
@@ -76,7 +76,7 @@ class GridModel(TableModel):
             )
         return True
 
-    def _take(self, data: TableSource) -> None:
+    def _set_source(self, data: TableSource) -> None:
         self.source, self._variables, self._roles = data, data.typed.variables, edits.roles_of(data)
         self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
 

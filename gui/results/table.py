@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
@@ -14,10 +14,12 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QHeaderView, QMenu, QTabBar, QT
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Table
-from learnscope.gui.results.table_model import CellPainter, TableModel
-from learnscope.gui.style.static_text import lettered
+from learnscope.gui.results.table_model import CellDelegate, TableModel
+from learnscope.gui.style.static_text import static_text
 from learnscope.gui.style.theme import GAP, font, scaled
 from learnscope.gui.style.widgets import ElidedLabel, column, menu_button, row
+
+TableAction = Literal["save", "copy"]
 
 ROW_HEIGHT = 22
 _WIDEST = 280
@@ -27,19 +29,19 @@ class TableView(QTableView):
     copy_requested = Signal()
     """For its `selection`, which may be too long to copy on the GUI thread."""
 
-    _type_sizes: tuple[int, ...] = (13, 12, 11, 10, 12)
+    _font_sizes: tuple[int, ...] = (13, 12, 11, 10, 12)
     """Tried in turn until the columns fit. The last is for a table that has to scroll anyway."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__()
         self.cells = cells
-        self._untried: list[QFont] = []
+        self._smaller_fonts: list[QFont] = []
         self._fitted_to: object = None
         self._needed: list[int] = []
         # Otherwise every widget behind it would be painted first.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setModel(self.cells)
-        self.setItemDelegate(CellPainter(self.cells))
+        self.setItemDelegate(CellDelegate(self.cells))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -57,31 +59,34 @@ class TableView(QTableView):
         self.setAccessibleName(table.title)
         self.fit_columns()
 
-    def whole(self) -> Table:
+    def whole_table(self) -> Table:
         return self.cells.table
 
-    def areas(self) -> list[tuple[range, range]]:
+    def selected_ranges(self) -> list[tuple[range, range]]:
         """The selected rectangles. Listing their cells would take long on a large table."""
         selection = self.selectionModel().selection()
-        areas = map(selection.at, range(selection.size()))
-        return [(range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1)) for a in areas]
+        selected_ranges = map(selection.at, range(selection.size()))
+        return [
+            (range(a.top(), a.bottom() + 1), range(a.left(), a.right() + 1))
+            for a in selected_ranges
+        ]
 
     def selected(self) -> tuple[Ints, Ints]:
         """The rows and the columns that the selection touches."""
         rows, columns = (np.zeros(count, dtype=bool) for count in self.cells.shape)
-        for down, across in self.areas():
+        for down, across in self.selected_ranges():
             rows[down.start : down.stop] = columns[across.start : across.stop] = True
         return np.flatnonzero(rows), np.flatnonzero(columns)
 
     def selection(self) -> Table:
         """The selected rows and columns, or the whole table if nothing is selected."""
-        table, (rows, columns) = self.whole(), self.selected()
+        table, (rows, columns) = self.whole_table(), self.selected()
         if not len(rows):
             return table
         rows = rows[rows < len(table)]
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
         if len(rows) < len(table):
-            parts = [replace(part, cells=_taken(part.cells, rows)) for part in parts]
+            parts = [replace(part, cells=_take_rows(part.cells, rows)) for part in parts]
         return replace(table, columns=parts)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -101,44 +106,46 @@ class TableView(QTableView):
 
     def fit_columns(self) -> None:
         """Type and spacing give a little before the table has to scroll sideways."""
-        room = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
-        room -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
+        available = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
+        available -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
         headings = list(map(self.cells.heading, range(self.cells.shape[1])))
-        if (room, headings) != self._fitted_to:
-            self._fitted_to, self._needed = (room, headings), []
-            self._untried = [font(size) for size in self._type_sizes if scaled(size) >= 11]
-            self.cells.face = self._untried.pop(0)
+        if (available, headings) != self._fitted_to:
+            self._fitted_to, self._needed = (available, headings), []
+            self._smaller_fonts = [font(size) for size in self._font_sizes if scaled(size) >= 11]
+            self.cells.cell_font = self._smaller_fonts.pop(0)
         # Columns only grow, so that they hold still while a slider moves.
-        needed = list(map(max, zip_longest(self._measured(headings), self._needed, fillvalue=0)))
-        while sum(needed) > room and self._untried:
-            if sum(needed) > 1.5 * room:
-                del self._untried[:-1]
-            self.cells.face = self._untried.pop(0)
-            needed = self._measured(headings)
+        needed = list(
+            map(max, zip_longest(self._measure_columns(headings), self._needed, fillvalue=0))
+        )
+        while sum(needed) > available and self._smaller_fonts:
+            if sum(needed) > 1.5 * available:
+                del self._smaller_fonts[:-1]
+            self.cells.cell_font = self._smaller_fonts.pop(0)
+            needed = self._measure_columns(headings)
         self._needed = needed
         # Lower rows make up for the scroll bar.
-        height = scaled(ROW_HEIGHT - 2 * (sum(needed) > room))
+        height = scaled(ROW_HEIGHT - 2 * (sum(needed) > available))
         if height != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(height)
-        spare = max(room - sum(needed), 0) // max(len(needed), 1)
+        spare = max(available - sum(needed), 0) // max(len(needed), 1)
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
 
-    def _measured(self, headings: Sequence[str]) -> list[int]:
-        cells, face, (rows, columns) = self.cells, self.cells.face, self.cells.shape
+    def _measure_columns(self, headings: Sequence[str]) -> list[int]:
+        cells, cell_font, (rows, columns) = self.cells, self.cells.cell_font, self.cells.shape
         sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
-        padding, widths = scaled(10 if face.pixelSize() < scaled(13) else 14), []
+        padding, widths = scaled(10 if cell_font.pixelSize() < scaled(13) else 14), []
         for number, heading in enumerate(headings):
             texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
             widest = max(
-                lettered(cells.indents[number] + text[:_WIDEST], face).width
+                static_text(cells.indents[number] + text[:_WIDEST], cell_font).width
                 for text in [*heading.split("\n"), *texts[-2:]]
             )
             widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
         return widths
 
 
-def _taken(cells: Any, rows: Ints) -> Any:
+def _take_rows(cells: Any, rows: Ints) -> Any:
     return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
 
 
@@ -146,7 +153,10 @@ class TableCard(QFrame):
     """Shows one table at a time, with tabs where there are several."""
 
     export_requested = Signal(str)
-    turned = Signal()
+    current_changed = Signal()
+
+    shows_result = True
+    """Whether its table belongs to the result, and so may change until the run has finished."""
 
     def __init__(self, view: TableView) -> None:
         super().__init__()
@@ -162,7 +172,7 @@ class TableCard(QFrame):
         self.tabs.currentChanged.connect(self._show_current)
 
         self.menu = QMenu(self)
-        self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("table"))
+        self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("save"))
         self.menu.addAction(_("Copy Table"), lambda: self.export_requested.emit("copy"))
         export_button = menu_button("export", _("Export the table"), self.menu)
 
@@ -199,4 +209,4 @@ class TableCard(QFrame):
             table = self._tables[self.tabs.currentIndex()]
             self.title.setText(table.title)
             self.view.show_table(table)
-            self.turned.emit()
+            self.current_changed.emit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
-from learnscope.gui.style.static_text import fitted
+from learnscope.gui.style.static_text import elided_text
 from learnscope.gui.style.theme import font
 
 Index = QModelIndex | QPersistentModelIndex
@@ -29,7 +29,7 @@ class TableModel(QAbstractTableModel):
         self._formats: list[Callable[[Any], str]] = []
         self.alignments: list[Qt.AlignmentFlag] = []
         self.indents: list[str] = []
-        self.face = font(13)
+        self.cell_font = font(13)
 
     def show_table(self, table: Table) -> None:
         shape = (len(table), len(table.columns))
@@ -77,13 +77,13 @@ class TableModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or section >= self.shape[1]:
             return None
         if role == Qt.ItemDataRole.FontRole:
-            return self.face
+            return self.cell_font
         if role == _DISPLAY:
             return textwrap.indent(self.heading(section), self.indents[section])
         return self.alignments[section] if role == _ALIGNMENT else None
 
 
-class CellPainter(QStyledItemDelegate):
+class CellDelegate(QStyledItemDelegate):
     """Draws a cell in one call, where Qt would ask the model for eight roles."""
 
     def __init__(self, cells: TableModel) -> None:
@@ -102,8 +102,10 @@ class CellPainter(QStyledItemDelegate):
             painter.drawRect(cell.adjusted(0, 0, -1, -1))
         left, top, width, height = cell.x(), cell.y(), cell.width(), cell.height()
         text = self._cells.indents[column] + self._cells.text(index.row(), column)
-        words = fitted(text, self._cells.face, width - 8)
-        painter.setFont(self._cells.face)
-        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - words.width
+        laid_out = elided_text(text, self._cells.cell_font, width - 8)
+        painter.setFont(self._cells.cell_font)
+        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - laid_out.width
         painter.setPen(palette.text().color())
-        painter.drawStaticText(QPointF(left + inset, top + (height - words.height) / 2), words.text)
+        painter.drawStaticText(
+            QPointF(left + inset, top + (height - laid_out.height) / 2), laid_out.text
+        )

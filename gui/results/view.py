@@ -1,8 +1,7 @@
 """A result on screen: its headline, plots, tables and notes."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
@@ -16,24 +15,27 @@ from learnscope.gui.results.headline import Headline
 from learnscope.gui.results.table import TableCard, TableView
 from learnscope.gui.results.table_model import TableModel
 from learnscope.gui.style.theme import GAP, Theme, scaled
-from learnscope.gui.style.widgets import WrappedLabel, column, discard, row
+from learnscope.gui.style.widgets import WrappedLabel, column, delete_widget, row
 
 if TYPE_CHECKING:
     from learnscope.gui.results.grid import GridCard
 
-_MOST_NOTES = 3
-_BESIDE_WORDS = 190
-_NOTHING = Result([], [])
+_MAX_NOTES = 3
+_MAX_INLINE_BUTTONS_WIDTH = 190
+_EMPTY_RESULT = Result([], [])
 
 
 class ResultView(QWidget):
     """The main plot on the left and the others on the right, as the result's layout asks."""
 
     edited = Signal(object)
-    held = Signal(bool)
-    commanded = Signal(str)
-    refused = Signal(str)
-    export_requested = Signal(QWidget, str)
+    gesture_changed = Signal(bool)
+    command_requested = Signal(str)
+    edit_rejected = Signal(str)
+    plot_export_requested = Signal(str, PlotCard)
+    table_export_requested = Signal(str, TableCard)
+    copy_requested = Signal(object)
+    """With the selected cells, as a `Table`."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -43,17 +45,14 @@ class ResultView(QWidget):
         self.grid: GridCard | None = None
         self.headline = Headline()
         self.tables = TableCard(TableView(TableModel()))
-        self.tables.export_requested.connect(partial(self.export_requested.emit, self.tables))
-        self.tables.view.copy_requested.connect(
-            partial(self.export_requested.emit, self.tables.view, "copy")
-        )
-        self.tables.turned.connect(self._show_switch)
+        self._forward_exports(self.tables)
+        self.tables.current_changed.connect(self._show_switch)
         self.tables.switch.clicked.connect(
             lambda on: self.edited.emit({self.tables.table.switch: on})
         )
         self._theme = theme
         self._project: Project | None = None
-        self._has_cells = False
+        self._has_grid = False
         self._maximised: PlotCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._note_actions: Sequence[object] = []
@@ -66,7 +65,7 @@ class ResultView(QWidget):
         self.setLayout(layout)
 
     def show_result(self, result: Result | None, keep_range: bool = False) -> None:
-        self.result, result = result, result or _NOTHING
+        self.result, result = result, result or _EMPTY_RESULT
         while len(self.cards) < len(result.plots):
             self.cards.append(self._new_card())
         self.headline.show_values(result.values)
@@ -85,8 +84,8 @@ class ResultView(QWidget):
         if data := project.study.grid(project.data):
             self.grid = self.grid or self._new_grid()
             self.grid.show_data(data)
-        if self._has_cells != (data is not None):
-            self._has_cells = data is not None
+        if self._has_grid != (data is not None):
+            self._has_grid = data is not None
             self._arrange()
 
     def focus_first_cell(self) -> None:
@@ -135,9 +134,9 @@ class ResultView(QWidget):
     def _new_card(self) -> PlotCard:
         card = PlotCard(self._theme)
         card.view.edited.connect(self.edited)
-        card.view.held.connect(self.held)
+        card.view.gesture_changed.connect(self.gesture_changed)
         card.maximised.connect(lambda: self._toggle_maximised(card))
-        card.export_requested.connect(partial(self.export_requested.emit, card))
+        card.export_requested.connect(lambda action: self.plot_export_requested.emit(action, card))
         return card
 
     def _new_grid(self) -> "GridCard":
@@ -145,18 +144,21 @@ class ResultView(QWidget):
 
         grid = GridCard()
         grid.view.edited.connect(self.edited)
-        grid.view.refused.connect(self.refused)
-        grid.view.commanded.connect(self.commanded)
-        grid.export_requested.connect(partial(self.export_requested.emit, grid))
-        grid.view.copy_requested.connect(partial(self.export_requested.emit, grid.view, "copy"))
+        grid.view.edit_rejected.connect(self.edit_rejected)
+        grid.view.command_requested.connect(self.command_requested)
+        self._forward_exports(grid)
         return grid
+
+    def _forward_exports(self, card: TableCard) -> None:
+        card.export_requested.connect(lambda action: self.table_export_requested.emit(action, card))
+        card.view.copy_requested.connect(lambda: self.copy_requested.emit(card.view.selection()))
 
     def _show_switch(self) -> None:
         key, switch = self.tables.table.switch, self.tables.switch
         settings = self._project.walk() if key and self._project else ()
-        found = [(kind, value) for name, kind, value in settings if name == key]
-        switch.setVisible(bool(found))
-        for kind, value in found:
+        matches = [(kind, value) for name, kind, value in settings if name == key]
+        switch.setVisible(bool(matches))
+        for kind, value in matches:
             switch.setText(_(kind.label))
             switch.setChecked(value)
 
@@ -165,7 +167,7 @@ class ResultView(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        result = self.result or _NOTHING
+        result = self.result or _EMPTY_RESULT
         cards = self.cards[: len(result.plots)]
         if self._maximised not in cards:
             self._maximised = None
@@ -179,7 +181,7 @@ class ResultView(QWidget):
             len(result.tables),
             rows,
             layout,
-            self._has_cells,
+            self._has_grid,
         )
         if arrangement == self._arrangement:
             return
@@ -205,7 +207,7 @@ class ResultView(QWidget):
 
     def _layout_for(self, result: Result) -> Layout:
         """In a narrow view a square plot has height to spare, and a table beside it no width."""
-        if self._has_cells:
+        if self._has_grid:
             # The grid is there to type into before any result is.
             return Layout.CELLS
         is_narrow = self.width() < 1.3 * self.height()
@@ -222,46 +224,46 @@ class ResultView(QWidget):
             return [self._maximised], [], []
         sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
             Layout.GRID: (cards[::2], cards[1::2], []),
-            Layout.CELLS: ([self.grid] if self.grid and self._has_cells else [], cards, tables),
+            Layout.CELLS: ([self.grid] if self.grid and self._has_grid else [], cards, tables),
             Layout.TABLES_ACROSS: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
         return sides.get(layout, ([*main, *tables], others, []))
 
     def _show_notes(self, notes: Sequence[Note]) -> None:
-        if len(notes) > _MOST_NOTES:
-            notes = self._folded(notes)
+        if len(notes) > _MAX_NOTES:
+            notes = self._collapse_notes(notes)
         # New words go into the old rows, since new rows would make the plots jump.
         if (actions := [note.actions for note in notes]) != self._note_actions:
             self._note_actions = actions
             for old in self.findChildren(QFrame, "note"):
-                discard(old)
+                delete_widget(old)
             self._note_labels = [self._add_note_row(note) for note in notes]
-        for words, note in zip(self._note_labels, notes, strict=True):
-            words.setText(note.text)
+        for label, note in zip(self._note_labels, notes, strict=True):
+            label.setText(note.text)
 
     def _add_note_row(self, note: Note) -> WrappedLabel:
-        words = WrappedLabel(note.text)
+        label = WrappedLabel(note.text)
         buttons = row()
         for title, action in note.actions.items():
             button = QPushButton(title)
-            signal = self.commanded if isinstance(action, str) else self.edited
+            signal = self.command_requested if isinstance(action, str) else self.edited
             button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
             buttons.addWidget(button)
         # Wide buttons beside the words would squeeze those into a column taller than the window.
         is_wide = self.fontMetrics().horizontalAdvance("".join(note.actions)) > scaled(
-            _BESIDE_WORDS
+            _MAX_INLINE_BUTTONS_WIDTH
         )
-        line = column(words, row(buttons, None), gap=3) if is_wide else row(words, buttons)
+        line = column(label, row(buttons, None), gap=3) if is_wide else row(label, buttons)
         line.setStretch(0, 1)
         line.setContentsMargins(GAP + 2, 3, 3, 3)
         frame = QFrame()
         frame.setObjectName("note")
         frame.setLayout(line)
         self._note_rows.addWidget(frame)
-        return words
+        return label
 
-    def _folded(self, notes: Sequence[Note]) -> list[Note]:
+    def _collapse_notes(self, notes: Sequence[Note]) -> list[Note]:
         """Leave room for the plots: the notes without buttons go behind one.
 
         Those that say that a setting was changed share its row, so that none is missed.
@@ -272,3 +274,13 @@ class ResultView(QWidget):
         more = {_("All {count} notes…").format(count=len(plain)): "notes"}
         first = [Note(" ".join(shown), more if len(plain) > len(shown) else {})] if plain else []
         return [*first, *(note for note in notes if note.actions)]
+
+
+class ResultTab(Protocol):
+    """A tab as exports and the Explain panel see it."""
+
+    results: ResultView
+    shown: Project | None
+    """The project whose result is on screen."""
+    is_finished: bool
+    """Whether that result is final."""

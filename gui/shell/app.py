@@ -9,10 +9,11 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
+from learnscope.engine.project.project import Project
 from learnscope.gui.shell.window import Window
 
-# The first plot comes before anything else is loaded.
-_SETTLING_MS = 600
+# Crash recovery is loaded after the first plot has been painted.
+_RECOVERY_DELAY_MS = 600
 _MODULES_IN_A_LIBRARY = 100
 
 
@@ -36,23 +37,26 @@ def prepare_interpreter() -> GarbageCollector:
     return _Collector(interval=0.25)
 
 
-def show_window(application: QApplication, file: Path | None) -> int:
+def show_window(
+    application: QApplication, file: Path | None, project: Project | None = None
+) -> int:
+    """Run the window until it closes, on a file, a project or neither. Return the exit status."""
     collector = prepare_interpreter()
-    window = Window(QSettings())
+    window = Window(QSettings(), project)
     window.show()
     signal.signal(signal.SIGINT, lambda *_unused: window.close())
-    QTimer.singleShot(_SETTLING_MS, window, lambda: _guard(application, window))
+    QTimer.singleShot(_RECOVERY_DELAY_MS, window, lambda: _start_recovery(application, window))
     if file:
-        window.opening.open(file)
+        window.commands.opener.open(file)
     status = application.exec()
     collector.timer.stop()
     return status
 
 
-def _guard(application: QApplication, window: Window) -> None:
+def _start_recovery(application: QApplication, window: Window) -> None:
     from learnscope.gui.files.recovery import Recovery
 
     data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    recovery = Recovery(window, Path(data) / "recovery")
+    recovery = Recovery(window.context, window.commands.projects, Path(data) / "recovery")
     application.aboutToQuit.connect(recovery.finish)
     recovery.offer()

@@ -13,7 +13,7 @@ from learnscope.engine.settings.base import Changes
 from learnscope.gui.form.form import Form
 from learnscope.gui.results.view import ResultView
 from learnscope.gui.style.theme import GAP, Theme
-from learnscope.gui.style.widgets import chain_focus, column, label, row
+from learnscope.gui.style.widgets import column, label, row, set_tab_order
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State
 
@@ -25,7 +25,7 @@ class StudyTab(QWidget):
     """Asks for runs by signal, and is handed their reports."""
 
     run_requested = Signal(Job)
-    commanded = Signal(str)
+    command_requested = Signal(str)
 
     def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class StudyTab(QWidget):
         self._generation = document.generation
         self._is_overdue = False
         self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
-        self._fade_timer.timeout.connect(self._note_overdue)
+        self._fade_timer.timeout.connect(self._mark_overdue)
         self._rejected: dict[str, str] = {}
         self._failure: InputError | None = None
         self._stopped = False
@@ -58,17 +58,17 @@ class StudyTab(QWidget):
 
         for part in (self.form, self.results):
             part.edited.connect(self.edit)
-            part.held.connect(document.hold)
-            part.commanded.connect(self.commanded)
+            part.gesture_changed.connect(document.hold)
+            part.command_requested.connect(self.command_requested)
         self.form.preset_chosen.connect(self._apply_preset)
-        document.changed.connect(self.follow)
+        document.changed.connect(self.show_project)
         document.replaced.connect(self._rejected.clear)
-        document.released.connect(self._settle)
+        document.gesture_ended.connect(self._rescale_axes)
 
-    def follow(self, project: Project) -> None:
+    def show_project(self, project: Project) -> None:
         """Show the project's settings and ask for their result, if this is its current study."""
         if self._generation != self._document.generation:
-            self._forget_project()
+            self._reset()
         if project.study_id != self._study_id:
             # Another tab's run will replace an unfinished one of ours.
             if self._job and not (self.is_finished and self.shown is self._job.subject):
@@ -93,11 +93,11 @@ class StudyTab(QWidget):
             return
         if report.value is not None:
             is_first, self.shown, self.is_finished = self.shown is None, report.job.subject, False
-            self.results.show_result(report.value, keep_range=self._document.is_held)
+            self.results.show_result(report.value, keep_range=self._document.in_gesture)
             # During a drag every frame trails the settings a little, and that is no delay.
             self._fade_timer.stop()
             if is_first:
-                QTimer.singleShot(0, self, lambda: chain_focus(self))
+                QTimer.singleShot(0, self, lambda: set_tab_order(self))
         if report.state == State.FINISHED:
             self.is_finished = True
         status = (report.error, report.state == State.STOPPED)
@@ -105,10 +105,10 @@ class StudyTab(QWidget):
             self._failure, self._stopped = status
             self._refresh()
         elif report.value is not None:
-            self._show_standing()
+            self._show_staleness()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        chain_focus(self)
+        set_tab_order(self)
         return super().focusNextPrevChild(forwards)
 
     @property
@@ -116,7 +116,7 @@ class StudyTab(QWidget):
         failure = self._failure
         return ({failure.field: failure.message} if failure else {}) | self._rejected
 
-    def _forget_project(self) -> None:
+    def _reset(self) -> None:
         self._generation = self._document.generation
         self._jobs.clear()
         self._job = self._failure = self.shown = None
@@ -144,7 +144,7 @@ class StudyTab(QWidget):
         self.results.reset_zoom()
         self._commit(self._preset[1])
 
-    def _settle(self) -> None:
+    def _rescale_axes(self) -> None:
         """Let the axes catch up after a drag."""
         if self.results.result and self.isVisible():
             self.results.show_result(self.results.result)
@@ -157,13 +157,13 @@ class StudyTab(QWidget):
         self.results.show_project(project)
         name, as_chosen = self._preset
         self.form.show_preset(name if as_chosen.runs_as(project) else None)
-        self._show_standing()
+        self._show_staleness()
 
-    def _note_overdue(self) -> None:
+    def _mark_overdue(self) -> None:
         self._is_overdue = True
-        self._show_standing()
+        self._show_staleness()
 
-    def _show_standing(self) -> None:
+    def _show_staleness(self) -> None:
         """Fade a picture that is not of the settings and the data in view, and say why."""
         shown, job, problems = self.shown, self._job, self._problems
         is_behind = shown is not None and job is not None and not shown.runs_as(job.subject)
@@ -181,7 +181,7 @@ class StudyTab(QWidget):
     def _notice(self, is_behind: bool) -> str:
         """A field's problem is repeated here, since the field may be out of sight."""
         if problems := self._problems:
-            reasons = [self.form.named_problem(key, why) for key, why in problems.items()]
+            reasons = [self.form.labelled_problem(key, why) for key, why in problems.items()]
             if self._failure and self._job:
                 # With no result to carry them, these would go unsaid.
                 reasons += [note.text for note in self._job.subject.notices()]

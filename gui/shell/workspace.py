@@ -8,25 +8,33 @@ from PySide6.QtWidgets import QFrame, QTabWidget, QToolButton, QWidget
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.shell.commands import Commands
+from learnscope.gui.shell.presenter import PresenterMode
 from learnscope.gui.shell.tab import StudyTab
-from learnscope.gui.style.theme import GAP, scaled
+from learnscope.gui.style.theme import GAP, SIDE_PANEL_WIDTH, Appearance, scaled
 from learnscope.gui.style.widgets import column, row
+from learnscope.gui.tasks.context import CommandContext
 from learnscope.gui.tasks.worker import Worker
 
 if TYPE_CHECKING:
-    from learnscope.gui.shell.window import Window
     from learnscope.gui.teaching.explain import ExplainPanel
     from learnscope.gui.teaching.lesson_panel import LessonPanel
-
-SIDE_WIDTH = 300
 
 
 class Workspace(QWidget):
     """Tabs and panels are built when they are first shown, which keeps the start quick."""
 
-    def __init__(self, window: "Window", explains: bool) -> None:
+    def __init__(
+        self,
+        context: CommandContext,
+        commands: Commands,
+        worker: Worker,
+        appearance: Appearance,
+        presenter: PresenterMode,
+    ) -> None:
         super().__init__()
-        self._window, self._document = window, window.document
+        self._document, self._messages = context.document, context.messages
+        self._commands, self._worker, self._appearance = commands, worker, appearance
         self._tabs: dict[str, StudyTab] = {}
         self._pages = {name: column() for name in STUDIES}
         self.tabs = QTabWidget()
@@ -36,14 +44,15 @@ class Workspace(QWidget):
             page.setLayout(self._pages[name])
             self.tabs.addTab(page, _(study.title))
 
-        self.pin_button = _switch(_("Pin"), _("Keep this result in view, to compare with the next"))
-        self.pin_button.clicked.connect(self.toggle_pin)
-        self.explain_button = _switch(_("Explain"), _("Say what this view shows"))
-        self.explain_button.setChecked(explains)
-        self.explain_button.toggled.connect(self._arrange_side)
-        self.present_button = _switch(_("Present"), _("Full screen, with large type"))
-        self.present_button.setChecked(window.is_presenting)
-        self.present_button.clicked.connect(window.toggle_presenting)
+        self.pin_button = _toggle_button(
+            _("Pin"), _("Keep this result in view, to compare with the next")
+        )
+        self.pin_button.clicked.connect(self._toggle_pin)
+        self.explain_button = _toggle_button(_("Explain"), _("Say what this view shows"))
+        self.explain_button.toggled.connect(self._update_side_panel)
+        self.present_button = _toggle_button(_("Present"), _("Full screen, with large type"))
+        self.present_button.setChecked(presenter.is_active)
+        self.present_button.clicked.connect(presenter.toggle)
         corner = QWidget()
         corner.setLayout(row(self.pin_button, self.explain_button, self.present_button, gap=2))
         corner.setContentsMargins(0, 0, GAP, scaled(3))
@@ -51,13 +60,14 @@ class Workspace(QWidget):
 
         self._side = QFrame()
         self._side.setObjectName("aside")
-        self._side.setFixedWidth(scaled(SIDE_WIDTH))
+        self._side.setFixedWidth(scaled(SIDE_PANEL_WIDTH))
         self._panels = column()
         self._side.setLayout(self._panels)
         self.setLayout(row(self.tabs, self._side, gap=0))
-        self._follow(self._document.project)
-        self._arrange_side()
-        self._document.changed.connect(self._follow)
+        self._show_project(self._document.project)
+        self._update_side_panel()
+        self._document.changed.connect(self._show_project)
+        commands.lesson_changed.connect(self._show_lesson)
         self.tabs.currentChanged.connect(lambda index: self._document.show_study([*STUDIES][index]))
 
     @property
@@ -69,7 +79,7 @@ class Workspace(QWidget):
         from learnscope.gui.teaching.explain import ExplainPanel
 
         panel = ExplainPanel(lambda: self.tab)
-        self._window.worker.reported.connect(panel.refresh_soon)
+        self._worker.reported.connect(panel.refresh_soon)
         self._document.changed.connect(panel.refresh_soon)
         return panel
 
@@ -77,27 +87,28 @@ class Workspace(QWidget):
     def lesson_panel(self) -> "LessonPanel":
         from learnscope.gui.teaching.lesson_panel import LessonPanel
 
-        return LessonPanel(self._window.course, self._window.appearance)
+        return LessonPanel(self._commands.lessons, self._appearance)
 
-    def show_lesson(self) -> None:
-        if self._document.set_aside:
-            self.explain_button.setChecked(False)
-        self._arrange_side()
-
-    def toggle_pin(self) -> None:
-        project = self._document.project
-        self._document.commit(project.pinning(None if project.pin else self.tab.shown))
-        self.pin_button.setChecked(self._document.project.pin is not None)
-
-    def retire(self) -> None:
+    def shut_down(self) -> None:
         """Stop following the document, as another workspace takes this one's place."""
-        for follower in (self._follow, *(tab.follow for tab in self._tabs.values())):
-            self._document.changed.disconnect(follower)
+        for slot in (self._show_project, *(tab.show_project for tab in self._tabs.values())):
+            self._document.changed.disconnect(slot)
+        self._commands.lesson_changed.disconnect(self._show_lesson)
         for worker in self.findChildren(Worker):
             worker.shut_down()
 
-    def _arrange_side(self) -> None:
-        lesson = self.lesson_panel if self._document.set_aside else None
+    def _show_lesson(self) -> None:
+        if self._document.suspended_project:
+            self.explain_button.setChecked(False)
+        self._update_side_panel()
+
+    def _toggle_pin(self) -> None:
+        self._commands.toggle_pin()
+        # The click has checked the button even if there was no result to pin.
+        self.pin_button.setChecked(self._document.project.pin is not None)
+
+    def _update_side_panel(self) -> None:
+        lesson = self.lesson_panel if self._document.suspended_project else None
         wanted = self.explain_panel if self.explain_button.isChecked() else lesson
         if wanted:
             self._panels.addWidget(wanted)
@@ -106,31 +117,38 @@ class Workspace(QWidget):
                 panel.setVisible(panel is wanted)
         self._side.setVisible(wanted is not None)
 
-    def _follow(self, project: Project) -> None:
+    def _show_project(self, project: Project) -> None:
         if project.study_id not in self._tabs:
             self._add_tab(project)
         self.tabs.setCurrentIndex([*STUDIES].index(project.study_id))
         self.pin_button.setChecked(project.pin is not None)
 
     def _add_tab(self, project: Project) -> None:
-        window = self._window
-        tab = StudyTab(project.study_id, self._document, window.appearance.theme)
+        commands, worker, appearance = self._commands, self._worker, self._appearance
+        tab = StudyTab(project.study_id, self._document, appearance.theme)
         self._tabs[project.study_id] = tab
         self._pages[project.study_id].addWidget(tab)
-        tab.run_requested.connect(window.worker.submit)
-        window.worker.reported.connect(tab.receive)
-        window.appearance.changed.connect(tab.results.set_theme)
-        tab.results.export_requested.connect(lambda card, how: window.exports.of_card(card, how))
-        tab.commanded.connect(window.command)
-        tab.results.refused.connect(window.task_queue.failed)
+        tab.run_requested.connect(worker.submit)
+        worker.reported.connect(tab.receive)
+        appearance.changed.connect(tab.results.set_theme)
+        # Lambdas, so that the exports are not loaded before they are used.
+        tab.results.plot_export_requested.connect(
+            lambda action, card: commands.exports.export_plot(action, card)
+        )
+        tab.results.table_export_requested.connect(
+            lambda action, card: commands.exports.export_table(action, card)
+        )
+        tab.results.copy_requested.connect(lambda table: commands.exports.copy_table(table))
+        tab.command_requested.connect(commands.run)
+        tab.results.edit_rejected.connect(self._messages.warn)
         QWidget.setTabOrder(self.tabs.tabBar(), tab.form.presets)
-        tab.follow(project)
+        tab.show_project(project)
 
 
-def _switch(title: str, about: str) -> QToolButton:
+def _toggle_button(title: str, tooltip: str) -> QToolButton:
     button = QToolButton()
     button.setObjectName("switch")
     button.setText(title)
-    button.setToolTip(about)
+    button.setToolTip(tooltip)
     button.setCheckable(True)
     return button

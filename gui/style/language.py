@@ -1,17 +1,19 @@
 """The language of the window: our own text, and Qt's in its standard dialogs."""
 
-from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator, Signal
 
 from learnscope.engine.core import i18n
 
 
 class Language(QObject):
+    changed = Signal()
+
     def __init__(self, choice: str, parent: QObject) -> None:
         super().__init__(parent)
         self._translator = QTranslator(self)
-        self.choose(choice)
+        self.set_language(choice)
 
-    def choose(self, choice: str) -> None:
+    def set_language(self, choice: str) -> None:
         """One of `i18n.LANGUAGES`. Anything else follows the system."""
         self.choice = choice if choice in i18n.LANGUAGES else "system"
         wanted = [choice, *(name.partition("-")[0] for name in QLocale.system().uiLanguages())]
@@ -21,3 +23,4 @@ class Language(QObject):
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if language != "en" and self._translator.load(f"qtbase_{language}", folder):
             QCoreApplication.installTranslator(self._translator)
+        self.changed.emit()

@@ -15,9 +15,9 @@ def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
 def confirm(parent: QWidget, title: str, text: str, risky: str, safe: str = "") -> bool:
     """Whether the user picks the risky button over the safe one, which by default is Cancel."""
     box = message_box(parent, title, text)
-    onward = box.addButton(risky, QMessageBox.ButtonRole.DestructiveRole)
-    back = box.addButton(QMessageBox.StandardButton.Cancel)
-    back.setText(safe or back.text())
-    box.setDefaultButton(back)
+    risky_button = box.addButton(risky, QMessageBox.ButtonRole.DestructiveRole)
+    safe_button = box.addButton(QMessageBox.StandardButton.Cancel)
+    safe_button.setText(safe or safe_button.text())
+    box.setDefaultButton(safe_button)
     box.exec()
-    return box.clickedButton() is onward
+    return box.clickedButton() is risky_button

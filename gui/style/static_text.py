@@ -6,28 +6,30 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QStaticText
 
 
-class Lettering:
+class StaticText:
     """Draw `text` at its top left corner, with a painter that has the same font."""
 
     __slots__ = ("height", "text", "width")
 
-    def __init__(self, text: str, face: QFont, wrap_at: float = -1) -> None:
+    def __init__(self, text: str, font: QFont, wrap_at: float = -1) -> None:
         self.text = QStaticText(text.replace("\n", " "))
         self.text.setTextFormat(Qt.TextFormat.PlainText)
         self.text.setTextWidth(wrap_at)
-        self.text.prepare(font=face)
+        self.text.prepare(font=font)
         size = self.text.size()
         self.width, self.height = size.width(), size.height() if text else 0.0
 
 
-lettered = lru_cache(maxsize=1024)(Lettering)
+static_text = lru_cache(maxsize=1024)(StaticText)
 
 
-def fitted(text: str, face: QFont, room: float) -> Lettering:
+def elided_text(text: str, font: QFont, max_width: float) -> StaticText:
     """One line, cut short where it is wider than the room."""
     # A cell may hold pages of text, and no letter is narrower than a pixel.
-    text = text[: max(int(room), 1)]
-    whole = lettered(text, face)
-    if whole.width <= room:
+    text = text[: max(int(max_width), 1)]
+    whole = static_text(text, font)
+    if whole.width <= max_width:
         return whole
-    return lettered(QFontMetricsF(face).elidedText(text, Qt.TextElideMode.ElideRight, room), face)
+    return static_text(
+        QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, max_width), font
+    )

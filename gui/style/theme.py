@@ -17,6 +17,9 @@ from learnscope.engine.results.marks import Colour, Ink
 GAP = 8
 """The unit of all spacing, in pixels."""
 
+SIDE_PANEL_WIDTH = 300
+"""Of the Explain and lesson panels, in pixels."""
+
 SCHEMES = {"system": N_("Follow the System"), "light": N_("Light"), "dark": N_("Dark")}
 _ICONS = resources.FOLDER / "icons"
 _scale = 1.0
@@ -157,20 +160,20 @@ class Appearance(QObject):
         self.theme = LIGHT
         self.scheme = scheme
         self.set_scale(1.0)
-        QApplication.styleHints().colorSchemeChanged.connect(self._follow)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
     def set_scale(self, scale: float) -> None:
         """Widgets take their sizes when they are built, so build them anew after this."""
         global _scale
         _scale = scale
         QApplication.setFont(font(13))
-        self.choose(self.scheme)
+        self.set_scheme(self.scheme)
 
-    def choose(self, scheme: str) -> None:
+    def set_scheme(self, scheme: str) -> None:
         self.scheme = scheme if scheme in SCHEMES else "system"
-        self._follow(QApplication.styleHints().colorScheme())
+        self._apply(QApplication.styleHints().colorScheme())
 
-    def _follow(self, system: Qt.ColorScheme) -> None:
+    def _apply(self, system: Qt.ColorScheme) -> None:
         follows = self.scheme == "system"
         dark = system == Qt.ColorScheme.Dark if follows else self.scheme == "dark"
         theme = DARK if dark else LIGHT
@@ -185,7 +188,7 @@ class Appearance(QObject):
 def _style_sheet(theme: Theme) -> str:
     """Every length is scaled, except for hairlines."""
     text = (resources.FOLDER / "style.qss").read_text(encoding="utf-8")
-    text = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{theme.scaled(int(found[1]))}px", text)
+    text = re.sub(r"\b(?!1px)(\d+)px", lambda match: f"{theme.scaled(int(match[1]))}px", text)
     # Qt squares a corner whose radius is over half a side, so a knob's parts must add up.
     knob, rim = theme.scaled(8), theme.scaled(2)
     slider = {"knob": knob, "groove": 2 * rim, "overhang": knob - rim, "hub": 2 * (knob - rim)}

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QSizePolicy,
     QToolButton,
@@ -21,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learnscope.gui.style.static_text import Lettering, fitted, lettered
+from learnscope.gui.style.static_text import StaticText, elided_text, static_text
 from learnscope.gui.style.theme import GAP, icon
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -65,8 +66,8 @@ class ElidedLabel(_PaintedLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            words = fitted(self._text, self.font(), self.width())
-            painter.drawStaticText(0, round((self.height() - words.height) / 2), words.text)
+            line = elided_text(self._text, self.font(), self.width())
+            painter.drawStaticText(0, round((self.height() - line.height) / 2), line.text)
 
 
 class WrappedLabel(_PaintedLabel):
@@ -74,31 +75,31 @@ class WrappedLabel(_PaintedLabel):
 
     def setText(self, text: str) -> None:
         super().setText(text)
-        self._fit()
+        self._update_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        self._update_height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawStaticText(
-                0, round((self.height() - self._words.height) / 2), self._words.text
+                0, round((self.height() - self._laid_out.height) / 2), self._laid_out.text
             )
 
     @property
-    def _words(self) -> Lettering:
-        return lettered(self._text, self.font(), self.width())
+    def _laid_out(self) -> StaticText:
+        return static_text(self._text, self.font(), self.width())
 
-    def _fit(self) -> None:
+    def _update_height(self) -> None:
         if self.isVisible() or self.testAttribute(Qt.WidgetAttribute.WA_Resized):
-            self.setMinimumHeight(math.ceil(self._words.height))
+            self.setMinimumHeight(math.ceil(self._laid_out.height))
 
 
 def elided(widget: QWidget, text: str, width: int) -> str:
     return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
-def tip(text: str) -> str:
+def plain_tooltip(text: str) -> str:
     """Text for a tooltip, which would otherwise guess that it is markup."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
@@ -122,14 +123,14 @@ def menu_button(name: str, title: str, menu: QMenu) -> QToolButton:
 
 
 def row(*parts: Part, gap: int = GAP, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, gap, margin)
+    return _populate(QHBoxLayout(), parts, gap, margin)
 
 
 def column(*parts: Part, gap: int = GAP, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, gap, margin)
+    return _populate(QVBoxLayout(), parts, gap, margin)
 
 
-def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
+def _populate(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -142,28 +143,37 @@ def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
     return box
 
 
-def chain_focus(parent: QWidget) -> None:
+def set_tab_order(parent: QWidget) -> None:
     """Make Tab follow the reading order, whatever the order in which the widgets were made."""
-    stops = (w for w in _as_read(parent) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
-    for first, second in pairwise(stops):
+    focusable = (w for w in _in_reading_order(parent) if w.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    for first, second in pairwise(focusable):
         QWidget.setTabOrder(first, second)
 
 
-def _as_read(parent: QWidget) -> Iterator[QWidget]:
+def _in_reading_order(parent: QWidget) -> Iterator[QWidget]:
     children = [c for c in parent.children() if isinstance(c, QWidget) and c.isVisible()]
-    for child in sorted(children, key=cmp_to_key(_precedence)):
+    for child in sorted(children, key=cmp_to_key(_compare_positions)):
         if not child.isWindow():
             yield child
-            yield from _as_read(child)
+            yield from _in_reading_order(child)
 
 
-def _precedence(first: QWidget, second: QWidget) -> int:
+def _compare_positions(first: QWidget, second: QWidget) -> int:
     a, b = first.geometry(), second.geometry()
     are_side_by_side = a.top() <= b.bottom() and b.top() <= a.bottom()
     return a.left() - b.left() if are_side_by_side else a.top() - b.top()
 
 
-def discard(widget: QWidget) -> None:
+def commit_pending_edit(window: QWidget) -> None:
+    """Make the focused field or cell report its text, which it does only on losing the focus."""
+    if isinstance(field := window.focusWidget(), QLineEdit):
+        field.clearFocus()
+        # Typing goes on where it was. A cell's editor has closed, and its grid takes the keys.
+        if successor := field.parentWidget() if field.isHidden() else field:
+            successor.setFocus()
+
+
+def delete_widget(widget: QWidget) -> None:
     widget.hide()
     widget.setParent(None)
     widget.deleteLater()

@@ -14,19 +14,19 @@ class Document(QObject):
 
     changed = Signal(Project)
     replaced = Signal()
-    released = Signal()
+    gesture_ended = Signal()
     started = Signal()
-    standing_changed = Signal()
+    file_state_changed = Signal()
     """Of `path`, or of `is_modified`."""
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
         self._own_history, self._lesson_history = History(self._restore), History(self._restore)
-        self.is_held = self.is_modified = False
+        self.in_gesture = self.is_modified = False
         self.path: Path | None = None
         self.saved = self._before_lesson = project
-        self.set_aside: Project | None = None
+        self.suspended_project: Project | None = None
         """The user's project, while a lesson has the controls."""
         self.generation = 0
         """Rises when another project takes this one's place."""
@@ -34,16 +34,24 @@ class Document(QObject):
 
     @property
     def history(self) -> History:
-        return self._own_history if self.set_aside is None else self._lesson_history
+        return self._own_history if self.suspended_project is None else self._lesson_history
 
     @property
     def work(self) -> Project:
         """What there is to save. A lesson plays on a copy, of which only new tables are kept."""
-        return self.project if self.set_aside is None else self.set_aside.joined_by(self.project)
+        return (
+            self.project
+            if self.suspended_project is None
+            else self.suspended_project.joined_by(self.project)
+        )
 
     def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
         self.generation += 1
-        self.set_aside, self.path, self.saved = None, path, project if is_saved else Project()
+        self.suspended_project, self.path, self.saved = (
+            None,
+            path,
+            project if is_saved else Project(),
+        )
         self.history.clear()
         self._lesson_history.clear()
         # Its keys would keep the last project's tables alive.
@@ -51,33 +59,33 @@ class Document(QObject):
         self.replaced.emit()
         self.swap(project)
         self.started.emit()
-        self.standing_changed.emit()
+        self.file_state_changed.emit()
 
-    def note_saved(self, project: Project, path: Path) -> None:
+    def mark_saved(self, project: Project, path: Path) -> None:
         self.saved, self.path = project, path
         self._compare_with_saved()
-        self.standing_changed.emit()
+        self.file_state_changed.emit()
 
-    def put_aside(self) -> Project:
+    def suspend_for_lesson(self) -> Project:
         """Before each step of a lesson, which starts from the project that this returns."""
-        if self.set_aside is None:
+        if self.suspended_project is None:
             self._before_lesson = self.project
-        self.set_aside = self.work
+        self.suspended_project = self.work
         self.history.clear()
         self.replaced.emit()
-        return self.set_aside
+        return self.suspended_project
 
-    def take_up(self) -> None:
-        if self.set_aside is None:
+    def resume_after_lesson(self) -> None:
+        if self.suspended_project is None:
             return
-        work, self.set_aside = self.work, None
+        work, self.suspended_project = self.work, None
         self._lesson_history.clear()
         self._restore(self._before_lesson)
         self.commit(work)
 
     def commit(self, project: Project) -> None:
         if project != self.project:
-            self.history.record(self.project, project, self._gesture if self.is_held else None)
+            self.history.record(self.project, project, self._gesture if self.in_gesture else None)
             self.swap(project)
 
     def show_study(self, study_id: str) -> None:
@@ -85,10 +93,10 @@ class Document(QObject):
             self.swap(self.project.on(study_id))
 
     def hold(self, held: bool) -> None:
-        self.is_held = held
+        self.in_gesture = held
         self._gesture += 1
         if not held:
-            self.released.emit()
+            self.gesture_ended.emit()
 
     def swap(self, project: Project) -> None:
         self.project = project
@@ -106,4 +114,4 @@ class Document(QObject):
             self.work.on(self.saved.study_id) != self.saved,
         )
         if self.is_modified != was_modified:
-            self.standing_changed.emit()
+            self.file_state_changed.emit()

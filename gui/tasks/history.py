@@ -34,7 +34,7 @@ class History:
         self._restore = restore
         self._done: deque[_Step] = deque()
         self._undone: list[_Step] = []
-        self._bytes_let_go = 0
+        self._bytes_released = 0
 
     @property
     def can_undo(self) -> bool:
@@ -54,7 +54,7 @@ class History:
         while len(self._done) > MOST_STEPS or (held > MOST_BYTES and len(self._done) > 1):
             oldest = self._done.popleft()
             held -= oldest.nbytes
-            self._let_go(oldest.nbytes)
+            self._release(oldest.nbytes)
 
     def undo(self) -> None:
         if self._done:
@@ -69,18 +69,18 @@ class History:
     def clear(self) -> None:
         self._drop_undone()
         while self._done:
-            self._let_go(self._done.pop().nbytes)
+            self._release(self._done.pop().nbytes)
 
     def _drop_undone(self) -> None:
         while self._undone:
             step = self._undone.pop()
-            self._let_go(_bytes_dropped(step.after, step.before))
+            self._release(_bytes_dropped(step.after, step.before))
 
-    def _let_go(self, nbytes: int) -> None:
+    def _release(self, nbytes: int) -> None:
         """The cache's keys hold tables too, and would keep these alive without counting them."""
-        self._bytes_let_go += nbytes
-        if self._bytes_let_go > MOST_BYTES // 8:
-            self._bytes_let_go = 0
+        self._bytes_released += nbytes
+        if self._bytes_released > MOST_BYTES // 8:
+            self._bytes_released = 0
             cache.clear()
 
 

@@ -16,7 +16,7 @@ from learnscope.gui.tasks.worker import Report, Worker
 _DELAY_MS = 300
 
 
-class Activity(QWidget):
+class ProgressIndicator(QWidget):
     """A worker's progress, with a button that stops it."""
 
     def __init__(self, worker: Worker, title: str = "") -> None:
@@ -78,6 +78,6 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def say(self, message: str) -> None:
+    def show_message(self, message: str) -> None:
         self.message.setText(message)
         self.show()

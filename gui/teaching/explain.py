@@ -11,22 +11,22 @@ from learnscope.engine.results.result import Result
 from learnscope.engine.runtime.progress import as_task
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
-from learnscope.gui.shell.tab import StudyTab
+from learnscope.gui.results.view import ResultTab
 from learnscope.gui.style.widgets import column
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
-from learnscope.gui.teaching.prose_view import MARGIN, ProseView, scrolling
+from learnscope.gui.teaching.prose_view import MARGIN, ProseView, scroll_area
 
 # A formula takes about a frame's time to typeset, so a drag's words trail its plots a little.
 _PAUSE_MS = 120
 
 
 class ExplainPanel(QWidget):
-    def __init__(self, current_tab: Callable[[], StudyTab]) -> None:
+    def __init__(self, current_tab: Callable[[], ResultTab]) -> None:
         super().__init__()
         self._current_tab = current_tab
         self._explained: Result | None = None
         self.prose = ProseView()
-        scroller = scrolling(column(self.prose, None, margin=MARGIN))
+        scroller = scroll_area(column(self.prose, None, margin=MARGIN))
         scroller.setAccessibleName(_("Explain"))
         self.setLayout(column(scroller))
         self._worker = Worker(self)

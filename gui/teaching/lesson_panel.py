@@ -11,20 +11,20 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.teaching.maps import map_plot, spot_name
 from learnscope.engine.teaching.prose import Block, Paragraph, Span
-from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.form.choice_controls import ComboBox
 from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import GAP, Appearance, scaled
-from learnscope.gui.style.widgets import column, discard, icon_button, label, row
-from learnscope.gui.teaching.course import Course
-from learnscope.gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scrolling
+from learnscope.gui.style.widgets import column, delete_widget, icon_button, label, row
+from learnscope.gui.teaching.lesson_player import LessonPlayer
+from learnscope.gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scroll_area
 
 _MAP_HEIGHT = 390
 
 
 class LessonPanel(QWidget):
-    def __init__(self, course: Course, appearance: Appearance) -> None:
+    def __init__(self, player: LessonPlayer, appearance: Appearance) -> None:
         super().__init__()
-        self._course = course
+        self._player = player
         self._shown: object = None
         self.title, self.place = label(role="heading", wrap=True), label(role="quiet")
         self.problem, self.verdict = label(role="problem", wrap=True), label(role="title")
@@ -43,58 +43,58 @@ class LessonPanel(QWidget):
         self.spots.activated.connect(lambda index: self._visit(self.spots.itemData(index)))
 
         self.end_button = icon_button(
-            "close", _("End the lesson, and return to your work"), course.end
+            "close", _("End the lesson, and return to your work"), player.end
         )
         self.back_button, self.next_button = QPushButton(_("Back")), QPushButton()
-        self.back_button.clicked.connect(course.go_back)
-        self.next_button.clicked.connect(course.advance)
+        self.back_button.clicked.connect(player.go_back)
+        self.next_button.clicked.connect(player.advance)
         self.next_button.setDefault(True)
-        asking = (self.question, self._choice_rows, self.verdict, self.outcome)
-        telling = (self.problem, self.text, self.waiting, self.map, self.spots)
-        body = column(*telling, *asking, None, margin=MARGIN)
-        self._scroller = scrolling(body)
+        question_widgets = (self.question, self._choice_rows, self.verdict, self.outcome)
+        step_text = (self.problem, self.text, self.waiting, self.map, self.spots)
+        body = column(*step_text, *question_widgets, None, margin=MARGIN)
+        self._scroller = scroll_area(body)
         self._scroller.setAccessibleName(_("Lesson"))
         head = row(self.title, self.end_button)
         head.setStretch(0, 1)
         head.setContentsMargins(scaled(MARGIN), scaled(GAP), scaled(GAP), 0)
         foot = row(self.back_button, None, self.place, None, self.next_button, margin=MARGIN)
         self.setLayout(column(head, self._scroller, foot, gap=0))
-        course.changed.connect(self._refresh)
-        if course.telling:  # in the language of the panel that this one replaces
-            course.retell()
+        player.changed.connect(self._refresh)
+        if player.step_text:  # in the language of the panel that this one replaces
+            player.render_step()
         self._refresh()
 
     def _refresh(self) -> None:
-        course = self._course
-        if course.lesson is None:
+        player = self._player
+        if player.lesson is None:
             return
-        step, telling = course.step, course.telling
-        self.title.setText(str(course.lesson.title))
-        self.place.setText(f"{course.number + 1} / {len(course.lesson.steps)}")
-        self.back_button.setEnabled(course.number > 0)
-        onward = _("Finish") if course.is_last else _("Next")
-        self.next_button.setText(onward if course.is_revealed or course.problem else _("Show"))
-        self.problem.setText(course.problem)
-        self.problem.setVisible(bool(course.problem))
-        self.waiting.setVisible(course.is_waiting)
+        step, step_text = player.step, player.step_text
+        self.title.setText(str(player.lesson.title))
+        self.place.setText(f"{player.number + 1} / {len(player.lesson.steps)}")
+        self.back_button.setEnabled(player.number > 0)
+        next_title = _("Finish") if player.is_last else _("Next")
+        self.next_button.setText(next_title if player.is_revealed or player.problem else _("Show"))
+        self.problem.setText(player.problem)
+        self.problem.setVisible(bool(player.problem))
+        self.waiting.setVisible(player.is_waiting)
         heading = [Paragraph((Span(str(step.title)),), "heading")] if str(step.title) else []
-        self.text.show_blocks([*heading, *(telling.text if telling else ())])
-        self.question.show_blocks(list(map(_bold, telling.question)) if telling else [])
-        self.outcome.show_blocks(telling.outcome if telling and course.is_revealed else [])
-        if self._shown != (step, telling):
-            self._shown = step, telling
+        self.text.show_blocks([*heading, *(step_text.text if step_text else ())])
+        self.question.show_blocks(list(map(_bold, step_text.question)) if step_text else [])
+        self.outcome.show_blocks(step_text.outcome if step_text and player.is_revealed else [])
+        if self._shown != (step, step_text):
+            self._shown = step, step_text
             self._lay_out_step()
         self._mark_choices()
 
     def _lay_out_step(self) -> None:
-        step, telling = self._course.step, self._course.telling
+        step, step_text = self._player.step, self._player.step_text
         while self.choices:
-            discard(self.choices.pop())
-        for number, text in enumerate(telling.choices if telling else ()):
+            delete_widget(self.choices.pop())
+        for number, text in enumerate(step_text.choices if step_text else ()):
             self.choices.append(_Choice(text))
-            self.choices[-1].clicked.connect(partial(self._course.reveal, number))
+            self.choices[-1].clicked.connect(partial(self._player.reveal, number))
             self._choice_rows.addWidget(self.choices[-1])
-        chart = step.map if telling else None
+        chart = step.map if step_text else None
         self.spots.clear()
         for number, spot in enumerate(chart.spots if chart else ()):
             if spot.setup:
@@ -118,13 +118,15 @@ class LessonPanel(QWidget):
             self._scroller.setFocus()
 
     def _mark_choices(self) -> None:
-        course, answer = self._course, self._course.step.answer
+        player, answer = self._player, self._player.step.answer
         for number, choice in enumerate(self.choices):
-            marks = {course.guess: "wrong", answer: "right"} if course.is_revealed else {}
-            choice.mark(marks.get(number, ""), can_pick=not course.is_revealed)
-        self.verdict.setText(_("You predicted it.") if course.guess == answer else _("Not quite."))
-        self.verdict.setVisible(course.guess is not None)
-        if course.is_revealed and course.step.hides_something and not self.map.underMouse():
+            marks = {player.chosen_answer: "wrong", answer: "right"} if player.is_revealed else {}
+            choice.mark(marks.get(number, ""), can_pick=not player.is_revealed)
+        self.verdict.setText(
+            _("You predicted it.") if player.chosen_answer == answer else _("Not quite.")
+        )
+        self.verdict.setVisible(player.chosen_answer is not None)
+        if player.is_revealed and player.step.hides_something and not self.map.underMouse():
             self.next_button.setFocus()
             QTimer.singleShot(50, self, self._scroll_to_outcome)
 
@@ -136,8 +138,8 @@ class LessonPanel(QWidget):
         self._visit(changes["spot"])
 
     def _visit(self, number: int) -> None:
-        if (chart := self._course.step.map) and (setup := chart.spots[number].setup):
-            self._course.visit(setup)
+        if (chart := self._player.step.map) and (setup := chart.spots[number].setup):
+            self._player.visit(setup)
             self.map.figure.show_plot(map_plot(chart, number))
             self.spots.setCurrentIndex(self.spots.findData(number))
 
@@ -150,9 +152,9 @@ class _Choice(QPushButton):
         self.setObjectName("choice")
         self.setAutoDefault(True)  # so that Enter picks it
         self.setAccessibleName(text)
-        self._sign, words = label(), label(text, wrap=True)
+        self._sign, caption = label(), label(text, wrap=True)
         self._sign.setFixedWidth(scaled(12))
-        layout = row(self._sign, words, gap=GAP // 2, margin=GAP - 2)
+        layout = row(self._sign, caption, gap=GAP // 2, margin=GAP - 2)
         self.setLayout(layout)
         self.setFixedHeight(layout.heightForWidth(scaled(TEXT_WIDTH)))
 

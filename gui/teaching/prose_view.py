@@ -10,12 +10,11 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from learnscope.engine.teaching.prose import Block, DisplayMath, Paragraph
-from learnscope.gui.shell.workspace import SIDE_WIDTH
-from learnscope.gui.style.theme import GAP, scaled
-from learnscope.gui.style.widgets import column, discard
+from learnscope.gui.style.theme import GAP, SIDE_PANEL_WIDTH, scaled
+from learnscope.gui.style.widgets import column, delete_widget
 
 MARGIN = GAP + 4
-TEXT_WIDTH = SIDE_WIDTH - 2 * MARGIN - GAP - 1
+TEXT_WIDTH = SIDE_PANEL_WIDTH - 2 * MARGIN - GAP - 1
 
 
 class ProseView(QWidget):
@@ -31,7 +30,7 @@ class ProseView(QWidget):
     def show_blocks(self, blocks: Sequence[Block]) -> None:
         if list(map(type, blocks)) != list(map(type, self.blocks)):
             while self._views:
-                discard(self._views.pop())
+                delete_widget(self._views.pop())
             for block in blocks:
                 self._views.append(
                     _FormulaView() if isinstance(block, DisplayMath) else _ParagraphView()
@@ -43,7 +42,7 @@ class ProseView(QWidget):
         self.setVisible(bool(blocks))
 
 
-def scrolling(layout: QVBoxLayout) -> QScrollArea:
+def scroll_area(layout: QVBoxLayout) -> QScrollArea:
     page, scroller = QWidget(), QScrollArea(widgetResizable=True)
     page.setLayout(layout)
     scroller.setWidget(page)
@@ -90,6 +89,6 @@ class _FormulaView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        inked = self._svg.replace("currentColor", self.palette().text().color().name())
+        coloured = self._svg.replace("currentColor", self.palette().text().color().name())
         with QPainter(self) as painter:
-            QSvgRenderer(inked.encode()).render(painter, self._area)
+            QSvgRenderer(coloured.encode()).render(painter, self._area)

@@ -49,15 +49,15 @@ def english_after():
 
 
 @pytest.fixture
-def memory(tmp_path):
-    memory = QSettings(str(tmp_path / "memory.ini"), QSettings.Format.IniFormat)
-    memory.setValue("folder", str(tmp_path))
-    return memory
+def qsettings(tmp_path):
+    qsettings = QSettings(str(tmp_path / "preferences.ini"), QSettings.Format.IniFormat)
+    qsettings.setValue("folder", str(tmp_path))
+    return qsettings
 
 
 @pytest.fixture
-def user(qtbot, memory, dialogs):
-    window = Window(memory)
+def user(qtbot, qsettings, dialogs):
+    window = Window(qsettings)
     qtbot.addWidget(window, before_close_func=Window.hide)
     with qtbot.waitActive(window):
         window.show()
@@ -73,28 +73,28 @@ class Dialogs:
         self.answers, self._unexpected, self._answering = [], [], []
         self.timer = QTimer(interval=10)
         # A timer is silent while its slot runs, and an answer may open another dialog.
-        self.timer.timeout.connect(lambda: QTimer.singleShot(1, self.timer, self._look))
+        self.timer.timeout.connect(lambda: QTimer.singleShot(1, self.timer, self._poll))
         self.timer.start()
 
     def check(self):
         unexpected, self._unexpected = self._unexpected, []
         assert not unexpected, f"Unexpected dialog: {unexpected[0]}"
 
-    def _look(self):
+    def _poll(self):
         dialog = QApplication.activeModalWidget()
         if dialog is None or dialog in self._answering:
             return
         answer = self.answers[0] if self.answers else None
         if isinstance(answer, Path) and isinstance(dialog, QFileDialog):
-            self._give(dialog, partial(self._type_path, answer))
+            self._answer(dialog, partial(self._type_path, answer))
         elif callable(answer):
-            self._give(dialog, answer)
+            self._answer(dialog, answer)
         elif dialog.windowModality() == Qt.WindowModality.ApplicationModal:
             words = [label.text() for label in dialog.findChildren(QLabel)]
             self._unexpected.append(" ".join([dialog.windowTitle(), *words]))
             dialog.done(0)
 
-    def _give(self, dialog, answer):
+    def _answer(self, dialog, answer):
         del self.answers[0]
         self._answering.append(dialog)
         try:
@@ -135,6 +135,14 @@ class User:
         self.qtbot.waitUntil(lambda: self.window.is_idle, timeout=60_000)
         QApplication.processEvents()
         self.dialogs.check()
+        self.refocus()
+
+    def refocus(self):
+        """Do as a window manager would, and activate the window once its dialogs have closed."""
+        is_covered = QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        if self.window.isVisible() and not self.window.isActiveWindow() and not is_covered:
+            self.window.activateWindow()
+            self.qtbot.waitUntil(self.window.isActiveWindow)
 
     def control(self, key):
         control = self.tab.form.controls[key]
@@ -183,8 +191,7 @@ class User:
             self.pick(control.box, option)
 
     def shortcut(self, keys):
-        self.window.activateWindow()
-        self.qtbot.waitUntil(self.window.isActiveWindow)
+        self.refocus()
         self.window.setFocus()
         self.qtbot.keySequence(self.window, keys)
         self.wait()

@@ -17,8 +17,16 @@ from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.gui.export.figures import figure_bytes, paint_figure, pdf_writer
 from learnscope.gui.export.files import save
-from learnscope.gui.export.relay import DPI
-from learnscope.gui.export.report.layout import FIGURE, HEIGHT, WIDTH, Line, Style, Words, pages
+from learnscope.gui.export.paint_device import DPI
+from learnscope.gui.export.report.layout import (
+    FIGURE,
+    HEIGHT,
+    WIDTH,
+    PageLine,
+    TextRun,
+    TextStyle,
+    pages,
+)
 from learnscope.gui.style.theme import LIGHT
 
 
@@ -53,7 +61,7 @@ def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))
     laid_out = pages(_title(outline), _byline(outline), outline.remarks, chapters)
-    quiet = Style(11, LIGHT.muted)
+    quiet = TextStyle(11, LIGHT.muted)
     with QPainter(pdf) as painter:
         painter.translate((pdf.width() - WIDTH) / 2, (pdf.height() - HEIGHT) / 2)
         for done, lines in enumerate(laid_out):
@@ -65,19 +73,19 @@ def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
                     yield Progress(done, len(laid_out))
                 _paint(painter, line, top)
                 top += line.height
-            foot = Words((WIDTH - quiet.width(number)) / 2, number, quiet)
-            _paint(painter, Line(70, [foot]), HEIGHT)
+            foot = TextRun((WIDTH - quiet.width(number)) / 2, number, quiet)
+            _paint(painter, PageLine(70, [foot]), HEIGHT)
             yield Progress(done + 1, len(laid_out))
     return bytes(buffer.data().data())
 
 
-def _paint(painter: QPainter, line: Line, top: float) -> None:
+def _paint(painter: QPainter, line: PageLine, top: float) -> None:
     area = QRectF(0, top, line.width, line.height)
-    if line.ground:
-        painter.fillRect(area, QColor(line.ground))
+    if line.background:
+        painter.fillRect(area, QColor(line.background))
     if line.plot:
         paint_figure(line.plot, FIGURE, painter, area)
-    for left, text, style in line.words:
+    for left, text, style in line.runs:
         painter.setFont(style.font)
         painter.setPen(QColor(style.colour))
         # Capitals are about 0.7 of the type's size high, so this centres them.

@@ -113,7 +113,7 @@ def page_answer(user, formats=(), **fields):
 
 
 def test_a_png_has_the_chosen_size_and_a_white_page_in_the_dark_theme(user, tmp_path):
-    user.window.appearance.choose("dark")
+    user.window.appearance.set_scheme("dark")
     user.answer(page_answer(user, width="127", height="76.2", dpi="200"), tmp_path / "figure")
     user.shortcut("Ctrl+E")
     image = QImage(str(tmp_path / "figure.png"))
@@ -180,7 +180,7 @@ def test_a_whole_tab_goes_into_a_new_folder(user, tmp_path):
 def test_an_export_during_a_run_has_the_finished_numbers(user, qtbot, tmp_path):
     user.type("repeats", "30000", wait=False)
     qtbot.waitUntil(lambda: user.tab.shown.study.repeats == 30_000)
-    user.window.exports.of_current_table("copy")
+    user.window.commands.exports.export_table("copy")
     user.wait()
     finished = result_of(user.window.document.project).json()["tables"]["at_x0"][0]["test_mse"]
     assert repr(finished) in QApplication.clipboard().text()

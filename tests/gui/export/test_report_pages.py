@@ -25,10 +25,10 @@ def words_on_pages(*sheets, remarks=""):
     for lines in pages("Title", "", remarks, [Chapter("Tab", [], [], [], [], list(sheets), [])]):
         assert sum(line.height for line in lines) <= HEIGHT
         for line in lines:
-            spans = [(w.left, w.left + w.style.width(w.text)) for w in line.words]
+            spans = [(w.left, w.left + w.style.width(w.text)) for w in line.runs]
             edges = [-0.2, *(edge for span in spans for edge in span), WIDTH + 0.2]
             assert all(a <= b for a, b in pairwise(edges))
-        found.append([word for line in lines for w in line.words for word in w.text.split()])
+        found.append([word for line in lines for w in line.runs for word in w.text.split()])
     return found
 
 

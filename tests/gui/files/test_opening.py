@@ -5,7 +5,7 @@ import json
 import pytest
 
 from learnscope.gui.cli.arguments import project_for
-from learnscope.gui.files.preview import Preview
+from learnscope.gui.files.import_dialog import ImportDialog
 from tests.gui.shell.test_data_tab import button, click_cell, open_file, type_cells
 
 ROWS = "".join(f"{k},{k * 7 % 11},{['no', 'yes'][k % 3 == 0]}\n" for k in range(40))
@@ -25,7 +25,7 @@ def open_test_table(user, path):
 
 def reread(user, header=None):
     user.click(button(user, "Preview and change…"))
-    dialog = user.window.findChildren(Preview)[-1]
+    dialog = user.window.findChildren(ImportDialog)[-1]
     if header:
         user.enter(dialog.controls["header"].entry, header)
     user.qtbot.waitUntil(dialog.open_button.isEnabled)
@@ -50,8 +50,6 @@ def test_reading_again_keeps_edits_roles_and_the_test_table(user, files):
     reread(user)
     data = user.window.document.project.data
     assert (data.target, data.test.id) == ("b", "test.csv")
-    user.window.activateWindow()
-    user.qtbot.waitUntil(user.window.isActiveWindow)
     click_cell(user, 0, 0)
     type_cells(user, "99")
     edited = user.window.document.project.data

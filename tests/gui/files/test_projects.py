@@ -62,8 +62,6 @@ def test_work_is_saved_and_opens_without_its_table(user, tmp_path):
 def test_text_that_is_still_being_typed_is_saved(user, qtbot, tmp_path):
     user.answer(tmp_path / "p.learnscope")
     user.shortcut("Ctrl+S")
-    user.window.activateWindow()
-    qtbot.waitUntil(user.window.isActiveWindow)
     entry = user.control("seed").entry
     entry.setFocus()
     entry.selectAll()
@@ -142,7 +140,7 @@ def test_a_dialog_that_a_test_does_not_expect_fails_it(user, tmp_path):
 
 
 def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user):
-    user.window.task_queue.add(endless(), print)
+    user.window.context.task_queue.add(endless(), print)
     user.answer(press(Button.Cancel))
     assert not user.window.close()
     user.shortcut("Esc")
@@ -152,23 +150,23 @@ def test_closing_asks_while_a_file_is_being_written_and_a_stop_is_announced(user
 def test_saving_copying_and_opening_do_not_wait_for_a_report(user, qtbot, tmp_path):
     window, path = user.window, tmp_path / "p.learnscope"
     user.type("noise", "2")
-    recovery = Recovery(window, tmp_path / "copies")
-    window.long_exports.add(endless(), pytest.fail)
-    window.task_queue.add(endless(), pytest.fail)
-    recovery.keep()
+    recovery = Recovery(window.context, window.commands.projects, tmp_path / "copies")
+    window.context.export_queue.add(endless(), pytest.fail)
+    window.context.task_queue.add(endless(), pytest.fail)
+    recovery.autosave()
     qtbot.waitUntil(recovery.path.exists)
     user.answer(path)
     qtbot.keySequence(window, "Ctrl+S")
     assert window.statusBar().currentMessage() == "Saving p.learnscope…"
     qtbot.waitUntil(lambda: window.statusBar().currentMessage() == "Saved p.learnscope.")
     assert saved(path).study.noise == 2
-    window.task_queue.worker.stop()
+    window.context.task_queue.worker.stop()
     (tmp_path / "mine.csv").write_text(TABLE)
-    window.opening.open(tmp_path / "mine.csv")
+    window.commands.opener.open(tmp_path / "mine.csv")
     qtbot.waitUntil(lambda: user.settings.get("data") == "mine.csv", timeout=60_000)
     user.answer(press(Button.Discard), press(Button.Cancel))
     assert not window.close()
-    assert window.long_exports.worker.is_busy
+    assert window.context.export_queue.worker.is_busy
 
 
 def test_a_save_outlasts_a_stop_and_closing_waits_for_it_without_asking(user, qtbot, tmp_path):
@@ -176,8 +174,8 @@ def test_a_save_outlasts_a_stop_and_closing_waits_for_it_without_asking(user, qt
     user.shortcut("Ctrl+S")
     for noise in (2, 3):
         user.tab.edit({"noise": noise})
-        user.window.saving.save()
-    user.window.stop()
+        user.window.commands.projects.save()
+    user.window.commands.stop()
     assert not user.window.close()
     qtbot.waitUntil(user.window.isHidden)
     assert saved(tmp_path / "p.learnscope").study.noise == 3
@@ -194,7 +192,7 @@ def test_a_stop_ends_work_that_is_being_drawn(user, qtbot):
         finally:
             ended.append(threading.current_thread())
 
-    user.window.task_queue.draw(figures(), pytest.fail)
+    user.window.context.task_queue.draw(figures(), pytest.fail)
     qtbot.waitUntil(lambda: len(drawn) > 3)
     user.shortcut("Esc")
     assert ended == [threading.main_thread()]
@@ -269,7 +267,8 @@ def crash_with_unsaved_work(folder):
         "from learnscope.gui.shell.app import Path, QSettings, Window\n"
         "from learnscope.gui.files.recovery import Recovery\n"
         f"window = Window(QSettings({str(folder / 'm.ini')!r}, QSettings.Format.IniFormat))\n"
-        f"recovery = Recovery(window, Path({str(folder)!r}))\n"
+        f"folder = Path({str(folder)!r})\n"
+        "recovery = Recovery(window.context, window.commands.projects, folder)\n"
         "window.tab.edit({'noise': 2.5})\n"
         "while not recovery.path.exists(): app.processEvents()\n"
         "os.kill(os.getpid(), 9)"
@@ -279,7 +278,7 @@ def crash_with_unsaved_work(folder):
 
 def test_work_is_offered_after_a_crash_until_it_is_recovered_and_let_go(user, tmp_path):
     crash_with_unsaved_work(tmp_path)
-    recovery = Recovery(user.window, tmp_path)
+    recovery = Recovery(user.window.context, user.window.commands.projects, tmp_path)
     user.answer(press_named("Later"))
     recovery.offer()
     user.answer(press_named("Recover"))
@@ -292,14 +291,16 @@ def test_work_is_offered_after_a_crash_until_it_is_recovered_and_let_go(user, tm
 
 
 def test_a_running_windows_copy_is_not_offered_and_goes_when_it_saves(user, tmp_path):
-    recovery = Recovery(user.window, tmp_path / "copies")
+    recovery = Recovery(user.window.context, user.window.commands.projects, tmp_path / "copies")
     user.type("noise", "2")
-    recovery.keep()
+    recovery.autosave()
     user.wait()
-    Recovery(user.window, tmp_path / "copies").offer()  # a question would never be answered
+    Recovery(
+        user.window.context, user.window.commands.projects, tmp_path / "copies"
+    ).offer()  # a question would never be answered
     assert saved(recovery.path).study.noise == 2
     user.answer(tmp_path / "p.learnscope")
     user.shortcut("Ctrl+S")
-    recovery.keep()
+    recovery.autosave()
     user.wait()
     assert not recovery.path.exists()

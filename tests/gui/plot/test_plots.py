@@ -19,7 +19,7 @@ from learnscope.engine.results.pins import compared
 from learnscope.engine.results.result import Axis, Facet, Plot, Press, Result, padded
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.export.figures import figure_bytes
-from learnscope.gui.plot.axes import labelled
+from learnscope.gui.plot.axes import layout_ticks
 from learnscope.gui.plot.hover import describe
 from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import LIGHT
@@ -72,8 +72,8 @@ def test_no_exported_figure_speaks_to_a_pointer_or_has_an_unnamed_cursor(study, 
         first_draft = next(step for step in view.run() if callable(step))
         for plot in map(Plot.for_export, first_draft().plots):
             marks = [mark for panel in plot.panels for mark in panel.marks]
-            words = [plot.title, plot.caption, *(getattr(m, "text", m.label) for m in marks)]
-            assert not re.search(r"(?i)\b(click|drag|press|hover)\b", " ".join(words))
+            label = [plot.title, plot.caption, *(getattr(m, "text", m.label) for m in marks)]
+            assert not re.search(r"(?i)\b(click|drag|press|hover)\b", " ".join(label))
             rules = [m for m in marks if isinstance(m, Rule) and m.colour == Ink.ACCENT]
             assert all(rule.label for rule in rules), plot.key
 
@@ -153,18 +153,18 @@ def test_hover_gives_lengths_of_bars_amounts_of_layers_and_ends_of_intervals():
 def test_tick_labels_never_touch_and_each_is_its_ticks_value(digits, power, spread, pixels):
     low = digits * 10.0**power
     low, high = padded([low, low + 10.0 ** (power + spread)])
-    ticks = labelled(Axis("", low, high), (low, high), pixels, LIGHT, True, True)
-    values = [float(tick.words.text.text().replace("−", "-")) for tick in ticks]
+    ticks = layout_ticks(Axis("", low, high), (low, high), pixels, LIGHT, True, True)
+    values = [float(tick.label.text.text().replace("−", "-")) for tick in ticks]
     assert len(set(values)) == len(values) >= (2 if pixels >= 500 else 1)
-    assert all(a.start + a.words.width < b.start for a, b in pairwise(ticks))
+    assert all(a.start + a.label.width < b.start for a, b in pairwise(ticks))
     places = [pixels * (value - low) / (high - low) for value in values]
     assert places == pytest.approx([tick.at for tick in ticks], abs=0.5)
 
 
 def test_levels_that_differ_only_at_the_end_keep_their_ends():
     axis = Axis("", -0.5, 3.5, ticks=tuple((k, f"Treatment group number {k}") for k in range(4)))
-    ticks = labelled(axis, (-0.5, 3.5), 300, LIGHT, True, True)
-    assert [tick.words.text.text()[-1] for tick in ticks] == list("0123")
+    ticks = layout_ticks(axis, (-0.5, 3.5), 300, LIGHT, True, True)
+    assert [tick.label.text.text()[-1] for tick in ticks] == list("0123")
 
 
 INK_OF_LINES = """

@@ -64,8 +64,6 @@ def test_a_new_table_takes_every_key_before_its_first_result(user, keys, rows):
 def test_results_and_saves_that_arrive_leave_the_typing_alone(user, qtbot, tmp_path):
     user.answer(tmp_path / "p.learnscope")
     user.shortcut("Ctrl+S")
-    user.window.activateWindow()
-    qtbot.waitUntil(user.window.isActiveWindow)
     grid = new_table(user)
     for keys in ("1", "2\t3", "4\t5\t6", "7\n8", "9"):
         type_keys(user, keys)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.gui.cli.main import main
-from learnscope.gui.files.preview import Preview
+from learnscope.gui.files.import_dialog import ImportDialog
 from learnscope.gui.results.grid_model import GridModel
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -89,7 +89,7 @@ def test_a_bad_file_is_refused_and_the_data_stays(user, file, tmp_path, content)
     open_file(user, file)
     (tmp_path / "bad.csv").write_bytes(content)
     open_file(user, tmp_path / "bad.csv")
-    dialog = user.window.findChild(Preview)
+    dialog = user.window.findChild(ImportDialog)
     assert "bad.csv" in (dialog.message.text() if dialog else user.window.banner.message.text())
     assert user.settings["data"] == "exercise.csv"
     if dialog:
@@ -99,7 +99,7 @@ def test_a_bad_file_is_refused_and_the_data_stays(user, file, tmp_path, content)
 def test_the_preview_overrules_how_a_file_was_read(user, qtbot, file):
     open_file(user, file)
     user.click(button(user, "Preview and change…"))
-    dialog = user.window.findChild(Preview)
+    dialog = user.window.findChild(ImportDialog)
     qtbot.waitUntil(dialog.open_button.isEnabled)
     assert "Semicolon" in dialog.how.text()
     user.enter(dialog.controls["header"].entry, "none")
@@ -113,7 +113,7 @@ def test_the_preview_overrules_how_a_file_was_read(user, qtbot, file):
 def test_an_ambiguous_file_opens_the_preview_with_its_cause(user, qtbot, tmp_path):
     (tmp_path / "unsure.csv").write_text("a;b\n1.234;x\n2.500;y\n")
     open_file(user, tmp_path / "unsure.csv")
-    dialog = user.window.findChild(Preview)
+    dialog = user.window.findChild(ImportDialog)
     qtbot.waitUntil(lambda: "1.234" in dialog.message.text())
     user.pick(dialog.controls["numbers"].box, "comma")
     qtbot.waitUntil(dialog.open_button.isEnabled)

@@ -25,8 +25,10 @@ def test_the_player_steps_and_scrubs_with_no_refit(user, monkeypatch):
 def test_members_stream_in_and_can_be_stopped(user, qtbot):
     user.type("data.size", "5000")
     user.type("model.members", "5000", wait=False)
-    qtbot.waitUntil(lambda: user.window.activity.isVisible() and user.values["members_used"] > 100)
-    user.click(user.window.activity.stop_button)
+    qtbot.waitUntil(
+        lambda: user.window.run_progress.isVisible() and user.values["members_used"] > 100
+    )
+    user.click(user.window.run_progress.stop_button)
     assert user.values["members_used"] < 5000
 
 

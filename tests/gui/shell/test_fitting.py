@@ -61,8 +61,8 @@ def check_fit(tab, size):
     assert all(b.width() >= b.minimumSizeHint().width() for b in buttons)
     cards = [card for card in (*results.cards, results.tables) if card.isVisible()]
     areas = [QRect(w.mapTo(tab, QPoint()), w.size()) for w in [*buttons, *cards, results.headline]]
-    for whole, parts in (tab, areas), (results.headline, results.headline.tiles):
-        assert all(whole.rect().contains(part) for part in parts)
+    for outer, parts in (tab, areas), (results.headline, results.headline.tiles):
+        assert all(outer.rect().contains(part) for part in parts)
         assert not any(a.intersects(b) for a, b in itertools.combinations(parts, 2))
 
 

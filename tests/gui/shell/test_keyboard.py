@@ -113,11 +113,11 @@ def test_keys_carry_a_point_in_one_step_of_undo(user):
     show(user, "regression")
     before, view = user.values, tab_to(user, user.tab.results.cards[0].view)
     press(user, Key.Key_PageDown, Key.Key_Space, *[Key.Key_Up] * 5)
-    assert user.window.document.is_held
+    assert user.window.document.in_gesture
     assert user.values["rss"] != before["rss"]
     press(user, Key.Key_Tab)
-    assert not user.window.document.is_held
-    assert not view.pointer.is_shown
+    assert not user.window.document.in_gesture
+    assert not view.key_cursor.is_shown
     user.window.document.history.undo()
     user.wait()
     assert user.values == before
@@ -139,4 +139,4 @@ def test_copy_asks_for_the_selection(user):
     with user.qtbot.waitSignal(user.tab.results.export_requested) as asked:
         press(user, Key.Key_C, holding=CONTROL)
     assert asked.args == [view, "copy"]
-    assert list(view.selection().rows()) == [row[:2] for row in view.whole().rows()][1:3]
+    assert list(view.selection().rows()) == [row[:2] for row in view.whole_table().rows()][1:3]

@@ -36,7 +36,7 @@ def test_one_click_adopts_the_choice(user):
 def test_a_long_run_streams_shows_the_time_left_and_stops(user, qtbot):
     user.choose("method", ".632+")
     user.type("samples", "100000", wait=False)
-    texts = user.window.activity.findChildren(QLabel)
+    texts = user.window.run_progress.findChildren(QLabel)
     qtbot.waitUntil(lambda: any("left" in label.text() for label in texts), timeout=20_000)
-    user.click(user.window.activity.stop_button)
+    user.click(user.window.run_progress.stop_button)
     assert 200 < user.values["splits"] < 100_000

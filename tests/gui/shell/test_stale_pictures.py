@@ -8,7 +8,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Progress
 from learnscope.engine.settings.fields import Choice, ControlState
-from learnscope.gui.form.toolbar import Segments
+from learnscope.gui.form.toolbar import SegmentedControl
 from learnscope.gui.style.widgets import WrappedLabel
 from learnscope.gui.tasks.worker import Job
 
@@ -52,7 +52,7 @@ def test_a_picture_fades_while_the_next_is_slow(user, qtbot):
 def test_a_run_stopped_before_its_first_picture_leaves_the_old_one_faded(user):
     with slow_runs(user):
         user.type("noise", "2", wait=False)
-        user.window.stop()
+        user.window.commands.stop()
         assert user.tab.results.is_stale
     assert "Stopped before" in user.tab.notice.text()
     user.click(user.tab.resume_button)
@@ -107,7 +107,7 @@ def test_settings_that_had_to_change_are_said_however_many_notes_there_are(user)
 
 
 def test_a_switch_follows_new_titles_for_the_same_options(qtbot):
-    segments = Segments(Choice("View", {"a": "Curves"}))
+    segments = SegmentedControl(Choice("View", {"a": "Curves"}))
     qtbot.addWidget(segments)
     for title in ("Curves", "Threshold"):
         segments.show_value("a", ControlState(options={"a": title}))

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.registry import STUDIES
-from learnscope.gui.form.named import AttachedControl, NamesControl
+from learnscope.gui.form.data_controls import AttachedControl, NamesControl
 from learnscope.gui.plot.view import PlotView
-from learnscope.gui.style.static_text import lettered
+from learnscope.gui.style.static_text import static_text
 
 LENGTH = int(os.environ.get("LEARNSCOPE_STAMINA", "1"))
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -65,7 +65,7 @@ def census(user):
     user.wait()
     user.window.document.history.clear()
     cache.clear()
-    lettered.cache_clear()
+    static_text.cache_clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     while gc.collect():
         pass
@@ -81,7 +81,7 @@ def test_rapid_changes_end_on_the_last_settings_and_keep_nothing(user):
             if roll < 0.05:
                 window.tabs.setCurrentIndex(chance.randrange(len(STUDIES)))
             elif roll < 0.12:
-                window.stop()
+                window.commands.stop()
             else:
                 key, values = CHANGES[study]
                 user.tab.edit({key: chance.choice(values)})
@@ -196,7 +196,7 @@ def test_a_random_walk_over_every_control_raises_nothing(user, study):
         if step % 15 == 14:
             fidget.pick(user.tab.form.presets)
         fidget.step()
-    user.window.stop()
+    user.window.commands.stop()
     user.wait()
     assert "went wrong" not in user.tab.notice.text()
 
@@ -214,11 +214,11 @@ def test_closing_in_the_middle_of_work_ends_the_workers(user, study, changes):
     window = user.window
     window.document.show_study(study)
     user.tab.edit(changes)
-    window.task_queue.add(final_result(window.document.project.run()), pytest.fail)
+    window.context.task_queue.add(final_result(window.document.project.run()), pytest.fail)
     pause(30)
     assert not window.is_idle
     window.hide()
     window.close()
     pause(10)
     assert window.worker.is_shut_down
-    assert window.task_queue.worker.is_shut_down
+    assert window.context.task_queue.worker.is_shut_down

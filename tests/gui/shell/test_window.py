@@ -83,8 +83,8 @@ def test_bad_input_is_named_at_its_field_and_the_picture_stays(user, key, bad, c
 
 def test_a_long_run_streams_and_can_be_stopped_and_resumed(user, qtbot):
     user.type("repeats", "1000000", wait=False)
-    qtbot.waitUntil(lambda: user.window.activity.isVisible() and user.values["repeats"] > 500)
-    user.click(user.window.activity.stop_button)
+    qtbot.waitUntil(lambda: user.window.run_progress.isVisible() and user.values["repeats"] > 500)
+    user.click(user.window.run_progress.stop_button)
     assert user.values["repeats"] < 1_000_000
     assert "Stopped" in user.tab.notice.text()
     qtbot.mouseClick(user.tab.resume_button, Qt.MouseButton.LeftButton)
@@ -114,17 +114,17 @@ def test_the_theme_follows_the_system_until_one_is_chosen(user):
     system_changed = QApplication.styleHints().colorSchemeChanged
     system_changed.emit(Qt.ColorScheme.Dark)
     assert user.card("bundle").view.grab().toImage().pixelColor(2, 2).name() == DARK.card
-    user.window.appearance.choose("light")
+    user.window.appearance.set_scheme("light")
     system_changed.emit(Qt.ColorScheme.Dark)
     assert user.card("bundle").view.grab().toImage().pixelColor(2, 2).name() == LIGHT.card
 
 
-def test_the_window_is_remembered(user, qtbot, memory):
+def test_the_window_is_remembered(user, qtbot, qsettings):
     user.shortcut("Ctrl+2")
-    user.window.appearance.choose("dark")
+    user.window.appearance.set_scheme("dark")
     user.window.resize(user.window.width(), 640)
     user.window.close()
-    again = Window(memory)
+    again = Window(qsettings)
     qtbot.addWidget(again)
     assert (again.tabs.currentIndex(), again.appearance.theme, again.height()) == (1, DARK, 640)
 

@@ -65,16 +65,16 @@ def test_a_step_asks_then_shows(user, tmp_path):
 
 
 def test_a_lesson_waits_for_its_words_before_it_moves_on(user, qtbot, tmp_path):
-    panel, course = begin(user, tmp_path), user.window.course
+    panel, player = begin(user, tmp_path), user.window.commands.lessons
     user.click(panel.next_button)
     # With no event loop between the clicks, the second step's words cannot have come.
     for _click in range(3):
         qtbot.mouseClick(panel.next_button, Qt.MouseButton.LeftButton)
-    assert (course.number, panel.waiting.isVisible()) == (1, True)
+    assert (player.number, panel.waiting.isVisible()) == (1, True)
     user.wait()
     assert not panel.waiting.isVisible()
     user.click(panel.next_button)
-    assert course.number == 2
+    assert player.number == 2
 
 
 def test_the_map_is_clickable_and_a_bad_step_says_why(user, qtbot, tmp_path):
@@ -116,24 +116,22 @@ def test_a_lesson_plays_on_a_copy_of_the_users_table(user):
     document, mine = user.window.document, table("a,b,y\n1,5,2\n2,3,3\n3,4,5\n4,1,4\n")
     document.commit(document.project.on("data").opened(mine))
     step = "[[step]]\ntab = 'data'\nset = { data = 'table.csv' }\nthen = { target = 'a' }\n"
-    user.window.course.begin(lesson_from("title = 'Mine'\n" + 2 * step))
+    user.window.commands.lessons.begin(lesson_from("title = 'Mine'\n" + 2 * step))
     user.wait()
     user.shortcut("Alt+Right")
     user.tab.edit(edits.set_cells(document.project.data, 0, 0, [["9"]]))
     user.shortcut("Alt+Right")
     assert document.project.data == mine
-    user.window.course.end()
+    user.window.commands.lessons.end()
     assert document.project.data == mine
     assert document.project.sources["table.csv (2)"].table.variables[0].values[0] == 9
 
 
 def test_a_choice_is_one_tab_away_and_enter_picks_it(user, qtbot, tmp_path):
     begin(user, tmp_path)
-    user.window.activateWindow()
-    qtbot.waitUntil(user.window.isActiveWindow)
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
     qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Return)
-    assert user.window.course.guess == 0
+    assert user.window.commands.lessons.chosen_answer == 0
 
 
 def test_a_bundled_lesson_starts_from_the_menu(user):
@@ -158,7 +156,9 @@ def test_presenter_mode_is_large_keeps_its_shortcuts_and_ends_with_escape(user):
     assert (sizes(), user.window.isFullScreen()) == (usual, False)
 
 
-def test_the_language_switches_in_mid_lesson_and_is_remembered(user, qtbot, memory, english_after):
+def test_the_language_switches_in_mid_lesson_and_is_remembered(
+    user, qtbot, qsettings, english_after
+):
     user.menu("Lessons", f"1. {next(iter(bundled().values())).title}")
     values = user.values
     user.menu("View", "Language", "한국어")
@@ -167,7 +167,7 @@ def test_the_language_switches_in_mid_lesson_and_is_remembered(user, qtbot, memo
     assert not user.tab.results.result.plots[0].title.isascii()
     assert user.values.keys() == values.keys()
     user.window.close()
-    again = Window(memory)
+    again = Window(qsettings)
     qtbot.addWidget(again)
     assert again.tabs.tabText(2) == "회귀"
 

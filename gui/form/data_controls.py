@@ -16,14 +16,21 @@ from PySide6.QtWidgets import (
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import Attached, ControlState, Names, RowValues
-from learnscope.gui.form.chosen import ChoiceControl, ComboBox
+from learnscope.gui.form.choice_controls import ChoiceControl, ComboBox
 from learnscope.gui.form.control import FIELD_WIDTH, Control
-from learnscope.gui.form.typed import Entry
+from learnscope.gui.form.text_controls import LineEdit
 from learnscope.gui.style.theme import GAP, scaled
-from learnscope.gui.style.widgets import ElidedLabel, column, discard, elided, icon_button, row
+from learnscope.gui.style.widgets import (
+    ElidedLabel,
+    column,
+    delete_widget,
+    elided,
+    icon_button,
+    row,
+)
 
 # Beyond these, a row is typed on one line, and a level is typed rather than picked.
-_MOST_PARTS, _MOST_LEVELS = 40, 200
+_MAX_FIELDS, _MAX_LEVELS = 40, 200
 
 
 class NameControl(ChoiceControl):
@@ -36,13 +43,13 @@ class NamesControl(Control):
 
     def __init__(self, kind: Names) -> None:
         super().__init__(kind)
-        self._ticked: list[str] = []
+        self._checked: list[str] = []
         self._state = ControlState()
         self.button, self.list = QPushButton(), QListWidget()
         self.button.setObjectName("picker")
         self.button.setFixedWidth(scaled(FIELD_WIDTH))
         self.list.setAccessibleName(_(kind.label))
-        self.list.itemChanged.connect(self._tick)
+        self.list.itemChanged.connect(self._toggle)
         default_button, clear_button = QPushButton(_("Default")), QPushButton(_("Clear"))
         default_button.clicked.connect(lambda: self.edited.emit(()))
         clear_button.clicked.connect(self._clear)
@@ -61,18 +68,18 @@ class NamesControl(Control):
 
     def show_value(self, value: Sequence[str], state: ControlState) -> None:
         self._value, self._state = value, state
-        self._ticked = [
+        self._checked = [
             name for name in value or state.automatic or () if name in (state.options or ())
         ]
-        text = ", ".join(map(self._title, self._ticked)) or _("none")
+        text = ", ".join(map(self._title, self._checked)) or _("none")
         room = scaled(FIELD_WIDTH - 4 * GAP)
-        if elided(self.button, text, room) != text and len(self._ticked) > 1:
-            text = _("{count} of {total}").format(count=len(self._ticked), total=len(self._names))
+        if elided(self.button, text, room) != text and len(self._checked) > 1:
+            text = _("{count} of {total}").format(count=len(self._checked), total=len(self._names))
         text = elided(self.button, text, room).replace("&", "&&")
         # Qt ignores the padding of a button whose arrow is styled.
         self.button.setText(f"  {text}")
         if self.menu.isVisible():
-            self._show_ticks()
+            self._show_checks()
 
     @property
     def _names(self) -> list[str]:
@@ -85,27 +92,27 @@ class NamesControl(Control):
     def _fill(self) -> None:
         self.list.clear()
         self.list.addItems([self._title(name) for name in self._names])
-        self._show_ticks()
+        self._show_checks()
         self.list.setFocus()
 
-    def _show_ticks(self) -> None:
+    def _show_checks(self) -> None:
         self.list.blockSignals(True)
         for place, name in enumerate(self._names[: self.list.count()]):
-            item, ticked = self.list.item(place), name in self._ticked
-            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+            item, checked = self.list.item(place), name in self._checked
+            item.setCheckState(Qt.CheckState.Checked if checked else Qt.CheckState.Unchecked)
         self.list.blockSignals(False)
 
-    def _tick(self, item: QListWidgetItem) -> None:
+    def _toggle(self, item: QListWidgetItem) -> None:
         clicked = self._names[self.list.row(item)]
-        others = [name for name in self._ticked if name != clicked]
+        others = [name for name in self._checked if name != clicked]
         self._apply([*others, clicked] if item.checkState() == Qt.CheckState.Checked else others)
 
     def _clear(self) -> None:
         self._apply([])
-        self._show_ticks()
+        self._show_checks()
 
     def _apply(self, names: list[str]) -> None:
-        self._ticked = names
+        self._checked = names
         # No names would mean the default ones, so an empty list waits for its first tick.
         if names or self._state.automatic is None:
             self.edited.emit(names)
@@ -116,7 +123,7 @@ class RowControl(Control):
 
     def __init__(self, kind: RowValues) -> None:
         super().__init__(kind)
-        self.fields: list[Entry | ComboBox] = []
+        self.fields: list[LineEdit | ComboBox] = []
         self._parts: object = None
         self._texts: list[str] = []
         self._page = QWidget()
@@ -126,28 +133,28 @@ class RowControl(Control):
     def show_value(self, value: Sequence[str], state: ControlState) -> None:
         if state.parts != self._parts:
             self._build(state.parts)
-        on_one_line = len(state.parts) > _MOST_PARTS
+        on_one_line = len(state.parts) > _MAX_FIELDS
         self._texts = [*value, *[""] * len(state.parts)][: len(state.parts)]
         for field, text in zip(
             self.fields, [self.kind.text(value)] if on_one_line else self._texts, strict=True
         ):
-            if isinstance(field, Entry):
+            if isinstance(field, LineEdit):
                 field.show_text(text)
             else:
                 field.setCurrentIndex(max(field.findData(text), 0))
 
     def _build(self, parts: Sequence[tuple[str, Sequence[str] | None]]) -> None:
         self._parts, self.fields = parts, []
-        discard(self._page)
+        delete_widget(self._page)
         self._page, lines = QWidget(), column(gap=GAP // 2)
-        on_one_line = len(parts) > _MOST_PARTS
+        on_one_line = len(parts) > _MAX_FIELDS
         for place, (name, levels) in enumerate(
             [(_(self.kind.label), None)] if on_one_line else parts
         ):
             field = (
-                self._picker(place, levels) if levels and len(levels) <= _MOST_LEVELS else Entry()
+                self._picker(place, levels) if levels and len(levels) <= _MAX_LEVELS else LineEdit()
             )
-            if isinstance(field, Entry):
+            if isinstance(field, LineEdit):
                 field.setPlaceholderText(_("typical"))
                 field.entered.connect(
                     self.edited.emit if on_one_line else partial(self._set, place)
@@ -176,7 +183,7 @@ class AttachedControl(Control):
     def __init__(self, kind: Attached) -> None:
         super().__init__(kind)
         self.button = QPushButton()
-        self.button.clicked.connect(lambda: self.commanded.emit("open-test"))
+        self.button.clicked.connect(lambda: self.command_requested.emit("open-test"))
         self.remove_button = icon_button("close", _("Remove"), lambda: self.edited.emit(None))
         buttons = QWidget()
         buttons.setFixedWidth(scaled(FIELD_WIDTH))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QSlider
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, Kind, ListOf, Number, Text
-from learnscope.gui.form.chosen import ComboBox
+from learnscope.gui.form.choice_controls import ComboBox
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.style.theme import scaled
 from learnscope.gui.style.widgets import icon_button, row
@@ -18,7 +18,7 @@ _POSITIONS = 1000
 _TYPING_PAUSE_MS = 600
 
 
-class Entry(QLineEdit):
+class LineEdit(QLineEdit):
     """Reports typed text when the user leaves or confirms it, and keeps it until then."""
 
     entered = Signal(object)
@@ -49,7 +49,7 @@ class Slider(QSlider):
     """Moves over values that read well, and steps by one unit with the arrow keys."""
 
     moved = Signal(object)
-    held = Signal(bool)
+    gesture_changed = Signal(bool)
     stepped = Signal(int)
 
     def __init__(self, kind: Number) -> None:
@@ -58,9 +58,9 @@ class Slider(QSlider):
         self.setPageStep(_POSITIONS // 10)
         self._kind = kind
         self.low, self.high = kind.slider or (kind.low, kind.high)
-        self.actionTriggered.connect(self._act)
-        self.sliderPressed.connect(lambda: self.held.emit(True))
-        self.sliderReleased.connect(lambda: self.held.emit(False))
+        self.actionTriggered.connect(self._handle_action)
+        self.sliderPressed.connect(lambda: self.gesture_changed.emit(True))
+        self.sliderReleased.connect(lambda: self.gesture_changed.emit(False))
 
     def unit(self, near: float) -> float:
         if self._kind.whole or self.high <= self.low:
@@ -85,7 +85,7 @@ class Slider(QSlider):
     def _scaled(self, value: float) -> float:
         return math.log(value) if self._kind.log else value
 
-    def _act(self, action: int) -> None:
+    def _handle_action(self, action: int) -> None:
         steps = QAbstractSlider.SliderAction
         direction = {steps.SliderSingleStepAdd: 1, steps.SliderSingleStepSub: -1}.get(steps(action))
         if direction:
@@ -104,7 +104,7 @@ class NumberControl(Control):
         super().__init__(kind)
         self._kind, self._value = kind, 0.0
         self._limits = (kind.low, kind.high)
-        self.entry = Entry()
+        self.entry = LineEdit()
         self.entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.entry.setFixedWidth(scaled(72))
         self.entry.entered.connect(self.edited)
@@ -114,10 +114,10 @@ class NumberControl(Control):
         if self.slider is None:
             self._lay_out(self._line)
             return
-        self._name(self.slider)
+        self._set_accessible_name(self.slider)
         self.slider.moved.connect(self.edited)
         self.slider.stepped.connect(self._step)
-        self.slider.held.connect(self.held)
+        self.slider.gesture_changed.connect(self.gesture_changed)
         self._lay_out(self._line, self.slider)
 
     def show_value(self, value: float | None, state: ControlState) -> None:
@@ -152,7 +152,7 @@ class EntryControl(Control):
 
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
-        self.entry = Entry()
+        self.entry = LineEdit()
         self.entry.setFixedWidth(scaled(FIELD_WIDTH))
         self.entry.setPlaceholderText(_(kind.placeholder) if isinstance(kind, ListOf) else "")
         self.entry.entered.connect(self.edited)
@@ -167,7 +167,7 @@ class ExamplesControl(Control):
 
     def __init__(self, kind: Text) -> None:
         super().__init__(kind)
-        self.entry, self.examples = Entry(), ComboBox()
+        self.entry, self.examples = LineEdit(), ComboBox()
         self.examples.setLineEdit(self.entry)
         self.examples.setCompleter(None)  # type: ignore[arg-type]
         self.examples.setInsertPolicy(ComboBox.InsertPolicy.NoInsert)
@@ -175,7 +175,7 @@ class ExamplesControl(Control):
             self.examples.addItem(f"{_(name)}:  {text}", text)
         self.examples.activated.connect(self._pick)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._pause.timeout.connect(self._commit_unless_named)
+        self._pause.timeout.connect(self._commit_unless_example)
         self.entry.textEdited.connect(lambda: self._pause.start())
         self.entry.entered.connect(self.edited)
         self._kind = kind
@@ -188,7 +188,7 @@ class ExamplesControl(Control):
         self.entry.setText(self.examples.itemData(index))
         self.edited.emit(self.entry.text())
 
-    def _commit_unless_named(self) -> None:
+    def _commit_unless_example(self) -> None:
         # "step" may be on its way to "step(x)", so an example's name waits for Enter.
         if self.entry.text().strip().lower() not in self._kind.examples:
             self.entry.commit()

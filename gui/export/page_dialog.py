@@ -15,7 +15,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.settings.fields import ControlState
-from learnscope.gui.form.form import completed, control_for
+from learnscope.gui.form.form import control_for, resolve_state
 from learnscope.gui.style.theme import GAP
 from learnscope.gui.style.widgets import column, label
 
@@ -77,5 +77,5 @@ class PageDialog(QDialog):
         for key, kind, value in self.page.walk():
             self.controls[key].show_problem(problems.get(key, ""))
             if key not in self._problems:
-                self.controls[key].show_value(value, completed(kind, ControlState()))
+                self.controls[key].show_value(value, resolve_state(kind, ControlState()))
         self.export_button.setEnabled(bool(self.formats) and not problems)

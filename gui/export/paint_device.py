@@ -29,21 +29,21 @@ def set_resolution(image: QImage, dpi: int) -> None:
     image.setDotsPerMeterY(round(dpi / 0.0254))
 
 
-class Relay(QPaintDevice):
+class ForwardingPaintDevice(QPaintDevice):
     def __init__(self, target: QPainter, size: QSize) -> None:
         super().__init__()
-        self._engine = _Engine(target)
-        self._model = QImage(size, QImage.Format.Format_Mono)
-        set_resolution(self._model, DPI)
+        self._engine = _ForwardingEngine(target)
+        self._metrics = QImage(size, QImage.Format.Format_Mono)
+        set_resolution(self._metrics, DPI)
 
     def paintEngine(self) -> QPaintEngine:
         return self._engine
 
     def metric(self, metric: QPaintDevice.PaintDeviceMetric) -> int:
-        return self._model.metric(metric)
+        return self._metrics.metric(metric)
 
 
-class _Engine(QPaintEngine):
+class _ForwardingEngine(QPaintEngine):
     def __init__(self, target: QPainter) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
         self._target = target
@@ -71,8 +71,8 @@ class _Engine(QPaintEngine):
             target.setBrush(source.brush() if filled else Qt.BrushStyle.NoBrush)
             if pen.color().alphaF() < 1 and target.brush().style() == Qt.BrushStyle.NoBrush:
                 # Stroked apart, faint lines add up where they cross, as they do on screen.
-                for strand in path.toSubpathPolygons(transform):
-                    target.drawPolyline(strand)
+                for subpath in path.toSubpathPolygons(transform):
+                    target.drawPolyline(subpath)
             else:
                 target.drawPath(transform.map(path))
 

@@ -13,8 +13,8 @@ from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 
-class Course(QObject):
-    """`telling` is None until the step has run, and `problem` says why if it could not."""
+class LessonPlayer(QObject):
+    """`step_text` is None until the step has run, and `problem` says why if it could not."""
 
     changed = Signal()
 
@@ -25,10 +25,10 @@ class Course(QObject):
         self._worker.reported.connect(self._receive)
         self.lesson: Lesson | None = None
         self.number = 0
-        self.telling: StepText | None = None
+        self.step_text: StepText | None = None
         self.problem = ""
         self.is_revealed = False
-        self.guess: int | None = None
+        self.chosen_answer: int | None = None
         document.started.connect(self.end)
 
     @property
@@ -43,11 +43,11 @@ class Course(QObject):
     @property
     def is_waiting(self) -> bool:
         """Whether the step's words have yet to come."""
-        return self.lesson is not None and self.telling is None and not self.problem
+        return self.lesson is not None and self.step_text is None and not self.problem
 
     def begin(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        self._go(0)
+        self._go_to(0)
 
     def advance(self) -> None:
         if self.is_waiting:
@@ -57,14 +57,14 @@ class Course(QObject):
         elif self.is_last:
             self.end()
         else:
-            self._go(self.number + 1)
+            self._go_to(self.number + 1)
 
     def go_back(self) -> None:
         if self.lesson:
-            self._go(max(self.number - 1, 0))
+            self._go_to(max(self.number - 1, 0))
 
-    def reveal(self, guess: int | None) -> None:
-        self.is_revealed, self.guess = True, guess
+    def reveal(self, chosen_answer: int | None) -> None:
+        self.is_revealed, self.chosen_answer = True, chosen_answer
         self._show(self.step.revealed)
 
     def visit(self, setup: LessonSetup) -> None:
@@ -74,35 +74,35 @@ class Course(QObject):
         if self.lesson:
             self.lesson = None
             self._worker.stop()
-            self._document.take_up()
+            self._document.resume_after_lesson()
             self.changed.emit()
 
-    def retell(self) -> None:
+    def render_step(self) -> None:
         self._worker.submit(Job(partial(self.step.told, self._document.work), self.step))
 
-    def _go(self, number: int) -> None:
-        self.number, self.telling, self.problem, self.guess = number, None, "", None
+    def _go_to(self, number: int) -> None:
+        self.number, self.step_text, self.problem, self.chosen_answer = number, None, "", None
         self.is_revealed = not self.step.hides_something
         self._show(self.step.setup.applied)
-        self.retell()
+        self.render_step()
 
-    def _show(self, from_work: Callable[[Project], Project]) -> None:
-        work = self._document.put_aside()
+    def _show(self, apply_setup: Callable[[Project], Project]) -> None:
+        work = self._document.suspend_for_lesson()
         try:
-            self._document.swap(from_work(work))
+            self._document.swap(apply_setup(work))
         except InputError as error:
-            self._note(error)
+            self._set_problem(error)
         self.changed.emit()
 
     def _receive(self, report: Report) -> None:
         if self.lesson and report.job.subject is self.step:
             if report.error:
-                self._note(report.error)
+                self._set_problem(report.error)
             elif report.state == State.FINISHED:
-                self.telling = report.value
+                self.step_text = report.value
             else:
                 return
             self.changed.emit()
 
-    def _note(self, error: InputError) -> None:
+    def _set_problem(self, error: InputError) -> None:
         self.problem = _("This step cannot be shown. {reason}").format(reason=error)

@@ -9,11 +9,11 @@ from learnscope.gui.plot.figure import Figure
 from learnscope.gui.plot.panel import Panel
 
 
-class Pointer:
+class KeyboardCursor:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
         self._at: QPointF | None = None
-        self._visit = -1
+        self._point_index = -1
         self.is_shown = False
 
     @property
@@ -33,23 +33,23 @@ class Pointer:
     def move_to(self, at: QPointF) -> None:
         self._at = at
 
-    def visit_next(self, direction: int) -> None:
+    def move_to_next_point(self, direction: int) -> None:
         """Go on to the next point in sight from left to right, or on a board to the next label."""
         panel, plot = self.panel, self._figure.plot
         assert plot is not None
         kind = Points if plot.has_axes else Label
         marks = [mark for mark in panel.marks if isinstance(mark, kind)]
-        places = [panel.in_sight(np.atleast_1d(m.x), np.atleast_1d(m.y)) for m in marks]
+        places = [panel.visible_points(np.atleast_1d(m.x), np.atleast_1d(m.y)) for m in marks]
         if len(stops := np.unique(np.concatenate([np.empty(0, complex), *places]))):
-            self._visit = (self._visit + direction) % len(stops)
-            stop = stops[self._visit]
+            self._point_index = (self._point_index + direction) % len(stops)
+            stop = stops[self._point_index]
             self._at = panel.box.mapViewToScene(QPointF(stop.real, stop.imag))
 
-    def paint(self, painter: QPainter, is_holding: bool) -> None:
+    def paint(self, painter: QPainter, is_dragging: bool) -> None:
         if not self.is_shown or not self._figure.panels:
             return
         theme, at = self._figure.theme, self.at
-        near, far = theme.scaled(0 if is_holding else 5), theme.scaled(13)
+        near, far = theme.scaled(0 if is_dragging else 5), theme.scaled(13)
         sides = QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)
         arms = [QLineF(at + side * near, at + side * far) for side in sides]
         for colour, width in (theme.card, 4), (theme.text, 2):

@@ -10,7 +10,7 @@ from learnscope.engine.results.result import EditableCell
 from learnscope.gui.style.theme import GAP, font, scaled
 
 
-class BlankEditor(QLineEdit):
+class CellEditor(QLineEdit):
     """Enter confirms, Tab confirms and moves on, and Escape leaves the cell as it was."""
 
     edited = Signal(object)
@@ -19,10 +19,10 @@ class BlankEditor(QLineEdit):
         self,
         parent: QWidget,
         editable_cells: Callable[[], Sequence[EditableCell]],
-        place: Callable[[EditableCell], QPoint],
+        centre_of: Callable[[EditableCell], QPoint],
     ) -> None:
         super().__init__(parent)
-        self._blanks, self._place = editable_cells, place
+        self._editable_cells, self._centre_of = editable_cells, centre_of
         self._index: int | None = None
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFont(font(16))
@@ -31,13 +31,13 @@ class BlankEditor(QLineEdit):
         self.hide()
 
     def open(self, index: int) -> None:
-        self._confirm()
-        blank = self._blanks()[index]
+        self._commit()
+        cell = self._editable_cells()[index]
         self._index = index
-        self.setAccessibleName(blank.label)
-        self.setText(blank.text)
+        self.setAccessibleName(cell.label)
+        self.setText(cell.text)
         self.selectAll()
-        self.move(self._place(blank) - self.rect().center())
+        self.move(self._centre_of(cell) - self.rect().center())
         self.show()
         self.setFocus()
 
@@ -55,8 +55,8 @@ class BlankEditor(QLineEdit):
         event.accept()
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        if self._index is not None and self._blanks():
-            self.open((self._index + (1 if forwards else -1)) % len(self._blanks()))
+        if self._index is not None and self._editable_cells():
+            self.open((self._index + (1 if forwards else -1)) % len(self._editable_cells()))
         return True
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -64,12 +64,12 @@ class BlankEditor(QLineEdit):
         self._finish()
 
     def _finish(self) -> None:
-        self._confirm()
+        self._commit()
         if self.hasFocus() and (plot := self.parentWidget()):
             plot.setFocus()
         self.hide()
 
-    def _confirm(self) -> None:
+    def _commit(self) -> None:
         index, self._index = self._index, None
-        if index is not None and self.isModified() and index < len(self._blanks()):
-            self.edited.emit(self._blanks()[index].filled(self.text()))
+        if index is not None and self.isModified() and index < len(self._editable_cells()):
+            self.edited.emit(self._editable_cells()[index].filled(self.text()))

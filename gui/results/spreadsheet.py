@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QStyleOptionViewItem, QTa
 
 from learnscope.engine.core.i18n import N_, _
 from learnscope.gui.results.table import TableView
-from learnscope.gui.results.table_model import CellPainter, Index, TableModel
+from learnscope.gui.results.table_model import CellDelegate, Index, TableModel
 
 KEYS = N_("Type to fill a cell. Tab moves right and Enter down. F2 edits, and F6 leaves the grid.")
 
@@ -15,26 +15,26 @@ _TABS = (_Key.Key_Tab, _Key.Key_Backtab)
 _ENTERS = (_Key.Key_Return, _Key.Key_Enter)
 _VERTICAL = (_Key.Key_Up, _Key.Key_Down, _Key.Key_PageUp, _Key.Key_PageDown)
 _HORIZONTAL = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End)
-_BY_TAB = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+_TAB_FOCUS_REASONS = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
-class SheetView(TableView):
+class SpreadsheetView(TableView):
     """Tab passes through a sheet that it has led to, until the user works in it."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__(cells)
-        self._delegate = _CellDelegate(cells, self)
+        self._delegate = _EditingDelegate(cells, self)
         self.setItemDelegate(self._delegate)
         self.setAccessibleDescription(_(KEYS))
-        self._is_passing = False
+        self._tab_leaves = False
         self._home_column: int | None = None
         """Where the current run of Tabs began, and so where Enter returns to."""
 
     def focus_first_cell(self) -> None:
-        self._is_passing, self._home_column = False, None
+        self._tab_leaves, self._home_column = False, None
         self.go_to(0, 0)
         self.setFocus()
-        self._show_keys()
+        self._show_key_help()
 
     def go_to(self, row: int, column: int) -> None:
         """Or to the nearest cell that there is."""
@@ -50,18 +50,18 @@ class SheetView(TableView):
             if _claims_f2(event):
                 return True
             # Qt would move the focus before `keyPressEvent` saw a Tab.
-            if event.type() == QEvent.Type.KeyPress and _is_tab(event) and not self._is_passing:
+            if event.type() == QEvent.Type.KeyPress and _is_tab(event) and not self._tab_leaves:
                 self._tab(backwards=_is_backwards(event))
                 return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != _Key.Key_Shift:
-            self._is_passing = False
+            self._tab_leaves = False
         if event.key() in _ENTERS:
             self._enter(backwards=_is_backwards(event))
         elif event.key() == _Key.Key_F2:
-            self._amend()
+            self._edit_in_place()
         elif event.key() == _Key.Key_F6:
             self.focusNextPrevChild(not _is_backwards(event))
         else:
@@ -74,30 +74,30 @@ class SheetView(TableView):
         return super().moveCursor(action, modifiers)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._is_passing, self._home_column = False, None
+        self._tab_leaves, self._home_column = False, None
         super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         super().mouseDoubleClickEvent(event)
         if self.state() == QTableView.State.EditingState:
-            self._amend()
+            self._edit_in_place()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        if event.reason() in _BY_TAB:
-            self._is_passing = True
-            self._show_keys()
+        if event.reason() in _TAB_FOCUS_REASONS:
+            self._tab_leaves = True
+            self._show_key_help()
 
-    def _show_keys(self) -> None:
+    def _show_key_help(self) -> None:
         QApplication.sendEvent(self, QStatusTipEvent(_(KEYS)))
 
-    def _amend(self) -> None:
+    def _edit_in_place(self) -> None:
         """Edit the cell's text from its end, where typing would replace it."""
         if self.state() != QTableView.State.EditingState:
             self.edit(self.currentIndex())
         if isinstance(editor := self.indexWidget(self.currentIndex()), QLineEdit):
             editor.end(False)
-            self._delegate.is_amending = True
+            self._delegate.is_editing_in_place = True
 
     def _tab(self, backwards: bool) -> None:
         row, column = self.currentIndex().row(), self.currentIndex().column()
@@ -119,17 +119,17 @@ class SheetView(TableView):
             self.go_to(row + 1, column if home is None else home)
 
 
-class _CellDelegate(CellPainter):
+class _EditingDelegate(CellDelegate):
     """Ends an entry at the key that ends it. Qt would do so later, and lose the keys between."""
 
-    def __init__(self, cells: TableModel, sheet: SheetView) -> None:
+    def __init__(self, cells: TableModel, sheet: SpreadsheetView) -> None:
         super().__init__(cells)
         self._sheet = sheet
-        self.is_amending = False
+        self.is_editing_in_place = False
         """Whether the arrows move within the text, rather than to another cell."""
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        self.is_amending = False
+        self.is_editing_in_place = False
         return super().createEditor(parent, option, index)
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
@@ -137,11 +137,11 @@ class _CellDelegate(CellPainter):
             return True
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             if event.key() == _Key.Key_F2:
-                self.is_amending = not self.is_amending
+                self.is_editing_in_place = not self.is_editing_in_place
                 return True
             if self._ends_entry(event):
                 self.commitData.emit(editor)
-                self.closeEditor.emit(editor, CellPainter.EndEditHint.NoHint)
+                self.closeEditor.emit(editor, CellDelegate.EndEditHint.NoHint)
                 self._sheet.event(event)
                 return True
             if event.key() in _VERTICAL:
@@ -149,7 +149,7 @@ class _CellDelegate(CellPainter):
         return super().eventFilter(editor, event)
 
     def _ends_entry(self, event: QKeyEvent) -> bool:
-        arrows = () if self.is_amending else (*_VERTICAL, *_HORIZONTAL)
+        arrows = () if self.is_editing_in_place else (*_VERTICAL, *_HORIZONTAL)
         return event.key() in (*_TABS, *_ENTERS, _Key.Key_F6, *arrows)
 
 

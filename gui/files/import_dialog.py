@@ -14,7 +14,7 @@ from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.settings.fields import ControlState, Name
 from learnscope.gui.export.clipboard import copy_table
-from learnscope.gui.form.form import completed, control_for
+from learnscope.gui.form.form import control_for, resolve_state
 from learnscope.gui.results.grid import GridView
 from learnscope.gui.style.theme import GAP, scaled
 from learnscope.gui.style.widgets import column, label, row
@@ -23,7 +23,7 @@ from learnscope.gui.tasks.worker import Job, Report, State, Worker
 _ROWS = 200
 
 
-class Preview(QDialog):
+class ImportDialog(QDialog):
     """`origin` has the options as they stand. `problem` is why the whole file failed, if it did."""
 
     def __init__(self, parent: QWidget, origin: Origin, problem: str = "") -> None:
@@ -89,7 +89,7 @@ class Preview(QDialog):
     def _show_options(self, reading: Reading | None) -> None:
         sheets = {name: name for name in reading.sheets} if reading else {}
         for key, kind, value in self.origin.options.walk():
-            state = completed(kind, ControlState())
+            state = resolve_state(kind, ControlState())
             if key == "sheet":
                 state = ControlState(
                     options=sheets, automatic=reading and reading.used.sheet, hidden=not sheets

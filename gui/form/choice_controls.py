@@ -2,25 +2,69 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QStyledItemDelegate
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QToolTip,
+)
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, Flag, Kind
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.style.theme import GAP, font, scaled
-from learnscope.gui.style.widgets import label, row
+from learnscope.gui.style.widgets import elided, label, plain_tooltip, row
 
 
 class ComboBox(QComboBox):
-    """Takes the width it is given, and opens a list as wide as its items."""
+    """Elides text that does not fit, with all of it as a tooltip. Its list is as wide as needed."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(20)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default ignores the style sheet
+
+    def displayed_text(self) -> str:
+        """The current text or the placeholder, elided to the width beside the arrow."""
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox,
+            self._style_option(),
+            QStyle.SubControl.SC_ComboBoxEditField,
+            self,
+        )
+        return elided(self, self._full_text(), field.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = self._style_option()
+        option.currentText = self.displayed_text()
+        painter = QStylePainter(self)
+        with painter:
+            if self.currentIndex() < 0:
+                palette = option.palette
+                palette.setBrush(palette.ColorRole.ButtonText, palette.placeholderText())
+                option.palette = palette
+            painter.setPen(self.palette().text().color())
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ToolTip
+            and isinstance(event, QHelpEvent)
+            and not self.isEditable()
+            and self.displayed_text() != self._full_text()
+        ):
+            # The setting's help follows, since this tooltip takes the place of its control's.
+            text = f"{self._full_text()}\n\n{self.accessibleDescription()}".strip()
+            QToolTip.showText(event.globalPos(), plain_tooltip(text), self)
+            return True
+        return super().event(event)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 3 * GAP)
@@ -29,6 +73,14 @@ class ComboBox(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling the form must not change whichever setting passes under the pointer.
         event.ignore()
+
+    def _full_text(self) -> str:
+        return self.currentText() if self.currentIndex() >= 0 else self.placeholderText()
+
+    def _style_option(self) -> QStyleOptionComboBox:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        return option
 
 
 class ChoiceControl(Control):
@@ -62,7 +114,7 @@ class FlagControl(Control):
     def __init__(self, kind: Flag) -> None:
         super().__init__(kind)
         self.box = QCheckBox(_(kind.label))
-        self._name(self.box)
+        self._set_accessible_name(self.box)
         self.box.clicked.connect(lambda: self.edited.emit(self.box.isChecked()))
         self._lay_out(self.box)
 
