@@ -12,7 +12,7 @@ from learnscope.engine.export.views import omission, run_views
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask
-from learnscope.gui.export.files import make_folder, save
+from learnscope.gui.export.files import make_folder, save, save_task
 
 
 class Written(NamedTuple):
@@ -36,7 +36,7 @@ def write_data(
     tables = {t.key.replace("_", "-"): t for _view, result in results for t in result.tables}
     make_folder(folder)
     stem, (first, result) = folder / project.study_id, results[0]
-    save(stem.with_suffix(".json"), first.record(result).encode())
+    yield from save_task(stem.with_suffix(".json"), first.record(result).encode())
     suffixes = [suffix for suffix in WRITERS if suffix in formats]
     files = [(f"{key}-table", suffix, t) for key, t in tables.items() for suffix in suffixes]
     for suffix in {"csv", "xlsx"}.intersection(formats):
@@ -48,9 +48,9 @@ def write_data(
         except InputError as error:
             omissions.append(omission(path.name, error.message))
         else:
-            save(path, content)
+            yield from save_task(path, content)
     if omissions:
-        save(Path(f"{stem}-left-out.txt"), "\n".join([*omissions, ""]).encode())
+        yield from save_task(Path(f"{stem}-left-out.txt"), "\n".join([*omissions, ""]).encode())
     drawn = [suffix for suffix in FIGURE_FORMATS if suffix in formats]
     pages = [page for plot in plots.values() for page in plot.in_full()] if drawn else []
     figures = {Path(f"{stem}-{page.key}.{suffix}"): page for page in pages for suffix in drawn}

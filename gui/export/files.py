@@ -9,7 +9,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.result import Table
-from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.progress import Task, as_task
 
 
 def save(path: Path, content: bytes) -> None:
@@ -29,8 +29,14 @@ def save(path: Path, content: bytes) -> None:
         raise _failure(path, file.errorString())
 
 
+def save_task(path: Path, content: bytes) -> Task[None]:
+    """`save` for a worker, which will not abandon it half way."""
+    return as_task(lambda: save(path, content), must_finish=True)
+
+
 def write_table(path: Path, table: Table) -> Task[None]:
-    save(path, (yield from WRITERS[path.suffix[1:].lower()](table)))
+    content = yield from WRITERS[path.suffix[1:].lower()](table)
+    yield from save_task(path, content)
 
 
 def make_folder(path: Path, private: bool = False) -> None:

@@ -133,7 +133,7 @@ class ProjectCommands(QObject):
             raise error
 
         self._context.messages.set_status(_("Saving {name}…").format(name=path.name))
-        self._writer.add(as_task(lambda: save(path, packed(work))), done, failed)
+        self._writer.add(as_task(lambda: save(path, packed(work)), must_finish=True), done, failed)
 
 
 def _unused_name(path: Path) -> Path:

@@ -46,7 +46,8 @@ class Recovery(QObject):
         work = self._document.work if self._document.is_modified else None
         if work != self._autosaved and not self._document.in_gesture and not self._worker.is_busy:
             self._autosaved = work
-            self._worker.submit(Job(lambda: as_task(partial(self._write, work)), time.monotonic()))
+            write = partial(self._write, work)
+            self._worker.submit(Job(lambda: as_task(write, must_finish=True), time.monotonic()))
 
     def finish(self) -> None:
         """After a clean close, when the user has saved the work or let it go."""
