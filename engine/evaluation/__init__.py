@@ -1,1 +1,1 @@
-"""Measures of how good predictions are."""
+"""Measures of predictions, ways to split rows, estimators of test error, and tuning."""

@@ -15,9 +15,10 @@ from learnscope.engine.runtime.progress import Task
 
 @dataclass(frozen=True, eq=False)
 class ResamplingData:
-    """All the rows. Where values are to be imputed, `unimputed` has them still missing.
+    """The rows to be resampled. `numbers` (rows,) are their places in their table, from 1.
 
-    `numbers` are the rows' places in their table, from 1.
+    Where values are to be imputed, `unimputed` has them still missing, so that each split can
+    impute from its own training rows.
     """
 
     rows: Rows
@@ -35,7 +36,8 @@ class ResamplingData:
         unimputed = None if self.unimputed is None else self.unimputed.take(rows)
         return ResamplingData(self.rows.take(rows), self.numbers[rows], unimputed)
 
-    def divided(self, train: Ints, test: Ints) -> tuple[Rows, Rows]:
+    def train_and_test(self, train: Ints, test: Ints) -> tuple[Rows, Rows]:
+        """The two sets of rows, with missing values in both imputed from the training set."""
         if self.unimputed is None:
             return self.rows.take(train), self.rows.take(test)
         predictors = self.rows.predictors
@@ -50,27 +52,28 @@ class ResamplingData:
         return first, second
 
 
-def refit(
-    pool: ResamplingData,
+def fit_and_predict(
+    data: ResamplingData,
     model: Model,
     steps: Steps,
     train: Ints,
     test: Ints,
-    with_scores: bool = True,
+    with_probabilities: bool = True,
 ) -> Task[Predictions]:
-    training, testing = pool.divided(train, test)
+    """Fit to the `train` rows, and predict the `test` rows at each step: (steps, test rows)."""
+    training, testing = data.train_and_test(train, test)
     fit = yield from model.at(steps[-1]).fitting(training)
     yield from each_step_fitted(model, fit, training, steps)
 
-    def guess(part: slice) -> Predictions:
+    def predict(part: slice) -> Predictions:
         predictions = fit.predict(testing.x[part], steps)
         values = predictions.values.astype(float, copy=False)
         if model.has(Capability.EXPOSURE) and testing.exposure is not None:
             values = values * testing.exposure[part]
-        return Predictions(values, predictions.probabilities if with_scores else None)
+        return Predictions(values, predictions.probabilities if with_probabilities else None)
 
     if len(test) == 1:
-        return guess(slice(1))
+        return predict(slice(1))
     cells = testing.x.shape[1] + len(steps) * len(testing.classes or [0])
-    guesses = yield from in_blocks(guess, len(test), cost_along(model, fit, steps), cells)
-    return Predictions.concatenate(guesses)
+    parts = yield from in_blocks(predict, len(test), cost_along(model, fit, steps), cells)
+    return Predictions.concatenate(parts)

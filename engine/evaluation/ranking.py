@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
-from learnscope.engine.evaluation.confusion import Confusion, class_weights
+from learnscope.engine.evaluation.confusion import ConfusionMatrix, class_weights
 
 _MOST_VERTICES = 300
 
@@ -25,10 +25,11 @@ class Ranking:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Bools) -> "Ranking":
+        """From each row's score and whether it is positive, both shaped (rows,)."""
         # Two plain sorts take far less time than one that keeps track of the labels.
-        everything, positives = np.sort(scores), np.sort(scores[is_positive])
-        starts = np.flatnonzero(np.append(True, everything[1:] != everything[:-1]))
-        thresholds = np.append(everything[starts], np.inf)
+        ordered, positives = np.sort(scores), np.sort(scores[is_positive])
+        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+        thresholds = np.append(ordered[starts], np.inf)
         tp = len(positives) - np.searchsorted(positives, thresholds).astype(float)
         called = len(scores) - np.append(starts, len(scores))
         return cls(thresholds[::-1], tp[::-1], (called - tp)[::-1])
@@ -39,19 +40,20 @@ class Ranking:
 
     @cached_property
     def auc(self) -> float:
+        """The area under the ROC curve: Pr(a positive outscores a negative), a tie counting ½."""
         if not self.has_both_classes:
             return np.nan
         return float(np.trapezoid(self.tp, self.fp) / (self.tp[-1] * self.fp[-1]))
 
     @cached_property
     def precision(self) -> Floats:
-        """Where nothing is called positive it is undefined, and repeats the next for drawing."""
+        """TP / (TP + FP) at each threshold. The first is undefined, and repeats the second."""
         defined = self.tp[1:] / (self.tp[1:] + self.fp[1:])
         return np.append(defined[:1], defined)
 
     @cached_property
     def average_precision(self) -> float:
-        """The sum over the steps, not a trapezoid."""
+        """Σₖ (recallₖ − recallₖ₋₁)·precisionₖ, which is not a trapezoid."""
         return float(np.diff(self.tp) @ self.precision[1:] / self.tp[-1]) if self.tp[-1] else np.nan
 
     @cached_property
@@ -59,8 +61,12 @@ class Ranking:
         """The steps to draw: all, or some that are evenly spaced along the ROC curve."""
         if len(self.tp) <= _MOST_VERTICES:
             return np.arange(len(self.tp))
-        travelled = self.tp / self.tp[-1] + self.fp / self.fp[-1]
-        return np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_VERTICES)))
+        arc_length = self.tp / self.tp[-1] + self.fp / self.fp[-1]
+        return np.unique(np.searchsorted(arc_length, np.linspace(0, 2, _MOST_VERTICES)))
+
+    def area(self, measure: str) -> float:
+        """`auc` or `average_precision`, by name."""
+        return self.auc if measure == "auc" else self.average_precision
 
     def roc_at(self, steps: Ints) -> Floats:
         """1 − specificity and sensitivity, shaped (2, steps)."""
@@ -71,21 +77,24 @@ class Ranking:
         return np.array([self.tp[steps] / self.tp[-1], self.precision[steps]])
 
     def step_at(self, threshold: float) -> int:
+        """The step at which just the scores at or above this threshold are called positive."""
         return len(self.thresholds) - 1 - int(np.searchsorted(self.thresholds[::-1], threshold))
 
     def threshold_for(self, step: int) -> float:
         """A finite threshold that gives this step."""
         return float(self.thresholds[step] if step else np.nextafter(self.thresholds[1], np.inf))
 
-    def confusion(self, step: int) -> Confusion:
+    def confusion(self, step: int) -> ConfusionMatrix:
+        """The 2 × 2 matrix at this step, with the positive class first."""
         tp, fp = self.tp[step], self.fp[step]
-        return Confusion(np.array([[tp, self.tp[-1] - tp], [fp, self.fp[-1] - fp]]))
+        return ConfusionMatrix(np.array([[tp, self.tp[-1] - tp], [fp, self.fp[-1] - fp]]))
 
-    def cheapest(self, cost_fn: float, cost_fp: float) -> int:
+    def least_cost(self, cost_fn: float, cost_fp: float) -> int:
         """The step of least total cost; of equal ones, that with the highest threshold."""
         return int(np.argmin(cost_fp * self.fp - cost_fn * self.tp))
 
     def at_prevalence(self, prevalence: float) -> "Ranking":
+        """The same rates within each class, if this share of the cases were positive."""
         up, down = class_weights(self.tp[-1] / (self.tp[-1] + self.fp[-1]), prevalence)
         return Ranking(self.thresholds, self.tp * up, self.fp * down)
 

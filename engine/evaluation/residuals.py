@@ -11,7 +11,7 @@ from learnscope.engine.evaluation.confusion import Ratio
 
 @dataclass(frozen=True)
 class ErrorSums:
-    """Sums of y − ŷ, and those of y − ȳ that the relative measures compare them with."""
+    """The sums of y − ŷ, and those of y − ȳ that the relative measures divide by."""
 
     count: int
     signed: float
@@ -22,6 +22,7 @@ class ErrorSums:
 
     @classmethod
     def of(cls, actual: Floats, predicted: Floats) -> "ErrorSums":
+        """From the actual and predicted numbers, both shaped (rows,)."""
         errors = actual - predicted
         # The mean of equal values can round away from them, and invent a spread.
         spread = actual - actual.mean() if np.ptp(actual) else np.zeros(1)
@@ -40,6 +41,7 @@ class ErrorSums:
         }[measure]
 
     def value(self, measure: str) -> float:
+        """The named measure. RMSE and RRSE are roots of their quotients, and R² = 1 − RSE."""
         quotient = self.ratio(measure).value
         if measure in {"rmse", "rrse"}:
             return math.sqrt(quotient)

@@ -1,4 +1,4 @@
-"""Ways to divide rows into those that train and those that test."""
+"""Ways to split rows into training and test sets."""
 
 import math
 import warnings
@@ -8,9 +8,10 @@ from itertools import islice
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.data.rows import Rows
 
 BOOTSTRAPS = {
@@ -19,7 +20,7 @@ BOOTSTRAPS = {
     ".632+": ".632+",
     "han-kamber": N_("Han & Kamber"),
 }
-"""Their names where it is plain that they are bootstraps."""
+"""The bootstrap estimators, by their short names."""
 METHODS = {
     "holdout": N_("Holdout"),
     "subsampling": N_("Random subsampling"),
@@ -36,7 +37,7 @@ METHODS = {
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """How often each row trains. The rows that do not are the test rows."""
+    """One training set: `draws` (rows,) counts each row in it. Rows with 0 are the test set."""
 
     draws: Ints
 
@@ -49,16 +50,9 @@ class Split:
         return np.flatnonzero(self.draws == 0)
 
 
-def bootstrap_draws(rows: int, seed: int, first: int = 0) -> Iterator[Ints]:
-    """How often each row is drawn, for each sample from the `first` on."""
-    random = np.random.Generator(np.random.PCG64([seed, 5]).advance(first * rows))
-    while True:
-        yield np.bincount((random.random(rows) * rows).astype(np.intp), minlength=rows)
-
-
 @dataclass(frozen=True)
 class ResamplingScheme:
-    """Folds and holdouts are scikit-learn's for the same seed."""
+    """A method of resampling, with its sizes. Folds and holdouts equal scikit-learn's by seed."""
 
     method: str
     seed: int
@@ -76,13 +70,14 @@ class ResamplingScheme:
         return self.method in {"kfold", "stratified", "repeated"}
 
     @property
-    def counted_by(self) -> str:
+    def count_setting(self) -> str:
         """The setting to change for fewer splits."""
         if self.method in {"subsampling", "repeated"}:
             return "repeats"
         return "samples" if self.is_bootstrap else "folds" if self.has_folds else "method"
 
     def count(self, rows: int) -> int:
+        """The number of splits of this many rows."""
         counts = {
             "holdout": 1,
             "subsampling": self.repeats,
@@ -91,7 +86,7 @@ class ResamplingScheme:
         }
         return self.samples if self.is_bootstrap else counts.get(self.method, self.folds)
 
-    def tested(self, rows: int) -> float:
+    def test_size(self, rows: int) -> float:
         """The mean number of test rows in a split."""
         if self.is_bootstrap:
             return rows * (1 - 1 / max(rows, 1)) ** rows
@@ -99,19 +94,26 @@ class ResamplingScheme:
             return rows / self.folds
         return 1 if self.method == "loo" else math.ceil(rows * self.holdout - 1e-9)
 
-    def fewest_training(self, rows: int) -> int:
-        return rows if self.is_bootstrap else rows - math.ceil(self.tested(rows))
+    def min_training_size(self, rows: int) -> int:
+        """The number of rows in the smallest training set."""
+        return rows if self.is_bootstrap else rows - math.ceil(self.test_size(rows))
+
+    def standard_error(self, sd: Floats, rows: int) -> Floats:
+        """From the SD of the splits' scores: sd·√(n_test / n), which for k folds is sd/√k."""
+        return sd * math.sqrt(self.test_size(rows) / rows)
 
     def check(self, rows: int) -> None:
+        """Refuse too few rows for these splits."""
         if rows < 2:
             raise InputError(_("Resampling needs at least two rows."), "data")
         if self.has_folds and self.folds > rows:
             message = _("{folds:,} folds need as many rows, and there are {rows:,}.")
             raise InputError(message.format(folds=self.folds, rows=rows), "folds")
-        if self.fewest_training(rows) < 1:
+        if self.min_training_size(rows) < 1:
             raise InputError(_("This holdout leaves no rows to train on."), "holdout")
 
     def splits(self, rows: Rows) -> Iterator[Split]:
+        """Every split in turn, stratified by class where the method and the classes allow."""
         count = len(rows)
         if self.is_bootstrap:
             yield from map(Split, islice(bootstrap_draws(count, self.seed), self.samples))
@@ -122,6 +124,7 @@ class ResamplingScheme:
             yield Split(draws)
 
     def notes(self, rows: Rows) -> list[str]:
+        """Warnings about classes that are too small to stratify."""
         if not rows.classes or self.method in {"kfold", "loo"} or self.is_bootstrap:
             return []
         if not self._stratifies(rows):
@@ -138,22 +141,24 @@ class ResamplingScheme:
         if self.has_folds:
             return bool(sizes.max() >= self.folds)
         classes = len(sizes)
-        return bool(sizes.min() > 1) and classes <= self.tested(len(rows)) <= len(rows) - classes
+        return bool(sizes.min() > 1) and classes <= self.test_size(len(rows)) <= len(rows) - classes
 
     def _test_rows(self, rows: Rows) -> Iterator[Ints]:
-        from sklearn import model_selection as choose
+        from sklearn import model_selection as sk
 
         warnings.filterwarnings("ignore", "The least populated class")  # `notes` says so
         by_class = self._stratifies(rows)
         if self.method == "repeated":
-            kind = choose.RepeatedStratifiedKFold if by_class else choose.RepeatedKFold
+            kind = sk.RepeatedStratifiedKFold if by_class else sk.RepeatedKFold
             splitter = kind(n_splits=self.folds, n_repeats=self.repeats, random_state=self.seed)
         elif self.has_folds:
-            kind = choose.StratifiedKFold if by_class else choose.KFold
+            kind = sk.StratifiedKFold if by_class else sk.KFold
             splitter = kind(self.folds, shuffle=True, random_state=self.seed)
         else:
-            kind = choose.StratifiedShuffleSplit if by_class else choose.ShuffleSplit
+            kind = sk.StratifiedShuffleSplit if by_class else sk.ShuffleSplit
             splitter = kind(
-                self.count(len(rows)), test_size=int(self.tested(len(rows))), random_state=self.seed
+                self.count(len(rows)),
+                test_size=int(self.test_size(len(rows))),
+                random_state=self.seed,
             )
         return (test for _train, test in splitter.split(rows.x, rows.y))

@@ -7,8 +7,8 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut, StratifiedKFold, 
 from sklearn.neighbors import KNeighborsClassifier
 
 from learnscope.engine.data.catalogue import built_in
-from learnscope.engine.evaluation.estimate import estimating
-from learnscope.engine.evaluation.scores import Score
+from learnscope.engine.evaluation.estimators import estimate_error
+from learnscope.engine.evaluation.measures import Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.linear.models import Linear
 from learnscope.engine.models.neighbours.model import Knn
@@ -30,11 +30,11 @@ def choosing_k():
     )
 
     def ours():
-        run = estimating(
+        run = estimate_error(
             pool,
             Knn(standardize=False),
             ResamplingScheme("stratified", 1),
-            Score("accuracy", 2),
+            Measure("accuracy", 2),
             steps,
         )
         return run_to_end(run).value

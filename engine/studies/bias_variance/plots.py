@@ -23,7 +23,8 @@ from learnscope.engine.results.marks import (
     strands,
 )
 from learnscope.engine.results.result import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
-from learnscope.engine.studies.bias_variance.experiment import Design, Outcome
+from learnscope.engine.studies.bias_variance.decomposition import ErrorDecomposition
+from learnscope.engine.studies.bias_variance.simulation import SimulationDesign
 from learnscope.engine.studies.common.path_plots import (
     along_path,
     best_marks,
@@ -37,18 +38,22 @@ _MOST_DOTS = 150
 
 
 @dataclass(frozen=True, eq=False)
-class Plots:
-    """`whole` is the finished experiment while `outcome` replays it, and None otherwise."""
+class BiasVariancePlots:
+    """One method for each plot. `selected` is the model's own complexity.
 
-    outcome: Outcome
-    whole: Outcome | None
+    While `decomposition` replays the first few training sets, `full_run` is the finished
+    experiment, which holds the axes still. Otherwise it is None.
+    """
+
+    decomposition: ErrorDecomposition
+    full_run: ErrorDecomposition | None
     complexities: Sequence[float]
-    focus: float
+    selected: float
 
     def sample(self) -> Plot:
         title = _("The truth and training set {number}").format(number=self._sample_number)
-        x, noise = self._fine_x, 2 * self._design.noise
-        y = self._design.truth(x)
+        x, noise = self._fine_x, 2 * self._simulation.noise
+        y = self._simulation.truth(x)
         band = Band(
             "noise", x, y - noise, y + noise, colour=Ink.NOISE, label="f(x) ± 2σ", opacity=0.2
         )
@@ -57,7 +62,7 @@ class Plots:
     def fits(self) -> Plot:
         title = (
             _("Training set {number}, fitted at each complexity")
-            if self._design.model.path.is_flexibility
+            if self._simulation.model.path.is_flexibility
             else _("Training set {number}, fitted")
         )
         facets = [
@@ -68,9 +73,9 @@ class Plots:
         return replace(plot, facets=facets)
 
     def bundle(self) -> Plot:
-        title = _("{step}, fitted to many training sets").format(step=self._name(self.focus))
-        plot = self._over_x("bundle", title, [*self._bundle(self.focus), *self._x0()])
-        return replace(plot, caption=self._mean_caption([self.focus]), grab=self._grab_x0)
+        title = _("{step}, fitted to many training sets").format(step=self._name(self.selected))
+        plot = self._over_x("bundle", title, [*self._bundle(self.selected), *self._x0()])
+        return replace(plot, caption=self._mean_caption([self.selected]), grab=self._grab_x0)
 
     def bundles(self) -> Plot:
         facets = [Facet(self._name(step), self._bundle(step)) for step in self.complexities]
@@ -79,8 +84,8 @@ class Plots:
         return replace(plot, caption=caption, facets=facets, grab=self._grab_x0)
 
     def predictions(self) -> Plot:
-        outcome, places = self.outcome, np.arange(float(len(self.complexities)))
-        predictions = np.array([outcome.predictions(step) for step in self.complexities])
+        decomposition, places = self.decomposition, np.arange(float(len(self.complexities)))
+        predictions = np.array([decomposition.predictions(step) for step in self.complexities])
         dots = predictions[:, :_MOST_DOTS]
         across = jitter(places, dots.shape[1])
         marks: list[Mark] = [
@@ -91,53 +96,72 @@ class Plots:
                 size=4 if dots.shape[1] > 30 else 5,
                 colour=Ink.FIT,
                 opacity=0.45 if dots.shape[1] > 30 else 0.9,
-                label=_first_of(_("Predictions"), dots.shape[1], outcome.count),
+                label=_count_label(_("Predictions"), dots.shape[1], decomposition.count),
             ),
             Boxes("boxes", places, hinges(predictions), width=0.66),
-            Rule("truth", "y", outcome.truth_at_x0, width=1.5, stroke="dashed", label="f(x₀)"),
+            Rule(
+                "truth", "y", decomposition.truth_at_x0, width=1.5, stroke="dashed", label="f(x₀)"
+            ),
         ]
-        if self.whole:
-            latest = across[:, -1] if outcome.count <= _MOST_DOTS else places
+        if self.full_run:
+            latest = across[:, -1] if decomposition.count <= _MOST_DOTS else places
             y = predictions[:, -1]
             marks.append(Points("latest", latest, y, size=9, colour=Ink.TEST, label=_("Latest")))
-        scale = np.array([self._scale.predictions(step) for step in self.complexities])
-        model = self._design.model
+        scale = np.array([self._for_axes.predictions(step) for step in self.complexities])
+        model = self._simulation.model
         names = [f"{step:g}" if model.path.field else _(model.title) for step in self.complexities]
         ticks = tuple(zip(places, names, strict=True))
         return Plot(
             "predictions",
-            _("Predictions at x₀ = {x0:g}").format(x0=outcome.x0),
-            Axis(_(self._design.model.path.label), -0.5, len(places) - 0.5, ticks=ticks),
-            Axis(_("Prediction"), *padded([*hinges(scale).ravel(), outcome.truth_at_x0], 0.12)),
+            _("Predictions at x₀ = {x0:g}").format(x0=decomposition.x0),
+            Axis(_(self._simulation.model.path.label), -0.5, len(places) - 0.5, ticks=ticks),
+            Axis(
+                _("Prediction"), *padded([*hinges(scale).ravel(), decomposition.truth_at_x0], 0.12)
+            ),
             marks,
         )
 
     def tradeoff(self) -> Plot:
-        outcome, design, path = self.outcome, self._design, self._design.model.path
-        steps, best = np.array(design.steps, dtype=float), design.steps.index(outcome.best)
-        errors = self._scale.test_mse
+        decomposition, simulation, path = (
+            self.decomposition,
+            self._simulation,
+            self._simulation.model.path,
+        )
+        steps, best = (
+            np.array(simulation.steps, dtype=float),
+            simulation.steps.index(decomposition.best),
+        )
+        errors = self._for_axes.test_mse
         top = 1.18 * max(errors[0 if path.larger_is_flexible else -1], 1.7 * errors.min()) or 1.0
         x = replace(
-            path_axis(design.model, steps[0], steps[-1]), flipped=not path.larger_is_flexible
+            path_axis(simulation.model, steps[0], steps[-1]), flipped=not path.larger_is_flexible
         )
-        bias = outcome.bias_squared.value
+        bias = decomposition.bias_squared.value
         unknown = steps[np.isnan(bias)]
         marks = [
-            *([focus_rule(self.focus)] if path.field else []),
-            Rule("noise", "y", design.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
+            *([focus_rule(self.selected)] if path.field else []),
+            Rule("noise", "y", simulation.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
             Line("bias", steps, bias, colour=Ink.BIAS, label=_("Bias²")),
             *(Label(f"?{at}", at, 0, "?", (0.5, 1), colour=Ink.BIAS, bold=True) for at in unknown),
-            Line("variance", steps, outcome.variance, colour=Ink.VARIANCE, label=_("Variance")),
+            Line(
+                "variance", steps, decomposition.variance, colour=Ink.VARIANCE, label=_("Variance")
+            ),
             Line(
                 "train",
                 steps,
-                outcome.training_mse,
+                decomposition.training_mse,
                 colour=Ink.TRAIN,
                 stroke="dotted",
                 label=_("Training"),
             ),
-            Line("test", steps, outcome.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")),
-            *(best_marks(x, steps[best], outcome.test_mse[best]) if path.is_flexibility else []),
+            Line(
+                "test", steps, decomposition.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")
+            ),
+            *(
+                best_marks(x, steps[best], decomposition.test_mse[best])
+                if path.is_flexibility
+                else []
+            ),
             *fitting_sides(x, top, path),
         ]
         return Plot(
@@ -149,21 +173,21 @@ class Plots:
             Axis(_("MSE"), -0.02 * top, top),
             along_path(marks),
             caption=_("At a ?, simulation noise swamps bias².") if len(unknown) else "",
-            grab=picks_step(path, design.model.max_complexity(design.n)),
+            grab=picks_step(path, simulation.model.max_complexity(simulation.n)),
         )
 
     def across_x(self) -> Plot:
-        design, x = self._design, self._design.grid
-        noise = np.full_like(x, design.noise**2)
+        simulation, x = self._simulation, self._simulation.grid
+        noise = np.full_like(x, simulation.noise**2)
 
-        def layers(outcome: Outcome, step: float) -> Floats:
-            row = design.steps.index(step)
-            variance = np.nan_to_num(outcome.variance_by_x[row])
-            parts = [0 * x, noise, outcome.bias_squared_by_x[row], variance]
+        def layers(decomposition: ErrorDecomposition, step: float) -> Floats:
+            row = simulation.steps.index(step)
+            variance = np.nan_to_num(decomposition.variance_by_x[row])
+            parts = [0 * x, noise, decomposition.bias_squared_by_x[row], variance]
             return np.cumsum(parts, axis=0)
 
         def bands(step: float) -> list[Mark]:
-            edges = layers(self.outcome, step)
+            edges = layers(self.decomposition, step)
             kinds = [(Ink.NOISE, "σ²"), (Ink.BIAS, _("Bias²")), (Ink.VARIANCE, _("Variance"))]
             return [
                 Band(
@@ -179,9 +203,9 @@ class Plots:
             ]
 
         # The very ends can be thousands of times higher than the rest, so they may run off the top.
-        # So may a wild fit, which would otherwise flatten every other panel.
-        steps = sorted(self.complexities, reverse=not design.model.path.larger_is_flexible)
-        heights = [np.quantile(layers(self._scale, step)[-1], 0.8) for step in steps]
+        # So may a fit of huge variance, which would otherwise flatten every other panel.
+        steps = sorted(self.complexities, reverse=not simulation.model.path.larger_is_flexible)
+        heights = [np.quantile(layers(self._for_axes, step)[-1], 0.8) for step in steps]
         top = 1.3 * min(max(heights), max(heights[0], 5 * min(heights)))
         plot = self._over_x("across-x", _("Expected test MSE across x"), self._x0(on_curve=False))
         return replace(
@@ -193,51 +217,51 @@ class Plots:
         )
 
     @property
-    def _design(self) -> Design:
-        return self.outcome.design
+    def _simulation(self) -> SimulationDesign:
+        return self.decomposition.simulation
 
     @property
-    def _scale(self) -> Outcome:
-        return self.whole or self.outcome
+    def _for_axes(self) -> ErrorDecomposition:
+        return self.full_run or self.decomposition
 
     @property
     def _sample_number(self) -> int:
-        return self.outcome.count if self.whole else 1
+        return self.decomposition.count if self.full_run else 1
 
     @cached_property
     def _fine_x(self) -> Floats:
-        return self._design.spread(np.linspace(0, 1, 301))
+        return self._simulation.x_at(np.linspace(0, 1, 301))
 
     def _name(self, step: float) -> str:
-        return self._design.model.name_at(step)
+        return self._simulation.model.name_at(step)
 
     def _over_x(self, key: str, title: str, marks: Sequence[Mark]) -> Plot:
-        x = Axis("x", *padded([self._design.x_min, self._design.x_max], 0.01))
+        x = Axis("x", *padded([self._simulation.x_min, self._simulation.x_max], 0.01))
         return Plot(key, title, x, self._y_axis, marks)
 
     @cached_property
     def _y_axis(self) -> Axis:
-        truth, noise = self._design.truth(self._fine_x), 2.4 * self._design.noise
+        truth, noise = self._simulation.truth(self._fine_x), 2.4 * self._simulation.noise
         return Axis("y", *padded([truth.min() - noise, truth.max() + noise]))
 
     def _truth(self) -> Line:
-        y = self._design.truth(self._fine_x)
+        y = self._simulation.truth(self._fine_x)
         return Line("truth", self._fine_x, y, stroke="dashed", label=_("True f(x)"))
 
     def _points(self, size: float) -> Points:
-        x, y = self.outcome.sample(latest=bool(self.whole))
+        x, y = self.decomposition.sample(latest=bool(self.full_run))
         return Points("sample", x, y, size=size, colour=Ink.DATA, label=_("Training set"))
 
     def _sample_fit(self, step: float) -> Line:
-        x, y = self.outcome.sample(latest=bool(self.whole))
-        fit = self._design.model.at(step).fit(Rows(x[:, None], y))
+        x, y = self.decomposition.sample(latest=bool(self.full_run))
+        fit = self._simulation.model.at(step).fit(Rows(x[:, None], y))
         curve = fit.predict(self._fine_x[:, None], [step]).values[0]
-        colour = Ink.TEST if self.whole else Ink.FIT
-        return Line("fit", self._fine_x, curve, colour=colour, label=_("Its fit"))
+        colour = Ink.TEST if self.full_run else Ink.FIT
+        return Line("fit", self._fine_x, curve, colour=colour, label=_("Fit"))
 
     def _bundle(self, step: float) -> list[Mark]:
-        grid, curves = self._design.grid, self.outcome.first_curves(step)
-        label = _first_of(_("Fits"), len(curves), self.outcome.count)
+        grid, curves = self._simulation.grid, self.decomposition.first_curves(step)
+        label = _count_label(_("Fits"), len(curves), self.decomposition.count)
         opacity = float(np.clip(1.6 / np.sqrt(len(curves)), 0.22, 0.6))
         return [
             Line(
@@ -248,46 +272,46 @@ class Plots:
                 opacity=opacity,
                 label=label,
             ),
-            *([self._points(4), self._sample_fit(step)] if self.whole else []),
+            *([self._points(4), self._sample_fit(step)] if self.full_run else []),
             self._mean(step),
             self._truth(),
         ]
 
     def _mean(self, step: float) -> Line:
         """A replay shows the mean of the fits in view, which has yet to settle."""
-        outcome, row = self.outcome, self._design.steps.index(step)
-        if self.whole:
-            y, label = outcome.sample_mean_fit[row], _("Mean so far")
+        decomposition, row = self.decomposition, self._simulation.steps.index(step)
+        if self.full_run:
+            y, label = decomposition.sample_mean_fit[row], _("Mean so far")
         else:
-            y = np.where(self._is_mean_unsure(step), np.nan, outcome.mean_fit[row])
+            y = np.where(self._is_mean_unsure(step), np.nan, decomposition.mean_fit[row])
             label = _("Mean fit")
-        return Line("mean", self._design.grid, y, colour=Ink.BIAS, width=2.5, label=label)
+        return Line("mean", self._simulation.grid, y, colour=Ink.BIAS, width=2.5, label=label)
 
     def _is_mean_unsure(self, step: float) -> Bools:
-        error = self.outcome.mean_fit_error[self._design.steps.index(step)]
+        error = self.decomposition.mean_fit_error[self._simulation.steps.index(step)]
         return error > 0.04 * (self._y_axis.high - self._y_axis.low)
 
     def _mean_caption(self, steps: Sequence[float]) -> str:
-        has_gaps = not self.whole and any(self._is_mean_unsure(step).any() for step in steps)
+        has_gaps = not self.full_run and any(self._is_mean_unsure(step).any() for step in steps)
         return _("The mean fit is left out where simulation noise swamps it.") if has_gaps else ""
 
     def _x0(self, on_curve: bool = True) -> list[Mark]:
-        x0, truth = self.outcome.x0, self.outcome.truth_at_x0
+        x0, truth = self.decomposition.x0, self.decomposition.truth_at_x0
         rule = Rule("x0", "x", x0, colour=Ink.ACCENT, width=1.5, label="x₀")
         point = Points("f(x0)", np.array([x0]), np.array([truth]), size=11, shape="diamond")
         return [rule, point] if on_curve else [rule]
 
     def _grab_x0(self, press: Press) -> Drag | None:
-        low, high = self._design.x_min, self._design.x_max
+        low, high = self._simulation.x_min, self._simulation.x_max
         decimals = drag_decimals(high - low)
 
         def drag(to: Press) -> dict[str, float]:
             return {"x0": min(max(round(to.x, decimals), low), high)}
 
-        return drag if abs(press.x - self.outcome.x0) <= press.reach_x else None
+        return drag if abs(press.x - self.decomposition.x0) <= press.reach_x else None
 
 
-def _first_of(what: str, drawn: int, count: int) -> str:
+def _count_label(what: str, drawn: int, count: int) -> str:
     if drawn == count:
         return f"{what} ({count})"
     return _("{what} ({drawn} of {count:,})").format(what=what, drawn=drawn, count=count)

@@ -1,158 +1,66 @@
-"""The settings of the bias–variance study, and its run."""
+"""The run of the bias–variance study, and how its controls follow one another."""
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Annotated, ClassVar
 
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.simulated.curve import FunctionSetting, NoiseSetting
+from learnscope.engine.core.i18n import _
 from learnscope.engine.data.simulated.formula import formula
-from learnscope.engine.data.simulated.streams import GENERATORS
 from learnscope.engine.data.source import Source
-from learnscope.engine.models.base import Model
-from learnscope.engine.models.ensembles.base import BASES
-from learnscope.engine.models.ensembles.voting import usual_voters
-from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.registry import REGRESSORS
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Progress, Run
-from learnscope.engine.settings.base import Changes, Nested
+from learnscope.engine.settings.base import Changes
 from learnscope.engine.settings.fields import (
     HIDDEN,
-    Choice,
     ControlState,
-    ListOf,
-    Number,
-    Place,
-    Playhead,
 )
-from learnscope.engine.studies.base import SeedSetting, Study, fallback_note, view_choice
-from learnscope.engine.studies.bias_variance.experiment import Design, outcomes
-from learnscope.engine.studies.bias_variance.views import VIEWS, Showing
+from learnscope.engine.studies.base import fallback_note
+from learnscope.engine.studies.bias_variance.experiment import run_experiment
+from learnscope.engine.studies.bias_variance.settings import BiasVarianceSettings
+from learnscope.engine.studies.bias_variance.simulation import SimulationDesign
+from learnscope.engine.studies.bias_variance.views import BiasVarianceViews
 from learnscope.engine.studies.common.path_plots import path_states
 
-_FARTHEST = 1e9
 _MOST_POINTS = 200_000_000
 # A replay keeps the axes of this many repeats, so that they hold still from step to step.
 _REPEATS_FOR_AXES = 1_000
 
 
-class BiasVariance(Study[Source]):
-    uses_data = False
-    owned: ClassVar = {"model": ("complexities",)}
-
-    model: Annotated[
-        Model,
-        Nested(N_("Model"), REGRESSORS, help=N_("What is fitted."), place=Place.MODEL),
-    ] = Polynomial(degree=6)
-    complexities: Annotated[
-        tuple[float, ...],
-        ListOf(
-            N_("Compare"),
-            Number("", 0, 1e12),
-            fewest=1,
-            most=9,
-            help=N_("The complexities that the table and the side-by-side views compare."),
-            place=Place.MODEL,
-        ),
-    ] = (1, 3, 6, 12)
-    function: FunctionSetting = "cubic"
-    noise: NoiseSetting = 5.0
-    n: Annotated[
-        int,
-        Number(
-            N_("Sample size n"),
-            2,
-            5_000,
-            whole=True,
-            slider=(15, 1_000),
-            log=True,
-            help=N_("The number of points in each training set."),
-            place=Place.DATA,
-        ),
-    ] = 100
-    x0: Annotated[
-        float,
-        Number(
-            N_("x₀"),
-            -_FARTHEST,
-            _FARTHEST,
-            slider=(-_FARTHEST, _FARTHEST),
-            help=N_("Where the table measures the predictions. You can drag it on the plot."),
-        ),
-    ] = 8.0
-    x_min: Annotated[
-        float,
-        Number(N_("x from"), -_FARTHEST, _FARTHEST, help=N_("The low end of the range of x.")),
-    ] = 0.0
-    x_max: Annotated[
-        float,
-        Number(N_("x to"), -_FARTHEST, _FARTHEST, help=N_("The high end of the range of x.")),
-    ] = 10.0
-    repeats: Annotated[
-        int,
-        Number(
-            N_("Repeats"),
-            1,
-            1_000_000,
-            whole=True,
-            slider=(10, 10_000),
-            log=True,
-            help=N_("How many training sets are drawn."),
-        ),
-    ] = 500
-    generator: Annotated[
-        str,
-        Choice(
-            N_("Generator"), GENERATORS, help=N_("With R’s, a seed gives the same draws as in R.")
-        ),
-    ] = "numpy"
-    seed: SeedSetting = 1
-    shown: Annotated[
-        int,
-        Playhead(
-            N_("Samples shown"),
-            0,
-            1_000_000,
-            whole=True,
-            next_label=N_("Next sample"),
-            help=N_("Use only the first so many training sets. 0 uses them all."),
-            place=Place.TOOLBAR,
-        ),
-    ] = 0
-    view: Annotated[str, view_choice(VIEWS)] = "overview"
+class BiasVariance(BiasVarianceSettings):
+    """Fits one model to many training sets, and splits its error into bias², variance and σ²."""
 
     def run(self, data: Source) -> Run:
-        design = self._design()
-        focus = self.model.complexity
-        compared = tuple(dict.fromkeys([*self._complexities, focus]))
+        simulation = self._simulation()
+        selected = self.model.complexity
+        compared = tuple(dict.fromkeys([*self._complexities, selected]))
         shown = min(self.shown, self.repeats)
-        whole = None
+        full_run = None
         if shown:
             reference = min(self.repeats, _REPEATS_FOR_AXES)
-            for whole in outcomes(design, reference, self.x0, compared):
-                yield Progress(whole.count, reference)
-        for outcome in outcomes(design, shown or self.repeats, self.x0, compared):
-            yield Showing(self.view, outcome, whole, self._complexities, focus).result
-            yield Progress(outcome.count, shown or self.repeats)
+            for full_run in run_experiment(simulation, reference, self.x0, compared):
+                yield Progress(full_run.count, reference)
+        for decomposition in run_experiment(simulation, shown or self.repeats, self.x0, compared):
+            yield BiasVarianceViews(
+                self.view, decomposition, full_run, self._complexities, selected
+            ).result
+            yield Progress(decomposition.count, shown or self.repeats)
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
-        members = {name: model.title for name, model in BASES.items() if name in REGRESSORS}
-        bases = getattr(self.model.kinds().get("base"), "options", ())
+        parts = {
+            setting: {name: kind.title for name, kind in kinds.items() if name in REGRESSORS}
+            for setting, kinds in self.model.part_options().items()
+        }
+        voters = tuple(part.id for part in self.model.parts(has_classes=False))
         return {
             "x0": ControlState(span=(self.x_min, self.x_max)),
             "shown": ControlState(span=(1, self.repeats)),
             **path_states(self.model, self.n),
             "complexities": ControlState(hidden=not self.model.path.field),
-            "model.base": ControlState(
-                options={name: members[name] for name in members if name in bases}
-            ),
-            "model.voters": ControlState(
-                options=members, automatic=usual_voters(has_classes=False)
-            ),
+            "model.base": ControlState(options=parts.get("base")),
+            "model.voters": ControlState(options=parts.get("voters"), automatic=voters),
             # Numbers are averaged, and a forest's one column leaves it nothing to draw.
             "model.voting": HIDDEN,
             "model.columns": HIDDEN,
@@ -185,7 +93,7 @@ class BiasVariance(Study[Source]):
     def _complexities(self) -> tuple[float, ...]:
         return self.model.checked(self.complexities, self.n, "complexities")
 
-    def _design(self) -> Design:
+    def _simulation(self) -> SimulationDesign:
         if not self.x_max - self.x_min > 1e-6 * max(abs(self.x_min), abs(self.x_max), 1e-6):
             raise InputError(_("The range of x must end clearly above its start."), "x_max")
         if not self.x_min <= self.x0 <= self.x_max:
@@ -197,7 +105,7 @@ class BiasVariance(Study[Source]):
         formula(self.function)(np.linspace(self.x_min, self.x_max, 2001))
         self.model.check(self.n)
         steps = sorted({*self.model.grid(self.n), *self._complexities, self.model.complexity})
-        return Design(
+        return SimulationDesign(
             self.function,
             self.x_min,
             self.x_max,

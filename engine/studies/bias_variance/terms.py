@@ -18,25 +18,25 @@ from learnscope.engine.results.result import (
     Value,
     padded,
 )
-from learnscope.engine.studies.bias_variance.experiment import Outcome
+from learnscope.engine.studies.bias_variance.decomposition import ErrorDecomposition
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
+class ErrorTerms:
     """With f̄ the mean fit, (y₀ − f̂)² = (f − f̄)² + (f̄ − f̂)² + ε² + 2(f − f̄)(f̄ − f̂) + 2ε(f − f̂).
 
-    `whole` gives f̄ and the axes, which would otherwise move with each step of a replay.
+    `full_run` gives f̄ and the axes, which would otherwise move with each step of a replay.
     """
 
-    outcome: Outcome
-    whole: Outcome
+    decomposition: ErrorDecomposition
+    full_run: ErrorDecomposition
     step: float
 
-    def result(self, further: list[Value]) -> Result:
+    def result(self, other_values: list[Value]) -> Result:
         means = {key: float(each.mean()) for key, (_name, _ink, each) in self._terms.items()}
         names = [name for name, _ink, _each in self._terms.values()]
         total = sum(means.values())
-        # Around their own mean the swings cancel exactly, but for rounding.
+        # Around their own mean the fits' deviations sum to 0 exactly, but for rounding.
         means = {key: mean if abs(mean) > 1e-13 * total else 0.0 for key, mean in means.items()}
         values = [
             Value("squared_error", _("Measured MSE at x₀"), total),
@@ -44,7 +44,7 @@ class Terms:
                 Value(f"mean_{key}", name, means[key])
                 for key, name in zip(means, names, strict=True)
             ),
-            *further,
+            *other_values,
         ]
         columns = [
             Column("term", _("Term"), names),
@@ -57,37 +57,41 @@ class Terms:
             ),
             self._running("squares", _("The squares stay"), ["bias", "variance", "noise"]),
         ]
-        words = _("Swing is the mean fit less one fit. Miss is f(x₀) less one fit.")
-        plots[0] = replace(plots[0], caption=words)
+        caption = _("Deviation = mean fit − one fit. Estimation error = f(x₀) − one fit.")
+        plots[0] = replace(plots[0], caption=caption)
         return Result(values, plots, [table], layout=Layout.HALVES)
 
     @cached_property
     def _terms(self) -> dict[str, tuple[str, Ink, Floats]]:
         """Each term's name, ink and value in every repeat."""
-        return self._of(self.outcome)
+        return self._terms_of(self.decomposition)
 
-    def _of(self, outcome: Outcome) -> dict[str, tuple[str, Ink, Floats]]:
-        noise = outcome.fresh_noise
-        mean_fit = self.whole.predictions(self.step).mean()
-        bias = np.full(outcome.count, outcome.truth_at_x0 - mean_fit)
-        swing = mean_fit - outcome.predictions(self.step)
+    def _terms_of(self, decomposition: ErrorDecomposition) -> dict[str, tuple[str, Ink, Floats]]:
+        noise = decomposition.fresh_noise
+        mean_fit = self.full_run.predictions(self.step).mean()
+        bias = np.full(decomposition.count, decomposition.truth_at_x0 - mean_fit)
+        deviation = mean_fit - decomposition.predictions(self.step)
         return {
             "bias": (_("Bias²"), Ink.BIAS, bias**2),
-            "variance": (_("Variance"), Ink.VARIANCE, swing**2),
+            "variance": (_("Variance"), Ink.VARIANCE, deviation**2),
             "noise": ("ε²", Ink.NOISE, noise**2),
-            "fit_cross": (_("2 × bias × swing"), Ink.FIT, 2 * bias * swing),
-            "noise_cross": (_("2 × ε × miss"), Ink.TEST, 2 * noise * (bias + swing)),
+            "fit_cross": (_("2 × bias × deviation"), Ink.FIT, 2 * bias * deviation),
+            "noise_cross": (
+                _("2 × ε × estimation error"),
+                Ink.TEST,
+                2 * noise * (bias + deviation),
+            ),
         }
 
     def _running(self, key: str, title: str, drawn: list[str]) -> Plot:
-        most = max(self.whole.count, self.outcome.count, 2)
+        most = max(self.full_run.count, self.decomposition.count, 2)
         lines = [
             Line(term, *_running_mean(each), colour=ink, label=name)
             for term in drawn
             for name, ink, each in [self._terms[term]]
         ]
-        # The first few means swing far, and may leave the plot.
-        settled = [_running_mean(self._of(self.whole)[term][2])[1] for term in drawn]
+        # The first few means vary widely, and may leave the plot.
+        settled = [_running_mean(self._terms_of(self.full_run)[term][2])[1] for term in drawn]
         reach = [0.0, *np.concatenate([means[min(len(means) - 1, 2) :] for means in settled])]
         x = Axis(_("Training sets"), 1, most, log=True, whole=True)
         zero = Rule("zero", "y", 0, stroke="dashed")

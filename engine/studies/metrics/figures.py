@@ -1,4 +1,4 @@
-"""The two figures that are read rather than plotted: the confusion matrix and the formulas."""
+"""The confusion matrix and the worked formulas, as figures and as tables."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.formatting import format_number, shortened, with_minus
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.results.marks import Bars, Equation, Ink, Label, Mark, Term
 from learnscope.engine.results.result import Axis, Column, EditableCell, Plot, Press, Table
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.studies.metrics.measures import Measure, count_text
+from learnscope.engine.studies.metrics.formulas import WorkedMeasure, count_text
 
 MOST_WRITTEN = 12
 """With more classes the cells are too small for numbers, and only shaded."""
@@ -24,13 +24,13 @@ _OUTCOMES = (("TP", "FN"), ("FP", "TN"))
 def matrix(
     title: str,
     classes: Sequence[str],
-    confusion: Confusion,
-    lit: Measure | None = None,
+    confusion: ConfusionMatrix,
+    highlighted: WorkedMeasure | None = None,
     typed: Sequence[Sequence[int]] = (),
     *,
     caption: str,
 ) -> Plot:
-    """With the `typed` counts, its cells can be typed into."""
+    """The matrix, with the `highlighted` measure's cells outlined. `typed` counts are editable."""
     size, recall = len(classes), confusion.per_class("sensitivity")
     shares = confusion.counts / np.maximum(confusion.actual, 1e-300)[:, None]
     shaded, diagonal = (shares > 0) | (size <= MOST_WRITTEN), np.eye(size, dtype=bool)
@@ -41,12 +41,30 @@ def matrix(
             ("wrong", shaded & ~diagonal, Ink.TEST),
         ]
     ]
-    marks += _writing(classes, confusion, recall.tolist()) if size <= MOST_WRITTEN else []
-    if lit and lit.above is not None and lit.below is not None and size <= MOST_WRITTEN:
+    marks += _matrix_labels(classes, confusion, recall.tolist()) if size <= MOST_WRITTEN else []
+    if (
+        highlighted
+        and highlighted.numerator_cells is not None
+        and highlighted.denominator_cells is not None
+        and size <= MOST_WRITTEN
+    ):
         used, counted = (_("The cells of {measure}"), _("those in its numerator"))
         marks += [
-            _squares("below", lit.below, 0.48, hollow=True, label=used.format(measure=lit.label)),
-            _squares("above", lit.above, 0.42, hollow=True, colour=Ink.ACCENT, label=counted),
+            _squares(
+                "below",
+                highlighted.denominator_cells,
+                0.48,
+                hollow=True,
+                label=used.format(measure=highlighted.label),
+            ),
+            _squares(
+                "above",
+                highlighted.numerator_cells,
+                0.42,
+                hollow=True,
+                colour=Ink.ACCENT,
+                label=counted,
+            ),
         ]
     editable_cells = [
         EditableCell(
@@ -79,7 +97,7 @@ def matrix(
     )
 
 
-def matrix_table(classes: Sequence[str], confusion: Confusion) -> Table:
+def matrix_table(classes: Sequence[str], confusion: ConfusionMatrix) -> Table:
     counts = confusion.counts if (confusion.counts % 1).any() else confusion.counts.astype(np.int64)
     columns = [
         Column("actual", _("Actual"), classes),
@@ -93,8 +111,10 @@ def matrix_table(classes: Sequence[str], confusion: Confusion) -> Table:
     return Table("matrix", _("Confusion matrix"), columns, name=_("Counts"))
 
 
-def formulas(key: str, measures: Sequence[Measure], chosen: str = "", positive: str = "") -> Plot:
-    """One measure to a line. Where one is `chosen`, a press chooses another."""
+def formulas(
+    key: str, measures: Sequence[WorkedMeasure], chosen: str = "", positive: str = ""
+) -> Plot:
+    """The measures worked out, one to a line. Where one is `chosen`, a click chooses another."""
     marks: list[Mark] = []
     for row, measure in enumerate(measures):
         if measure.key == chosen:
@@ -148,7 +168,7 @@ def formulas(key: str, measures: Sequence[Measure], chosen: str = "", positive: 
     )
 
 
-def measures_table(measures: Sequence[Measure], positive: str = "") -> Table:
+def measures_table(measures: Sequence[WorkedMeasure], positive: str = "") -> Table:
     columns = [
         Column("measure", _("Measure"), [measure.label for measure in measures]),
         Column("value", _("Value"), [measure.value for measure in measures]),
@@ -161,7 +181,8 @@ def measures_table(measures: Sequence[Measure], positive: str = "") -> Table:
     return Table("measures", title.format(name=positive), columns, name=_("Measures"))
 
 
-def classes_table(classes: Sequence[str], confusion: Confusion, *more: Column) -> Table:
+def classes_table(classes: Sequence[str], confusion: ConfusionMatrix, *more: Column) -> Table:
+    """Each class's measures against the rest, followed by any `more` columns."""
     names = {
         "precision": _("Precision"),
         "sensitivity": _("Recall"),
@@ -176,12 +197,14 @@ def classes_table(classes: Sequence[str], confusion: Confusion, *more: Column) -
     return Table("classes", _("Each class against the rest"), columns, _("Per class"))
 
 
-def _squares(key: str, cells: Bools, half: float, **look: Any) -> Bars:
+def _squares(key: str, cells: Bools, half: float, **style: Any) -> Bars:
     rows, columns = np.nonzero(cells)
-    return Bars(key, columns - half, columns + half, rows - half, rows + half, **look)
+    return Bars(key, columns - half, columns + half, rows - half, rows + half, **style)
 
 
-def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[float]) -> list[Mark]:
+def _matrix_labels(
+    classes: Sequence[str], confusion: ConfusionMatrix, recall: Sequence[float]
+) -> list[Mark]:
     size, margin = len(classes), max(1, len(classes) / 5)
     large = 20 if size == 2 else 15 if size < 6 else 11
     total_x = size - 0.5 + 0.4 * margin
@@ -189,7 +212,7 @@ def _writing(classes: Sequence[str], confusion: Confusion, recall: Sequence[floa
     total_y = size - 0.5 + 0.25 * margin
     texts = [
         (total_x, -0.5, _("Total"), (0.5, 1)),
-        (rate_x, -0.5, _("Recognised"), (0.5, 1)),
+        (rate_x, -0.5, _("Recognition"), (0.5, 1)),
         (-0.52, total_y, _("Total"), (1, 0.5)),
         (total_x, total_y, count_text(confusion.total), (0.5, 0.5)),
         (rate_x, total_y, _percent(confusion.ratio("accuracy").value), (0.5, 0.5)),

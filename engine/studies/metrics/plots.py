@@ -13,7 +13,7 @@ from learnscope.engine.results.result import Axis, Drag, Plot, Press, drag_decim
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
-from learnscope.engine.studies.metrics.evidence import Numeric
+from learnscope.engine.studies.metrics.cases import NumericCases, are_probabilities
 
 _BINS = 40
 _MOST_NAMED = 8
@@ -21,12 +21,15 @@ _MOST_NAMED = 8
 
 @dataclass(frozen=True, eq=False)
 class ScorePlots:
-    """Three pictures of one threshold. `classes` are the positive and the negative one."""
+    """The score distributions, ROC curve and precision–recall curve, each with the threshold.
+
+    `classes` are the positive and the negative one, and `least_cost` is a step of the `ranking`.
+    """
 
     ranking: Ranking
     classes: Sequence[str]
     threshold: float
-    cheapest: int
+    least_cost: int
 
     def distributions(self) -> Plot:
         edges, shares = _histograms(self.ranking)
@@ -43,7 +46,7 @@ class ScorePlots:
             )
             for k, (name, share) in enumerate(zip(self.classes, shares, strict=True))
         ]
-        least = self.ranking.threshold_for(self.cheapest)
+        least = self.ranking.threshold_for(self.least_cost)
         marks += [
             Rule("cheapest", "x", least, stroke="dashed", width=1.5, label=_("Least cost")),
             Rule(
@@ -87,7 +90,7 @@ class ScorePlots:
         x, y = vertices = place(steps)
         x, y = (x, y) if key == "roc" else _stairs(x, y)
         now, least = (
-            place(np.array([s])) for s in (self.ranking.step_at(self.threshold), self.cheapest)
+            place(np.array([s])) for s in (self.ranking.step_at(self.threshold), self.least_cost)
         )
         marks = [
             chance,
@@ -158,26 +161,20 @@ def _histograms(ranking: Ranking) -> tuple[Floats, Floats]:
     return edges, np.array(shares)
 
 
-def are_probabilities(lowest: float, highest: float) -> bool:
-    return bool(lowest >= 0 and highest <= 1)
-
-
 def predicted_against_actual(
-    evidence: Numeric, predicted: Floats, moved: Sequence[Sequence[float]]
+    cases: NumericCases, predicted: Floats, moved: Sequence[Sequence[float]]
 ) -> Plot:
-    """`predicted` has the moved points, which leave the axes where the evidence puts them."""
-    rows = drawn_rows(evidence.actual, evidence.predicted)
-    x, y, numbers = evidence.actual[rows], predicted[rows], evidence.numbers[rows]
-    low, high = padded(
-        np.concatenate([x, evidence.predicted[rows]]), 0.3 if len(rows) < 100 else 0.05
-    )
+    """`predicted` includes the `moved` points, which do not shift the axes."""
+    rows = drawn_rows(cases.actual, cases.predicted)
+    x, y, numbers = cases.actual[rows], predicted[rows], cases.numbers[rows]
+    low, high = padded(np.concatenate([x, cases.predicted[rows]]), 0.3 if len(rows) < 100 else 0.05)
     ends = np.array([low, high])
     marks: list[Mark] = [Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect"))]
     if len(rows) <= 500:
         sticks = segments(x, x, x, y)
         marks.append(Line("errors", *sticks, colour=Ink.TEST, width=1, label=_("Error")))
     size = point_size(len(rows)) + 1
-    named = numbers if evidence.are_rows else None
+    named = numbers if cases.are_rows else None
     marks.append(Points("rows", x, y, size=size, colour=Ink.FIT, rows=named))
 
     def grab(press: Press) -> Drag | None:
@@ -189,7 +186,7 @@ def predicted_against_actual(
 
     return Plot(
         "predicted",
-        _("Predicted against actual: {about}").format(about=evidence.about),
+        _("Predicted against actual: {about}").format(about=cases.about),
         Axis(_("Actual y"), *padded(x)),
         Axis(_("Predicted ŷ"), min(low, padded(y)[0]), max(high, padded(y)[1])),
         marks,
@@ -200,7 +197,7 @@ def predicted_against_actual(
 
 
 def losses(errors: Floats) -> Plot:
-    """Each row's share of the total loss, which squaring hands to the largest errors."""
+    """Each row's share of the total absolute and squared loss, against its error."""
     reach = 1.1 * float(np.abs(errors).max()) or 1.0
     line, drawn = np.linspace(-reach, reach, 101), errors[drawn_rows(errors)]
     marks: list[Mark] = []

@@ -8,7 +8,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
 from learnscope.engine.settings.fields import Choice, ListOf, Name, Number, Place, Texts
 from learnscope.engine.studies.base import SeedSetting, Study, view_choice
-from learnscope.engine.studies.metrics import measures, views
+from learnscope.engine.studies.metrics import formulas
 from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
 from learnscope.engine.studies.registry import STUDIES
 
@@ -22,7 +22,12 @@ _SOURCES = {
     "columns": N_("Columns of a table"),
     **UPSTREAM_STUDIES,
 }
-_VIEWS = views.OF_SCORES | views.OF_LABELS | views.OF_NUMBERS
+OF_SCORES = {"scores": N_("Threshold")}
+OF_CURVES = {"scores": N_("ROC curves")}
+OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More measures"), "averages": N_("Per class")}
+OF_NUMBERS = {"errors": N_("Errors"), "formulas": N_("Formulas")}
+LISTED = {"matrix": formulas.BASIC, "more": formulas.MORE, "averages": formulas.AVERAGES}
+_VIEWS = OF_SCORES | OF_LABELS | OF_NUMBERS
 _ANY = Number("", -1e100, 1e100)
 
 
@@ -40,6 +45,8 @@ def _cost(label: str) -> Number:
 
 
 class MetricsSettings(Study[Source]):
+    """Where the predictions come from, and the threshold, prevalence and costs."""
+
     source: Annotated[
         str,
         Choice(
@@ -135,8 +142,8 @@ class MetricsSettings(Study[Source]):
     measure: Annotated[
         str,
         Choice(
-            N_("Light up"),
-            measures.OF_CLASSES,
+            N_("Highlight"),
+            formulas.OF_CLASSES,
             help=N_("The measure whose cells are marked."),
             place=Place.MEASURES,
         ),

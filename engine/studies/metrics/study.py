@@ -4,56 +4,72 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.simulated.plane import Plane
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
-from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.results.result import Note
-from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.settings.fields import HIDDEN, ControlState, Place
 from learnscope.engine.studies.base import UpstreamStudy, fallback_note
 from learnscope.engine.studies.common.corrections import column_corrections
-from learnscope.engine.studies.metrics import evidence, multiclass, views
-from learnscope.engine.studies.metrics.evidence import (
-    Columns,
-    Evidence,
-    Labelled,
-    Multiclass,
-    Numeric,
+from learnscope.engine.studies.metrics import views
+from learnscope.engine.studies.metrics.binary import BinaryAnalysis
+from learnscope.engine.studies.metrics.cases import (
+    BinaryCases,
+    Cases,
+    MulticlassCases,
+    NumericCases,
+    are_probabilities,
 )
+from learnscope.engine.studies.metrics.columns import PredictionColumns, find_columns, from_columns
 from learnscope.engine.studies.metrics.figures import MOST_WRITTEN
-from learnscope.engine.studies.metrics.plots import are_probabilities
-from learnscope.engine.studies.metrics.settings import UPSTREAM_STUDIES, MetricsSettings
+from learnscope.engine.studies.metrics.prevalence import prevalence_in, prevalence_of
+from learnscope.engine.studies.metrics.settings import (
+    LISTED,
+    OF_CURVES,
+    OF_LABELS,
+    OF_NUMBERS,
+    OF_SCORES,
+    UPSTREAM_STUDIES,
+    MetricsSettings,
+)
+from learnscope.engine.studies.metrics.simulated import simulated_numbers, simulated_scores
+from learnscope.engine.studies.metrics.upstream import upstream_cases
+from learnscope.engine.studies.registry import STUDIES
 
 _COLUMNS = ("actual", "predicted", "score")
 _USUAL_PREVALENCE = 0.3
 
 
 class Metrics(MetricsSettings):
+    """Measures predictions: typed, simulated, in a table's columns, or by another tab's model."""
+
     owned: ClassVar = {"source": ("prevalence", "moved")}
 
     def run(self, data: Source) -> Run:
-        found = yield from self._evidence(data)
-        if self._overlooks(data):
+        cases = yield from self._cases(data)
+        if self._ignores_columns(data):
             text = _("“{name}” has predictions too.").format(name=_(data.title))
             note = Note(text, {_("Judge those"): {"source": "columns"}})
-            found = replace(found, notes=(*found.notes, note))
-        if isinstance(found, Numeric):
-            yield partial(views.show_numbers, self, found)
-        elif isinstance(found, Multiclass):
-            yield partial(multiclass.show, self, found)
-        else:
-            prevalence = None if self.source == "scores" else self.prevalence
-            yield views.Judgement(self, found, prevalence).result
+            cases = replace(cases, notes=(*cases.notes, note))
+        match cases:
+            case NumericCases():
+                yield partial(views.show_numbers, self, cases)
+            case MulticlassCases():
+                yield partial(views.show_multiclass, self, cases)
+            case BinaryCases():
+                # Simulated scores are drawn at the prevalence, so they need no re-weighting.
+                prevalence = None if self.source == "scores" else self.prevalence
+                yield partial(views.show_binary, BinaryAnalysis(self, cases, prevalence))
 
     def upstream_study(self) -> str | None:
         return self.source if self.source in UPSTREAM_STUDIES else None
@@ -62,19 +78,20 @@ class Metrics(MetricsSettings):
         if self.source != "columns" or self._columns(chosen):
             return None
         reason = _("No column of “{name}” is picked as predicted or as a score.")
-        actions = {_(title): {"source": name} for name, title in list(UPSTREAM_STUDIES.items())[:2]}
+        suited = (name for name in UPSTREAM_STUDIES if STUDIES[name].load()().can_use(chosen))
+        actions = {_(UPSTREAM_STUDIES[name]): {"source": name} for name in islice(suited, 2)}
         return fallback_note(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
     def available_views(self, data: Source) -> dict[str, str]:
         columns = self._columns(data)
         if self.source == "numbers" or (columns and columns.are_numeric):
-            return views.OF_NUMBERS
+            return OF_NUMBERS
         if isinstance(data, UpstreamStudy) and not data.study.predicts_classes(data.data):
-            return views.OF_NUMBERS
+            return OF_NUMBERS
         if self.upstream_study():
-            return views.OF_LABELS | (views.OF_CURVES if self._averages(data) else views.OF_SCORES)
+            return OF_LABELS | (OF_CURVES if self._averages(data) else OF_SCORES)
         has_scores = self.source == "scores" or (columns and columns.score)
-        return (views.OF_SCORES if has_scores else {}) | views.OF_LABELS
+        return (OF_SCORES if has_scores else {}) | OF_LABELS
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
         offered, columns = self.available_views(data), self._columns(data)
@@ -94,12 +111,14 @@ class Metrics(MetricsSettings):
             "seed": simulated,
         }
         states = {key: ControlState(hidden=not shown) for key, shown in shown_if.items()}
-        listed = views.LISTED.get(self.view if self.view in offered else next(iter(offered)), {})
+        listed = LISTED.get(self.view if self.view in offered else next(iter(offered)), {})
         states |= {
             "view": ControlState(options=offered, automatic=next(iter(offered))),
             "measure": ControlState(options=listed, automatic=next(iter(listed), None)),
             "threshold": self._threshold_state(columns) if has_threshold else HIDDEN,
-            "prevalence": ControlState(automatic=self._usual_prevalence(), hidden=not has_positive),
+            "prevalence": ControlState(automatic=self._observed_prevalence(data))
+            if has_positive
+            else HIDDEN,
         }
         if judges_classes and (columns or self.upstream_study()):
             states["positive"] = ControlState(
@@ -111,9 +130,9 @@ class Metrics(MetricsSettings):
             else []
         )
         for field in _COLUMNS:
-            found = getattr(columns, field, None)
+            column = vars(columns)[field] if columns else None
             options = {"": _("none")} | {name: name for name in names}
-            states[field] = ControlState(options=options, automatic=found and found.name)
+            states[field] = ControlState(options=options, automatic=column and column.name)
         return states
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
@@ -160,81 +179,75 @@ class Metrics(MetricsSettings):
             "matrix": [[*row, *[0] * size][:size] for row in [*self.matrix, *[()] * size][:size]]
         }
 
-    def _evidence(self, data: Source) -> Task[Evidence]:
+    def _cases(self, data: Source) -> Task[Cases]:
         if isinstance(data, UpstreamStudy):
             try:
-                return (yield from _borrowed(data))
+                return (yield from upstream_cases(data))
             except InputError as error:
-                is_lenders = error.field.partition(".")[0] in data.study.kinds()
-                raise (error.within(self.source) if is_lenders else error) from None
+                is_upstreams = error.field.partition(".")[0] in data.study.kinds()
+                raise (error.within(self.source) if is_upstreams else error) from None
         if isinstance(data, TableSource) and (columns := self._columns(data)):
-            return evidence.from_columns(data, columns)
+            return from_columns(data, columns)
         if self.source == "numbers":
-            return evidence.simulated_numbers(self.seed)
+            return simulated_numbers(self.seed)
+        return self._typed_or_simulated_classes()
+
+    def _typed_or_simulated_classes(self) -> BinaryCases:
         size = 2 if self.source == "scores" else len(self.matrix)
         if len({*self.classes} - {""}) != len(self.classes) or len(self.classes) < size:
             raise InputError(_("Give {count} different names.").format(count=size), "classes")
         if self.source == "scores":
             prevalence = self.prevalence or _USUAL_PREVALENCE
-            return evidence.simulated_scores(
-                self.classes[:2], prevalence, self.separation, self.seed
-            )
+            return simulated_scores(self.classes[:2], prevalence, self.separation, self.seed)
         if any(len(row) != size for row in self.matrix):
             raise InputError(_("The matrix must have as many columns as rows."), "matrix")
         if len(self.classes) > size:
             raise InputError(_("Give {count} different names.").format(count=size), "classes")
-        return Labelled(
+        return BinaryCases(
             _("typed"),
             self.classes,
             0,
-            Confusion(np.array(self.matrix, dtype=float)),
+            ConfusionMatrix(np.array(self.matrix, dtype=float)),
             is_typed=True,
         )
 
-    def _columns(self, data: Source) -> Columns | None:
+    def _columns(self, data: Source) -> PredictionColumns | None:
         if self.source != "columns" or not isinstance(data, TableSource):
             return None
-        return evidence.find_columns(data, self.actual, self.predicted, self.score)
+        return find_columns(data, self.actual, self.predicted, self.score)
 
     def _averages(self, data: Source) -> bool:
         """Whether no class is positive, as far as can be told without a run."""
         if isinstance(data, UpstreamStudy):
-            data = data.data
-            if not isinstance(data, TableSource):
-                return data.has_population and isinstance(data, Plane) and data.classes > 2
-            return roles.is_averaged(data.response.distinct, data.positive)
+            return data.data.is_averaged
         if isinstance(data, TableSource) and (columns := self._columns(data)) and not columns.score:
             return roles.is_averaged(columns.actual.distinct, data.positive)
         return False
 
-    def _overlooks(self, data: Source) -> bool:
+    def _ignores_columns(self, data: Source) -> bool:
         """Whether the user's own matrix or simulation is shown, though a table could be judged."""
         if self.source == "columns" or not isinstance(data, TableSource):
             return False
-        return evidence.find_columns(data, "", "", "") is not None
+        return find_columns(data, "", "", "") is not None
 
-    def _usual_prevalence(self) -> float | None:
+    def _observed_prevalence(self, data: Source) -> float | None:
+        """What an empty Prevalence comes to, as nearly as can be told without a run."""
+        if isinstance(data, UpstreamStudy):
+            return prevalence_in(data.data, self.seed)
+        if isinstance(data, TableSource) and (columns := self._columns(data)):
+            return prevalence_of(columns.actual, data.positive)
         if self.source == "scores":
             return _USUAL_PREVALENCE
         total = sum(map(sum, self.matrix))
-        return sum(self.matrix[0]) / total if self.source == "matrix" and total else None
+        return sum(self.matrix[0]) / total if total else None
 
     @staticmethod
-    def _threshold_state(columns: Columns | None) -> ControlState:
+    def _threshold_state(columns: PredictionColumns | None) -> ControlState:
         if columns and columns.score and not are_probabilities(*(span := columns.score.span)):
             return ControlState(span=span)
         return ControlState(span=(0, 1), automatic=0.5)
 
 
-@cached_task
-def _borrowed(borrowed: UpstreamStudy) -> Task[Evidence]:
-    # It loads every tab that lends a model, which a typed matrix should not wait for.
-    from learnscope.engine.studies.metrics.upstream import predictions_of
-
-    predictions = yield from predictions_of(borrowed.study, borrowed.data)
-    return evidence.from_model(predictions, borrowed.data)
-
-
-def _classes_of(columns: Columns) -> dict[str, str]:
+def _classes_of(columns: PredictionColumns) -> dict[str, str]:
     levels = columns.actual.as_categories.levels if columns.actual.distinct <= 200 else ()
     return {"": _("automatic")} | {name: name for name in levels or ()}

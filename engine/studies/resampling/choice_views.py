@@ -1,16 +1,12 @@
-"""Choosing a complexity or a sample size."""
+"""The views that choose a complexity or a sample size: Choose, Nested and Learning curve."""
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.estimate import Estimate
-from learnscope.engine.evaluation.selection import (
-    Learning,
-    NestedEstimate,
-    choices,
-    standard_errors,
-)
+from learnscope.engine.evaluation.learning_curve import LearningCurve
+from learnscope.engine.evaluation.selection import NestedEstimate, best_index, one_se_index
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, Shape, segments
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Result, Table, Value, padded
@@ -21,14 +17,14 @@ from learnscope.engine.studies.common.path_plots import (
     path_axis,
     picks_step,
 )
-from learnscope.engine.studies.resampling.setup import Setup
+from learnscope.engine.studies.resampling.setup import ResamplingSetup
 
 
 def _range_of(*parts: Floats) -> tuple[float, float]:
     return padded(np.concatenate(parts, axis=None), 0.12)
 
 
-def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
+def _curves_with_errors(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
     bars = segments(x, test - errors, x, test + errors)
     return along_path(
         [
@@ -39,13 +35,14 @@ def _with_bars(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[M
     )
 
 
-def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
-    errors, x = (
-        standard_errors(found.sd, setup.scheme, len(setup.pool)),
-        np.array(steps, dtype=float),
-    )
-    best, simplest = choices(model, found, setup.score, errors)
-    is_defined, is_flexibility = not np.isnan(found.value[best]), model.path.is_flexibility
+def validation_curve(
+    setup: ResamplingSetup, model: Model, steps: Steps, estimate: Estimate
+) -> Result:
+    """The estimate at each step of the path, with the best and the one-standard-error choice."""
+    errors, x = setup.standard_errors(estimate), np.array(steps, dtype=float)
+    best = best_index(estimate, setup.measure)
+    simplest = one_se_index(model, estimate, setup.measure, errors)
+    is_defined, is_flexibility = not np.isnan(estimate.value[best]), model.path.is_flexibility
     within = _("Simplest within 1 SE") if is_flexibility else _("Fewest within 1 SE")
     picks: list[tuple[int | None, str, str, Shape]] = [
         (best if is_defined else None, "best", _("Best"), "ring"),
@@ -53,18 +50,25 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     ]
     # Where more members only steady a vote, the curve's best point is luck.
     offered = picks if is_flexibility else picks[1:]
-    marks = [focus_rule(model.complexity), *_with_bars(x, found.training, found.value, errors)]
+    marks = [
+        focus_rule(model.complexity),
+        *_curves_with_errors(x, estimate.training, estimate.value, errors),
+    ]
     marks += [
-        Points(key, x[[at]], found.value[[at]], size=13, shape=shape, label=label)
+        Points(key, x[[at]], estimate.value[[at]], size=13, shape=shape, label=label)
         for at, key, label, shape in offered
         if at is not None
     ]
     # A very flexible fit can be so bad that it would flatten the rest of the curve.
-    gaps = np.abs(found.value - found.value[best])
-    usual = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(found.value[best]))
+    gaps = np.abs(estimate.value - estimate.value[best])
+    in_range = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(estimate.value[best]))
     y = Axis(
         setup.label,
-        *_range_of(found.training[usual], found.value[usual], (found.value + errors)[usual]),
+        *_range_of(
+            estimate.training[in_range],
+            estimate.value[in_range],
+            (estimate.value + errors)[in_range],
+        ),
     )
     axis = path_axis(model, x[0], x[-1])
     marks += fitting_sides(axis, y.high, model.path)
@@ -79,11 +83,11 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
     )
     columns = [
         Column("step", _(model.path.label), steps),
-        Column("estimate", setup.label, found.value),
+        Column("estimate", setup.label, estimate.value),
         Column("standard_error", _("Standard error"), errors),
-        Column("training", _("Training"), found.training),
+        Column("training", _("Training"), estimate.training),
     ]
-    values = setup.values(found, steps.index(model.complexity))[:2]
+    values = setup.values(estimate, steps.index(model.complexity))[:2]
     values += [
         Value(
             key, label, None if at is None else steps[at], headline=is_flexibility or key != "best"
@@ -94,7 +98,7 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
         Value(
             "best_estimate",
             _("At the best"),
-            found.value[best],
+            estimate.value[best],
             help=_("Optimistic: it was picked for being the best. See Nested."),
             headline=is_flexibility,
         )
@@ -112,18 +116,19 @@ def choose(setup: Setup, model: Model, steps: Steps, found: Estimate) -> Result:
         advice = _("With no standard error, only the best can be picked out.")
     else:
         advice = _("Adopt the best, or the simplest that is within one standard error of it.")
-    notes = [*([Note(advice, adopt)] if is_defined else []), *setup.notes(found)]
+    notes = [*([Note(advice, adopt)] if is_defined else []), *setup.notes(estimate)]
     return Result(values, [plot], [Table("curve", _("Along the path"), columns)], notes)
 
 
-def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) -> Result:
-    best, _simplest = choices(model, found, setup.score, found.sd)
-    x, optimistic = np.arange(1.0, len(honest.outer) + 1), found.value[best]
+def nested_splits(
+    setup: ResamplingSetup, model: Model, estimate: Estimate, nested: NestedEstimate
+) -> Result:
+    """Each outer split's inner and outer score, against the best of the plain `estimate`."""
+    best = best_index(estimate, setup.measure)
+    x, optimistic = np.arange(1.0, len(nested.outer) + 1), estimate.value[best]
     marks = [
-        Points(
-            "inner", x, honest.inner, colour=Ink.TRAIN, label=_("Inside, where the choice is made")
-        ),
-        Points("outer", x, honest.outer, colour=Ink.TEST, label=_("Outside, on unseen rows")),
+        Points("inner", x, nested.inner, colour=Ink.TRAIN, label=_("Inner CV, which chooses")),
+        Points("outer", x, nested.outer, colour=Ink.TEST, label=_("Outer test rows")),
         Rule(
             "optimistic",
             "y",
@@ -133,11 +138,11 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) ->
             stroke="dashed",
             label=_("Best of the plain curve"),
         ),
-        Rule("honest", "y", honest.value, colour=Ink.TEST, width=2, label=_("Nested estimate")),
+        Rule("honest", "y", nested.value, colour=Ink.TEST, width=2, label=_("Nested estimate")),
     ]
     y = Axis(
         setup.label,
-        *_range_of(honest.inner, honest.outer, np.array([optimistic, honest.value])),
+        *_range_of(nested.inner, nested.outer, np.array([optimistic, nested.value])),
     )
     plot = Plot(
         "nested",
@@ -148,19 +153,22 @@ def nest(setup: Setup, model: Model, found: Estimate, honest: NestedEstimate) ->
     )
     columns = [
         Column("split", _("Split"), x.astype(int)),
-        Column("step", _(model.path.label), honest.chosen),
-        Column("inner", _("Inside"), honest.inner),
-        Column("outer", _("Outside"), honest.outer),
+        Column("step", _(model.path.label), nested.chosen),
+        Column("inner", _("Inner CV"), nested.inner),
+        Column("outer", _("Outer test"), nested.outer),
     ]
     values = [
-        setup.measure,
-        Value("estimate", _("Nested: honest"), honest.value),
+        setup.measure_value,
+        Value("estimate", _("Nested estimate"), nested.value),
         Value("best_estimate", _("Best of the curve: optimistic"), optimistic),
     ]
-    return Result(values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(found))
+    return Result(
+        values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(estimate)
+    )
 
 
-def learn(setup: Setup, model: Model, curve: Learning) -> Result:
+def learning_curve(setup: ResamplingSetup, model: Model, curve: LearningCurve) -> Result:
+    """The training and test scores against the number of training rows."""
     x = np.array(curve.sizes, dtype=float)
     y = Axis(setup.label, *_range_of(curve.train, curve.test, curve.test + curve.errors))
     axis = Axis(_("Training rows"), x[0] / 1.1, x[-1] * 1.1, log=True, whole=True)
@@ -172,12 +180,14 @@ def learn(setup: Setup, model: Model, curve: Learning) -> Result:
         Column("training", _("Training"), curve.train),
     ]
     values = [
-        setup.measure,
+        setup.measure_value,
         Value("estimate", _("With most rows"), curve.test[-1]),
     ]
     gap = Note(_("Where a split cannot have this measure, the curve has a gap."))
     notes = [gap] if np.isnan(curve.test).any() else []
-    plot = Plot("learning", title, axis, y, _with_bars(x, curve.train, curve.test, curve.errors))
+    plot = Plot(
+        "learning", title, axis, y, _curves_with_errors(x, curve.train, curve.test, curve.errors)
+    )
     return Result(
         values, [plot], [Table("learning", _("Learning curve"), columns)], [*notes, *setup.notes()]
     )

@@ -1,15 +1,16 @@
-"""Several models on the same splits, each against the best."""
+"""The Compare view: several models on the same splits, each tested against the best."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
+from learnscope.engine.evaluation.comparison import paired_t_test
 from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.ranking import Ranking, macro_roc
-from learnscope.engine.evaluation.selection import paired
 from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segments
 from learnscope.engine.results.result import (
     Axis,
@@ -21,19 +22,18 @@ from learnscope.engine.results.result import (
     Value,
     padded,
 )
-from learnscope.engine.studies.resampling.setup import Setup
+from learnscope.engine.studies.resampling.setup import ResamplingSetup
 
 
-def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
+def show(setup: ResamplingSetup, models: Mapping[str, Estimate]) -> Result:
+    """From each model's estimate, by the model's name."""
     names = sorted(
-        models, key=lambda name: np.nan_to_num(setup.score.sign * models[name].value[0], nan=np.inf)
+        models,
+        key=lambda name: np.nan_to_num(setup.measure.sign * models[name].value[0], nan=np.inf),
     )
     best, places = models[names[0]], np.arange(float(len(names) - 1))
-    gaps = [paired(models[name], best, setup.scheme, len(setup.pool)) for name in names[1:]]
-    mean, low, high, p = (
-        np.array([getattr(gap, part) for gap in gaps])
-        for part in ("mean", "low", "high", "p_value")
-    )
+    tests = [paired_t_test(models[name], best, setup.scheme, len(setup.data)) for name in names[1:]]
+    mean, low, high, p = np.reshape([astuple(test) for test in tests], (-1, 4)).T
     marks = [
         Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed"),
         Line(
@@ -73,7 +73,7 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
         Column("p_value", "p", after_best(p)),
     ]
     values = [
-        setup.measure,
+        setup.measure_value,
         Value("estimate", _("Estimate"), best.value[0]),
         Value("best", _("Best model"), None if np.isnan(best.value[0]) else names[0]),
     ]
@@ -81,12 +81,15 @@ def show(setup: Setup, models: Mapping[str, Estimate]) -> Result:
     return Result(values, plots, [table], setup.notes(*models.values()), Layout.TABLES_ACROSS)
 
 
-def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
-    pool, positive, marks = setup.pool, setup.score.positive, list[Mark]()
-    for colour, (name, found) in enumerate(models.items()):
-        if (scores := found.guess.probabilities) is None:
+def _roc(setup: ResamplingSetup, models: Mapping[str, Estimate]) -> list[Plot]:
+    data, positive, marks = setup.data, setup.measure.positive, list[Mark]()
+    for colour, (name, estimate) in enumerate(models.items()):
+        if (scores := estimate.predictions.probabilities) is None:
             continue
-        rankings = [Ranking.of(scores[k, 0], pool.y[found.rows] == k) for k in setup.score.judged]
+        rankings = [
+            Ranking.of(scores[k, 0], data.y[estimate.rows] == k)
+            for k in setup.measure.positive_classes
+        ]
         if drawn := [each for each in rankings if each.has_both_classes]:
             x, y = macro_roc(drawn) if positive is None else drawn[0].roc_at(drawn[0].vertices)
             marks.append(Line(f"roc {colour}", x, y, colour=colour, width=1.6, label=name))
@@ -94,7 +97,7 @@ def _roc(setup: Setup, models: Mapping[str, Estimate]) -> list[Plot]:
         return []
     title = _("Macro-averaged ROC curves, out of fold")
     if positive is not None:
-        title = _("ROC curves for “{name}”, out of fold").format(name=pool.rows.classes[positive])
+        title = _("ROC curves for “{name}”, out of fold").format(name=data.rows.classes[positive])
     return [
         Plot(
             "roc",

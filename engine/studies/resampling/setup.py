@@ -1,79 +1,107 @@
 """What every view of the Resampling study starts from, and the values and notes they share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.folds import ResamplingData
-from learnscope.engine.evaluation.scores import Score
-from learnscope.engine.evaluation.selection import standard_errors
-from learnscope.engine.evaluation.splits import ResamplingScheme
+from learnscope.engine.evaluation.measures import Measure
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.results.result import Note, Value
 from learnscope.engine.runtime.cache import cached
-from learnscope.engine.studies.resampling.pools import unseen_levels
+
+# A level with more rows is as good as certain to be among the training rows.
+_RARE, _SPLITS_CHECKED = 20, 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Setup:
+class ResamplingSetup:
     """The rows, how they are split, and what is measured."""
 
-    pool: ResamplingData
+    data: ResamplingData
     scheme: ResamplingScheme
-    score: Score
+    measure: Measure
     data_notes: tuple[Note, ...]
 
     @property
     def label(self) -> str:
-        return self.score.label(self.pool.rows.classes)
+        return self.measure.label(self.data.rows.classes)
 
     @property
-    def measure(self) -> Value:
+    def measure_value(self) -> Value:
         macro = _("The mean over the classes, each set against the rest.")
-        return Value("measure", _("Measure"), self.label, help=macro * self.score.is_macro)
+        return Value("measure", _("Measure"), self.label, help=macro * self.measure.is_macro)
 
-    def values(self, found: Estimate, place: int = 0) -> list[Value]:
-        error = standard_errors(found.sd, self.scheme, len(self.pool))[place]
+    def standard_errors(self, estimate: Estimate) -> Floats:
+        return self.scheme.standard_error(estimate.sd, len(self.data))
+
+    def values(self, estimate: Estimate, place: int = 0) -> list[Value]:
+        """The headline values of an estimate, at this place among its steps."""
+        error = self.standard_errors(estimate)[place]
         why = _("A single split, or pooled predictions, have no spread.")
         no_spread = why if np.isnan(error) else ""
         why = _("Undefined: for these test rows and predictions, the measure divides by 0.")
-        undefined = why if len(found.scores) and np.isnan(found.value[place]) else ""
+        undefined = why if len(estimate.scores) and np.isnan(estimate.value[place]) else ""
         return [
-            self.measure,
-            Value("estimate", _("Estimate"), found.value[place], help=undefined),
-            Value("sd", _("SD over splits"), found.sd[place], help=no_spread),
+            self.measure_value,
+            Value("estimate", _("Estimate"), estimate.value[place], help=undefined),
+            Value("sd", _("SD over splits"), estimate.sd[place], help=no_spread),
             Value("standard_error", _("Standard error"), error, help=no_spread),
             Value(
                 "training",
-                _("On its own rows"),
-                found.training[place],
+                _("On training rows"),
+                estimate.training[place],
                 help=_("Optimistic: the model is fitted to the same rows."),
             ),
-            Value("splits", _("Splits"), len(found.scores)),
+            Value("splits", _("Splits"), len(estimate.scores)),
         ]
 
-    def notes(self, *found: Estimate) -> list[Note]:
-        texts = list(_about_splits(self.pool, self.scheme))
-        if self.scheme.count(len(self.pool)) > 1 and any(each.is_pooled for each in found):
+    def notes(self, *estimates: Estimate) -> list[Note]:
+        """What the reader should know about the splits, these estimates and the data."""
+        texts = list(_split_notes(self.data, self.scheme))
+        if self.scheme.count(len(self.data)) > 1 and any(each.is_pooled for each in estimates):
             text = _(
                 "Some splits cannot have this measure, so all out-of-fold predictions are pooled."
             )
             texts.append(
-                text + (" " + _("A pooled AUC is biased low.")) * (self.score.name == "auc")
+                text + (" " + _("A pooled AUC is biased low.")) * (self.measure.name == "auc")
             )
-        if any(map(self._skips_a_class, found)):
+        if any(map(self._skips_a_class, estimates)):
             texts.append(_("A class whose measure is undefined is left out of that average."))
         return [*map(Note, texts), *self.data_notes]
 
-    def _skips_a_class(self, found: Estimate) -> bool:
-        if not found.is_pooled:
+    def _skips_a_class(self, estimate: Estimate) -> bool:
+        if not estimate.is_pooled:
             return False
-        actual, guess = self.pool.y[found.rows], found.guess
-        undefined = np.isnan(self.score.parts(actual, guess.values, guess.probabilities))
-        return bool((undefined.any(axis=1) & ~np.isnan(found.value)).any())
+        actual, predictions = self.data.y[estimate.rows], estimate.predictions
+        undefined = np.isnan(self.measure.per_class(actual, predictions))
+        return bool((undefined.any(axis=1) & ~np.isnan(estimate.value)).any())
 
 
 @cached
-def _about_splits(pool: ResamplingData, scheme: ResamplingScheme) -> list[str]:
-    return [*scheme.notes(pool.rows), *unseen_levels(pool, scheme.splits(pool.rows))]
+def _split_notes(data: ResamplingData, scheme: ResamplingScheme) -> list[str]:
+    return [*scheme.notes(data.rows), *_unseen_level_notes(data, scheme.splits(data.rows))]
+
+
+def _unseen_level_notes(data: ResamplingData, splits: Iterable[Split]) -> list[str]:
+    """A note if some split tests on a level that it never trained on."""
+    start, rare = 0, []
+    for predictor in data.rows.predictors:
+        for column, level in enumerate(predictor.levels or (), start):
+            rows = np.flatnonzero(data.rows.x[:, column])
+            rare += [(predictor.name, level, rows)] if 0 < len(rows) <= _RARE else []
+        start += predictor.width
+    for split in islice(splits, _SPLITS_CHECKED if rare else 0):
+        for name, level, rows in rare:
+            if not split.draws[rows].any():
+                text = _(
+                    "Some splits test on “{name}” = “{level}” without having trained on it. "
+                    "It has no effect of its own there."
+                )
+                return [text.format(name=name, level=level)]
+    return []

@@ -6,7 +6,7 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.evaluation.confusion import Confusion, Ratio
+from learnscope.engine.evaluation.confusion import ConfusionMatrix, Ratio
 from learnscope.engine.evaluation.ranking import Ranking
 from learnscope.engine.results.marks import Equation, Over
 from learnscope.engine.results.result import Press
@@ -76,7 +76,7 @@ def test_an_undefined_class_is_never_averaged_in():
 @pytest.mark.parametrize(("count", "total"), [(0, 7), (3, 10), (46, 7000), (5, 5)])
 def test_wilson_intervals_equal_statsmodels(count, total):
     expected = proportion_confint(count, total, method="wilson")
-    assert Ratio(count, total).wilson() == pytest.approx(expected, abs=1e-12)
+    assert Ratio(count, total).wilson_interval() == pytest.approx(expected, abs=1e-12)
 
 
 def test_a_formula_has_the_users_numbers_and_lights_its_cells():
@@ -94,7 +94,7 @@ def test_prevalence_follows_bayes_rule_and_voids_the_intervals_that_depend_on_it
     assert got["values"]["sensitivity"] == pytest.approx(0.9)
     assert got["values"]["precision"] == pytest.approx(0.009 / (0.009 + 0.2 * 0.99))
     lows = {row["measure"]: row["low"] for row in got["tables"]["measures"]}
-    assert (lows["Specificity"], lows["Precision"]) == (Ratio(80, 100).wilson()[0], "")
+    assert (lows["Specificity"], lows["Precision"]) == (Ratio(80, 100).wilson_interval()[0], "")
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=2, max_size=30))
@@ -108,9 +108,9 @@ def test_curves_with_ties_equal_scikit_learns(cases):
     costs = {
         t: 3 * (labels & (scores < t)).sum() + (~labels & (scores >= t)).sum() for t in range(8)
     }
-    threshold = ranking.threshold_for(ranking.cheapest(3, 1))
+    threshold = ranking.threshold_for(ranking.least_cost(3, 1))
     assert costs[np.ceil(threshold)] == min(costs.values())
-    by_hand = Confusion.of(1.0 * ~labels, 1.0 * (scores < 2.5), 2, 0)
+    by_hand = ConfusionMatrix.of(1.0 * ~labels, 1.0 * (scores < 2.5), 2, 0)
     assert ranking.confusion(ranking.step_at(2.5)).outcomes == by_hand.outcomes
 
 

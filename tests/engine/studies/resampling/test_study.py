@@ -15,14 +15,16 @@ from sklearn.preprocessing import StandardScaler
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation import selection
-from learnscope.engine.evaluation.estimate import corrected, estimating
+from learnscope.engine.evaluation.bootstrap import bootstrap_632
+from learnscope.engine.evaluation.estimators import estimate_error
 from learnscope.engine.evaluation.folds import ResamplingData
-from learnscope.engine.evaluation.scores import Score
+from learnscope.engine.evaluation.measures import Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.progress import run_to_end
 from tests.support import column, mark, project, result_of, run, table
 
@@ -99,21 +101,23 @@ def test_the_shared_neighbour_order_equals_refitting(seed, weights, classes, has
     random = np.random.default_rng(seed)
     x = random.normal(size=(50, 2)).round(1 if has_ties else 12)
     y = random.integers(0, classes, 50) if classes else random.normal(size=50)
-    pool, model = (
+    data, model = (
         ResamplingData(Rows(x, y, tuple("abc"[:classes])), np.arange(50)),
         Knn(standardize=False, weights=weights),
     )
     asked = (
-        pool,
+        data,
         model,
         ResamplingScheme(".632+", seed, samples=8),
-        Score("error_rate" if classes else "mae", classes),
+        Measure("error_rate" if classes else "mae", classes),
         [1, 2, 4],
     )
-    quick = run_to_end(estimating(*asked))
+    quick = run_to_end(estimate_error(*asked))
     with pytest.MonkeyPatch.context() as monkeypatch:
         without_shortcuts(monkeypatch, model)
-        np.testing.assert_allclose(quick.guess.values, run_to_end(estimating(*asked)).guess.values)
+        np.testing.assert_allclose(
+            quick.predictions.values, run_to_end(estimate_error(*asked)).predictions.values
+        )
 
 
 def test_leverages_and_paths_equal_refitting_also_at_leverage_one(monkeypatch):
@@ -123,12 +127,12 @@ def test_leverages_and_paths_equal_refitting_also_at_leverage_one(monkeypatch):
         ResamplingData(Rows(x, random.normal(size=20)), np.arange(20)),
         Polynomial(),
         ResamplingScheme("loo", 0),
-        Score("mse"),
+        Measure("mse"),
     )
-    quick = run_to_end(estimating(*asked, [1, 2, 3])).value
+    quick = run_to_end(estimate_error(*asked, [1, 2, 3])).value
     without_shortcuts(monkeypatch, Polynomial())
     assert quick == pytest.approx(
-        [run_to_end(estimating(*asked, [step])).value[0] for step in (1, 2, 3)]
+        [run_to_end(estimate_error(*asked, [step])).value[0] for step in (1, 2, 3)]
     )
 
 
@@ -141,7 +145,7 @@ def test_leverages_and_paths_equal_refitting_also_at_leverage_one(monkeypatch):
     ],
 )
 def test_the_632_corrections(errors, expected):
-    assert np.ravel(corrected(*np.array(errors, dtype=float)[:, None])) == pytest.approx(
+    assert np.ravel(bootstrap_632(*np.array(errors, dtype=float)[:, None])) == pytest.approx(
         expected, abs=1e-6
     )
 
@@ -149,9 +153,9 @@ def test_the_632_corrections(errors, expected):
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=12))
 def test_the_no_information_error_equals_the_mean_over_all_pairs(pairs):
     actual, predicted = np.array(pairs, dtype=float).T
-    for score in (Score("error_rate", 3), Score("mse"), Score("mae")):
-        assert score.no_information(actual, predicted) == pytest.approx(
-            score.losses(actual[:, None], predicted).mean(), abs=1e-12
+    for score in (Measure("error_rate", 3), Measure("mse"), Measure("mae")):
+        assert score.no_information_loss(actual, Predictions(predicted)) == pytest.approx(
+            score.losses(actual[:, None], Predictions(predicted)).mean(), abs=1e-12
         )
 
 
@@ -221,11 +225,11 @@ def test_spoiling_a_splits_test_rows_changes_nothing_that_is_learnt_or_tuned_in_
     )
     clean, other = (
         run_to_end(
-            selection.nested(
+            selection.nested_cross_validate(
                 ResamplingData(each, np.arange(90)),
                 Knn(),
                 scheme,
-                Score("error_rate", 2),
+                Measure("error_rate", 2),
                 range(1, 20),
             )
         )
@@ -237,7 +241,7 @@ def test_spoiling_a_splits_test_rows_changes_nothing_that_is_learnt_or_tuned_in_
 
 def test_nested_cross_validation_equals_scikit_learns():
     steps, scheme = [1, 5, 15], ResamplingScheme("kfold", 3, folds=4)
-    pool = ResamplingData(Rows(CANCER_X, MALIGNANT, ("b", "m")), np.arange(569))
+    data = ResamplingData(Rows(CANCER_X, MALIGNANT, ("b", "m")), np.arange(569))
     search = ms.GridSearchCV(
         scaled_knn(),
         {"kneighborsclassifier__n_neighbors": steps},
@@ -245,7 +249,7 @@ def test_nested_cross_validation_equals_scikit_learns():
     )
     expected = ms.cross_val_score(search, CANCER_X, MALIGNANT, cv=ms.KFold(4, **SHUFFLED))
     assert run_to_end(
-        selection.nested(pool, Knn(), scheme, Score("accuracy", 2), tuple(steps))
+        selection.nested_cross_validate(data, Knn(), scheme, Measure("accuracy", 2), tuple(steps))
     ).outer == pytest.approx(expected)
 
 
@@ -333,10 +337,10 @@ TWO_VALUES = "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(TWO_Y))
 
 def test_a_numeric_model_takes_two_values_as_numbers_and_so_do_its_rivals():
     start = project("resampling", None, table(TWO_VALUES), model="linear", method="loo")
-    guesses = ms.cross_val_predict(LinearRegression(), TWO_X, TWO_Y, cv=ms.LeaveOneOut())
+    predictions = ms.cross_val_predict(LinearRegression(), TWO_X, TWO_Y, cv=ms.LeaveOneOut())
     values = result_of(start).json()["values"]
     assert values["measure"] == "MSE"
-    assert values["estimate"] == pytest.approx(np.mean((guesses - TWO_Y) ** 2))
+    assert values["estimate"] == pytest.approx(np.mean((predictions - TWO_Y) ** 2))
     states = start.changed({"view": "compare"}).control_states()
     assert {"linear", "lda"} <= {*states["model"].options}
     assert {"knn", "lda"} & {*states["rivals"].options} == {"knn"}

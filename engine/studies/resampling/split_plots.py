@@ -1,4 +1,4 @@
-"""Pictures of the splits: which rows train and which test, and their scores."""
+"""Plots of the splits: which rows train and which test, and each split's score."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,15 +22,16 @@ _MOST_ROWS = 200
 
 
 @cached
-def first_splits(pool: ResamplingData, scheme: ResamplingScheme) -> list[Split]:
-    return list(islice(scheme.splits(pool.rows), MOST_SPLITS))
+def first_splits(data: ResamplingData, scheme: ResamplingScheme) -> list[Split]:
+    """The splits that the diagram shows."""
+    return list(islice(scheme.splits(data.rows), MOST_SPLITS))
 
 
 @cached
-def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str, ...]) -> Plot:
-    splits = first_splits(pool, scheme)
+def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str, ...]) -> Plot:
+    splits = first_splits(data, scheme)
     draws = np.array([split.draws for split in splits])
-    width = min(len(pool), _MOST_ROWS)
+    width = min(len(data), _MOST_ROWS)
     shown = draws[:, :width]
     marks: list[Mark] = [
         _runs(
@@ -39,7 +40,7 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
             1,
             Ink.TRAIN,
             0.3,
-            _("Drawn once") if scheme.is_bootstrap else _("Trains"),
+            _("Drawn once") if scheme.is_bootstrap else _("Training"),
         )
     ]
     if scheme.is_bootstrap:
@@ -48,7 +49,7 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
             _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("Three or more")),
         ]
     marks.append(
-        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if scheme.is_bootstrap else _("Tests"))
+        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if scheme.is_bootstrap else _("Test"))
     )
     caption, left, right = "", 1.03 * width, 1.18 * width
     if scheme.is_bootstrap:
@@ -59,7 +60,7 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
         caption = _("On the right, the share left out, which tends to 36.8%.")
     elif classes:
         counts = np.array(
-            [np.bincount(pool.rows.y[split.test], minlength=len(classes)) for split in splits]
+            [np.bincount(data.rows.y[split.test], minlength=len(classes)) for split in splits]
         )
         running = np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
         edges = left + (right - left) * running.T / counts.sum(axis=1)
@@ -69,7 +70,7 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
             for k, name in enumerate(classes)
         ]
         caption = _("On the right, the classes among each split’s test rows.")
-    total = scheme.count(len(pool))
+    total = scheme.count(len(data))
     title = (
         _("The rows of each split")
         if total == len(splits)
@@ -77,8 +78,8 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
     )
     name = (
         _("Rows, in the order of the data")
-        if width == len(pool)
-        else _("The first {count} of the {rows:,} rows").format(count=width, rows=len(pool))
+        if width == len(data)
+        else _("The first {count} of the {rows:,} rows").format(count=width, rows=len(data))
     )
     spare = max(5 - len(splits), 0) / 2
     x = Axis(
@@ -94,7 +95,7 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
         flipped=True,
         ticks=tuple((k, str(k)) for k in range(1, len(splits) + 1)),
     )
-    grab = _picks(len(splits), lambda press: press.y)
+    grab = _picks_split(len(splits), lambda press: press.y)
     return Plot(
         "splits",
         title.format(count=len(splits), total=total),
@@ -108,9 +109,10 @@ def _diagram(pool: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
 
 
 def diagram(
-    pool: ResamplingData, scheme: ResamplingScheme, class_labels: tuple[str, ...], chosen: int
+    data: ResamplingData, scheme: ResamplingScheme, class_labels: tuple[str, ...], chosen: int
 ) -> Plot:
-    plot = _diagram(pool, scheme, class_labels)
+    """A band of training and test rows for each split, with the `chosen` one outlined."""
+    plot = _diagram(data, scheme, class_labels)
     edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
     cursor = Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True, screen_only=True)
     return replace(plot, marks=[*plot.marks, cursor])
@@ -132,12 +134,13 @@ def _runs(key: str, draws: Ints, wanted: int, ink: Ink, opacity: float, label: s
     )
 
 
-def _picks(count: int, where: Callable[[Press], float]) -> Grab:
+def _picks_split(count: int, where: Callable[[Press], float]) -> Grab:
     return lambda press: lambda to: {"split": round(min(max(where(to), 1), count))}
 
 
-def scores(found: Estimate, measure: str, total: int, chosen: int) -> Plot:
-    values, estimate, sd = found.scores[:, 0], found.value[0], found.sd[0]
+def scores(estimate: Estimate, measure: str, total: int, chosen: int) -> Plot:
+    """The score of each of `total` splits, with the estimate and the training score."""
+    values, value, sd = estimate.scores[:, 0], estimate.value[0], estimate.sd[0]
     defined = np.flatnonzero(~np.isnan(values))
     shown, ends = defined[drawn_rows(values[defined])], np.array([0.5, total + 0.5])
     marks: list[Mark] = [focus_rule(chosen)]
@@ -158,17 +161,17 @@ def scores(found: Estimate, measure: str, total: int, chosen: int) -> Plot:
         Points("scores", shown + 1.0, values[shown], size=7 if total <= 50 else 4, colour=Ink.TEST)
     )
     rules: list[tuple[float, Ink, Stroke, str]] = [
-        (estimate, Ink.TEST, "solid", N_("Estimate")),
-        (found.training[0], Ink.TRAIN, "dashed", N_("Training")),
+        (value, Ink.TEST, "solid", N_("Estimate")),
+        (estimate.training[0], Ink.TRAIN, "dashed", N_("Training")),
     ]
     marks += [
         Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=_(label))
         for at, ink, stroke, label in rules
         if not np.isnan(at)
     ]
-    heights = np.append(values[shown], [estimate, found.training[0]])
+    heights = np.append(values[shown], [value, estimate.training[0]])
     y = Axis(measure, *padded(heights, 0.12))
-    grab = _picks(min(total, MOST_SPLITS), lambda press: press.x)
+    grab = _picks_split(min(total, MOST_SPLITS), lambda press: press.x)
     return Plot(
         "scores",
         _("The score of each split"),

@@ -1,4 +1,4 @@
-"""The measures that resampling can estimate, by name."""
+"""The measures of predictions that resampling can estimate, by name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.evaluation.confusion import Confusion
+from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.evaluation.ranking import Ranking
 from learnscope.engine.evaluation.residuals import ErrorSums
+from learnscope.engine.models.predictions import Predictions
 
 OF_CLASSES = {
     "error_rate": N_("Error rate"),
@@ -34,8 +35,8 @@ OF_NUMBERS = {
     "rse": N_("RSE"),
     "rrse": N_("RRSE"),
 }
-BY_ROW = ("error_rate", "accuracy", "mse", "rmse", "mae")
-"""Those that follow from a mean loss over rows."""
+MEAN_LOSSES = ("error_rate", "accuracy", "mse", "rmse", "mae")
+"""The measures that follow from a mean loss over rows."""
 MACRO = {
     "sensitivity": N_("Macro sensitivity"),
     "specificity": N_("Macro specificity"),
@@ -45,22 +46,26 @@ MACRO = {
     "auc": N_("Macro AUC"),
     "average_precision": N_("Macro average precision"),
 }
-"""Those that set one class against the rest, and what their mean over the classes is called."""
+"""The one-against-the-rest measures, and the names of their macro averages."""
 
 
 def measures_for(has_classes: bool) -> dict[str, str]:
+    """The names and labels of the measures for this kind of response, the default first."""
     return OF_CLASSES if has_classes else OF_NUMBERS
 
 
 def macro_average(values: Floats, fewest: int = 1) -> Floats:
-    """Along the last axis, over the classes that have a value, if at least `fewest` do."""
+    """The mean over the last axis, skipping NaN. It is NaN if fewer than `fewest` are left."""
     counts = np.count_nonzero(~np.isnan(values), axis=-1)
     return np.nansum(values, axis=-1) / np.where(counts >= fewest, counts, np.nan)
 
 
 @dataclass(frozen=True)
-class Score:
-    """With `positive` None, a measure of one class against the rest is a macro average."""
+class Measure:
+    """A named measure of predictions, for a response with this many `classes` (0 for numbers).
+
+    With `positive` None, a measure of one class against the rest is a macro average.
+    """
 
     name: str
     classes: int = 0
@@ -84,27 +89,31 @@ class Score:
         return self.name in {"auc", "average_precision"}
 
     @property
-    def judged(self) -> list[int]:
+    def positive_classes(self) -> list[int]:
         """The classes that are set against the rest."""
         return [*range(self.classes)] if self.positive is None else [self.positive]
 
     @property
     def sign(self) -> int:
-        """Times this, less is better."""
+        """1 where lower is better, and −1 where higher is."""
         return 1 if self.name == "error_rate" or (not self.classes and self.name != "r2") else -1
 
-    def losses(self, actual: Floats, predicted: Floats) -> Floats:
+    def losses(self, actual: Floats, predictions: Predictions) -> Floats:
+        """Each row's 0–1, absolute or squared loss, shaped like the predictions' values."""
+        predicted = predictions.values
         if self.classes:
             return 1.0 * (predicted != actual)
         return np.abs(predicted - actual) ** (1 if self.name == "mae" else 2)
 
-    def of_loss(self, loss: Floats) -> Floats:
-        return (
-            1 - loss if self.name == "accuracy" else np.sqrt(loss) if self.name == "rmse" else loss
-        )
+    def from_loss(self, loss: Floats) -> Floats:
+        """The measure that a mean loss amounts to."""
+        if self.name == "accuracy":
+            return 1 - loss
+        return np.sqrt(loss) if self.name == "rmse" else loss
 
-    def no_information(self, actual: Floats, predicted: Floats) -> float:
-        """The mean loss over all pairs of a response and a prediction, without forming them."""
+    def no_information_loss(self, actual: Floats, predictions: Predictions) -> float:
+        """γ = (1/n²) Σᵢ Σⱼ L(yᵢ, ŷⱼ) for one step's predictions, without forming the n² pairs."""
+        predicted = predictions.values
         if self.classes:
             first, second = (
                 np.bincount(each.astype(int), minlength=self.classes)
@@ -113,41 +122,45 @@ class Score:
             return 1 - float(first @ second) / len(actual) ** 2
         if self.name != "mae":
             return float(actual.var() + predicted.var() + (actual.mean() - predicted.mean()) ** 2)
-        y, guesses = actual - actual.mean(), np.sort(predicted - actual.mean())
-        below, totals = np.searchsorted(guesses, y), np.append(0, np.cumsum(guesses))
+        y, ordered = actual - actual.mean(), np.sort(predicted - actual.mean())
+        below, totals = np.searchsorted(ordered, y), np.append(0, np.cumsum(ordered))
         return (
             float(np.sum(y * (2 * below - len(y)) + totals[-1] - 2 * totals[below])) / len(y) ** 2
         )
 
-    def __call__(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
-        """One value for each step, NaN where undefined. An average skips a class that has none.
+    def __call__(self, actual: Floats, predictions: Predictions) -> Floats:
+        """The measure at each step, shaped (steps,), and NaN where it is undefined.
 
-        `predicted` is shaped (steps, rows), and `scores` (classes, steps, rows).
+        `actual` is shaped (rows,). A macro average skips a class that has no value.
         """
         fewest = 2 if self.name == "balanced_accuracy" else 1
-        return macro_average(self.parts(actual, predicted, scores), fewest)
+        return macro_average(self.per_class(actual, predictions), fewest)
 
-    def of_split(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
-        """NaN unless every class has a value, since means of different classes do not compare."""
-        return self.parts(actual, predicted, scores).mean(axis=1)
+    def on_split(self, actual: Floats, predictions: Predictions) -> Floats:
+        """The same, but NaN unless every class has a value, so that splits can be compared."""
+        return self.per_class(actual, predictions).mean(axis=1)
 
-    def parts(self, actual: Floats, predicted: Floats, scores: Floats | None) -> Floats:
-        """Shaped (steps, classes) for a mean over the classes, and otherwise (steps, 1)."""
+    def per_class(self, actual: Floats, predictions: Predictions) -> Floats:
+        """The terms of a macro average, (steps, classes). Any other measure has one, (steps, 1)."""
+        by_step = predictions.values
         if not len(actual):
-            return np.full((len(predicted), 1), np.nan)
-        if self.name in BY_ROW:
-            return self.of_loss(self.losses(actual, predicted).mean(axis=1, keepdims=True))
+            return np.full((len(by_step), 1), np.nan)
+        if self.name in MEAN_LOSSES:
+            return self.from_loss(self.losses(actual, predictions).mean(axis=1, keepdims=True))
         if not self.classes:
-            return np.array([[ErrorSums.of(actual, row).value(self.name)] for row in predicted])
+            return np.array([[ErrorSums.of(actual, row).value(self.name)] for row in by_step])
         if self.needs_probabilities:
-            assert scores is not None
-            rankings = ((Ranking.of(row, actual == k) for row in scores[k]) for k in self.judged)
-            return np.array([[getattr(each, self.name) for each in row] for row in rankings]).T
-        return np.array([self._of(Confusion.of(actual, row, self.classes, 0)) for row in predicted])
+            areas = [
+                [Ranking.of(row, actual == k).area(self.name) for row in predictions.by_class[k]]
+                for k in self.positive_classes
+            ]
+            return np.array(areas).T
+        matrices = (ConfusionMatrix.of(actual, row, self.classes, 0) for row in by_step)
+        return np.array([self._from_matrix(matrix) for matrix in matrices])
 
-    def _of(self, confusion: Confusion) -> Floats:
+    def _from_matrix(self, confusion: ConfusionMatrix) -> Floats:
         if self.name in MACRO:
-            return confusion.per_class(self.name)[self.judged]
+            return confusion.per_class(self.name)[self.positive_classes]
         if self.name == "balanced_accuracy":
             return confusion.per_class("sensitivity")
         return np.array([confusion.kappa if self.name == "kappa" else confusion.mcc.value])

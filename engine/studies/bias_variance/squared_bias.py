@@ -11,7 +11,7 @@ _GROUPS = 10
 
 
 def group_members(first: int, sets: int) -> Floats:
-    """1 where a training set is in a group, shaped (groups, sets). Sets are dealt out in turn."""
+    """1 where a training set is in a group, shaped (groups, sets). Set i joins group i mod 10."""
     return 1.0 * ((first + np.arange(sets)) % _GROUPS == np.arange(_GROUPS)[:, None])
 
 
@@ -42,26 +42,26 @@ class Deviations:
     @cached_property
     def mean_error(self) -> Floats:
         """The standard error of `mean`, or NaN from a single training set."""
-        counts, sums = self._filled
+        counts, sums = self._nonempty_groups
         squares = (sums - counts[:, None] * self.mean[:, None]) ** 2
         pairs = counts.sum() ** 2 - counts @ counts
         return np.sqrt(squares.sum(axis=1) / (pairs or np.nan))
 
     def mean_square(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Bias² averaged over x, and its standard error. The estimate can be negative."""
-        counts, sums = self._filled
+        """Bias² averaged over x, and its jackknife standard error. The estimate can be negative."""
+        counts, sums = self._nonempty_groups
         groups = len(counts)
         if groups < 3:
             return np.full(len(sums), np.nan), np.full(len(sums), np.nan)
-        apart = 1 - np.eye(groups)
-        products = ((sums * weights) @ sums.transpose(0, 2, 1) * apart).sum(axis=2)
+        off_diagonal = 1 - np.eye(groups)
+        products = ((sums * weights) @ sums.transpose(0, 2, 1) * off_diagonal).sum(axis=2)
         pairs = counts * (counts.sum() - counts)
         total = products.sum(axis=1, keepdims=True)
         left_out = (total - 2 * products) / (pairs.sum() - 2 * pairs)
         return total[:, 0] / pairs.sum(), np.sqrt((groups - 1) * left_out.var(axis=1))
 
     @property
-    def _filled(self) -> tuple[Floats, Floats]:
+    def _nonempty_groups(self) -> tuple[Floats, Floats]:
         groups = np.count_nonzero(self.counts)
         return self.counts[:groups], self.sums[:, :groups]
 
@@ -76,15 +76,16 @@ class SquaredBias:
 
     @property
     def bound(self) -> Floats:
+        """An upper bound for bias²: two standard errors above the estimate."""
         return np.maximum(self.estimate, 0) + 2 * self.error
 
     @property
-    def is_swamped(self) -> Bools:
-        """Whether it cannot be told from 0."""
+    def is_insignificant(self) -> Bools:
+        """Whether the estimate is within two standard errors of 0."""
         return ~(self.estimate >= 2 * self.error)
 
     @cached_property
     def value(self) -> Floats:
-        """NaN where it cannot be told from 0 and yet might be large."""
-        is_known = ~self.is_swamped | (self.bound <= self.negligible)
+        """The estimate, or NaN where it cannot be told from 0 and yet might be large."""
+        is_known = ~self.is_insignificant | (self.bound <= self.negligible)
         return np.where(is_known, np.maximum(self.estimate, 0), np.nan)

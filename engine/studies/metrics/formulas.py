@@ -8,13 +8,13 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.evaluation import scores
-from learnscope.engine.evaluation.confusion import Confusion, Ratio
+from learnscope.engine.evaluation.confusion import ConfusionMatrix, Ratio
+from learnscope.engine.evaluation.measures import MACRO, measures_for
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.results.marks import Over, Root, Term
 
-_NAMES = scores.OF_CLASSES | {"sensitivity": N_("Sensitivity (recall)")}
-FIRST = {
+_NAMES = measures_for(has_classes=True) | {"sensitivity": N_("Sensitivity (recall)")}
+BASIC = {
     key: _NAMES[key]
     for key in ("accuracy", "error_rate", "sensitivity", "specificity", "precision", "f1")
 }
@@ -27,8 +27,8 @@ AVERAGES = {
     "weighted_sensitivity": N_("Weighted recall"),
     "weighted_f1": N_("Weighted F₁"),
 }
-OF_CLASSES = FIRST | MORE | AVERAGES
-_MACRO = scores.MACRO | {"sensitivity": AVERAGES["macro_sensitivity"]}
+OF_CLASSES = BASIC | MORE | AVERAGES
+_MACRO = MACRO | {"sensitivity": AVERAGES["macro_sensitivity"]}
 OF_NUMBERS = {
     "mean_error": (N_("Mean error"), "Σ(y − ŷ)", "n"),
     "mae": (N_("MAE"), "Σ|y − ŷ|", "n"),
@@ -41,7 +41,7 @@ OF_NUMBERS = {
 }
 
 _NO_CASES = N_("there are no cases")
-# The sums above and below the line, and why the one below can be 0.
+# Each one's numerator and denominator, and why the denominator can be 0.
 _QUOTIENTS = {
     "accuracy": ("TP + TN", "TP + FN + FP + TN", _NO_CASES),
     "error_rate": ("FN + FP", "TP + FN + FP + TN", _NO_CASES),
@@ -53,12 +53,15 @@ _QUOTIENTS = {
 }
 _OUTCOMES = ("TP", "FN", "FP", "TN")
 # Their numerators take in the margins, or the true negatives of every class.
-_ALL_CELLS_ABOVE = ("kappa", "mcc", "macro_specificity", "macro_npv")
+_ALL_CELLS_IN_NUMERATOR = ("kappa", "mcc", "macro_specificity", "macro_npv")
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
-    """`working` is the formula and then the same with numbers. `above` and `below` mark cells."""
+class WorkedMeasure:
+    """A measure's value with its `working`: the formula, and then the same with numbers.
+
+    The two masks, shaped (classes, classes), mark the cells of the confusion matrix that it uses.
+    """
 
     key: str
     label: str
@@ -66,16 +69,17 @@ class Measure:
     working: list[Term]
     why_undefined: str
     interval: tuple[float, float] = (math.nan, math.nan)
-    above: Bools | None = None
-    below: Bools | None = None
+    numerator_cells: Bools | None = None
+    denominator_cells: Bools | None = None
 
     @property
     def reason(self) -> str:
+        """Why it is undefined, or nothing if it has a value."""
         template = _("Undefined: {reason}.")
         return template.format(reason=self.why_undefined) if math.isnan(self.value) else ""
 
 
-Measures = dict[str, Measure]
+WorkedMeasures = dict[str, WorkedMeasure]
 
 
 def count_text(count: float) -> str:
@@ -83,8 +87,11 @@ def count_text(count: float) -> str:
     return f"{count:.0f}" if abs(count - round(count)) < 1e-9 or count >= 1000 else f"{count:.1f}"
 
 
-def of_classes(confusion: Confusion, observed: Confusion | None) -> Measures:
-    """Intervals come from any `observed` counts, where the prevalence leaves them valid."""
+def of_classes(confusion: ConfusionMatrix, observed: ConfusionMatrix | None) -> WorkedMeasures:
+    """The measures of a confusion matrix. Intervals come from any `observed` counts.
+
+    If the matrix is re-weighted from those, only sensitivity and specificity keep theirs.
+    """
     measures = [_quotient(key, confusion, observed) for key in _QUOTIENTS]
     measures += [_balanced(confusion), _kappa(confusion), _mcc(confusion)]
     measures += [_average(key, _(label), confusion) for key, label in AVERAGES.items()]
@@ -92,8 +99,8 @@ def of_classes(confusion: Confusion, observed: Confusion | None) -> Measures:
     return {key: by_key[key] for key in OF_CLASSES}
 
 
-def of_all_classes(confusion: Confusion, observed: Confusion | None) -> Measures:
-    """With a macro average in place of each measure that needs a positive class."""
+def of_all_classes(confusion: ConfusionMatrix, observed: ConfusionMatrix | None) -> WorkedMeasures:
+    """The same, with a macro average in place of each measure that needs a positive class."""
     return of_classes(confusion, observed) | {
         key: replace(_average(f"macro_{key}", _(_MACRO[key]), confusion), key=key)
         for key in _QUOTIENTS
@@ -101,74 +108,108 @@ def of_all_classes(confusion: Confusion, observed: Confusion | None) -> Measures
     }
 
 
-def of_numbers(sums: ErrorSums) -> Measures:
+def of_numbers(sums: ErrorSums) -> WorkedMeasures:
+    """The measures of numeric predictions."""
+
     def around(key: str, quotient: Over) -> Term:
         if key in {"rmse", "rrse"}:
             return Root(quotient)
         return ["1 − ", quotient] if key == "r2" else quotient
 
     measures = {}
-    for key, (label, top, bottom) in OF_NUMBERS.items():
+    for key, (label, numerator, denominator) in OF_NUMBERS.items():
         numbers = Over(*(with_minus(format_number(part)) for part in sums.ratio(key)))
-        working = [around(key, Over(top, bottom)), around(key, numbers)]
-        measures[key] = Measure(
+        working = [around(key, Over(numerator, denominator)), around(key, numbers)]
+        measures[key] = WorkedMeasure(
             key, _(label), sums.value(key), working, _("all actual values are equal")
         )
     return measures
 
 
-def _filled(formula: str, confusion: Confusion) -> str:
+def _filled(formula: str, confusion: ConfusionMatrix) -> str:
     for name, count in zip(_OUTCOMES, confusion.outcomes, strict=True):
         formula = formula.replace(name, count_text(count))
     return formula
 
 
-def _cells(formula: str, confusion: Confusion) -> Bools:
+def _cells(formula: str, confusion: ConfusionMatrix) -> Bools:
     is_other = np.arange(len(confusion.counts)) != confusion.positive
     return np.array([name in formula for name in _OUTCOMES])[2 * is_other[:, None] + is_other]
 
 
-def _quotient(key: str, confusion: Confusion, observed: Confusion | None) -> Measure:
-    (top, bottom, why), ratio = _QUOTIENTS[key], confusion.ratio(key)
-    above, below = _cells(top, confusion), _cells(bottom, confusion)
+def _quotient(
+    key: str, confusion: ConfusionMatrix, observed: ConfusionMatrix | None
+) -> WorkedMeasure:
+    (numerator, denominator, why), ratio = _QUOTIENTS[key], confusion.ratio(key)
+    numerator_cells, denominator_cells = (
+        _cells(numerator, confusion),
+        _cells(denominator, confusion),
+    )
     working: list[Term] = [
-        Over(top, bottom),
-        Over(_filled(top, confusion), _filled(bottom, confusion)),
+        Over(numerator, denominator),
+        Over(_filled(numerator, confusion), _filled(denominator, confusion)),
     ]
     if key in {"accuracy", "error_rate"}:
         is_accuracy = key == "accuracy"
-        above = np.eye(len(below), dtype=bool) == is_accuracy
-        working = [Over(top, "P + N"), Over(_filled(top, confusion), count_text(ratio.bottom))]
-        if len(below) > 2:
+        numerator_cells = np.eye(len(denominator_cells), dtype=bool) == is_accuracy
+        working = [
+            Over(numerator, "P + N"),
+            Over(_filled(numerator, confusion), count_text(ratio.denominator)),
+        ]
+        if len(denominator_cells) > 2:
             working = [
                 Over(_("right") if is_accuracy else _("wrong"), _("all")),
                 Over(*map(count_text, ratio)),
             ]
     has_interval = key in {"sensitivity", "specificity"} or (key != "f1" and confusion is observed)
-    interval = observed.ratio(key).wilson() if observed and has_interval else (math.nan, math.nan)
-    return Measure(key, _(OF_CLASSES[key]), ratio.value, working, _(why), interval, above, below)
+    interval = (
+        observed.ratio(key).wilson_interval() if observed and has_interval else (math.nan, math.nan)
+    )
+    return WorkedMeasure(
+        key,
+        _(OF_CLASSES[key]),
+        ratio.value,
+        working,
+        _(why),
+        interval,
+        numerator_cells,
+        denominator_cells,
+    )
 
 
 def _whole_matrix(
-    key: str, confusion: Confusion, value: float, working: list[Term], why: str, label: str = ""
-) -> Measure:
+    key: str,
+    confusion: ConfusionMatrix,
+    value: float,
+    working: list[Term],
+    why: str,
+    label: str = "",
+) -> WorkedMeasure:
     every = np.ones(confusion.counts.shape, dtype=bool)
-    above = every if key in _ALL_CELLS_ABOVE else np.eye(len(every), dtype=bool)
-    return Measure(key, label or _(OF_CLASSES[key]), value, working, why, above=above, below=every)
+    numerator_cells = every if key in _ALL_CELLS_IN_NUMERATOR else np.eye(len(every), dtype=bool)
+    return WorkedMeasure(
+        key,
+        label or _(OF_CLASSES[key]),
+        value,
+        working,
+        why,
+        numerator_cells=numerator_cells,
+        denominator_cells=every,
+    )
 
 
-def _mean_of(confusion: Confusion, measure: str, weighted: bool) -> Over:
+def _mean_of(confusion: ConfusionMatrix, measure: str, weighted: bool) -> Over:
     mean, values = confusion.average(measure, weighted), confusion.per_class(measure)
     defined = np.flatnonzero(~np.isnan(values))
     weights = [f"{count_text(confusion.actual[k])}·" * weighted for k in defined]
     terms = [f"{weight}{values[k]:.3f}" for weight, k in zip(weights, defined, strict=True)]
     return Over(
-        " + ".join(terms) if 0 < len(terms) <= 3 else format_number(mean.top),
-        count_text(mean.bottom),
+        " + ".join(terms) if 0 < len(terms) <= 3 else format_number(mean.numerator),
+        count_text(mean.denominator),
     )
 
 
-def _balanced(confusion: Confusion) -> Measure:
+def _balanced(confusion: ConfusionMatrix) -> WorkedMeasure:
     working: list[Term] = [
         Over(_("Σ recall"), _("classes")),
         _mean_of(confusion, "sensitivity", False),
@@ -177,7 +218,7 @@ def _balanced(confusion: Confusion) -> Measure:
     return _whole_matrix("balanced_accuracy", confusion, confusion.balanced_accuracy, working, why)
 
 
-def _kappa(confusion: Confusion) -> Measure:
+def _kappa(confusion: ConfusionMatrix) -> WorkedMeasure:
     accuracy, chance = (
         format_number(p) for p in (confusion.ratio("accuracy").value, confusion.chance_agreement)
     )
@@ -189,7 +230,7 @@ def _kappa(confusion: Confusion) -> Measure:
     return _whole_matrix("kappa", confusion, confusion.kappa, working, why)
 
 
-def _mcc(confusion: Confusion) -> Measure:
+def _mcc(confusion: ConfusionMatrix) -> WorkedMeasure:
     ratio: Ratio = confusion.mcc
     working: list[Term] = [
         Over("cov(y, ŷ)", Root("var(y)·var(ŷ)")),
@@ -197,13 +238,16 @@ def _mcc(confusion: Confusion) -> Measure:
     ]
     if len(confusion.counts) == 2:
         margins = "·".join(map(count_text, [*confusion.actual, *confusion.predicted]))
-        top = "TP·TN − FP·FN"
-        working = [Over(top, Root("P·N·P′·N′")), Over(_filled(top, confusion), Root(margins))]
+        numerator = "TP·TN − FP·FN"
+        working = [
+            Over(numerator, Root("P·N·P′·N′")),
+            Over(_filled(numerator, confusion), Root(margins)),
+        ]
     why = _("all cases are in one row or one column")
     return _whole_matrix("mcc", confusion, ratio.value, working, why)
 
 
-def _average(key: str, label: str, confusion: Confusion) -> Measure:
+def _average(key: str, label: str, confusion: ConfusionMatrix) -> WorkedMeasure:
     how, _underscore, measure = key.partition("_")
     name = {
         "precision": _("precision"),

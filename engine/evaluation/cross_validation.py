@@ -1,0 +1,129 @@
+"""Holdout, k-fold and leave-one-out estimates of test error."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.evaluation.estimate import Estimate, EstimateTask, sd_over_splits
+from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
+from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
+from learnscope.engine.evaluation.splits import ResamplingScheme, Split
+from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.threads import parallel_list, parallel_map
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A split's test `rows`, their `predictions`, and the measure's `scores`, shaped (steps,)."""
+
+    rows: Ints
+    predictions: Predictions
+    scores: Floats
+
+
+def cross_validate(
+    data: ResamplingData,
+    model: Model,
+    scheme: ResamplingScheme,
+    measure: Measure,
+    steps: Steps,
+    fitted: Predictions,
+) -> EstimateTask:
+    """Fit to each split's training rows and score its test rows: CV = (1/J) Σⱼ scoreⱼ.
+
+    `fitted` are the predictions of the fit to all rows, which give the training score.
+    """
+    training = measure(data.y, fitted)
+    if has_loo_shortcut(data, model, scheme):
+        predictions = yield from _leave_one_out_by_shortcut(data, model, steps)
+        return _leave_one_out_estimate(data, measure, training, predictions)
+
+    def predict_split(split: Split) -> Task[tuple[Ints, Predictions]]:
+        test, keep = split.test, keeps_probabilities(measure, steps)
+        return test, (yield from fit_and_predict(data, model, steps, split.train, test, keep))
+
+    def estimate_after(count: int) -> Estimate:
+        if scheme.method != "loo":
+            return average_folds(data, measure, training, folds[:count])
+        predictions = Predictions.concatenate(left_out[:count])
+        return _leave_one_out_estimate(data, measure, training, predictions)
+
+    total, folds, left_out = scheme.count(len(data)), list[Fold](), list[Predictions]()
+    tasks = parallel_map(map(predict_split, scheme.splits(data.rows)), total, data.rows.x.size)
+    for count, task in enumerate(tasks, 1):
+        test, predictions = yield from task
+        if scheme.method == "loo":
+            left_out.append(predictions)
+        else:
+            folds.append(Fold(test, predictions, measure.on_split(data.y[test], predictions)))
+        yield partial(estimate_after, count)
+    return estimate_after(total)
+
+
+def average_folds(
+    data: ResamplingData, measure: Measure, training: Floats, folds: Sequence[Fold]
+) -> Estimate:
+    """The mean of the folds' scores, or the pooled measure if some fold has no score."""
+    rows = np.concatenate([fold.rows for fold in folds])
+    splits = np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds])
+    predictions = Predictions.concatenate([fold.predictions for fold in folds])
+    scores = np.array([fold.scores for fold in folds])
+    return _mean_or_pooled(data, measure, training, scores, rows, splits, predictions)
+
+
+def keeps_probabilities(measure: Measure, steps: Steps) -> bool:
+    """Whether to keep class probabilities, which take much memory along a whole path."""
+    return len(steps) == 1 or measure.needs_probabilities
+
+
+def has_loo_shortcut(data: ResamplingData, model: Model, scheme: ResamplingScheme) -> bool:
+    """Whether one fit gives every leave-one-out prediction, as leverages do for least squares."""
+    return scheme.method == "loo" and not data.unimputed and model.has(Capability.LEAVE_ONE_OUT)
+
+
+def _leave_one_out_by_shortcut(
+    data: ResamplingData, model: Model, steps: Steps
+) -> Task[Predictions]:
+    values = model.leave_one_out(data.rows, steps)
+    rows, to_refit = np.arange(len(data)), np.flatnonzero(np.isnan(values).any(axis=0))
+    tasks = (
+        fit_and_predict(data, model, steps, np.delete(rows, row), rows[[row]]) for row in to_refit
+    )
+    if refitted := (yield from parallel_list(tasks, len(to_refit), data.rows.x.size)):
+        values[:, to_refit] = Predictions.concatenate(refitted).values
+    return Predictions(values)
+
+
+def _leave_one_out_estimate(
+    data: ResamplingData, measure: Measure, training: Floats, predictions: Predictions
+) -> Estimate:
+    """From the predictions of the first so many rows, each of which is a split."""
+    rows = np.arange(predictions.values.shape[1])
+    # One row's RMSE is its absolute error, so only plain means of losses are taken by row.
+    if measure.name in MEAN_LOSSES and measure.name != "rmse":
+        scores = measure.from_loss(measure.losses(data.y[rows], predictions)).T
+    else:
+        scores = np.full(predictions.values.T.shape, np.nan)
+    return _mean_or_pooled(data, measure, training, scores, rows, rows, predictions)
+
+
+def _mean_or_pooled(
+    data: ResamplingData,
+    measure: Measure,
+    training: Floats,
+    scores: Floats,
+    rows: Ints,
+    splits: Ints,
+    predictions: Predictions,
+) -> Estimate:
+    if is_pooled := bool(np.isnan(scores).any()):
+        value, sd = measure(data.y[rows], predictions), np.full(scores.shape[1], np.nan)
+    else:
+        value, sd = scores.mean(axis=0), sd_over_splits(scores)
+    return Estimate(value, sd, training, scores, rows, splits, predictions, is_pooled)

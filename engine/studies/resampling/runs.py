@@ -1,0 +1,171 @@
+"""The run of the Resampling study: what each view computes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source
+from learnscope.engine.evaluation.estimate import Estimate
+from learnscope.engine.evaluation.estimators import (
+    cached_estimate_error,
+    check_feasible,
+    final_estimate,
+)
+from learnscope.engine.evaluation.learning_curve import learning_curve
+from learnscope.engine.evaluation.measures import Measure, measures_for
+from learnscope.engine.evaluation.selection import nested_cross_validate
+from learnscope.engine.models.base import Model, Steps, check_suits, check_work
+from learnscope.engine.models.baseline import Baseline
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.results.result import Note
+from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
+from learnscope.engine.runtime.threads import parallel_map
+from learnscope.engine.studies.base import LabelledPredictions
+from learnscope.engine.studies.resampling import (
+    choice_views,
+    compare_view,
+    estimate_view,
+    judge_view,
+    response,
+)
+from learnscope.engine.studies.resampling.estimator_simulation import (
+    fits_needed,
+    simulate_estimators,
+)
+from learnscope.engine.studies.resampling.settings import ResamplingSettings
+from learnscope.engine.studies.resampling.setup import ResamplingSetup
+from learnscope.engine.studies.resampling.split_fit import FINE, SplitFit
+from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.scenes.factory import whole_scene
+
+_LONGEST_CURVE = 50
+
+
+@dataclass(frozen=True)
+class ResamplingRuns:
+    """The study on one source of data. Each view has a method that computes and shows it."""
+
+    settings: ResamplingSettings
+    source: Source
+
+    def run(self) -> Run:
+        yield from {
+            "estimate": self._estimate,
+            "choose": self._choose,
+            "nested": self._nested,
+            "learning": self._learning,
+            "compare": self._compare,
+            "judge": self._judge,
+        }[self.settings.view](self._setup)
+
+    def predictions(self) -> Task[LabelledPredictions]:
+        """The model's out-of-fold predictions, for Metrics."""
+        setup, model = self._setup, self.settings.model
+        estimate = yield from self._estimate_of(model)
+        predictions = estimate.predictions.at(0)
+        is_biased = setup.scheme.method == "loo" and predictions.probabilities is not None
+        notes = [Note(_("A pooled AUC is biased low."))] if is_biased else []
+        return LabelledPredictions.out_of_fold(
+            model.full_name, setup.data, estimate.rows, predictions, [*notes, *setup.data_notes]
+        )
+
+    @cached_property
+    def _scene(self) -> Scene:
+        model = self.settings.model
+        as_classes = response.as_classes(model, self.source)
+        check_suits(model, as_classes, "model")
+        return whole_scene(self.source, self.settings.seed, as_classes)
+
+    @cached_property
+    def _setup(self) -> ResamplingSetup:
+        settings, source = self.settings, self.source
+        data, scheme = self._scene.resampling_data, settings.scheme
+        classes, how_taken = data.rows.classes, response.response_note(settings.model, source)
+        scheme.check(len(data))
+        settings.model.check(scheme.min_training_size(len(data)))
+        known = measures_for(bool(classes))
+        if settings.measure not in {"auto", *known}:
+            message = _("For this response the measures are: {names}.")
+            message = f"{how_taken} {message.format(names=', '.join(known))}"
+            raise InputError(message.lstrip(), "measure")
+        name = settings.measure if settings.measure in known else next(iter(known))
+        measure = Measure(name, len(classes), source.positive_class(classes, data.y))
+        notes = self._scene.notes() if source.is_table else []
+        notes += [Note(how_taken)] if how_taken and not classes else []
+        return ResamplingSetup(data, scheme, measure, tuple(notes))
+
+    def _estimate(self, setup: ResamplingSetup) -> Run:
+        data, scheme, model = setup.data, setup.scheme, self.settings.model
+        arguments = data, model, scheme, setup.measure, (model.complexity,)
+        check_feasible(*arguments)
+        chosen = min(self.settings.split, scheme.count(len(data)))
+        fit = SplitFit(self._scene, data, model, scheme, chosen)
+        show = partial(estimate_view.show, setup, fit.scene.class_labels, chosen)
+        yield Placeholder(lambda: show(fit.plot_of([]), Estimate.empty()))
+        show_rough = partial(show, (yield from fit.first_plot()))
+        estimate = yield from shown_by(cached_estimate_error(*arguments), show_rough)
+        yield partial(show_rough, estimate)
+        yield partial(show, (yield from fit.plot(FINE)), estimate)
+
+    def _choose(self, setup: ResamplingSetup) -> Run:
+        model, steps = self._model_for_path, self._steps
+        show = partial(choice_views.validation_curve, setup, self.settings.model, steps)
+        task = cached_estimate_error(setup.data, model, setup.scheme, setup.measure, steps)
+        yield partial(show, (yield from shown_by(task, show)))
+
+    def _nested(self, setup: ResamplingSetup) -> Run:
+        arguments = setup.data, self._model_for_path, setup.scheme, setup.measure, self._steps
+        nested = yield from nested_cross_validate(*arguments)
+        plain = yield from final_estimate(*arguments)
+        yield partial(choice_views.nested_splits, setup, self.settings.model, plain, nested)
+
+    def _learning(self, setup: ResamplingSetup) -> Run:
+        model = self.settings.model
+        curve = yield from learning_curve(setup.data, model, setup.scheme, setup.measure)
+        yield partial(choice_views.learning_curve, setup, model, curve)
+
+    def _compare(self, setup: ResamplingSetup) -> Run:
+        own, size = self.settings.model, setup.scheme.min_training_size(len(setup.data))
+        rivals = [MODELS[name]().within(size) for name in self.settings.rivals_on(self.source)]
+        estimates: dict[str, Estimate] = {}
+        for model in [own, Baseline(), *rivals]:
+            if model.full_name in estimates:
+                continue
+            yield from model.prepare()
+            try:
+                response.check_rival(model, own, self.source)
+                estimates[model.full_name] = yield from self._estimate_of(model)
+            except InputError as error:
+                raise (error if model is own else InputError(error.message, "rivals")) from None
+            if model is not own:
+                yield partial(compare_view.show, setup, dict(estimates))
+
+    def _judge(self, setup: ResamplingSetup) -> Run:
+        model, count = self.settings.model, self.settings.experiments
+        scene, scheme = self._scene, replace(setup.scheme, method="kfold")
+        loo_fits = 1 if model.has(Capability.LEAVE_ONE_OUT) else scene.rows
+        fits = max(fits_needed(scheme, loo_fits)) * model.size
+        check_work(fits, setup.data.rows.x.size, "data.size")
+        check_work(count * fits, setup.data.rows.x.size, "experiments")
+        tasks = (simulate_estimators(scene, model, scheme, number) for number in range(count))
+        experiments = []
+        for task in parallel_map(tasks, count):
+            experiments.append((yield from task))
+            yield partial(judge_view.show, scene, scheme, experiments, len(experiments))
+
+    def _estimate_of(self, model: Model) -> Task[Estimate]:
+        setup = self._setup
+        return final_estimate(setup.data, model, setup.scheme, setup.measure, (model.complexity,))
+
+    @property
+    def _model_for_path(self) -> Model:
+        """The model at the start of its path, so that one estimate serves every complexity."""
+        return self.settings.model.at(self.settings.model.path.minimum)
+
+    @property
+    def _steps(self) -> Steps:
+        model, setup = self.settings.model, self._setup
+        steps = model.every_step(setup.scheme.min_training_size(len(setup.data)))
+        return tuple(steps[: max(_LONGEST_CURVE, steps.index(model.complexity) + 1)])
