@@ -34,6 +34,7 @@ def run_experiment(
     model, n = simulation.model, simulation.n
     check_work(repeats * model.size, n, "repeats")
     stream = open_stream(simulation.generator, simulation.seed)
+    batch_size = min(model.sets_at_once(n), _LARGEST_BATCH)
     compared_rows = [simulation.steps.index(step) for step in compared]
 
     def run_batch(block: slice, uniforms: Floats, normals: Floats) -> tuple[Batch, Floats]:
@@ -48,14 +49,14 @@ def run_experiment(
         return batch, np.vstack([predictions, simulation.noise * normals[:, n]])
 
     def tasks() -> Iterator[Task[tuple[Batch, Floats]]]:
-        for block in blocks(repeats, min(model.sets_at_once(n), _LARGEST_BATCH)):
+        for block in blocks(repeats, batch_size):
             # Each repeat draws n values of x, their noise, and then the noise of a fresh y₀.
             uniforms, normals = stream.rounds(block.stop - block.start, n, n + 1)
             yield as_task(partial(run_batch, block, uniforms, normals))
 
     moments: FitMoments | None = None
     first_batches, at_x0 = list[Batch](), list[Floats]()
-    for task in parallel_map(tasks(), repeats):
+    for task in parallel_map(tasks(), repeats, batch_size * n * model.size):
         batch, batch_at_x0 = run_to_end(task)
         if moments is None or moments.count < KEPT_CURVES:
             first_batches = [*first_batches, batch]

@@ -12,8 +12,8 @@ from learnscope.engine.models.base import Model
 from learnscope.engine.models.linear.models import Ridge
 from learnscope.engine.models.linear.ridge_sets import ridge_sets
 from learnscope.engine.results.result import Press
+from learnscope.engine.studies.bias_variance.settings import VIEWS
 from learnscope.engine.studies.bias_variance.squared_bias import Deviations, group_members
-from learnscope.engine.studies.bias_variance.views import VIEWS
 from tests.support import column, mark, project, result_of, run
 
 

@@ -33,7 +33,7 @@ def accuracy(result):
     return result.json()["values"]["accuracy"]
 
 
-@pytest.mark.parametrize("lender", ["regression", "ensembles"])
+@pytest.mark.parametrize("upstream_study", ["regression", "ensembles"])
 @pytest.mark.parametrize("has_unlabelled_test", [False, True])
 def test_a_forest_gets_no_credit_for_memorising_coins(upstream_study, has_unlabelled_test):
     source = table_of(X, COINS)
@@ -112,3 +112,36 @@ def test_rows_that_are_tested_more_than_once_give_no_intervals():
     once, twice = (judged("resampling", method="repeated", repeats=count) for count in (1, 2))
     assert "low" in once.json()["tables"]["measures"][0]
     assert "low" not in twice.json()["tables"]["measures"][0]
+
+
+@pytest.mark.parametrize(
+    ("upstream_study", "changes"),
+    [
+        ("regression", {"model": "lasso"}),
+        ("regression", {"model": "lasso", "holdout": 0.3}),
+        ("resampling", {}),
+        ("ensembles", {"model__members": 2}),
+        ("knn", {"target": "League"}),
+    ],
+)
+def test_the_other_tabs_notes_on_its_data_are_passed_on(upstream_study, changes):
+    notes = judged(upstream_study, data="hitters", **changes).notes
+    assert sum("59 of" in note.text for note in notes) == 1
+
+
+@pytest.mark.parametrize(("data", "first"), [("iris", "knn"), ("diabetes", "regression")])
+def test_a_plain_table_offers_first_a_tab_that_can_take_its_response(data, first):
+    warning = project("metrics", data=data).changed({"source": "columns"}).data_warning
+    assert next(iter(warning.actions.values())) == {"source": first}
+
+
+@pytest.mark.parametrize(("data", "share"), [("breast_cancer_wisconsin", 0.37), ("moons", 0.5)])
+def test_an_automatic_prevalence_rests_at_the_share_of_positive_rows(data, share):
+    start = project("knn", data=data).on("metrics").changed({"source": "knn"})
+    assert start.control_states()["prevalence"].automatic == share
+    assert result_of(start).json()["values"]["prevalence"] == pytest.approx(share, abs=0.01)
+
+
+def test_so_it_does_for_columns_of_predictions():
+    start = project("metrics", None, table("actual,predicted\nyes,no\nno,no\nno,yes\nno,no\n"))
+    assert start.control_states()["prevalence"].automatic == 0.25

@@ -25,7 +25,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.runtime.progress import run_to_end
+from learnscope.engine.runtime.progress import Placeholder, Progress, run_to_end
 from tests.support import column, mark, project, result_of, run, table
 
 CANCER_X, BENIGN = load_breast_cancer(return_X_y=True)
@@ -396,3 +396,11 @@ def test_awkward_folds_give_a_result_and_say_what_happened(changes, note):
 def test_refusals(changes, cause):
     with pytest.raises(InputError, match=cause):
         run("resampling", None, table(RARE), **changes)
+
+
+def test_the_splits_can_be_shown_before_the_first_is_scored():
+    start = project("resampling", method="loo")
+    first = next(step for step in start.run() if not isinstance(step, Progress))
+    assert isinstance(first, Placeholder)
+    assert [plot.key for plot in first().plots] == [plot.key for plot in result_of(start).plots]
+    assert first().json()["values"]["estimate"] is None
