@@ -3,6 +3,7 @@
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.studies.regression.analysis import takes_as_classes
@@ -10,7 +11,7 @@ from learnscope.engine.studies.regression.analysis import takes_as_classes
 
 def as_classes(model: Model, data: Source) -> bool:
     """Whether this model takes the response as classes. Its rivals take it the same way."""
-    if data.is_binary_numeric:
+    if isinstance(data, TableSource) and data.is_binary_numeric:
         return takes_as_classes(model, data.response)
     return data.has_classes
 

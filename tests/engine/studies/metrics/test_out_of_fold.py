@@ -117,16 +117,16 @@ def test_rows_that_are_tested_more_than_once_give_no_intervals():
 @pytest.mark.parametrize(
     ("upstream_study", "changes"),
     [
-        ("regression", {"model": "lasso"}),
-        ("regression", {"model": "lasso", "holdout": 0.3}),
+        ("regression", {"model": "lda"}),
+        ("regression", {"model": "lda", "holdout": 0.3}),
         ("resampling", {}),
         ("ensembles", {"model__members": 2}),
-        ("knn", {"target": "League"}),
+        ("knn", {}),
     ],
 )
 def test_the_other_tabs_notes_on_its_data_are_passed_on(upstream_study, changes):
-    notes = judged(upstream_study, data="hitters", **changes).notes
-    assert sum("59 of" in note.text for note in notes) == 1
+    notes = judged(upstream_study, data="penguins", **changes).notes
+    assert sum(" of 344 rows" in note.text for note in notes) == 1
 
 
 @pytest.mark.parametrize(("data", "first"), [("iris", "knn"), ("diabetes", "regression")])
