@@ -15,12 +15,13 @@ class InputError(ValueError):
         self.field = field
 
     def within(self, parent: str) -> "InputError":
+        """The same error, with its field nested under the setting `parent`."""
         return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)
 
 
 @contextmanager
 def errors_within(parent: str) -> Iterator[None]:
-    """Whatever is refused inside is the fault of this setting, or of one below it."""
+    """Nest the field of any InputError raised inside under the setting `parent`."""
     try:
         yield
     except InputError as error:

@@ -32,7 +32,7 @@ def plain(cell: Any) -> Cell:
 
 
 def format_number(cell: Any, digits: int = _DIGITS) -> str:
-    """A value by itself. `digits` can only ask for more than the usual four."""
+    """A single value as text. `digits` can only ask for more than the usual four."""
     cell = plain(cell)
     if cell is None:
         return _("undefined")
@@ -46,7 +46,7 @@ def format_number(cell: Any, digits: int = _DIGITS) -> str:
 
 
 def aligned_format(cells: Cells, digits: int) -> Callable[[Any], str]:
-    """Values share one number of decimals. Any that it does not suit is shown as if by itself."""
+    """A formatter that gives a column's values one number of decimals, where that suits them."""
     shared = _shared_decimals(cells, digits)
 
     def text(cell: Any) -> str:
@@ -69,7 +69,7 @@ def _fixed(number: float, decimals: int) -> str:
 
 
 def _suitable_decimals(number: float, digits: int) -> range:
-    """From enough for so many significant digits, or the exact value, to half as many more."""
+    """The decimals that show `digits` significant digits, or the exact value, up to 1.5 × that."""
     # The last of a float's 16 digits are left out, since arithmetic rounds them.
     mantissa, power = f"{abs(number):.11e}".split("e")
     exact = len(mantissa.rstrip("0")) - 2 - int(power)
@@ -103,6 +103,7 @@ def with_minus(number: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
+    """The text, cut with an ellipsis to at most `most` characters."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

@@ -19,13 +19,14 @@ _NAMES = {
 
 
 class Record:
-    """Keys and values whose errors say where they stand, as in `step 2.answer`."""
+    """A JSON or TOML table with checked types. Errors give their path, as in `step 2.answer`."""
 
     def __init__(self, entries: Any, place: str = "") -> None:
         self.place = place
         self.entries: Mapping[str, Any] = self._checked(entries, dict, "")
 
     def get(self, key: str, kind: type[T], default: T = _REQUIRED) -> T:
+        """The value of `key`, which must be a `kind`, and be present if there is no default."""
         if key in self.entries:
             return self._checked(self.entries[key], kind, key)
         if default is _REQUIRED:
@@ -56,6 +57,7 @@ class Record:
                 raise self.fault(message, key[:40])
 
     def fault(self, message: str, key: str = "") -> InputError:
+        """An error to raise, with this record's path and `key` as its field."""
         return InputError(message, self._at(key))
 
     def _at(self, key: str) -> str:

@@ -34,16 +34,18 @@ def _tables() -> dict[str, Any]:
 
 @cache
 def titles() -> dict[str, str]:
+    """The title of every built-in data set, by name."""
     tables = {name: entry["title"] for name, entry in _tables().items()}
     return {name: each.title for name, each in _SIMULATED.items()} | tables
 
 
 @cache
 def built_in(name: str) -> Source:
+    """The simulation or bundled table of this name, with its default settings."""
     if name in _SIMULATED:
         return _SIMULATED[name]
 
-    from learnscope.engine.data.reading import typed_variable
+    from learnscope.engine.data.reading.reader import typed_variable
     from learnscope.engine.data.table_source import TableSource
     from learnscope.engine.data.tables.table import DataTable
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from learnscope.engine.core.errors import InputError, cannot_open
-from learnscope.engine.data.reading import NoDataFrame, Reading, read_table
 from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.reading.parsed import NoDataFrame, Reading
+from learnscope.engine.data.reading.reader import read_table
 from learnscope.engine.data.simulated.book import read_book
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestTable
@@ -13,6 +14,7 @@ from learnscope.engine.runtime.progress import Progress, Task
 
 
 def read(origin: Origin, most_rows: int | None = None) -> Task[Reading]:
+    """Read a file or pasted text. Errors name the file."""
     yield Progress(0, 1)
     content = origin.content()
     try:
@@ -22,6 +24,7 @@ def read(origin: Origin, most_rows: int | None = None) -> Task[Reading]:
 
 
 def open_data(origin: Origin) -> Task[Source]:
+    """A file as a source of data: a table, or the book's mixture from its R file."""
     try:
         reading = yield from read(origin)
     except NoDataFrame:

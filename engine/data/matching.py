@@ -9,7 +9,8 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import Predictor
-from learnscope.engine.data.tables.table import DataTable, Variable, number_in
+from learnscope.engine.data.tables.numbers import number_in
+from learnscope.engine.data.tables.table import DataTable, Variable
 
 _FARTHEST = 1e100
 
@@ -17,12 +18,16 @@ _FARTHEST = 1e100
 def matched(
     table: DataTable, predictors: Sequence[Predictor], response: Variable
 ) -> tuple[Floats, Floats, tuple[str, ...]]:
-    """A second table's predictors and response, and the classes with any new ones added."""
+    """A test table, coded as the training table is.
+
+    Returns its predictors (rows, predictors), its response (rows,), which is NaN where unknown,
+    and the classes with any new ones added.
+    """
     columns = [table.find(predictor.name) for predictor in predictors]
     if absent := [p.name for p, column in zip(predictors, columns, strict=True) if column is None]:
         message = _("The test table lacks these predictors: {names}.")
         raise InputError(message.format(names=listing(absent)), "data.test")
-    raw = np.column_stack([_like(p, c) for p, c in zip(predictors, columns, strict=True) if c])
+    raw = np.column_stack([_coded_as(p, c) for p, c in zip(predictors, columns, strict=True) if c])
     actual, classes = table.find(response.name), response.levels
     if actual is None:
         return raw, np.full(len(table), np.nan), classes or ()
@@ -34,21 +39,21 @@ def matched(
                 message.format(name=response.name, classes=listing(response.levels or ())),
                 "data.test",
             )
-    return raw, _like(Predictor(response.name, classes), actual), classes or ()
+    return raw, _coded_as(Predictor(response.name, classes), actual), classes or ()
 
 
-def _like(predictor: Predictor, column: Variable) -> Floats:
+def _coded_as(predictor: Predictor, column: Variable) -> Floats:
     result = column.as_numbers if predictor.levels is None else column.in_levels(predictor.levels)
     if result.missing > column.missing:
         row = int(np.argmax(np.isnan(result.values) & ~np.isnan(column.values)))
-        reason = _unfit(predictor, column.spell(column.values[row]))
+        reason = _mismatch(predictor, column.spell(column.values[row]))
         message = _("Row {row:,} of the test table: {reason}")
         raise InputError(message.format(row=row + 1, reason=reason), "data.test")
     return result.values
 
 
 def typed_row(predictors: Sequence[Predictor], texts: Sequence[str], defaults: Floats) -> Floats:
-    """One text for each predictor, in order. An empty one takes the default."""
+    """A row, shaped (predictors,), from one text each. An empty text takes the default."""
     if texts and len(texts) != len(predictors):
         message = _("Give one value for each of: {names}.")
         raise InputError(message.format(names=listing([p.name for p in predictors])), "query")
@@ -71,10 +76,10 @@ def _value(predictor: Predictor, text: str) -> float:
         ):
             if wanted in levels:
                 return levels.index(wanted)
-    raise InputError(_unfit(predictor, text), "query")
+    raise InputError(_mismatch(predictor, text), "query")
 
 
-def _unfit(predictor: Predictor, text: str) -> str:
+def _mismatch(predictor: Predictor, text: str) -> str:
     if predictor.levels is None:
         return _("“{name}” takes a number, not “{text}”.").format(name=predictor.name, text=text)
     message = _("The model never saw “{text}” as “{name}”. It knows: {levels}.")

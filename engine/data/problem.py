@@ -1,6 +1,6 @@
 """From a table to what a model learns from: the usable rows, split, imputed and encoded."""
 
-import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,15 +19,15 @@ from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.runtime.cache import cached
 
 MOST_LEVELS = 1_000
-_MOST_SHARES = 50_000_000  # rows × classes
+_MOST_PROBABILITIES = 50_000_000  # rows × classes
 MOST_ENCODED_CELLS = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class RawRows:
-    """Some rows of a table, before encoding. `numbers` are their places in it, from 0.
+    """Some rows of a table, before encoding. `numbers` are their indices in it.
 
-    `raw` has one column for each predictor. `y` is NaN where the response is unknown.
+    `raw` is shaped (rows, predictors). `y` is NaN where the response is unknown.
     """
 
     numbers: Ints
@@ -45,7 +45,10 @@ class RawRows:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`classes` is empty for a numeric response."""
+    """A table prepared for learning: its predictors, its response, and training and test rows.
+
+    `classes` is empty for a numeric response.
+    """
 
     predictors: tuple[Predictor, ...]
     response: str
@@ -56,6 +59,7 @@ class Problem:
 
     @cached_property
     def rows(self) -> Rows:
+        """The training rows, encoded."""
         y = self.train.y.astype(int) if self.classes else self.train.y
         return Rows(
             self.encode(self.train.raw), y, self.classes, self.predictors, self.train.exposure
@@ -70,31 +74,18 @@ class Problem:
         return encode(self.predictors, raw)
 
 
-@cached
 def usable_rows(data: TableSource) -> Bools:
-    needed = [data.response, *(data.predictors if data.missing == "drop" else ())]
-    needed += [data.typed.by_name[data.exposure]] if data.exposure else []
-    usable = np.ones(len(data.table), dtype=bool)
-    for variable in needed:
-        if variable.missing:
-            usable &= ~np.isnan(variable.values)
-    return usable
-
-
-def held_out(data: TableSource, holdout: float) -> int:
-    """How many rows a holdout takes. A test table takes its place."""
-    rows = int(np.count_nonzero(usable_rows(data)))
-    return 0 if data.test else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
+    return data.usable_rows
 
 
 def training_rows(data: TableSource, holdout: float) -> int:
-    return int(np.count_nonzero(usable_rows(data))) - held_out(data, holdout)
+    return data.training_size(holdout, 0)
 
 
 @cached
 def unsplit(data: TableSource, as_classes: bool) -> Problem:
     """All usable rows as training rows, with any values that are to be imputed still missing."""
-    numbers = np.flatnonzero(usable_rows(data))
+    numbers = np.flatnonzero(data.usable_rows)
     _check(data, len(numbers))
     variables = [_within(variable, numbers) for variable in data.predictors]
     response = _within(data.response.as_categories if as_classes else data.response, numbers)
@@ -114,7 +105,7 @@ def unsplit(data: TableSource, as_classes: bool) -> Problem:
 
 @cached
 def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> Problem:
-    """Whatever is learnt here, as for imputing, is learnt from the training rows alone."""
+    """Drop incomplete rows, split off the test rows, and impute from the training rows alone."""
     whole = unsplit(data, as_classes)
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
     if data.test:
@@ -123,8 +114,8 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
         _check_test_size(whole.predictors, len(classes), len(raw))
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
         test = RawRows(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
-        notes += tuple(_test_notes(data.test, test, whole.response))
-    elif count := held_out(data, holdout):
+        notes += tuple(_test_notes(data.test, test, whole.response, holdout))
+    elif count := data.holdout_size(holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
     if data.missing == "impute":
         fill = fill_values(whole.predictors, train.raw)
@@ -136,11 +127,11 @@ def _check(data: TableSource, rows: int) -> None:
     if not data.predictors:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
-        gaps = [each.name for each in (data.response, *data.predictors) if each.missing]
-        if not gaps:
+        incomplete = [each.name for each in (data.response, *data.predictors) if each.missing]
+        if not incomplete:
             raise InputError(_("The table has no rows."), "features")
         message = _("No row is complete. Values are missing in: {names}.")
-        raise InputError(message.format(names=listing(gaps)), "features")
+        raise InputError(message.format(names=listing(incomplete)), "features")
 
 
 def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int) -> None:
@@ -148,9 +139,9 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
     if response.levels and len(response.levels) > MOST_CLASSES:
         message = too_many.format(name=response.name, count=response.distinct, most=MOST_CLASSES)
         raise InputError(message, "target")
-    if rows * len(response.levels or ()) > _MOST_SHARES:
+    if rows * len(response.levels or ()) > _MOST_PROBABILITIES:
         message = too_many.format(
-            name=response.name, count=response.distinct, most=_MOST_SHARES // rows
+            name=response.name, count=response.distinct, most=_MOST_PROBABILITIES // rows
         )
         raise InputError(message, "target")
     widest = max(predictors, key=lambda predictor: predictor.width)
@@ -166,7 +157,7 @@ def _check_sizes(predictors: Sequence[Predictor], response: Variable, rows: int)
 
 def _check_test_size(predictors: Sequence[Predictor], classes: int, rows: int) -> None:
     columns = sum(predictor.width for predictor in predictors)
-    most = min(MOST_ENCODED_CELLS // columns, _MOST_SHARES // max(classes, 1))
+    most = min(MOST_ENCODED_CELLS // columns, _MOST_PROBABILITIES // max(classes, 1))
     if classes > MOST_CLASSES:
         message = _("With those of the test table, there are more than {most} classes.")
         raise InputError(message.format(most=MOST_CLASSES), "data.test")
@@ -199,16 +190,27 @@ def _notes(data: TableSource, rows: int) -> list[str]:
         if left_out:
             notes.append(_("Not used as predictors: {names}.").format(names=listing(left_out)))
     if dropped := len(data.table) - rows:
-        message = _("Dropped for missing values: {dropped:,} of {rows:,} rows.")
-        notes.append(message.format(dropped=dropped, rows=len(data.table)))
+        required = [data.response, *(data.predictors if data.missing == "drop" else ())]
+        required += [data.typed.by_name[data.exposure]] if data.exposure else []
+        notes.append(dropped_note(required, dropped, len(data.table)))
     if data.missing == "impute" and (
-        gaps := [each.name for each in data.predictors if each.missing]
+        incomplete := [each.name for each in data.predictors if each.missing]
     ):
-        notes.append(_("Imputed from the training rows: {names}.").format(names=listing(gaps)))
+        notes.append(
+            _("Imputed from the training rows: {names}.").format(names=listing(incomplete))
+        )
     return notes
 
 
-def _test_notes(table: TestTable, test: RawRows, response: str) -> list[str]:
+def dropped_note(required: Sequence[Variable], dropped: int, rows: int) -> str:
+    """Say how many rows were dropped, and how many values each required column lacks."""
+    counts = Counter({each.name: each.missing for each in required if each.missing})
+    names = listing([f"{name} ({count:,})" for name, count in counts.most_common()], 6)
+    message = _("Dropped for missing values: {dropped:,} of {rows:,} rows. Missing in: {names}.")
+    return message.format(dropped=dropped, rows=rows, names=names)
+
+
+def _test_notes(table: TestTable, test: RawRows, response: str, holdout: float) -> list[str]:
     notes = []
     if dropped := len(table.table) - len(test):
         message = _("{name} has missing predictors in {count:,} rows, which get no prediction.")
@@ -218,6 +220,9 @@ def _test_notes(table: TestTable, test: RawRows, response: str) -> list[str]:
             "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."
         )
         notes.append(message.format(name=table.title, response=response, count=unscored))
+    if holdout and unscored == len(test):
+        message = _("{name} takes the place of the holdout, so no rows are scored.")
+        notes.append(message.format(name=table.title))
     return [*(f"{table.title}: {note}" for note in table.table.notes), *notes]
 
 
@@ -260,8 +265,10 @@ def _centres(
 
 
 def fill_values(predictors: Sequence[Predictor], raw: Floats) -> Floats:
+    """What to impute for each predictor: its mean, or its commonest level."""
     return _centres(predictors, raw, np.mean)
 
 
 def filled(part: RawRows, fill: Floats) -> RawRows:
+    """The rows with each missing value replaced by its predictor's entry of `fill`."""
     return replace(part, raw=np.where(np.isnan(part.raw), fill, part.raw))

@@ -15,16 +15,19 @@ MOST_CLASSES = 200
 
 @dataclass(frozen=True)
 class Predictor:
+    """An input column: numeric, or categorical with these `levels`."""
+
     name: str
     levels: tuple[str, ...] | None = None
 
     @property
     def width(self) -> int:
+        """Its number of columns once encoded."""
         return 1 if self.levels is None else len(self.levels)
 
 
 def encode(predictors: Sequence[Predictor], raw: Floats) -> Floats:
-    """From one number for each predictor to one column for each number and each level.
+    """One-hot encode `raw`, shaped (rows, predictors), to (rows, columns).
 
     Every level gets a 0/1 column, so that distances favour none of them.
     """
@@ -43,9 +46,9 @@ def encode(predictors: Sequence[Predictor], raw: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`x` is shaped (rows, columns). With `classes`, `y` holds their numbers, from 0.
+    """Training or test data: `x` is shaped (rows, columns), and `y` (rows,).
 
-    Not every class need occur.
+    With `classes`, `y` holds their indices. Not every class need occur.
     """
 
     x: Floats
@@ -62,6 +65,7 @@ class Rows:
 
     @property
     def named_predictors(self) -> tuple[Predictor, ...]:
+        """The predictors, or x1, x2, … for rows that have none."""
         return self.predictors or tuple(Predictor(f"x{k + 1}") for k in range(self.x.shape[1]))
 
     def __len__(self) -> int:

@@ -18,5 +18,6 @@ def is_text(column: Column) -> bool:
 
 
 def readable_rows(table: Table) -> list[tuple[str, ...]]:
+    """A table's rows as text, with each column's decimals aligned."""
     columns = [map(column_format(column), column.cells) for column in table.columns]
     return list(zip(*columns, strict=True))

@@ -11,7 +11,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 
 
 class Ink(Enum):
-    """What a colour stands for. A quantity keeps its colour on every tab."""
+    """A colour, by the quantity that it stands for. A quantity keeps its colour on every tab."""
 
     TRUTH = auto()
     DATA = auto()
@@ -36,7 +36,10 @@ Numbers = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """`key` finds the mark again in the next result. A `label` puts it in the legend."""
+    """Something drawn on a plot.
+
+    `key` finds the mark again in the next result. A `label` puts it in the legend.
+    """
 
     key: str
     _: KW_ONLY
@@ -49,6 +52,7 @@ class Mark:
     """A faint copy from the pinned result."""
 
     def numbers(self) -> Numbers:
+        """The mark's data, for export."""
         return {}
 
 
@@ -82,7 +86,7 @@ def segments(x0: Floats, y0: Floats, x1: Floats, y1: Floats) -> tuple[Floats, Fl
 
 @dataclass(frozen=True, eq=False)
 class Points(Mark):
-    """`auto` is a dot, or the shape of the class that the colour names.
+    """A scatter of points. The shape `auto` is a dot, or that of the class that the colour names.
 
     `rows` are the points' rows in their table, counted from 1. `scales` multiply their areas,
     and are never shown as numbers. `weights` are the rows' weights, for hover and for export.
@@ -106,6 +110,8 @@ class Points(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Band(Mark):
+    """The area between `low` and `high` along `x`, as for a confidence band."""
+
     x: Floats
     low: Floats
     high: Floats
@@ -140,7 +146,10 @@ class Boxes(Mark):
 
 
 def hinges(rows: Floats) -> Floats:
-    """Quartiles, and whiskers that end at the last value within 1.5 interquartile ranges."""
+    """Box-plot statistics of each row, shaped (rows, 5).
+
+    These are the quartiles, between whiskers at the last values within 1.5 interquartile ranges.
+    """
     # np.quantile gives the same, but its first call imports enough to delay the first plot.
     ordered, places = np.sort(rows, axis=1), (rows.shape[1] - 1) * np.array([0.25, 0.5, 0.75])
     below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
@@ -152,7 +161,10 @@ def hinges(rows: Floats) -> Floats:
 
 
 def jitter(places: Floats, count: int) -> Floats:
-    """Steps of the golden ratio spread dots evenly, and leave each where it is as more arrive."""
+    """Offsets around each of `places` for `count` dots, shaped (places, count).
+
+    Steps of the golden ratio spread dots evenly, and leave each where it is as more arrive.
+    """
     return places[:, None] + 0.5 * ((np.arange(count) * 0.618034 + 0.5) % 1 - 0.5)
 
 
@@ -174,7 +186,10 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Regions(Mark):
-    """The class at each node of an even grid, shaped (y, x), and how strongly to shade it."""
+    """Decision regions: the class at each node of an even grid, shaped (y, x).
+
+    `share`, of the same shape, says how strongly to shade each node.
+    """
 
     x: Floats
     y: Floats
@@ -221,11 +236,15 @@ class Label(Mark):
 
 
 class Over(NamedTuple):
+    """A fraction in a formula."""
+
     top: "Term"
     bottom: "Term"
 
 
 class Root(NamedTuple):
+    """A square root in a formula."""
+
     inside: "Term"
 
 

@@ -26,6 +26,7 @@ class SettingDifference(NamedTuple):
 
 
 def compared(live: Result, pinned: Result, differences: Sequence[SettingDifference]) -> Result:
+    """The live result, with faint copies of the pinned marks and a table of the differences."""
     earlier = {plot.key: plot for plot in pinned.plots}
     plots = [_overlaid(plot, earlier.get(plot.key)) for plot in live.plots]
     pairs = [(a, b) for a in live.tables for b in pinned.tables if _is_comparable(a, b)]
@@ -49,11 +50,11 @@ def _overlaid(live: Plot, pinned: Plot | None) -> Plot:
     if pinned is None or not live.has_axes or _subject(live) != _subject(pinned):
         return live
     facets = [
-        replace(facet, marks=_with_ghosts(facet.marks, earlier.marks))
+        replace(facet, marks=_with_pinned(facet.marks, earlier.marks))
         for facet, earlier in zip(live.facets, pinned.facets, strict=True)
     ]
     x, y = _covering(live.x, pinned.x), _covering(live.y, pinned.y)
-    plot = replace(live, marks=_with_ghosts(live.marks, pinned.marks), facets=facets)
+    plot = replace(live, marks=_with_pinned(live.marks, pinned.marks), facets=facets)
     return plot if live.equal_scales else replace(plot, x=x, y=y)
 
 
@@ -67,23 +68,23 @@ def _covering(live: Axis, pinned: Axis) -> Axis:
     return replace(live, low=min(live.low, pinned.low), high=max(live.high, pinned.high))
 
 
-def _with_ghosts(live: Sequence[Mark], pinned: Sequence[Mark]) -> Sequence[Mark]:
+def _with_pinned(live: Sequence[Mark], pinned: Sequence[Mark]) -> Sequence[Mark]:
     now = {mark.key: mark for mark in live}
-    ghosts = [
-        replace(ghost, key=f"pinned {mark.key}", label="", is_pinned=True)
+    copies = [
+        replace(copy, key=f"pinned {mark.key}", label="", is_pinned=True)
         for mark in pinned
-        if (ghost := _ghost(mark)) and not _is_same(mark, now.get(mark.key))
+        if (copy := _faint_copy(mark)) and not _is_same(mark, now.get(mark.key))
     ]
-    if not ghosts:
+    if not copies:
         return live
     nothing = np.empty(0)
     key = Line("pinned", nothing, nothing, colour=Ink.DATA, stroke="dotted", label=_("Pinned"))
     ground = [mark for mark in live if isinstance(mark, Regions)]
-    key = replace(key, screen_only=all(ghost.screen_only for ghost in ghosts))
-    return [*ground, *ghosts, *(mark for mark in live if mark not in ground), key]
+    key = replace(key, screen_only=all(copy.screen_only for copy in copies))
+    return [*ground, *copies, *(mark for mark in live if mark not in ground), key]
 
 
-def _ghost(mark: Mark) -> Mark | None:
+def _faint_copy(mark: Mark) -> Mark | None:
     """A faint copy. Shading, bundles and clouds have none, since it would hide the live ones."""
     if isinstance(mark, Line) and mark.opacity > 0.6:
         if len(mark.x) > _LONG_LINE:

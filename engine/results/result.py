@@ -16,7 +16,7 @@ from learnscope.engine.settings.base import Changes
 
 @dataclass(frozen=True)
 class Axis:
-    """`ticks` replaces the numbered ticks with text at given positions."""
+    """An axis's label and range. `ticks` replaces the numbered ticks with (position, text)."""
 
     label: str
     low: float
@@ -56,7 +56,7 @@ Drag = Callable[[Press], Changes]
 """The changes to the settings for each place that the pointer is dragged to."""
 
 Grab = Callable[[Press], Drag | None]
-"""What a press takes hold of. With None, the press pans the plot."""
+"""The drag that a press starts. With None, the press pans the plot."""
 
 
 def drag_decimals(span: float) -> int:
@@ -77,7 +77,7 @@ class EditableCell:
 
 @dataclass(frozen=True, eq=False)
 class Facet:
-    """An `x` or `y` of its own takes the place of the plot's."""
+    """One panel of a plot. An `x` or `y` of its own takes the place of the plot's."""
 
     title: str
     marks: Sequence[Mark]
@@ -109,10 +109,12 @@ class Plot:
     """Where the plot shows a part: the figures that show the whole, each with its own key."""
 
     def in_full(self) -> "Sequence[Plot]":
+        """The figures to export: the `pages`, or else this plot."""
         return self.pages() if self.pages else [self]
 
     @property
     def panels(self) -> list[Facet]:
+        """Each facet with the shared marks added, or one panel if there are no facets."""
         facets = self.facets or [Facet("", ())]
         return [replace(facet, marks=[*facet.marks, *self.marks]) for facet in facets]
 
@@ -128,7 +130,10 @@ def _exported(marks: Sequence[Mark]) -> list[Mark]:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`digits` is the fewest significant digits that a cell shows. Raise it only to match R."""
+    """A column of a result's table.
+
+    `digits` is the fewest significant digits that a cell shows. Raise it only to match R.
+    """
 
     key: str
     label: str
@@ -138,9 +143,10 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is a word or two for a tab, where several tables share one place.
+    """A table of results, in columns of equal length.
 
-    `switch` is the key of a true-or-false setting to show beside the table.
+    `name` is a word or two for a tab, where several tables share one place. `switch` is the key
+    of a true-or-false setting to show beside the table.
     """
 
     key: str
@@ -171,9 +177,10 @@ class Value:
 
 @dataclass(frozen=True)
 class Note:
-    """`actions` maps the title of a button to changes, or to the name of a window's command.
+    """A remark that goes with a result.
 
-    `refusal` is what the command line says, where it gives no result in place of this note.
+    `actions` maps the title of a button to changes, or to the name of a window's command.
+    `refusal` is the error that the command line gives instead of a result with this note.
     """
 
     text: str
@@ -182,6 +189,8 @@ class Note:
 
 
 class Layout(Enum):
+    """How a tab arranges a result's plots and tables."""
+
     TABLES_BELOW = auto()
     TABLES_BESIDE = auto()
     HALVES = auto()
@@ -195,7 +204,7 @@ class Layout(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The first plot is the main one."""
+    """A study's headline values, plots, tables and notes. The first plot is the main one."""
 
     values: Sequence[Value]
     plots: Sequence[Plot]
@@ -210,6 +219,7 @@ class Result:
         return next(table for table in self.tables if table.key == key)
 
     def json(self) -> dict[str, Any]:
+        """The values, tables and notes at full precision, as `--json` prints them."""
         return {
             "values": {value.key: plain(value.value) for value in self.values},
             "tables": {table.key: _records(table) for table in self.tables},

@@ -13,7 +13,10 @@ from learnscope.engine.teaching.prose import Block, Paragraph, Prose, Span
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """It shows when one of its `plots` does, if it names any, and all its `conditions` hold."""
+    """Part of an explanation, shown if its `conditions` hold and any of its `plots` is shown.
+
+    With no `plots`, only the conditions count.
+    """
 
     title: Prose
     text: Prose
@@ -21,7 +24,7 @@ class Section:
     conditions: list[Claim]
 
     def blocks(self, facts: Facts) -> list[Block]:
-        """Nothing, too, if the result lacks a fact that the section quotes."""
+        """The filled-in text: none if the section does not apply or quotes an unknown fact."""
         shown = {plot.key for plot in facts.result.plots}
         if self.plots and shown.isdisjoint(self.plots):
             return []
@@ -41,6 +44,7 @@ def sections(study_id: str) -> list[Section]:
 
 
 def explanation(facts: Facts) -> list[Block]:
+    """The Explain panel's text for a result."""
     return [block for each in sections(facts.project.study_id) for block in each.blocks(facts)]
 
 

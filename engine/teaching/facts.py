@@ -19,6 +19,8 @@ class UnknownFact(InputError):
 
 
 class Fact(NamedTuple):
+    """A quantity that a text may quote: its value, and how it is written."""
+
     value: Cell
     text: str
 
@@ -86,7 +88,7 @@ class Claim:
         self._left, self._relation, self._right = match.group(1, 2), match[3], match.group(4, 5)
 
     def holds(self, facts: Facts) -> bool:
-        """What is undefined is neither equal, larger nor smaller."""
+        """Whether the comparison is true. Any comparison with an undefined value is false."""
         left, right = _side(facts, *self._left), _side(facts, *self._right)
         if left is None or right is None:
             return False

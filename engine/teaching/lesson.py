@@ -21,7 +21,7 @@ class LessonSetup:
     changes: Changes
 
     def applied(self, project: Project) -> Project:
-        """From a clean slate, on which only the user's own data stays."""
+        """A fresh project with these settings, which keeps only the user's own data."""
         start = Project(self.tab, sources=project.own_sources())
         if self.preset:
             return preset(self.tab, self.preset).applied(start, self.changes)
@@ -42,6 +42,8 @@ class Spot:
 
 @dataclass(frozen=True, eq=False)
 class Map:
+    """A diagram that places methods along two qualities, such as flexibility."""
+
     title: Prose
     x: Prose
     y: Prose
@@ -50,7 +52,7 @@ class Map:
 
 @dataclass(frozen=True, eq=False)
 class StepText:
-    """A step's words, filled in. `failed` holds the claims that its numbers do not bear out."""
+    """A step's text with its blanks filled. `failed` holds the claims that proved false."""
 
     text: list[Block]
     question: list[Block]
@@ -61,7 +63,10 @@ class StepText:
 
 @dataclass(frozen=True, eq=False)
 class LessonStep:
-    """`answer` counts from 0. With `pin`, the start stays on the plots after the change."""
+    """One step: a setup, a question, and the change (`then`) that reveals the answer.
+
+    `answer` counts from 0. With `pin`, the start stays on the plots after the change.
+    """
 
     title: Prose
     setup: LessonSetup
@@ -77,19 +82,21 @@ class LessonStep:
 
     @property
     def hides_something(self) -> bool:
+        """Whether the step waits for the student before it shows its outcome."""
         return bool(self.then or self.choices or str(self.question))
 
     def revealed(self, project: Project) -> Project:
+        """The project after the step's change."""
         start = self.setup.applied(project)
         return (start.pinning(start) if self.pin else start).changed(self.then)
 
     def told(self, project: Project) -> Task[StepText]:
-        """The words quote the step's own results, whatever the student does to the controls."""
+        """The step's text, filled from its own results and not from the student's controls."""
         before, after = yield from self._before_and_after(project)
-        return self._telling(before, after)
+        return self._filled_text(before, after)
 
     def checked(self, project: Project) -> Task[StepText]:
-        """As `told`, but its other languages and the spots of its map are tried too."""
+        """As `told`, but it also tries the other languages and runs the spots of the map."""
         before, after = yield from self._before_and_after(project)
         for words in (self.text, self.question, *self.choices):
             words.check(before)
@@ -97,14 +104,14 @@ class LessonStep:
         for spot in self.map.spots if self.map else ():
             if spot.setup:
                 yield from _facts(spot.setup.applied(project))
-        return self._telling(before, after)
+        return self._filled_text(before, after)
 
     def _before_and_after(self, project: Project) -> Task[tuple[Facts, Facts]]:
         before = yield from _facts(self.setup.applied(project))
         after = (yield from _facts(self.revealed(project))) if self.then else before
         return before, replace(after, before=before)
 
-    def _telling(self, before: Facts, after: Facts) -> StepText:
+    def _filled_text(self, before: Facts, after: Facts) -> StepText:
         return StepText(
             self.text.blocks(before),
             self.question.blocks(before),

@@ -42,6 +42,7 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def lesson_from(text: str) -> Lesson:
+    """Parse a lesson's TOML. An InputError names the key at fault."""
     try:
         record = Record(tomllib.loads(text))
     except (ValueError, RecursionError) as error:

@@ -40,7 +40,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class DisplayMath:
-    """`text` is LaTeX. The picture is of outlines in `currentColor`, so it needs no font."""
+    """A typeset formula. `text` is LaTeX, and `svg` has outlines, so it needs no font."""
 
     text: str
     svg: str
@@ -53,7 +53,10 @@ Block = Paragraph | DisplayMath
 
 @dataclass(frozen=True, eq=False)
 class Prose:
-    """Blank lines part paragraphs, `**` marks bold, `$$` a formula and `[[name]]` a fact."""
+    """A text in each of its languages.
+
+    Blank lines part paragraphs, `**` marks bold, `$$` a formula and `[[name]]` a fact.
+    """
 
     by_language: Mapping[str, str]
 
@@ -69,14 +72,16 @@ class Prose:
         return texts.get(language(), texts.get("en", next(iter(texts.values())))).strip()
 
     def check(self, facts: Facts) -> None:
-        """Raise what showing it would, in any of its languages."""
+        """Raise any error that showing the text would, in any of its languages."""
         for text in self.by_language.values():
             Prose({"en": text}).blocks(facts)
 
     def line(self, facts: Facts) -> str:
+        """The text on one line, with its facts filled in."""
         return _filled(" ".join(str(self).split()), facts)
 
     def blocks(self, facts: Facts) -> list[Block]:
+        """The text as paragraphs and formulas, with its facts filled in."""
         blocks: list[Block] = []
         for number, part in enumerate(str(self).split("$$")):
             if number % 2:
@@ -111,6 +116,7 @@ def _depth(mathml: Element) -> int:
 
 @lru_cache(maxsize=256)
 def typeset(latex: str) -> DisplayMath:
+    """Set LaTeX as SVG. Raises InputError if it is invalid or too large."""
     from ziamath.config import config
     from ziamath.tex import tex2mml
     from ziamath.zmath import Latex

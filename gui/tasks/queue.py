@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class TaskQueue(QObject):
-    """Runs chores one after another on a worker of their own, so that none replaces another."""
+    """Runs tasks one after another on a worker of their own, so that none replaces another."""
 
     failed = Signal(str)
     stopped = Signal()

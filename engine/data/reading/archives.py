@@ -1,4 +1,4 @@
-"""A look into an XLSX or ODS file, to refuse what would exhaust memory in calamine.
+"""A check of an XLSX or ODS file, to refuse what would exhaust memory in calamine.
 
 calamine lays out a sheet's whole rectangle, so two cells far apart in a tiny file are enough.
 """

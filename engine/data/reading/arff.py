@@ -1,4 +1,4 @@
-"""Weka's ARFF, dense or sparse. The declared kinds hold."""
+"""Weka's ARFF, dense or sparse. Columns have the types that it declares."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,14 @@ from itertools import islice
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import Cell, Cells, add_rows, spelled
+from learnscope.engine.data.reading.categories import categorical
+from learnscope.engine.data.reading.cells import Cell, Cells, add_rows, cell_text
 from learnscope.engine.data.reading.header import distinct_names
+from learnscope.engine.data.reading.messages import no_data
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.outcome import Reading, no_data
+from learnscope.engine.data.reading.parsed import Reading
 from learnscope.engine.data.reading.text import check_lines, find_encoding, lines, opened, progress
 from learnscope.engine.data.reading.variables import finite
-from learnscope.engine.data.tables.levels import categorical
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.data.tables.numbers import MISSING
 from learnscope.engine.data.tables.table import DataTable, Variable
@@ -34,7 +35,7 @@ class _Attribute:
 
     @property
     def zero(self) -> Cell:
-        """What a sparse row leaves unsaid."""
+        """The value of a cell that a sparse row omits."""
         return 0.0 if self.numeric else next(iter(self.levels), "")
 
     def read(self, value: str) -> Cell:
@@ -96,7 +97,7 @@ def _values(text: str) -> list[str]:
 def _unquoted(value: str) -> str:
     if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
         value = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), value[1:-1])
-    return spelled(value)
+    return cell_text(value)
 
 
 def _declarations(statements: Iterator[tuple[int, str]]) -> tuple[list[_Attribute], int]:

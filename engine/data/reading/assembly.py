@@ -10,10 +10,10 @@ from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.cells import Cells
 from learnscope.engine.data.reading.header import distinct_names
-from learnscope.engine.data.reading.outcome import no_data, quoted
-from learnscope.engine.data.reading.variables import Column
+from learnscope.engine.data.reading.messages import no_data, quoted
+from learnscope.engine.data.reading.variables import ColumnParser
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
-from learnscope.engine.data.tables.numbers import is_gap, is_number
+from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.runtime.progress import Progress, Task
 
@@ -31,7 +31,7 @@ class Assembly:
     """`columns` made the table's variables, and `kept` marks the rows that went into them."""
 
     table: DataTable
-    columns: list[Column]
+    columns: list[ColumnParser]
     kept: Bools
     numbers: str
 
@@ -44,7 +44,10 @@ def assemble(
     usual_mark: str,
     most_rows: int | None,
 ) -> Task[Assembly]:
-    """`numbers` is the option, and `usual_mark` what holds if no cell proves a decimal mark."""
+    """Drop empty columns and rows that are not data, and make a variable of each column.
+
+    `numbers` is the option, and `usual_mark` the decimal mark if no cell proves one.
+    """
     notes = list(notes)
     given = [*header, *[""] * len(columns)][: len(columns)]
     used = []
@@ -64,22 +67,22 @@ def assemble(
     check_shape(int(kept.sum()), len(columns))
 
     names, unnamed = distinct_names(given, notes)
-    studied = []
+    parsers = []
     for name, cells in zip(names, columns, strict=True):
         if not kept.all():
             cells.keep(kept)
-        studied.append(Column(name, cells))
-        yield from studied[-1].study(numbers)
-    marks = {column.mark for column in studied} - {""} or {usual_mark}
+        parsers.append(ColumnParser(name, cells))
+        yield from parsers[-1].infer_type(numbers)
+    marks = {column.mark for column in parsers} - {""} or {usual_mark}
     shared = marks.pop() if len(marks) == 1 else ""
     variables = []
-    for column in studied:
+    for column in parsers:
         variables.append((yield from column.variable(column.mark or shared)))
         notes += column.notes
-        yield Progress(len(variables), len(studied))
+        yield Progress(len(variables), len(parsers))
     # Without a header nothing is an unnamed index: the first column is like any other.
     table = DataTable(tuple(variables), tuple(notes), unnamed if header else frozenset())
-    return Assembly(table, studied, kept, shared or numbers)
+    return Assembly(table, parsers, kept, shared or numbers)
 
 
 def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Task[Bools]:
@@ -134,14 +137,14 @@ def _are_units(columns: list[Cells], row: int, *below: int) -> bool:
     if not any(text.strip("-") for text in texts):  # “no unit” throughout, or a ruled line
         return True
     numeric = [cells for cells in columns if all(is_number(cells.text(r)) for r in below)]
-    words = [cells.text(row) for cells in numeric if not is_gap(cells.text(row))]
+    words = [cells.text(row) for cells in numeric if not is_missing_number(cells.text(row))]
     return len(words) > 1 or any(word[0] in "([" for word in words)
 
 
 def _footer_label(columns: list[Cells], row: int, top: int, below_gap: bool) -> str:
     """The first text of a row at the foot, if that row is no data."""
     (cells, label), *rest = [(cells, text) for cells in columns if (text := cells.text(row))]
-    if is_number(label) or is_gap(label) or cells.equal_to(label).sum() > 1:
+    if is_number(label) or is_missing_number(label) or cells.equal_to(label).sum() > 1:
         return ""
     out_of_place = below_gap or is_number(cells.text(top))
     if _REMARK.match(label) and 2 * len(rest) < len(columns):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.reading.cells import Cells
-from learnscope.engine.data.reading.separators import SIGNS, open_quote
+from learnscope.engine.data.reading.separators import DELIMITERS, open_quote
 from learnscope.engine.data.reading.text import line_from, progress
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import MISSING
@@ -26,12 +26,12 @@ _ZERO = "\x01"
 _CLOSING = re.compile(r"(?m:^)```\s*\Z|\x1a+\Z")  # of a table from Markdown, or a file from DOS
 
 
-class Irregular(Exception):
+class IrregularText(Exception):
     """pandas cannot be trusted with this text, as when a row has more cells than are expected."""
 
 
 class _Feed(io.TextIOBase):
-    """The text for pandas, with a stand-in for the first 0 of cells such as 007.
+    """The text for pandas, with a substitute for the first 0 of cells such as 007.
 
     pandas then hands them back as words, in whichever column and row they stand.
     """
@@ -43,7 +43,7 @@ class _Feed(io.TextIOBase):
     def read(self, size: int | None = -1, /) -> str:
         text = self._stream.read(size) + line_from(self._stream)
         if _ZERO in text or _MARKS[""] in text:
-            raise Irregular
+            raise IrregularText
         if closing := _CLOSING.search(text, len(text) - 16):
             text = text[: closing.start()]
         signs = np.frombuffer(f"\n{text}".encode(), np.uint8)
@@ -79,8 +79,8 @@ def read_rest(
     rows = len(columns[0].codes)
     try:
         with pd.read_csv(
-            _Feed(stream, SIGNS[separator]),
-            sep=r"\s+" if separator == "space" else SIGNS[separator],
+            _Feed(stream, DELIMITERS[separator]),
+            sep=r"\s+" if separator == "space" else DELIMITERS[separator],
             header=None,
             names=range(width + 1),
             index_col=False,
@@ -98,17 +98,17 @@ def read_rest(
                 check_shape(rows, width, LONGEST_FOOTER)
                 *series, spare = (column.to_numpy() for _name, column in frame.items())
                 if any(str(cell).strip() for cell in spare[pd.notna(spare)]):
-                    raise Irregular
+                    raise IrregularText
                 for index, (cells, values) in enumerate(zip(columns, series, strict=True)):
                     _add(cells, values, index in plain and mark == "point")
                     if values.dtype == object:
                         yield progress(stream)
                 yield progress(stream)
     except pd.errors.ParserWarning:
-        raise Irregular from None
+        raise IrregularText from None
     except pd.errors.ParserError as error:
         if "fields in line" in str(error):
-            raise Irregular from None
+            raise IrregularText from None
         raise (open_quote() if "EOF inside" in str(error) else InputError(str(error))) from None
 
 

@@ -16,7 +16,7 @@ BLOCK = 5_000
 """How many cells Python may work through between two yields."""
 
 
-def spelled(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     """A cell as text, without the spaces and invisible marks around it."""
     if not isinstance(cell, str):
         return f"{cell:.15g}" if float(f"{cell:.15g}") == cell else repr(float(cell))
@@ -26,15 +26,15 @@ def spelled(cell: Cell) -> str:
     return unicodedata.normalize("NFC", bare.replace("\u00a0", " "))
 
 
-def spelled_moment(iso: str) -> str:
-    """A date and time as a level. Midnight is left unsaid."""
+def datetime_text(iso: str) -> str:
+    """An ISO date and time as a level, without the time if it is midnight."""
     return iso.replace("T", " ").removesuffix(" 00:00:00")
 
 
 class Cells:
-    """Each cell is one of `numbers`, or else the word that its code names. Word 0 is blank.
+    """A column's raw cells. Each is one of `numbers`, or else the word that its code names.
 
-    Rules are then applied once to each distinct word, however often it occurs.
+    Word 0 is blank. Rules are applied once to each distinct word, however often it occurs.
     """
 
     def __init__(self) -> None:
@@ -45,9 +45,10 @@ class Cells:
         self._blocks: list[tuple[Floats | None, Ints | None]] = []
 
     def code(self, word: str) -> int:
+        """A word's index in `words`, to which a new one is added."""
         if (code := self._code_of.get(word)) is not None:
             return code
-        word = spelled(word)
+        word = cell_text(word)
         code = self._code_of.setdefault(word, len(self.words))
         if code == len(self.words):
             self.words.append(word)
@@ -82,7 +83,7 @@ class Cells:
 
     def text(self, row: int) -> str:
         number = self.numbers[row]
-        return self.words[self.codes[row]] if np.isnan(number) else spelled(number)
+        return self.words[self.codes[row]] if np.isnan(number) else cell_text(number)
 
     def counts(self) -> Ints:
         """How often each word occurs. Word 0 is not counted."""
@@ -99,6 +100,7 @@ class Cells:
         return self.codes == self._code_of.get(word, -1)
 
     def where(self, holds: Callable[[str], object]) -> Bools:
+        """A mask of the cells whose word satisfies `holds`."""
         chosen = np.fromiter((bool(holds(word)) for word in self.words), bool)
         return chosen[self.codes] if chosen.any() else np.zeros(len(self.codes), bool)
 

@@ -14,9 +14,10 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.assembly import Assembly, assemble
 from learnscope.engine.data.reading.cells import BLOCK, Cells, add_rows
 from learnscope.engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
+from learnscope.engine.data.reading.messages import no_data, rows_named
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.outcome import Reading, no_data, rows_named
-from learnscope.engine.data.reading.separators import SIGNS, find_separator, split
+from learnscope.engine.data.reading.parsed import Reading
+from learnscope.engine.data.reading.separators import DELIMITERS, find_separator, split
 from learnscope.engine.data.reading.text import (
     check_lines,
     find_encoding,
@@ -25,7 +26,7 @@ from learnscope.engine.data.reading.text import (
     opened,
     progress,
 )
-from learnscope.engine.data.reading.variables import Column
+from learnscope.engine.data.reading.variables import ColumnParser
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import is_number
 from learnscope.engine.runtime.progress import Task
@@ -36,6 +37,7 @@ _HEAD_CELLS = 2_000
 def read_delimited(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None
 ) -> Task[Reading]:
+    """Read text, detecting its encoding, separator, header and decimal mark unless given."""
     notes: list[str] = []
     encoding = yield from find_encoding(content, options.encoding, notes)
     separator = options.separator
@@ -47,13 +49,15 @@ def read_delimited(
     commas_apply = separator == "comma" or (separator == "none" and suffix != ".tsv")
     options = replace(options, encoding=encoding, separator=separator)
     file = _File(content, options, "point" if commas_apply else "", notes, most_rows)
-    made = yield from file.read(as_text=())
+    assembly = yield from file.read(as_text=())
     # Numbers have lost their spelling by the time that their column turns out to be text.
-    doubtful = [column.cells for column in made.columns if column.needs_spelling]
-    if spoilt := [index for index in file.plain if file.columns[index] in doubtful]:
-        made = yield from file.read(as_text=spoilt)
-    table = replace(made.table, notes=(*made.table.notes, *(yield from file.short_rows(made.kept))))
-    used = replace(options, header=file.start.option, numbers=made.numbers)
+    doubtful = [column.cells for column in assembly.columns if column.needs_original_text]
+    if to_reread := [index for index in file.plain if file.columns[index] in doubtful]:
+        assembly = yield from file.read(as_text=to_reread)
+    table = replace(
+        assembly.table, notes=(*assembly.table.notes, *(yield from file.short_rows(assembly.kept)))
+    )
+    used = replace(options, header=file.start.option, numbers=assembly.numbers)
     return Reading(table, used, ("encoding", "separator", "header", "numbers"))
 
 
@@ -123,21 +127,21 @@ class _File:
         return row
 
     def _read_rest(self, stream: io.TextIOWrapper, as_text: Collection[int]) -> Task[None]:
-        from learnscope.engine.data.reading.bulk import Irregular, read_rest
+        from learnscope.engine.data.reading.bulk import IrregularText, read_rest
 
         yield from check_lines(self.content, self.options.encoding, self.width, self.start.body)
-        studied = []
+        parsers = []
         for cells in self.columns:
-            studied.append(Column("", cells))
-            yield from studied[-1].study(self.options.numbers)
-        proved = [column.mark for column in studied if column.mark]
+            parsers.append(ColumnParser("", cells))
+            yield from parsers[-1].infer_type(self.options.numbers)
+        proved = [column.mark for column in parsers if column.mark]
         mark = mode(proved) if proved else self.usual_mark
         if mark == "comma" == self.options.separator:
             mark = ""
         agreed = len(set(proved)) < 2
         self.plain = {
             index
-            for index, column in enumerate(studied)
+            for index, column in enumerate(parsers)
             if column.numeric and index not in as_text
             if column.mark == mark or (agreed and not column.mark)
         }
@@ -146,15 +150,15 @@ class _File:
         try:
             yield from read_rest(stream, self.options.separator, columns, self.plain, mark, spaced)
             if any(len(cells.words) > 1 for cells in columns[self.width :]):
-                raise Irregular
-        except Irregular:
+                raise IrregularText
+        except IrregularText:
             # Start again without pandas, which neither names a long row rightly nor forgives one.
             with opened(self.content, self.options.encoding) as again:
                 yield from self._add(self._body(again), again)
 
     def _is_spaced(self) -> Task[bool]:
         """Whether spaces may stand before a quoted cell, or are the habit of the file."""
-        habit = f"{SIGNS[self.options.separator]} ".encode() in self.content[: 2**16]
+        habit = f"{DELIMITERS[self.options.separator]} ".encode() in self.content[: 2**16]
         if habit or self.options.encoding == "utf-16":
             return True
         return b'"' in self.content and (yield from occurrences(self.content, ' "')) > 0
@@ -173,7 +177,9 @@ class _File:
     def short_rows(self, kept: Bools) -> Task[list[str]]:
         """Notes on rows that lack cells. If only an unfinished last line does, the file is cut."""
         last = next(cells for cells in reversed(self.columns) if len(cells.codes) == kept.sum())
-        if not last.blank().any() or (not self.whole and (yield from self._has_all_signs(kept))):
+        if not last.blank().any() or (
+            not self.whole and (yield from self._has_all_delimiters(kept))
+        ):
             return []
         lengths: list[int] = []
         with opened(self.content, self.options.encoding) as stream:
@@ -189,9 +195,9 @@ class _File:
         message = _("Cells are lacking, and count as missing from the right, in {rows}.")
         return [message.format(rows=rows_named(short[kept]))] if short[kept].any() else []
 
-    def _has_all_signs(self, kept: Bools) -> Task[bool]:
+    def _has_all_delimiters(self, kept: Bools) -> Task[bool]:
         """Whether the file has just the separators that full rows need, which saves a reading."""
-        count = yield from occurrences(self.content, SIGNS[self.options.separator])
+        count = yield from occurrences(self.content, DELIMITERS[self.options.separator])
         return count == (int(kept.sum()) + bool(self.start.names)) * (self.usual - 1)
 
 

@@ -8,23 +8,23 @@ from typing import TypeVar
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import Cell, Row, spelled
-from learnscope.engine.data.reading.outcome import no_data, quoted
+from learnscope.engine.data.reading.cells import Cell, Row, cell_text
+from learnscope.engine.data.reading.messages import no_data, quoted
 from learnscope.engine.data.tables.limits import check_shape
-from learnscope.engine.data.tables.numbers import is_gap, is_number
+from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 from learnscope.engine.runtime.progress import Progress, Task
 
 LOOK_AHEAD = 100
 """How many filled rows are looked at to find the start."""
-_WIDEST_LOOK = 60
+_MOST_SAMPLED_CELLS = 60
 _YEARS = range(1800, 2101)
 
 T = TypeVar("T", bound=Cell)
 
 
 @dataclass(frozen=True)
-class Start:
-    """The data begin at index `body` of the file's rows. `names` is empty without a header."""
+class TableStart:
+    """Where the data begin: index `body` of the file's rows. `names` is empty with no header."""
 
     body: int
     names: tuple[str, ...]
@@ -36,7 +36,7 @@ class Start:
 
 
 def is_filled(row: Row) -> bool:
-    return any(map(spelled, row))
+    return any(map(cell_text, row))
 
 
 def first_rows(
@@ -59,8 +59,8 @@ def first_rows(
     return head, True
 
 
-def find_start(rows: Sequence[Row], header: str) -> Start:
-    """`header` is the option of that name."""
+def find_start(rows: Sequence[Row], header: str) -> TableStart:
+    """Find the header and the first row of data. `header` is "auto", "none" or a row number."""
     filled = [index for index, row in enumerate(rows) if is_filled(row)]
     if not filled:
         raise no_data()
@@ -70,21 +70,25 @@ def find_start(rows: Sequence[Row], header: str) -> Start:
             message = _("Row {row} cannot be the header: it is empty, or no data follow it.")
             raise InputError(message.format(row=header), "header")
     else:
-        first, named = _first_row({index: _look(rows[index]) for index in filled[:LOOK_AHEAD]})
+        first, named = _first_row(
+            {index: _sampled_texts(rows[index]) for index in filled[:LOOK_AHEAD]}
+        )
         named = named and header == "auto"
     notes = []
-    if titles := [next(filter(None, map(spelled, rows[i]))) for i in filled if i < first]:
+    if titles := [next(filter(None, map(cell_text, rows[i]))) for i in filled if i < first]:
         notes.append(_("Left out above the table: {rows}.").format(rows=quoted(titles)))
     if not named and header == "auto":
         notes.append(_("The first row looks like data, so the columns are named V1, V2 and so on."))
-    names = tuple(map(spelled, rows[first])) if named else ()
-    return Start(first + named, names, tuple(notes))
+    names = tuple(map(cell_text, rows[first])) if named else ()
+    return TableStart(first + named, names, tuple(notes))
 
 
-def _look(row: Row) -> list[str]:
-    """Both ends of a wide row tell enough."""
-    half = _WIDEST_LOOK // 2
-    return list(map(spelled, row if len(row) <= _WIDEST_LOOK else [*row[:half], *row[-half:]]))
+def _sampled_texts(row: Row) -> list[str]:
+    """A row as text. Of a wide row, both ends are enough."""
+    half = _MOST_SAMPLED_CELLS // 2
+    return list(
+        map(cell_text, row if len(row) <= _MOST_SAMPLED_CELLS else [*row[:half], *row[-half:]])
+    )
 
 
 def _first_row(rows: dict[int, list[str]]) -> tuple[int, bool]:
@@ -100,7 +104,7 @@ def _first_row(rows: dict[int, list[str]]) -> tuple[int, bool]:
         apart = indices[place + 1] > indices[place] + 1
         if row[0].startswith(("# ", "##")):
             title = replaceable or sizes[place] != usual
-        elif all(is_number(cell) or is_gap(cell) for cell in row):
+        elif all(is_number(cell) or is_missing_number(cell) for cell in row):
             title = sizes[place] == 1 and replaceable and sizes[place + 1] > 1
         elif sizes[place] == 1 and usual > 1:
             # “,x”, or R's bare “x”, is the header of an index and one column.
@@ -120,11 +124,11 @@ def _first_row(rows: dict[int, list[str]]) -> tuple[int, bool]:
 
 
 def _mostly_numbers(cells: Sequence[str]) -> bool:
-    return 2 * sum(map(is_number, cells)) > sum(not is_gap(cell) for cell in cells)
+    return 2 * sum(map(is_number, cells)) > sum(not is_missing_number(cell) for cell in cells)
 
 
 def _is_word(cell: str) -> bool:
-    return not (is_gap(cell) or is_number(cell))
+    return not (is_missing_number(cell) or is_number(cell))
 
 
 def _names_numbers(row: list[str], numeric: list[bool]) -> bool:

@@ -13,14 +13,14 @@ _LAST_HEADER = 10_000
 
 
 @dataclass(frozen=True)
-class _Spelled(Choice):
+class _AliasedChoice(Choice):
     """A choice whose options have other spellings too."""
 
     spellings: dict[str, str]
 
     def parse(self, raw: Any) -> str:
-        spelled = self.spellings.get(str(raw).strip(" ").lower() or str(raw))
-        return spelled or super().parse(raw)
+        known_name = self.spellings.get(str(raw).strip(" ").lower() or str(raw))
+        return known_name or super().parse(raw)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _HeaderRow(Text):
 
 
 _AUTO = {"auto": N_("Automatic")}
-_ENCODING = _Spelled(
+_ENCODING = _AliasedChoice(
     N_("Encoding"),
     _AUTO
     | {
@@ -65,7 +65,7 @@ _ENCODING = _Spelled(
     help=N_("How the file stores its letters. Change it if names look garbled."),
     place=Place.DATA,
 )
-_SEPARATOR = _Spelled(
+_SEPARATOR = _AliasedChoice(
     N_("Separator"),
     _AUTO
     | {
@@ -85,7 +85,7 @@ _HEADER = _HeaderRow(
     help=N_("The row of the file that names the columns, counted from 1, or auto, or none."),
     place=Place.DATA,
 )
-_NUMBERS = _Spelled(
+_NUMBERS = _AliasedChoice(
     N_("Numbers"),
     _AUTO | {"point": N_("Decimal point (1,234.5)"), "comma": N_("Decimal comma (1.234,5)")},
     {".": "point", ",": "comma"},
@@ -100,6 +100,8 @@ _SHEET = Text(
 
 
 class ReadOptions(Settings):
+    """How to read a file. Whatever is "auto" is detected from its content."""
+
     encoding: Annotated[str, _ENCODING] = "auto"
     separator: Annotated[str, _SEPARATOR] = "auto"
     header: Annotated[str, _HEADER] = "auto"

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading import ReadOptions, load_bytes
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.reader import load_bytes
 from learnscope.engine.settings.fields import Choice
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """A file, or text that was pasted. `used` is what the automatic `options` came to."""
+    """A file's path or pasted text, with its options. `used` has every "auto" resolved."""
 
     name: str
     place: Path | bytes
@@ -23,6 +24,7 @@ class Origin:
         return self.place.suffix if isinstance(self.place, Path) else ".tsv"
 
     def described(self) -> str:
+        """A sentence that says how the table was read."""
         used = self.used or self.options
         parts = []
         for key, kind, value in used.walk():

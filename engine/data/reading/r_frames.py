@@ -24,19 +24,13 @@ from rdata.parser import DEFAULT_ALTREP_MAP, RData, RObject, RObjectType, parse_
 from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import BLOCK, Cells, spelled_moment
+from learnscope.engine.data.reading.categories import categorical
+from learnscope.engine.data.reading.cells import BLOCK, Cells, datetime_text
 from learnscope.engine.data.reading.header import distinct_names
+from learnscope.engine.data.reading.messages import dates_note, no_data, quoted, sheet_notes
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.outcome import (
-    NoDataFrame,
-    Reading,
-    dates_note,
-    no_data,
-    quoted,
-    sheet_notes,
-)
+from learnscope.engine.data.reading.parsed import NoDataFrame, Reading
 from learnscope.engine.data.reading.variables import finite
-from learnscope.engine.data.tables.levels import categorical
 from learnscope.engine.data.tables.limits import check_cells, check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.runtime.progress import Progress, Task, blocks
@@ -53,6 +47,7 @@ _FIRST_SECOND, _LAST_SECOND = np.array(["0001-01-02", "9999-12-31"], "M8[s]").as
 
 
 def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+    """Read the chosen data frame of an .rda or .rds file, or else the first."""
     try:
         unpacked = yield from _unpacked(content)
         return (yield from _read(_parsed(unpacked), options, most_rows))
@@ -196,14 +191,14 @@ def _variable(
         elif column.info.type is RObjectType.LGL:
             words, places = ["FALSE", "TRUE"], numbers[known].astype(int)
         elif classes & {b"Date", b"POSIXct"}:
-            known, moments = _moments(numbers, in_days=b"Date" in classes)
+            known, datetimes = _datetimes(numbers, in_days=b"Date" in classes)
             notes.append(dates_note(name))
             if b"POSIXct" in classes:
                 given = _tagged(column.attributes).get("tzone")
                 zone = _texts(given.value, encoding)[0] if given else ""
-                moments = _on_the_clock(moments, zone, name, notes)
-            moments, places = np.unique(moments, return_inverse=True)
-            words = list(map(spelled_moment, np.datetime_as_string(moments).tolist()))
+                datetimes = _in_time_zone(datetimes, zone, name, notes)
+            datetimes, places = np.unique(datetimes, return_inverse=True)
+            words = list(map(datetime_text, np.datetime_as_string(datetimes).tolist()))
         else:
             return Variable(name, numbers)
         codes = np.zeros(len(numbers), np.int32)
@@ -213,21 +208,23 @@ def _variable(
     return (yield from categorical(name, cells, "".__eq__, notes))
 
 
-def _moments(numbers: Floats, in_days: bool) -> tuple[Bools, NDArray[np.datetime64]]:
+def _datetimes(numbers: Floats, in_days: bool) -> tuple[Bools, NDArray[np.datetime64]]:
     """Which counts of days or seconds since 1970 lie within the calendar, and their moments."""
     unit = _DAY if in_days else 1
     known = (numbers >= _FIRST_SECOND / unit) & (numbers < _LAST_SECOND / unit)
     return known, (np.floor(numbers[known]).astype(np.int64) * unit).astype("M8[s]")
 
 
-def _on_the_clock(
-    moments: NDArray[np.datetime64], zone: str, name: str, notes: list[str]
+def _in_time_zone(
+    datetimes: NDArray[np.datetime64], zone: str, name: str, notes: list[str]
 ) -> NDArray[np.datetime64]:
-    """Moments as R prints them. Without a zone R uses the machine's, which would vary."""
+    """Local times as R prints them. With no zone R uses the machine's, which would vary."""
     try:
         clock = ZoneInfo(zone)
     except (KeyError, OSError, ValueError):
         message = _("{name} has no known time zone, so its times are given in UTC.")
         notes.append(message.format(name=name))
-        return moments
-    return pd.DatetimeIndex(moments, tz="UTC").tz_convert(clock).tz_localize(None).to_numpy("M8[s]")
+        return datetimes
+    return (
+        pd.DatetimeIndex(datetimes, tz="UTC").tz_convert(clock).tz_localize(None).to_numpy("M8[s]")
+    )

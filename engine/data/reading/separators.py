@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.options import SEPARATORS
-from learnscope.engine.data.tables.numbers import is_gap, is_number
+from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 
-SIGNS = SEPARATORS | {"none": "\x1f"}
+DELIMITERS = SEPARATORS | {"none": "\x1f"}
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*\s*")  # around a table copied from Markdown
 
@@ -20,6 +20,7 @@ def open_quote() -> InputError:
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """Each row's cells, with quotes read as in CSV. `separator` is a name such as "comma"."""
     ended = False
 
     def watched() -> Iterator[str]:
@@ -32,7 +33,7 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         ended = True
 
     try:
-        for row in csv.reader(watched(), delimiter=SIGNS[separator], skipinitialspace=True):
+        for row in csv.reader(watched(), delimiter=DELIMITERS[separator], skipinitialspace=True):
             if ended:  # only an open quote makes the reader look past a row's last line
                 raise open_quote()
             yield row
@@ -83,7 +84,7 @@ def _evenness(lines: list[str], separator: str) -> int:
 def _commas_are_in_cells(lines: list[str], suffix: str) -> bool:
     """Whether this is one column, such as x above 1,5 and 2,25."""
     cells = [line.strip() for line in lines]
-    numbers = all(is_number(cell) or is_gap(cell) for cell in cells[1:])
+    numbers = all(is_number(cell) or is_missing_number(cell) for cell in cells[1:])
     if suffix == ".tsv":
         return "," not in cells[0] or (numbers and is_number(cells[0]))
     return numbers and "," not in cells[0]

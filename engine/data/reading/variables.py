@@ -8,16 +8,16 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.categories import categorical
 from learnscope.engine.data.reading.cells import BLOCK, Cells
-from learnscope.engine.data.reading.outcome import dates_note, quoted, rows_named
-from learnscope.engine.data.tables.levels import categorical
+from learnscope.engine.data.reading.messages import dates_note, quoted, rows_named
 from learnscope.engine.data.tables.numbers import (
     FORMULA_ERROR,
     MISSING,
     MOST_DIGITS,
     is_code,
-    is_gap,
-    meanings,
+    is_missing_number,
+    parse_number,
 )
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import Progress, Task, blocks
@@ -26,11 +26,11 @@ _STRAY_SHARE = 0.05
 _DATE = re.compile(r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}\b|\d{1,2}:\d\d")
 
 
-class Column:
-    """A column on its way to a variable: `study` it, then ask for the `variable`.
+class ColumnParser:
+    """Turns a column's cells into a variable: call `infer_type`, and then `variable`.
 
-    In between, `mark` is the decimal mark that its own cells prove, if they do, and `numeric`
-    is its kind. A column without proof borrows the mark of the others.
+    In between, `numeric` is its type, and `mark` the decimal mark that its own cells prove, if
+    they do. A column without proof takes the mark of the others.
     """
 
     def __init__(self, name: str, cells: Cells) -> None:
@@ -43,21 +43,23 @@ class Column:
         size = len(cells.words)
         self._counts = cells.counts()
         self._values = {mark: np.full(size, np.nan) for mark in ("point", "comma")}
-        self._gaps = np.zeros(size, bool)
+        self._missing_words = np.zeros(size, bool)
         self._units: set[str] = set()
         self._code = ""
 
-    def study(self, numbers: str) -> Task[None]:
-        """`numbers` is the option of that name."""
+    def infer_type(self, numbers: str) -> Task[None]:
+        """Set `numeric` and `mark`. `numbers` is "auto", "point" or "comma"."""
         if not (yield from self._read_words()):
             return
-        unread = {mark: self._counts @ self._strays(mark) for mark in self._values}
+        unread = {mark: self._counts @ self._non_numbers(mark) for mark in self._values}
         best = min(unread, key=lambda mark: unread[mark]) if numbers == "auto" else numbers
-        strays = unread[best]
-        filled = self._counts @ ~self._gaps + np.count_nonzero(~np.isnan(self.cells.numbers))
+        non_numbers = unread[best]
+        filled = self._counts @ ~self._missing_words + np.count_nonzero(
+            ~np.isnan(self.cells.numbers)
+        )
         if filled == 0:  # nothing but gaps, of which “-” or “None” is a level after all
             self.numeric = bool(self.cells.where(_is_missing).all())
-        elif strays >= filled - strays:
+        elif non_numbers >= filled - non_numbers:
             return
         elif self._code:
             self._note(
@@ -66,9 +68,9 @@ class Column:
         elif len(self._units) > 1:
             units = quoted(sorted(self._units))
             self._note(_("{name} mixes the units {units}, and is kept as text."), units=units)
-        elif strays > 1 and strays >= _STRAY_SHARE * filled:
+        elif non_numbers > 1 and non_numbers >= _STRAY_SHARE * filled:
             message = _("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
-            self._note_words(message, self._strays(best))
+            self._note_words(message, self._non_numbers(best))
         else:
             self.numeric = True
             self.mark = best if numbers != "auto" or unread["point"] != unread["comma"] else ""
@@ -82,14 +84,14 @@ class Column:
             codes = present[block]
             for code in codes.tolist():
                 word = self.cells.words[code]
-                point[code], comma[code], unit = meanings(word)
+                point[code], comma[code], unit = parse_number(word)
                 if math.isnan(point[code]) and math.isnan(comma[code]):
-                    self._gaps[code] = is_gap(word)
+                    self._missing_words[code] = is_missing_number(word)
                 elif unit:
                     self._units.add(unit)
                 elif is_code(word):
                     self._code = word
-            text = np.isnan(point[codes]) & np.isnan(comma[codes]) & ~self._gaps[codes]
+            text = np.isnan(point[codes]) & np.isnan(comma[codes]) & ~self._missing_words[codes]
             text_cells += self._counts[codes] @ text
             yield Progress(block.stop, len(present))
             if text_cells > max(BLOCK - 1, _STRAY_SHARE * len(self.cells.codes)):
@@ -97,23 +99,23 @@ class Column:
         return True
 
     @property
-    def needs_spelling(self) -> bool:
+    def needs_original_text(self) -> bool:
         """Whether cells that came as numbers are text, or are so large that they may be codes."""
         numbers = self.cells.numbers
         return not self.numeric or bool(np.isfinite(numbers[numbers >= 10.0**MOST_DIGITS]).any())
 
-    def _strays(self, mark: str) -> Bools:
-        return np.isnan(self._values[mark]) & ~self._gaps & (self._counts > 0)
+    def _non_numbers(self, mark: str) -> Bools:
+        return np.isnan(self._values[mark]) & ~self._missing_words & (self._counts > 0)
 
     def variable(self, mark: str) -> Task[Variable]:
-        """With no `mark`, a number that depends on it is refused."""
+        """The finished variable. With no decimal `mark`, a number that depends on it is refused."""
         if self.numeric:
             variable = Variable(self.name, self._numbers(mark or self._either_mark()))
         else:
             variable = yield from categorical(self.name, self.cells, _is_missing, self.notes)
             if variable.levels and all(_DATE.match(level) for level in variable.levels[:BLOCK]):
                 self.notes.append(dates_note(self.name))
-        errors = self._gaps.copy()
+        errors = self._missing_words.copy()
         for code in np.flatnonzero(errors):
             errors[code] = bool(FORMULA_ERROR.fullmatch(self.cells.words[code]))
         self._note_words(_("In {name}, errors count as missing: {words} in {rows}."), errors)
@@ -137,7 +139,7 @@ class Column:
         worded = np.flatnonzero(self.cells.codes != 0)
         values[worded] = self._values[mark][self.cells.codes[worded]]
         message = _("In {name}, what is not a number counts as missing: {words} in {rows}.")
-        self._note_words(message, self._strays(mark))
+        self._note_words(message, self._non_numbers(mark))
         if "%" in self._units:
             self._note(_("{name} holds percentages, read as fractions: 12% is 0.12."))
         elif self._units:

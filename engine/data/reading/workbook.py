@@ -16,10 +16,11 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.archives import check_archive
 from learnscope.engine.data.reading.assembly import LONGEST_GAP, assemble
-from learnscope.engine.data.reading.cells import Cell, Cells, Row, add_rows, spelled_moment
-from learnscope.engine.data.reading.header import LOOK_AHEAD, Start, find_start, first_rows
+from learnscope.engine.data.reading.cells import Cell, Cells, Row, add_rows, datetime_text
+from learnscope.engine.data.reading.header import LOOK_AHEAD, TableStart, find_start, first_rows
+from learnscope.engine.data.reading.messages import no_data, sheet_notes
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.outcome import Reading, no_data, sheet_notes
+from learnscope.engine.data.reading.parsed import Reading
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.runtime.progress import Progress, Task
 
@@ -31,6 +32,7 @@ _DAMAGE = (
 
 
 def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+    """Read the chosen sheet, or else the first that holds a table."""
     try:
         if content.startswith(b"PK"):
             yield from check_archive(content)
@@ -50,14 +52,14 @@ def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -
     except _DAMAGE:
         raise InputError(_("The file is not a spreadsheet, or is damaged or cut off.")) from None
     notes = [*sheet_notes(sheet.name, names), *start.notes]
-    made = yield from assemble(columns, start.names, notes, options.numbers, "", most_rows)
-    used = replace(options, header=start.option, numbers=made.numbers, sheet=sheet.name)
-    return Reading(made.table, used, ("sheet", "header", "numbers"), names)
+    assembly = yield from assemble(columns, start.names, notes, options.numbers, "", most_rows)
+    used = replace(options, header=start.option, numbers=assembly.numbers, sheet=sheet.name)
+    return Reading(assembly.table, used, ("sheet", "header", "numbers"), names)
 
 
 def _cells(
     sheet: calamine.CalamineSheet, header: str, most_rows: int | None
-) -> Task[tuple[Start, list[Cells]]]:
+) -> Task[tuple[TableStart, list[Cells]]]:
     rows = _rows(sheet)
     head, _whole = yield from first_rows(rows, header, most_rows)
     start = find_start(head, header)
@@ -108,4 +110,4 @@ def _plain(cell: Any) -> Cell:
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
         return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return spelled_moment(str(cell))
+    return datetime_text(str(cell))

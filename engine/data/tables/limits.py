@@ -20,6 +20,7 @@ def check_bytes(size: int) -> None:
 
 
 def check_unpacked(size: int, packed: int) -> None:
+    """Refuse an archive of `packed` bytes that unpacks to an implausible `size`."""
     most = min(MOST_BYTES, max(_UNPACKED_FLOOR, _BEST_PACKING * packed))
     if size > most:
         message = _("The file is too large: it unpacks to more than {most:,} MiB.")
@@ -27,7 +28,7 @@ def check_unpacked(size: int, packed: int) -> None:
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
-    """`spare_rows` of the rows may yet turn out to be titles or footers."""
+    """Refuse too large a table. Up to `spare_rows` may yet turn out to be titles or footers."""
     rows -= spare_rows
     _check(rows, MOST_ROWS, _("The table is too large: it has more than {most:,} rows."))
     _check(columns, MOST_COLUMNS, _("The table is too large: it has more than {most:,} columns."))

@@ -16,7 +16,7 @@ _NO_NUMBER = {word.casefold() for word in MISSING} | {
 }
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _CURRENCY = r"(?:US|R)?\$|[€£¥₩₹₽￦￥원]|USD|EUR|GBP|KRW|JPY|CHF"
-_DRESSED = re.compile(
+_WITH_UNIT = re.compile(
     rf"(?P<sign>[+-]?)(?P<before>{_CURRENCY})?\s*(?P<digits>[+-]?[\d.,](?:.*[\d.,])?)"
     rf"\s*(?P<after>%|{_CURRENCY})?"
 )
@@ -46,7 +46,7 @@ class _Format:
 _POINT, _COMMA = _Format(".", ","), _Format(",", ".")
 
 
-class Meanings(NamedTuple):
+class ParsedNumber(NamedTuple):
     """A cell's value under each decimal mark, or NaN, and the % or currency sign that it bore."""
 
     point: float
@@ -54,38 +54,39 @@ class Meanings(NamedTuple):
     unit: str = ""
 
 
-_WORD = Meanings(math.nan, math.nan)
+_WORD = ParsedNumber(math.nan, math.nan)
 
 
-def meanings(text: str) -> Meanings:
+def parse_number(text: str) -> ParsedNumber:
     """Read a stripped cell. (1.5) and 1.5- are negative, and 12% is 0.12."""
     if len(text) > _LONGEST:
         return _WORD
-    plain = Meanings(_POINT.read(text), _COMMA.read(text))
+    plain = ParsedNumber(_POINT.read(text), _COMMA.read(text))
     if not (math.isnan(plain.point) and math.isnan(plain.comma)):
         return plain
     text = text.translate(_TO_ASCII)
     if _INFINITE.fullmatch(text):
-        return Meanings(math.inf, math.inf)
-    owed = _ACCOUNTANTS_MINUS.fullmatch(text)
-    parts = _DRESSED.fullmatch((owed[1] or owed[2]) if owed else text)
+        return ParsedNumber(math.inf, math.inf)
+    negative = _ACCOUNTANTS_MINUS.fullmatch(text)
+    parts = _WITH_UNIT.fullmatch((negative[1] or negative[2]) if negative else text)
     if not parts or (parts["before"] and parts["after"]):
         return _WORD
-    digits = "-" * bool(owed) + parts["sign"] + parts["digits"]
+    digits = "-" * bool(negative) + parts["sign"] + parts["digits"]
     unit = parts["before"] or parts["after"] or ""
     point, comma = _POINT.read(digits), _COMMA.read(digits)
     if unit == "%":  # rounded, so that 1.1% is the very number 0.011
         point, comma = (float(f"{value / 100:.15g}") for value in (point, comma))
-    return Meanings(point, comma, unit)
+    return ParsedNumber(point, comma, unit)
 
 
 def is_number(text: str) -> bool:
-    point, comma, _unit = meanings(text)
+    """Whether a stripped cell reads as a number under either decimal mark."""
+    point, comma, _unit = parse_number(text)
     return not (math.isnan(point) and math.isnan(comma))
 
 
-def is_gap(text: str) -> bool:
-    """Whether a stripped cell among numbers says that there is none."""
+def is_missing_number(text: str) -> bool:
+    """Whether a stripped cell in a numeric column stands for a missing value."""
     return text.casefold() in _NO_NUMBER or bool(FORMULA_ERROR.fullmatch(text))
 
 
@@ -97,10 +98,18 @@ def is_code(text: str) -> bool:
 def read_number(text: str) -> float:
     """A typed cell's number, or NaN if it is missing. 1,5 is 1.5, and 1,500 is 1500."""
     text = text.strip()
-    if is_gap(text):
+    if is_missing_number(text):
         return math.nan
-    point, comma, _unit = meanings(text)
+    point, comma, _unit = parse_number(text)
     value = comma if math.isnan(point) else point
     if not math.isfinite(value):
         raise InputError(_("“{given}” is not a number.").format(given=text[:40]))
     return value
+
+
+def number_in(text: str) -> float | None:
+    """A typed cell's number, NaN if it stands for a missing value, or None if it is a word."""
+    try:
+        return read_number(text)
+    except InputError:
+        return None

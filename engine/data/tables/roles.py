@@ -1,4 +1,4 @@
-"""Safe guesses at what the columns of a table are for."""
+"""Default roles of a table's columns: index, class or number, and the positive class."""
 
 import re
 from collections.abc import Sequence
@@ -47,15 +47,17 @@ def _is_numbered_index(variable: Variable, present: int) -> bool:
 
 
 def holds_classes(variable: Variable) -> bool:
+    """Whether a response is by default one to classify: it is categorical or binary."""
     return variable.levels is not None or variable.distinct <= 2
 
 
 def could_be_classes(variable: Variable) -> bool:
+    """Whether a numeric response has so few whole values that they may be classes."""
     return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
 
 
 def positive_class(classes: Sequence[str], response: Variable, wanted: str = "") -> int:
-    """The positive one of `classes`, by the whole column, so that no split of it can change it."""
+    """The positive class's index, chosen from the whole column so that no split changes it."""
     column = response.as_categories
     ordered = tuple(dict.fromkeys([*(k for k in column.levels or () if k in classes), *classes]))
     labels = column.in_levels(ordered).values

@@ -11,6 +11,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.numbers import number_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +27,12 @@ class Variable:
 
     @cached_property
     def missing(self) -> int:
+        """The number of missing cells."""
         return int(np.isnan(self.values).sum())
 
     @cached_property
     def distinct(self) -> int:
+        """The number of levels, or of different numbers."""
         if self.levels is not None:
             return len(self.levels)
         return len(np.unique(self.values)) - bool(self.missing)
@@ -61,7 +64,7 @@ class Variable:
         return Variable(self.name, self.recoded(list(map(number_in, self.levels))))
 
     def studied(self) -> "Variable":
-        """With the facts that roles depend on worked out, so that the window need not wait."""
+        """This variable, with its summaries cached now so that the GUI thread need not wait."""
         _facts = self.missing, self.distinct, self.is_whole
         return self
 
@@ -96,16 +99,6 @@ class Variable:
         if np.isnan(value):
             return ""
         return number_text(value) if self.levels is None else self.levels[int(value)]
-
-
-def number_in(text: str) -> float | None:
-    """A typed cell's number, NaN if it stands for a missing value, or None if it is a word."""
-    from learnscope.engine.data.reading import read_number
-
-    try:
-        return read_number(text)
-    except InputError:
-        return None
 
 
 def level_names(levels: Sequence[str], codes: Floats | Ints) -> NDArray[np.object_]:
@@ -146,6 +139,7 @@ class DataTable:
         return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str, field: str) -> Variable:
+        """As `find`, but a missing column is an InputError in the setting `field`."""
         if variable := self.find(name):
             return variable
         message = _("There is no column “{name}”. There are: {names}.")

@@ -66,6 +66,25 @@ def test_only_the_columns_in_use_drop_rows():
     assert "11 of 344" in with_sex.notes[0]
 
 
+def test_the_note_on_dropped_rows_names_the_columns_responsible():
+    data = table("a,b,c,y\n1,,1,1\n2,,2,2\n,3,3,3\n4,4,4,\n5,5,5,5\n6,6,6,7\n")
+    (note,) = problem(data, False, 0, 1).notes
+    assert note.endswith("4 of 6 rows. Missing in: b (2), y (1), a (1).")
+    note, _imputed = problem(data.changed({"missing": "impute"}), False, 0, 1).notes
+    assert note.endswith("1 of 6 rows. Missing in: y (1).")
+
+
+@pytest.mark.parametrize(
+    ("text", "holdout", "is_noted"),
+    [("x\n1\n", 0.3, True), ("x\n1\n", 0, False), ("x,y\n1,2\n", 0.3, False)],
+)
+def test_a_note_says_when_unlabelled_test_rows_replace_a_holdout(text, holdout, is_noted):
+    test = table_source.TestTable(id="new.csv", title="new.csv", table=table(text).table)
+    data = table("x,y\n1,1\n2,4\n3,9\n4,16\n").changed({"test": test})
+    notes = " ".join(problem(data, False, holdout, 1).notes)
+    assert ("new.csv takes the place of the holdout" in notes) == is_noted
+
+
 def test_every_level_gets_a_column():
     made = problem(table("c,n,y\nb,1,u\na,2,v\nc,3,u\na,4,v\n"), True, 0, 1)
     assert made.rows.x.tolist() == [[0, 1, 0, 1], [1, 0, 0, 2], [0, 0, 1, 3], [1, 0, 0, 4]]

@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.data.reading import SUFFIXES, delimited
+from learnscope.engine.data.reading import delimited
+from learnscope.engine.data.reading.reader import SUFFIXES
 from tests.engine.data.reading.test_formats import ARFF, SAMPLES, workbook
 from tests.engine.data.reading.test_text import cells, read
 

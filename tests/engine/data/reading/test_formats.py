@@ -10,7 +10,7 @@ import pytest
 import rdata
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.data.reading import NoDataFrame
+from learnscope.engine.data.reading.parsed import NoDataFrame
 from tests.engine.data.reading.test_text import cells, read
 
 SAMPLES = Path(__file__).parent / "samples"

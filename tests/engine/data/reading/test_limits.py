@@ -16,7 +16,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is cappe
 READER = """
 import resource, sys
 from pathlib import Path
-from learnscope.engine.data.reading import ReadOptions, load_bytes, read_table
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.reader import load_bytes
+from learnscope.engine.data.reading.reader import read_table
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.runtime.progress import run_to_end
 

@@ -8,14 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.data.reading import (
-    ReadOptions,
-    load_bytes,
-    read_number,
-    read_table,
-    typed_variable,
-)
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.reader import load_bytes, read_table, typed_variable
 from learnscope.engine.data.tables import limits
+from learnscope.engine.data.tables.numbers import read_number
 from learnscope.engine.runtime.progress import run_to_end
 
 LONG = 12_000  # rows enough to pass the head of a file

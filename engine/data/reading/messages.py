@@ -1,7 +1,6 @@
-"""What reading a file gives, and wording that the readers share."""
+"""Wording of the errors and notes that the readers share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,24 +8,8 @@ from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.tables.table import DataTable
 
 _MOST_LISTED = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """`used` is what the options came to. Only those in `applicable` matter to this format."""
-
-    table: DataTable
-    used: ReadOptions
-    applicable: tuple[str, ...]
-    sheets: tuple[str, ...] = ()
-
-
-class NoDataFrame(InputError):
-    """A sound R file that holds other things than data frames."""
 
 
 def no_data() -> InputError:
@@ -34,11 +17,13 @@ def no_data() -> InputError:
 
 
 def quoted(texts: Sequence[str]) -> str:
+    """The first few texts in quotation marks, each cut to 40 characters."""
     shown = [f"“{text[:40]}{'…' * (len(text) > 40)}”" for text in texts[:_MOST_LISTED]]
     return listing(shown, _MOST_LISTED, len(texts))
 
 
 def rows_named(chosen: Bools) -> str:
+    """ "row 3" or "rows 3, 7", counted from 1, for a mask over the rows."""
     rows = np.flatnonzero(chosen) + 1
     template = _("row {rows}") if len(rows) == 1 else _("rows {rows}")
     return template.format(rows=listing(rows[:_MOST_LISTED].tolist(), _MOST_LISTED, len(rows)))
