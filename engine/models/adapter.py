@@ -32,12 +32,12 @@ class Standardised:
 
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "Standardised":
+        from learnscope.engine.data.design.checks import check_finite
         from learnscope.engine.data.design.matrix import DesignMatrix
-        from learnscope.engine.models.linear.design import checked
 
-        terms = DesignMatrix.of(rows, degree, centred=True)
+        terms = DesignMatrix.polynomial(rows, degree, centred=True)
         with np.errstate(over="ignore"):
-            columns = checked(terms.columns(rows.x), _("The predictors"))
+            columns = check_finite(terms.columns(rows.x), _("The predictors"))
         if not columns.size or not np.ptp(columns, axis=0).any():
             raise InputError(_("This model needs a predictor that varies."), "model")
         return cls(

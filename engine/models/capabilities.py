@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from learnscope.engine.core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from learnscope.engine.models.linear.fit import Fit
+    from learnscope.engine.models.linear.results import GlmResults as Fit
 
 
 class Capability(Flag):

@@ -1,1 +1,1 @@
-"""Design matrices: the named columns that a linear model is fitted to."""
+"""Design matrices: the named terms and columns that a linear model is fitted to."""

@@ -1,92 +1,124 @@
-"""The columns of a linear model: treatment-coded levels, and powers of the numbers."""
+"""The design of a linear model: an intercept and a list of terms, learnt from the training rows."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.design.basis import PolynomialBasis, to_raw_powers
-from learnscope.engine.data.rows import Rows
+from learnscope.engine.data.design.polynomials import centred_polynomial_term, polynomial_term
+from learnscope.engine.data.design.terms import Term, TermKind, factor_term, linear_term
+from learnscope.engine.data.rows import Predictor, Rows
 
-MOST_TERMS = 2_000
+MOST_COLUMNS = 2_000
 _MOST_CELLS = 100_000_000
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
-
-def power_name(name: str, power: int) -> str:
-    return name if power == 1 else name + str(power).translate(_RAISED)
+NumericTerm = Callable[[Predictor, Floats], Term]
+"""Makes the term of a numeric predictor, from its training values (rows,)."""
 
 
 @dataclass(frozen=True, eq=False)
 class DesignMatrix:
-    """Each predictor's first level is its baseline. `names` begin with the intercept's.
+    """The way from encoded rows to a linear model's columns. It holds no rows itself.
 
-    `kept` are the encoded columns in use, and `expansions` turn some of them into several.
-    `conversion` takes coefficients of the columns to coefficients of the names.
+    `predictors` are all those of the encoded rows, in order, whether or not a term uses them.
+    Arrays about coefficients have the intercept first, and then each term's columns in turn.
     """
 
-    names: Sequence[str]
-    spreads: Floats
-    kept: Sequence[int]
-    expansions: Sequence[Callable[[Floats], Floats] | None]
-    conversion: Floats | None = None
+    predictors: Sequence[Predictor]
+    terms: Sequence[Term]
 
     @classmethod
-    def of(cls, rows: Rows, degree: int = 1, centred: bool = False) -> "DesignMatrix":
-        """Powers are fitted in a stable basis and reported raw, or else `centred` throughout."""
-        names, spreads, kept, start = [_("(intercept)")], [1.0], list[int](), 0
-        expansions: list[Callable[[Floats], Floats] | None] = []
-        bases: list[PolynomialBasis | None] = []
-        _check_size(rows, degree)
-        for predictor in rows.named_predictors:
+    def additive(cls, rows: Rows, numeric_term: NumericTerm | None = linear_term) -> "DesignMatrix":
+        """One term for each predictor. With None, the numeric predictors are left out."""
+        predictors, terms = rows.named_predictors, []
+        for predictor, place in zip(predictors, _places(predictors), strict=True):
             if predictor.levels is not None:
-                others = predictor.levels[1:]
-                kept += range(start + 1, start + predictor.width)
-                names += [f"{predictor.name}: {level}" for level in others]
-                spreads += [1.0] * len(others)
-                expansions += [None] * len(others)
-                bases += [None] * len(others)
-            elif degree:
-                x, name, centre = rows.x[:, start], predictor.name, 0.0
-                basis = PolynomialBasis.of(x, degree) if degree > 1 and not centred else None
-                if degree > 1 and centred:
-                    centre = round_centre(x)
-                    name = f"({name} {'−' if centre >= 0 else '+'} {abs(centre):.12g})"
-                powers = partial(_powers, centre=centre, degree=degree)
-                kept.append(start)
-                names += [power_name(name, power) for power in range(1, degree + 1)]
-                with np.errstate(over="ignore", invalid="ignore"):
-                    spreads += powers(x[:: len(x) // 10_000 + 1]).std(axis=0).tolist()
-                expansions.append(None if degree == 1 else basis.columns if basis else powers)
-                bases.append(basis)
-            start += predictor.width
-        conversion = to_raw_powers(bases) if any(bases) else None
-        return cls(names, np.array(spreads), kept, expansions, conversion)
+                terms.append(factor_term(predictor))
+            elif numeric_term:
+                terms.append(numeric_term(predictor, rows.x[:, place]))
+        _check_size(sum(term.width for term in terms), len(rows))
+        return cls(predictors, terms)
+
+    @classmethod
+    def polynomial(cls, rows: Rows, degree: int, centred: bool = False) -> "DesignMatrix":
+        """With each number's powers up to the degree: raw, or else `centred` for a penalty."""
+        widths = (degree if p.levels is None else p.width - 1 for p in rows.named_predictors)
+        _check_size(sum(widths), len(rows))  # before the work of learning the bases
+        term = centred_polynomial_term if centred else polynomial_term
+        return cls.additive(rows, partial(term, degree=degree) if degree else None)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The name of each coefficient."""
+        return [_("(intercept)"), *(name for term in self.terms for name in term.column_names)]
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """A coefficient times its spread is the effect of one standard deviation, or of a level."""
+        return np.concatenate([[1.0], *(term.spreads for term in self.terms)])
+
+    @cached_property
+    def slices(self) -> list[slice]:
+        """Where each term's coefficients are."""
+        ends = accumulate((term.width for term in self.terms), initial=1)
+        return [slice(start, end) for start, end in pairwise(ends)]
+
+    def of_kind(self, kind: TermKind) -> list[Term]:
+        return [term for term in self.terms if term.kind is kind]
 
     def columns(self, x: Floats) -> Floats:
-        if not any(self.expansions):
-            return x if len(self.kept) == x.shape[1] else x[:, self.kept]
-        pairs = zip(self.kept, self.expansions, strict=True)
-        return np.column_stack([expand(x[:, k]) if expand else x[:, k] for k, expand in pairs])
+        """The matrix (rows, columns) without the intercept's ones, for encoded rows x."""
+        if self._selection is not None:
+            return x if self._selection == [*range(x.shape[1])] else x[:, self._selection]
+        return self._evaluate(x)
+
+    def conversion(self) -> Floats | None:
+        """The matrix from the coefficients of `columns` to those of `names`, if they differ."""
+        if all(term.conversion is None for term in self.terms):
+            return None
+        matrix = np.eye(len(self.names))
+        for term, part in zip(self.terms, self.slices, strict=True):
+            if term.conversion is not None:
+                places = [0, *range(part.start, part.stop)]
+                matrix[np.ix_(places, places)] = term.conversion
+        return matrix
+
+    @cached_property
+    def _place_of(self) -> dict[Predictor, int | slice]:
+        return dict(zip(self.predictors, _places(self.predictors), strict=True))
+
+    @cached_property
+    def _selection(self) -> list[int] | None:
+        """If the terms only pick encoded columns, which ones. That spares copying a large x."""
+        if any(term.kind not in {TermKind.LINEAR, TermKind.FACTOR} for term in self.terms):
+            return None
+        numbers = np.arange(sum(predictor.width for predictor in self.predictors), dtype=float)
+        return [int(number) for number in self._evaluate(numbers[None])[0]]
+
+    def _evaluate(self, x: Floats) -> Floats:
+        parts = [
+            term.columns(*(x[:, self._place_of[predictor]] for predictor in term.predictors))
+            for term in self.terms
+        ]
+        return np.hstack(parts) if parts else x[:, :0]
 
 
-def _powers(x: Floats, centre: float, degree: int) -> Floats:
-    return np.vander(x - centre, degree + 1, increasing=True)[:, 1:]
+def _places(predictors: Sequence[Predictor]) -> list[int | slice]:
+    """The encoded column of each number, and the encoded columns of each factor."""
+    starts = accumulate((predictor.width for predictor in predictors), initial=0)
+    return [
+        start if predictor.levels is None else slice(start, start + predictor.width)
+        for predictor, start in zip(predictors, starts, strict=False)
+    ]
 
 
-def round_centre(x: Floats) -> float:
-    """Near the mean, yet short enough to write in a term's name."""
-    return round(float(x.mean()), 1 - math.floor(math.log10(float(np.ptp(x)) or 1)))
-
-
-def _check_size(rows: Rows, degree: int) -> None:
-    count = sum(degree if p.levels is None else p.width - 1 for p in rows.named_predictors)
-    most = min(MOST_TERMS, _MOST_CELLS // len(rows))
-    if count > most:
+def _check_size(columns: int, rows: int) -> None:
+    most = min(MOST_COLUMNS, _MOST_CELLS // rows)
+    if columns > most:
         message = _("This model would have {count:,} terms, and at most {most:,} can be fitted.")
-        raise InputError(message.format(count=count, most=most), "features")
+        raise InputError(message.format(count=columns, most=most), "features")

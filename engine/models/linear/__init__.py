@@ -1,8 +1,9 @@
-"""Least squares and what stands on it: GLMs, log-linear tables, polynomials and ridge.
+"""Least squares and what stands on it: GLMs, log-linear tables, polynomials, ridge and the lasso.
 
-Plain arrays go in and out. The intercept is implicit, and first in every array of coefficients.
+A model builds a `DesignMatrix` and hands its columns to a solver: `least_squares`, `glm` or
+`ridge`. Solvers take plain arrays and add the intercept themselves. In their shapes, p counts the
+coefficients, and the intercept is the first.
 
-A small fit spends its time starting NumPy calls, not in them. Hence `a.dot(b)` for `a @ b`, LAPACK
-without NumPy's wrappers, and named tuples or plain dataclasses, which are made faster than frozen
-ones. Nothing is changed once it is made.
+Solvers load SciPy, so the models import them only when they fit. A fit to a hundred rows spends
+its time in starting NumPy calls, which is why the solvers call `dot` and LAPACK directly.
 """

@@ -13,7 +13,7 @@ from learnscope.engine.core.i18n import _
 
 @dataclass(eq=False)
 class CoefficientTable:
-    """Arrays of (terms,), NaN where a term is aliased or diverges.
+    """Arrays of (p,), NaN where a column is aliased or diverges.
 
     `df` belongs to the t distribution, and is infinite where the statistics are z.
     """
@@ -42,6 +42,7 @@ class CoefficientTable:
 
 
 def critical_value(level: float, df: float) -> float:
+    """The half-width of an interval in standard errors: a quantile of t, or of z for df = ∞."""
     from scipy.special import ndtri, stdtrit
 
     if not 0 < level < 1:

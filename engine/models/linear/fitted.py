@@ -11,9 +11,9 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.models.base import Steps
-from learnscope.engine.models.capabilities import Coefficients, Inference
-from learnscope.engine.models.linear.fit import Fit
-from learnscope.engine.models.linear.predictor import Predictor
+from learnscope.engine.models.linear.predictor import LinearPredictor
+from learnscope.engine.models.linear.protocols import Coefficients, Inference
+from learnscope.engine.models.linear.results import GlmResults
 from learnscope.engine.models.linear.ridge import RidgePath
 from learnscope.engine.models.predictions import Predictions
 
@@ -22,52 +22,59 @@ from learnscope.engine.models.predictions import Predictions
 class LinearFit:
     """One fit by least squares or as a GLM. For rates it predicts one unit of exposure."""
 
-    names: Sequence[str]
-    spreads: Floats
-    core: Inference
+    _inference: Inference
 
     @classmethod
-    def of(cls, terms: DesignMatrix, fit: Fit, scale: str = "{}", ratio: str = "") -> "LinearFit":
-        fit = fit if terms.conversion is None else fit.converted(terms.conversion)
-        return cls(terms.names, terms.spreads, Inference(fit, terms.columns, scale, ratio))
+    def of(
+        cls, design: DesignMatrix, fit: GlmResults, scale: str = "{}", ratio: str = ""
+    ) -> "LinearFit":
+        """From a solver's fit to `design.columns`. `scale` and `ratio` are as in `Inference`."""
+        if (conversion := design.conversion()) is not None:
+            fit = fit.converted(conversion)
+        return cls(Inference(design, fit, scale, ratio))
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return Predictions(self.core.fit.predict(self.core.columns(x))[None])
+        design, fit = self._inference.design, self._inference.fit
+        return Predictions(fit.predict(design.columns(x))[None])
 
     def coefficients(self, steps: Steps) -> Coefficients:
-        return Coefficients(self.names, self.core.fit.coefficients.estimates[None], self.spreads)
+        design, fit = self._inference.design, self._inference.fit
+        return Coefficients(design, fit.coefficients.estimates[None])
 
     def inference(self, step: float) -> Inference:
-        return self.core
+        return self._inference
 
     def warnings(self, step: float) -> list[str]:
-        fit, found = self.core.fit, []
+        fit, texts = self._inference.fit, []
         if fit.separated:
             text = _("Separation: no finite estimate exists for {names}. Predictions are limits.")
-            found.append(text.format(names=self._named(fit.coefficients.diverging)))
+            texts.append(text.format(names=self._names(fit.coefficients.diverging)))
         if not fit.converged:
-            found.append(_("The fit did not converge, so its estimates cannot be relied on."))
+            texts.append(_("The fit did not converge, so its estimates cannot be relied on."))
         if fit.coefficients.aliased.any():
             text = _("Left out as aliased, being constant or made of earlier terms: {names}.")
-            found.append(text.format(names=self._named(fit.coefficients.aliased)))
-        return found
+            texts.append(text.format(names=self._names(fit.coefficients.aliased)))
+        return texts
 
-    def _named(self, chosen: Bools) -> str:
-        return listing(list(compress(self.names, chosen)), 6)
+    def _names(self, chosen: Bools) -> str:
+        return listing(list(compress(self._inference.design.names, chosen)), 6)
 
 
 @dataclass(frozen=True, eq=False)
-class NestedFits:
-    """A path whose steps are different linear fits, each made when it is first needed."""
+class FitPerStep:
+    """A path whose steps have different designs, each fitted when it is first needed.
 
-    make: Callable[[int], LinearFit]
+    `nbytes` estimates, for the cache, the size that it will grow to.
+    """
+
+    fit_at: Callable[[float], LinearFit]
     nbytes: int
-    _made: dict[int, LinearFit] = field(default_factory=dict)
+    _fits: dict[float, LinearFit] = field(default_factory=dict)
 
     def at(self, step: float) -> LinearFit:
-        if int(step) not in self._made:
-            self._made[int(step)] = self.make(int(step))
-        return self._made[int(step)]
+        if step not in self._fits:
+            self._fits[step] = self.fit_at(step)
+        return self._fits[step]
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         return Predictions(np.vstack([self.at(step).predict(x, steps).values for step in steps]))
@@ -77,7 +84,7 @@ class NestedFits:
         return self.at(step).coefficients(steps)
 
     def inference(self, step: float) -> Inference:
-        return self.at(step).core
+        return self.at(step).inference(step)
 
     def warnings(self, step: float) -> list[str]:
         return self.at(step).warnings(step)
@@ -85,7 +92,7 @@ class NestedFits:
 
 @dataclass(frozen=True, eq=False)
 class LogisticFit(LinearFit):
-    """The odds of the second of the two classes that `labels` names."""
+    """The log odds of the second of the two classes in `labels`, which are among `classes`."""
 
     labels: Ints
     classes: int
@@ -96,41 +103,44 @@ class LogisticFit(LinearFit):
 
 
 @dataclass(frozen=True, eq=False)
-class OneAgainstRest:
-    """Of each class's fit only what predicts is kept, since the whole holds a copy of the rows."""
+class OneVsRestFit:
+    """A logistic regression for each class against the rest, scaled to sum to 1.
 
-    terms: DesignMatrix
-    predictors: Sequence[Predictor]
-    texts: Sequence[str]
+    It keeps only the linear predictors, since each whole fit holds a copy of the rows.
+    """
+
+    design: DesignMatrix
+    predictors: Sequence[LinearPredictor]
+    warning_texts: Sequence[str]
     labels: Ints
     classes: int
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        columns = self.terms.columns(x)
-        odds = np.array([[each.predict(columns)] for each in self.predictors])
+        columns = self.design.columns(x)
+        scores = np.array([[each.predict(columns)] for each in self.predictors])
         # Under separation, every class may rule itself out. Then they share equally.
-        odds += ~odds.any(axis=0)
-        return Predictions.most_probable(odds / odds.sum(axis=0), self.labels, self.classes)
+        scores += ~scores.any(axis=0)
+        return Predictions.most_probable(scores / scores.sum(axis=0), self.labels, self.classes)
 
     def work(self, queries: int) -> int:
-        return queries * len(self.predictors) * (3 + len(self.terms.names) // 3)
+        return queries * len(self.predictors) * (3 + len(self.design.names) // 3)
 
     def warnings(self, step: float) -> list[str]:
-        return list(dict.fromkeys(self.texts))
+        return list(dict.fromkeys(self.warning_texts))
 
 
 @dataclass(frozen=True, eq=False)
 class RidgeFit:
-    terms: DesignMatrix
+    """Ridge regression at every penalty. Its steps are values of λ."""
+
+    design: DesignMatrix
     path: RidgePath
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return Predictions(self.path.predict(self.terms.columns(x), np.array(steps)))
+        return Predictions(self.path.predict(self.design.columns(x), np.array(steps)))
 
     def coefficients(self, steps: Steps) -> Coefficients:
-        return Coefficients(
-            self.terms.names, self.path.coefficients(np.array(steps)), self.terms.spreads
-        )
+        return Coefficients(self.design, self.path.coefficients(np.array(steps)))
 
     def penalties(self) -> tuple[float, float]:
         squares = self.path.singular_values**2 if len(self.path.singular_values) else np.ones(1)

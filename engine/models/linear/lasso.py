@@ -7,11 +7,13 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import Standardised, quietly
+from learnscope.engine.models.adapter import quietly
 from learnscope.engine.models.base import FittedModel, Model, Steps
-from learnscope.engine.models.capabilities import Capability, Coefficients
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty
+from learnscope.engine.models.linear.protocols import Coefficients
 from learnscope.engine.models.predictions import Predictions
 
 # LARS is a Python loop of tiny calls. Two threads in it pass Python's lock to and fro, and the
@@ -20,6 +22,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 class Lasso(Model):
+    """Minimises RSS / 2n + λ Σ |βⱼ| on standardised columns, as scikit-learn's `Lasso`."""
+
     id = "lasso"
     title = N_("Lasso")
     capabilities = Capability.REGRESSION | Capability.COEFFICIENTS | Capability.PENALTY
@@ -33,18 +37,18 @@ class Lasso(Model):
         """The path is a straight line between its knots, so finding those gives all of it."""
         from sklearn.linear_model import lars_path
 
-        columns = Standardised.of(rows, self.degree)
+        standardised = StandardisedDesign.of(rows, self.degree)
         centre, scale = rows.y.mean(), rows.y.std() or 1.0
         # Its tolerances are absolute, and suit a response of about unit size.
         with _ONE_AT_A_TIME, quietly():
             knots, _active, slopes = lars_path(
-                columns(rows.x),
+                standardised.columns(rows.x),
                 (rows.y - centre) / scale,
                 method="lasso",
                 Gram="auto",
                 max_iter=20_000,
             )
-        return _LassoPath(columns, centre, scale * knots[::-1], scale * slopes[:, ::-1])
+        return _LassoPath(standardised, centre, scale * knots[::-1], scale * slopes[:, ::-1])
 
     def sets_at_once(self, rows: int) -> int:
         return 4
@@ -52,7 +56,9 @@ class Lasso(Model):
 
 @dataclass(frozen=True, eq=False)
 class _LassoPath:
-    columns: Standardised
+    """`slopes` (columns, knots) are those of the standardised columns, at rising penalties."""
+
+    standardised: StandardisedDesign
     mean: float
     knots: Floats
     slopes: Floats
@@ -61,12 +67,12 @@ class _LassoPath:
         return np.column_stack([np.interp(steps, self.knots, each) for each in self.slopes])
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return Predictions(self.mean + self._slopes(steps) @ self.columns(x).T)
+        return Predictions(self.mean + self._slopes(steps) @ self.standardised.columns(x).T)
 
     def coefficients(self, steps: Steps) -> Coefficients:
-        slopes, terms = self._slopes(steps) / self.columns.scale, self.columns.terms
-        values = np.column_stack([self.mean - slopes @ self.columns.centre, slopes])
-        return Coefficients(terms.names, values, terms.spreads)
+        slopes = self._slopes(steps) / self.standardised.scale
+        values = np.column_stack([self.mean - slopes @ self.standardised.centre, slopes])
+        return Coefficients(self.standardised.design, values)
 
     def penalties(self) -> tuple[float, float]:
         largest = float(self.knots[-1]) or 1.0

@@ -1,28 +1,31 @@
 """Log-linear models: a Poisson GLM on the cells of a contingency table."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.problem import Problem, RawRows
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.base import FittedModel, Model, Path
-from learnscope.engine.models.capabilities import Capability, Inference
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.linear.contingency import contingency_table, interaction_design
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Number, Place
 
-if TYPE_CHECKING:
-    from learnscope.engine.data.problem import Problem
+if TYPE_CHECKING:  # it loads SciPy
     from learnscope.engine.models.linear.fitted import LinearFit
 
 _MOST_NUMBERS = 50
 
 
 class LogLinear(Model):
+    """log E(count) = β₀ + βᵢᴬ + βⱼᴮ + βᵢⱼᴬᴮ + …, with interactions up to its order."""
+
     id = "loglinear"
     title = N_("Log-linear")
     capabilities = (
@@ -33,13 +36,13 @@ class LogLinear(Model):
         | Capability.INFERENCE
     )
     path = Path(
-        "order",
-        N_("Order"),
-        N_("Order {}"),
-        1,
-        10,
-        (1, 2, 3),
-        (1, 2, 3, 4),
+        field="order",
+        label=N_("Order"),
+        naming=N_("Order {}"),
+        minimum=1,
+        maximum=10,
+        examples=(1, 2, 3),
+        grid=(1, 2, 3, 4),
         larger_is_flexible=True,
         is_nested=True,
     )
@@ -57,11 +60,8 @@ class LogLinear(Model):
         ),
     ] = 1
 
-    def transform_problem(self, problem: "Problem") -> "Problem":
+    def transform_problem(self, problem: Problem) -> Problem:
         """A numeric response counts the rows. A categorical one is one more factor."""
-        from learnscope.engine.data.problem import RawRows
-        from learnscope.engine.models.linear.contingency import contingency_table
-
         train = problem.train
         columns = [
             Variable(p.name, values, p.levels)
@@ -91,32 +91,16 @@ class LogLinear(Model):
         )
 
     def fit(self, rows: Rows) -> FittedModel:
-        from learnscope.engine.models.linear.fitted import NestedFits
+        from learnscope.engine.models.linear.fitted import FitPerStep
 
-        return NestedFits(lambda order: _fit(rows, order), nbytes=rows.x.nbytes * 3**self.order)
+        return FitPerStep(partial(_fit, rows), nbytes=rows.x.nbytes * 3**self.order)
 
 
-def _fit(rows: Rows, order: int) -> "LinearFit":
-    from learnscope.engine.models.linear.contingency import interaction_design
+def _fit(rows: Rows, order: float) -> "LinearFit":
     from learnscope.engine.models.linear.fitted import LinearFit
     from learnscope.engine.models.linear.glm import poisson
 
-    factors = rows.named_predictors
-    sizes = [factor.width for factor in factors]
-
-    def design(x: Floats) -> Floats:
-        return interaction_design(cells(x), sizes, order)[0]
-
-    def cells(x: Floats) -> Ints:
-        return np.column_stack(
-            [part.argmax(axis=1) for part in np.split(x, np.cumsum(sizes)[:-1], axis=1)]
-        )
-
     with errors_within("model.order"):
-        columns, terms = interaction_design(cells(rows.x), sizes, order)
-    names = [
-        " × ".join(f"{factors[f].name}: {(factors[f].levels or ())[k]}" for f, k in term)
-        for term in terms
-    ]
-    core = Inference(run_to_end(poisson(columns, rows.y)), design, _("log {}"), _("Ratio"))
-    return LinearFit([_("(intercept)"), *names], np.ones(len(names) + 1), core)
+        design = interaction_design(rows.named_predictors, int(order))
+    fit = run_to_end(poisson(design.columns(rows.x), rows.y))
+    return LinearFit.of(design, fit, _("log {}"), _("Ratio"))

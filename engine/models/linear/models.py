@@ -1,12 +1,13 @@
 """Linear regression, ridge, and the generalised linear models."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import errors_within
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import (
     Curves,
@@ -17,6 +18,7 @@ from learnscope.engine.models.base import (
     Steps,
 )
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
@@ -58,36 +60,14 @@ Degree = Annotated[
 ]
 
 
-def by_leverages(fit: Any, steps: Steps) -> Floats:
-    """Least squares predicts a row that is left out with its residual over 1 − leverage."""
-    fits = [fit.inference(step).fit for step in steps]
-    # Close to 1, that division would lose its digits.
-    return np.array(
-        [np.where(each.leverages < 1 - 1e-6, each.leave_one_out, np.nan) for each in fits]
-    )
+class Linear(LeastSquaresModel):
+    """y = β₀ + Σ βⱼxⱼ + ε by least squares, as R's `lm`."""
 
-
-class Linear(Model):
     id = "linear"
     title = N_("Linear")
-    capabilities = (
-        Capability.REGRESSION
-        | Capability.LINEAR_SMOOTHER
-        | Capability.LEAVE_ONE_OUT
-        | Capability.COEFFICIENTS
-        | Capability.INFERENCE
-    )
 
-    def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
-        return by_leverages(self.fit(rows), steps)
-
-    def fit(self, rows: Rows) -> FittedModel:
-        from learnscope.engine.data.design.matrix import DesignMatrix
-        from learnscope.engine.models.linear.fitted import LinearFit
-        from learnscope.engine.models.linear.least_squares import least_squares
-
-        terms = DesignMatrix.of(rows)
-        return LinearFit.of(terms, least_squares(terms.columns(rows.x), rows.y))
+    def design(self, rows: Rows, step: float) -> DesignMatrix:
+        return DesignMatrix.additive(rows)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         return Ridge().fit_sets(x, y, [0.0])
@@ -97,6 +77,8 @@ class Linear(Model):
 
 
 class Ridge(Model):
+    """Minimises RSS + λ Σ βⱼ² on standardised columns, as scikit-learn's `Ridge`."""
+
     id = "ridge"
     title = N_("Ridge")
     capabilities = (
@@ -112,12 +94,11 @@ class Ridge(Model):
     degree: Degree = 1
 
     def fit(self, rows: Rows) -> FittedModel:
-        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.fitted import RidgeFit
         from learnscope.engine.models.linear.ridge import ridge_path
 
-        terms = DesignMatrix.of(rows, self.degree, centred=True)
-        return RidgeFit(terms, ridge_path(terms.columns(rows.x), rows.y))
+        design = DesignMatrix.polynomial(rows, self.degree, centred=True)
+        return RidgeFit(design, ridge_path(design.columns(rows.x), rows.y))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         from learnscope.engine.models.linear.ridge_sets import ridge_sets
@@ -137,6 +118,8 @@ class Ridge(Model):
 
 
 class Logistic(Model):
+    """log(p / (1 − p)) = β₀ + Σ βⱼxⱼ. With more than two classes, each is set against the rest."""
+
     id = "logistic"
     title = N_("Logistic")
     capabilities = Capability.CLASSIFICATION | Capability.COEFFICIENTS | Capability.INFERENCE
@@ -145,31 +128,32 @@ class Logistic(Model):
         return run_to_end(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
-        from learnscope.engine.data.design.matrix import DesignMatrix
-        from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit, OneAgainstRest
+        from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit, OneVsRestFit
         from learnscope.engine.models.linear.glm import logistic
 
-        labels, terms, classes = np.unique(rows.y), DesignMatrix.of(rows), len(rows.classes)
-        columns = terms.columns(rows.x)
+        labels, design, classes = np.unique(rows.y), DesignMatrix.additive(rows), len(rows.classes)
+        columns = design.columns(rows.x)
 
         def against_rest(label: int) -> Task[LinearFit]:
             fit = yield from logistic(columns, 1.0 * (rows.y == label))
-            return LinearFit.of(terms, fit, _("log odds of {}"), _("Odds ratio"))
+            return LinearFit.of(design, fit, _("log odds of {}"), _("Odds ratio"))
 
         if len(labels) == 1:
             return OneClass(labels, classes)
         if len(labels) == 2:
             fit = yield from against_rest(labels[1])
-            return LogisticFit(fit.names, fit.spreads, fit.core, labels, classes)
+            return LogisticFit(fit.inference(0), labels, classes)
         predictors, texts = [], []
         for fitting in parallel_map(map(against_rest, labels), len(labels), rows.x.size):
             fit = yield from fitting
-            predictors.append(fit.core.fit.predictor)
+            predictors.append(fit.inference(0).fit.predictor)
             texts += fit.warnings(0)
-        return OneAgainstRest(terms, predictors, texts, labels, classes)
+        return OneVsRestFit(design, predictors, texts, labels, classes)
 
 
 class Poisson(Model):
+    """log E(y) = β₀ + Σ βⱼxⱼ + log(exposure), for counts y."""
+
     id = "poisson"
     title = N_("Poisson")
     capabilities = (
@@ -184,18 +168,14 @@ class Poisson(Model):
         return run_to_end(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
-        from learnscope.engine.data.design.matrix import DesignMatrix
         from learnscope.engine.models.linear.families import check_counts
         from learnscope.engine.models.linear.fitted import LinearFit
         from learnscope.engine.models.linear.glm import poisson
 
-        terms, offset = (
-            DesignMatrix.of(rows),
-            None if rows.exposure is None else np.log(rows.exposure),
-        )
+        design = DesignMatrix.additive(rows)
+        offset = None if rows.exposure is None else np.log(rows.exposure)
         with errors_within("target"):
             check_counts(rows.y)
-        fit = yield from poisson(terms.columns(rows.x), rows.y, offset=offset)
-        return LinearFit.of(
-            terms, fit, _("log {}") if offset is None else _("log rate of {}"), _("Rate ratio")
-        )
+        fit = yield from poisson(design.columns(rows.x), rows.y, offset=offset)
+        scale = _("log {}") if offset is None else _("log rate of {}")
+        return LinearFit.of(design, fit, scale, _("Rate ratio"))

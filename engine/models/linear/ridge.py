@@ -8,8 +8,8 @@ from scipy.linalg import svd
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.linear.decomposition import rounding, triangle
-from learnscope.engine.models.linear.design import Design, Scaling, checked_response
+from learnscope.engine.models.linear.factorisation import qr_triangle, rounding
+from learnscope.engine.models.linear.scaling import ScaledColumns, Scaling, check_response
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +22,12 @@ class RidgePath:
     scaling: Scaling
     mean: float
     directions: Floats
-    """(components, terms): the right singular vectors, as coefficients of the scaled columns."""
+    """(components, p): the right singular vectors, as coefficients of the scaled columns."""
     singular_values: Floats
     effects: Floats
 
     def coefficients(self, penalties: Floats) -> Floats:
-        """(penalties, terms), on the original scale."""
+        """(penalties, p), on the original scale."""
         return self.scaling.original(self._solutions(penalties).T).T
 
     def predict(self, x: Floats, penalties: Floats) -> Floats:
@@ -49,14 +49,14 @@ class RidgePath:
 
 
 def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath:
-    """For x (rows, predictors) and y and weights (rows,)."""
-    y, weights = checked_response(y, weights)
-    design = Design.of(x, weights)
+    """Decompose once for every penalty, given x (rows, p − 1) and y and weights (rows,)."""
+    y, weights = check_response(y, weights)
+    scaled = ScaledColumns.of(x, weights)
     shift = np.average(y, weights=weights)
     # R's first row holds the weighted means, and the rest is the R of the centred columns.
-    r = triangle(np.vstack([design.columns, y - shift]), weights)
+    r = qr_triangle(np.vstack([scaled.columns, y - shift]), weights)
     means, centred, response = r[0, 1:] / r[0, 0], r[1:, 1:-1], r[1:, -1]
-    noise = rounding(np.linalg.norm(r[:, :-1], axis=0), design.scaling.origins)[1:]
+    noise = rounding(np.linalg.norm(r[:, :-1], axis=0), scaled.scaling.origins)[1:]
     spreads = np.linalg.norm(centred, axis=0)
     varying = spreads > noise
     deviations = varying * spreads / abs(r[0, 0])
@@ -66,7 +66,7 @@ def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath
     real = values > np.abs(right) @ (noise * units) + 1e-13 * values.max(initial=0)
     slopes = right[real] * units
     return RidgePath(
-        scaling=design.scaling,
+        scaling=scaled.scaling,
         mean=float(shift + means[-1]),
         directions=np.column_stack([-slopes @ means[:-1], slopes]),
         singular_values=values[real],

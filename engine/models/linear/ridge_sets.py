@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.data.design.matrix import round_centre
+from learnscope.engine.data.design.polynomials import round_centre
 from learnscope.engine.models.base import Steps
 
 

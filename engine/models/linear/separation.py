@@ -10,40 +10,46 @@ from collections.abc import Iterable
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats
-from learnscope.engine.models.linear.decomposition import Decomposition, decompose
-from learnscope.engine.models.linear.design import Design
-from learnscope.engine.models.linear.predictor import Escape
+from learnscope.engine.models.linear.factorisation import Factorisation, factorise
+from learnscope.engine.models.linear.predictor import SeparatingDirection
+from learnscope.engine.models.linear.scaling import ScaledColumns
 
 _ROUNDING = 1e-12
 _NEGLIGIBLE = 1e-9
 
 
-def find_escape(
-    design: Design, usable: Bools, sides: Floats, suspects: Bools, guesses: Iterable[Floats]
-) -> Escape | None:
-    """An escape that moves only suspect rows, each to its side, near one of the guesses."""
-    for guess in guesses:
+def find_separation(
+    scaled: ScaledColumns,
+    usable: Bools,
+    sides: Floats,
+    suspects: Bools,
+    candidates: Iterable[Floats],
+) -> SeparatingDirection | None:
+    """A direction near one of the candidates that moves only suspect rows, each to its side."""
+    for candidate in candidates:
         moving = suspects
         while moving.any():
-            direction = guess
+            direction = candidate
             if not moving.all():
-                others = decompose(design, (~moving).astype(float), usable)
+                others = factorise(scaled, (~moving).astype(float), usable)
                 if others.rank == usable.sum():
                     break
-                direction = guess - others.solve(guess @ design.columns)
-            distances = direction @ design.columns
+                direction = candidate - others.solve(candidate @ scaled.columns)
+            distances = direction @ scaled.columns
             stray = np.abs(distances[~moving]).max(initial=0)
-            margin = max(10 * stray, _ROUNDING * np.abs(guess).sum())
+            margin = max(10 * stray, _ROUNDING * np.abs(candidate).sum())
             confirmed = moving & (sides * distances > margin)
             if np.array_equal(confirmed, moving):
-                return Escape(direction, margin)
+                return SeparatingDirection(direction, margin)
             moving = confirmed
     return None
 
 
-def free_directions(remaining: Decomposition | None, usable: Bools) -> Floats:
-    """(terms, any): what the rows that no escape moves, if there are any, leave undetermined."""
+def undetermined_directions(remaining: Factorisation | None, usable: Bools) -> Floats:
+    """(p, any): what the rows that are not separated, if there are any, leave undetermined."""
     if remaining is None:
         return np.eye(len(usable))[:, usable]
-    free = remaining.null_space(usable & ~remaining.kept)
-    return np.where(np.abs(free) > _NEGLIGIBLE * np.abs(free).max(axis=0), free, 0)
+    undetermined = remaining.null_space(usable & ~remaining.kept)
+    return np.where(
+        np.abs(undetermined) > _NEGLIGIBLE * np.abs(undetermined).max(axis=0), undetermined, 0
+    )

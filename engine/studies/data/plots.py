@@ -24,7 +24,7 @@ _MOST_COLOURS = 7
 _MOST_BARS = 30
 
 
-def _groups(response: Variable) -> Variable | None:
+def _colour_classes(response: Variable) -> Variable | None:
     few = holds_classes(response) and 0 < response.distinct <= _MOST_COLOURS
     return response.as_categories if few else None
 
@@ -38,12 +38,13 @@ def _why_uncoloured(response: Variable) -> str:
 
 @cached
 def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
+    """y against x in the rows that have both, coloured by class."""
     complete = np.flatnonzero(~np.isnan(x.values) & ~np.isnan(y.values))
     rows = complete[drawn_rows(x.values[complete], y.values[complete])]
     points = np.column_stack(
         [jittered(v.values[rows], v.levels is not None, k) for k, v in enumerate((x, y))]
     )
-    size, groups = point_size(len(rows)) - 1, _groups(response)
+    size, groups = point_size(len(rows)) - 1, _colour_classes(response)
     labels = (
         np.nan_to_num(groups.values[rows], nan=-1).astype(int) if groups else np.full(len(rows), -1)
     )
@@ -53,18 +54,19 @@ def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
         Points("rows", *points[rest].T, size=size, colour=colour, rows=rows[rest] + 1)
     ]
     marks += class_points(points, labels, groups.levels or (), size, rows + 1) if groups else []
-    across, up = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
+    x_axis, y_axis = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
     title = _("{y} against {x}").format(x=x.name, y=y.name)
     caption = f"{sample_caption(len(rows), len(complete))} {_why_uncoloured(response)}".strip()
-    return Plot("scatter", title, across, up, marks, caption=caption)
+    return Plot("scatter", title, x_axis, y_axis, marks, caption=caption)
 
 
 @cached
 def distribution(variable: Variable, response: Variable) -> Plot:
+    """A histogram of a number or a bar chart of a category, stacked by class."""
     present = ~np.isnan(variable.values)
     values, caption, hint = variable.values[present], "", ""
     if variable.levels is None:
-        edges, gap = _edges(values, variable.is_whole), 0.04
+        edges, gap = _bin_edges(values, variable.is_whole), 0.04
         x = Axis(variable.name, *padded(edges, 0.02), whole=variable.is_whole)
     else:
         counts = np.bincount(values.astype(int), minlength=variable.distinct)
@@ -80,7 +82,7 @@ def distribution(variable: Variable, response: Variable) -> Plot:
             caption = text.format(drawn=len(kept), count=variable.distinct)
             hint = _("Export its numbers to get them all.")
     layers: list[tuple[Ink | int, str, Floats]] = [(Ink.FIT, "", values)]
-    if groups := _groups(response):
+    if groups := _colour_classes(response):
         labels = groups.values[present]
         layers = [
             (code, name, values[labels == code]) for code, name in enumerate(groups.levels or ())
@@ -127,7 +129,7 @@ def _counts(variable: Variable, groups: Variable | None, title: str) -> Table:
     return Table("distribution", title, columns)
 
 
-def _edges(values: Floats, whole: bool) -> Floats:
+def _bin_edges(values: Floats, whole: bool) -> Floats:
     low, high = padded(values if len(values) else [0, 1], 0)
     bins = int(np.clip(np.sqrt(len(values)), 5, _MOST_BARS))
     if whole and high - low < 1e6 and max(abs(low), abs(high)) < 1e15:

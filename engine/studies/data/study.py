@@ -19,6 +19,8 @@ from learnscope.engine.studies.data import plots, summary
 
 
 class DataStudy(TableStudy):
+    """Show a table's cells, a summary of each column, and plots of one or two."""
+
     example = "penguins"
 
     x: Annotated[
@@ -42,7 +44,7 @@ class DataStudy(TableStudy):
     def run(self, data: TableSource) -> Run:
         for done, variable in enumerate(data.typed.variables):
             yield Progress(done, len(data.typed.variables))
-            summary.of(variable)
+            summary.summarise(variable)  # cached, so that the result is quick to build
         yield partial(self._result, data)
 
     def grid(self, data: TableSource) -> TableSource | None:

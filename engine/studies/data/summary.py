@@ -13,7 +13,7 @@ from learnscope.engine.results.result import Column, Table
 from learnscope.engine.runtime.cache import cached
 
 
-class Summary(NamedTuple):
+class ColumnSummary(NamedTuple):
     """A cell is empty where it does not apply to the column's kind."""
 
     minimum: Cell = ""
@@ -24,24 +24,28 @@ class Summary(NamedTuple):
 
 
 @cached
-def of(variable: Variable) -> Summary:
+def summarise(variable: Variable) -> ColumnSummary:
+    """The range, mean and SD of a number, or the levels of a category."""
     if variable.levels is not None:
-        return Summary(levels=f"{variable.distinct:,}: {listing(variable.levels, 5)}")
+        return ColumnSummary(levels=f"{variable.distinct:,}: {listing(variable.levels, 5)}")
     values = variable.values[~np.isnan(variable.values)]
     if not len(values):
-        return Summary(None, None, None, None)
+        return ColumnSummary(None, None, None, None)
     low, high = (
         int(end) if variable.is_whole and abs(end) < 1e15 else end for end in variable.span
     )
     with np.errstate(over="ignore", invalid="ignore"):
-        return Summary(
+        return ColumnSummary(
             low, float(values.mean()), high, float(values.std(ddof=1)) if len(values) > 1 else None
         )
 
 
 def table(data: TableSource) -> Table:
+    """One row for each column of the data."""
     variables = data.typed.variables
-    parts = dict(zip(Summary._fields, zip(*map(of, variables), strict=True), strict=True))
+    parts = dict(
+        zip(ColumnSummary._fields, zip(*map(summarise, variables), strict=True), strict=True)
+    )
     labels = {
         "minimum": _("Min"),
         "mean": _("Mean"),

@@ -8,49 +8,43 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.problem import Problem, RawRows, problem
+from learnscope.engine.data.problem import Problem, RawRows
+from learnscope.engine.data.problem import problem as split_problem
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
-from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.base import FittedModel, Model
-from learnscope.engine.models.capabilities import (
-    Capability,
+from learnscope.engine.models.capabilities import Capability, prediction_cost
+from learnscope.engine.models.linear.protocols import (
+    Coefficients,
+    HasCoefficients,
     HasInference,
     Inference,
-    prediction_cost,
 )
-from learnscope.engine.models.ensembles.base import Ensemble
-from learnscope.engine.models.ensembles.voting import Vote
 from learnscope.engine.models.predicting import in_blocks
-from learnscope.engine.models.registry import MODELS
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
+from learnscope.engine.studies.common.response import takes_as_classes
+from learnscope.engine.studies.regression.units import ObservationUnit, unit_of
 
 
 @dataclass(frozen=True, eq=False)
-class Predicted:
-    """For classes, `means` are the positive class's shares, and `winner` the predicted class."""
+class Analysis:
+    """A model, the problem that it was fitted to, its fit, and its predictions at its own step.
 
-    means: Floats
-    winner: Floats | None = None
-    shares: Floats | None = None
+    `positive` is the number of the positive class, if there are classes.
+    """
 
-    @classmethod
-    def joined(cls, parts: "list[Predicted]") -> "Predicted":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        means, *rest = (
-            None if each[0] is None else np.concatenate(each, axis=-1) for each in columns
-        )
-        assert means is not None
-        return cls(means, *rest)
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
     model: Model
     problem: Problem
     positive: int
     fit: FittedModel
+    train: Predictions
+    test: Predictions | None
+
+    @property
+    def unit(self) -> ObservationUnit:
+        return unit_of(self.model)
 
     @property
     def step(self) -> float:
@@ -60,13 +54,17 @@ class Fitted:
     def inference(self) -> Inference | None:
         return self.fit.inference(self.step) if isinstance(self.fit, HasInference) else None
 
+    @cached_property
+    def coefficients(self) -> Coefficients | None:
+        return self.fit.coefficients([self.step]) if isinstance(self.fit, HasCoefficients) else None
+
     @property
     def event(self) -> str:
         """The positive class with its column, as in “Direction = Up”."""
         return f"{self.problem.response} = {self.problem.classes[self.positive]}"
 
     def score_label(self, name: str) -> str:
-        """What the model's share for the class of this name stands for."""
+        """What the model's probability or score for the class of this name stands for."""
         return self.model.score_name.format(f"{self.problem.response} = {name}")
 
     @property
@@ -99,26 +97,31 @@ class Fitted:
             return _("Coefficients")
         return _("Coefficients for {event}").format(event=self.event)
 
-    @property
-    def row_label(self) -> str:
-        return _("Cell") if self.model.has(Capability.CONTINGENCY_TABLE) else _("Row")
-
     def observed(self, part: RawRows) -> Floats:
-        """The response on the scale of `Predicted.means`."""
+        """The response (rows,) as a number: for classes, 1 in the positive class and else 0."""
         if self.problem.classes:
             return np.where(np.isnan(part.y), np.nan, part.y == self.positive)
         return part.y
 
-    def predict(self, raw: Floats, exposure: Floats | None = None) -> Predicted:
-        x = self.problem.encode(raw)
-        if not self.problem.classes:
-            return Predicted(
-                self.fit.predict(x, [self.step]).values[0] * (1 if exposure is None else exposure)
-            )
-        votes = self.fit.predict(x, [self.step])
-        return Predicted(
-            votes.by_class[self.positive, 0], votes.values[0].astype(float), votes.by_class[:, 0]
-        )
+    def expected(self, predictions: Predictions) -> Floats:
+        """The estimate (rows,) of `observed`: for classes, the positive class's probability."""
+        return predictions.by_class[self.positive] if self.problem.classes else predictions.values
+
+    @property
+    def fitted(self) -> Floats:
+        """What is `expected` of the training rows."""
+        return self.expected(self.train)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Observed less fitted, for the training rows."""
+        if self.inference:
+            return self.inference.fit.residuals
+        return self.observed(self.problem.train) - self.fitted
+
+    def predict(self, raw: Floats) -> Predictions:
+        """For a few unencoded rows (rows, predictors), each with one unit of any exposure."""
+        return self.fit.predict(self.problem.encode(raw), [self.step]).at(0)
 
     def intervals(
         self, raw: Floats, level: float, exposure: Floats | None = None
@@ -126,50 +129,20 @@ class Fitted:
         """The `confidence` interval of the mean and the `prediction` one, where they exist."""
         if self.inference is None:
             return {}
-        fit, columns = self.inference.fit, self.inference.columns(self.problem.encode(raw))
-        found = {
-            "confidence": fit.confidence_interval(
-                columns, level, None if exposure is None else np.log(exposure)
-            )
-        }
-        return found | (
-            {"prediction": fit.prediction_interval(columns, level)} if fit.is_least_squares else {}
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Analysis(Fitted):
-    train: Predicted
-    test: Predicted | None
-
-    @cached_property
-    def residuals(self) -> Floats:
-        if self.inference:
-            return self.inference.fit.residuals
-        return self.observed(self.problem.train) - self.train.means
-
-
-def takes_as_classes(model: Model, response: Variable) -> bool:
-    """Two numbers are classes to a model that can take classes, members and all; else numbers."""
-    if model.has(Capability.CONTINGENCY_TABLE):
-        return response.levels is not None
-    if response.levels is None and model.has(Capability.REGRESSION):
-        members = [MODELS[name]() for name in model.voters] if isinstance(model, Vote) else []
-        members += [model.single] if isinstance(model, Ensemble) and model.single else []
-        if not all(member.has(Capability.CLASSIFICATION) for member in members):
-            return False
-    return model.has(Capability.CLASSIFICATION) and roles.holds_classes(response)
+        fit, columns = self.inference.fit, self.inference.design.columns(self.problem.encode(raw))
+        offset = None if exposure is None else np.log(exposure)
+        intervals = {"confidence": fit.confidence_interval(columns, level, offset)}
+        if fit.is_least_squares:
+            intervals["prediction"] = fit.prediction_interval(columns, level)
+        return intervals
 
 
 def why_unsuited(model: Model, data: TableSource) -> str:
+    """Why the model cannot be fitted to this response, or nothing if it can."""
     response = data.response
     names = {"model": _(model.title), "name": response.name, "count": response.distinct}
     if takes_as_classes(model, response):
-        too_many = (
-            model.has(Capability.INFERENCE)
-            and response.distinct > 2
-            and not model.has(Capability.CONTINGENCY_TABLE)
-        )
+        too_many = _is_binary_only(model) and response.distinct > 2
         reason = _(
             "{model} regression needs two classes, and “{name}” has {count}. "
             "Pick a positive class to set against the rest."
@@ -188,6 +161,7 @@ def why_unsuited(model: Model, data: TableSource) -> str:
 
 @cached_task
 def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[Analysis]:
+    """Split the rows, fit the model to the training rows, and predict both parts."""
     if reason := why_unsuited(model, data):
         raise InputError(reason, "model")
     if not model.has(Capability.EXPOSURE) and data.exposure:
@@ -198,50 +172,51 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
                 "target": data.response.name,
             }
         )
-    if model.has(Capability.CONTINGENCY_TABLE):
+    if unit_of(model).is_complete:
         data, holdout = data.changed({"test": None}), 0
-    posed = model.transform_problem(
-        problem(data, takes_as_classes(model, data.response), holdout, seed)
-    )
-    posed, positive = _oriented(posed, data, model)
-    model.check(len(posed.train))
-    fit = yield from model.fitting(replace(posed.rows, seed=seed))
-    fitted = Fitted(model, posed, positive, fit)
-    train = yield from _predict(fitted, posed.train)
-    test = (yield from _predict(fitted, posed.test)) if posed.test else None
-    return Analysis(model, posed, positive, fit, train, test)
+    problem = split_problem(data, takes_as_classes(model, data.response), holdout, seed)
+    problem, positive = _with_positive_second(model.transform_problem(problem), data, model)
+    model.check(len(problem.train))
+    fit = yield from model.fitting(replace(problem.rows, seed=seed))
+    train = yield from _predict(model, fit, problem, problem.train)
+    test = (yield from _predict(model, fit, problem, problem.test)) if problem.test else None
+    return Analysis(model, problem, positive, fit, train, test)
 
 
-def _oriented(posed: Problem, data: TableSource, model: Model) -> tuple[Problem, int]:
-    """With the positive class second where there are two, so that a fit gives its odds."""
-    if not posed.classes:
-        return posed, 0
-    positive = roles.positive_class(posed.classes, data.response, data.positive)
-    if not np.ptp(posed.rows.y):
+def _is_binary_only(model: Model) -> bool:
+    """A classifier's coefficients are tested for one class against the rest."""
+    return model.has(Capability.CLASSIFICATION | Capability.INFERENCE)
+
+
+def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> tuple[Problem, int]:
+    """The problem and its positive class. Of two it comes second, so that a fit gives its odds."""
+    if not problem.classes:
+        return problem, 0
+    positive = roles.positive_class(problem.classes, data.response, data.positive)
+    if not np.ptp(problem.rows.y):
         message = _("“{name}” has only one class in the rows that are used.")
-        raise InputError(message.format(name=posed.response), "target")
-    if len(posed.classes) > 2 and not model.has(Capability.INFERENCE):
-        return posed, positive
+        raise InputError(message.format(name=problem.response), "target")
+    if len(problem.classes) > 2 and not _is_binary_only(model):
+        return problem, positive
 
     def relabelled(part: RawRows) -> RawRows:
         return replace(part, y=np.where(np.isnan(part.y), np.nan, part.y == positive))
 
-    name = posed.classes[positive]
+    name = problem.classes[positive]
     other = (
-        posed.classes[1 - positive]
-        if len(posed.classes) == 2
+        problem.classes[1 - positive]
+        if len(problem.classes) == 2
         else _("not {name}").format(name=name)
     )
-    test = None if posed.test is None else relabelled(posed.test)
-    return replace(posed, classes=(other, name), train=relabelled(posed.train), test=test), 1
+    test = None if problem.test is None else relabelled(problem.test)
+    return replace(problem, classes=(other, name), train=relabelled(problem.train), test=test), 1
 
 
-def _predict(fitted: Fitted, part: RawRows) -> Task[Predicted]:
-    def predict(block: slice) -> Predicted:
-        exposure = None if part.exposure is None else part.exposure[block]
-        return fitted.predict(part.raw[block], exposure)
+def _predict(model: Model, fit: FittedModel, problem: Problem, part: RawRows) -> Task[Predictions]:
+    def predict(block: slice) -> Predictions:
+        return fit.predict(problem.encode(part.raw[block]), [model.complexity]).at(0)
 
-    cells = fitted.problem.rows.x.shape[1] + len(fitted.problem.classes)
-    return Predicted.joined(
-        (yield from in_blocks(predict, len(part), prediction_cost(fitted.fit), cells))
-    )
+    cells = problem.rows.x.shape[1] + len(problem.classes)
+    blocks = yield from in_blocks(predict, len(part), prediction_cost(fit), cells)
+    predictions = Predictions.concatenate(blocks)
+    return predictions if part.exposure is None else Predictions(predictions.values * part.exposure)

@@ -7,7 +7,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.capabilities import HasCoefficients, HasPenalty
+from learnscope.engine.models.linear.protocols import HasPenalty
 from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, segments, strands
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
@@ -20,11 +20,15 @@ _MOST_PATHS = 100
 
 
 def estimates(analysis: Analysis, level: float) -> Plot:
-    assert isinstance(analysis.fit, HasCoefficients)
-    found, inference = analysis.fit.coefficients([analysis.step]), analysis.inference
-    ends = np.array(inference.fit.coefficients.interval(level)) if inference else found.values[:0]
-    names, effects = found.names[1:], (found.values[0] * found.spreads)[1:]
-    ends = (ends * found.spreads)[:, 1:]
+    """The standardised coefficients, with their intervals where the fit has them."""
+    coefficients, inference = analysis.coefficients, analysis.inference
+    assert coefficients is not None
+    names, effects = coefficients.design.names[1:], coefficients.standardised[0, 1:]
+    ends = np.empty((0, len(names)))
+    if inference:
+        ends = np.multiply(inference.fit.coefficients.interval(level), inference.design.spreads)[
+            :, 1:
+        ]
     usable = np.flatnonzero(np.isfinite(effects))
     ranked = usable[np.argsort(-np.abs(effects[usable]), kind="stable")]
     interval, scale = _("{level:g} % interval").format(level=100 * level), _("Per SD, or per level")
@@ -39,7 +43,7 @@ def estimates(analysis: Analysis, level: float) -> Plot:
         marks.append(Points("estimates", effects[terms], places, size=8, colour=Ink.FIT))
         reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
         ticks = tuple((place, names[term]) for place, term in zip(places, terms, strict=True))
-        captions = [_which(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
+        captions = [_ranks_caption(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
         if lacking := len(names) - len(ranked):
             captions.append(_("Terms with no estimate: {count:,}.").format(count=lacking))
         return Plot(
@@ -65,11 +69,12 @@ def estimates(analysis: Analysis, level: float) -> Plot:
 
 
 def penalty_path(analysis: Analysis) -> Plot:
+    """Each standardised coefficient against the penalty λ."""
     assert isinstance(analysis.fit, HasPenalty)
     model, (low, high) = analysis.model, analysis.fit.penalties()
     penalties = np.geomspace(min(low, analysis.step), max(high, analysis.step), 120)
-    found = analysis.fit.coefficients(penalties.tolist())
-    names, effects = found.names[1:], (found.values * found.spreads).T[1:]
+    path = analysis.fit.coefficients(penalties.tolist())
+    names, effects = path.design.names[1:], path.standardised.T[1:]
     ranked = np.argsort(-np.abs(effects).max(axis=1, initial=0), kind="stable")
     x = path_axis(model, penalties[0], penalties[-1])
     y = Axis(_("Per SD, or per level"), *padded(np.append(effects, 0), 0.08))
@@ -77,12 +82,12 @@ def penalty_path(analysis: Analysis) -> Plot:
 
     def draw(ranks: slice) -> Plot:
         rest, captions = np.delete(ranked, ranks), []
-        marks = [*_current(analysis, penalties, y), Rule("zero", "y", 0, colour=Ink.NOISE)]
+        marks = [*_current_penalty(analysis, penalties, y), Rule("zero", "y", 0, colour=Ink.NOISE)]
         if len(rest):
             others = strands(penalties, effects[rest[:_MOST_PATHS]])
             label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
             marks.append(Line("others", *others, colour=Ink.NOISE, width=1, label=label))
-            captions += [_which(ranks, len(ranked)), _("The rest are grey.")]
+            captions += [_ranks_caption(ranks, len(ranked)), _("The rest are grey.")]
         if (left_out := len(rest) - _MOST_PATHS) > 0:
             captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))
         marks += [
@@ -109,7 +114,7 @@ def penalty_path(analysis: Analysis) -> Plot:
     )
 
 
-def _current(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
+def _current_penalty(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
     """The penalty in use, with its value on the side that has more room."""
     step = analysis.step
     anchor = -0.15 if step / penalties[0] < penalties[-1] / step else 1.15
@@ -119,7 +124,7 @@ def _current(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mark]:
     ]
 
 
-def _which(ranks: slice, count: int) -> str:
+def _ranks_caption(ranks: slice, count: int) -> str:
     first, last = ranks.start + 1, min(ranks.stop, count)
     if first == 1:
         return _("The {last} largest of {count:,} terms.").format(last=last, count=count)

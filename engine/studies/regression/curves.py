@@ -9,7 +9,6 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Predictor
-from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.marks import (
     Band,
     Bars,
@@ -37,11 +36,13 @@ _MOST_RESIDUALS = 500
 
 
 def x_axis(analysis: Analysis, place: int) -> Axis:
+    """The axis of the predictor in this place."""
     predictor = analysis.problem.predictors[place]
     return axis_for(predictor.name, analysis.problem.train.raw[:, place], predictor.levels)
 
 
 def rates(analysis: Analysis, values: Floats) -> Floats:
+    """The training rows' values for one unit of exposure, if there is an exposure."""
     exposure = analysis.problem.train.exposure
     return values if exposure is None else values / exposure
 
@@ -77,20 +78,22 @@ class Profile:
         raw = np.tile(problem.typical, (len(x), 1))
         raw[:, place] = x
         predicted = analysis.predict(raw)
-        curves = [Curve(_("Fit"), Ink.FIT, predicted.means)]
-        if predicted.shares is not None and analysis.has_many_classes:
-            curves = [Curve(name, k, predicted.shares[k]) for k, name in enumerate(problem.classes)]
+        curves = [Curve(_("Fit"), Ink.FIT, analysis.expected(predicted))]
+        if analysis.has_many_classes:
+            curves = [
+                Curve(name, k, predicted.by_class[k]) for k, name in enumerate(problem.classes)
+            ]
         return cls(place, predictor, x, curves, level, analysis.intervals(raw, level))
 
     def marks(self, bands: Sequence[str]) -> list[Mark]:
         """The curves, over the named intervals."""
         x, is_numeric = self.x, self.predictor.levels is None
-        looks = {
+        styles = {
             "prediction": (_("{level:g} % prediction"), 0.12),
             "confidence": (_("{level:g} % confidence"), 0.25),
         }
         marks: list[Mark] = []
-        for kind, (name, opacity) in looks.items():
+        for kind, (name, opacity) in styles.items():
             ends = self.intervals.get(kind)
             if kind in bands and ends and np.isfinite(ends).all():
                 band = Band(kind, x, *ends) if is_numeric else Bars(kind, x - 0.3, x + 0.3, *ends)
@@ -109,12 +112,15 @@ def fit_plot(
     own: Floats | None = None,
     grab: Grab | None = None,
 ) -> Plot:
-    """With the user's `own` line, as w₀ and w₁, the residuals are drawn to that."""
+    """The points and the fit along the only predictor.
+
+    With the user's `own` line, as w₀ and w₁, the residuals are drawn to that.
+    """
     problem = analysis.problem
     observed = rates(analysis, analysis.observed(problem.train))
     rows = drawn_rows(problem.train.raw[:, 0], observed)
     x = jittered(problem.train.raw[rows, 0], problem.predictors[0].levels is not None)
-    y, fitted = observed[rows], rates(analysis, analysis.train.means)[rows]
+    y, fitted = observed[rows], rates(analysis, analysis.fitted)[rows]
     axis = x_axis(analysis, 0)
     marks = Profile.of(analysis, 0, level).marks(["confidence", "prediction"])
     if own is not None:
@@ -170,21 +176,21 @@ def _residuals(kind: str, x: Floats, y: Floats, fitted: Floats) -> Mark:
 
 
 def handles_at(axis: Axis) -> Floats:
+    """Where along the axis the two handles of the user's line are."""
     return axis.low + np.array([0.12, 0.88]) * (axis.high - axis.low)
 
 
 def title(analysis: Analysis) -> str:
+    """The model and what it was fitted to, or why the fit failed."""
     name, fit = analysis.model.full_name, analysis.inference.fit if analysis.inference else None
     if fit and fit.separated:
         return _("{model}: no finite fit exists").format(model=name)
     if fit and not fit.converged:
         return _("{model}: the fit did not converge").format(model=name)
-    text = (
-        _("{model}, fitted to {rows:,} cells")
-        if analysis.model.has(Capability.CONTINGENCY_TABLE)
-        else _("{model}, fitted to {rows:,} rows")
+    count, unit = len(analysis.problem.train), analysis.unit
+    return _(unit.fitted_to_one if count == 1 else unit.fitted_to_many).format(
+        model=name, rows=count
     )
-    return text.format(model=name, rows=len(analysis.problem.train))
 
 
 def sentences(*texts: str) -> str:

@@ -4,7 +4,6 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
@@ -15,11 +14,13 @@ _NAMED = 3
 
 
 def all_of(analysis: Analysis) -> list[Plot]:
+    """The residual and Q–Q plots, and for a linear fit those of leverage and Cook's distance."""
     influence = [_leverage(analysis), _cooks(analysis)] if analysis.inference else []
     return [residuals(analysis), _quantiles(analysis), *influence]
 
 
 def residuals(analysis: Analysis) -> Plot:
+    """Residuals against fitted values. A GLM shows its deviance residuals."""
     fit = analysis.inference.fit if analysis.inference else None
     y, name = analysis.residuals, _("Residual")
     if fit and not fit.is_least_squares:
@@ -28,12 +29,12 @@ def residuals(analysis: Analysis) -> Plot:
     if analysis.problem.classes:
         fitted = _("Fitted {name}").format(name=analysis.y_label)
     zero = Rule("zero", "y", 0, colour=Ink.NOISE, stroke="dashed")
-    return _of_rows(
+    return _row_scatter(
         analysis,
         "residuals",
         _("Residuals against fitted"),
         (fitted, name),
-        analysis.train.means,
+        analysis.fitted,
         y,
         [zero],
     )
@@ -56,7 +57,7 @@ def _quantiles(analysis: Analysis) -> Plot:
         line = (low + high) / 2 + ends * (high - low) / (2 * ndtri(0.75))
         guides.append(Line("normal", ends, line, colour=Ink.NOISE, width=1, stroke="dashed"))
     names = _("Normal quantile"), _("Standardised") if analysis.inference else _("Residual")
-    return _of_rows(analysis, "qq", _("Normal Q–Q of the residuals"), names, x, y, guides)
+    return _row_scatter(analysis, "qq", _("Normal Q–Q of the residuals"), names, x, y, guides)
 
 
 def _leverage(analysis: Analysis) -> Plot:
@@ -78,7 +79,7 @@ def _leverage(analysis: Analysis) -> Plot:
             )
         )
     names = _("Leverage"), _("Standardised")
-    return _of_rows(
+    return _row_scatter(
         analysis,
         "leverage",
         _("Residuals against leverage"),
@@ -93,22 +94,12 @@ def _leverage(analysis: Analysis) -> Plot:
 def _cooks(analysis: Analysis) -> Plot:
     assert analysis.inference is not None
     numbers = analysis.problem.train.numbers + 1.0
-    distances, of_cells = (
-        analysis.inference.fit.cooks_distances,
-        analysis.model.has(Capability.CONTINGENCY_TABLE),
-    )
-    return _of_rows(
-        analysis,
-        "cooks",
-        _("How much each cell moves the fit") if of_cells else _("How much each row moves the fit"),
-        (analysis.row_label, _("Cook’s distance")),
-        numbers,
-        distances,
-        [],
-    )
+    distances, unit = analysis.inference.fit.cooks_distances, analysis.unit
+    names = _(unit.name), _("Cook’s distance")
+    return _row_scatter(analysis, "cooks", _(unit.influence_title), names, numbers, distances, [])
 
 
-def _of_rows(
+def _row_scatter(
     analysis: Analysis,
     key: str,
     title: str,
@@ -125,8 +116,10 @@ def _of_rows(
     spans = [np.ptp(each[rows]) if len(rows) else 0 for each in (x, y)]
     named: list[int] = []
     for row in rows[np.argsort(-sizes, kind="stable")[:_NAMED]]:
-        crowded = (abs(x[named] - x[row]) < spans[0] / 9) & (abs(y[named] - y[row]) < spans[1] / 14)
-        named += [row] if y[row] and not crowded.any() else []
+        overlaps = (abs(x[named] - x[row]) < spans[0] / 9) & (
+            abs(y[named] - y[row]) < spans[1] / 14
+        )
+        named += [row] if y[row] and not overlaps.any() else []
     marks = [
         *guides,
         Points(
@@ -137,6 +130,7 @@ def _of_rows(
             colour=Ink.FIT,
             opacity=0.8,
             rows=numbers[rows],
+            row_name=_(analysis.unit.numbered),
         ),
         *(
             Label(f"named {k}", x[row], y[row], str(numbers[row]), (0, 0.5), opacity=0.7)

@@ -27,11 +27,12 @@ TOOLS = {
 def grab(
     data: TableSource, analysis: Analysis, tool: str, own: Floats | None, press: Press
 ) -> Drag | None:
+    """What a press starts with this tool, or None if it takes hold of nothing."""
     train = analysis.problem.train
     if tool == "line" and own is not None:
-        return _line_mover(handles_at(x_axis(analysis, 0)), own, press)
+        return _drag_line(handles_at(x_axis(analysis, 0)), own, press)
     if tool == "add":
-        return lambda to: _written(data, analysis, len(data.table), to)
+        return lambda to: _set_row(data, analysis, len(data.table), to)
     if tool == "predict":
         return lambda to: {"query": [_rounded(to.x, to.reach_x)]}
     if (nearest := press.nearest(np.column_stack([train.raw[:, 0], train.y]))) is None:
@@ -46,7 +47,7 @@ def grab(
     return lambda to: (
         unmoved
         if to == press
-        else _written(data, analysis, row, replace(to, x=to.x + dx, y=to.y + dy))
+        else _set_row(data, analysis, row, replace(to, x=to.x + dx, y=to.y + dy))
     )
 
 
@@ -54,7 +55,7 @@ def _rounded(value: float, reach: float) -> str:
     return f"{dragged_to(value, reach):.15g}"
 
 
-def _written(data: TableSource, analysis: Analysis, row: int, at: Press) -> Changes:
+def _set_row(data: TableSource, analysis: Analysis, row: int, at: Press) -> Changes:
     y = (
         str(max(round(at.y), 0))
         if analysis.model.has(Capability.COUNTS_ONLY)
@@ -64,7 +65,7 @@ def _written(data: TableSource, analysis: Analysis, row: int, at: Press) -> Chan
     return edits.set_row(data, row, cells)
 
 
-def _line_mover(handles: Floats, own: Floats, press: Press) -> Drag:
+def _drag_line(handles: Floats, own: Floats, press: Press) -> Drag:
     """A press near an end tilts the line about its far handle, and one in the middle shifts it."""
     heights, along = own[0] + own[1] * handles, (press.x - handles[0]) / (handles[1] - handles[0])
     pivot = 1 if along < 1 / 3 else 0 if along > 2 / 3 else None

@@ -53,7 +53,10 @@ def _figure(analysis: Analysis, profiles: Sequence[Profile], y: Axis) -> Plot:
         for each in profiles
     ]
     title = _("Each predictor’s effect")
-    if len(profiles) < count:
+    if len(profiles) == 1 < count:
+        text = _("The effect of predictor {number:,} of {count:,}")
+        title = text.format(number=profiles[0].place + 1, count=count)
+    elif len(profiles) < count:
         title = _("The effects of predictors {first:,} to {last:,} of {count:,}").format(
             first=profiles[0].place + 1, last=profiles[-1].place + 1, count=count
         )

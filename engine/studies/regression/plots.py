@@ -1,11 +1,10 @@
-"""Plots of a whole fit: against the truth, and against simpler and richer fits."""
+"""Plots of a whole fit: its predictions against what was observed."""
 
 import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import Bars, Ink, Line, Points
-from learnscope.engine.results.result import Axis, Plot, Table, padded
-from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
+from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.studies.common.scatter import (
     axis_for,
     class_points,
@@ -22,13 +21,15 @@ _MOST_CELLS = 64
 
 
 def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
+    """Predicted against actual, on the training rows or the test rows."""
     problem = analysis.problem
     part, predicted = (problem.test, analysis.test) if on_test else (problem.train, analysis.train)
     assert part is not None
     assert predicted is not None
+    expected = analysis.expected(predicted)
     known = np.flatnonzero(~np.isnan(part.y))
-    rows = known[drawn_rows(predicted.means[known], part.y[known])]
-    means, y, numbers = predicted.means[rows], part.y[rows], part.numbers[rows] + 1
+    rows = known[drawn_rows(expected[known], part.y[known])]
+    means, y, numbers = expected[rows], part.y[rows], part.numbers[rows] + 1
     size = point_size(len(rows)) - 1
     if problem.classes:
         points = np.column_stack([means, jittered(y, True)])
@@ -39,7 +40,16 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
         ends = np.array(padded(np.concatenate([means, y])))
         marks = [
             Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect")),
-            Points("rows", y, means, size=size, colour=Ink.FIT, opacity=0.75, rows=numbers),
+            Points(
+                "rows",
+                y,
+                means,
+                size=size,
+                colour=Ink.FIT,
+                opacity=0.75,
+                rows=numbers,
+                row_name=_(analysis.unit.numbered),
+            ),
         ]
         x_axis = Axis(_("Actual {name}").format(name=problem.response), *ends)
         y_axis = Axis(_("Predicted"), *ends)
@@ -53,7 +63,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
 def cells(analysis: Analysis) -> Plot:
     """Observed and expected counts, cell by cell where they are few enough to tell apart."""
     problem = analysis.problem
-    observed, expected = problem.train.y, analysis.train.means
+    observed, expected = problem.train.y, analysis.fitted
     if len(observed) > _MOST_CELLS:
         return against_actual(analysis)
     places = np.arange(1.0, len(observed) + 1)
@@ -77,6 +87,7 @@ def cells(analysis: Analysis) -> Plot:
             colour=Ink.TEST,
             label=_("Expected"),
             rows=places.astype(int),
+            row_name=_(analysis.unit.numbered),
         ),
     ]
     x = Axis(_("Cell, as numbered in the table of cells"), 0.3, len(places) + 0.7, whole=True)
@@ -87,28 +98,4 @@ def cells(analysis: Analysis) -> Plot:
         x,
         y,
         marks,
-    )
-
-
-def compared(analysis: Analysis, table: Table) -> Plot:
-    by_key = {
-        column.key: np.array(column.cells, dtype=float)
-        for column in table.columns
-        if column.key in {"step", "aic"}
-    }
-    steps, aic, model = by_key["step"], by_key["aic"], analysis.model
-    marks = [
-        focus_rule(analysis.step),
-        Line("aic", steps, aic, colour=Ink.TEST, label=_("AIC")),
-        Points("aic", steps, aic, colour=Ink.TEST),
-    ]
-    y = Axis(_("AIC"), *padded(aic, 0.1))
-    x = path_axis(model, steps[0], steps[-1])
-    return Plot(
-        "compared",
-        _("Fit against complexity: a lower AIC is better"),
-        x,
-        y,
-        marks,
-        grab=picks_step(model.path, steps[-1]),
     )

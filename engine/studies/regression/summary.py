@@ -7,21 +7,28 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import Cell, format_number
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import RawRows
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.models.capabilities import Capability, HasWarnings
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Column, Note, Table, Value
-from learnscope.engine.studies.regression.analysis import Analysis, Predicted
+from learnscope.engine.studies.regression.analysis import Analysis
 
 # Pearson's χ² must be both this many times its degrees of freedom and unlikely by chance.
 _OVERDISPERSED, _UNLIKELY = 1.5, 0.01
 
 
 def of_fit(analysis: Analysis) -> list[Value]:
+    """How well the model fits, in the measures that R's `summary` gives for its kind."""
     problem, inference = analysis.problem, analysis.inference
-    rows = _("Cells") if analysis.model.has(Capability.CONTINGENCY_TABLE) else _("Rows used")
-    values = [Value("rows_used", rows, len(problem.train)), *_of_columns(analysis)]
+    values = [
+        Value("rows_used", _(analysis.unit.count_label), len(problem.train)),
+        *_of_columns(analysis),
+    ]
     if inference and inference.fit.is_least_squares:
         fit, constant = inference.fit, _("Undefined where the response is constant.")
         untestable = _("Undefined where the fit is exact, or has no term but the intercept.")
@@ -36,6 +43,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
                 fit.f_statistic,
                 help=untestable * bool(np.isnan(fit.f_statistic)),
             ),
+            *_of_design(inference.design),
         ]
     elif inference:
         fit = inference.fit
@@ -47,7 +55,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
             about = _("Pearson’s χ² over its degrees of freedom. A Poisson model expects 1.")
             values.append(Value("dispersion", _("Dispersion"), fit.pearson_dispersion, help=about))
     elif not problem.classes:
-        sums = ErrorSums.of(problem.train.y, analysis.train.means)
+        sums = ErrorSums.of(problem.train.y, analysis.fitted)
         values += [
             Value("r2", "R²", sums.value("r2")),
             Value("rss", _("RSS"), sums.squared),
@@ -75,6 +83,16 @@ def of_fit(analysis: Analysis) -> list[Value]:
     return values
 
 
+def _of_design(design: DesignMatrix) -> list[Value]:
+    """What the terms are, so that Explain can describe them."""
+    powers = [*design.of_kind(TermKind.LINEAR), *design.of_kind(TermKind.POLYNOMIAL)]
+    highest, bases = max((term.width for term in powers), default=0), design.of_kind(TermKind.BASIS)
+    return [
+        Value("highest_power", _("Highest power"), highest, headline=False),
+        Value("basis_terms", _("Basis expansions"), len(bases), headline=False),
+    ]
+
+
 def _of_columns(analysis: Analysis) -> list[Value]:
     problem = analysis.problem
     numeric = sum(each.levels is None for each in problem.predictors)
@@ -91,23 +109,25 @@ def _of_columns(analysis: Analysis) -> list[Value]:
 
 
 def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[list[Value], Table]:
+    """The prediction and its intervals at the typed row, whose blanks take typical values."""
     problem = analysis.problem
     raw = typed_row(problem.predictors, query, problem.typical)[None]
     predicted = analysis.predict(raw)
-    values = [Value("prediction", _("Prediction"), predicted.means[0], help=analysis.y_label)]
-    if predicted.winner is not None:
+    (expected,) = analysis.expected(predicted)
+    values = [Value("prediction", _("Prediction"), expected, help=analysis.y_label)]
+    if problem.classes:
         values = [
-            Value("prediction", _("Prediction"), problem.classes[int(predicted.winner[0])]),
-            Value("probability", analysis.y_label, predicted.means[0], headline=False),
+            Value("prediction", _("Prediction"), problem.classes[int(predicted.values[0])]),
+            Value("probability", analysis.y_label, expected, headline=False),
         ]
     names = {
         "confidence": _("{level:g} % confidence interval"),
         "prediction": _("{level:g} % prediction interval"),
     }
-    lines = [(analysis.y_label, format_number(predicted.means[0]))]
-    if predicted.shares is not None and analysis.has_many_classes:
-        shares = zip(problem.classes, predicted.shares[:, 0], strict=True)
-        lines = [(analysis.score_label(name), format_number(share)) for name, share in shares]
+    lines = [(analysis.y_label, format_number(expected))]
+    if analysis.has_many_classes:
+        pairs = zip(problem.classes, predicted.by_class[:, 0], strict=True)
+        lines = [(analysis.score_label(name), format_number(score)) for name, score in pairs]
     for kind, (low, high) in analysis.intervals(raw, level).items():
         name = names[kind].format(level=100 * level)
         values += [
@@ -118,11 +138,11 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
                 f"{kind}_high", _("{interval} to").format(interval=name), high[0], headline=False
             ),
         ]
-        lines.append((name, _("{} to {}").format(format_number(low[0]), format_number(high[0]))))
+        lines.append((name, _interval_text(low[0], high[0])))
     if len(lines) > 1 and not problem.classes:
-        ends = (format_number(value.value) for value in values[-2:])
+        widest_name, widest = lines[-1]
         label = _("{level:g} % interval").format(level=100 * level)
-        values.append(Value("interval", label, _("{} to {}").format(*ends), help=lines[-1][0]))
+        values.append(Value("interval", label, widest, help=widest_name))
     lines += [
         (p.name, f"{value:.10g}" if p.levels is None else p.levels[int(value)])
         for p, value in zip(problem.predictors, raw[0], strict=True)
@@ -134,13 +154,21 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
     )
 
 
+def _interval_text(low: float, high: float) -> str:
+    if np.isnan(low) or np.isnan(high):
+        return format_number(None)
+    return _("{} to {}").format(format_number(low), format_number(high))
+
+
 def of_own_line(analysis: Analysis, own: Floats) -> Value:
+    """The RSS of the user's line, whose intercept and slope are `own`."""
     train = analysis.problem.train
     rss = float(np.sum((train.y - own[0] - own[1] * train.raw[:, 0]) ** 2))
     return Value("own_rss", _("Your RSS"), rss)
 
 
-def notes(analysis: Analysis) -> list[Note]:
+def notes(analysis: Analysis, data: TableSource) -> list[Note]:
+    """Warnings about the fit, and what was done to the data."""
     from scipy.special import chdtrc
 
     texts = analysis.fit.warnings(analysis.step) if isinstance(analysis.fit, HasWarnings) else []
@@ -160,12 +188,15 @@ def notes(analysis: Analysis) -> list[Note]:
             texts.append(
                 _("The fit is exact, which leaves no error to base tests or intervals on.")
             )
-    return [Note(text) for text in (*texts, *analysis.problem.notes)]
+    texts += [*analysis.problem.notes, *data.table.notes]
+    if data.exposure and not analysis.model.has(Capability.EXPOSURE):
+        text = _("This model makes no use of the exposure “{name}”.")
+        texts.append(text.format(name=data.exposure))
+    return [Note(text) for text in texts]
 
 
-def _error(part: RawRows, predicted: Predicted) -> float | None:
-    known = ~np.isnan(part.y)
-    losses = (
-        (part.y - predicted.means) ** 2 if predicted.winner is None else part.y != predicted.winner
-    )
+def _error(part: RawRows, predicted: Predictions) -> float | None:
+    """The MSE or the error rate, over the rows whose response is known."""
+    known, is_numeric = ~np.isnan(part.y), predicted.probabilities is None
+    losses = (part.y - predicted.values) ** 2 if is_numeric else part.y != predicted.values
     return float(np.mean(losses[known])) if known.any() else None

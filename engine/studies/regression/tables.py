@@ -1,35 +1,35 @@
 """The tables of the Regression study, and the fitted equation."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.design.matrix import power_name
+from learnscope.engine.data.design.polynomials import power_names
+from learnscope.engine.data.design.terms import Term
 from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.tables.table import level_names
-from learnscope.engine.models.capabilities import Capability, HasCoefficients, HasInference
-from learnscope.engine.models.linear.fit import Fit
-from learnscope.engine.results.result import Column, Note, Table
-from learnscope.engine.runtime.progress import Progress, Task
-from learnscope.engine.studies.regression.analysis import Analysis, Predicted
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.results.result import Column, Table
+from learnscope.engine.studies.regression.analysis import Analysis
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000
 
 
 def equation(analysis: Analysis) -> str:
-    if not isinstance(analysis.fit, HasCoefficients):
+    """The fitted formula with its numbers, or nothing if the fit has no finite coefficients."""
+    if analysis.coefficients is None or (analysis.inference and analysis.inference.fit.separated):
         return ""
-    if analysis.inference and analysis.inference.fit.separated:
-        return ""
-    found = analysis.fit.coefficients([analysis.step])
-    intercept, *slopes = found.values[0]
+    intercept, *slopes = analysis.coefficients.values[0]
+    # A level stands for 1 or 0, which brackets show.
+    names = [
+        f"[{name}]" if term.is_categorical else name
+        for term in analysis.coefficients.design.terms
+        for name in term.column_names
+    ]
     terms = [
-        f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}·{_bracketed(name)}"
-        for name, slope in zip(found.names[1:], slopes, strict=True)
+        f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}·{name}"
+        for name, slope in zip(names, slopes, strict=True)
         if np.isfinite(slope) and slope
     ]
     # One term takes no more room than the words that would stand for it.
@@ -38,17 +38,12 @@ def equation(analysis: Analysis) -> str:
     return f"{analysis.linear_scale} = {with_minus(format_number(intercept))}" + "".join(terms)
 
 
-def _bracketed(term: str) -> str:
-    """A level's term stands for 1 or 0."""
-    return f"[{term}]" if ": " in term else term
-
-
 def coefficients(analysis: Analysis, level: float) -> Table:
-    assert isinstance(analysis.fit, HasCoefficients)
-    found = analysis.fit.coefficients([analysis.step])
+    """The estimates, with R's tests and intervals where the fit has them."""
+    assert analysis.coefficients is not None
     columns = [
-        Column("term", _("Term"), found.names),
-        Column("estimate", _("Estimate"), found.values[0], digits=5),
+        Column("term", _("Term"), analysis.coefficients.design.names),
+        Column("estimate", _("Estimate"), analysis.coefficients.values[0], digits=5),
     ]
     if inference := analysis.inference:
         table, percent = inference.fit.coefficients, f"{100 * level:g} %"
@@ -71,13 +66,16 @@ def coefficients(analysis: Analysis, level: float) -> Table:
     return Table("coefficients", analysis.coefficients_title, columns, _("Coefficients"))
 
 
-def powers(analysis: Analysis, degree: int) -> Table:
-    problem = analysis.problem
-    rows, name = slice(_MOST_POWER_ROWS), problem.predictors[0].name
-    x = problem.train.raw[rows, 0]
+def powers(analysis: Analysis, term: Term) -> Table:
+    """The raw powers that a polynomial term stands for, beside the response."""
+    problem, rows, (predictor,) = analysis.problem, slice(_MOST_POWER_ROWS), term.predictors
+    x = problem.train.raw[rows, problem.predictors.index(predictor)]
     columns = [Column("row", _("Row"), problem.train.numbers[rows] + 1)]
     with np.errstate(over="ignore"):
-        columns += [Column(f"power_{k}", power_name(name, k), x**k) for k in range(1, degree + 1)]
+        columns += [
+            Column(f"power_{k}", name, x**k)
+            for k, name in enumerate(power_names(predictor.name, term.width), 1)
+        ]
     columns.append(Column("response", problem.response, problem.train.y[rows]))
     title = _("A polynomial is a multiple regression on these columns")
     if len(x) < len(problem.train):
@@ -86,6 +84,7 @@ def powers(analysis: Analysis, degree: int) -> Table:
 
 
 def cells(analysis: Analysis) -> Table:
+    """Each cell of a contingency table, with its observed and expected count."""
     train = analysis.problem.train
     columns = [Column("cell", _("Cell"), train.numbers + 1)]
     for predictor, codes in zip(analysis.problem.predictors, train.raw.T, strict=True):
@@ -98,15 +97,16 @@ def cells(analysis: Analysis) -> Table:
         )
     columns += [
         Column("observed", _("Observed"), train.y.astype(np.int64)),
-        Column("expected", _("Expected"), analysis.train.means),
+        Column("expected", _("Expected"), analysis.fitted),
     ]
     return Table("cells", _("Cells"), columns, _("Cells"))
 
 
-def rows(analysis: Analysis, part: RawRows, predicted: Predicted, level: float) -> Table:
+def rows(analysis: Analysis, part: RawRows, predicted: Predictions, level: float) -> Table:
     """Each row's prediction, with diagnostics for training rows and an interval for others."""
     problem, is_training = analysis.problem, part is analysis.problem.train
-    columns = [Column("row", analysis.row_label, part.numbers + 1)]
+    columns = [Column("row", _(analysis.unit.name), part.numbers + 1)]
+    expected = analysis.expected(predicted)
     is_scored = not np.isnan(part.y).all()
     if is_scored:
         columns.append(
@@ -116,25 +116,25 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predicted, level: float) 
                 level_names(problem.classes, part.y).tolist() if problem.classes else part.y,
             )
         )
-    if predicted.winner is not None:
+    if problem.classes:
         columns.append(
             Column(
-                "predicted", _("Predicted"), level_names(problem.classes, predicted.winner).tolist()
+                "predicted", _("Predicted"), level_names(problem.classes, predicted.values).tolist()
             )
         )
-        columns.append(Column("probability", analysis.y_label, predicted.means))
-        if predicted.shares is not None and analysis.has_many_classes:
+        columns.append(Column("probability", analysis.y_label, expected))
+        if analysis.has_many_classes:
             columns += [
-                Column(f"probability_{name}", analysis.score_label(name), predicted.shares[k])
+                Column(f"probability_{name}", analysis.score_label(name), predicted.by_class[k])
                 for k, name in enumerate(problem.classes)
                 if k != analysis.positive
             ]
     else:
         columns.append(
-            Column("predicted", _("Fitted") if is_training else _("Predicted"), predicted.means)
+            Column("predicted", _("Fitted") if is_training else _("Predicted"), expected)
         )
     if is_scored:
-        residuals = analysis.residuals if is_training else analysis.observed(part) - predicted.means
+        residuals = analysis.residuals if is_training else analysis.observed(part) - expected
         label = _("Residual")
         if problem.classes:
             label = _("Residual for {name}").format(name=problem.classes[analysis.positive])
@@ -158,49 +158,7 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predicted, level: float) 
             Column("high", _("to"), high),
         ]
     if is_training:
-        name = (
-            _("Cells") if analysis.model.has(Capability.CONTINGENCY_TABLE) else _("Training rows")
+        return Table(
+            "fitted", _("Fitted values and residuals"), columns, _(analysis.unit.table_name)
         )
-        return Table("fitted", _("Fitted values and residuals"), columns, name)
     return Table("predictions", _("Predictions for the test rows"), columns, _("Test rows"))
-
-
-def compare(analysis: Analysis, steps: Sequence[float]) -> Task[tuple[Table, list[Note]]]:
-    """Nested fits, each tested against the one before: by F for least squares, else by χ²."""
-    from scipy.special import chdtrc, fdtrc
-
-    assert isinstance(analysis.fit, HasInference)
-    fits: list[Fit] = []
-    notes = []
-    for step in steps:
-        yield Progress(len(fits), len(steps))
-        try:
-            fits.append(analysis.fit.inference(step).fit)
-        except InputError as error:
-            text = _("The comparison stops before “{step}”. {reason}")
-            notes.append(Note(text.format(step=analysis.model.name_at(step), reason=error.message)))
-            break
-    deviance, df = (
-        np.array([getattr(fit, name) for fit in fits]) for name in ("deviance", "df_residual")
-    )
-    gain, spent = np.maximum(-np.diff(deviance, prepend=np.nan), 0), -np.diff(df, prepend=np.nan)
-    spent[spent == 0] = np.nan
-    is_least_squares = fits[0].is_least_squares
-    with np.errstate(divide="ignore", invalid="ignore"):
-        p = (
-            fdtrc(spent, df, gain / spent / (deviance / df))
-            if is_least_squares
-            else chdtrc(spent, gain)
-        )
-    columns = [
-        Column("step", _(analysis.model.path.label), steps[: len(fits)]),
-        Column("deviance", _("RSS") if is_least_squares else _("Deviance"), deviance),
-        Column("df_residual", _("df"), df),
-        Column("aic", _("AIC"), [fit.aic for fit in fits]),
-        Column("p_value", _("p against the one before"), ["", *p[1:]]),
-    ]
-    if not is_least_squares:
-        columns.append(
-            Column("p_fit", _("p of its fit"), chdtrc(np.where(df, df, np.nan), deviance))
-        )
-    return Table("compared", _("Nested fits"), columns), notes

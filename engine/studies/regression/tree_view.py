@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.capabilities import HasNodes
+from learnscope.engine.models.capabilities import HasNodes, TreeNodes
 from learnscope.engine.results.marks import Bars, Ink, Label, Line, Mark, Points, strands
 from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
 from learnscope.engine.studies.common.scatter import (
@@ -22,9 +21,6 @@ from learnscope.engine.studies.common.scatter import (
 from learnscope.engine.studies.regression import curves
 from learnscope.engine.studies.regression.analysis import Analysis
 
-if TYPE_CHECKING:
-    from learnscope.engine.models.trees.cart import Tree
-
 _LEVELS = 3
 _MOST_LISTED = 2_000
 _MOST_REGIONS = 600
@@ -32,17 +28,19 @@ _MOST_REGIONS = 600
 
 @dataclass(frozen=True, eq=False)
 class TreeView:
+    """The plots and table of a fitted tree. `node` is the chosen one, or else the root."""
+
     analysis: Analysis
-    wanted: int
+    node: int
 
     @cached_property
-    def _tree(self) -> "Tree":
+    def _tree(self) -> TreeNodes:
         assert isinstance(self.analysis.fit, HasNodes)
         return self.analysis.fit.tree
 
     @property
     def _chosen(self) -> int:
-        return self.wanted if self.wanted < len(self._tree.left) else 0
+        return self.node if self.node < len(self._tree.left) else 0
 
     @cached_property
     def _parents(self) -> Ints:
@@ -58,9 +56,9 @@ class TreeView:
 
     def diagram(self) -> Plot:
         """A few levels from left to right, starting far enough down to show the chosen node."""
-        tree, way = self._tree, self._way_to(self._chosen)
+        tree, path = self._tree, self._path_to(self._chosen)
         below = int(tree.left[self._chosen] >= 0)
-        top = way[max(len(way) - 1 + below - _LEVELS, 0)]
+        top = path[max(len(path) - 1 + below - _LEVELS, 0)]
         places: dict[int, tuple[int, float]] = {}
         ends: list[int] = []
 
@@ -102,11 +100,11 @@ class TreeView:
         for slot, node in enumerate(nodes):
             more = " ▸" if node in ends and tree.left[node] >= 0 else ""
             rule = ("◂ " if node == top and top else "") + self._condition(node, 13)
-            outcome = _("{value}, n = {rows:,}").format(
-                value=self._outcome(node), rows=int(tree.rows[node])
+            prediction = _("{value}, n = {rows:,}").format(
+                value=self._prediction(node), rows=int(tree.rows[node])
             )
             marks.append(Label(f"rule {slot}", *places[node], rule, (0.5, 0.88), bold=True))
-            marks.append(Label(f"value {slot}", *places[node], outcome + more, (0.5, 0.12)))
+            marks.append(Label(f"value {slot}", *places[node], prediction + more, (0.5, 0.12)))
 
         def grab(press: Press) -> Drag | None:
             under = np.flatnonzero((abs(x - press.x) < 0.47) & (abs(y - press.y) < 0.45))
@@ -140,8 +138,8 @@ class TreeView:
         """The steps along one predictor, or the regions of the two that split the most rows."""
         analysis, tree, problem = self.analysis, self._tree, self.analysis.problem
         inner = tree.left >= 0
-        owners = np.array([place for place, _level in self._columns])[tree.column[inner]]
-        use = np.bincount(owners, tree.weight[inner], len(problem.predictors))
+        split_predictors = np.array([place for place, _level in self._columns])[tree.column[inner]]
+        use = np.bincount(split_predictors, tree.weight[inner], len(problem.predictors))
         places = np.sort(np.argsort(-use, kind="stable")[:2])
         rows = drawn_rows(*problem.train.raw[:, places].T)
         points = np.column_stack(
@@ -186,7 +184,7 @@ class TreeView:
         leaves, classes = leaves[:most], self.analysis.problem.classes
         values = [classes[int(k)] for k in tree.value[leaves]] if classes else tree.value[leaves]
         rules = [
-            _(" and ").join(self._condition(n) for n in self._way_to(int(leaf))[1:])
+            _(" and ").join(self._condition(n) for n in self._path_to(int(leaf))[1:])
             or self._condition(0)
             for leaf in leaves
         ]
@@ -226,7 +224,7 @@ class TreeView:
     def _box(self, node: int, places: Ints, x: Axis, y: Axis) -> list[float]:
         """The left, right, bottom and top of a node's region in the plane of two predictors."""
         tree, edges = self._tree, [x.low, x.high, y.low, y.high]
-        for child in self._way_to(node)[1:]:
+        for child in self._path_to(node)[1:]:
             parent = self._parents[child]
             for axis in np.flatnonzero(places == self._columns[tree.column[parent]][0]):
                 edges[2 * axis + int(child == tree.left[parent])] = float(tree.threshold[parent])
@@ -244,11 +242,11 @@ class TreeView:
         strengths = 0.07 + 0.48 * (values - low) / (high - low or 1)
         return [Bars("values", *edges, colour=Ink.FIT, strengths=strengths)]
 
-    def _way_to(self, node: int) -> list[int]:
-        way = [int(node)]
-        while way[-1]:
-            way.append(int(self._parents[way[-1]]))
-        return way[::-1]
+    def _path_to(self, node: int) -> list[int]:
+        path = [int(node)]
+        while path[-1]:
+            path.append(int(self._parents[path[-1]]))
+        return path[::-1]
 
     def _condition(self, node: int, room: int = 200) -> str:
         if not node:
@@ -261,6 +259,6 @@ class TreeView:
             return f"{name} {'≤' if is_left else '>'} {threshold}"
         return f"{name} {'≠' if is_left else '='} {shortened(level, max(room + 6 - len(name), 5))}"
 
-    def _outcome(self, node: int) -> str:
+    def _prediction(self, node: int) -> str:
         classes, value = self.analysis.problem.classes, self._tree.value[node]
         return shortened(classes[int(value)], 11) if classes else format_number(value)

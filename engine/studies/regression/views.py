@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.models.capabilities import Capability, HasCoefficients
 from learnscope.engine.results.marks import Ink, Points
-from learnscope.engine.results.result import Layout, Note, Plot, Result, Table
-from learnscope.engine.runtime.progress import Run
+from learnscope.engine.results.result import Layout, Plot, Result, Table
 from learnscope.engine.studies.regression import (
     coefficients,
     curves,
@@ -25,45 +23,23 @@ from learnscope.engine.studies.regression import (
     tables,
     working,
 )
-from learnscope.engine.studies.regression.analysis import Analysis, analyse
+from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.comparison import PathComparison
+from learnscope.engine.studies.regression.settings import RegressionSettings
 from learnscope.engine.studies.regression.tree_view import TreeView
+from learnscope.engine.studies.regression.units import CELLS
 
-if TYPE_CHECKING:
-    from learnscope.engine.studies.regression.study import Regression
-
-VIEWS = {
-    "fit": N_("Fit"),
-    "tree": N_("Tree"),
-    "path": N_("Path"),
-    "effects": N_("Effects"),
-    "compare": N_("Compare"),
-    "diagnostics": N_("Diagnostics"),
-    "rows": N_("Rows"),
-}
-Shown = tuple[list[Plot], list[Table], Layout]
-
-
-def run(settings: "Regression", data: TableSource) -> Run:
-    model, compared, notes = settings.model, None, list[Note]()
-    analysis = yield from analyse(data, model, settings.holdout, settings.seed)
-    if settings.view == "compare":
-        last = (
-            len(analysis.problem.predictors)
-            if model.has(Capability.CONTINGENCY_TABLE)
-            else model.complexity + 3
-        )
-        steps = [step for step in model.grid(len(analysis.problem.train)) if step <= last]
-        compared, notes = yield from tables.compare(analysis, sorted({model.complexity, *steps}))
-    yield Showing(settings, data, analysis, compared, notes).result
+ViewContents = tuple[list[Plot], list[Table], Layout]
 
 
 @dataclass(frozen=True, eq=False)
-class Showing:
-    settings: "Regression"
+class RegressionViews:
+    """Turns an analysis into the plots and tables of the chosen view."""
+
+    settings: RegressionSettings
     data: TableSource
     analysis: Analysis
-    compared: Table | None
-    notes: list[Note]
+    comparison: PathComparison | None
 
     def result(self) -> Result:
         analysis, settings = self.analysis, self.settings
@@ -77,50 +53,50 @@ class Showing:
             "rows": self._rows,
         }[settings.view]()
         values = summary.of_fit(analysis)
-        if not analysis.model.has(Capability.CONTINGENCY_TABLE):
+        if not analysis.unit.is_complete:
             predicted, table = summary.at_query(analysis, settings.query, settings.level)
             values += predicted
             listed += [table] if settings.view in {"fit", "effects"} else []
-        values += [] if self._own is None else [summary.of_own_line(analysis, self._own)]
-        notes = [*self.notes, *summary.notes(analysis), *map(Note, self.data.table.notes)]
-        if self.data.exposure and not analysis.model.has(Capability.EXPOSURE):
-            text = _("This model makes no use of the exposure “{name}”.")
-            notes.append(Note(text.format(name=self.data.exposure)))
+        values += [] if self._own_line is None else [summary.of_own_line(analysis, self._own_line)]
+        notes = [
+            *(self.comparison.notes if self.comparison else ()),
+            *summary.notes(analysis, self.data),
+        ]
         return Result(values, shown, listed, notes, layout)
 
     @cached_property
-    def _own(self) -> Floats | None:
+    def _own_line(self) -> Floats | None:
+        """The intercept and slope of the user's line, while that is the tool."""
         if self.settings.tool_for(self.data) != "line":
             return None
         return np.array(self.settings.line or (self.analysis.problem.train.y.mean(), 0))
 
     def _coefficients(self) -> list[Table]:
-        has_them = isinstance(self.analysis.fit, HasCoefficients)
-        return [tables.coefficients(self.analysis, self.settings.level)] if has_them else []
+        analysis, level = self.analysis, self.settings.level
+        return [tables.coefficients(analysis, level)] if analysis.coefficients else []
 
-    def _fit(self) -> Shown:
+    def _fit(self) -> ViewContents:
         analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
-        if analysis.model.has(Capability.CONTINGENCY_TABLE):
+        if analysis.unit is CELLS:
             shown = [plots.cells(analysis), coefficients.estimates(analysis, level)]
             return shown, [*listed, tables.cells(analysis)], Layout.TABLES_ACROSS
         if len(analysis.problem.predictors) == 1:
-            return self._fit_of_one(listed)
+            return self._fit_of_one_predictor(listed)
         beside = (
             coefficients.estimates(analysis, level) if listed else diagnostics.residuals(analysis)
         )
         return [plots.against_actual(analysis), beside], listed, Layout.TABLES_ACROSS
 
-    def _fit_of_one(self, listed: list[Table]) -> Shown:
+    def _fit_of_one_predictor(self, listed: list[Table]) -> ViewContents:
         analysis, settings, problem = self.analysis, self.settings, self.analysis.problem
         tool = settings.tool_for(self.data)
-        grab = partial(editing.grab, self.data, analysis, tool, self._own) if tool else None
-        main = curves.fit_plot(analysis, settings.level, settings.residuals, self._own, grab)
+        grab = partial(editing.grab, self.data, analysis, tool, self._own_line) if tool else None
+        main = curves.fit_plot(analysis, settings.level, settings.residuals, self._own_line, grab)
         if any(settings.query) or tool == "predict":
             at = typed_row(problem.predictors, settings.query, problem.typical)
             predicted = analysis.predict(at[None])
-            height = predicted.means
-            if predicted.shares is not None and analysis.has_many_classes:
-                height = predicted.shares.max(axis=0)
+            is_many = analysis.has_many_classes
+            height = predicted.by_class.max(axis=0) if is_many else analysis.expected(predicted)
             probe = Points(
                 "probe",
                 at,
@@ -132,45 +108,43 @@ class Showing:
             )
             main = replace(main, marks=[*main.marks, probe])
         shown, x = [main, diagnostics.residuals(analysis)], problem.train.raw[:, 0]
-        if (
-            analysis.inference
-            and analysis.inference.fit.is_least_squares
-            and not problem.predictors[0].levels
-        ):
-            degree = len(listed[0]) - 1
-            if degree == 1 and np.ptp(x):
-                shown.insert(1, working.plot(x, problem.train.y, self._own))
-            listed += [tables.powers(analysis, degree)] if degree > 1 else []
+        if analysis.inference and analysis.inference.fit.is_least_squares:
+            design = analysis.inference.design
+            if [term.kind for term in design.terms] == [TermKind.LINEAR] and np.ptp(x):
+                shown.insert(1, working.plot(x, problem.train.y, self._own_line))
+            listed += [
+                tables.powers(analysis, term) for term in design.of_kind(TermKind.POLYNOMIAL)
+            ]
         is_wide = bool(listed) and len(listed[0].columns) > 7
         return shown, listed, Layout.TABLES_ACROSS if is_wide else Layout.TABLES_BELOW
 
-    def _tree(self) -> Shown:
+    def _tree(self) -> ViewContents:
         view = TreeView(self.analysis, self.settings.node)
         shown = [view.diagram(), view.linked(self.settings.level)]
         return shown, [view.table()], Layout.TABLES_BESIDE
 
-    def _path(self) -> Shown:
+    def _path(self) -> ViewContents:
         shown = [
             coefficients.penalty_path(self.analysis),
             coefficients.estimates(self.analysis, self.settings.level),
         ]
         return shown, self._coefficients(), Layout.TABLES_BESIDE
 
-    def _effects(self) -> Shown:
+    def _effects(self) -> ViewContents:
         names = [predictor.name for predictor in self.analysis.problem.predictors]
         first = (
             names.index(self.settings.effects_from) if self.settings.effects_from in names else 0
         )
         return [effects.plot(self.analysis, self.settings.level, first)], [], Layout.GRID
 
-    def _compare(self) -> Shown:
-        assert self.compared is not None
-        return [plots.compared(self.analysis, self.compared)], [self.compared], Layout.TABLES_BELOW
+    def _compare(self) -> ViewContents:
+        assert self.comparison is not None
+        return [self.comparison.plot()], [self.comparison.table()], Layout.TABLES_BELOW
 
-    def _diagnostics(self) -> Shown:
+    def _diagnostics(self) -> ViewContents:
         return diagnostics.all_of(self.analysis), [], Layout.GRID
 
-    def _rows(self) -> Shown:
+    def _rows(self) -> ViewContents:
         analysis, problem, level = self.analysis, self.analysis.problem, self.settings.level
         listed, is_scored = [tables.rows(analysis, problem.train, analysis.train, level)], False
         if problem.test and analysis.test:

@@ -13,16 +13,16 @@ from learnscope.engine.results.result import Axis, Column, Plot, Table
 
 def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
     """The least-squares line from its sums, and its RSS beside that of the user's line."""
-    across, up = x - x.mean(), y - y.mean()
-    slope = across @ up / (across @ across)
-    intercept, rss = y.mean() - slope * x.mean(), float(np.sum((up - slope * across) ** 2))
+    dx, dy = x - x.mean(), y - y.mean()
+    slope = dx @ dy / (dx @ dx)
+    intercept, rss = y.mean() - slope * x.mean(), float(np.sum((dy - slope * dx) ** 2))
     lines: list[tuple[str, Sequence[Term], float]] = [
         (
             "w₁",
             [
                 Over("Σ(x − x̄)(y − ȳ)", "Σ(x − x̄)²"),
                 " = ",
-                Over(_number(across @ up), _number(across @ across)),
+                Over(_number(dx @ dy), _number(dx @ dx)),
             ],
             slope,
         ),

@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 from sklearn.datasets import load_breast_cancer
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.rows import Predictor, encode
 from learnscope.engine.models.linear import irls
 from learnscope.engine.models.linear.contingency import contingency_table, interaction_design
 from learnscope.engine.models.linear.glm import logistic, poisson
@@ -149,6 +150,12 @@ def test_separated_rows_equal_those_of_a_linear_programme(seed, rows):
     assert run_to_end(logistic(x, y)).separated_rows.tolist() == (moved > 0.5).tolist()
 
 
+def table_design(cells, levels, order):
+    factors = [Predictor("ABC"[k], tuple(map(str, range(n)))) for k, n in enumerate(levels)]
+    design = interaction_design(factors, order)
+    return design, design.columns(encode(factors, cells))
+
+
 def test_running_out_of_iterations_is_not_separation(monkeypatch):
     monkeypatch.setattr(irls, "MOST_ITERATIONS", 2)
     fit = run_to_end(logistic(column(1, 2, 3, 4, 5, 6), np.array([0, 0, 1, 0, 1, 1])))
@@ -172,8 +179,8 @@ def test_tables_include_empty_cells():
 def test_terms_and_estimates_are_in_r_order():
     levels = [3, 3, 2]
     cells, _ = contingency_table(np.zeros((1, 3), dtype=int), levels)
-    x, terms = interaction_design(cells, levels, 2)
-    names = [":".join(f"{'ABC'[factor]}{level}" for factor, level in term) for term in terms]
+    design, x = table_design(cells, levels, 2)
+    names = [name.replace(": ", "").replace(" × ", ":") for name in design.names[1:]]
     assert " ".join(names) == "A1 A2 B1 B2 C1 A1:B1 A2:B1 A1:B2 A2:B2 A1:C1 A2:C1 B1:C1 B2:C1"
     fit = run_to_end(poisson(x, np.arange(1, 19) ** 2 % 23))
     assert_allclose(
@@ -197,7 +204,7 @@ def test_terms_and_estimates_are_in_r_order():
 @pytest.mark.parametrize("first", [7, 10**12, 0])
 def test_a_saturated_table_diverges_only_with_an_empty_cell(first):
     cells, counts = contingency_table(np.argwhere(np.ones((2, 2))), [2, 2], np.r_[first, 3, 5, 9])
-    fit = run_to_end(poisson(interaction_design(cells, [2, 2], 2)[0], counts))
+    fit = run_to_end(poisson(table_design(cells, [2, 2], 2)[1], counts))
     assert (fit.deviance, fit.df_residual, fit.converged) == (0, 0, True)
     assert fit.separated == (first == 0)
     assert_allclose(fit.fitted, counts, rtol=1e-6)
@@ -208,4 +215,4 @@ def test_large_tables_are_refused():
         contingency_table(np.zeros((1, 70), dtype=int), [2] * 70)
     cells, _ = contingency_table(np.zeros((1, 2), dtype=int), [50, 50])
     with pytest.raises(InputError, match="2,500 parameters"):
-        interaction_design(cells, [50, 50], 2)
+        table_design(cells, [50, 50], 2)

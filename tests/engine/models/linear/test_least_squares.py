@@ -10,7 +10,10 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.data.design.basis import PolynomialBasis, to_raw_powers
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.design.polynomials import NewtonBasis, polynomial_term
+from learnscope.engine.data.design.terms import linear_term
+from learnscope.engine.data.rows import Predictor
 from learnscope.engine.models.linear.least_squares import least_squares
 from learnscope.engine.models.linear.ridge import ridge_path
 
@@ -129,16 +132,18 @@ def test_degree_25_on_skewed_x_equals_exact_arithmetic(shift):
     rng = np.random.default_rng(2)
     x, y = np.round(rng.lognormal(5, 2, 60)) + shift, rng.integers(0, 20, 60).astype(float)
     new = np.quantile(x, [0.3, 0.6]).round() + 0.5
-    basis = PolynomialBasis.of(x, 25)
+    basis = NewtonBasis.of(x, 25)
     fit, columns = least_squares(basis.columns(x), y), basis.columns(np.r_[x, new])
     assert_allclose(fit.predict(columns), exact_polynomial(x, y, 25, new), 1e-9, 1e-9)
 
 
 @pytest.mark.parametrize("second", [Z, Z % 3, X**2])
 def test_raw_powers_equal_a_direct_fit_even_with_aliased_degrees(second):
-    bases = PolynomialBasis.of(X, 2), PolynomialBasis.of(second, 3)
-    x = np.c_[bases[0].columns(X), Z > 3, bases[1].columns(second)]
-    ours = least_squares(x, Y).converted(to_raw_powers([bases[0], None, bases[1]])).coefficients
+    a, b, c = predictors = [Predictor(name) for name in "abc"]
+    terms = [polynomial_term(a, X, 2), linear_term(b, Z > 3), polynomial_term(c, second, 3)]
+    design = DesignMatrix(predictors, terms)
+    fit = least_squares(design.columns(np.c_[X, Z > 3, second]), Y)
+    ours = fit.converted(design.conversion()).coefficients
     direct = least_squares(np.c_[X, X**2, Z > 3, second, second**2, second**3], Y).coefficients
     assert_allclose(ours.estimates, direct.estimates, rtol=1e-7)
     assert_allclose(ours.std_errors, direct.std_errors, rtol=1e-7)

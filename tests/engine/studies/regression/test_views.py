@@ -219,3 +219,21 @@ def test_figures_keep_no_cursor_but_a_labelled_penalty(preset):
 def test_an_ensemble_of_numeric_models_takes_two_numbers_as_numbers(changes):
     data = table("x,y\n" + "".join(f"{k},{10 if k % 5 < 2 else 20}\n" for k in range(20)))
     assert 10 < run("regression", None, data, **changes)["values"]["prediction"] < 21
+
+
+def test_one_row_is_singular_and_has_no_interval():
+    result = result_of(project("regression", None, table("x,y\n1,2\n2,\n"), model="linear"))
+    assert result.plots[0].title == "Linear, fitted to 1 row"
+    assert result.json()["values"]["interval"] == "undefined"
+
+
+def test_a_last_page_of_one_effect_is_not_a_range():
+    plot = result_of(project("regression", None, wide(10)[2], view="effects")).plots[0]
+    assert plot.in_full()[-1].title == "The effect of predictor 10 of 10"
+
+
+@pytest.mark.parametrize("view", ["fit", "diagnostics", "rows"])
+def test_the_points_of_a_log_linear_fit_are_named_as_cells(view):
+    plots = result_of(project("regression", "loglinear", view=view)).plots
+    numbered = [m for plot in plots for m in plot.marks if getattr(m, "rows", None) is not None]
+    assert {each.row_name for each in numbered} == {"Cell {row}"}

@@ -1,59 +1,57 @@
 """The result of least squares or of a GLM. Whatever is undefined is NaN."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.models.linear.coefficients import CoefficientTable, critical_value, ratio
-from learnscope.engine.models.linear.design import row_blocks
-from learnscope.engine.models.linear.families import GAUSSIAN, Misfit
-from learnscope.engine.models.linear.predictor import Predictor
-
-if TYPE_CHECKING:  # it loads SciPy
-    from learnscope.engine.models.linear.decomposition import Decomposition
+from learnscope.engine.models.linear.factorisation import Factorisation
+from learnscope.engine.models.linear.families import Gaussian, RowResiduals
+from learnscope.engine.models.linear.predictor import LinearPredictor
+from learnscope.engine.models.linear.scaling import row_blocks
 
 _FULL_LEVERAGE = 1 - 1e-10
 _CANCELLED = 1e-8
 
 
 @dataclass(eq=False)
-class Fit:
-    """Rows of weight 0 get fitted values, but count for nothing, not even degrees of freedom."""
+class GlmResults:
+    """A fitted GLM or least-squares model, with what R's `summary` and `plot` report of it.
 
-    predictor: Predictor
+    Rows of weight 0 get fitted values, but count for nothing, not even degrees of freedom.
+    """
+
+    predictor: LinearPredictor
     columns: Floats
-    """The scaled design, (terms, rows)."""
+    """The scaled design, (p, rows)."""
     y: Floats
     weights: Floats
-    misfit: Misfit
+    row_residuals: RowResiduals
     deviance: float
     """For least squares, the RSS. It is exactly 0 for a perfect fit."""
     df_residual: int
-    find_null_deviance: Callable[[], float]
-    structure: "Decomposition"
-    """Of all the rows in use. It settles which terms are aliased."""
+    factorisation: Factorisation
+    """Of all the rows in use. It settles which columns are aliased."""
     working_weights: Floats
     root: Floats
-    """(terms, any): root·rootᵀ·dispersion is the covariance of the predictor's solution."""
-    free: Floats | None = None
-    """(terms, any): the directions in which separation leaves the solution undetermined."""
+    """(p, any): root·rootᵀ·dispersion is the covariance of the predictor's solution."""
+    undetermined: Floats | None = None
+    """(p, any): the directions in which separation leaves the solution undetermined."""
     offset: Floats | None = None
     converged: bool = True
     conversion: Floats | None = None
 
     @property
     def is_least_squares(self) -> bool:
-        return self.predictor.family is GAUSSIAN
+        return isinstance(self.predictor.family, Gaussian)
 
     @property
     def separated(self) -> bool:
         """Whether some coefficient has no finite estimate."""
-        return bool(self.predictor.escapes)
+        return bool(self.predictor.separations)
 
     @property
     def separated_rows(self) -> Bools:
@@ -62,7 +60,7 @@ class Fit:
 
     @property
     def rank(self) -> int:
-        return self.structure.rank
+        return self.factorisation.rank
 
     @property
     def df_model(self) -> int:
@@ -74,7 +72,10 @@ class Fit:
 
     @cached_property
     def null_deviance(self) -> float:
-        return self.find_null_deviance()
+        """The deviance of the intercept alone, which for least squares is Σ w (y − ȳ)²."""
+        used = self.weights > 0
+        offset = np.zeros(len(self.y)) if self.offset is None else self.offset
+        return self.predictor.family.null_deviance(self.y[used], self.weights[used], offset[used])
 
     @property
     def dispersion(self) -> float:
@@ -123,30 +124,31 @@ class Fit:
         """Least squares counts σ as a parameter, as R does."""
         return 2 * (self.rank + self.is_least_squares - self.log_likelihood)
 
-    def converted(self, matrix: Floats) -> "Fit":
-        """The same fit, reporting matrix·β for β. The matrix is (terms, terms) and invertible."""
-        aliased = ~self.structure.kept
+    def converted(self, matrix: Floats) -> "GlmResults":
+        """The same fit, reporting matrix·β for β. The matrix is (p, p) and invertible."""
+        aliased = ~self.factorisation.kept
         if matrix[aliased][:, ~aliased].any():
-            # Kept terms spill into aliased ones. Hand that share to the terms that explain them.
-            null = matrix @ self.predictor.scaling.original(self.structure.null_space(aliased))
+            # Kept columns spill into aliased ones. Move that share to those that explain them.
+            null = matrix @ self.predictor.scaling.original(self.factorisation.null_space(aliased))
             matrix = matrix - null @ np.linalg.solve(null[aliased], matrix[aliased])
         return replace(self, conversion=matrix)
 
     @cached_property
     def coefficients(self) -> CoefficientTable:
-        aliased = ~self.structure.kept
+        aliased = ~self.factorisation.kept
         reported = self._reported(np.concatenate((self.predictor.solution[:, None], self.root), 1))
         # Unlike a sum of squares, hypot holds at any scale.
-        estimates, errors = reported[:, 0], np.hypot.reduce(reported[:, 1:], 1) * self.sigma
+        estimates, errors = reported[:, 0], np.hypot.reduce(reported[:, 1:], axis=1) * self.sigma
         undefined, diverging = aliased, np.zeros(len(aliased), bool)
-        if self.free is not None:
-            sizes = self._reported(np.abs(self.free), absolute=True)
-            diverging = _remains(self._reported(self.free), sizes) & ~aliased
+        if self.undetermined is not None:
+            sizes = self._reported(np.abs(self.undetermined), absolute=True)
+            diverging = _exceeds_rounding(self._reported(self.undetermined), sizes) & ~aliased
             undefined = aliased | diverging
         estimates[undefined] = errors[undefined] = np.nan
         return CoefficientTable(estimates, errors, aliased, diverging, self._df_of_tests)
 
     def predict(self, x: Floats, offset: Floats | None = None) -> Floats:
+        """The mean response (rows,) at the columns x (rows, p − 1)."""
         return self.predictor.predict(x, offset)
 
     def confidence_interval(
@@ -161,6 +163,7 @@ class Fit:
 
     @cached_property
     def eta(self) -> Floats:
+        """The linear predictor η of the training rows."""
         return self.predictor.eta(self.columns, self.offset)
 
     @cached_property
@@ -170,14 +173,15 @@ class Fit:
     @property
     def residuals(self) -> Floats:
         """y − fitted."""
-        return self.misfit.residuals
+        return self.row_residuals.residuals
 
     @cached_property
     def deviance_residuals(self) -> Floats:
-        return np.sign(self.residuals) * np.sqrt(self._weighted(self.misfit.deviances))
+        return np.sign(self.residuals) * np.sqrt(self._weighted(self.row_residuals.deviances))
 
     @cached_property
     def leverages(self) -> Floats:
+        """h, the diagonal of the hat matrix."""
         leverages = self.working_weights * self._unit_variances(self.columns)
         leverages[leverages > _FULL_LEVERAGE] = 1
         leverages[self.separated_rows] = np.nan
@@ -185,11 +189,13 @@ class Fit:
 
     @cached_property
     def standardised_residuals(self) -> Floats:
+        """The deviance residuals over σ√(1 − h), as R's `rstandard`."""
         spread = self.sigma * np.sqrt(1 - self.leverages)
         return ratio(self.deviance_residuals, spread * (self.weights > 0))
 
     @cached_property
     def cooks_distances(self) -> Floats:
+        """r²h / (rank·dispersion·(1 − h)²), for Pearson residuals r."""
         below = (1 - self.leverages) ** 2 * self.dispersion * self.rank
         return ratio(self._pearson_squares * self.leverages, below)
 
@@ -208,7 +214,7 @@ class Fit:
 
     @property
     def _pearson_squares(self) -> Floats:
-        residuals, variances, _ = self.misfit
+        residuals, variances, _ = self.row_residuals
         with np.errstate(all="ignore"):  # a variance of 0 is a limit, or has underflowed
             return self._weighted(np.where(residuals == 0, 0, residuals**2 / variances))
 
@@ -236,8 +242,9 @@ class Fit:
         columns = self.predictor.scaling.columns(x)
         eta = self.predictor.eta(columns, offset)
         errors = self.sigma * np.sqrt(self._unit_variances(columns) + noise)
-        if self.free is not None:
-            errors[_remains(columns.T @ self.free, np.abs(columns.T) @ np.abs(self.free))] = np.nan
+        if self.undetermined is not None:
+            sizes = np.abs(columns.T) @ np.abs(self.undetermined)
+            errors[_exceeds_rounding(columns.T @ self.undetermined, sizes)] = np.nan
         margin = critical_value(level, self._df_of_tests) * errors
         return self.predictor.family.mean(eta - margin), self.predictor.family.mean(eta + margin)
 
@@ -246,6 +253,6 @@ def _quotient(above: float, below: float) -> float:
     return above / below if below > 0 else math.nan
 
 
-def _remains(sums: Floats, sizes: Floats) -> Bools:
+def _exceeds_rounding(sums: Floats, sizes: Floats) -> Bools:
     """The rows in which some sum is more than the rounding of its parts."""
     return np.count_nonzero(np.abs(sums) > _CANCELLED * sizes, axis=1) > 0

@@ -1,0 +1,35 @@
+"""A design whose columns have mean 0 and variance 1, for the lasso, LDA, QDA and the SVM."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.checks import check_finite
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class StandardisedDesign:
+    """z = (column − centre) / scale, both (columns,) and learnt from the training rows."""
+
+    design: DesignMatrix
+    centre: Floats
+    scale: Floats
+
+    @classmethod
+    def of(cls, rows: Rows, degree: int = 1) -> "StandardisedDesign":
+        """With each number's centred powers up to the degree. A constant column gets scale 1."""
+        design = DesignMatrix.polynomial(rows, degree, centred=True)
+        with np.errstate(over="ignore"):
+            columns = check_finite(design.columns(rows.x), _("The predictors"))
+        if not columns.size or not (varies := np.ptp(columns, axis=0) > 0).any():
+            raise InputError(_("This model needs a predictor that varies."), "model")
+        return cls(design, columns.mean(axis=0), np.where(varies, columns.std(axis=0), 1.0))
+
+    def columns(self, x: Floats) -> Floats:
+        """z (rows, columns), for encoded rows x."""
+        return (self.design.columns(x) - self.centre) / self.scale

@@ -1,0 +1,120 @@
+"""The terms of a linear model. As in an R formula, one term may stand for several columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial, reduce
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.data.rows import Predictor
+
+_ROWS_FOR_SPREAD = 10_000
+
+
+class TermKind(Enum):
+    """What a term's columns are. The views describe a fit by these."""
+
+    LINEAR = auto()
+    """A numeric predictor as it is."""
+    FACTOR = auto()
+    """A 0/1 column for each level but the first, which is the baseline."""
+    POLYNOMIAL = auto()
+    """The powers of a numeric predictor, up to 2 or more."""
+    BASIS = auto()
+    """Any other functions of a numeric predictor, such as a spline basis."""
+    INTERACTION = auto()
+    """The products of other terms' columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One or more named columns, computed from some predictors."""
+
+    name: str
+    kind: TermKind
+    predictors: tuple[Predictor, ...]
+    column_names: tuple[str, ...]
+    spreads: Floats
+    """(width,): each named column's standard deviation in training, or 1 for a level's."""
+    columns: Callable[..., Floats]
+    """The columns (rows, width), from one argument for each predictor: a number's values (rows,)
+    or a factor's indicators (rows, levels). It learns nothing from the rows that it is given."""
+    conversion: Floats | None = None
+    """Where `columns` is a more stable basis than the named one: the (width + 1, width + 1) matrix
+    from the coefficients of the intercept and that basis to those of the intercept and names."""
+
+    @property
+    def width(self) -> int:
+        return len(self.column_names)
+
+    @property
+    def is_categorical(self) -> bool:
+        """Whether each column only indicates a level, or a combination of levels."""
+        return all(predictor.levels is not None for predictor in self.predictors)
+
+
+def linear_term(predictor: Predictor, x: Floats) -> Term:
+    """A numeric predictor as it is, for its training values x (rows,)."""
+    name, spreads = predictor.name, column_spreads(_as_column, x)
+    return Term(name, TermKind.LINEAR, (predictor,), (name,), spreads, _as_column)
+
+
+def factor_term(predictor: Predictor) -> Term:
+    """A categorical predictor in treatment coding."""
+    assert predictor.levels is not None
+    names = tuple(f"{predictor.name}: {level}" for level in predictor.levels[1:])
+    spreads = np.ones(len(names))
+    return Term(predictor.name, TermKind.FACTOR, (predictor,), names, spreads, _without_baseline)
+
+
+def basis_term(
+    name: str, predictor: Predictor, x: Floats, basis: Callable[[Floats], Floats]
+) -> Term:
+    """Functions of a numeric predictor, for its training values x (rows,).
+
+    `basis` takes values (rows,) to columns (rows, width), which must not span the intercept.
+    They are numbered as in R, as in “ns(age)1”, unless there is only one.
+    """
+    spreads = column_spreads(basis, x)
+    names = tuple(f"{name}{k + 1}" for k in range(len(spreads))) if len(spreads) != 1 else (name,)
+    return Term(name, TermKind.BASIS, (predictor,), names, spreads, basis)
+
+
+def interaction(terms: Sequence[Term]) -> Term:
+    """Every product of one column from each term. As in R, the first term changes fastest."""
+    return reduce(_interaction_of_two, terms)
+
+
+def column_spreads(basis: Callable[[Floats], Floats], x: Floats) -> Floats:
+    """The standard deviation (width,) of each column. Some thousands of rows estimate it."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return basis(x[:: len(x) // _ROWS_FOR_SPREAD + 1]).std(axis=0)
+
+
+def _as_column(x: Floats) -> Floats:
+    return x[:, None]
+
+
+def _without_baseline(indicators: Floats) -> Floats:
+    return indicators[:, 1:]
+
+
+def _interaction_of_two(first: Term, second: Term) -> Term:
+    if first.conversion is not None or second.conversion is not None:
+        raise ValueError("A term that is fitted in another basis cannot be in an interaction.")
+    return Term(
+        f"{first.name} × {second.name}",
+        TermKind.INTERACTION,
+        first.predictors + second.predictors,
+        tuple(f"{a} × {b}" for b in second.column_names for a in first.column_names),
+        np.outer(second.spreads, first.spreads).ravel(),
+        partial(_products, first, second),
+    )
+
+
+def _products(first: Term, second: Term, *values: Floats) -> Floats:
+    split = len(first.predictors)
+    a, b = first.columns(*values[:split]), second.columns(*values[split:])
+    return (b[:, :, None] * a[:, None, :]).reshape(len(a), first.width * second.width)

@@ -1,0 +1,128 @@
+"""The settings of the Regression study."""
+
+from typing import Annotated
+
+from learnscope.engine.core.i18n import N_
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.linear.models import Linear
+from learnscope.engine.models.registry import MODELS
+from learnscope.engine.settings.base import Nested
+from learnscope.engine.settings.fields import (
+    Choice,
+    ListOf,
+    Name,
+    Number,
+    Place,
+    RowValues,
+)
+from learnscope.engine.studies.base import (
+    HoldoutSetting,
+    SeedSetting,
+    view_choice,
+)
+from learnscope.engine.studies.common.response import takes_as_classes
+from learnscope.engine.studies.common.table_study import TableStudy
+from learnscope.engine.studies.regression.curves import RESIDUALS
+from learnscope.engine.studies.regression.editing import TOOLS
+from learnscope.engine.studies.regression.units import unit_of
+
+VIEWS = {
+    "fit": N_("Fit"),
+    "tree": N_("Tree"),
+    "path": N_("Path"),
+    "effects": N_("Effects"),
+    "compare": N_("Compare"),
+    "diagnostics": N_("Diagnostics"),
+    "rows": N_("Rows"),
+}
+
+
+class RegressionSettings(TableStudy):
+    """What the user chooses, and what follows from that without fitting anything."""
+
+    model: Annotated[
+        Model, Nested(N_("Model"), MODELS, help=N_("What is fitted."), place=Place.MODEL)
+    ] = Linear()
+    holdout: HoldoutSetting = 0.0
+    residuals: Annotated[
+        str,
+        Choice(
+            N_("Residuals"), RESIDUALS, help=N_("How the residuals are drawn."), place=Place.PLOTS
+        ),
+    ] = "segments"
+    effects_from: Annotated[
+        str,
+        Name(
+            N_("Starting at"),
+            help=N_("The first predictor whose effect is drawn."),
+            place=Place.PLOTS,
+        ),
+    ] = ""
+    query: Annotated[
+        tuple[str, ...],
+        RowValues(N_("Row"), help=N_("One value for each predictor."), place=Place.QUERY),
+    ] = ()
+    line: Annotated[
+        tuple[float, ...],
+        ListOf(
+            N_("My line"),
+            Number("", -1e100, 1e100),
+            most=2,
+            placeholder="w₀, w₁",
+            help=N_("The intercept and slope of a line of your own. You can drag it on the plot."),
+            place=Place.PLOTS,
+        ),
+    ] = ()
+    level: Annotated[
+        float,
+        Number(
+            N_("Level of intervals"),
+            0.01,
+            0.9999,
+            slider=(0.5, 0.99),
+            help=N_("The confidence of every band and interval."),
+        ),
+    ] = 0.95
+    node: Annotated[
+        int,
+        Number(
+            N_("Node"),
+            0,
+            10**8,
+            whole=True,
+            help=N_("The node of a tree that is picked out."),
+            place=Place.NOWHERE,
+        ),
+    ] = 0
+    seed: SeedSetting = 1
+    tool: Annotated[
+        str,
+        Choice(
+            N_("Pointer"), TOOLS, help=N_("What a press on the plot does."), place=Place.TOOLBAR
+        ),
+    ] = "move"
+    view: Annotated[str, view_choice(VIEWS)] = "fit"
+
+    def predicts_classes(self, data: TableSource) -> bool:
+        model = self.model
+        return model.has(Capability.CLASSIFICATION) and takes_as_classes(model, data.response)
+
+    def tool_for(self, data: TableSource) -> str:
+        """The tool in effect, which is none where there is no plot for it."""
+        tools = self.available_tools(data)
+        return self.tool if self.tool in tools else next(iter(tools), "")
+
+    def available_tools(self, data: TableSource) -> dict[str, str]:
+        """The pointer's tools and their titles. They need the fit to one numeric predictor."""
+        if (
+            self.view != "fit"
+            or unit_of(self.model).is_complete
+            or [p.levels for p in data.predictors] != [None]
+        ):
+            return {}
+        is_rate = self.model.has(Capability.EXPOSURE) and data.exposure
+        if self.predicts_classes(data) or is_rate or data.numeric:
+            return {"predict": TOOLS["predict"]}
+        return TOOLS
