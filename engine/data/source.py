@@ -96,6 +96,10 @@ class Source(Settings):
             return None
         return int(used[roles.find_positive([classes[k] for k in used], codes)])
 
+    def actions_for_classes(self) -> Mapping[str, Changes]:
+        """A note's actions, by their titles, that would turn a numeric response into classes."""
+        return {}
+
     def name_now(self, name: str, before: "Source") -> str:
         """What a column of `before` is called here. Only a table renames or loses columns."""
         return name

@@ -190,6 +190,10 @@ class TableSource(Source):
             return None
         return roles.positive_class(classes, self.response, self.positive)
 
+    def actions_for_classes(self) -> dict[str, Changes]:
+        could_be = roles.could_be_classes(self.response)
+        return treat_as_classes(self, self.response.name) if could_be else {}
+
     def shape(self) -> tuple[int, int]:
         rows = len(self.table) + (len(self.test.table) if self.test else 0)
         return rows, sum(len(each.levels or [0]) for each in self.typed.variables)

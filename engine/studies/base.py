@@ -76,11 +76,12 @@ class LabelledPredictions:
         actual: Floats,
         predictions: Predictions,
         classes: tuple[str, ...] = (),
+        notes: Sequence[Note] = (),
     ) -> Self:
         """Those of one fit, without the rows whose `actual` is NaN."""
         about = _("{model}, on {rows}").format(model=model_name, rows=rows_name)
         known = ~np.isnan(actual)
-        return cls(about, actual[known], predictions.take(known), classes)
+        return cls(about, actual[known], predictions.take(known), classes, notes=tuple(notes))
 
     @classmethod
     def out_of_fold(
@@ -113,7 +114,10 @@ class RefitRecipe:
 
 
 class Study(Settings, ABC, Generic[Data]):
-    """An experiment's settings. `example` names the data that it shows when it has no other."""
+    """An experiment: its settings, and a `run` that computes results from them and the data.
+
+    Only `run` must be written. `example` names the data that it shows when it has no other.
+    """
 
     uses_data: ClassVar[bool] = True
     example: ClassVar[str] = "mixture"
@@ -125,10 +129,10 @@ class Study(Settings, ABC, Generic[Data]):
 
     @abstractmethod
     def run(self, data: Data) -> Run:
-        """Yield progress and ever better drafts. The last depends on the settings alone."""
+        """Yield progress and ever finer lazy results. The last must not depend on timing."""
 
     def control_states(self, data: Data) -> Mapping[str, ControlState]:
-        """Offers by dotted key. The window calls this for every change, so keep it quick."""
+        """How the form shows each setting, by dotted key. Keep it quick: every change asks."""
         return {}
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
@@ -154,12 +158,13 @@ class Study(Settings, ABC, Generic[Data]):
         return {}
 
     def available_views(self, data: Data) -> dict[str, str]:
-        """Their ids and titles."""
+        """The ids and titles of the views whose conditions are met."""
         declared, met = self.kinds()["view"], self.view_conditions(data)
         assert isinstance(declared, Choice)
         return {view: title for view, title in declared.options.items() if met.get(view, True)}
 
     def check_view(self, data: Data) -> None:
+        """Raise InputError if the chosen view is not available."""
         if self.view not in self.available_views(data):
             raise InputError(_("This view is not available for these settings and data."), "view")
 
@@ -180,6 +185,7 @@ class Study(Settings, ABC, Generic[Data]):
         return None
 
     def can_use(self, data: Source) -> bool:
+        """Whether it runs on this data. If not, it shows its `example`."""
         return True
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
@@ -191,6 +197,7 @@ class Study(Settings, ABC, Generic[Data]):
         return None
 
     def predicts_classes(self, data: Data) -> bool:
+        """Whether `predictions` are of classes, and not of numbers."""
         return True
 
     def has_test_rows(self, data: Data) -> bool:
@@ -207,6 +214,8 @@ class Study(Settings, ABC, Generic[Data]):
 
 
 class UpstreamStudy(Source):
+    """Another study and its data, as the data of a study that measures its predictions."""
+
     study: Study[Any]
     data: Source
 
@@ -217,5 +226,6 @@ class UpstreamStudy(Source):
 def fallback_note(
     reason: str, shown: str, actions: Mapping[str, str | Changes] | None = None
 ) -> Note:
+    """A `data_warning`: why the chosen data cannot be used, and what is `shown` instead."""
     text = _("{reason} This tab shows {shown} instead.").format(reason=reason, shown=shown)
     return Note(text, actions or {}, reason)

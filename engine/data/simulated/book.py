@@ -32,8 +32,11 @@ class _Contents:
 
 
 class BookSample(Plane):
+    """The 200 points of the book's figures, with their population and test lattice."""
+
     id = "book"
     title = N_("The book’s sample")
+    is_books_sample = True
 
     contents: _Contents
 

@@ -46,7 +46,7 @@ NoiseSetting = Annotated[
 
 
 class NoisyCurve(Source):
-    """x is uniform from 0 to 10."""
+    """y = f(x) + ε, where x is uniform from 0 to 10 and ε is N(0, σ²)."""
 
     id: ClassVar[str] = "curve"
     title: ClassVar[str] = N_("Noisy curve")
@@ -77,11 +77,12 @@ class NoisyCurve(Source):
         return self.size, 1
 
     def truth(self, x: Floats) -> Floats:
+        """f(x), without noise."""
         with errors_within("data"):
             return formula(self.function)(x)
 
     def draw(self, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
-        """A larger sample begins with the smaller one."""
+        """The x and y of `count` points. A larger sample begins with the smaller one."""
         placing, scattering = random.spawn(2)
         x = placing.uniform(*self.span, count)
         return x, self.truth(x) + self.noise * scattering.standard_normal(count)

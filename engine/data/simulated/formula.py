@@ -68,6 +68,8 @@ _TOKEN = re.compile(
 
 
 class Formula:
+    """A typed function of x. Raises InputError if the text is not one."""
+
     def __init__(self, text: str) -> None:
         if len(text) > LONGEST:
             raise InputError(_("A function has at most {most} characters.").format(most=LONGEST))

@@ -15,13 +15,15 @@ from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.fields import ListOf, Number, Place
 
 COORDINATE = Number("", -1e6, 1e6)
+COORDINATE_NAMES = ("x₁", "x₂")
 Point = tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`ids` stay with points through edits: drawn points come first, then the added ones.
+    """Points `x` (points, 2) and their class numbers.
 
+    `ids` stay with points through edits: drawn points come first, then the added ones.
     `drawn` is every point before the edits, and `lattice` the test lattice, if there is one.
     """
 
@@ -41,6 +43,8 @@ class Plane(Source, ABC):
     title: ClassVar[str]
     has_population = True
     has_canvas = True
+    is_books_sample: ClassVar[bool] = False
+    """Whether these are the very points behind the textbook's printed numbers."""
 
     added: Annotated[
         tuple[Point, ...],
@@ -73,7 +77,7 @@ class Plane(Source, ABC):
 
     @property
     def predictor_levels(self) -> dict[str, None]:
-        return {"x₁": None, "x₂": None}
+        return dict.fromkeys(COORDINATE_NAMES)
 
     @property
     def has_classes(self) -> bool:
@@ -88,16 +92,20 @@ class Plane(Source, ABC):
         return len(self.sample(seed).x)
 
     @abstractmethod
-    def population(self, seed: int) -> Population | None: ...
+    def population(self, seed: int) -> Population | None:
+        """The distribution that the points come from, if there is one."""
 
     @abstractmethod
-    def draw(self, seed: int) -> tuple[Floats, Ints]: ...
+    def draw(self, seed: int) -> tuple[Floats, Ints]:
+        """The points (points, 2) and their class numbers, before any edits."""
 
     def lattice(self, points: Floats) -> Grid:
+        """The textbook's grid of 69 × 99 test points, laid over these points."""
         return Grid.around(points).sized(69, 99)
 
     @cached
     def sample(self, seed: int) -> Sample:
+        """The drawn points, less the erased ones, and then the added ones."""
         population = self.population(seed)
         drawn, labels = self.draw(seed)
         added = np.array(self.added).reshape(-1, 3)
@@ -112,6 +120,8 @@ class Plane(Source, ABC):
 
 
 class BlankCanvas(Plane):
+    """Only the points that the user adds."""
+
     id = "blank"
     title = N_("Blank canvas")
     has_population = False

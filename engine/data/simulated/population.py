@@ -21,10 +21,12 @@ class Grid(NamedTuple):
 
     @classmethod
     def around(cls, points: Floats, margin: float = 0.0) -> "Grid":
+        """The smallest rectangle that holds the points (points, 2), plus a margin."""
         (left, bottom), (right, top) = points.min(axis=0) - margin, points.max(axis=0) + margin
         return cls(float(left), float(right), float(bottom), float(top))
 
     def sized(self, columns: int, rows: int | None = None) -> "Grid":
+        """The same rectangle with this many nodes across and up."""
         return self._replace(columns=columns, rows=rows or columns)
 
     @property
@@ -60,7 +62,7 @@ class Population:
         return Grid.around(self.centres.reshape(-1, 2), 4 * self.sd)
 
     def draw(self, per_class: int, random: np.random.Generator) -> tuple[Floats, Ints]:
-        """Classes take turns, and a larger sample begins with the smaller one."""
+        """Points (points, 2) and their classes, in turn. A larger sample begins with a smaller."""
         picking, scattering = random.spawn(2)
         labels = np.tile(np.arange(self.classes), per_class)
         picks = (picking.random(len(labels)) * self.centres.shape[1]).astype(int)

@@ -17,6 +17,8 @@ _CENTRES = 34
 
 
 class Simulation(Plane):
+    """A population whose subclass gives the centres. `usual_sd` is the scatter around them."""
+
     usual_sd: ClassVar[float]
 
     size: Annotated[
@@ -66,11 +68,14 @@ def _population(kind: type[Simulation], spread: float, seed: int) -> Population:
 
 
 def _arc(count: int, turn: float) -> Floats:
+    """Evenly spaced points on this share of the unit circle, shaped (count, 2)."""
     angles = (np.arange(count) + 0.5) * 2 * np.pi * turn / count
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 class Mixture(Simulation):
+    """Ten centres a class, drawn from N((1, 0), I) and N((0, 1), I), as in the textbook."""
+
     id = "mixture"
     title = N_("Mixture")
     usual_sd = 0.2**0.5
@@ -81,6 +86,8 @@ class Mixture(Simulation):
 
 
 class Moons(Simulation):
+    """Two interlocking half circles."""
+
     id = "moons"
     title = N_("Moons")
     usual_sd = 0.3
@@ -91,6 +98,8 @@ class Moons(Simulation):
 
 
 class Circles(Simulation):
+    """One ring inside another."""
+
     id = "circles"
     title = N_("Circles")
     usual_sd = 0.45
@@ -101,6 +110,8 @@ class Circles(Simulation):
 
 
 class Xor(Simulation):
+    """Opposite corners of a square share a class, so no straight line separates them."""
+
     id = "xor"
     title = N_("XOR")
     usual_sd = 0.65
@@ -111,6 +122,8 @@ class Xor(Simulation):
 
 
 class Blobs(Simulation):
+    """Three normal classes at the corners of a triangle."""
+
     id = "blobs"
     title = N_("Three blobs")
     usual_sd = 0.7
@@ -121,6 +134,8 @@ class Blobs(Simulation):
 
 
 class Noise(Simulation):
+    """Two classes with the same distribution, so the Bayes error is 0.5."""
+
     id = "noise"
     title = N_("Pure noise")
     usual_sd = 1.0

@@ -11,6 +11,8 @@ GENERATORS = {"numpy": "NumPy", "r": N_("R’s set.seed")}
 
 
 class Stream(Protocol):
+    """A seeded source of uniform and standard normal numbers."""
+
     def rounds(self, count: int, uniforms: int, normals: int) -> tuple[Floats, Floats]:
         """`count` rounds that each draw some uniforms and then some normals, one round to a row.
 
@@ -19,6 +21,8 @@ class Stream(Protocol):
 
 
 class NumpyStream:
+    """NumPy's default generator, with separate streams for uniforms and normals."""
+
     def __init__(self, seed: int) -> None:
         self._uniform, self._normal = np.random.default_rng(seed).spawn(2)
 
@@ -42,6 +46,7 @@ class RStream:
         }
 
     def uniforms(self, *shape: int) -> Floats:
+        """As R's `runif`, filling the last axis first."""
         # R never returns 0, whose normal would be infinite.
         return np.maximum(self._twister.random_raw(shape) * 2.0**-32, 0.5 / (2**32 - 1))
 
@@ -54,4 +59,5 @@ class RStream:
 
 
 def open_stream(generator: str, seed: int) -> Stream:
+    """A stream from one of GENERATORS."""
     return RStream(seed) if generator == "r" else NumpyStream(seed)

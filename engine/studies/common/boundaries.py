@@ -37,11 +37,11 @@ def _mesh(grid: Grid) -> tuple[Floats, Floats]:
     return x, y
 
 
-def between_labels(grid: Grid, winner: Ints, classes: int) -> Floats:
-    """The same from each node's class, with the grid's staircase eased by under half a cell."""
-    present = np.arange(classes) if classes < 4 else np.flatnonzero(np.bincount(winner.ravel()))
-    line = between_scores(grid, winner == present.astype(np.uint8)[:, None, None])
+def between_labels(grid: Grid, predicted: Ints, classes: int) -> Floats:
+    """As `between_scores`, from each node's class. Steps are smoothed by under half a cell."""
+    present = np.arange(classes) if classes < 4 else np.flatnonzero(np.bincount(predicted.ravel()))
+    line = between_scores(grid, predicted == present.astype(np.uint8)[:, None, None])
     for _pass in range(2):
-        eased = (line[:, :-2] + 2 * line[:, 1:-1] + line[:, 2:]) / 4
-        np.copyto(line[:, 1:-1], eased, where=~np.isnan(eased))
+        smoothed = (line[:, :-2] + 2 * line[:, 1:-1] + line[:, 2:]) / 4
+        np.copyto(line[:, 1:-1], smoothed, where=~np.isnan(smoothed))
     return line

@@ -1,4 +1,4 @@
-"""What studies share in mending the settings that a change of data makes invalid."""
+"""Corrections to the settings that a change of data makes invalid, shared by the studies."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -12,6 +12,7 @@ from learnscope.engine.settings.fields import ControlState
 
 
 def path_axis(model: Model, first: float, last: float) -> Axis:
+    """An axis for the model's complexity, from step `first` to step `last`."""
     path = model.path
     if not path.field:
         return Axis("", -1, 1, ticks=((0, _(model.title)),))
@@ -21,6 +22,7 @@ def path_axis(model: Model, first: float, last: float) -> Axis:
 
 
 def path_states(model: Model, rows: int) -> dict[str, ControlState]:
+    """Limit the complexity slider to what this many training rows support."""
     return {
         f"model.{model.path.field}": ControlState(
             span=(model.path.minimum, model.max_complexity(rows))
@@ -55,6 +57,7 @@ def fitting_sides(x: Axis, top: float, path: Path, reciprocal: bool = False) -> 
 
 
 def best_marks(axis: Axis, x: float, y: float) -> list[Mark]:
+    """A labelled ring at the best step, (x, y)."""
     ring = Points("best", np.array([x]), np.array([y]), size=11, shape="ring")
     # At either end of the axis the word leans inwards, where there is room for it.
     low, at, high = np.log([axis.low, x, axis.high]) if axis.log else (axis.low, x, axis.high)

@@ -26,18 +26,21 @@ def drawn_rows(*coordinates: Floats) -> Ints:
 
 
 def sample_caption(drawn: int, count: int) -> str:
+    """A caption if only `drawn` of the `count` rows are plotted, or else empty."""
     if drawn == count:
         return ""
     return _("{drawn:,} of {count:,} rows are drawn.").format(drawn=drawn, count=count)
 
 
 def point_size(count: int) -> float:
+    """Smaller points where there are many."""
     return 7 if count <= 1_000 else 4
 
 
 def class_points(
     points: Floats, labels: Ints, names: Sequence[str], size: float, rows: Ints | None = None
 ) -> list[Mark]:
+    """One mark for each class, from `points` (rows, 2). `rows` are numbers to show on hover."""
     return [
         Points(
             f"class {label}",
@@ -53,6 +56,7 @@ def class_points(
 
 
 def axis_for(name: str, values: Floats, levels: Sequence[str] | None = None) -> Axis:
+    """An axis that spans the values, or has a tick for each level."""
     if levels is None:
         return Axis(name, *padded(values if len(values) else [0, 1]))
     ticks = tuple((float(code), level) for code, level in enumerate(levels))

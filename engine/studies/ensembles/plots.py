@@ -11,120 +11,142 @@ from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segme
 from learnscope.engine.results.result import Axis, Column, Plot, Press, Table, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.path_plots import along_path, focus_rule
-from learnscope.engine.studies.ensembles.growth import Growth, Trial
-from learnscope.engine.studies.ensembles.staged import Ballot
+from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
+from learnscope.engine.studies.ensembles.staged import ProbePredictions
 
 
 def at_step(plot: Plot, number: int) -> Plot:
+    """The plot with a rule at this number of members."""
     return replace(plot, marks=[focus_rule(number), *plot.marks])
 
 
+def base_model_name(experiment: EnsembleExperiment) -> str:
+    """What to call the base model fitted by itself, which is none of the members."""
+    base = experiment.model.base_model
+    return _("{model}, no ensemble").format(model=_(base.title)) if base else _("No ensemble")
+
+
 @cached
-def errors(trial: Trial, growth: Growth, single: float) -> Plot:
-    x, test = np.arange(1.0, growth.count + 1), trial.test_set
+def errors(experiment: EnsembleExperiment, history: TrainingHistory, base_error: float) -> Plot:
+    """Training, test and out-of-bag error against the number of members."""
+    x, test = np.arange(1.0, history.count + 1), experiment.test_set
     curves = [(Ink.TRAIN, _("Training")), (Ink.TEST, _("Test")), (Ink.VARIANCE, _("Out of bag"))]
     marks: list[Mark] = [
         Line(ink.name, x, y, colour=ink, width=1.6, label=label)
-        for (ink, label), y in zip(curves, growth.errors.T, strict=True)
+        for (ink, label), y in zip(curves, history.errors.T, strict=True)
         if not np.isnan(y).all()
     ]
-    if not np.isnan(single):
+    if not np.isnan(base_error):
         marks.append(
             Rule(
                 "single",
                 "y",
-                single,
+                base_error,
                 colour=Ink.TEST,
                 width=1.5,
                 stroke="dotted",
-                label=_("One alone"),
+                label=base_model_name(experiment),
             )
         )
-    marks += _floor(trial)
-    heights = np.append(growth.errors, [single, (test and test.bayes_error) or 0])
+    marks += _irreducible_error(experiment)
+    heights = np.append(history.errors, [base_error, (test and test.bayes_error) or 0])
     return _along_members(
-        "errors", _("Error as members are added"), growth.count, _error_axis(trial, heights), marks
+        "errors",
+        _("Error as members are added"),
+        history.count,
+        _error_axis(experiment, heights),
+        marks,
     )
 
 
-def contest(trial: Trial, rivals: Mapping[str, Growth]) -> Plot:
+def contest(experiment: EnsembleExperiment, histories: Mapping[str, TrainingHistory]) -> Plot:
+    """The training and test errors of several methods, given by name."""
     marks: list[Mark] = []
-    for colour, (name, growth) in enumerate(rivals.items()):
-        x, (train, test, _out_of_bag) = np.arange(1.0, growth.count + 1), growth.errors.T
+    for colour, (name, history) in enumerate(histories.items()):
+        x, train, test = (
+            np.arange(1.0, history.count + 1),
+            history.train_errors,
+            history.test_errors,
+        )
         marks.append(Line(f"train {colour}", x, train, colour=colour, width=1.3, stroke="dotted"))
         marks.append(Line(f"test {colour}", x, test, colour=colour, label=name))
-    heights = np.vstack([growth.errors[:, :2] for growth in rivals.values()])
-    counts = [growth.count for growth in rivals.values()]
+    heights = np.vstack([history.errors[:, :2] for history in histories.values()])
+    counts = [history.count for history in histories.values()]
     plot = _along_members(
         "contest",
         _("The methods, with the same base model"),
         max(counts),
-        _error_axis(trial, heights),
-        [*marks, *_floor(trial)],
+        _error_axis(experiment, heights),
+        [*marks, *_irreducible_error(experiment)],
     )
     columns = [
-        Column("model", _("Method"), np.repeat(list(rivals), counts).tolist()),
+        Column("model", _("Method"), np.repeat(list(histories), counts).tolist()),
         Column("members", _("Members"), np.concatenate([np.arange(1, n + 1) for n in counts])),
-        *map(Column, ("train_error", "test_error"), trial.error_names, heights.T),
+        *map(Column, ("train_error", "test_error"), experiment.error_names, heights.T),
     ]
     caption = _("Solid lines are test errors, and dotted ones training errors.")
     return replace(plot, caption=caption, grab=None, numbers=Table("contest", plot.title, columns))
 
 
 @cached
-def votes(trial: Trial, ballot: Ballot) -> Plot:
-    if trial.scene.classes:
-        return _class_scores(trial, ballot)
-    x = np.arange(1.0, len(ballot.own) + 1)
-    marks: list[Mark] = [Line("so far", x, ballot.so_far, colour=Ink.FIT, label=_("So far"))]
-    own = np.empty(0) if trial.corrects else ballot.own
+def probe_path(experiment: EnsembleExperiment, at_probe: ProbePredictions) -> Plot:
+    """The ensemble's prediction at the probe, as members are added."""
+    if experiment.scene.classes:
+        return _class_scores(experiment, at_probe)
+    x = np.arange(1.0, len(at_probe.of_member) + 1)
+    marks: list[Mark] = [Line("so far", x, at_probe.of_ensemble, colour=Ink.FIT, label=_("So far"))]
+    own = np.empty(0) if experiment.is_additive else at_probe.of_member
     if len(own):
         marks.insert(0, Points("own", x, own, size=4, colour=Ink.DATA, label=_("Each member")))
-    y = Axis(_("Prediction"), *padded(np.append(ballot.so_far, own)))
+    y = Axis(_("Prediction"), *padded(np.append(at_probe.of_ensemble, own)))
     return _along_members("votes", _("The prediction at the probe"), len(x), y, marks)
 
 
-def _class_scores(trial: Trial, ballot: Ballot) -> Plot:
+def _class_scores(experiment: EnsembleExperiment, at_probe: ProbePredictions) -> Plot:
     """Each class's score so far. Above them, a tick for the class that each member predicts."""
-    x, scene, model = np.arange(1.0, len(ballot.own) + 1), trial.scene, trial.model
+    x, scene, model = (
+        np.arange(1.0, len(at_probe.of_member) + 1),
+        experiment.scene,
+        experiment.model,
+    )
     marks: list[Mark] = []
-    for label in np.flatnonzero(ballot.shares.max(axis=0) > 0).tolist():
-        shares, name = ballot.shares[:, label], scene.class_labels[label]
+    for label in np.flatnonzero(at_probe.scores.max(axis=0) > 0).tolist():
+        shares, name = at_probe.scores[:, label], scene.class_labels[label]
         marks.append(Line(f"share {label}", x, shares, colour=label, width=1.6, label=name))
-        if not trial.corrects and len(voters := x[ballot.own == label]):
-            low, high = np.full((len(voters), 2), (1.06, 1.15)).T
-            ticks = segments(voters, low, voters, high)
+        if not experiment.is_additive and len(numbers := x[at_probe.of_member == label]):
+            low, high = np.full((len(numbers), 2), (1.06, 1.15)).T
+            ticks = segments(numbers, low, numbers, high)
             marks.append(Line(f"votes {label}", *ticks, colour=label, width=1.5))
     title, measure = _("The prediction at the probe"), model.score_name.format(_("class"))
     if model.counts_votes:
         title, measure = _("How the votes add up at the probe"), _("Share so far")
-    y = Axis(measure, -0.04, 1.04 if trial.corrects else 1.18)
+    y = Axis(measure, -0.04, 1.04 if experiment.is_additive else 1.18)
     columns = [
         Column("members", _("Members"), x.astype(int)),
         *(
             Column(f"share_{name}", model.score_name.format(name), shares)
-            for name, shares in zip(scene.classes, ballot.shares.T, strict=True)
+            for name, shares in zip(scene.classes, at_probe.scores.T, strict=True)
         ),
     ]
-    if not trial.corrects:
-        own = [scene.classes[label] for label in ballot.own]
+    if not experiment.is_additive:
+        own = [scene.classes[label] for label in at_probe.of_member]
         columns.append(Column("vote", _("Each member"), own))
     plot = _along_members("votes", title, len(x), y, marks)
     return replace(plot, numbers=Table("votes", title, columns))
 
 
-def _floor(trial: Trial) -> list[Mark]:
-    if (test := trial.test_set) is None or test.bayes_error is None:
+def _irreducible_error(experiment: EnsembleExperiment) -> list[Mark]:
+    if (test := experiment.test_set) is None or test.bayes_error is None:
         return []
-    ink, label = (Ink.BAYES, _("Bayes")) if trial.scene.classes else (Ink.NOISE, "σ²")
+    ink, label = (Ink.BAYES, _("Bayes")) if experiment.scene.classes else (Ink.NOISE, "σ²")
     return [
         Rule("floor", "y", test.bayes_error, colour=ink, width=1.5, stroke="dashed", label=label)
     ]
 
 
-def _error_axis(trial: Trial, heights: Floats) -> Axis:
+def _error_axis(experiment: EnsembleExperiment, heights: Floats) -> Axis:
     top = 1.08 * float(np.nanmax(heights)) or 1.0
-    return Axis(_("Error rate") if trial.scene.classes else _("MSE"), -0.03 * top, top)
+    return Axis(_("Error rate") if experiment.scene.classes else _("MSE"), -0.03 * top, top)
 
 
 def _along_members(key: str, title: str, count: int, y: Axis, marks: list[Mark]) -> Plot:

@@ -1,4 +1,4 @@
-"""Every member's picture and the ensemble's after it, so that the player only looks them up."""
+"""Each member's predictions and the ensemble's after it, so that the player only looks them up."""
 
 from dataclasses import dataclass
 
@@ -8,69 +8,75 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.base import Assignments
-from learnscope.engine.models.ensembles.committee import FittedEnsemble, Output, own_prediction
+from learnscope.engine.models.ensembles.committee import own_prediction
+from learnscope.engine.models.predictions import Output
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task
-from learnscope.engine.studies.ensembles.growth import Growth, Trial
+from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.canvas import drawn
 
 _MOST_CELLS = 30_000_000
-# A picture may take this much work for each node along its side: 3 s for the finest.
+# A grid may take this much work for each node along its side: 3 s for the finest.
 _WORK_FOR_A_SIDE = 1.5e6
 
 
 @dataclass(frozen=True, eq=False)
 class StagedPredictions:
-    """Both are shaped (members, grid rows, grid columns). A curve's grid has one row."""
+    """On a grid: each member's own prediction, and that of the ensemble up to that member.
+
+    Both are shaped (members, grid rows, grid columns). A curve's grid has one row.
+    """
 
     grid: Grid
-    own: Output
-    so_far: Output
+    of_member: Output
+    of_ensemble: Output
 
 
 @dataclass(frozen=True, eq=False)
-class Ballot:
-    """At one point: each member's own prediction, and the ensemble's and its shares after it."""
+class ProbePredictions:
+    """The same at one point, shaped (members,). The ensemble's `scores` are (members, classes)."""
 
-    own: Output
-    so_far: Output
-    shares: Floats
+    of_member: Output
+    of_ensemble: Output
+    scores: Floats
 
 
 @cached_task
-def film(scene: Scene, growth: Growth, nodes: int) -> Task[StagedPredictions]:
-    committee, frame = members_of(growth), scene.picture.frame
-    # For each node: two pictures a member, and the row that the members see with its tally.
-    cells = growth.count + 4 * (scene.training.x.shape[1] + len(scene.classes))
-    affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / prediction_cost(committee))
+def staged_predictions(
+    scene: Scene, history: TrainingHistory, nodes: int
+) -> Task[StagedPredictions]:
+    """On a grid of up to `nodes` a side, and fewer if time or memory would run short."""
+    ensemble, frame = history.ensemble, scene.picture.frame
+    # A node holds two predictions for each member, its model input and its running scores.
+    cells = history.count + 4 * (scene.training.x.shape[1] + len(scene.classes))
+    affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / prediction_cost(ensemble))
     side = min(nodes, max(int(affordable**0.5), nodes // 6))
     grid = frame.sized(side) if scene.classes else frame.sized(min(side**2, 400), 1)
-    own = np.empty(
-        (growth.count, grid.rows, grid.columns), dtype=np.uint8 if scene.classes else float
-    )
-    so_far = np.empty_like(own)
-    for place, (output, tally) in enumerate(committee.running(scene.in_plane(grid.nodes()))):
-        own[place].flat, so_far[place].flat = own_prediction(output), tally.prediction()
-        yield Progress(place + 1, growth.count)
-    return StagedPredictions(grid, own, so_far)
+    shape = history.count, grid.rows, grid.columns
+    of_member = np.empty(shape, dtype=np.uint8 if scene.classes else float)
+    of_ensemble = np.empty_like(of_member)
+    for place, (output, total) in enumerate(ensemble.running(scene.in_plane(grid.nodes()))):
+        of_member[place].flat, of_ensemble[place].flat = own_prediction(output), total.prediction()
+        yield Progress(place + 1, history.count)
+    return StagedPredictions(grid, of_member, of_ensemble)
 
 
 @cached
-def ballot(scene: Scene, growth: Growth, x: float, y: float) -> Ballot:
-    steps = members_of(growth).running(scene.in_plane(np.array([[x, y]])))
-    columns = zip(
-        *((own_prediction(o)[0], t.prediction()[0], t.shares()[:, 0]) for o, t in steps),
-        strict=True,
-    )
-    return Ballot(*map(np.array, columns))
+def probe_predictions(
+    scene: Scene, history: TrainingHistory, x: float, y: float
+) -> ProbePredictions:
+    """At the point (x, y) of the plot."""
+    stages = [
+        (own_prediction(output)[0], total.prediction()[0], total.shares()[:, 0])
+        for output, total in history.ensemble.running(scene.in_plane(np.array([[x, y]])))
+    ]
+    return ProbePredictions(*map(np.array, zip(*stages, strict=True)))
 
 
 @cached
-def assignments(trial: Trial, scene: Scene, growth: Growth) -> Assignments:
-    return trial.model.assignments(members_of(growth), trial.rows, drawn(scene))
-
-
-def members_of(growth: Growth) -> FittedEnsemble:
-    """Without any members that were fitted after this growth was seen."""
-    return FittedEnsemble(growth.committee.rule, growth.committee.members[: growth.count])
+def assignments(
+    experiment: EnsembleExperiment, scene: Scene, history: TrainingHistory
+) -> Assignments:
+    """Each member's bootstrap draws, row weights or residuals, for the rows that are plotted."""
+    return experiment.model.assignments(history.ensemble, experiment.rows, drawn(scene))

@@ -1,96 +1,59 @@
-"""The settings of the Ensembles study."""
+"""The Ensembles study: what it offers on each kind of data, and what it runs."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Annotated
 
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.models.base import Model, check_suits, suits
-from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.ensembles.bagging import Bagging
-from learnscope.engine.models.ensembles.base import BASES, MEMBERS_PATH, Ensemble
 from learnscope.engine.models.ensembles.voting import usual_voters
-from learnscope.engine.models.predicting import in_blocks
-from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.models.registry import ENSEMBLES
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
-from learnscope.engine.settings.base import Changes, Nested
-from learnscope.engine.settings.fields import HIDDEN, ControlState, Number, Place, Playhead
+from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import HIDDEN, ControlState, Place
 from learnscope.engine.studies.base import (
     LabelledPredictions,
     RefitRecipe,
     fallback_note,
-    view_choice,
 )
-from learnscope.engine.studies.common.corrections import member_corrections
-from learnscope.engine.studies.ensembles.growth import Trial, grown
-from learnscope.engine.studies.ensembles.views import VIEWS, Views
-from learnscope.engine.studies.scenes.study import SceneStudy
+from learnscope.engine.studies.ensembles.experiment import (
+    EnsembleExperiment,
+    predict_with_first,
+    training_history,
+)
+from learnscope.engine.studies.ensembles.run import run
+from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 
 
-class Ensembles(SceneStudy):
-    model: Annotated[
-        Ensemble,
-        Nested(N_("Model"), ENSEMBLES, help=N_("How the members are made."), place=Place.MODEL),
-    ] = Bagging()
-    label_noise: Annotated[
-        float,
-        Number(
-            N_("Label noise"),
-            0,
-            1,
-            slider=(0, 0.45),
-            help=N_("The share of training labels that are changed to another class."),
-            place=Place.DATA,
-        ),
-    ] = 0.0
-    shown: Annotated[
-        int,
-        Playhead(
-            N_("Members shown"),
-            0,
-            MEMBERS_PATH.maximum,
-            whole=True,
-            next_label=N_("Next member"),
-            help=N_("Use only the first so many members. 0 uses them all."),
-            place=Place.TOOLBAR,
-        ),
-    ] = 0
-    view: Annotated[str, view_choice(VIEWS)] = "members"
+class Ensembles(EnsemblesSettings):
+    """Fit an ensemble member by member, and follow its training, test and out-of-bag error."""
 
     def run(self, data: Source) -> Run:
         self.check_view(data)
-        return Views(self, self.scene(data), self._trial(data)).run()
+        return run(self, self.scene(data), self._experiment(data))
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
-        trial = self._trial(data)
-        committee = (yield from grown(trial)).committee
-        rows, unseen = trial.rows, self.scene(data).unseen()
-        x, y = (unseen.x, unseen.labels) if unseen else (rows.x, rows.y)
-        x, y = x[~np.isnan(y)], y[~np.isnan(y)]
-        about = unseen.about if unseen else _("its training rows")
-        name, used = self.model.full_name, min(self.shown, len(committee.members))
-        if 0 < used < len(committee.members):
+        experiment, scene = self._experiment(data), self.scene(data)
+        history = yield from training_history(experiment)
+        name, used = self.model.full_name, self.members_used(history.count)
+        if used < history.count:
             name = _("{model} (the first {count:,})").format(model=name, count=used)
-        if not len(y):
-            return LabelledPredictions.where_known(name, about, y, Predictions(y))
-        parts = yield from in_blocks(
-            lambda block: committee.predict(x[block], [used]),
-            len(x),
-            prediction_cost(committee),
-            x.shape[1] + len(rows.classes),
+        rows = scene.test_rows() or replace(scene.training_query(), y=experiment.rows.y)
+        known = ~np.isnan(rows.y)
+        x, y = rows.x[known], rows.y[known]
+        predictions = yield from predict_with_first(history.ensemble, used, x, len(scene.classes))
+        return LabelledPredictions.where_known(
+            name, rows.about, y, predictions, scene.classes, scene.data_notes()
         )
-        predictions = Predictions.concatenate(parts).at(0)
-        return LabelledPredictions.where_known(name, about, y, predictions, rows.classes)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
         scene = self.scene_for_folds(data)
-        noisy_labels = Trial(scene, self.model, self.label_noise).rows.y
+        noisy_labels = EnsembleExperiment(scene, self.model, self.label_noise).rows.y
         members = min(self.shown, self.model.size)
         return RefitRecipe(self.model, scene.resampling_data, self.seed, members, noisy_labels)
 
@@ -104,7 +67,7 @@ class Ensembles(SceneStudy):
     def view_conditions(self, data: Source) -> dict[str, bool]:
         is_tested = self.has_test_rows(data)
         return {
-            "contest": is_tested and self.model.single is not None,
+            "contest": is_tested and self.model.base_model is not None,
             "importance": is_tested,
         }
 
@@ -127,15 +90,13 @@ class Ensembles(SceneStudy):
             }
 
         states |= {} if self.view == "members" else dict.fromkeys(("x", "y", "query"), HIDDEN)
-        base = self.model.kinds().get("base")
-        bases = suited(BASES, [self.model.single.id] if self.model.single else ())
+        part_options = self.model.part_options()
+        parts = [part.id for part in self.model.parts(of_classes)]
         return states | {
             "model": ControlState(options=suited(ENSEMBLES, [self.model.id])),
-            "model.base": ControlState(
-                options={k: v for k, v in bases.items() if k in getattr(base, "options", ())}
-            ),
+            "model.base": ControlState(options=suited(part_options.get("base", {}), parts)),
             "model.voters": ControlState(
-                options=suited(BASES, getattr(self.model, "voters", ())),
+                options=suited(part_options.get("voters", {}), parts),
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": ControlState(hidden=not of_classes),
@@ -157,11 +118,10 @@ class Ensembles(SceneStudy):
         is_suited = partial(suits, has_classes=data.has_classes)
         if not is_suited(self.model):
             changes.pop("view", None)  # the next model may have that view
-            return changes | {"model": Bagging.id}
-        return changes | member_corrections(self.model, is_suited)
+            return changes | {"model": EnsemblesSettings.model.id}
+        return changes | self.model.part_corrections(is_suited)
 
-    def _trial(self, data: Source) -> Trial:
+    def _experiment(self, data: Source) -> EnsembleExperiment:
         check_suits(self.model, data.has_classes, "model")
-        return Trial(
-            self.scene(data).unsliced(), self.model, self.label_noise if data.has_classes else 0
-        )
+        label_noise = self.label_noise if data.has_classes else 0
+        return EnsembleExperiment(self.scene(data).unsliced(), self.model, label_noise)

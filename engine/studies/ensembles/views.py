@@ -1,200 +1,78 @@
-"""The run of the Ensembles study, and what each view shows."""
+"""What each view of the Ensembles study shows."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learnscope.engine.core.formatting import Cell
-from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.ensembles.bagging import Bagging
-from learnscope.engine.models.ensembles.base import Ensemble
-from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
-from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.results.result import Column, Layout, Note, Plot, Result, Table, Value
-from learnscope.engine.runtime.cache import cached, is_cached
-from learnscope.engine.runtime.progress import LazyResult, Progress, Run, run_to_end, shown_by
-from learnscope.engine.studies.ensembles import importance, plots
-from learnscope.engine.studies.ensembles.growth import Growth, Trial, growing, grown, single_error
-from learnscope.engine.studies.ensembles.pictures import Step
+from learnscope.engine.core.i18n import _
+from learnscope.engine.results.result import Layout, Note, Plot, Result, Table, Value
+from learnscope.engine.studies.ensembles import plots, tables
+from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
+from learnscope.engine.studies.ensembles.importance import PermutationImportance
+from learnscope.engine.studies.ensembles.importance_plot import plot_and_table
+from learnscope.engine.studies.ensembles.member_figure import MemberFigure
+from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 from learnscope.engine.studies.ensembles.staged import (
-    Ballot,
     StagedPredictions,
     assignments,
-    ballot,
-    film,
+    probe_predictions,
 )
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.probe import scores_table
 
-if TYPE_CHECKING:
-    from learnscope.engine.studies.ensembles.study import Ensembles
 
-VIEWS = {
-    "members": N_("Members"),
-    "contest": N_("Bagging or boosting"),
-    "importance": N_("Importance"),
-}
-_COARSE, _FINE = 48, 200
-# Trees on this many cells take a moment, so a first look at fewer members would only flicker.
-_CELLS_BEFORE_A_LOOK = 60_000
+@dataclass(frozen=True, eq=False)
+class EnsembleViews:
+    """The results of one training history. `base_error` is NaN until it is measured."""
 
-
-@dataclass(frozen=True)
-class Views:
-    settings: "Ensembles"
+    settings: EnsemblesSettings
     scene: Scene
-    trial: Trial
+    experiment: EnsembleExperiment
+    history: TrainingHistory
+    base_error: float = np.nan
 
-    def run(self) -> Run:
-        trial, view = self.trial, self.settings.view
-        self.scene.locate(self.settings.query)
-        growth, single = (yield from self._stream()), np.nan
-        if trial.model.single:
-            single = yield from single_error(trial.scene, trial.noise, trial.model.single)
-        if view == "importance":
-            rises = yield from importance.rises(trial.scene, growth, self._number(growth))
-            plot, table = importance.shown(trial.scene, rises)
-            # At its full height the plot has room for the name of every bar.
-            yield lambda: replace(
-                self._result(growth, single, [plot], [table]), layout=Layout.TABLES_BESIDE
-            )
-        elif view == "contest":
-            rivals = {}
-            for model in self._rivals():
-                rivals[_(model.title)] = yield from grown(replace(trial, model=model))
-                yield partial(self._show_contest, growth, single, dict(rivals))
-        else:
-            if not is_cached(film, self.scene, growth, _FINE):
-                yield partial(self._show_roughly, single, growth)
-            yield partial(
-                self._show_members, growth, single, (yield from film(self.scene, growth, _FINE))
-            )
+    @property
+    def members_used(self) -> int:
+        return self.settings.members_used(self.history.count)
 
-    def _stream(self) -> Generator[Progress | LazyResult, None, Growth]:
-        trial = self.trial
-        if self.settings.view != "members":
-            return grown(trial)
-        unseen = _CELLS_BEFORE_A_LOOK // trial.rows.x.size * isinstance(trial.model.single, Tree)
-        return shown_by(growing(trial), partial(self._show_roughly, np.nan), after=unseen)
-
-    def _rivals(self) -> list[Ensemble]:
-        base, members = self.trial.model.single, self.trial.model.size
-        assert base is not None
-        rivals: list[Ensemble] = [Bagging(base=base, members=members)]
-        rivals += [AdaBoost(base=base, members=members)] if self.scene.classes else []
-        rivals += [GradientBoosting(base=base, members=members)] if isinstance(base, Tree) else []
-        # A forest takes bagging's place, so that the headline is of a curve that is drawn.
-        return [self.trial.model if isinstance(self.trial.model, type(r)) else r for r in rivals]
-
-    def _number(self, growth: Growth) -> int:
-        return min(self.settings.shown or growth.count, growth.count)
-
-    def _show_roughly(self, single: float, growth: Growth) -> Result:
-        return self._show_members(growth, single, run_to_end(film(self.scene, growth, _COARSE)))
-
-    def _show_members(self, growth: Growth, single: float, frames: StagedPredictions) -> Result:
-        trial, scene, number = self.trial, self.scene, self._number(growth)
+    def members(self, staged: StagedPredictions) -> Result:
+        """The last member in use beside the ensemble so far, with the errors and the probe."""
+        experiment, scene, history = self.experiment, self.scene, self.history
+        number, place = self.members_used, self.members_used - 1
         probe = scene.locate(self.settings.query)
-        votes = ballot(scene, growth, *probe.tolist())
-        assignment = assignments(trial, scene, growth)(number - 1)
-        step = Step(
-            trial, scene, frames, number - 1, growth.committee.members[number - 1], assignment
-        )
+        at_probe = probe_predictions(scene, history, *probe.tolist())
+        member = history.ensemble.members[place]
+        assignment = assignments(experiment, scene, history)(place)
+        figure = MemberFigure(experiment, scene, staged, place, member, assignment)
         shown = [
-            step.plot(probe, scene.grab("probe", self.settings.query)),
-            plots.at_step(plots.errors(trial, growth, single), number),
-            plots.at_step(plots.votes(trial, votes), number),
+            figure.plot(probe, scene.grab("probe", self.settings.query)),
+            plots.at_step(plots.errors(experiment, history, self.base_error), number),
+            plots.at_step(plots.probe_path(experiment, at_probe), number),
         ]
-        listed, prediction = [_members_table(trial, growth, votes)], votes.so_far[number - 1]
+        listed = [tables.members(experiment, history, at_probe)]
+        prediction = at_probe.of_ensemble[place]
         if scene.classes:
-            shares = votes.shares[number - 1]
-            listed.append(scores_table(trial.model, scene.classes, shares, _("the probe")))
-        at_probe = Value(
-            "prediction",
-            _("At the probe"),
-            scene.classes[prediction] if scene.classes else prediction,
-        )
-        return self._result(growth, single, shown, listed, at_probe)
+            prediction, scores = scene.classes[prediction], at_probe.scores[place]
+            listed.append(scores_table(experiment.model, scene.classes, scores, _("the probe")))
+        return self._result(shown, listed, Value("prediction", _("At the probe"), prediction))
 
-    def _show_contest(self, growth: Growth, single: float, rivals: Mapping[str, Growth]) -> Result:
-        errors = [rival.errors for rival in rivals.values()]
-        train, test = self.trial.error_names
-        columns = [
-            Column("model", _("Method"), list(rivals)),
-            Column("members", _("Members"), [len(each) for each in errors]),
-            Column("train_error", train, [each[-1, 0] for each in errors]),
-            Column("test_error", test, [each[-1, 1] for each in errors]),
-            Column(
-                "least_test_error", _("Least on the way"), [each[:, 1].min() for each in errors]
-            ),
-        ]
-        return self._result(
-            growth,
-            single,
-            [plots.contest(self.trial, rivals)],
-            [Table("contest", _("With all members"), columns)],
-        )
+    def contest(self, histories: Mapping[str, TrainingHistory]) -> Result:
+        """The errors of several methods, given by name."""
+        plot = plots.contest(self.experiment, histories)
+        return self._result([plot], [tables.contest(self.experiment, histories)])
 
-    def _result(
-        self, growth: Growth, single: float, shown: list[Plot], listed: list[Table], *more: Value
-    ) -> Result:
-        number, test_set = self._number(growth), self.trial.test_set
-        train, test, out_of_bag = growth.errors[number - 1]
-        bayes = test_set.bayes_error if test_set else None
-        is_bagged = self.trial.model.has(Capability.OUT_OF_BAG)
-        train_name, test_name = self.trial.error_names
-        floor_name = _("Bayes error") if self.scene.classes else "σ²"
-        values = [
-            Value("members_used", _("Members"), number),
-            Value(
-                "test_error",
-                test_name,
-                test,
-                help="" if test_set else _("There are no labelled points to test on."),
-            ),
-            Value("train_error", train_name, train),
-            Value(
-                "oob_error",
-                _("Out of bag"),
-                out_of_bag,
-                headline=is_bagged,
-                help=_("Each row is judged by the members that did not draw it."),
-            ),
-            Value(
-                "single_error",
-                _("One alone"),
-                single,
-                headline=not np.isnan(single),
-                help=_("The test error of one base model fitted to all the training rows."),
-            ),
-            Value("bayes_error", floor_name, bayes, headline=bayes is not None),
-            *more,
-        ]
-        notes = [*map(Note, growth.committee.notes), *self.scene.notes()]
-        if growth.never_out and growth.count == self.trial.model.size:
-            text = _("{count:,} rows were never out of bag, and have no part in that error.")
-            notes.append(Note(text.format(count=growth.never_out)))
-        return Result(values, shown, listed, notes)
+    def importance(self, importance: PermutationImportance) -> Result:
+        """The predictors, ranked by how much shuffling each raises the test error."""
+        plot, table = plot_and_table(self.experiment.scene, importance)
+        # At its full height the plot has room for the name of every bar.
+        return replace(self._result([plot], [table]), layout=Layout.TABLES_BESIDE)
 
-
-@cached
-def _members_table(trial: Trial, growth: Growth, votes: Ballot) -> Table:
-    members, classes = growth.committee.members[: growth.count], trial.scene.classes
-    names: list[Cell] = [member.name or number for number, member in enumerate(members, 1)]
-    weight = _("Vote weight") if classes and trial.model.counts_votes else _("Weight")
-    own = _("At the probe")
-    if trial.corrects:
-        weight = _("Learning rate")
-        own = _("Favours at the probe") if classes else _("Correction at the probe")
-    columns = [
-        Column("member", _("Member"), names),
-        Column("error", _(trial.model.error_label), np.array([member.error for member in members])),
-        Column("weight", weight, np.array([member.weight for member in members])),
-        Column("vote", own, [classes[k] for k in votes.own] if classes else votes.own),
-        Column("test_error", _("Test error so far"), growth.errors[:, 1]),
-    ]
-    return Table("members", _("Members"), columns if trial.test_set else columns[:-1], _("Members"))
+    def _result(self, shown: list[Plot], listed: list[Table], *more: Value) -> Result:
+        history = self.history
+        values = tables.headline(self.experiment, history, self.members_used, self.base_error)
+        notes = [*map(Note, history.ensemble.notes), *self.scene.notes()]
+        if history.never_out_of_bag and history.count == self.experiment.model.size:
+            text = _("Never out of bag, and so no part of that error: {count:,} of {rows:,} rows.")
+            notes.append(Note(text.format(count=history.never_out_of_bag, rows=self.scene.rows)))
+        return Result([*values, *more], shown, listed, notes)

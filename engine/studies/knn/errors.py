@@ -16,7 +16,9 @@ _FEW_CLASSES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Errors:
+class ErrorCurves:
+    """Error rates shaped (steps,), with the Bayes error where the population is known."""
+
     steps: Steps
     train: Floats
     test: Floats | None = None
@@ -32,28 +34,30 @@ class Errors:
 
 
 @cached_task
-def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Task[Errors]:
-    """With `nodes`, a rough answer from about `nodes`² training points and as many test points."""
+def errors_along(learner: Learner, steps: Steps, nodes: int | None) -> Task[ErrorCurves]:
+    """The errors at each step. With `nodes`, from only about `nodes`² points of each kind."""
     fit, rows = (yield from learner.fitting(steps)), learner.scene.training
-    some = (
+    used = (
         np.linspace(0, len(rows) - 1, min(nodes**2, len(rows))).astype(int)
         if nodes
         else slice(None)
     )
-    training = TestSet.labelled(rows.x[some], rows.y[some], len(rows.classes))
+    training = TestSet.labelled(rows.x[used], rows.y[used], len(rows.classes))
     train = yield from error_rates(learner, fit, steps, training)
     if not isinstance(test_set := learner.scene.test_set(nodes), TestSet):
-        return Errors(steps, train)
+        return ErrorCurves(steps, train)
     test = yield from error_rates(learner, fit, steps, test_set)
-    return Errors(steps, train, test, test_set.bayes_error, test_set.simulated_bayes_error)
+    return ErrorCurves(steps, train, test, test_set.bayes_error, test_set.simulated_bayes_error)
 
 
 def error_rates(learner: Learner, fit: FittedModel, steps: Steps, on: TestSet) -> Task[Floats]:
+    """The misclassified share of the test set's mass at each step, shaped (steps,)."""
+
     def rates(block: slice) -> Floats:
-        winner, losses = fit.predict(on.points[block], steps).values, on.losses[:, block]
+        predicted, losses = fit.predict(on.points[block], steps).values, on.losses[:, block]
         if len(losses) > _FEW_CLASSES:
-            return np.take_along_axis(losses, winner, axis=0).sum(axis=1)
-        return np.sum([(winner == label) @ loss for label, loss in enumerate(losses)], axis=0)
+            return np.take_along_axis(losses, predicted, axis=0).sum(axis=1)
+        return np.sum([(predicted == label) @ loss for label, loss in enumerate(losses)], axis=0)
 
     parts = yield from learner.in_blocks(fit, steps, rates, len(on.points))
     # Sums of 1/n should read as the fractions that they are.

@@ -1,4 +1,4 @@
-"""A model in a scene, and its votes over the plane of the picture."""
+"""A model in a scene, and its predictions over the plane that is plotted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,33 +7,34 @@ from typing import TypeVar
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.i18n import _
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task, run_to_end
-from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.scenes.base import QueryRows, Scene
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Learner:
-    """The model stands at the start of its path, so that one learner serves every K."""
+    """A classifier and its data. The model is at its path's first step, so one serves every K."""
 
     scene: Scene
     model: Model
 
     def unsliced(self) -> "Learner":
+        """Without what only the plot depends on, so that moving the probe refits nothing."""
         return replace(self, scene=self.scene.unsliced())
 
     def fitting(self, steps: Steps) -> Task[FittedModel]:
+        """One fit that predicts at all these steps."""
         return _fitting(self.unsliced(), steps[-1])
 
     def fit(self, steps: Steps) -> FittedModel:
-        """For a fit that `fitting` has made already."""
+        """The fit that `fitting` has made already."""
         return run_to_end(self.fitting(steps))
 
     def cost(self, steps: Steps) -> float:
@@ -57,52 +58,47 @@ def _fitting(learner: Learner, step: float) -> Task[FittedModel]:
 
 
 @dataclass(frozen=True, eq=False)
-class VoteMap:
-    """The winning class and its share of the vote, shaped (steps, grid rows, grid columns)."""
+class DecisionMap:
+    """The predicted class and, if asked for, its score, shaped (steps, grid rows, grid columns)."""
 
     grid: Grid
     steps: Steps
-    winner: Ints
-    share: Floats | None
+    predicted: Ints
+    score: Floats | None
 
 
 @cached_task
-def vote_map(learner: Learner, steps: Steps, nodes: int, with_shares: bool) -> Task[VoteMap]:
+def decision_map(
+    learner: Learner, steps: Steps, nodes: int, with_scores: bool
+) -> Task[DecisionMap]:
+    """The predictions on a grid of `nodes` × `nodes` over the plot."""
     scene, fit = learner.scene, (yield from learner.fitting(steps))
     grid = scene.picture.frame.sized(nodes)
     points = grid.nodes()
-    winner = np.empty((len(steps), len(points)), dtype=np.uint8)
-    share = np.empty(winner.shape, dtype=np.float32) if with_shares else None
+    predicted = np.empty((len(steps), len(points)), dtype=np.uint8)
+    score = np.empty(predicted.shape, dtype=np.float32) if with_scores else None
 
     def fill(block: slice) -> None:
-        votes = fit.predict(scene.in_plane(points[block]), steps)
-        winner[:, block] = votes.values
-        if share is not None:
-            share[:, block] = votes.by_class.max(axis=0)
+        predictions = fit.predict(scene.in_plane(points[block]), steps)
+        predicted[:, block] = predictions.values
+        if score is not None:
+            score[:, block] = predictions.by_class.max(axis=0)
 
     yield from learner.in_blocks(fit, steps, fill, len(points))
     shape = (len(steps), nodes, nodes)
-    return VoteMap(
-        grid, steps, winner.reshape(shape), None if share is None else share.reshape(shape)
+    return DecisionMap(
+        grid, steps, predicted.reshape(shape), None if score is None else score.reshape(shape)
     )
 
 
 @cached_task
-def predicted(learner: Learner, step: float) -> Task[tuple[Unseen, Predictions]]:
-    """The votes on the unseen rows, or on the training rows if there are none."""
+def predict_test_rows(learner: Learner, step: float) -> Task[tuple[QueryRows, Predictions]]:
+    """The test rows, or the training rows if there are none, and the predictions for them."""
     scene, fit = learner.scene, (yield from learner.fitting([step]))
-    training, picture = scene.training, scene.picture
-    numbers = np.arange(1, scene.rows + 1) if picture.numbers is None else picture.numbers
-    rows = scene.unseen() or Unseen(
-        _("its training rows"), training.x, training.y, picture.points, numbers
+    rows = scene.test_rows() or scene.training_query()
+    if not len(rows.x):
+        return rows, Predictions(np.empty(0, dtype=np.uint8), np.empty((len(scene.classes), 0)))
+    parts = yield from learner.in_blocks(
+        fit, [step], lambda block: fit.predict(rows.x[block], [step]), len(rows.x)
     )
-    winner = np.empty((1, len(rows.x)), dtype=np.uint8)
-    shares = np.empty((len(scene.classes), *winner.shape))
-
-    def fill(block: slice) -> None:
-        votes = fit.predict(rows.x[block], [step])
-        winner[:, block], shares[:, :, block] = votes.values, votes.by_class
-
-    if len(rows.x):
-        yield from learner.in_blocks(fit, [step], fill, len(rows.x))
-    return rows, Predictions(winner, shares)
+    return rows, Predictions.concatenate(parts).at(0)

@@ -26,18 +26,19 @@ from learnscope.engine.studies.common.scatter import (
     point_size,
     sample_caption,
 )
-from learnscope.engine.studies.knn.errors import Errors
-from learnscope.engine.studies.knn.learner import VoteMap
-from learnscope.engine.studies.knn.stability import Stability
-from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.knn.errors import ErrorCurves
+from learnscope.engine.studies.knn.learner import DecisionMap
+from learnscope.engine.studies.knn.stability import ZeroOneDecomposition
+from learnscope.engine.studies.scenes.base import QueryRows, Scene
 from learnscope.engine.studies.scenes.canvas import canvas, class_regions
 
 
-def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
+def predictions(scene: Scene, rows: QueryRows, predicted: Ints) -> Plot:
+    """The rows in the colours of their predicted classes, with the misclassified ones ringed."""
     drawn = drawn_rows(*rows.points.T)
     points, size = rows.points[drawn], point_size(len(drawn))
-    marks = class_points(points, winner[drawn], scene.class_labels, size, rows.numbers[drawn])
-    if (wrong := ~np.isnan(rows.labels[drawn]) & (rows.labels[drawn] != winner[drawn])).any():
+    marks = class_points(points, predicted[drawn], scene.class_labels, size, rows.numbers[drawn])
+    if (wrong := ~np.isnan(rows.y[drawn]) & (rows.y[drawn] != predicted[drawn])).any():
         x, y = points[wrong].T
         numbers = rows.numbers[drawn][wrong]
         marks.append(
@@ -49,29 +50,37 @@ def predictions(scene: Scene, rows: Unseen, winner: Ints) -> Plot:
         for low, high in [padded(values) if len(values) else (axis.low, axis.high)]
     )
     title = _("Predicted classes of {rows}").format(rows=rows.about)
-    caption = sample_caption(len(drawn), len(winner))
+    caption = sample_caption(len(drawn), len(predicted))
     return Plot("predicted", title, x_axis, y_axis, marks, caption=caption)
 
 
-def decisions(
-    scene: Scene, model: Model, votes: VoteMap, step: float, width: float = 1.4
+def decision_regions(
+    scene: Scene, model: Model, decisions: DecisionMap, step: float, width: float = 1.4
 ) -> list[Mark]:
-    row = votes.steps.index(step)
-    share = None if votes.share is None else votes.share[row]
+    """The regions and the boundary at one step. `width` is the boundary's."""
+    row = decisions.steps.index(step)
+    score = None if decisions.score is None else decisions.score[row]
     return class_regions(
-        scene, votes.grid, votes.winner[row], share, width, _("Fitted boundary"), model.score_name
+        scene,
+        decisions.grid,
+        decisions.predicted[row],
+        score,
+        width,
+        _("Fitted boundary"),
+        model.score_name,
     )
 
 
 def error_curves(
-    model: Model, errors: Errors, step: float, tested_on: str, reciprocal: bool
+    model: Model, errors: ErrorCurves, step: float, tested_on: str, reciprocal: bool
 ) -> Plot:
+    """Training and test error along the path. With `reciprocal`, against 1/K."""
     plot = _error_curves(model, errors, tested_on, reciprocal)
     return replace(plot, marks=[focus_rule(1 / step if reciprocal else step), *plot.marks])
 
 
 @cached
-def _error_curves(model: Model, errors: Errors, tested_on: str, reciprocal: bool) -> Plot:
+def _error_curves(model: Model, errors: ErrorCurves, tested_on: str, reciprocal: bool) -> Plot:
     path, steps = model.path, np.array(errors.steps, dtype=float)
     x = 1 / steps if reciprocal else steps
     axis = path_axis(model, x.min(), x.max())
@@ -104,16 +113,22 @@ def _error_curves(model: Model, errors: Errors, tested_on: str, reciprocal: bool
     )
 
 
-def overlay(
-    scene: Scene, model: Model, study: Stability, step: float, bayes_marks: Sequence[Mark]
+def overlaid_boundaries(
+    scene: Scene,
+    model: Model,
+    decomposition: ZeroOneDecomposition,
+    step: float,
+    bayes_marks: Sequence[Mark],
 ) -> Plot:
-    grid, row = study.grid, study.steps.index(step)
+    """The boundaries fitted to several training sets, and that of the main prediction."""
+    grid, row = decomposition.grid, decomposition.steps.index(step)
     lines = [
-        boundaries.between_labels(grid, winner[row], len(scene.classes)) for winner in study.maps
+        boundaries.between_labels(grid, predicted[row], len(scene.classes))
+        for predicted in decomposition.maps
     ]
     x, y = np.hstack(lines)
-    main_x, main_y = boundaries.between_labels(grid, study.main[row], len(scene.classes))
-    label = _("Boundaries ({drawn} of {sets})").format(drawn=len(lines), sets=study.sets)
+    main_x, main_y = boundaries.between_labels(grid, decomposition.main[row], len(scene.classes))
+    label = _("Boundaries ({drawn} of {sets})").format(drawn=len(lines), sets=decomposition.sets)
     marks = [
         Line("boundaries", x, y, colour=Ink.FIT, width=1, opacity=0.4, label=label),
         Line("main", main_x, main_y, label=_("Main prediction")),
@@ -123,30 +138,37 @@ def overlay(
     return canvas(scene, "overlay", title, marks)
 
 
-def decomposition(model: Model, study: Stability, step: float) -> Plot:
-    steps = np.array(study.steps, dtype=float)
+def bias_and_variance(model: Model, decomposition: ZeroOneDecomposition, step: float) -> Plot:
+    """The terms of the decomposition along the path."""
+    steps = np.array(decomposition.steps, dtype=float)
     marks = [
         focus_rule(step),
-        Line("bias", steps, study.bias, colour=Ink.BIAS, label=_("Bias")),
-        Line("added", steps, study.added, colour=Ink.VARIANCE, label=_("Variance that adds")),
+        Line("bias", steps, decomposition.bias, colour=Ink.BIAS, label=_("Bias")),
+        Line(
+            "added", steps, decomposition.added, colour=Ink.VARIANCE, label=_("Variance that adds")
+        ),
         Line(
             "removed",
             steps,
-            study.removed,
+            decomposition.removed,
             colour=Ink.VARIANCE,
             stroke="dotted",
             label=_("Variance that removes"),
         ),
         Line(
-            "total", steps, study.disagreement, colour=Ink.TEST, label=_("Disagreement with Bayes")
+            "total",
+            steps,
+            decomposition.disagreement,
+            colour=Ink.TEST,
+            label=_("Disagreement with Bayes"),
         ),
     ]
-    top = 1.1 * max(study.disagreement.max(), study.bias.max(), 0.05)
+    top = 1.1 * max(decomposition.disagreement.max(), decomposition.bias.max(), 0.05)
     return Plot(
         "decomposition",
         _("Bias and variance under 0–1 loss"),
         path_axis(model, steps[0], steps[-1]),
         Axis(_("Share of the population"), -0.02 * top, top),
         along_path(marks),
-        grab=picks_step(model.path, study.steps[-1]),
+        grab=picks_step(model.path, decomposition.steps[-1]),
     )

@@ -8,39 +8,42 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, strands
+from learnscope.engine.results.marks import Ink, Line, Mark, strands
 from learnscope.engine.results.result import Column, Table, Value
 from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.probe import scores_table
+from learnscope.engine.studies.scenes.probe import probe_cross, scores_table
 
 _MOST_LINKS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
+    """The prediction at one point. `fit` and `near` are None unless the model has neighbours."""
+
     scene: Scene
     model: Model
     point: Floats
-    winner: int
-    shares: Floats
+    predicted_class: int
+    scores: Floats
     fit: HasNeighbours | None
     near: Neighbourhood | None
 
     @classmethod
     def at(cls, scene: Scene, point: Floats, model: Model, fit: FittedModel) -> "Probe":
+        """At a point (x, y) of the plot, and at the model's own complexity."""
         query, step = scene.in_plane(point[None]), model.complexity
-        votes = fit.predict(query, [step])
-        lazy = fit if isinstance(fit, HasNeighbours) else None
-        near = lazy.neighbours(query[0], int(step)) if lazy else None
-        winner, shares = int(votes.values[0, 0]), votes.by_class[:, 0, 0]
-        return cls(scene, model, point, winner, shares, lazy, near)
+        predictions = fit.predict(query, [step]).at(0)
+        label, scores = int(predictions.values[0]), predictions.by_class[:, 0]
+        if not isinstance(fit, HasNeighbours):
+            return cls(scene, model, point, label, scores, None, None)
+        return cls(scene, model, point, label, scores, fit, fit.neighbours(query[0], int(step)))
 
     def value(self) -> Value:
-        return Value("prediction", _("Probe’s class"), self.scene.classes[self.winner])
+        return Value("prediction", _("Probe’s class"), self.scene.classes[self.predicted_class])
 
     def marks(self) -> list[Mark]:
-        x, y = self.point[:, None]
-        cross = Points("probe", x, y, size=15, shape="cross", colour=Ink.ACCENT, label=_("Probe"))
+        """The probe, with lines to its neighbours and the outline of its neighbourhood."""
+        cross = probe_cross(self.point, 15)
         if self.near is None:
             return [cross]
         marks: list[Mark] = []
@@ -56,25 +59,26 @@ class Probe:
         return [*marks, cross]
 
     def tables(self) -> list[Table]:
+        """The classes' scores and, with neighbours, a list of them and the work of the search."""
         if self.near is None or self.fit is None:
             return [self._vote([])]
         labels, classes = self.scene.training.y[self.near.rows], len(self.scene.classes)
         counts = np.bincount(labels, self.near.places, classes)
         # Rows at distance 0 take all the weight, which is then no longer 1/d.
         weight = _("Sum of 1/d") if self.near.distances[0] else _("Weight")
-        tallies = [
+        totals = [
             Column("count", _("Count"), _whole_if_possible(counts)),
             Column("weight", weight, np.bincount(labels, self.near.weights, classes)),
         ]
-        return [self._vote(tallies), self._neighbours(self.near, self.fit), self._work(self.fit)]
+        return [self._vote(totals), self._neighbours(self.near, self.fit), self._work(self.fit)]
 
-    def _vote(self, tallies: list[Column]) -> Table:
-        scene, truth = self.scene, []
+    def _vote(self, totals: list[Column]) -> Table:
+        scene, true_column = self.scene, []
         if scene.population:
             posterior = scene.population.posterior(self.point[None])[0][:, 0]
-            truth = [Column("true_probability", _("True Pr"), posterior)]
+            true_column = [Column("true_probability", _("True Pr"), posterior)]
         place = "({:.4g}, {:.4g})".format(*self.point) if scene.is_whole_space else _("the probe")
-        return scores_table(self.model, scene.classes, self.shares, place, tallies, truth)
+        return scores_table(self.model, scene.classes, self.scores, place, totals, true_column)
 
     def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:
         scene, picture = self.scene, self.scene.picture

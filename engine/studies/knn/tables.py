@@ -9,12 +9,13 @@ from learnscope.engine.data.tables.table import level_names
 from learnscope.engine.models.base import Model, Path, Steps
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Column, Table, Value
-from learnscope.engine.studies.knn.errors import Errors
-from learnscope.engine.studies.knn.stability import Stability
-from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.knn.errors import ErrorCurves
+from learnscope.engine.studies.knn.stability import ZeroOneDecomposition
+from learnscope.engine.studies.scenes.base import QueryRows, Scene
 
 
-def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Value]:
+def headline(scene: Scene, model: Model, errors: ErrorCurves, step: float) -> list[Value]:
+    """The errors at this step, the best step, and the size of the data."""
     path, row = model.path, errors.steps.index(step)
     test = None if errors.test is None else errors.test[row]
     untested = _("There are no labelled points to test on.") if test is None else ""
@@ -55,7 +56,8 @@ def headline(scene: Scene, model: Model, errors: Errors, step: float) -> list[Va
     ]
 
 
-def compared(path: Path, errors: Errors, steps: Steps) -> Table:
+def compared(path: Path, errors: ErrorCurves, steps: Steps) -> Table:
+    """The errors at the steps that are shown side by side."""
     rows = [errors.steps.index(step) for step in steps]
     columns = [
         Column(path.field, _(path.label), steps),
@@ -66,28 +68,34 @@ def compared(path: Path, errors: Errors, steps: Steps) -> Table:
     return Table("compared", _("Errors of the fits shown"), columns)
 
 
-def zero_one(model: Model, study: Stability, step: float) -> Table:
+def zero_one(model: Model, decomposition: ZeroOneDecomposition, step: float) -> Table:
+    """The terms of the decomposition at this step."""
     parts = {
-        _("Bias"): study.bias,
-        _("+ variance that adds error"): study.added,
-        _("− variance that removes error"): study.removed,
-        _("= disagreement with the Bayes class"): study.disagreement,
-        _("All variance"): study.variance,
+        _("Bias"): decomposition.bias,
+        _("+ variance that adds error"): decomposition.added,
+        _("− variance that removes error"): decomposition.removed,
+        _("= disagreement with the Bayes class"): decomposition.disagreement,
+        _("All variance"): decomposition.variance,
     }
     title = _("{step}, over the population").format(step=model.name_at(step))
-    rates = Column("rate", _("Rate"), [rate[study.steps.index(step)] for rate in parts.values()])
+    rates = Column(
+        "rate", _("Rate"), [rate[decomposition.steps.index(step)] for rate in parts.values()]
+    )
     return Table("zero_one", title, [Column("part", _("Part"), list(parts)), rates])
 
 
-def predictions(model: Model, classes: Sequence[str], rows: Unseen, votes: Predictions) -> Table:
+def predictions(
+    model: Model, classes: Sequence[str], rows: QueryRows, predictions: Predictions
+) -> Table:
+    """Each row's actual and predicted class, and every class's score."""
     columns = [Column("row", _("Row"), rows.numbers)]
-    if not np.isnan(rows.labels).all():
-        columns.append(Column("actual", _("Actual"), level_names(classes, rows.labels).tolist()))
+    if not np.isnan(rows.y).all():
+        columns.append(Column("actual", _("Actual"), level_names(classes, rows.y).tolist()))
     columns.append(
-        Column("predicted", _("Predicted"), level_names(classes, votes.values[0]).tolist())
+        Column("predicted", _("Predicted"), level_names(classes, predictions.values).tolist())
     )
     columns += [
-        Column(f"share_{name}", model.score_name.format(name), shares[0])
-        for name, shares in zip(classes, votes.by_class, strict=True)
+        Column(f"share_{name}", model.score_name.format(name), scores)
+        for name, scores in zip(classes, predictions.by_class, strict=True)
     ]
     return Table("predictions", _("Predictions for {rows}").format(rows=rows.about), columns)

@@ -1,141 +1,45 @@
-"""The run of the KNN study: what each view computes, coarsely at first, and then shows."""
+"""What each view of the KNN study shows."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
-from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.models.base import Steps, check_work
+from learnscope.engine.core.i18n import _
 from learnscope.engine.models.capabilities import HasWarnings
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Facet, Layout, Note, Plot, Result, Table, Value
-from learnscope.engine.runtime.cache import is_cached
-from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.studies.knn import plots, tables
-from learnscope.engine.studies.knn.errors import Errors, errors_along
-from learnscope.engine.studies.knn.learner import Learner, VoteMap, predicted, vote_map
+from learnscope.engine.studies.knn.errors import ErrorCurves
+from learnscope.engine.studies.knn.learner import DecisionMap, Learner
 from learnscope.engine.studies.knn.probe import Probe
-from learnscope.engine.studies.knn.stability import Stability, rounds, stability
-from learnscope.engine.studies.scenes.base import Scene, Unseen
+from learnscope.engine.studies.knn.settings import KnnSettings
+from learnscope.engine.studies.knn.stability import ZeroOneDecomposition
+from learnscope.engine.studies.knn.steps import PathSteps
+from learnscope.engine.studies.scenes.base import QueryRows, Scene
 from learnscope.engine.studies.scenes.canvas import canvas, training_points
-
-if TYPE_CHECKING:
-    from learnscope.engine.studies.knn.study import KnnStudy
-
-VIEWS = {
-    "boundary": N_("Boundary"),
-    "compare": N_("Side by side"),
-    "stability": N_("Many training sets"),
-    "predictions": N_("Predictions"),
-}
-# Up to this many rows, the error curve covers every K.
-_SMALL = 1_000
-# Votes are kept for this many values of K around the current one, so that moving K is a look-up.
-_WINDOW, _LARGE_WINDOW = 256, 50
-
-
-class _Detail(NamedTuple):
-    """Nodes along each side of the grids, and the most distances that a map of votes may take."""
-
-    votes: int
-    errors: int | None
-    bayes: int
-    budget: float
-
-
-_COARSE, _FINE = _Detail(48, 32, 48, 2e7), _Detail(300, None, 160, 4e8)
 
 
 @dataclass(frozen=True)
-class Views:
-    settings: "KnnStudy"
+class KnnViews:
+    """Turns what the run computed into results. `bayes_nodes` is the Bayes boundary's grid size."""
+
+    settings: KnnSettings
     learner: Learner
+    steps: PathSteps
 
     @property
     def scene(self) -> Scene:
         return self.learner.scene
 
-    def run(self) -> Run:
-        if not self.scene.rows:
-            yield self._show_empty
-        elif self.settings.view == "stability":
-            yield from self._run_stability()
-        elif self.settings.view == "predictions":
-            rows, votes = yield from predicted(self.learner, self._step)
-            yield partial(self._show_predictions, rows, votes, (yield from self._errors(_FINE)))
-        else:
-            yield from self._run_maps()
-
-    @property
-    def _step(self) -> float:
-        return self.settings.model.complexity
-
-    @property
-    def _all_steps(self) -> Steps:
-        return self.settings.model.every_step(self.scene.rows)
-
-    @property
-    def _window(self) -> Steps:
-        if not self.learner.model.path.is_shared:
-            return (self._step,)
-        size = _WINDOW if self.scene.rows <= _SMALL else _LARGE_WINDOW
-        start = self._all_steps.index(self._step) // size * size
-        return self._all_steps[start : start + size]
-
-    @property
-    def _compared(self) -> Steps:
-        model, rows = self.settings.model, self.scene.rows
-        chosen = model.checked(self.settings.compare, rows, "compare")
-        return tuple(sorted(chosen)) or model.examples(rows)
-
     @property
     def _model_name(self) -> str:
         model = self.settings.model
-        return model.name_at(self._step) if self.settings.counts_neighbours else model.full_name
-
-    def _errors(self, detail: _Detail) -> Task[Errors]:
-        steps = self._all_steps
-        shown = self._compared if self.settings.view == "compare" else ()
-        if len(steps) > _SMALL:
-            steps = steps[: steps.index(max([self._window[-1], *shown])) + 1]
-        if any(step not in steps for step in shown):
-            steps = tuple(sorted({*steps, *shown}))
-        return errors_along(self.learner.unsliced(), steps, detail.errors)
-
-    def _nodes(self, detail: _Detail, steps: Steps) -> int:
-        return min(
-            detail.votes,
-            max(int((detail.budget / self.learner.cost(steps)) ** 0.5), detail.votes // 4),
+        return (
+            model.name_at(self.steps.current)
+            if self.settings.counts_neighbours
+            else model.full_name
         )
 
-    def _run_maps(self) -> Run:
-        scene, shares = self.scene, self.settings.shading == "share"
-        scene.locate(self.settings.query)
-        compares = self.settings.view == "compare"
-        steps = self._compared if compares else self._window
-        passes = [(steps if compares else (self._step,), _COARSE), (steps, _FINE)]
-        yield from self.learner.fitting(steps)
-        if is_cached(vote_map, self.learner, steps, self._nodes(_FINE, steps), shares):
-            del passes[0]
-        for wanted, detail in passes:
-            yield from self.learner.fitting(wanted)
-            votes = yield from vote_map(self.learner, wanted, self._nodes(detail, wanted), shares)
-            errors = yield from self._errors(detail)
-            yield partial(
-                self._show_compared if compares else self._show_map, votes, errors, detail
-            )
-
-    def _run_stability(self) -> Run:
-        scene = self.scene
-        steps = tuple(sorted({*self._window, *self.learner.model.grid(scene.rows)}))
-        fits = self.settings.sets * self.learner.model.at(steps[-1]).size
-        check_work(fits, scene.training.x.size, "sets")
-        for sets in rounds(self.settings.sets):
-            study = yield from stability(self.learner, steps, sets)
-            errors = yield from self._errors(_FINE if sets == self.settings.sets else _COARSE)
-            yield partial(self._show_stability, study, errors)
-
-    def _show_empty(self) -> Result:
+    def empty_canvas(self) -> Result:
+        """A plot to add points to."""
         scene, grab = self.scene, self.scene.grab(self.settings.tool, ())
         marks = training_points(scene)
         plot = canvas(scene, "boundary", scene.picture.title, marks, grab=grab)
@@ -143,14 +47,15 @@ class Views:
         values = [Value("rows", _("Training rows"), 0)]
         return Result(values, [plot], notes=[Note(_("There are no points to learn from yet."))])
 
-    def _show_map(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
+    def boundary(self, decisions: DecisionMap, errors: ErrorCurves, bayes_nodes: int) -> Result:
+        """The decision regions at the current step, with the probe and the error curves."""
         settings, scene = self.settings, self.scene
         probe = Probe.at(
-            scene, scene.locate(settings.query), settings.model, self.learner.fit(votes.steps)
+            scene, scene.locate(settings.query), settings.model, self.learner.fit(decisions.steps)
         )
         marks = [
-            *plots.decisions(scene, settings.model, votes, self._step),
-            *scene.truth(detail.bayes),
+            *plots.decision_regions(scene, settings.model, decisions, self.steps.current),
+            *scene.truth_marks(bayes_nodes),
             *training_points(scene),
             *(probe.marks() if settings.show_probe else []),
         ]
@@ -159,13 +64,16 @@ class Views:
         main = canvas(scene, "boundary", title, marks, grab=grab)
         return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
 
-    def _show_compared(self, votes: VoteMap, errors: Errors, detail: _Detail) -> Result:
+    def side_by_side(self, decisions: DecisionMap, errors: ErrorCurves, bayes_nodes: int) -> Result:
+        """The decision regions at several steps."""
         scene, model, path = self.scene, self.learner.model, self.learner.model.path
         facets = [
-            Facet(model.name_at(step), plots.decisions(scene, model, votes, step, width=1))
-            for step in votes.steps
+            Facet(
+                model.name_at(step), plots.decision_regions(scene, model, decisions, step, width=1)
+            )
+            for step in decisions.steps
         ]
-        bayes = scene.truth(detail.bayes)
+        bayes = scene.truth_marks(bayes_nodes)
         marks = [*bayes, *training_points(scene, 0.65)]
         if not path.is_flexibility:
             title = _("From few members to many")
@@ -174,39 +82,52 @@ class Views:
         else:
             title = _("From flexible to smooth")
         main = canvas(scene, "compare", title, marks, facets)
-        compared = tables.compared(path, errors, votes.steps)
+        compared = tables.compared(path, errors, decisions.steps)
         return self._result(errors, [main, self._curves(errors)], [compared])
 
-    def _show_stability(self, study: Stability, errors: Errors) -> Result:
+    def many_training_sets(
+        self, decomposition: ZeroOneDecomposition, errors: ErrorCurves, bayes_nodes: int
+    ) -> Result:
+        """The boundaries from many training sets, and their bias and variance."""
         scene = self.scene
-        bayes = scene.truth(_FINE.bayes)
+        bayes = scene.truth_marks(bayes_nodes)
         shown = [
-            plots.overlay(scene, self.learner.model, study, self._step, bayes),
-            plots.decomposition(self.learner.model, study, self._step),
+            plots.overlaid_boundaries(
+                scene, self.learner.model, decomposition, self.steps.current, bayes
+            ),
+            plots.bias_and_variance(self.learner.model, decomposition, self.steps.current),
         ]
-        return self._result(errors, shown, [tables.zero_one(self.learner.model, study, self._step)])
+        return self._result(
+            errors, shown, [tables.zero_one(self.learner.model, decomposition, self.steps.current)]
+        )
 
-    def _show_predictions(self, rows: Unseen, votes: Predictions, errors: Errors) -> Result:
-        plot = plots.predictions(self.scene, rows, votes.values[0])
-        table = tables.predictions(self.learner.model, self.scene.classes, rows, votes)
+    def predictions(self, rows: QueryRows, predictions: Predictions, errors: ErrorCurves) -> Result:
+        """The predicted class of each row."""
+        plot = plots.predictions(self.scene, rows, predictions.values)
+        table = tables.predictions(self.learner.model, self.scene.classes, rows, predictions)
         return self._result(errors, [plot], [table])
 
-    def _curves(self, errors: Errors) -> Plot:
+    def _curves(self, errors: ErrorCurves) -> Plot:
         model = self.learner.model
         reciprocal = self.settings.axis == "1/k" and self.settings.counts_neighbours
-        plot = plots.error_curves(model, errors, self._step, self.scene.tested_on, reciprocal)
-        if (last := errors.steps[-1]) >= self._all_steps[-1]:
+        plot = plots.error_curves(
+            model, errors, self.steps.current, self.scene.tested_on, reciprocal
+        )
+        if (last := errors.steps[-1]) >= self.steps.every[-1]:
             return plot
         caption = _("Computed up to {step}, of {most:,}.")
         return replace(
-            plot, caption=caption.format(step=model.name_at(last), most=self._all_steps[-1])
+            plot, caption=caption.format(step=model.name_at(last), most=self.steps.every[-1])
         )
 
     def _result(
-        self, errors: Errors, shown: list[Plot], listed: list[Table], *more: Value
+        self, errors: ErrorCurves, shown: list[Plot], listed: list[Table], *more: Value
     ) -> Result:
-        values = [*tables.headline(self.scene, self.learner.model, errors, self._step), *more]
+        values = [
+            *tables.headline(self.scene, self.learner.model, errors, self.steps.current),
+            *more,
+        ]
         layout = Layout.TABLES_BESIDE if len(shown) > 1 else Layout.TABLES_BELOW
-        fit = self.learner.fit(self._window)
-        warnings = fit.warnings(self._step) if isinstance(fit, HasWarnings) else []
+        fit = self.learner.fit(self.steps.window)
+        warnings = fit.warnings(self.steps.current) if isinstance(fit, HasWarnings) else []
         return Result(values, shown, listed, [*map(Note, warnings), *self.scene.notes()], layout)

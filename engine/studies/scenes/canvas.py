@@ -1,4 +1,4 @@
-"""A scene's picture as a plot."""
+"""The plot of a scene, and the marks for its rows and its decision regions."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,7 @@ def canvas(
     facets: Sequence[Facet] = (),
     grab: Grab | None = None,
 ) -> Plot:
+    """A plot of these marks on the scene's axes."""
     picture = scene.picture
     captions = picture.caption, sample_caption(len(drawn(scene)), scene.rows)
     return Plot(
@@ -43,27 +44,32 @@ def canvas(
 def class_regions(
     scene: Scene,
     grid: Grid,
-    winner: Ints,
-    share: Floats | None = None,
+    predicted: Ints,
+    score: Floats | None = None,
     width: float = 1,
     label: str = "",
     score_name: str = "{}",
 ) -> list[Mark]:
-    """Where each class wins, and the boundary between. `width` and `label` are the boundary's."""
-    x, y = boundaries.between_labels(grid, winner, len(scene.classes))
+    """Each class's region, and the boundary between, which `width` and `label` describe.
+
+    `predicted` and its `score` are shaped (grid rows, grid columns).
+    """
+    x, y = boundaries.between_labels(grid, predicted, len(scene.classes))
     return [
-        Regions("regions", grid.x, grid.y, winner, scene.classes, share, score_name),
+        Regions("regions", grid.x, grid.y, predicted, scene.classes, score, score_name),
         Line("boundary", x, y, width=width, label=label),
     ]
 
 
 @cached
 def drawn(scene: Scene) -> Ints:
+    """The places of the training rows that are plotted: all, or a sample of very many."""
     return drawn_rows(*scene.picture.points.T)
 
 
 @cached
 def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
+    """The training rows as points, `scale` times their usual size."""
     picture, rows = scene.picture, drawn(scene)
     numbers = None if picture.numbers is None else picture.numbers[rows]
     size = scale * point_size(len(rows))

@@ -12,15 +12,17 @@ from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.simulated.curve import NoisyCurve
 from learnscope.engine.results.marks import Line, Mark
-from learnscope.engine.results.result import Axis, Grab, Note, padded
-from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene, Unseen
+from learnscope.engine.results.result import Axis, Grab, padded
+from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, QueryRows, Scene
 
 _PREDICTORS = (Predictor("x"),)
-_UNSEEN = 2_000
+_TEST_ROWS = 2_000
 
 
 @dataclass(frozen=True)
 class CurveScene(Scene):
+    """One predictor across, and the response up."""
+
     data: NoisyCurve
 
     @property
@@ -33,7 +35,7 @@ class CurveScene(Scene):
 
     @cached_property
     def training(self) -> Rows:
-        self.data.truth(np.linspace(*self.data.span, 2001))
+        self.data.truth(np.linspace(*self.data.span, 2001))  # refuses a function with gaps
         x, y = self.data.draw(self.data.size, np.random.default_rng([self.seed, 1]))
         return Rows(x[:, None], y, (), _PREDICTORS, seed=self.seed)
 
@@ -57,17 +59,16 @@ class CurveScene(Scene):
         x, y = self.data.draw(self.rows, np.random.default_rng([self.seed, 3, number]))
         return replace(self.training, x=x[:, None], y=y)
 
-    def unseen(self) -> Unseen:
-        x, y = self.data.draw(_UNSEEN, np.random.default_rng([self.seed, 4]))
-        about = _("{count:,} fresh points").format(count=_UNSEEN)
-        return Unseen(about, x[:, None], y, np.column_stack([x, y]), np.arange(1, _UNSEEN + 1))
+    def test_rows(self) -> QueryRows:
+        x, y = self.data.draw(_TEST_ROWS, np.random.default_rng([self.seed, 4]))
+        about = _("{count:,} fresh points").format(count=_TEST_ROWS)
+        return QueryRows(
+            about, x[:, None], y, np.column_stack([x, y]), np.arange(1, _TEST_ROWS + 1)
+        )
 
     def grab(self, tool: str, query: Sequence[str]) -> Grab:
         return lambda press: lambda to: {"query": [round(to.x, 2)]}
 
-    def truth(self, nodes: int) -> list[Mark]:
+    def truth_marks(self, nodes: int) -> list[Mark]:
         x = np.linspace(*self.data.span, 301)
         return [Line("truth", x, self.data.truth(x), stroke="dashed", label=_("True f(x)"))]
-
-    def notes(self) -> list[Note]:
-        return []

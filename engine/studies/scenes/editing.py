@@ -18,10 +18,12 @@ TOOLS = {
 
 
 def tools_for(classes: int) -> dict[str, str]:
+    """The ids and titles of the tools for this many classes."""
     return {tool: title for tool, title in TOOLS.items() if tool != "add-2" or classes > 2}
 
 
 def grab(data: Plane, sample: Sample, tool: str, press: Press) -> Drag | None:
+    """The drag that a press with this tool begins, if any."""
     if tool == "probe":
         return lambda to: {"query": _place(to)}
     if tool == "erase":

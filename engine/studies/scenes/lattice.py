@@ -19,7 +19,7 @@ _LABELLINGS = 100
 
 @cached
 def by_density(population: Population, grid: Grid, negligible: float) -> TestSet:
-    """The grid's nodes, less the emptiest ones that together hold a `negligible` share."""
+    """The grid's nodes weighted by density, less the emptiest `negligible` share of the mass."""
     nodes = grid.nodes()
     posterior, density = population.posterior(nodes)
     rising = np.sort(density)

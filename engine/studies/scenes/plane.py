@@ -10,26 +10,27 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.rows import Predictor, Rows
-from learnscope.engine.data.simulated.book import BookSample
-from learnscope.engine.data.simulated.plane import Plane, Sample
+from learnscope.engine.data.simulated.plane import COORDINATE_NAMES, Plane, Sample
 from learnscope.engine.data.simulated.population import Grid, Population
 from learnscope.engine.results.marks import Ink, Line, Mark
 from learnscope.engine.results.result import Axis, Grab, Note
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.scenes import editing
-from learnscope.engine.studies.scenes.base import Picture, Scene, TestSet, Unseen
+from learnscope.engine.studies.scenes.base import Picture, QueryRows, Scene, TestSet
 from learnscope.engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly
 
-PREDICTORS = (Predictor("x₁"), Predictor("x₂"))
-_SHAPE = 1.25
+_PREDICTORS = tuple(map(Predictor, COORDINATE_NAMES))
+_ASPECT_RATIO = 1.25
 _BLANK = Grid(0, 10, 0, 8)
 _INTEGRATION_NODES = 200
-_UNSEEN_PER_CLASS = 1_000
+_TEST_ROWS_PER_CLASS = 1_000
 
 
 @dataclass(frozen=True)
 class PlaneScene(Scene):
+    """Two predictors, and any `irrelevant` ones of pure noise. `test_points` is of TEST_POINTS."""
+
     data: Plane
     irrelevant: int = 0
     test_points: str = "population"
@@ -68,14 +69,14 @@ class PlaneScene(Scene):
         drawn = self.sample.drawn
         box = Grid.around(drawn, 0.03 * float(np.ptp(drawn)) + 0.05) if len(drawn) else _BLANK
         box = Grid.around(np.vstack([box.nodes(), self.sample.x]))
-        height = max(box.top - box.bottom, (box.right - box.left) / _SHAPE)
-        corners = np.array([[-1], [1]]) * (height * _SHAPE / 2, height / 2)
+        height = max(box.top - box.bottom, (box.right - box.left) / _ASPECT_RATIO)
+        corners = np.array([[-1], [1]]) * (height * _ASPECT_RATIO / 2, height / 2)
         frame = Grid.around(box.nodes().mean(axis=0) + corners)
         held = _("The {count} irrelevant attributes are held at 0.").format(count=self.irrelevant)
         return Picture(
             _(self.data.title),
-            Axis(PREDICTORS[0].name, frame.left, frame.right),
-            Axis(PREDICTORS[1].name, frame.bottom, frame.top),
+            Axis(_PREDICTORS[0].name, frame.left, frame.right),
+            Axis(_PREDICTORS[1].name, frame.bottom, frame.top),
             self.sample.x,
             numbers=None,
             caption=held if self.irrelevant else "",
@@ -85,14 +86,17 @@ class PlaneScene(Scene):
     def in_plane(self, points: Floats) -> Floats:
         return np.hstack([points, np.zeros((len(points), self.irrelevant))])
 
-    def with_noise(self, points: Floats, stream: int) -> Floats:
+    def as_population_points(self, points: Floats) -> Floats:
+        return self._with_irrelevant(points, stream=1)
+
+    def _with_irrelevant(self, points: Floats, stream: int) -> Floats:
         """New points with irrelevant attributes of their own, from a numbered random stream."""
         return np.hstack([points, self._noise(len(points), stream)])
 
     def locate(self, query: Sequence[str]) -> Floats:
         x, y = self.picture.x, self.picture.y
         return typed_row(
-            PREDICTORS, query, np.round([(x.low + x.high) / 2, (y.low + y.high) / 2], 2)
+            _PREDICTORS, query, np.round([(x.low + x.high) / 2, (y.low + y.high) / 2], 2)
         )
 
     def test_set(self, nodes: int | None) -> TestSet | None:
@@ -100,39 +104,41 @@ class PlaneScene(Scene):
         if population is None or lattice is None:
             return None
         if self.test_points == "uniform":
-            plain = drawn_uniformly(population, lattice, self.seed)
+            in_two_columns = drawn_uniformly(population, lattice, self.seed)
         elif self.test_points == "lattice":
-            plain = by_density(population, lattice, 0)
+            in_two_columns = by_density(population, lattice, 0)
         else:
-            plain = by_density(
+            in_two_columns = by_density(
                 population, population.extent.sized(nodes or _INTEGRATION_NODES), 1e-5
             )
-        return replace(plain, points=self.with_noise(plain.points, stream=1))
+        return replace(
+            in_two_columns, points=self._with_irrelevant(in_two_columns.points, stream=1)
+        )
 
     def fresh(self, number: int) -> Rows:
         assert self.population is not None
         per_class = -(-self.rows // len(self.classes))
         x, labels = self.population.draw(per_class, np.random.default_rng([self.seed, 3, number]))
-        x = self.with_noise(x[: self.rows], stream=2 + number)
+        x = self._with_irrelevant(x[: self.rows], stream=2 + number)
         return replace(self.training, x=x, y=labels[: self.rows])
 
-    def unseen(self) -> Unseen | None:
+    def test_rows(self) -> QueryRows | None:
         if self.population is None:
             return None
         points, labels = self.population.draw(
-            _UNSEEN_PER_CLASS, np.random.default_rng([self.seed, 4])
+            _TEST_ROWS_PER_CLASS, np.random.default_rng([self.seed, 4])
         )
         about = _("{count:,} fresh points").format(count=len(points))
         numbers = np.arange(1, len(points) + 1)
-        return Unseen(
-            about, self.with_noise(points, stream=1), labels.astype(float), points, numbers
+        return QueryRows(
+            about, self._with_irrelevant(points, stream=1), labels.astype(float), points, numbers
         )
 
     def grab(self, tool: str, query: Sequence[str]) -> Grab:
         return partial(editing.grab, self.data, self.sample, tool)
 
-    def truth(self, nodes: int) -> list[Mark]:
-        return _bayes(self.population, self.picture.frame, nodes)
+    def truth_marks(self, nodes: int) -> list[Mark]:
+        return _bayes_boundary(self.population, self.picture.frame, nodes)
 
     def notes(self) -> list[Note]:
         if self.population is None:
@@ -144,7 +150,7 @@ class PlaneScene(Scene):
                 "include its empty, easy corners."
             )
             notes.append(Note(text))
-        if self.test_points != "population" and not isinstance(self.data, BookSample):
+        if self.test_points != "population" and not self.data.is_books_sample:
             text = _(
                 "This is not the book’s sample, so the numbers will differ from the printed ones."
             )
@@ -153,7 +159,7 @@ class PlaneScene(Scene):
 
     @property
     def _columns(self) -> tuple[Predictor, ...]:
-        return (*PREDICTORS, *(Predictor(f"z{k + 1}") for k in range(self.irrelevant)))
+        return (*_PREDICTORS, *(Predictor(f"z{k + 1}") for k in range(self.irrelevant)))
 
     def _noise(self, count: int, stream: int) -> Floats:
         drawn = self.sample.drawn
@@ -163,7 +169,7 @@ class PlaneScene(Scene):
 
 
 @cached
-def _bayes(population: Population | None, frame: Grid, nodes: int) -> list[Mark]:
+def _bayes_boundary(population: Population | None, frame: Grid, nodes: int) -> list[Mark]:
     if population is None:
         return []
     grid = frame.sized(nodes)

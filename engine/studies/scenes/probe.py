@@ -1,22 +1,32 @@
-"""What a model makes of each class at the probe, in words that are true of that model."""
+"""The probe, a point that the user places to see what the model predicts there."""
 
 from collections.abc import Sequence
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model
+from learnscope.engine.results.marks import Ink, Points
 from learnscope.engine.results.result import Column, Table
+
+
+def probe_cross(point: Floats, size: float) -> Points:
+    """The mark of a probe at the point (x, y)."""
+    x, y = point[:, None]
+    return Points("probe", x, y, size=size, shape="cross", colour=Ink.ACCENT, label=_("Probe"))
 
 
 def scores_table(
     model: Model,
     classes: Sequence[str],
-    shares: Floats,
+    scores: Floats,
     place: str,
     before: Sequence[Column] = (),
     after: Sequence[Column] = (),
 ) -> Table:
-    """`before` and `after` are further columns, on either side of the scores."""
+    """Each class's vote share or probability at `place`, whichever this model gives.
+
+    `before` and `after` are further columns, on either side of the scores.
+    """
     if model.counts_votes:
         name, title, label = _("Vote"), _("The vote at {place}"), _("Share")
     else:
@@ -25,7 +35,7 @@ def scores_table(
     columns = [
         Column("class", _("Class"), classes),
         *before,
-        Column("share", label, shares),
+        Column("share", label, scores),
         *after,
     ]
     return Table("vote", title.format(place=place), columns, name)

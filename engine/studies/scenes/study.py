@@ -23,6 +23,8 @@ def is_by_hand(data: Source) -> bool:
 
 
 class SceneStudy(Study[Source]):
+    """A study that fits a model to any kind of data, and plots the fit over the rows."""
+
     holdout: HoldoutSetting = 1 / 3
     x: Annotated[
         str, Name(N_("Across"), help=N_("The predictor along the plot’s x axis."), place=Place.DATA)

@@ -19,12 +19,16 @@ from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.results.result import Axis, Grab, Note, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import axis_for, dragged_to, jittered
-from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, Scene, TestSet, Unseen
+from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, QueryRows, Scene, TestSet
 
 
 @dataclass(frozen=True)
 class TableScene(Scene):
-    """`axes` are the places of one or two predictors. `held` is the probe, without those."""
+    """A table's rows, split by `holdout`.
+
+    `axes` are the places of the one or two plotted predictors. `held` has the probe's typed values
+    for the others, at which they are held fixed.
+    """
 
     data: TableSource
     holdout: float
@@ -81,7 +85,7 @@ class TableScene(Scene):
         x, y = axes if len(axes) == 2 else (axes[0], Axis("", -1, 1, ticks=((0, ""),)))
         y = y if self.classes else axis_for(self.problem.response, train.y)
         held = [
-            f"{predictor.name} = {_spelled(predictor, value)}"
+            f"{predictor.name} = {_value_text(predictor, value)}"
             for place, (predictor, value) in enumerate(
                 zip(self.predictors, self._held, strict=True)
             )
@@ -102,20 +106,20 @@ class TableScene(Scene):
 
     def test_set(self, nodes: int | None) -> TestSet | NumericTestSet | None:
         test = self.problem.test
-        if test is None or not len(scored := test.take(~np.isnan(test.y))):
+        if test is None or not len(labelled := test.take(~np.isnan(test.y))):
             return None
-        if nodes and len(scored) > nodes**2:
-            scored = scored.take(np.linspace(0, len(scored) - 1, nodes**2).astype(int))
-        x = self.problem.encode(scored.raw)
+        if nodes and len(labelled) > nodes**2:
+            labelled = labelled.take(np.linspace(0, len(labelled) - 1, nodes**2).astype(int))
+        x = self.problem.encode(labelled.raw)
         if not self.classes:
-            return NumericTestSet(x, scored.y)
-        return TestSet.labelled(x, scored.y.astype(int), len(self.classes))
+            return NumericTestSet(x, labelled.y)
+        return TestSet.labelled(x, labelled.y.astype(int), len(self.classes))
 
-    def unseen(self) -> Unseen | None:
+    def test_rows(self) -> QueryRows | None:
         if (test := self.problem.test) is None:
             return None
         x = self.problem.encode(test.raw)
-        return Unseen(self.tested_on, x, test.y, self._project(test), test.numbers + 1)
+        return QueryRows(self.tested_on, x, test.y, self._project(test), test.numbers + 1)
 
     def grab(self, tool: str, query: Sequence[str]) -> Grab:
         def drag(to: Press) -> Changes:
@@ -123,12 +127,12 @@ class TableScene(Scene):
             for place, at, reach in zip(
                 self.axes, (to.x, to.y), (to.reach_x, to.reach_y), strict=False
             ):
-                texts[place] = _spelled(self.predictors[place], dragged_to(at, reach), 15)
+                texts[place] = _value_text(self.predictors[place], dragged_to(at, reach), 15)
             return {"query": texts}
 
         return lambda press: drag
 
-    def notes(self) -> list[Note]:
+    def data_notes(self) -> list[Note]:
         return [Note(text) for text in (*self.data.table.notes, *self.problem.notes)]
 
     def _predictor_name(self, typed: str, field: str) -> str:
@@ -162,7 +166,7 @@ def choose_axes(data: Source, x: str, y: str) -> tuple[int, ...]:
     return (across, *up[:1])
 
 
-def _spelled(predictor: Predictor, value: float, digits: int = 4) -> str:
+def _value_text(predictor: Predictor, value: float, digits: int = 4) -> str:
     if predictor.levels is None:
         return f"{value:.{digits}g}"
     return predictor.levels[min(max(round(value), 0), len(predictor.levels) - 1)]

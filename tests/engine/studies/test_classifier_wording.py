@@ -129,9 +129,9 @@ def test_views_of_test_error_need_a_response_in_the_test_table(view):
         result_of(unlabelled.changed({"view": view}))
 
 
-def test_the_predictions_lent_are_those_of_the_members_shown():
+def test_the_predictions_for_metrics_are_those_of_the_members_shown():
     chosen = project("ensembles", None, NUMBERS, model="adaboost", model__members=9, shown=2)
-    lent = run_to_end(chosen.study.predictions(NUMBERS))
-    assert "the first 2" in lent.about
+    labelled = run_to_end(chosen.study.predictions(NUMBERS))
+    assert "the first 2" in labelled.about
     error = result_of(chosen).json()["values"]["test_error"]
-    assert np.mean(lent.predictions.values != lent.actual) == pytest.approx(error)
+    assert np.mean(labelled.predictions.values != labelled.actual) == pytest.approx(error)

@@ -1,0 +1,186 @@
+"""The experiment: fit the members one by one, and measure the ensemble after each."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import prediction_cost
+from learnscope.engine.models.ensembles.base import Ensemble
+from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, Tally, mean_loss
+from learnscope.engine.models.predicting import in_blocks, outputs, voter_of
+from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.cache import cached, cached_task
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
+from learnscope.engine.studies.scenes.base import NumericTestSet, Scene, TestSet
+
+# A population is integrated on this many nodes a side, which is good to about three decimals.
+_NODES = 100
+
+
+@dataclass(frozen=True)
+class EnsembleExperiment:
+    """An ensemble and its data. `label_noise` is the share of training labels that are changed."""
+
+    scene: Scene
+    model: Ensemble
+    label_noise: float
+
+    @property
+    def rows(self) -> Rows:
+        """The training rows, with the noise in their labels."""
+        return _with_label_noise(self.scene, self.label_noise)
+
+    @property
+    def test_set(self) -> TestSet | NumericTestSet | None:
+        return _test_set(self.scene)
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether a member only corrects those before it, and predicts nothing by itself."""
+        return self.model.rule(self.rows).start is not None
+
+    @property
+    def error_names(self) -> tuple[str, str]:
+        """What the training and the test error are called."""
+        if self.scene.classes:
+            return _("Training error"), _("Test error")
+        return _("Training MSE"), _("Test MSE")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingHistory:
+    """An ensemble, and its errors after each member.
+
+    `errors` is shaped (members, 3): training, test and out of bag, with NaN where undefined.
+    While fitting goes on, `growing_ensemble` may gain members beyond those that `errors` covers.
+    """
+
+    growing_ensemble: FittedEnsemble
+    errors: Floats
+    never_out_of_bag: int = 0
+
+    @property
+    def count(self) -> int:
+        """The number of members."""
+        return len(self.errors)
+
+    @property
+    def ensemble(self) -> FittedEnsemble:
+        """The members that `errors` covers."""
+        return replace(self.growing_ensemble, members=self.growing_ensemble.members[: self.count])
+
+    @property
+    def train_errors(self) -> Floats:
+        return self.errors[:, 0]
+
+    @property
+    def test_errors(self) -> Floats:
+        return self.errors[:, 1]
+
+
+@cached_task
+def fit_and_measure(
+    experiment: EnsembleExperiment,
+) -> Generator[Progress | Callable[[], TrainingHistory], None, TrainingHistory]:
+    """Yields progress, and after each member a function that gives the history so far.
+
+    Each history shares its arrays and its list of members with the next, so it costs nothing.
+    """
+    model, rows, test_set = experiment.model, experiment.rows, experiment.test_set
+    rule, members, errors = model.rule(rows), list[Member](), np.full((model.size, 3), np.nan)
+    on_train, on_out_of_bag = Tally(rule, len(rows)), Tally(rule, len(rows))
+    on_test = Tally(rule, len(test_set.points) if test_set else 0)
+    test_error, out_of_bag_error, never_out_of_bag = np.nan, np.nan, 0
+    fitting = model.growing(rows, is_measured=True)
+    while True:
+        progress = Progress(len(members), model.size)
+        try:
+            added = next(fitting)
+        except StopIteration as end:
+            ensemble = FittedEnsemble(rule, members, end.value or ())
+            return TrainingHistory(ensemble, errors[: len(members)], never_out_of_bag)
+        if isinstance(added, Progress):
+            yield progress
+            continue
+
+        member = added.member
+        assert added.output is not None
+        on_train.add(added.output, member.weight)
+        train_error = mean_loss(on_train.prediction(), rows.y)
+        if test_set:
+            output = yield from as_subtask(outputs(member.voter, test_set.points, rows), progress)
+            on_test.add(output, member.weight)
+            test_error = test_set.error(on_test.prediction())
+        if added.draws is not None:
+            on_out_of_bag.add(added.output, 1.0 * (added.draws == 0))
+            was_out = on_out_of_bag.weights > 0
+            out_of_bag_error = mean_loss(on_out_of_bag.prediction()[was_out], rows.y[was_out])
+            never_out_of_bag = len(rows) - int(np.count_nonzero(was_out))
+
+        errors[len(members)] = train_error, test_error, out_of_bag_error
+        members.append(member)
+        ensemble = FittedEnsemble(rule, members)
+        yield partial(TrainingHistory, ensemble, errors[: len(members)], never_out_of_bag)
+        yield Progress(len(members), model.size)
+
+
+def training_history(experiment: EnsembleExperiment) -> Task[TrainingHistory]:
+    """`fit_and_measure` without the histories on the way."""
+    return shown_by(fit_and_measure(experiment), None)
+
+
+def base_model_error(experiment: EnsembleExperiment) -> Task[float]:
+    """The test error of the base model fitted once, to all the training rows and columns.
+
+    It is NaN without a base model or a test set.
+    """
+    return _test_error(experiment.scene, experiment.label_noise, experiment.model.base_model)
+
+
+def predict_with_first(
+    ensemble: FittedEnsemble, members: int, x: Floats, classes: int
+) -> Task[Predictions]:
+    """The predictions of the first so many members for the rows of `x`, shaped (rows,)."""
+    if not len(x):
+        return Predictions(np.empty(0))
+    parts = yield from in_blocks(
+        lambda block: ensemble.predict(x[block], [members]),
+        len(x),
+        prediction_cost(ensemble),
+        x.shape[1] + classes,
+    )
+    return Predictions.concatenate(parts).at(0)
+
+
+@cached_task
+def _test_error(scene: Scene, label_noise: float, model: Model | None) -> Task[float]:
+    if model is None or (test_set := _test_set(scene)) is None:
+        return np.nan
+    rows = _with_label_noise(scene, label_noise)
+    fit = yield from voter_of(model, rows)
+    return test_set.error((yield from outputs(fit, test_set.points, rows)))
+
+
+@cached
+def _with_label_noise(scene: Scene, share: float) -> Rows:
+    """Each label changes with probability `share`, to any other class that occurs."""
+    rows = scene.training
+    present = np.unique(rows.y) if rows.classes and share else np.empty(0)
+    if len(present) < 2:
+        return rows
+    chance, which = np.random.default_rng([scene.seed, 7]).random((len(rows), 2)).T
+    others = np.searchsorted(present, rows.y) + 1 + (which * (len(present) - 1)).astype(int)
+    return replace(rows, y=np.where(chance < share, np.take(present, others, mode="wrap"), rows.y))
+
+
+@cached
+def _test_set(scene: Scene) -> TestSet | NumericTestSet | None:
+    test_set = scene.test_set(_NODES if scene.population else None)
+    # Trees would copy any other layout once for each member.
+    return test_set and replace(test_set, points=np.ascontiguousarray(test_set.points))
