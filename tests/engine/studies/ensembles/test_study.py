@@ -112,7 +112,7 @@ def test_bagging_and_its_out_of_bag_error_equal_a_plain_loop(seed, members):
     out_of_bag = (fits * (draws == 0)).sum(axis=0)[judged] / (draws == 0).sum(axis=0)[judged]
     assert got["values"]["train_error"] == pytest.approx(np.mean((fits.mean(axis=0) - rows.y) ** 2))
     assert got["values"]["oob_error"] == pytest.approx(np.mean((out_of_bag - rows.y[judged]) ** 2))
-    assert judged.all() or got["notes"][0].startswith(f"{(~judged).sum()} rows were never")
+    assert judged.all() or got["notes"][0].endswith(f": {(~judged).sum()} of 25 rows.")
 
 
 @pytest.mark.parametrize("model", [Forest(members=12), GradientBoosting(members=12)])
@@ -255,3 +255,13 @@ def test_the_player_gives_the_importance_of_the_members_so_far():
 
     assert importance(model__members=9, shown=2) == importance(model__members=2)
     assert importance(model__members=9, shown=2) != importance(model__members=9)
+
+
+def test_a_forests_baseline_is_a_tree_on_all_columns_and_is_named_so():
+    start = project("ensembles", model="forest", model__members=3, model__columns=1)
+    baseline = next(each for each in result_of(start).values if each.key == "single_error")
+    scene = start.study.scene(start.data)
+    test_set, tree = scene.test_set(100), Tree(depth=None)
+    predicted = tree.fit(scene.training).predict(test_set.points, [tree.complexity]).values[0]
+    assert baseline.label == "Tree, no ensemble"
+    assert baseline.value == pytest.approx(test_set.error(predicted))
