@@ -17,6 +17,8 @@ _POLL_SECONDS = 0.02
 # A smaller task is mostly Python, so two of them would only take turns at the interpreter's lock.
 _FEWEST_PARALLEL_CELLS = 5_000
 _MOST_CELLS_AT_ONCE = 50_000_000
+# A stopped run may leave long fits on the pool, and the next should not wait for those.
+_MOST_RUNS_AT_ONCE = 3
 
 _this_thread = threading.local()
 _unfinished: set[Future[Any]] = set()
@@ -42,9 +44,15 @@ def parallel_map(
         yield from (as_subtask(task, progress) for task, progress in numbered)
         return
     pool, cancelled, started = _pool(thread_count()), threading.Event(), deque[Task[T]]()
+    cores = threading.Semaphore(ahead)
+
+    def run(task: Task[T]) -> T:
+        with cores:
+            return _run(task, cancelled)
+
     try:
         for task, progress in numbered:
-            started.append(awaited(submit(pool, partial(_run, task, cancelled)), progress))
+            started.append(awaited(submit(pool, partial(run, task)), progress))
             if len(started) > ahead:
                 yield started.popleft()
         while started:
@@ -117,7 +125,8 @@ def _threads_for(cells: int | None) -> int:
 
 
 @cache
-def _pool(size: int) -> Executor:
+def _pool(cores: int) -> Executor:
+    size = _MOST_RUNS_AT_ONCE * (cores + 1)
     return ThreadPoolExecutor(size, "pool", lambda: setattr(_this_thread, "is_in_pool", True))
 
 

@@ -102,6 +102,18 @@ def test_the_declared_size_decides_where_tasks_run(monkeypatch, cells, is_parall
     assert (threading.get_ident() not in used) == is_parallel
 
 
+def test_a_run_does_not_wait_for_long_steps_that_a_stopped_one_left():
+    began, release = threading.Barrier(3), threading.Event()
+    stuck = (as_task(lambda: (began.wait(60), release.wait(60))) for _ in range(9))
+    run = threads.parallel_list(stuck, 9)
+    next(run)
+    began.wait(60)
+    run.close()
+    assert run_to_end(threads.parallel_list((as_task(int) for _ in range(4)), 4)) == [0] * 4
+    assert threads.is_working()
+    release.set()
+
+
 def test_ctrl_c_does_not_wait_for_a_long_step_and_ends_the_task():
     release, reached = threading.Event(), []
 
