@@ -10,6 +10,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.predictions import Predictions
@@ -25,36 +26,12 @@ def quietly() -> np.errstate:
 
 
 @dataclass(frozen=True, eq=False)
-class Standardised:
-    terms: Any
-    centre: Floats
-    scale: Floats
-
-    @classmethod
-    def of(cls, rows: Rows, degree: int = 1) -> "Standardised":
-        from learnscope.engine.data.design.checks import check_finite
-        from learnscope.engine.data.design.matrix import DesignMatrix
-
-        terms = DesignMatrix.polynomial(rows, degree, centred=True)
-        with np.errstate(over="ignore"):
-            columns = check_finite(terms.columns(rows.x), _("The predictors"))
-        if not columns.size or not np.ptp(columns, axis=0).any():
-            raise InputError(_("This model needs a predictor that varies."), "model")
-        return cls(
-            terms, columns.mean(axis=0), np.where(np.ptp(columns, axis=0), columns.std(axis=0), 1.0)
-        )
-
-    def __call__(self, x: Floats) -> Floats:
-        return (self.terms.columns(x) - self.centre) / self.scale
-
-
-@dataclass(frozen=True, eq=False)
 class FittedEstimator:
     """One estimator for each step of the path, fitted when it is first needed."""
 
     model: "ScikitLearnModel"
     rows: Rows
-    columns: Standardised
+    design: StandardisedDesign
     _estimators: dict[float, Any] = field(default_factory=dict)
 
     def _at(self, step: float) -> Any:
@@ -62,7 +39,9 @@ class FittedEstimator:
             estimator = self.model.at(step).estimator(bool(self.rows.classes))
             try:
                 with quietly():
-                    self._estimators[step] = estimator.fit(self.columns(self.rows.x), self.rows.y)
+                    self._estimators[step] = estimator.fit(
+                        self.design.columns(self.rows.x), self.rows.y
+                    )
             except ValueError as error:
                 message = _("{model} could not be fitted. scikit-learn says: {reason}")
                 title = _(self.model.title)
@@ -70,7 +49,7 @@ class FittedEstimator:
         return self._estimators[step]
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        z = self.columns(x)
+        z = self.design.columns(x)
         if not self.rows.classes:
             return Predictions(np.array([self._at(step).predict(z) for step in steps]))
         probabilities = np.array([self.model.probabilities(self._at(step), z) for step in steps])
@@ -88,7 +67,7 @@ class FittedEstimator:
 
     @property
     def _widths(self) -> tuple[int, int]:
-        return len(self.columns.centre), len(self.rows.classes)
+        return len(self.design.centre), len(self.rows.classes)
 
     def warnings(self, step: float) -> list[str]:
         return self.model.warnings(self._at(step))
@@ -117,4 +96,4 @@ class ScikitLearnModel(Model):
         labels = np.unique(rows.y)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
-        return FittedEstimator(self, rows, Standardised.of(rows))
+        return FittedEstimator(self, rows, StandardisedDesign.of(rows))

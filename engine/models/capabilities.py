@@ -1,14 +1,11 @@
 """What some models can do besides predicting. A study shows a view if the model can supply it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from learnscope.engine.models.linear.results import GlmResults as Fit
 
 
 class Capability(Flag):
@@ -33,11 +30,11 @@ class Capability(Flag):
     OUT_OF_BAG = auto()
     """Its members leave rows out, which then test it."""
     COEFFICIENTS = auto()
-    """Its fits follow `HasCoefficients`."""
+    """Its fits follow `linear.protocols.HasCoefficients`."""
     INFERENCE = auto()
-    """Its fits follow `HasInference`."""
+    """Its fits follow `linear.protocols.HasInference`."""
     PENALTY = auto()
-    """Its fits follow `HasPenalty`."""
+    """Its fits follow `linear.protocols.HasPenalty`."""
     NEIGHBOURS = auto()
     """Its fits follow `HasNeighbours`."""
     NODES = auto()
@@ -75,52 +72,6 @@ class HasNeighbours(Protocol):
 
     def neighbours(self, point: Floats, k: int) -> Neighbourhood:
         """The K nearest training rows to `point`, which is shaped (columns,)."""
-
-
-@dataclass(frozen=True, eq=False)
-class Coefficients:
-    """The coefficients of a fit, with the intercept first. `values` is shaped (steps, terms).
-
-    A value times its term's `spreads` is the effect of one standard deviation, or of a level.
-    """
-
-    names: Sequence[str]
-    values: Floats
-    spreads: Floats
-
-
-@runtime_checkable
-class HasCoefficients(Protocol):
-    """A fit that is linear in named terms: η = β₀ + Σ βⱼ xⱼ."""
-
-    def coefficients(self, steps: Sequence[float]) -> Coefficients:
-        """The β at each of these steps of the path."""
-
-
-@runtime_checkable
-class HasPenalty(HasCoefficients, Protocol):
-    """A fit whose coefficients a penalty λ shrinks towards 0."""
-
-    def penalties(self) -> tuple[float, float]:
-        """The range over which the coefficients shrink from their full size to nearly nothing."""
-
-
-@dataclass(frozen=True, eq=False)
-class Inference:
-    """A linear fit, and the way from encoded rows to its columns.
-
-    `scale` is what it is linear in, and `ratio` what exp(coefficient) is called, if anything.
-    """
-
-    fit: "Fit"
-    columns: Callable[[Floats], Floats]
-    scale: str = "{}"
-    ratio: str = ""
-
-
-@runtime_checkable
-class HasInference(HasCoefficients, Protocol):
-    def inference(self, step: float) -> Inference: ...
 
 
 class TreeNodes(Protocol):

@@ -16,8 +16,8 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import Standardised
 from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, softmax
@@ -56,20 +56,21 @@ class _DiscriminantAnalysis(Model):
         labels, codes = np.unique(rows.y, return_inverse=True)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
-        columns, names = Standardised.of(rows), [rows.classes[label] for label in labels]
-        discriminants = self.discriminants(columns(rows.x), codes, names, columns.terms.names[1:])
-        return _FittedDiscriminants(columns, discriminants, labels, len(rows.classes))
+        standardised, names = StandardisedDesign.of(rows), [rows.classes[label] for label in labels]
+        z, terms = standardised.columns(rows.x), standardised.design.names[1:]
+        discriminants = self.discriminants(z, codes, names, terms)
+        return _FittedDiscriminants(standardised, discriminants, labels, len(rows.classes))
 
 
 @dataclass(frozen=True, eq=False)
 class _FittedDiscriminants:
-    columns: Standardised
+    design: StandardisedDesign
     discriminants: _Discriminants
     labels: Ints
     classes: int
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        posteriors = softmax(self.discriminants.scores(self.columns(x)))
+        posteriors = softmax(self.discriminants.scores(self.design.columns(x)))
         return Predictions.most_probable(posteriors[:, None], self.labels, self.classes)
 
     def work(self, queries: int) -> int:

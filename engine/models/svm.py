@@ -8,8 +8,9 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel, Standardised
+from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel
 from learnscope.engine.models.base import FittedModel, Path, Steps, traits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, softmax
@@ -100,7 +101,7 @@ class Svm(ScikitLearnModel):
         # C and the width of the tube are in units of y, so y is standardised too.
         centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
         fitted = FittedEstimator(
-            self, replace(rows, y=(rows.y - centre) / scale), Standardised.of(rows)
+            self, replace(rows, y=(rows.y - centre) / scale), StandardisedDesign.of(rows)
         )
         return _Rescaled(fitted, centre, scale)
 

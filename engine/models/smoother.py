@@ -1,1 +1,0 @@
-from learnscope.engine.models.base import Summable as Summable
