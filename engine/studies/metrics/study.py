@@ -4,7 +4,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,10 +43,12 @@ from learnscope.engine.studies.metrics.settings import (
 )
 from learnscope.engine.studies.metrics.simulated import simulated_numbers, simulated_scores
 from learnscope.engine.studies.metrics.upstream import upstream_cases
-from learnscope.engine.studies.registry import STUDIES
 
 _COLUMNS = ("actual", "predicted", "score")
 _USUAL_PREVALENCE = 0.3
+# The tabs to suggest for a table with no predictions. Asking each tab would import them all.
+_TABS_FOR_CLASSES = ("knn", "regression")
+_TABS_FOR_NUMBERS = ("regression", "resampling")
 
 
 class Metrics(MetricsSettings):
@@ -78,8 +79,8 @@ class Metrics(MetricsSettings):
         if self.source != "columns" or self._columns(chosen):
             return None
         reason = _("No column of “{name}” is picked as predicted or as a score.")
-        suited = (name for name in UPSTREAM_STUDIES if STUDIES[name].load()().can_use(chosen))
-        actions = {_(UPSTREAM_STUDIES[name]): {"source": name} for name in islice(suited, 2)}
+        suited = _TABS_FOR_CLASSES if chosen.has_classes else _TABS_FOR_NUMBERS
+        actions = {_(UPSTREAM_STUDIES[name]): {"source": name} for name in suited}
         return fallback_note(reason.format(name=_(chosen.title)), _("its typed matrix"), actions)
 
     def available_views(self, data: Source) -> dict[str, str]:

@@ -6,7 +6,7 @@ from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.studies.regression.analysis import takes_as_classes
+from learnscope.engine.studies.common.response import takes_as_classes
 
 
 def as_classes(model: Model, data: Source) -> bool:
