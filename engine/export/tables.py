@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
 from learnscope.engine.runtime.progress import Progress, Task, blocks
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
 _CELL_LENGTH = 32_767
@@ -29,13 +32,29 @@ _CELLS_AT_ONCE = 10_000
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
 
 
+def data_frame(table: Table) -> "pd.DataFrame":
+    """A copy whose columns are named by their keys, with NaN for what is undefined."""
+    import pandas as pd
+
+    def series(cells: Sequence[Cell] | Floats | Ints) -> pd.Series:
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
+            return pd.Series(cells, copy=True)
+        # In a column of numbers, an empty text is a cell that does not apply.
+        return pd.Series([np.nan if cell is None or cell == "" else cell for cell in cells])
+
+    return pd.DataFrame({column.key: series(column.cells) for column in table.columns})
+
+
 def delimited(table: Table, separator: str, decimal_point: str = ".") -> Task[str]:
+    """The table as CSV or TSV text, in which a spreadsheet runs no cell as a formula."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
-    writer.writerow([_guarded(column.label) for column in table.columns])
+    writer.writerow([_escape_formula(column.label) for column in table.columns])
 
     def write(block: slice) -> None:
-        columns = [_spelt(column.cells[block], decimal_point) for column in table.columns]
+        columns = [
+            _spreadsheet_cells(column.cells[block], decimal_point) for column in table.columns
+        ]
         writer.writerows(zip(*columns, strict=True))
 
     yield from _in_blocks(table, write)
@@ -48,15 +67,21 @@ def _in_blocks(table: Table, write: Callable[[slice], object]) -> Task[None]:
         write(block)
 
 
-def _spelt(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequence[Cell]:
+def _spreadsheet_cells(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequence[Cell]:
     """Cells as a spreadsheet should read them."""
     if not (isinstance(cells, np.ndarray) and cells.dtype.kind == "f"):
         mixed = list(map(plain, cells))
         numbers = iter(
-            _spelt(np.array([c for c in mixed if type(c) is float], float), decimal_point)
+            _spreadsheet_cells(
+                np.array([c for c in mixed if type(c) is float], float), decimal_point
+            )
         )
         return [
-            next(numbers) if type(cell) is float else _guarded(cell) if type(cell) is str else cell
+            next(numbers)
+            if type(cell) is float
+            else _escape_formula(cell)
+            if type(cell) is str
+            else cell
             for cell in mixed
         ]
     # One pass over the joined text is several times quicker than a call for each number.
@@ -66,7 +91,7 @@ def _spelt(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequenc
 
 
 @lru_cache(maxsize=4096)
-def _guarded(text: str) -> str:
+def _escape_formula(text: str) -> str:
     runs_as_formula = re.match(r"\s*[=+\-@]", text) and not re.fullmatch(r"[+-]?[\d.]*", text)
     return f"'{text}" if runs_as_formula else text
 

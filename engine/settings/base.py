@@ -1,7 +1,7 @@
 """Immutable, validated groups of settings, addressed by dotted keys such as `model.k`."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
 
@@ -34,6 +34,7 @@ class Settings:
     @classmethod
     @cache
     def kinds(cls) -> dict[str, Kind]:
+        """The kind of each setting, by its name."""
         return {
             field.name: kind
             for field in cls.__dataclass_fields__.values()
@@ -45,7 +46,7 @@ class Settings:
         for name, kind in self.kinds().items():
             value = getattr(self, name)
             if isinstance(kind, Nested):
-                yield prefix + name, kind.choice, value.id
+                yield prefix + name, kind.choice_with(value), value.id
                 yield from value.walk(f"{prefix}{name}.")
             else:
                 yield prefix + name, kind, value
@@ -57,6 +58,15 @@ class Settings:
             for name, kind in self.kinds().items()
             if isinstance(kind, Nested)
         }
+
+    def unlisted_options(self) -> Iterator["Option"]:
+        """The nested options, at any depth, that their id alone could not bring back."""
+        for name, kind in self.kinds().items():
+            if isinstance(kind, Nested):
+                option = getattr(self, name)
+                if type(option) is not kind.options.get(option.id):
+                    yield option
+                yield from option.unlisted_options()
 
     def flat(self, prefix: str = "") -> dict[str, Any]:
         """All settings as JSON values, which `changed` reads back."""
@@ -87,7 +97,8 @@ class Settings:
     def _unknown(self, key: str) -> InputError:
         from difflib import get_close_matches
 
-        known = list(self.flat())
+        if not (known := list(self.flat())):
+            return InputError(_("No such setting."), key)
         close = get_close_matches(key, known, n=1) or [k for k in known if k.endswith(f".{key}")]
         if close:
             return InputError(_("No such setting. Did you mean {key}?").format(key=close[0]), key)
@@ -106,6 +117,9 @@ class Option(Settings):
         """A few words to show under the choice."""
         return ""
 
+    def check_replaces(self, options: Collection[type["Option"]]) -> None:
+        """Raise `InputError` if this option, which is not among those listed, cannot stand in."""
+
     def prepare(self) -> Iterator[Any]:
         """Load whatever is slow to load, yielding progress."""
         for option in self.options().values():
@@ -123,13 +137,26 @@ class Nested(Kind):
         titles = {name: option.title for name, option in self.options.items()}
         return Choice(self.label, titles, help=self.help, place=self.place)
 
+    def choice_with(self, option: Option) -> Choice:
+        """The choice, extended by an option that was passed as an object and is not listed."""
+        if option.id in self.options:
+            return self.choice
+        return dataclasses.replace(
+            self.choice, options={**self.choice.options, option.id: option.title}
+        )
+
     def parse(self, raw: Any) -> Option:
-        return raw if isinstance(raw, Option) else self.options[self.choice.parse(raw)]()
+        if not isinstance(raw, Option):
+            return self.options[self.choice.parse(raw)]()
+        if raw.id not in self.options:
+            raw.check_replaces(self.options.values())
+        return raw
 
     def accepts(self) -> str:
         return self.choice.accepts()
 
     def changed(self, name: str, current: Option, changes: Changes) -> Option:
+        """The option after the changes to the setting `name` and to those below it."""
         try:
             raw = changes.get(name, current)
             picked = self.parse(raw)

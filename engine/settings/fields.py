@@ -50,7 +50,7 @@ class ControlState:
     hidden: bool = False
 
     def over(self, other: "ControlState | None") -> "ControlState":
-        """The other offer, with whatever this one sets."""
+        """The other state, with whatever this one sets."""
         return replace(other, **{k: v for k, v in vars(self).items() if v}) if other else self
 
 
@@ -59,6 +59,8 @@ HIDDEN = ControlState(hidden=True)
 
 @dataclass(frozen=True)
 class Kind(ABC):
+    """The type of a setting: how its value is parsed, checked, written and labelled."""
+
     label: str
     _: KW_ONLY
     help: str = ""
@@ -77,6 +79,7 @@ class Kind(ABC):
         return str(value)
 
     def refuse(self, raw: Any) -> InputError:
+        """The error to raise for a value that does not fit."""
         message = _("“{given}” is not {wanted}.")
         return InputError(message.format(given=str(raw)[:40], wanted=self.accepts()))
 
@@ -199,6 +202,8 @@ class Choice(Kind):
 
 @dataclass(frozen=True)
 class Flag(Kind):
+    """True or false, also written yes and no, on and off, or 1 and 0."""
+
     def parse(self, raw: Any) -> bool:
         word = str(raw).strip().lower()
         if word not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
@@ -234,10 +239,10 @@ class Text(Kind):
 
 @dataclass(frozen=True)
 class Name(Kind):
-    """A name from the user's data, such as a column's. An offer lists those there are."""
+    """A name from the user's data, such as a column's. `ControlState.options` lists them."""
 
     def parse(self, raw: Any) -> str:
-        return str(raw).strip()
+        return "" if raw is None else str(raw).strip()
 
     def accepts(self) -> str:
         return _("a name from the data")
@@ -248,6 +253,8 @@ class Texts(Kind):
     """Texts as in a line of a CSV file: one that holds a comma takes quotes."""
 
     def parse(self, raw: Any) -> tuple[str, ...]:
+        if raw is None:
+            return ()
         if isinstance(raw, str):
             try:
                 raw = next(csv.reader([raw.strip()], skipinitialspace=True))
@@ -269,7 +276,7 @@ class Texts(Kind):
 
 @dataclass(frozen=True)
 class Names(Texts):
-    """Any number of the names that an offer lists, or of fixed `options` with their titles."""
+    """Any number of the names in `ControlState.options`, or of fixed `options` with titles."""
 
     _: KW_ONLY
     options: Mapping[str, str] | None = None
@@ -281,7 +288,7 @@ class Names(Texts):
 
 @dataclass(frozen=True)
 class RowValues(Texts):
-    """One value for each of an offer's parts."""
+    """One value for each of `ControlState.parts`."""
 
 
 @dataclass(frozen=True)

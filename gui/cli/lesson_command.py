@@ -15,7 +15,8 @@ from learnscope.engine.teaching.prose import Block, DisplayMath
 from learnscope.gui.cli import terminal
 
 
-def rehearse(arguments: Sequence[str]) -> int:
+def print_lesson(arguments: Sequence[str]) -> int:
+    """Run the command with the arguments after `lesson`, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="learnscope lesson",
         description=_("Print a lesson with its answers, and check what it claims."),
@@ -34,21 +35,21 @@ def rehearse(arguments: Sequence[str]) -> int:
     failed = []
     for number, step in enumerate(lesson.steps, 1):
         try:
-            telling = terminal.with_progress(step.checked(project))
+            step_text = terminal.with_progress(step.checked(project))
         except InputError as error:
             raise InputError(str(error), f"step {number}") from None
-        print(f"\n{number}. {step.title}", *_lines(step, telling), sep="\n")
-        failed += [f"step {number}: {claim}" for claim in telling.failed]
+        print(f"\n{number}. {step.title}", *_lines(step, step_text), sep="\n")
+        failed += [f"step {number}: {claim}" for claim in step_text.failed]
     if failed:
         raise InputError("\n  ".join([_("These claims do not hold:"), *failed]))
     return 0
 
 
-def _lines(step: LessonStep, telling: StepText) -> Iterator[str]:
-    yield from map(_plain, [*telling.text, *telling.question])
-    for number, choice in enumerate(telling.choices):
+def _lines(step: LessonStep, step_text: StepText) -> Iterator[str]:
+    yield from map(_plain, [*step_text.text, *step_text.question])
+    for number, choice in enumerate(step_text.choices):
         yield f"  [{'x' if number == step.answer else ' '}] {choice}"
-    yield from map(_plain, telling.outcome)
+    yield from map(_plain, step_text.outcome)
 
 
 def _plain(block: Block) -> str:

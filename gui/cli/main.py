@@ -12,14 +12,21 @@ from learnscope.engine import __version__
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 
+# Our matrices are small, and more threads only take time from the window.
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 _COMMANDS = {
     "run": "learnscope.gui.cli.run_command:run",
-    "lesson": "learnscope.gui.cli.lesson_command:rehearse",
+    "lesson": "learnscope.gui.cli.lesson_command:print_lesson",
 }
 
 
 def program() -> int:
-    status = main(sys.argv[1:])
+    """The entry point of the `learnscope` command."""
+    return exit_status(main(sys.argv[1:]))
+
+
+def exit_status(status: int) -> int:
+    """Return the status, or leave with it at once if a stopped fit is still running."""
     # Python would wait for a fit that was stopped but cannot be interrupted. Nothing needs it.
     if (pool := sys.modules.get("learnscope.engine.runtime.threads")) and pool.is_working():
         sys.stdout.flush()
@@ -28,9 +35,9 @@ def program() -> int:
 
 
 def main(arguments: Sequence[str]) -> int:
-    # Our matrices are small, and more threads only take time from the window.
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    """Run a command or the window, and return the exit status: 2 for bad input."""
+    for variable, value in ONE_BLAS_THREAD.items():
+        os.environ.setdefault(variable, value)
     try:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")

@@ -12,16 +12,18 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters, omissions_of
 from learnscope.engine.project.project import Project
-from learnscope.engine.project.saving import SUFFIX
+from learnscope.engine.project.request import project_for
+from learnscope.engine.project.saving import project_path
 from learnscope.engine.runtime.progress import final_result
 from learnscope.engine.settings.base import under
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.cli import terminal
-from learnscope.gui.cli.arguments import project_for
+from learnscope.gui.cli.embedded import destroy_closed_widgets
 from learnscope.gui.style.start import start_qt
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Run the command with the arguments after `run`, and return its exit status."""
     parser = _parser()
     options = parser.parse_args(arguments)
     # Scripts match on the names of methods and measures, whoever runs them.
@@ -40,7 +42,10 @@ def run(arguments: Sequence[str]) -> int:
     changes = dict(map(_assignment, options.set))
     page, outline = _page(changes, formats), _outline(changes)
     own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
-    project = project_for(options.what, options.study, options.preset, options.data, own)
+    data = {} if options.data is None else {"data": options.data}
+    project = terminal.with_progress(
+        project_for(options.what, data | own, study_id=options.study, preset_name=options.preset)
+    )
     result = terminal.with_progress(final_result(project.run()))
     if options.save:
         _save(project, options.save)
@@ -126,8 +131,7 @@ def _save(project: Project, path: Path) -> None:
     from learnscope.engine.project.saving.packing import packed
     from learnscope.gui.export.files import save
 
-    # The window knows a project by its suffix, and a slip of the hand must not replace a table.
-    save(path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}"), packed(project))
+    save(project_path(path), packed(project))
 
 
 def _export(
@@ -138,7 +142,8 @@ def _export(
     from learnscope.gui.export.bundle import write_data, write_figures
 
     figures, omissions = terminal.with_progress(write_data(project, views, folder, formats))
-    terminal.with_progress(write_figures(figures, page))
+    terminal.draw_with_progress(write_figures(figures, page))
+    destroy_closed_widgets()
     _warn(omissions)
 
 
@@ -148,7 +153,7 @@ def _report(project: Project, outline: Outline, path: Path) -> None:
     from learnscope.gui.export.report.writing import write_report
 
     written = terminal.with_progress(chapters(project, outline))
-    terminal.with_progress(write_report(path, outline, written))
+    terminal.draw_with_progress(write_report(path, outline, written))
     _warn(omissions_of(written))
 
 

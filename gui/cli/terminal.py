@@ -4,7 +4,8 @@ import sys
 import textwrap
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
@@ -17,39 +18,56 @@ from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.display import is_text, readable_rows
 from learnscope.engine.results.result import Result, Table
-from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.progress import Progress, Task
+from learnscope.engine.runtime.threads import run_interruptibly
 from learnscope.engine.settings.base import Nested, Settings
 from learnscope.engine.settings.fields import Kind
 
 T = TypeVar("T")
-_MOST_ROWS = 100
 
 
-def with_progress(stage: Task[T]) -> T:
-    """Run a stage to its end, with a progress bar if it is slow and someone is watching."""
-    due, watched = time.monotonic() + 0.5, sys.stderr.isatty()
+def with_progress(task: Task[T]) -> T:
+    """Run a task to its end on another thread, so that Ctrl+C need not wait for a fit."""
+    with _progress_bar() as show:
+        return run_interruptibly(task, show)
+
+
+def draw_with_progress(task: Task[None]) -> None:
+    """Run a task that draws, which only this thread may do."""
+    with _progress_bar() as show:
+        for progress in task:
+            show(progress)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """It appears after half a second, and only if stderr is a terminal."""
+    due, is_terminal = time.monotonic() + 0.5, sys.stderr.isatty()
+
+    def show(progress: Progress) -> None:
+        nonlocal due
+        if is_terminal and time.monotonic() > due:
+            due = time.monotonic() + 0.1
+            bar = "#" * (30 * progress.done // max(progress.total, 1))
+            line = f"[{bar:30}] {progress.text()}"
+            print(f"\r{line:100}", end="", file=sys.stderr, flush=True)
+
     try:
-        while True:
-            progress = next(stage)
-            if watched and time.monotonic() > due:
-                due = time.monotonic() + 0.1
-                bar = "#" * (30 * progress.done // max(progress.total, 1))
-                line = f"[{bar:30}] {progress.text()}"
-                print(f"\r{line:100}", end="", file=sys.stderr, flush=True)
-    except StopIteration as end:
-        return end.value
+        yield show
     finally:
-        if watched:
+        if is_terminal:
             print(f"\r{'':100}\r", end="", file=sys.stderr)
 
 
-def report(result: Result) -> str:
+def report(result: Result, most_rows: int = 100) -> str:
+    """The values, the first rows of each table, and the notes."""
     width = max((_width(value.label) for value in result.values), default=0)
     values = [
         f"{_padded(v.label, width, to_left=True)}  {format_number(v.value, v.digits)}"
         for v in result.values
     ]
-    parts = ["\n".join(values), *map(_table, result.tables), *(note.text for note in result.notes)]
+    tables = [_table(table, most_rows) for table in result.tables]
+    parts = ["\n".join(values), *tables, *(note.text for note in result.notes)]
     return "\n\n".join(parts)
 
 
@@ -63,13 +81,13 @@ def _padded(text: str, width: int, to_left: bool) -> str:
     return text + room if to_left else room + text
 
 
-def _table(table: Table) -> str:
-    head = replace(table, columns=[replace(c, cells=c.cells[:_MOST_ROWS]) for c in table.columns])
+def _table(table: Table, most_rows: int) -> str:
+    head = replace(table, columns=[replace(c, cells=c.cells[:most_rows]) for c in table.columns])
     rows = [tuple(column.label for column in table.columns), *readable_rows(head)]
     widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
     to_left = [is_text(column) for column in table.columns]
     lines = ["  ".join(map(_padded, row, widths, to_left)) for row in rows]
-    if len(table) > _MOST_ROWS:
+    if len(table) > most_rows:
         lines.append(
             _("… {rows:,} rows in all. --json and --out give every one.").format(rows=len(table))
         )

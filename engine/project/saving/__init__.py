@@ -1,5 +1,7 @@
 """Projects as `.learnscope` files, whose format `docs/projects.md` describes."""
 
+from pathlib import Path
+
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.tables.limits import MOST_CELLS
@@ -10,6 +12,11 @@ VERSION = 1
 INDEX = "project.json"
 NUMBER = "<f8"
 MOST_PROJECT_CELLS = 10 * MOST_CELLS
+
+
+def project_path(path: Path) -> Path:
+    """With the suffix by which the window knows a project, so that no table is overwritten."""
+    return path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}")
 
 
 def check_project_cells(cells: int) -> None:

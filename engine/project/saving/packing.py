@@ -9,6 +9,7 @@ import numpy as np
 
 from learnscope.engine import __version__
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.simulated.book import BookSample
@@ -23,6 +24,8 @@ from learnscope.engine.studies.registry import STUDIES
 
 
 def packed(project: Project) -> bytes:
+    """The project's file: a ZIP archive of a JSON index and the columns of its tables."""
+    _check_holds_no_code(project)
     packer = _Packer()
     index = {
         "format": FORMAT,
@@ -53,6 +56,17 @@ def tables_in(project: Project) -> list[str]:
                 pinned = _("an earlier {name} in a pin").format(name=name)
                 names.setdefault(holder.table, name if state is project else pinned)
     return list(names.values())
+
+
+def _check_holds_no_code(project: Project) -> None:
+    for state in (project, *project.pins.values()):
+        for study in state.studies.values():
+            for option in study.unlisted_options():
+                message = _(
+                    "{model} is Python code, which a project cannot hold. "
+                    "Use one of Learnscope’s own models."
+                )
+                raise InputError(message.format(model=option.title))
 
 
 def _choices(choices: Choices) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from learnscope.engine.teaching.facts import Facts, UnknownFact
 from learnscope.engine.teaching.lesson_file import bundled, lesson_from, read_lesson
 from learnscope.engine.teaching.maps import map_plot
 from learnscope.engine.teaching.prose import DisplayMath
-from learnscope.gui.cli.lesson_command import rehearse
+from learnscope.gui.cli.lesson_command import print_lesson
 from tests.support import ROOT, result_of, table
 
 PANEL_WIDTH = 270
@@ -196,7 +196,7 @@ def test_the_example_in_the_docs_runs(tmp_path, capsys):
     page = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
     path = tmp_path / "example.toml"
     path.write_text("\n".join(re.findall(r"(?s)```toml\n(.*?)```", page)), encoding="utf-8")
-    assert rehearse([str(path)]) == 0
+    assert print_lesson([str(path)]) == 0
     printed = capsys.readouterr().out
     assert "With K = 15, the training error is" in printed
     assert "[x] rise" in printed
@@ -309,7 +309,7 @@ def test_a_mistake_is_refused_with_its_place(it, tmp_path):
     text, message = it
     (path := tmp_path / "mine.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
-        rehearse([str(path)])
+        print_lesson([str(path)])
 
 
 def test_a_file_must_exist_and_be_utf_8(tmp_path):

@@ -9,9 +9,10 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import edits
 from learnscope.engine.export.command import command_for
 from learnscope.engine.project.presets import presets
+from learnscope.engine.project.request import project_for
 from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.registry import STUDIES
-from learnscope.gui.cli.arguments import project_for
 from learnscope.gui.cli.main import main
 from tests.support import project, result_of, table
 
@@ -67,7 +68,7 @@ def test_a_file_is_named_with_how_it_was_read(tmp_path, reproduces):
     path.write_text('"a, b";c;y\n' + "".join(f"1.{k}00;{k % 3};{k * k}\n" for k in range(9)))
     changes = {"data.numbers": "comma", "features": '"a, b"'}
     assert "data.numbers=comma" in reproduces(
-        project_for("regression", None, None, str(path), changes)
+        run_to_end(project_for("regression", {"data": path, **changes}))
     )
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from learnscope.gui.cli.arguments import project_for
 from learnscope.gui.files.import_dialog import ImportDialog
+from learnscope.engine.project.request import project_for
+from learnscope.engine.runtime.progress import run_to_end
 from tests.gui.shell.test_data_tab import button, click_cell, open_file, type_cells
 
 ROWS = "".join(f"{k},{k * 7 % 11},{['no', 'yes'][k % 3 == 0]}\n" for k in range(40))
@@ -38,7 +39,7 @@ def test_a_test_table_gives_what_the_command_line_gives(user, files):
     user.choose("model", "forest")
     open_test_table(user, files[1])
     changes = {"model": "forest", "data.test": files[1]}
-    command = project_for("regression", None, None, str(files[0]), changes)
+    command = run_to_end(project_for("regression", {"data": files[0], **changes}))
     assert user.settings["model"] == "forest"
     assert json.dumps(user.settings) == json.dumps(command.flat())
 

@@ -1,0 +1,75 @@
+"""A study's result as Python values."""
+
+from base64 import b64encode
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from learnscope._arguments import FilePath, file_path
+from learnscope._figures import StudyFigure
+from learnscope._host import host_state_kept
+from learnscope.engine.core.formatting import format_number, plain
+from learnscope.engine.export.tables import data_frame
+from learnscope.engine.project.project import Project
+from learnscope.engine.project.saving import project_path
+from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.results.result import Result
+from learnscope.gui.cli.terminal import report
+
+_MOST_ROWS_SHOWN = 20
+
+
+class StudyResult:
+    """What `run` returns. It prints as on the command line, and shows itself in a notebook.
+
+    Attributes:
+        values: The summary numbers, with None for one that is undefined.
+        tables: The tables. Their keys and columns are those of the command line's JSON.
+        plots: The figures of the view that was run, with the main one first.
+        notes: Warnings and remarks, such as which rows were dropped.
+        settings: Every setting that the study ran on, by its keyword.
+        views: The values that the setting `view` can take, for other plots and tables.
+    """
+
+    def __init__(self, project: Project, result: Result) -> None:
+        self._project, self._result = project, result
+        self.values: dict[str, Any] = {value.key: plain(value.value) for value in result.values}
+        self.tables: dict[str, pd.DataFrame] = {t.key: data_frame(t) for t in result.tables}
+        self.plots: dict[str, StudyFigure] = {
+            page.key: StudyFigure(page) for plot in result.plots for page in (plot, *plot.in_full())
+        }
+        self.notes: list[str] = [note.text for note in result.notes]
+        self.settings: dict[str, Any] = {
+            key.replace(".", "__"): value for key, value in project.flat().items()
+        }
+        self.views: list[str] = [each.study.view for each in project.views()]
+
+    def save(self, path: FilePath) -> None:
+        """Save the settings and the data as a project. `.learnscope` is added if it is missing.
+
+        Raises:
+            InputError: If a model is a scikit-learn estimator, since a file holds no code.
+        """
+        file, content = project_path(file_path(path)), packed(self._project)
+        with host_state_kept():
+            from learnscope.gui.export.files import save
+
+            save(file, content)
+
+    def __repr__(self) -> str:
+        return report(self._result, _MOST_ROWS_SHOWN)
+
+    def _repr_html_(self) -> str:
+        headline = [value for value in self._result.values if value.headline]
+        numbers = [format_number(value.value, value.digits) for value in headline]
+        summary = pd.DataFrame([numbers], columns=[value.label for value in headline])
+        parts = [summary.to_html(index=False)] if headline else []
+        parts += [f"<p>{escape(note)}</p>" for note in self.notes]
+        for plot in self._result.plots:
+            png = b64encode(StudyFigure(plot)._repr_png_()).decode()
+            parts.append(f'<img alt="{escape(plot.title)}" src="data:image/png;base64,{png}">')
+        for table in self._result.tables:
+            markup = data_frame(table).to_html(index=False, max_rows=_MOST_ROWS_SHOWN, max_cols=20)
+            parts += [f"<h4>{escape(table.title)}</h4>", markup]
+        return "\n".join(parts)
