@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Choice
 
-Features = ArrayLike | pd.DataFrame
+Features: TypeAlias = ArrayLike | pd.DataFrame
 
 _NAMES = Choice(
     N_("Model"),

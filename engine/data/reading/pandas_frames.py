@@ -9,9 +9,9 @@ from pandas.api.types import infer_dtype, is_scalar
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import spelled, spelled_moment
+from learnscope.engine.data.reading.cells import cell_text, datetime_text
 from learnscope.engine.data.reading.header import distinct_names
-from learnscope.engine.data.reading.outcome import dates_note, no_data, quoted
+from learnscope.engine.data.reading.messages import dates_note, no_data, quoted
 from learnscope.engine.data.reading.variables import finite
 from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.limits import check_shape
@@ -69,8 +69,8 @@ def _level_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, datetime):
-        return spelled_moment(value.replace(tzinfo=None).isoformat())
-    return spelled(value if isinstance(value, float) else str(value))
+        return datetime_text(value.replace(tzinfo=None).isoformat())
+    return cell_text(value if isinstance(value, float) else str(value))
 
 
 def _categorical(name: str, codes: Ints, texts: list[str], order: list[str]) -> Variable:

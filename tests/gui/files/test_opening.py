@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from learnscope.gui.files.import_dialog import ImportDialog
 from learnscope.engine.project.request import project_for
 from learnscope.engine.runtime.progress import run_to_end
+from learnscope.gui.files.import_dialog import ImportDialog
 from tests.gui.shell.test_data_tab import button, click_cell, open_file, type_cells
 
 ROWS = "".join(f"{k},{k * 7 % 11},{['no', 'yes'][k % 3 == 0]}\n" for k in range(40))
