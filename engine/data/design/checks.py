@@ -10,12 +10,16 @@ EPSILON = float(np.finfo(float).eps)
 _LARGEST = 1e100  # sums of weighted squares must not overflow
 
 
+def largest(values: Floats) -> float:
+    """The maximum of a vector, or NaN if it has one. `max` takes four times as long to start."""
+    return values.item(values.argmax())
+
+
 def check_finite(values: Floats, name: str) -> Floats:
     """The values as floats. `name` is what the message calls them if one is NaN or too large."""
     values = np.asarray(values, float)
     flat = values.ravel("K")
-    # `argmin` and `argmax` find a NaN too, and on a small fit cost a quarter of `min` and `max`.
-    if len(flat) and not -_LARGEST <= flat[flat.argmin()] <= flat[flat.argmax()] <= _LARGEST:
+    if len(flat) and not -_LARGEST <= flat.item(flat.argmin()) <= largest(flat) <= _LARGEST:
         message = _("{name} must hold finite numbers, no larger than {largest:g} in size.")
         raise InputError(message.format(name=name, largest=_LARGEST))
     return values

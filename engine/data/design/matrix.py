@@ -73,9 +73,13 @@ class DesignMatrix:
 
     def columns(self, x: Floats) -> Floats:
         """The matrix (rows, columns) without the intercept's ones, for encoded rows x."""
-        if self._selection is not None:
-            return x if self._selection == [*range(x.shape[1])] else x[:, self._selection]
-        return self._evaluate(x)
+        if (selection := self._selection) is not None:
+            return x if selection == [*range(x.shape[1])] else x[:, selection]
+        parts = [
+            term.columns(*(x[:, self._place_of[predictor]] for predictor in term.predictors))
+            for term in self.terms
+        ]
+        return np.concatenate(parts, axis=1)
 
     def conversion(self) -> Floats | None:
         """The matrix from the coefficients of `columns` to those of `names`, if they differ."""
@@ -94,18 +98,14 @@ class DesignMatrix:
 
     @cached_property
     def _selection(self) -> list[int] | None:
-        """If the terms only pick encoded columns, which ones. That spares copying a large x."""
-        if any(term.kind not in {TermKind.LINEAR, TermKind.FACTOR} for term in self.terms):
-            return None
-        numbers = np.arange(sum(predictor.width for predictor in self.predictors), dtype=float)
-        return [int(number) for number in self._evaluate(numbers[None])[0]]
-
-    def _evaluate(self, x: Floats) -> Floats:
-        parts = [
-            term.columns(*(x[:, self._place_of[predictor]] for predictor in term.predictors))
-            for term in self.terms
-        ]
-        return np.hstack(parts) if parts else x[:, :0]
+        """If the terms only pick encoded columns, which ones. One copy is quicker than many."""
+        selection: list[int] = []
+        for term in self.terms:
+            if term.kind not in (TermKind.LINEAR, TermKind.FACTOR):
+                return None
+            place = self._place_of[term.predictors[0]]
+            selection += range(place.start + 1, place.stop) if isinstance(place, slice) else [place]
+        return selection
 
 
 def _places(predictors: Sequence[Predictor]) -> list[int | slice]:

@@ -5,5 +5,6 @@ A model builds a `DesignMatrix` and hands its columns to a solver: `least_square
 coefficients, and the intercept is the first.
 
 Solvers load SciPy, so the models import them only when they fit. A fit to a hundred rows spends
-its time in starting NumPy calls, which is why the solvers call `dot` and LAPACK directly.
+its time in starting NumPy calls, so the solvers use `dot`, ufuncs and LAPACK without NumPy's
+wrappers. With the usual spellings, a small fit is under twice as fast as statsmodels'.
 """

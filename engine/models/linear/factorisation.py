@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from learnscope.engine.core.arrays import Bools, Floats
-from learnscope.engine.data.design.checks import EPSILON
+from learnscope.engine.data.design.checks import EPSILON, largest
 from learnscope.engine.models.linear.scaling import ScaledColumns, row_blocks
 
 # R's tolerance. It applies to the centred column here, so a column far from zero is kept.
@@ -59,7 +59,7 @@ def factorise(
     """Keep each usable column that the kept columns before it do not explain, as R does."""
     columns, origins = scaled.columns, scaled.scaling.origins
     size = len(columns)
-    kept = np.ones(size, bool) if usable is None else usable.copy()
+    kept = ~np.zeros(size, bool) if usable is None else usable.copy()
     if usable is not None and np.count_nonzero(usable) < size:
         columns, origins = columns[usable], origins[usable]
     root = _by_cross_products(columns, weights, origins)
@@ -96,18 +96,20 @@ def _by_cross_products(columns: Floats, weights: Floats | None, origins: Floats)
     size, rows = columns.shape
     if rows < size:
         return None
-    products = np.zeros((size, size))
     for block in row_blocks(size, rows):
         weighted = _weighted(columns, weights, block)
-        products += weighted @ weighted.T
+        if block.start == 0:
+            products = weighted @ weighted.T
+        else:
+            products += weighted @ weighted.T
     r, singular = dpotrf(products)
     if singular:
         return None
     inverse = dtrtri(r)[0]
     variances = np.vecdot(inverse, inverse)
     # This bounds what the data's own rounding adds to an orthonormal column, whose length is 1.
-    noise = _DATA_ROUNDING * r[0, 0] * origins.dot(np.sqrt(variances))
-    inflation = (variances * products.diagonal()).max()
+    noise = _DATA_ROUNDING * r.item(0) * origins.dot(np.sqrt(variances))
+    inflation = largest(variances * products.diagonal())
     return inverse if inflation < _MOST_INFLATION and noise < 0.5 else None
 
 

@@ -69,14 +69,18 @@ class ScaledColumns(NamedTuple):
             raise InputError(_("There are no rows to fit."))
         # Any typical value will do, as the intercept absorbs it. A median ignores outliers,
         # and keeps dummies and constants exact.
-        sample = np.sort(used[:: len(used) // _ROWS_FOR_CENTRE + 1], axis=0)
+        sample = used[:: len(used) // _ROWS_FOR_CENTRE + 1].copy()
+        sample.sort(axis=0)
         centre = sample[len(sample) // 2]
         columns = _centred(x, centre)
-        sizes = [np.abs(columns[:, block]).max(axis=1) for block in row_blocks(*columns.shape)]
+        sizes = [np.maximum.reduce(abs(columns[:, block]), 1) for block in row_blocks(*columns.shape)]
         scale = reduce(np.maximum, sizes)
-        scale[scale == 0] = 1
+        if np.count_nonzero(scale) < len(scale):
+            scale[scale == 0] = 1
         columns /= scale[:, None]
-        origins = np.concatenate(([0.0], np.abs(centre))) / scale
+        origins = np.zeros(len(scale))
+        np.abs(centre, out=origins[1:])
+        origins /= scale
         return cls(Scaling(centre, scale, origins), columns)
 
     def weights(self, given: Floats | None) -> Floats:
