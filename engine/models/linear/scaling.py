@@ -73,7 +73,9 @@ class ScaledColumns(NamedTuple):
         sample.sort(axis=0)
         centre = sample[len(sample) // 2]
         columns = _centred(x, centre)
-        sizes = [np.maximum.reduce(abs(columns[:, block]), 1) for block in row_blocks(*columns.shape)]
+        sizes = [
+            np.maximum.reduce(abs(columns[:, block]), 1) for block in row_blocks(*columns.shape)
+        ]
         scale = reduce(np.maximum, sizes)
         if np.count_nonzero(scale) < len(scale):
             scale[scale == 0] = 1

@@ -7,7 +7,6 @@ from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.problem import training_rows
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.models.base import Model, suits
@@ -28,7 +27,6 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.common.corrections import (
     column_corrections,
-    member_corrections,
     query_correction,
 )
 from learnscope.engine.studies.common.path_plots import path_states
@@ -57,8 +55,7 @@ class Regression(RegressionSettings):
         yield RegressionViews(self, data, analysis, comparison).result
 
     def has_test_rows(self, data: TableSource) -> bool:
-        is_split = data.has_labelled_test if data.test else bool(self.holdout)
-        return is_split and not unit_of(self.model).is_complete
+        return data.has_test_rows(self.holdout) and not unit_of(self.model).is_complete
 
     def predictions(self, data: TableSource) -> Task[LabelledPredictions]:
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
@@ -101,7 +98,7 @@ class Regression(RegressionSettings):
         is_curve = has_new_rows and self.view == "fit" and len(names) == 1
         has_classes = self.predicts_classes(data)
         return {
-            **path_states(model, training_rows(data, self.holdout)),
+            **path_states(model, data.training_size(self.holdout, self.seed)),
             "model": ControlState(options=suited),
             "view": ControlState(options=self.available_views(data)),
             "tool": ControlState(options=self.available_tools(data), automatic=self.tool_for(data)),
@@ -147,8 +144,8 @@ class Regression(RegressionSettings):
         if why_unsuited(self.model, data) and self.model.id != usual:
             return changes | {"model": usual}
         of_classes = takes_as_classes(self.model, data.response)
-        changes |= member_corrections(self.model, partial(suits, has_classes=of_classes))
-        changes |= self.model.clamp_complexity(training_rows(data, self.holdout))
+        changes |= self.model.part_corrections(partial(suits, has_classes=of_classes))
+        changes |= self.model.clamp_complexity(data.training_size(self.holdout, self.seed))
         return changes | self.view_fallback(data)
 
 
