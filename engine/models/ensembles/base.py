@@ -121,10 +121,6 @@ class Ensemble(Model):
         return lambda place: Assignment()
 
     @property
-    def single(self) -> Model | None:
-        return self.base_model
-
-    @property
     def size(self) -> int:
         return int(self.complexity)
 

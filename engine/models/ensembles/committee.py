@@ -9,11 +9,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.base import Steps
 from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
-from learnscope.engine.models.predicting import ModelVoter  # noqa: F401
 from learnscope.engine.models.predictions import Output, Predictions, Voter, softmax
-from learnscope.engine.models.trees.model import TreeFunction
 
-TreeVoter = TreeFunction
 _SAMPLED = 16
 
 

@@ -146,9 +146,6 @@ class TreeFunction:
     def uses(self, columns: slice) -> bool:
         return bool(((columns.start <= self.tree.column) & (self.tree.column < columns.stop)).any())
 
-    def asks_about(self, columns: slice) -> bool:
-        return self.uses(columns)
-
     def work(self, queries: int) -> int:
         return 3 * queries
 
