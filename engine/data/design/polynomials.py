@@ -115,5 +115,6 @@ class NewtonBasis:
         powers = np.eye(self.degree + 1)
         with np.errstate(over="ignore", invalid="ignore"):  # a fit reports these as undefined
             for k, (node, scale) in enumerate(zip(self.nodes, self.scales, strict=True)):
-                powers[:, k + 1] = (np.roll(powers[:, k], 1) - node * powers[:, k]) / scale
+                times_x = np.concatenate(([0.0], powers[:-1, k]))
+                powers[:, k + 1] = (times_x - node * powers[:, k]) / scale
         return powers

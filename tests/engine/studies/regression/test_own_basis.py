@@ -84,8 +84,8 @@ def explained(start):
 
 
 def test_its_fit_bands_and_diagnostics_equal_statsmodels(spline):
-    got, peer = result_of(spline(query="2.5", view="rows")).json(), sm.OLS(Y, truncated_powers(X))
-    peer = peer.fit()
+    got = result_of(spline(query="2.5", view="rows")).json()
+    peer = sm.OLS(Y, truncated_powers(X)).fit()
     at = peer.get_prediction(truncated_powers(np.array([2.5]))).summary_frame().iloc[0]
     keys = ["rss", "f_statistic", "prediction", "confidence_low", "prediction_high"]
     assert [got["values"][key] for key in keys] == pytest.approx(
