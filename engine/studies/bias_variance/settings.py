@@ -22,7 +22,7 @@ from learnscope.engine.studies.base import SeedSetting, Study, view_choice
 VIEWS = {
     "overview": N_("Overview"),
     "sample": N_("One sample"),
-    "fits": N_("Fits to one sample"),
+    "fits": N_("Sample fits"),
     "bundles": N_("Many fits"),
     "predictions": N_("At x₀"),
     "tradeoff": N_("Trade-off"),

@@ -94,6 +94,13 @@ class Metrics(MetricsSettings):
         has_scores = self.source == "scores" or (columns and columns.score)
         return (OF_SCORES if has_scores else {}) | OF_LABELS
 
+    def check_view(self, data: Source) -> None:
+        """No view is refused: where it does not suit the cases, one that does is shown."""
+
+    def view_fallback(self, data: Source) -> dict[str, str]:
+        """Another tab's model may change again, so the chosen view is kept for it."""
+        return {} if self.upstream_study() else super().view_fallback(data)
+
     def control_states(self, data: Source) -> dict[str, ControlState]:
         offered, columns = self.available_views(data), self._columns(data)
         judges_classes, simulated = "matrix" in offered, self.source in {"scores", "numbers"}
@@ -158,8 +165,7 @@ class Metrics(MetricsSettings):
         if self.moved and data != before and self.source != "numbers":
             changes["moved"] = ()
         offered = self.available_views(data)
-        if self.view not in offered and not self.upstream_study():
-            changes["view"] = next(iter(offered))
+        changes |= self.view_fallback(data)
         low, high = self._threshold_state(self._columns(data)).span or (0, 1)
         if "scores" in offered and self.threshold is not None and not low <= self.threshold <= high:
             changes["threshold"] = None
