@@ -1,12 +1,9 @@
 """Corrections to the settings that a change of data makes invalid, shared by the studies."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.models.base import Model
-from learnscope.engine.models.ensembles.base import BASES
 
 
 def query_correction(query: Sequence[str], data: Source, before: Source) -> dict[str, object]:
@@ -40,14 +37,4 @@ def column_corrections(
             now = ""
         if now.casefold() != name.casefold():
             changes[key] = now
-    return changes
-
-
-def member_corrections(model: Model, suits: Callable[[type[Model]], bool]) -> dict[str, object]:
-    """The changes that rid an ensemble of members which do not suit the response."""
-    parts: Any = model.options().items()
-    changes: dict[str, object] = {f"model.{k}": "tree" for k, p in parts if not suits(type(p))}
-    voters = getattr(model, "voters", ())
-    if (kept := tuple(name for name in voters if suits(BASES[name]))) != voters:
-        changes["model.voters"] = kept
     return changes
