@@ -256,7 +256,7 @@ def test_the_bayes_error_of_pure_noise_is_a_half():
 def test_least_squares_is_worked_out():
     # The line is 1 + x/2, which leaves 1.5 of the 2 squares around the mean.
     text = told(project("regression", source=table("x,y\n1,1\n2,3\n3,2\n")))
-    assert r"(y_i - \hat{y}_i)^2 On the 3 training rows it is 1.5" in text
+    assert r"(y_i - \hat{y}_i)^2 On the training rows (n = 3) it is 1.5" in text
     assert r"(y_i - \bar{y})^2} = {0.25}" in text
 
 

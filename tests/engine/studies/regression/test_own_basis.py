@@ -99,7 +99,7 @@ def test_it_is_not_called_a_polynomial(spline):
     tables = result_of(spline()).json()["tables"]
     assert column(tables["coefficients"], "term")[1:] == [f"bs(x){k}" for k in range(1, 7)]
     assert "powers" not in tables
-    assert "basis" in explained(spline())
+    assert "Each slope" not in explained(spline())
     assert "powers" not in explained(spline())
 
 
