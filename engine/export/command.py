@@ -23,15 +23,18 @@ _MOST_ROUNDS = 8
 
 
 class _Start(NamedTuple):
-    """The words that a command starts with, and the project that they give with some `--set`s."""
+    """The arguments that a command starts with, and the project that they give with some `--set`s."""
 
-    words: list[str]
+    arguments: list[str]
     changed: Callable[[Changes], Project]
 
 
 def command_for(project: Project, saved: tuple[Path, Project] | None = None) -> str:
-    """`saved` is the project's file with what it holds, for views that nothing else gives."""
-    # The tab shows its own example where it objects, but a command would be refused.
+    """The shortest command line that gives the project's current view.
+
+    `saved` is the project's file and its contents, used if no data file or preset will do.
+    """
+    # The tab shows its own example on unsuitable data, but a command would be refused.
     wanted = replace(project, source_id="") if project.data_warning else project
     lines = [line for start in _starts(wanted) if (line := _line(start, wanted))]
     if not lines and saved:
@@ -46,30 +49,30 @@ def command_for(project: Project, saved: tuple[Path, Project] | None = None) -> 
 
 
 def _starts(wanted: Project) -> Iterator[_Start]:
-    project, words, data = Project(wanted.study_id), [wanted.study_id], wanted.chosen
+    project, arguments, data = Project(wanted.study_id), [wanted.study_id], wanted.chosen
     always: dict[str, str] = {}
     if wanted.study.uses_data and data.id not in catalogue.titles():
         if isinstance(data, BookSample):
             project, where = project.opened(BookSample(contents=data.contents)), [data.id]
-        elif isinstance(data, TableSource) and (where := _file_words(data)):
+        elif isinstance(data, TableSource) and (where := _file_arguments(data)):
             as_read = TableSource(
                 id=data.id, title=data.title, origin=data.origin, table=data.table
             )
             project = project.opened(as_read)
         else:
             return
-        words, always = [*words, "--data", *where], {"data": data.id}
-    yield _Start(words, project.changed)
+        arguments, always = [*arguments, "--data", *where], {"data": data.id}
+    yield _Start(arguments, project.changed)
     for name, preset in presets(wanted.study_id).items():
         applied = partial(preset.applied, project)
-        yield _Start([*words, "--preset", name], partial(_with, applied, always))
+        yield _Start([*arguments, "--preset", name], partial(_with, applied, always))
 
 
 def _with(applied: Callable[[Changes], Project], always: Changes, changes: Changes) -> Project:
     return applied({**always, **changes})
 
 
-def _file_words(data: TableSource) -> list[str]:
+def _file_arguments(data: TableSource) -> list[str]:
     origin = data.origin
     if data.table.is_edited or origin is None or not isinstance(origin.place, Path):
         return []
@@ -77,14 +80,16 @@ def _file_words(data: TableSource) -> list[str]:
     options = origin.options.flat("data.").items()
     return [
         str(origin.place.resolve()),
-        *_sets({key: value for key, value in options if value != usual[key]}),
+        *_set_arguments({key: value for key, value in options if value != usual[key]}),
     ]
 
 
 def _line(start: _Start, wanted: Project) -> str:
     """Empty if no settings lead from this start to what is wanted."""
     goal = {
-        key: _typed(kind, v) for key, kind, v in wanted.walk() if not isinstance(kind, Attached)
+        key: _exact_text(kind, v)
+        for key, kind, v in wanted.walk()
+        if not isinstance(kind, Attached)
     }
 
     def reaches(changes: Changes) -> bool:
@@ -97,7 +102,9 @@ def _line(start: _Start, wanted: Project) -> str:
     # One change can bring on others, or new settings altogether, so go round until none differ.
     for _round in range(_MOST_ROUNDS):
         try:
-            now = {key: _typed(kind, value) for key, kind, value in start.changed(changes).walk()}
+            now = {
+                key: _exact_text(kind, value) for key, kind, value in start.changed(changes).walk()
+            }
         except InputError:
             return ""
         if not (missing := {key: text for key, text in goal.items() if now.get(key) != text}):
@@ -109,18 +116,20 @@ def _line(start: _Start, wanted: Project) -> str:
         fewer = {other: text for other, text in changes.items() if other != key}
         changes = fewer if reaches(fewer) else changes
     data = ["--data", changes.pop("data")] if "data" in changes else []
-    return " ".join(map(_quoted, ["learnscope", "run", *start.words, *data, *_sets(changes)]))
+    return " ".join(
+        map(_quoted, ["learnscope", "run", *start.arguments, *data, *_set_arguments(changes)])
+    )
 
 
-def _sets(changes: Changes) -> list[str]:
+def _set_arguments(changes: Changes) -> list[str]:
     return [word for key, text in changes.items() for word in ("--set", f"{key}={text}")]
 
 
-def _typed(kind: Kind, value: Any) -> str:
+def _exact_text(kind: Kind, value: Any) -> str:
     """As `kind.text`, but with every digit and no spare spaces."""
     if isinstance(kind, ListOf):
         separator = ";" if isinstance(kind.item, ListOf) else ","
-        return separator.join(_typed(kind.item, item) for item in value)
+        return separator.join(_exact_text(kind.item, item) for item in value)
     text = kind.text(value)
     return number_text(value) if isinstance(kind, Number) and kind.parse(text) != value else text
 

@@ -23,6 +23,7 @@ _DIGIT_POINTS = {"small": 4.6, "footnotesize": 4.25, "scriptsize": 4.0}
 
 
 def escaped(text: str) -> str:
+    """LaTeX source that prints this text as it is."""
     text = re.sub(r"\s", " ", unicodedata.normalize("NFC", text))
     text = re.sub(r"^-(?=\d)", "−", text)
     # Two hyphens would join into a dash.

@@ -1,4 +1,4 @@
-"""The size and look of an exported figure, and the formats on offer."""
+"""The size and background of an exported figure, and the formats on offer."""
 
 from typing import Annotated
 
@@ -13,6 +13,8 @@ _MOST_PIXELS = 120_000_000
 
 
 class Page(Settings):
+    """The size in millimetres, the resolution and the background of an exported figure."""
+
     width: Annotated[float, Number(N_("Width (mm)"), 50, 1200)] = 160.0
     height: Annotated[float, Number(N_("Height (mm)"), 40, 1200)] = 120.0
     dpi: Annotated[int, Number(N_("PNG resolution (dpi)"), 50, 2400, whole=True)] = 300
@@ -21,9 +23,11 @@ class Page(Settings):
     ] = "white"
 
     def dots(self, dpi: float) -> tuple[int, int]:
+        """The width and the height at this resolution."""
         return round(self.width / 25.4 * dpi), round(self.height / 25.4 * dpi)
 
     def pixels(self) -> tuple[int, int]:
+        """The size of a PNG, unless it would be too large to hold."""
         width, height = self.dots(self.dpi)
         if width * height > _MOST_PIXELS:
             message = _(

@@ -26,6 +26,8 @@ _LONGEST_SETTING = 300
 
 
 class Outline(Settings):
+    """A report's heading, and which tabs and views it covers."""
+
     title: Annotated[str, Text(N_("Title"))] = ""
     author: Annotated[str, Text(N_("Your name"))] = ""
     remarks: Annotated[str, Text(N_("Remarks"), help=N_("Your answers or comments."))] = ""
@@ -52,6 +54,8 @@ class Sheet(NamedTuple):
 
 @dataclass(frozen=True)
 class Chapter:
+    """One tab's part of a report. `values` and `settings` are pairs of a label and a text."""
+
     title: str
     values: list[tuple[str, str]]
     omissions: list[str]
@@ -62,7 +66,7 @@ class Chapter:
 
 
 def chapters(project: Project, outline: Outline) -> Task[list[Chapter]]:
-    """A view that cannot run is left out, with the reason. With none left, there is no report."""
+    """Run each tab of the report. A view that fails is left out with the reason; not all may."""
     written, has_result = [], False
     for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
         ran, omissions = yield from run_views([tab, *(tab.views() if outline.every_view else ())])
@@ -75,16 +79,17 @@ def chapters(project: Project, outline: Outline) -> Task[list[Chapter]]:
 
 
 def omissions_of(written: Sequence[Chapter]) -> list[str]:
+    """What the chapters had to leave out, and why."""
     return [text for chapter in written for text in chapter.omissions]
 
 
 def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: list[str]) -> Chapter:
     """Where views share a value, a plot or a table, it is taken from the first."""
     tab = views[0]
-    values = _firsts((v.key, v) for result in results for v in result.values if v.headline)
-    plots = _firsts((plot.key, plot) for result in results for plot in result.plots)
-    tables = _firsts((table.key, table) for result in results for table in result.tables)
-    notes = _firsts((note.text, note.text) for result in results for note in result.notes)
+    values = _first_by_key((v.key, v) for result in results for v in result.values if v.headline)
+    plots = _first_by_key((plot.key, plot) for result in results for plot in result.plots)
+    tables = _first_by_key((table.key, table) for result in results for table in result.tables)
+    notes = _first_by_key((note.text, note.text) for result in results for note in result.notes)
     if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(
@@ -94,11 +99,11 @@ def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: lis
         notes,
         [page for plot in plots for page in plot.in_full()],
         [_sheet(table) for table in tables if len(table)],
-        _firsts(setting for view in views for setting in _settings(view.bare())),
+        _first_by_key(setting for view in views for setting in _settings(view.bare())),
     )
 
 
-def _firsts(keyed: Iterable[tuple[str, T]]) -> list[T]:
+def _first_by_key(keyed: Iterable[tuple[str, T]]) -> list[T]:
     firsts: dict[str, T] = {}
     for key, each in keyed:
         firsts.setdefault(key, each)

@@ -28,6 +28,7 @@ def run_views(views: Sequence[Project]) -> Task[tuple[list[tuple[Project, Result
 
 
 def omission(what: str, reason: str) -> str:
+    """The sentence that says what an export left out."""
     return _("Left out: {what}. {reason}").format(what=what, reason=reason)
 
 

@@ -103,7 +103,7 @@ def reference(study_id: str) -> str:
     of_tables = [*on_table.walk(), *ReadOptions().walk("data.")] if on_table else []
     settings = [
         *project.walk(),
-        *_of_other_options(project.study),
+        *_settings_of_all_options(project.study),
         *of_tables,
         *Page().walk("page."),
         *Outline().walk("report."),
@@ -119,7 +119,7 @@ def reference(study_id: str) -> str:
     return "\n".join(lines)
 
 
-def _of_other_options(settings: Settings) -> Iterator[tuple[str, Kind, object]]:
+def _settings_of_all_options(settings: Settings) -> Iterator[tuple[str, Kind, object]]:
     for name, kind in settings.kinds().items():
         if isinstance(kind, Nested):
             for option in kind.options.values():

@@ -44,7 +44,7 @@ def test_a_test_table_is_a_frame_a_file_or_a_name(frame, tmp_path):
     predicted = smf.ols("y ~ x", train).fit().predict(test)
     for each in (test, file, str(file)):
         result = learnscope.run("regression", train, features="x", data__test=each)
-        assert result.values["test_mse"] == pytest.approx(((predicted - test.y) ** 2).mean())
+        assert result.values["test_error"] == pytest.approx(((predicted - test.y) ** 2).mean())
     assert learnscope.run("knn", "iris", data__test="iris", model__k=1).values["test_error"] == 0
 
 

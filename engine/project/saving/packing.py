@@ -51,7 +51,7 @@ def tables_in(project: Project) -> list[str]:
     names: dict[DataTable, str] = {}
     for state in (project, *project.pins.values()):
         for source in state.sources.values():
-            for holder in _holders(source):
+            for holder in _unbundled_tables(source):
                 name = _(holder.title)
                 pinned = _("an earlier {name} in a pin").format(name=name)
                 names.setdefault(holder.table, name if state is project else pinned)
@@ -77,8 +77,8 @@ def _choices(choices: Choices) -> dict[str, Any]:
     return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused}
 
 
-def _holders(source: Source) -> list[TableSource | TestTable]:
-    """What holds a table that is not bundled with the program."""
+def _unbundled_tables(source: Source) -> list[TableSource | TestTable]:
+    """The source and its test table, where their data does not come with the program."""
     if not isinstance(source, TableSource):
         return []
     is_own = source.id not in catalogue.titles() or source.table.is_edited
@@ -122,7 +122,7 @@ class _Packer:
         entry: dict[str, Any] = {"name": source.id, "settings": settings}
         if isinstance(source, BookSample):
             entry["book"] = {name: self._array(part) for name, part in source.parts().items()}
-        for holder in _holders(source):
+        for holder in _unbundled_tables(source):
             held = {"name": holder.id, "table": self._table(holder.table)}
             entry |= held if holder is source else {"test": held}
         return entry

@@ -33,6 +33,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError,
 
 
 def open_project(path: Path) -> Task[Project]:
+    """Read a saved project. A file that is damaged or too new raises `InputError`."""
     try:
         with ZipFile(path) as archive:
             return (yield from _Unpacker(archive, path.stat().st_size).project())
@@ -50,7 +51,7 @@ class _Unpacker:
         self._archive, self._size = archive, size
         self._arrays: dict[str, Floats] = {}
         self._tables: list[DataTable] = []
-        self._swollen = 0
+        self._unpacked_bytes = 0
 
     def project(self) -> Task[Project]:
         index = Record(json.loads(self._member(INDEX)))
@@ -90,19 +91,19 @@ class _Unpacker:
                 # The edits may have removed the columns that its own settings name.
                 credit = getattr(source, "credit", "")
                 source = TableSource(
-                    id=name, title=source.title, credit=credit, table=self._held(record)
+                    id=name, title=source.title, credit=credit, table=self._table_of(record)
                 )
         else:
-            source = TableSource(id=name, title=name, table=self._held(record))
+            source = TableSource(id=name, title=name, table=self._table_of(record))
         if "test" in record.entries:
             test = record.record("test")
             title = test.get("name", str)
             source = source.changed(
-                {"test": TestTable(id=title, title=title, table=self._held(test))}
+                {"test": TestTable(id=title, title=title, table=self._table_of(test))}
             )
         return _set(source, record.record("settings"))
 
-    def _held(self, record: Record) -> DataTable:
+    def _table_of(self, record: Record) -> DataTable:
         if record.get("table", int) not in range(len(self._tables)):
             raise record.fault(_("This is missing."), "table")
         return self._tables[record.get("table", int)]
@@ -139,8 +140,8 @@ class _Unpacker:
         entry = self._archive.getinfo(name)
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ValueError
-        self._swollen += entry.file_size
-        check_unpacked(self._swollen - self._size, self._size)
+        self._unpacked_bytes += entry.file_size
+        check_unpacked(self._unpacked_bytes - self._size, self._size)
         with self._archive.open(entry) as member:
             # Asking for the declared size keeps a member that lies about it from filling memory.
             return member.read(entry.file_size + 1)
