@@ -15,7 +15,7 @@ from learnscope.engine.data.tables.table import DataTable, Variable
 _FARTHEST = 1e100
 
 
-def matched(
+def match_test_table(
     table: DataTable, predictors: Sequence[Predictor], response: Variable
 ) -> tuple[Floats, Floats, tuple[str, ...]]:
     """A test table, coded as the training table is.

@@ -12,7 +12,7 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.matching import matched
+from learnscope.engine.data.matching import match_test_table
 from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
 from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.table import DataTable, Variable
@@ -74,14 +74,6 @@ class Problem:
         return encode(self.predictors, raw)
 
 
-def usable_rows(data: TableSource) -> Bools:
-    return data.usable_rows
-
-
-def training_rows(data: TableSource, holdout: float) -> int:
-    return data.training_size(holdout, 0)
-
-
 @cached
 def unsplit(data: TableSource, as_classes: bool) -> Problem:
     """All usable rows as training rows, with any values that are to be imputed still missing."""
@@ -110,7 +102,7 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
     if data.test:
         response = Variable(whole.response, train.y, classes or None)
-        raw, y, classes = matched(data.test.table, whole.predictors, response)
+        raw, y, classes = match_test_table(data.test.table, whole.predictors, response)
         _check_test_size(whole.predictors, len(classes), len(raw))
         kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
         test = RawRows(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))

@@ -72,13 +72,11 @@ def as_subtask(task: Generator[Any, None, T], progress: Progress) -> Task[T]:
 def shown_by(
     steps: Generator[Any, None, T],
     show: Callable[[Any], Result] | None,
-    after: int = 0,
     as_placeholders: bool = False,
 ) -> Generator[Any, None, T]:
     """Run a computation that yields progress and lazy partial values, and show those as results.
 
-    `show` turns a partial value into a Result. The first `after` partial values are skipped,
-    and all of them if `show` is None.
+    `show` turns a partial value into a Result. With None, only the progress is passed on.
     """
     while True:
         try:
@@ -87,7 +85,7 @@ def shown_by(
             return end.value
         if isinstance(step, Progress):
             yield step
-        elif show and (after := after - 1) < 0:
+        elif show:
             result = partial(lambda partial_value: show(partial_value()), step)
             yield Placeholder(result) if as_placeholders else result
 

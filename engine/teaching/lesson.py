@@ -41,7 +41,7 @@ class Spot:
 
 
 @dataclass(frozen=True, eq=False)
-class Map:
+class LessonMap:
     """A diagram that places methods along two qualities, such as flexibility."""
 
     title: Prose
@@ -78,7 +78,7 @@ class LessonStep:
     pin: bool
     outcome: Prose
     claims: Sequence[Claim]
-    map: Map | None
+    map: LessonMap | None
 
     @property
     def hides_something(self) -> bool:

@@ -12,7 +12,7 @@ from learnscope.engine.core.records import Record
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.facts import Claim
-from learnscope.engine.teaching.lesson import Lesson, LessonSetup, LessonStep, Map, Spot
+from learnscope.engine.teaching.lesson import Lesson, LessonMap, LessonSetup, LessonStep, Spot
 from learnscope.engine.teaching.prose import Prose
 
 _LARGEST_FILE = 2**20
@@ -122,13 +122,13 @@ def _claim(record: Record, text: str) -> Claim:
         raise record.fault(error.message, "claims") from None
 
 
-def _map(record: Record) -> Map:
+def _map(record: Record) -> LessonMap:
     record.allow("title", "x", "y", "spot")
     spots = record.records("spot")
     if len(spots) > _MOST_SPOTS:
         raise record.fault(_("At most {most} are allowed.").format(most=_MOST_SPOTS), "spot")
     title, x, y = (Prose.read(record, key) for key in ("title", "x", "y"))
-    return Map(title, x, y, [_spot(spot) for spot in spots])
+    return LessonMap(title, x, y, [_spot(spot) for spot in spots])
 
 
 def _spot(record: Record) -> Spot:

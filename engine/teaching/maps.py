@@ -6,12 +6,12 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.results.marks import Ink, Label, Mark, Points
 from learnscope.engine.results.result import Axis, Drag, Plot, Press
-from learnscope.engine.teaching.lesson import Map, Spot
+from learnscope.engine.teaching.lesson import LessonMap, Spot
 
 _LABEL_REACH = 40
 
 
-def map_plot(chart: Map, chosen: int | None = None) -> Plot:
+def map_plot(chart: LessonMap, chosen: int | None = None) -> Plot:
     """A press on a spot, or on its name, gives the change `{"spot": its number}`."""
     groups: dict[str, list[Spot]] = {}
     for spot in chart.spots:
