@@ -15,8 +15,8 @@ from learnscope.engine.runtime.progress import Progress, Task, as_subtask
 from learnscope.gui.export.files import make_folder, save, save_task
 
 
-class Written(NamedTuple):
-    """`figures` remain to be drawn, which only the GUI thread may do."""
+class WrittenData(NamedTuple):
+    """What `write_data` leaves: `figures` for the GUI thread to draw, and what it left out."""
 
     figures: dict[Path, Plot]
     omissions: list[str]
@@ -24,7 +24,7 @@ class Written(NamedTuple):
 
 def write_data(
     project: Project, views: Sequence[Project], folder: Path, formats: Collection[str]
-) -> Task[Written]:
+) -> Task[WrittenData]:
     """Run each view, and write its tables, its plots' numbers and a record of the settings.
 
     What cannot be run, or does not fit a format, is left out, and a text file says why.
@@ -54,10 +54,11 @@ def write_data(
     drawn = [suffix for suffix in FIGURE_FORMATS if suffix in formats]
     pages = [page for plot in plots.values() for page in plot.in_full()] if drawn else []
     figures = {Path(f"{stem}-{page.key}.{suffix}"): page for page in pages for suffix in drawn}
-    return Written(figures, omissions)
+    return WrittenData(figures, omissions)
 
 
 def write_figures(figures: Mapping[Path, Plot], page: Page) -> Task[None]:
+    """Draw and save each plot in the format of its path. Run this on the GUI thread."""
     from learnscope.gui.export.figures import figure_bytes
 
     for done, (path, plot) in enumerate(figures.items()):

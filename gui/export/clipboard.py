@@ -9,6 +9,7 @@ from learnscope.engine.runtime.progress import Task, run_to_end
 
 
 def clipboard_text(table: Table) -> Task[str]:
+    """A table as tab-separated text."""
     # A spreadsheet reads pasted numbers in the user's own notation.
     return delimited(table, "\t", QLocale.system().decimalPoint())
 

@@ -14,7 +14,7 @@ from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.report import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
 from learnscope.engine.results.result import Plot, Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
-from learnscope.gui.export.bundle import Written, write_data, write_figures
+from learnscope.gui.export.bundle import WrittenData, write_data, write_figures
 from learnscope.gui.export.clipboard import clipboard_text
 from learnscope.gui.export.file_dialogs import ask_for_folder, ask_to_write
 from learnscope.gui.export.files import write_table
@@ -50,7 +50,7 @@ class ExportCommands:
         elif target := self._ask_for_figure_file(key):
             write = partial(self._write_figures, target, self._page)
             self._with_result(
-                lambda result: write(Written({target: with_zoom(result.plot(key))}, []))
+                lambda result: write(WrittenData({target: with_zoom(result.plot(key))}, []))
             )
 
     def export_table(self, action: TableAction, card: TableCard | None = None) -> None:
@@ -145,7 +145,7 @@ class ExportCommands:
 
         self._context.task_queue.add(work(), lambda _nothing: self._announce(path))
 
-    def _write_figures(self, path: Path, page: Page, written: Written) -> None:
+    def _write_figures(self, path: Path, page: Page, written: WrittenData) -> None:
         done = partial(self._announce, path, written.omissions)
         self._context.export_queue.draw(write_figures(written.figures, page), done)
 

@@ -15,6 +15,7 @@ from learnscope.gui.style.theme import DARK, LIGHT
 
 
 def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:
+    """The content of a file of the plot. `suffix` is "png", "svg" or "pdf"."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == "png":
@@ -33,6 +34,7 @@ def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:
 
 
 def figure_image(plot: Plot, page: Page) -> QImage:
+    """The plot as an image, at the page's size and resolution."""
     image = QImage(*page.pixels(), QImage.Format.Format_RGB32)
     _paint(plot, page, image)
     set_resolution(image, page.dpi)
@@ -56,6 +58,7 @@ def _pdf(plot: Plot, page: Page, buffer: QBuffer) -> QPdfWriter:
 
 
 def pdf_writer(buffer: QBuffer, paper: QPageSize, title: str) -> QPdfWriter:
+    """A writer without margins, whose unit is a pixel at `DPI`."""
     pdf = QPdfWriter(buffer)
     pdf.setResolution(DPI)
     pdf.setPageSize(paper)
@@ -71,6 +74,7 @@ def _paint(plot: Plot, page: Page, device: QPaintDevice) -> None:
 
 
 def paint_figure(plot: Plot, page: Page, target: QPainter, target_rect: QRectF) -> None:
+    """Lay the plot out at the page's size, and paint it scaled into `target_rect`."""
     theme, size = DARK if page.background == "dark" else LIGHT, QSize(*page.dots(DPI))
     view = pg.GraphicsView(background=None)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

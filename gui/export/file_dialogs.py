@@ -27,7 +27,7 @@ def ask_for_folder(context: CommandContext, title: str) -> Path | None:
 def ask_to_write(
     context: CommandContext, title: str, suggested: str | Path, formats: Mapping[str, str]
 ) -> Path | None:
-    """A path that ends in one of the formats' suffixes."""
+    """Ask for a path that ends in a suffix of `formats`, which maps suffixes to their titles."""
     filters = {f"{kind} (*.{suffix})": suffix for suffix, kind in formats.items()}
     start = str(context.preferences.last_folder / suggested)
     dialog = QFileDialog(context.parent, title, start, ";;".join(filters))

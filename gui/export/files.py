@@ -13,6 +13,7 @@ from learnscope.engine.runtime.progress import Task, as_task
 
 
 def save(path: Path, content: bytes) -> None:
+    """Write a file atomically, or raise `InputError`."""
     file = QSaveFile(str(path))
     if not file.open(QSaveFile.OpenModeFlag.WriteOnly):
         raise _failure(path, file.errorString())
@@ -35,6 +36,7 @@ def save_task(path: Path, content: bytes) -> Task[None]:
 
 
 def write_table(path: Path, table: Table) -> Task[None]:
+    """Write a table in the format of the path's suffix."""
     content = yield from WRITERS[path.suffix[1:].lower()](table)
     yield from save_task(path, content)
 

@@ -1,4 +1,4 @@
-"""The questions that an export asks."""
+"""The dialog that asks for an export's size and formats."""
 
 from collections.abc import Collection
 

@@ -1,7 +1,7 @@
 """A paint device that passes drawing on to another painter, in a form that every format keeps.
 
 pyqtgraph strokes with cosmetic pens in data coordinates. Those become hairlines in a large PNG
-and blobs in an SVG, so the relay maps each shape to the page and strokes it with a plain pen.
+and blobs in an SVG, so this maps each shape to the page and strokes it with a plain pen.
 """
 
 from collections.abc import Iterator
@@ -30,6 +30,8 @@ def set_resolution(image: QImage, dpi: int) -> None:
 
 
 class ForwardingPaintDevice(QPaintDevice):
+    """A device of `size` pixels at `DPI`. What is painted on it is painted by `target`."""
+
     def __init__(self, target: QPainter, size: QSize) -> None:
         super().__init__()
         self._engine = _ForwardingEngine(target)

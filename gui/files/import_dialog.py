@@ -24,7 +24,10 @@ _ROWS = 200
 
 
 class ImportDialog(QDialog):
-    """`origin` has the options as they stand. `problem` is why the whole file failed, if it did."""
+    """Previews a file's first rows under options such as the delimiter and the encoding.
+
+    `origin` has the current options. `problem` is why the whole file failed, if it did.
+    """
 
     def __init__(self, parent: QWidget, origin: Origin, problem: str = "") -> None:
         super().__init__(parent)

@@ -54,6 +54,7 @@ class FileOpener:
             self._open_lesson(path)
 
     def open(self, path: Path) -> None:
+        """Open a project, a lesson or a table, by the file's suffix."""
         if path.suffix.lower() == SUFFIX:
             self._open_project(path)
         elif path.suffix.lower() == _LESSON:
@@ -64,7 +65,7 @@ class FileOpener:
             )
 
     def closable_source(self) -> str | None:
-        """The chosen data, if it is the user's own or a bundled table that they have changed."""
+        """The chosen data's id, if it is the user's own or a bundled table that they changed."""
         project = self._document.project
         name = project.chosen.id
         is_changed = isinstance(project.chosen, TableSource) and name in project.sources
@@ -99,6 +100,7 @@ class FileOpener:
         self._context.task_queue.add(download_book(), self._add_source)
 
     def reread(self) -> None:
+        """Ask for other reading options, and read the current table's file again."""
         data = self._document.project.chosen
         if isinstance(data, TableSource) and data.origin:
             self._ask_for_options(

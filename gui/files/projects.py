@@ -26,7 +26,10 @@ _Button = QMessageBox.StandardButton
 
 
 class ProjectCommands(QObject):
-    """A save has a worker of its own, so that it waits for nothing and Stop does not reach it."""
+    """New, Open, Save and Save As.
+
+    A save has a worker of its own, so that it waits for nothing and Stop does not reach it.
+    """
 
     def __init__(self, context: CommandContext) -> None:
         super().__init__(context.parent)
@@ -48,6 +51,7 @@ class ProjectCommands(QObject):
             self._context.task_queue.add(open_project(path), use)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
+        """Save in the background, and call `then` if that succeeds."""
         if self._postpone_if_saving(partial(self.save, then)):
             return
         if not (path := self._document.path):
@@ -64,7 +68,10 @@ class ProjectCommands(QObject):
         self._ask_and_write(self._document.path or _unused_name(untitled), then)
 
     def may_discard(self, retry: Callable[[], object]) -> bool:
-        """Ask about unsaved work. To save it, the answer is no, and `retry` follows the save."""
+        """Whether the project may be replaced now, after asking about unsaved work.
+
+        If the user saves first, this returns False, and `retry` is called after the save.
+        """
         commit_pending_edit(self._context.parent)
         if self._postpone_if_saving(retry):
             return False

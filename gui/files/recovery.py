@@ -26,7 +26,10 @@ _INTERVAL_MS = 1500
 
 
 class Recovery(QObject):
-    """Each running window locks a file of its own, so a file with no live lock was left behind."""
+    """Autosaves unsaved work into `folder`, and offers what a crashed window left there.
+
+    Each running window locks a file of its own, so a file with no live lock was left by a crash.
+    """
 
     def __init__(self, context: CommandContext, projects: ProjectCommands, folder: Path) -> None:
         super().__init__(context.parent)
@@ -43,6 +46,7 @@ class Recovery(QObject):
         self._timer.start()
 
     def autosave(self) -> None:
+        """Write a copy if the work has changed, or delete it if nothing is unsaved."""
         work = self._document.work if self._document.is_modified else None
         if work != self._autosaved and not self._document.in_gesture and not self._worker.is_busy:
             self._autosaved = work
@@ -50,7 +54,7 @@ class Recovery(QObject):
             self._worker.submit(Job(lambda: as_task(write, must_finish=True), time.monotonic()))
 
     def finish(self) -> None:
-        """After a clean close, when the user has saved the work or let it go."""
+        """Delete the copy after a clean close, when the user has saved or discarded the work."""
         self._timer.stop()
         self._worker.shut_down()
         self._write(None)

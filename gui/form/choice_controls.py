@@ -1,4 +1,4 @@
-"""Controls that are picked from: lists of options and tick boxes."""
+"""Controls with fixed options: combo boxes and check boxes."""
 
 from collections.abc import Mapping
 
@@ -84,6 +84,8 @@ class ComboBox(QComboBox):
 
 
 class ChoiceControl(Control):
+    """A combo box, with the state's remark under it."""
+
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self._options: Mapping[str, str] = {}
@@ -111,6 +113,8 @@ class ChoiceControl(Control):
 
 
 class FlagControl(Control):
+    """A check box."""
+
     def __init__(self, kind: Flag) -> None:
         super().__init__(kind)
         self.box = QCheckBox(_(kind.label))

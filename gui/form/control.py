@@ -1,4 +1,4 @@
-"""What all controls share."""
+"""The base class of the widgets that edit one setting."""
 
 from typing import Any
 
@@ -13,16 +13,18 @@ FIELD_WIDTH = 168
 
 
 class Control(QWidget):
-    """Shows one setting and reports what the user asks for, which may not be valid."""
+    """Shows one setting, and emits `edited` with the user's raw input, which may be invalid."""
 
     edited = Signal(object)
     gesture_changed = Signal(bool)
+    """True when a drag or playback begins, and False when it ends."""
     command_requested = Signal(str)
 
     def __init__(self, kind: Kind) -> None:
         super().__init__()
         self.kind = kind
         self.showing: tuple[Any, ControlState] | None = None
+        """The value and state on display, so that the form can skip an unchanged control."""
         # After an edit the widgets may differ from the value, even if the value stays.
         self.edited.connect(lambda: setattr(self, "showing", None))
         self.problem = label(role="problem", wrap=True)
@@ -30,9 +32,11 @@ class Control(QWidget):
         self.setToolTip(plain_tooltip(_(kind.help)))
 
     def show_value(self, value: Any, state: ControlState) -> None:
+        """Display a value without emitting `edited`."""
         raise NotImplementedError
 
     def show_problem(self, message: str) -> None:
+        """Show an error under the control. An empty message hides it."""
         if message != self.problem.text():
             self.problem.setText(message)
             self.problem.setVisible(bool(message))

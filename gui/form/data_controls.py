@@ -34,12 +34,14 @@ _MAX_FIELDS, _MAX_LEVELS = 40, 200
 
 
 class NameControl(ChoiceControl):
+    """A choice among names from the user's data, which are never translated."""
+
     def title(self, text: str) -> str:
         return text
 
 
 class NamesControl(Control):
-    """A button that opens a list to tick. Each tick applies at once."""
+    """A button that opens a list of check boxes. Each click applies at once."""
 
     def __init__(self, kind: Names) -> None:
         super().__init__(kind)
@@ -180,6 +182,8 @@ class RowControl(Control):
 
 
 class AttachedControl(Control):
+    """Buttons that open and remove a test table."""
+
     def __init__(self, kind: Attached) -> None:
         super().__init__(kind)
         self.button = QPushButton()

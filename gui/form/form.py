@@ -41,6 +41,7 @@ _CONTROLS: dict[type, type] = {
 
 
 def control_for(kind: Kind) -> Control:
+    """Build the control that edits a kind of setting."""
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
         return SegmentedControl(kind)
     if isinstance(kind, fields.Text) and not kind.examples:
@@ -49,16 +50,19 @@ def control_for(kind: Kind) -> Control:
 
 
 def resolve_state(kind: Kind, state: ControlState) -> ControlState:
-    """The offer with what the kind declares, and hidden where there is nothing to choose."""
+    """Fill a state's gaps from the kind's defaults, and hide a control with nothing to choose."""
     options = getattr(kind, "options", None) if state.options is None else state.options
-    # A list to tick is of use with one entry, and a list to pick from only with two.
+    # Check boxes are of use with one option, and a combo box only with two.
     fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 if isinstance(kind, Choice) else 0)
     hidden = state.hidden or len(options or ()) < fewest
     return replace(state, options=options, place=state.place or kind.place, hidden=hidden)
 
 
 class Form(QObject):
-    """Owns a `sidebar` and a `toolbar`, which its tab lays out."""
+    """Builds a control for each visible setting, in a `sidebar` and a `toolbar`.
+
+    `edited` carries {key: raw value}. The tab lays the two widgets out.
+    """
 
     edited = Signal(object)
     gesture_changed = Signal(bool)
@@ -136,7 +140,7 @@ class Form(QObject):
             QTimer.singleShot(_LAYOUT_MS, control, scroll)
 
     def _resolved_state(self, key: str, kind: Kind, state: ControlState) -> ControlState:
-        """Few offers change from one move of a slider to the next."""
+        """`resolve_state`, cached because few states change from one slider move to the next."""
         if key not in self._states or self._states[key][0] != (kind, state):
             self._states[key] = (kind, state), resolve_state(kind, state)
         return self._states[key][1]

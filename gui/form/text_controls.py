@@ -19,7 +19,7 @@ _TYPING_PAUSE_MS = 600
 
 
 class LineEdit(QLineEdit):
-    """Reports typed text when the user leaves or confirms it, and keeps it until then."""
+    """Emits `entered` on Enter or on losing the focus. Until then, typed text is not replaced."""
 
     entered = Signal(object)
     stepped = Signal(int)
@@ -46,7 +46,7 @@ class LineEdit(QLineEdit):
 
 
 class Slider(QSlider):
-    """Moves over values that read well, and steps by one unit with the arrow keys."""
+    """A linear or logarithmic slider that snaps to round numbers."""
 
     moved = Signal(object)
     gesture_changed = Signal(bool)
@@ -63,6 +63,7 @@ class Slider(QSlider):
         self.sliderReleased.connect(lambda: self.gesture_changed.emit(False))
 
     def unit(self, near: float) -> float:
+        """The size of one step near a value: 1 for whole numbers, or else a power of ten."""
         if self._kind.whole or self.high <= self.low:
             return 1
         if self._kind.log:
@@ -100,6 +101,8 @@ class Slider(QSlider):
 
 
 class NumberControl(Control):
+    """A number field, with a slider if the setting declares one."""
+
     def __init__(self, kind: Number) -> None:
         super().__init__(kind)
         self._kind, self._value = kind, 0.0
@@ -140,6 +143,8 @@ class NumberControl(Control):
 
 
 class SeedControl(NumberControl):
+    """A number field with a button that takes the next seed."""
+
     def __init__(self, kind: Number) -> None:
         super().__init__(kind)
         self.entry.setFixedWidth(scaled(104))

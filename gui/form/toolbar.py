@@ -1,4 +1,4 @@
-"""The switch of views and the tools beside it, which wrap and then fold where room is short."""
+"""The view switch and the tools beside it, which wrap and then collapse in a narrow window."""
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -15,7 +15,7 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Ke
 
 
 class _Segment(QToolButton):
-    """Gives up its padding before its words."""
+    """A button that loses its padding before its text when it is squeezed."""
 
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(scaled(10), 0)
@@ -25,7 +25,7 @@ class _Segment(QToolButton):
 
 
 class _SegmentBar(QFrame):
-    """One stop for Tab, along which the arrow keys move."""
+    """The row of segments. It is one tab stop, and the arrow keys move along it."""
 
     stepped = Signal(int)
 
@@ -37,7 +37,7 @@ class _SegmentBar(QFrame):
 
 
 class SegmentedControl(Control):
-    """A choice whose options are all in sight, or else folded into a list."""
+    """A choice as a row of buttons, which collapses to a combo box where they do not fit."""
 
     def __init__(self, kind: Choice) -> None:
         super().__init__(kind)
@@ -95,7 +95,7 @@ class SegmentedControl(Control):
 
 
 class Toolbar(QWidget):
-    """Never asks for width. Controls go into `views` and `tools`."""
+    """Takes whatever width it is given. Controls go into the layouts `views` and `tools`."""
 
     def __init__(self) -> None:
         super().__init__()

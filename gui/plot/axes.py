@@ -1,4 +1,4 @@
-"""Quiet axes: few ticks, plain numbers and a faint grid."""
+"""Choosing, labelling and painting the ticks of an axis."""
 
 import math
 from collections.abc import Sequence
@@ -22,24 +22,26 @@ _FARTHEST_SPANS = 1e3
 
 
 def limits(axis: Axis) -> tuple[float, float]:
-    """The axis's range in drawing coordinates, which are logarithms on a log axis."""
+    """The axis's range in view coordinates, which are log10 of the data on a log axis."""
     return (math.log10(axis.low), math.log10(axis.high)) if axis.log else (axis.low, axis.high)
 
 
 def to_view(axis: Axis, values: Any) -> Floats:
+    """Map data to view coordinates, clipped to what Qt can paint. The shape is kept."""
     low, high = limits(axis)
     reach = _FARTHEST_SPANS * (high - low)
     return np.clip(np.log10(values) if axis.log else values, low - reach, high + reach)
 
 
 def from_view(axis: Axis, position: float) -> float:
+    """Map one view coordinate back to the data."""
     return 10 ** min(max(position, -300), 300) if axis.log else position
 
 
 def ticks(
     axis: Axis, low: float, high: float, max_ticks: float, horizontal: bool = True
 ) -> list[tuple[float, str]]:
-    """At most about `max_ticks` labelled positions between two drawing coordinates."""
+    """About `max_ticks` pairs of a position and a label, between two view coordinates."""
     if axis.ticks:
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
         seen = seen[:: math.ceil(len(seen) / max((1.5 if horizontal else 3.4) * max_ticks, 1)) or 1]
@@ -92,7 +94,7 @@ def _format_numbers(values: Sequence[float]) -> list[str]:
 
 
 class Tick(NamedTuple):
-    """`at` and `start`, where its words begin, are pixels from the panel's left or top."""
+    """A tick at `at`, whose label begins at `start`: pixels from the panel's left or top."""
 
     at: float
     start: float
@@ -107,7 +109,7 @@ def layout_ticks(
     horizontal: bool,
     gridded: bool,
 ) -> list[Tick]:
-    """The ticks that so many pixels have room for, with no label touching another."""
+    """The ticks that fit on an axis `pixels` long, with no label touching another."""
     (low, high), font = span, theme.font(TICK_SIZE)
 
     def placed(position: float, text: str) -> Tick:
@@ -137,7 +139,7 @@ def layout_ticks(
 
 
 class AxisPainter:
-    """One axis of a panel: its line, its numbers and its half of the grid."""
+    """Paints one axis of a panel: its line, its tick labels and its grid lines."""
 
     def __init__(
         self,

@@ -17,6 +17,8 @@ PlotAction = Literal["figure", "copy", "numbers"]
 
 
 class PlotCard(QFrame):
+    """A `PlotView` with its buttons. `export_requested` carries a `PlotAction`."""
+
     maximised = Signal()
     export_requested = Signal(str)
 

@@ -23,7 +23,10 @@ _BETWEEN_PANELS = 14
 
 
 class Figure(pg.GraphicsWidget):
-    """`title_inset` keeps the right end of the title clear, for buttons."""
+    """Lays out and draws a `Plot`, on screen and in exports alike.
+
+    `title_inset` keeps the right end of the title clear, for buttons.
+    """
 
     zoomed = Signal(bool)
 
@@ -43,6 +46,7 @@ class Figure(pg.GraphicsWidget):
         self.geometryChanged.connect(self._arrange)
 
     def show_plot(self, plot: Plot, keep_range: bool = False) -> None:
+        """Update the items in place. `keep_range` holds the axes still, as during a drag."""
         before, self.plot = self.plot, plot
         same = before is not None and _zoom_key(before) == _zoom_key(plot)
         if not same:

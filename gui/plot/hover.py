@@ -1,4 +1,4 @@
-"""What to say about the place under the pointer."""
+"""The tooltip for a position on a plot."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,10 @@ from learnscope.gui.plot.axes import to_view
 
 
 def describe(plot: Plot, panel: Facet, at: Press) -> str:
-    """`panel` is the one of the plot's panels that the pointer is in."""
+    """The tooltip's text: the nearest point, or else the curves or shapes at the position.
+
+    `panel` is the one of the plot's panels that the pointer is in.
+    """
     if not plot.has_axes:
         return ""
     x, y, marks = panel.x or plot.x, panel.y or plot.y, panel.marks
@@ -73,7 +76,7 @@ def _name(mark: Mark) -> str:
 
 def _point(mark: Points, index: int) -> Iterator[str]:
     if mark.rows is not None:
-        yield _("Row {row}").format(row=mark.rows[index])
+        yield (mark.row_name or _("Row {row}")).format(row=mark.rows[index])
     yield _name(mark)
     if mark.weights is not None:
         yield _("Weight: {:.3g}").format(mark.weights[index])
@@ -98,7 +101,7 @@ def _curve_values(curves: Sequence[Line], axis: Axis, x: float) -> Iterator[str]
 
 
 def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]:
-    """A shape that stands on zero, or on another, is an amount. Any other is an interval."""
+    """Describe the shapes here. One that stands on 0 or on another has a height, else a range."""
     below: Floats | None = None
     for mark in (mark for mark in marks if not mark.screen_only):
         if isinstance(mark, Bars) and y.ticks:
@@ -125,7 +128,7 @@ def _columns_at(mark: Bars | Band, x: float) -> list[int]:
 
 
 def _horizontal_bar(mark: Bars, x: Axis, at: Press) -> Iterator[str]:
-    """Along a named row, a bar from zero has a length, and any other only says what it is."""
+    """Describe a horizontal bar: by its length if it starts at 0, or else by its label alone."""
     in_row = (mark.bottom <= at.y) & (at.y <= mark.top)
     are_lengths = ((mark.left == 0) | (mark.right == 0)).all() and not x.ticks
     if mark.label and (in_row & (mark.left <= at.x) & (at.x <= mark.right)).any():

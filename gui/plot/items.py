@@ -36,21 +36,21 @@ _MAX_THICK_LINE_POINTS = 400
 
 @dataclass(frozen=True)
 class DrawContext:
-    """What a mark is drawn on."""
+    """What an item needs in order to draw its mark: the panel's axes and the theme."""
 
     x: Axis
     y: Axis
     theme: Theme
     exporting: bool
     is_diagram: bool
-    """Whether it has no axes, and is read rather than zoomed."""
+    """Whether the plot has no axes, as a confusion matrix has none."""
 
     def to_view(self, x: Any, y: Any) -> tuple[Floats, Floats]:
         return to_view(self.x, x), to_view(self.y, y)
 
 
 class PanelBoundsMixin:
-    """Qt asks an item for its bounds many times a frame, and pyqtgraph works them out each time."""
+    """Gives an item its panel's bounds, which pyqtgraph would compute many times a frame."""
 
     viewRect: Callable[[], QRectF | None]
     prepareGeometryChange: Callable[[], None]
@@ -73,11 +73,12 @@ def _pen(colour: QColor, width: float, theme: Theme) -> QPen:
 
 
 def _is_hairline(mark: Line | Rule) -> bool:
-    """Qt is a hundred times quicker with a hairline, which a bundle of curves cannot do without."""
+    """Whether to keep a long line 1 pixel wide, which Qt draws a hundred times faster."""
     return isinstance(mark, Line) and mark.width <= 1 and len(mark.x) > _MAX_THICK_LINE_POINTS
 
 
 def pen(mark: Line | Rule, theme: Theme) -> QPen:
+    """The cosmetic pen of a line or a rule."""
     width = mark.width if _is_hairline(mark) else theme.thickened(mark.width)
     result = _pen(theme.colour(mark.colour, mark.opacity), width, theme)
     result.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
@@ -104,7 +105,7 @@ class _LineItem(PanelBoundsMixin, pg.PlotCurveItem):
     def show_mark(self, mark: Line, context: DrawContext) -> None:
         stroke, ratio, self._offsets = pen(mark, context.theme), context.theme.pixel_ratio, ()
         if _is_hairline(mark):
-            # On a dense screen a hairline gets its ink by being darker, or else drawn side by side.
+            # On a dense screen a hairline is too faint, so darken it, or else draw it three times.
             ink = mark.opacity * ratio
             stroke.setWidthF(mark.width)
             stroke.setColor(context.theme.colour(mark.colour, min(ink, 1)))

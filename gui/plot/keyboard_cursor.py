@@ -1,4 +1,4 @@
-"""A pointer that the keyboard moves over a plot, so that keys can do all that a mouse can."""
+"""A cursor that the keyboard moves over a plot, so that keys can do all that a mouse can."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -10,6 +10,8 @@ from learnscope.gui.plot.panel import Panel
 
 
 class KeyboardCursor:
+    """A crosshair over a figure's panels."""
+
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
         self._at: QPointF | None = None
@@ -18,7 +20,7 @@ class KeyboardCursor:
 
     @property
     def at(self) -> QPointF:
-        """Its place in the scene, which is always over the panels."""
+        """Its position in the scene, clamped to the panels."""
         area = QRectF()
         for panel in self._figure.panels:
             area = area.united(panel.box.geometry().adjusted(1, 1, -1, -1))
@@ -34,7 +36,7 @@ class KeyboardCursor:
         self._at = at
 
     def move_to_next_point(self, direction: int) -> None:
-        """Go on to the next point in sight from left to right, or on a board to the next label."""
+        """Move to the next visible point from left to right, or in a diagram to the next label."""
         panel, plot = self.panel, self._figure.plot
         assert plot is not None
         kind = Points if plot.has_axes else Label

@@ -23,6 +23,8 @@ _STYLE_FIELDS = ("label", "colour", "opacity", "width", "stroke", "size", "shape
 
 
 class Legend(QGraphicsWidget):
+    """One swatch and label for each distinct label among the marks, in up to four lines."""
+
     def __init__(self, parent: QGraphicsItem, exporting: bool) -> None:
         super().__init__(parent)
         self._entries: list[tuple[Mark | None, StaticText, QRectF]] = []

@@ -21,6 +21,8 @@ _REACH = 10
 
 
 class Panel:
+    """A pyqtgraph `ViewBox` and its items, which are reused by the key of their mark."""
+
     def __init__(self, parent: QGraphicsItem) -> None:
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.box.setParentItem(parent)
@@ -65,6 +67,7 @@ class Panel:
         return (x[0], x[1]), (y[0], y[1])
 
     def set_range(self, wanted: ViewRange, home: ViewRange) -> None:
+        """Show the range `wanted`, with the zoom limited relative to the default range `home`."""
         if wanted != self.range:
             (left, right), (bottom, top) = home
             width, height = right - left, top - bottom
@@ -77,14 +80,14 @@ class Panel:
             self.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0)
 
     def visible_points(self, x: Floats, y: Floats) -> NDArray[np.complex128]:
-        """Those of these places that can be seen, as x + iy in drawing coordinates."""
+        """The points within the view, as x + iy in view coordinates, which sorts them by x."""
         assert self._context is not None
         (x, y), ((left, right), (bottom, top)) = self._context.to_view(x, y), self.range
         seen = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
         return x[seen] + 1j * y[seen]
 
     def press_at(self, position: QPointF) -> Press:
-        """A position in the scene as data, with the reach of a fingertip around it."""
+        """Map a scene position to the data, with a tolerance of a few pixels around it."""
         assert self._context is not None
         here = self.box.mapSceneToView(position)
         near = self.box.mapSceneToView(

@@ -1,4 +1,4 @@
-"""All the labels and formulas of a panel as one item, which makes them fit where room is short."""
+"""The labels and equations of a panel, in type that shrinks until they fit."""
 
 import math
 from collections.abc import Sequence
@@ -20,12 +20,14 @@ _PADDING = np.array([4.0, 3.0])
 
 
 class TextMarksItem(PanelBoundsMixin, pg.GraphicsObject):
+    """One graphics item for all the `Label` and `Equation` marks, so that it can avoid overlaps."""
+
     def __init__(self) -> None:
         super().__init__()
         self._labels: list[Label] = []
         self._equations: list[Equation] = []
         self._sizes: dict[object, int] = {}
-        """Type that has had to shrink. It stays so, which keeps it still during a drag."""
+        """Font sizes that had to shrink. They do not grow back, so text holds still in a drag."""
         self._sized_for: object = None
 
     def show_mark(self, marks: Sequence[Label | Equation], context: DrawContext) -> None:
@@ -56,7 +58,7 @@ class TextMarksItem(PanelBoundsMixin, pg.GraphicsObject):
             self._draw_labels(painter, positions, page)
 
     def _equation_rects(self, to_page: QTransform, page: QRectF) -> list[QRectF]:
-        """Where each formula goes. They all give some way to the labels on their lines."""
+        """The rectangle of each equation, moved right to clear the labels on its line."""
         ends = [
             to_page.map(QPointF(label.x, 0)).x()
             + static_text(label.text, self._context.theme.font(label.size, label.bold)).width
@@ -143,13 +145,13 @@ def _size_group(label: Label) -> object:
 
 
 def _non_overlapping_scales(positions: Floats, before: Floats, after: Floats) -> Floats:
-    """For each box, the share of their sizes at which it overlaps no other, and at most 1.
+    """For each box, the largest scale up to 1 at which it overlaps no other. Shape (boxes,).
 
-    A box reaches `before` and `after` its place along each axis. All are shaped (boxes, 2).
+    A box extends `before` and `after` its position along each axis. All three are (boxes, 2).
     """
     scales = np.zeros((len(positions), len(positions)))
     for at, back, on in zip(positions.T, before.T, after.T, strict=True):
         onwards = (at - at[:, None]) / np.maximum(on[:, None] + back, 1e-6)
         scales = np.maximum(scales, np.maximum(onwards, onwards.T))
-    # Boxes that share their place cannot be parted by shrinking.
+    # Boxes at the same position cannot be separated by shrinking.
     return np.where(scales > 0.3, scales, 1).min(axis=1)

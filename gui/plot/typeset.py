@@ -13,7 +13,7 @@ _PAD = 2.0
 
 
 class Box(NamedTuple):
-    """Its size to the right of, above and below a point on the line of the fraction bars."""
+    """A typeset term: its extent right of, above and below a point on the fraction bar's line."""
 
     width: float
     above: float
@@ -22,6 +22,7 @@ class Box(NamedTuple):
 
 
 def typeset(term: Term, font: QFont) -> Box:
+    """Lay out a term on one line."""
     if isinstance(term, str):
         return _text(term, font)
     if isinstance(term, Over):

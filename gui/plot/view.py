@@ -39,13 +39,13 @@ _ARROWS = {
     Key.Key_Down: QPointF(0, 1),
 }
 _ZOOMS = {Key.Key_Plus: 1.25, Key.Key_Equal: 1.25, Key.Key_Minus: 0.8}
-# Less than a fingertip's reach, so that no point can be stepped over.
+# Pixels per arrow key. Less than a press's tolerance, so that no point can be stepped over.
 _STEP = 8
 _WIDTH_PER_SCALE = 260
 
 
 class PlotView(pg.GraphicsView):
-    """A press goes to the plot's `grab`. If that declines, or with Shift, dragging pans."""
+    """Shows a `Figure`. A press goes to `Plot.grab`; if that declines, or with Shift, it pans."""
 
     edited = Signal(object)
     gesture_changed = Signal(bool)
@@ -89,6 +89,7 @@ class PlotView(pg.GraphicsView):
         return min(self._theme.scale, max(1, round(self.width() / _WIDTH_PER_SCALE, 1)))
 
     def set_stale(self, stale: bool) -> None:
+        """Fade the plot, to show that it is not of the current settings."""
         if stale != self._stale:
             self._stale = stale
             self.viewport().update()
@@ -173,7 +174,7 @@ class PlotView(pg.GraphicsView):
         return True
 
     def _press(self, at: QPointF) -> bool:
-        """Whether there was anything to take hold of, or to type into."""
+        """Begin a drag or edit a cell at this position. Return whether either happened."""
         self._end_drag()
         if (cell := self._cell_at(at)) is not None:
             self.editor.open(cell)

@@ -37,6 +37,8 @@ def _as_table(data: TableSource) -> Table:
 
 
 class GridView(SpreadsheetView):
+    """Edits a table of data. Each edit leaves as `edited`, with the settings that it changes."""
+
     edited = Signal(object)
     edit_rejected = Signal(str)
     command_requested = Signal(str)
@@ -57,7 +59,7 @@ class GridView(SpreadsheetView):
         self.horizontalHeader().sectionClicked.connect(self._show_heading_menu)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_cell_menu)
-        self.cells.typed.connect(self._apply)
+        self.cells.edit_requested.connect(self._apply)
         self.menu = QMenu(self)
 
     def show_data(self, data: TableSource) -> None:
@@ -95,7 +97,7 @@ class GridView(SpreadsheetView):
             super().keyPressEvent(event)
 
     def fill_menu(self, column: int) -> None:
-        """The commands for a column, and for the selected rows."""
+        """Fill `menu` with the commands for a column, and for the selected rows."""
         data, menu = self.cells.source, self.menu
         menu.clear()
         if data is None or not 0 <= column < len(data.typed.variables):
@@ -177,6 +179,8 @@ class GridView(SpreadsheetView):
 
 
 class GridCard(TableCard):
+    """The grid in a card, with the table's title and export button."""
+
     view: GridView
     shows_result = False
 

@@ -21,9 +21,10 @@ _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFl
 
 
 class GridModel(TableModel):
-    """One spare row and one spare column take what is typed beyond the table's end."""
+    """An editable model over a `TableSource`, with a spare row and column for new cells."""
 
-    typed = Signal(object)
+    edit_requested = Signal(object)
+    """With a function from the data to the settings that the edit changes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,7 +72,7 @@ class GridModel(TableModel):
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
         if value != self.text(index.row(), index.column()):
-            self.typed.emit(
+            self.edit_requested.emit(
                 partial(edits.set_cells, row=index.row(), column=index.column(), block=[[value]])
             )
         return True

@@ -14,13 +14,13 @@ from learnscope.gui.style.static_text import elided_text, static_text
 from learnscope.gui.style.theme import GAP, font, scaled
 from learnscope.gui.style.widgets import plain_tooltip
 
-# The type of labels and of numbers. The first pair that fits is used, and the last may wrap.
+# Font sizes of the labels and the numbers. The first pair that fits is used, and the last may wrap.
 _SIZES = ((11, 19), (11, 16), (10, 14))
 _LEFT = GAP // 2
 
 
 class Headline(QWidget):
-    """Painted by hand, because labels would lay the whole tab out again for every new number."""
+    """A result's headline values. It paints them itself, since QLabels would relayout the tab."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -19,7 +19,7 @@ _TAB_FOCUS_REASONS = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocus
 
 
 class SpreadsheetView(TableView):
-    """Tab passes through a sheet that it has led to, until the user works in it."""
+    """Tab and Enter move between cells. If Tab brought the focus here, the next Tab leaves."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__(cells)
@@ -37,7 +37,7 @@ class SpreadsheetView(TableView):
         self._show_key_help()
 
     def go_to(self, row: int, column: int) -> None:
-        """Or to the nearest cell that there is."""
+        """Select a cell, or the nearest one within the table."""
         rows, columns = self.cells.shape
         cell = self.cells.index(max(min(row, rows - 1), 0), max(min(column, columns - 1), 0))
         # The view's own method would extend the selection while Shift is down.
@@ -120,7 +120,7 @@ class SpreadsheetView(TableView):
 
 
 class _EditingDelegate(CellDelegate):
-    """Ends an entry at the key that ends it. Qt would do so later, and lose the keys between."""
+    """Commits a cell within the key event. Qt would do so later, and lose the keys between."""
 
     def __init__(self, cells: TableModel, sheet: SpreadsheetView) -> None:
         super().__init__(cells)

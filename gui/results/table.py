@@ -26,6 +26,8 @@ _WIDEST = 280
 
 
 class TableView(QTableView):
+    """A read-only view that shrinks its font and fits its columns to its width."""
+
     copy_requested = Signal()
     """For its `selection`, which may be too long to copy on the GUI thread."""
 
@@ -105,7 +107,7 @@ class TableView(QTableView):
         super().paintEvent(event)
 
     def fit_columns(self) -> None:
-        """Type and spacing give a little before the table has to scroll sideways."""
+        """Reduce the font and the padding a little before resorting to a horizontal scroll bar."""
         available = self.contentsRect().width() - self.verticalScrollBar().sizeHint().width()
         available -= 0 if self.verticalHeader().isHidden() else self.verticalHeader().width()
         headings = list(map(self.cells.heading, range(self.cells.shape[1])))

@@ -1,4 +1,4 @@
-"""A table's cells as Qt asks for them, and their painting."""
+"""The item model and the delegate of a result's table."""
 
 import textwrap
 from collections.abc import Callable
@@ -22,6 +22,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class TableModel(QAbstractTableModel):
+    """A read-only model over a `Table`, which formats cells as they are asked for."""
+
     def __init__(self) -> None:
         super().__init__()
         self.table = Table("", "", ())
@@ -41,7 +43,7 @@ class TableModel(QAbstractTableModel):
         self._formats = [column_format(each) for each in table.columns]
         alignments: list[Qt.AlignmentFlag] = []
         for each in table.columns:
-            # Short words among columns of numbers keep to their rhythm.
+            # Short text among columns of numbers is right-aligned like them.
             is_short = RIGHT in alignments and all(len(str(cell)) < 16 for cell in each.cells[:20])
             alignments.append(LEFT if is_text(each) and not is_short else RIGHT)
         self.align(alignments)

@@ -78,7 +78,7 @@ class ResultView(QWidget):
             card.show_plot(plot, keep_range)
 
     def show_project(self, project: Project) -> None:
-        """What edits the project follows it at once, so that no edit is made to an older one."""
+        """Update the grid and the table's check box now, so that no edit starts from old data."""
         self._project = project
         self._show_switch()
         if data := project.study.grid(project.data):
@@ -95,6 +95,7 @@ class ResultView(QWidget):
             self.grid.view.focus_first_cell()
 
     def set_stale(self, stale: bool) -> None:
+        """Grey out the result, to show that it is not of the current settings."""
         if stale != self.is_stale:
             self.is_stale = stale
             self._show_staleness()
@@ -113,6 +114,7 @@ class ResultView(QWidget):
         )
 
     def current_table(self) -> TableCard | None:
+        """The table that menu commands apply to: the grid, unless the result's has the focus."""
         if self.grid and self.grid.isVisible() and not self.tables.view.hasFocus():
             return self.grid
         return self.tables if self.result and self.result.tables else None
@@ -233,7 +235,7 @@ class ResultView(QWidget):
     def _show_notes(self, notes: Sequence[Note]) -> None:
         if len(notes) > _MAX_NOTES:
             notes = self._collapse_notes(notes)
-        # New words go into the old rows, since new rows would make the plots jump.
+        # New text goes into the old rows, since new rows would make the plots jump.
         if (actions := [note.actions for note in notes]) != self._note_actions:
             self._note_actions = actions
             for old in self.findChildren(QFrame, "note"):
@@ -250,7 +252,7 @@ class ResultView(QWidget):
             signal = self.command_requested if isinstance(action, str) else self.edited
             button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
             buttons.addWidget(button)
-        # Wide buttons beside the words would squeeze those into a column taller than the window.
+        # Wide buttons beside the text would squeeze it into a column taller than the window.
         is_wide = self.fontMetrics().horizontalAdvance("".join(note.actions)) > scaled(
             _MAX_INLINE_BUTTONS_WIDTH
         )
@@ -264,9 +266,9 @@ class ResultView(QWidget):
         return label
 
     def _collapse_notes(self, notes: Sequence[Note]) -> list[Note]:
-        """Leave room for the plots: the notes without buttons go behind one.
+        """Collapse the notes without buttons into one row, to leave room for the plots.
 
-        Those that say that a setting was changed share its row, so that none is missed.
+        Notices that a setting was changed stay in that row, so that none is missed.
         """
         plain = [note.text for note in notes if not note.actions]
         notices = [note.text for note in self._project.notices()] if self._project else []

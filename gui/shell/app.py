@@ -31,7 +31,7 @@ class _Collector(GarbageCollector):
 
 
 def prepare_interpreter() -> GarbageCollector:
-    """Make Python a good host for a window beside a busy worker. Keep the collector alive."""
+    """Tune thread switching and garbage collection for the GUI. Keep the collector alive."""
     # The default of 5 ms lets a worker hold up every step of a repaint.
     sys.setswitchinterval(0.0002)
     return _Collector(interval=0.25)
@@ -40,7 +40,7 @@ def prepare_interpreter() -> GarbageCollector:
 def show_window(
     application: QApplication, file: Path | None, project: Project | None = None
 ) -> int:
-    """Run the window until it closes, on a file, a project or neither. Return the exit status."""
+    """Run the window on a file, a project or neither, and return the exit status."""
     collector = prepare_interpreter()
     window = Window(QSettings(), project)
     window.show()

@@ -17,12 +17,15 @@ from learnscope.gui.style.widgets import column, label, row, set_tab_order
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State
 
-# The last picture stays as it is for this long, so that a quick run does not make it flicker.
+# The last result stays unfaded for this long, so that a quick run does not make it flicker.
 _FADE_MS = 300
 
 
 class StudyTab(QWidget):
-    """Asks for runs by signal, and is handed their reports."""
+    """Connects a study's `Form` and `ResultView` to the document.
+
+    It emits `run_requested` when the settings change, and gets the worker's reports in `receive`.
+    """
 
     run_requested = Signal(Job)
     command_requested = Signal(str)
@@ -32,12 +35,12 @@ class StudyTab(QWidget):
         self._study_id, self._document = study_id, document
         self.form, self.results = Form(study_id), ResultView(theme)
         self.shown: Project | None = None
-        """The project that the picture is of."""
+        """The project whose result is on screen."""
         self.is_finished = False
-        """Whether the picture is that project's last word."""
+        """Whether that result is final."""
         self._job: Job | None = None
         self._jobs: WeakSet[Job] = WeakSet()
-        """Those asked for since the project was opened. Reports of any other are ignored."""
+        """The jobs requested since the project was opened. Reports of any other are ignored."""
         self._generation = document.generation
         self._is_overdue = False
         self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
@@ -79,6 +82,7 @@ class StudyTab(QWidget):
         self._refresh()
 
     def edit(self, changes: Changes) -> None:
+        """Commit raw changes to the settings, or show under the control why they are invalid."""
         for key in changes:
             self._rejected.pop(key, None)
         try:
@@ -89,6 +93,7 @@ class StudyTab(QWidget):
         self._commit(project)
 
     def receive(self, report: Report) -> None:
+        """Show a report of one of this tab's jobs, and ignore any other."""
         if report.job not in self._jobs:
             return
         if report.value is not None:
@@ -164,7 +169,7 @@ class StudyTab(QWidget):
         self._show_staleness()
 
     def _show_staleness(self) -> None:
-        """Fade a picture that is not of the settings and the data in view, and say why."""
+        """Fade a result that is not of the current settings and data, and say why."""
         shown, job, problems = self.shown, self._job, self._problems
         is_behind = shown is not None and job is not None and not shown.runs_as(job.subject)
         if not is_behind:
@@ -179,7 +184,7 @@ class StudyTab(QWidget):
         self.resume_button.setVisible(self._stopped and not problems)
 
     def _notice(self, is_behind: bool) -> str:
-        """A field's problem is repeated here, since the field may be out of sight."""
+        """The line under the result. It repeats a field's error, as the field may be hidden."""
         if problems := self._problems:
             reasons = [self.form.labelled_problem(key, why) for key, why in problems.items()]
             if self._failure and self._job:

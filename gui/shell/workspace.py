@@ -90,7 +90,7 @@ class Workspace(QWidget):
         return LessonPanel(self._commands.lessons, self._appearance)
 
     def shut_down(self) -> None:
-        """Stop following the document, as another workspace takes this one's place."""
+        """Disconnect from the document, before another workspace takes this one's place."""
         for slot in (self._show_project, *(tab.show_project for tab in self._tabs.values())):
             self._document.changed.disconnect(slot)
         self._commands.lesson_changed.disconnect(self._show_lesson)

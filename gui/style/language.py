@@ -6,6 +6,8 @@ from learnscope.engine.core import i18n
 
 
 class Language(QObject):
+    """Installs the chosen translations. `choice` is a language code, or "system"."""
+
     changed = Signal()
 
     def __init__(self, choice: str, parent: QObject) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 
 def message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
+    """A plain-text box that deletes itself when it closes. The caller opens it."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)

@@ -16,7 +16,10 @@ from learnscope import resources
 
 
 def start_qt(with_display: bool) -> "QApplication":
-    """Qt aborts where it cannot start, often blaming the wrong library, so look first."""
+    """Return the application, or raise `InputError` if a library or the display is missing.
+
+    Qt would abort instead, often blaming the wrong library, so those are checked first.
+    """
     try:
         from PySide6.QtCore import QLibraryInfo
         from PySide6.QtWidgets import QApplication
@@ -35,6 +38,7 @@ def start_qt(with_display: bool) -> "QApplication":
 
 
 def missing_library(error: Exception) -> InputError:
+    """An error that says which Debian packages to install."""
     packages = (resources.FOLDER / "debian-packages.txt").read_text(encoding="utf-8").split()
     message = _(
         "Qt needs a system library that is missing ({reason}). On Debian or Ubuntu, run:\n"

@@ -7,7 +7,10 @@ from PySide6.QtGui import QFont, QFontMetricsF, QStaticText
 
 
 class StaticText:
-    """Draw `text` at its top left corner, with a painter that has the same font."""
+    """Plain text laid out in one font, with its `width` and `height` in pixels.
+
+    Pass `text` to `QPainter.drawStaticText`, with the same font set on the painter.
+    """
 
     __slots__ = ("height", "text", "width")
 
@@ -24,7 +27,7 @@ static_text = lru_cache(maxsize=1024)(StaticText)
 
 
 def elided_text(text: str, font: QFont, max_width: float) -> StaticText:
-    """One line, cut short where it is wider than the room."""
+    """One line of text, ending in "…" if it is wider than `max_width` pixels."""
     # A cell may hold pages of text, and no letter is narrower than a pixel.
     text = text[: max(int(max_width), 1)]
     whole = static_text(text, font)

@@ -27,6 +27,8 @@ _scale = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """The colours of the window and the plots, as hex strings, and the scale of a plot."""
+
     window: str
     card: str
     raised: str
@@ -44,19 +46,20 @@ class Theme:
     scale: float = 1.0
     """Plots take their sizes from here, so that exports ignore the scale of the screen."""
     pixel_ratio: float = 1.0
-    """The screen's own pixels to one of ours. Qt measures cosmetic pens in the screen's."""
+    """The device pixel ratio. Qt measures cosmetic pens in device pixels."""
 
     def scaled(self, pixels: float) -> int:
         return round(pixels * self.scale)
 
     def thickened(self, width: float) -> float:
-        """Lines grow faster than type, since a projector washes them out first."""
+        """Scale a line width. Lines grow faster than type, since a projector washes them out."""
         return width * self.scale**1.4
 
     def font(self, pixels: int, bold: bool = False) -> QFont:
         return _font(self.scaled(pixels), bold)
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
+        """The colour of a named quantity (`Ink`), or of a class by its index."""
         name = (
             self.inks[colour]
             if isinstance(colour, Ink)
@@ -134,7 +137,7 @@ def scaled(pixels: int) -> int:
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
-    """A widget's type, already grown to the application's current scale."""
+    """A widget's font at the application's current scale."""
     return QFont(_font(scaled(pixels), bold))
 
 
@@ -150,7 +153,7 @@ def _font(pixels: int, bold: bool) -> QFont:
 
 
 class Appearance(QObject):
-    """Dresses the application in the theme that the user, or the system, asks for."""
+    """Applies the light or dark theme, and the scale, to the whole application."""
 
     changed = Signal(Theme)
 
@@ -170,6 +173,7 @@ class Appearance(QObject):
         self.set_scheme(self.scheme)
 
     def set_scheme(self, scheme: str) -> None:
+        """Take one of `SCHEMES`. Anything else follows the system."""
         self.scheme = scheme if scheme in SCHEMES else "system"
         self._apply(QApplication.styleHints().colorScheme())
 

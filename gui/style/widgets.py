@@ -62,7 +62,7 @@ class _PaintedLabel(QLabel):
 
 
 class ElidedLabel(_PaintedLabel):
-    """A name from the user's data, cut short where it would widen its row."""
+    """A label that elides its text instead of widening its row."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -71,7 +71,7 @@ class ElidedLabel(_PaintedLabel):
 
 
 class WrappedLabel(_PaintedLabel):
-    """Words that may change at every move of a slider. It is as tall as they need."""
+    """A word-wrapped label, cheap enough to change at every move of a slider."""
 
     def setText(self, text: str) -> None:
         super().setText(text)
@@ -100,11 +100,12 @@ def elided(widget: QWidget, text: str, width: int) -> str:
 
 
 def plain_tooltip(text: str) -> str:
-    """Text for a tooltip, which would otherwise guess that it is markup."""
+    """Escape text for a tooltip, which would otherwise guess that it is markup."""
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
 def icon_button(name: str, title: str, action: Callable[[], object] | None = None) -> QToolButton:
+    """A button that shows the icon `name`, with `title` as its tooltip and accessible name."""
     button = QToolButton()
     button.setIcon(icon(name))
     button.setToolTip(title)
@@ -174,6 +175,7 @@ def commit_pending_edit(window: QWidget) -> None:
 
 
 def delete_widget(widget: QWidget) -> None:
+    """Take a widget off the screen now, and delete it when the event loop next runs."""
     widget.hide()
     widget.setParent(None)
     widget.deleteLater()

@@ -10,14 +10,20 @@ from learnscope.gui.tasks.history import History
 
 
 class Document(QObject):
-    """Every change goes through `commit`. While something is held, changes are one undo step."""
+    """Holds the current `Project`. Edits go through `commit`, which records an undo step.
+
+    During a lesson the user's project is suspended, and the lesson works on a copy with a history
+    of its own.
+    """
 
     changed = Signal(Project)
     replaced = Signal()
+    """Before a change that is no edit: an undo, a redo, a lesson's step or another project."""
     gesture_ended = Signal()
     started = Signal()
+    """After `start`."""
     file_state_changed = Signal()
-    """Of `path`, or of `is_modified`."""
+    """`path` or `is_modified` has changed."""
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,7 +35,7 @@ class Document(QObject):
         self.suspended_project: Project | None = None
         """The user's project, while a lesson has the controls."""
         self.generation = 0
-        """Rises when another project takes this one's place."""
+        """Counts the calls of `start`, to tell the late results of an older project apart."""
         self._gesture = 0
 
     @property
@@ -38,7 +44,7 @@ class Document(QObject):
 
     @property
     def work(self) -> Project:
-        """What there is to save. A lesson plays on a copy, of which only new tables are kept."""
+        """The project to save. Of a lesson's copy, only the newly opened tables are kept."""
         return (
             self.project
             if self.suspended_project is None
@@ -46,6 +52,7 @@ class Document(QObject):
         )
 
     def start(self, project: Project, path: Path | None = None, is_saved: bool = True) -> None:
+        """Replace the project and clear the history, as New and Open do."""
         self.generation += 1
         self.suspended_project, self.path, self.saved = (
             None,
@@ -67,7 +74,7 @@ class Document(QObject):
         self.file_state_changed.emit()
 
     def suspend_for_lesson(self) -> Project:
-        """Before each step of a lesson, which starts from the project that this returns."""
+        """Suspend the user's project before a lesson's step, and return it as the step's start."""
         if self.suspended_project is None:
             self._before_lesson = self.project
         self.suspended_project = self.work
@@ -76,6 +83,7 @@ class Document(QObject):
         return self.suspended_project
 
     def resume_after_lesson(self) -> None:
+        """Return to the user's project. Tables opened meanwhile are added as one undo step."""
         if self.suspended_project is None:
             return
         work, self.suspended_project = self.work, None
@@ -84,21 +92,25 @@ class Document(QObject):
         self.commit(work)
 
     def commit(self, project: Project) -> None:
+        """Make an undoable change."""
         if project != self.project:
             self.history.record(self.project, project, self._gesture if self.in_gesture else None)
             self.swap(project)
 
     def show_study(self, study_id: str) -> None:
+        """Change the current tab, which is no undo step."""
         if study_id != self.project.study_id:
             self.swap(self.project.on(study_id))
 
-    def hold(self, held: bool) -> None:
-        self.in_gesture = held
+    def hold(self, active: bool) -> None:
+        """Begin or end a gesture, such as a drag. All its commits make one undo step."""
+        self.in_gesture = active
         self._gesture += 1
-        if not held:
+        if not active:
             self.gesture_ended.emit()
 
     def swap(self, project: Project) -> None:
+        """Show another project without recording an undo step."""
         self.project = project
         self.changed.emit(project)
         self._compare_with_saved()
@@ -109,9 +121,7 @@ class Document(QObject):
 
     def _compare_with_saved(self) -> None:
         """Merely turning to another tab leaves nothing to save."""
-        was_modified, self.is_modified = (
-            self.is_modified,
-            self.work.on(self.saved.study_id) != self.saved,
-        )
+        was_modified = self.is_modified
+        self.is_modified = self.work.on(self.saved.study_id) != self.saved
         if self.is_modified != was_modified:
             self.file_state_changed.emit()

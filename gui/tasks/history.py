@@ -21,12 +21,15 @@ class _Step:
 
     @cached_property
     def nbytes(self) -> int:
-        """What is kept for Undo's sake. Summed over the steps, a shared column counts once."""
+        """The memory held only for undo. Summed over the steps, a shared column counts once."""
         return _bytes_dropped(self.before, self.after)
 
 
 class History:
-    """The oldest steps go when there are too many, or too large. The last step always stays."""
+    """An undo stack of projects. It drops the oldest steps beyond a count or a size in bytes.
+
+    The newest step always stays. `restore` is called with the project to go back or forward to.
+    """
 
     def __init__(self, restore: Callable[[Project], None]) -> None:
         self._restore = restore

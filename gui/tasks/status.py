@@ -1,4 +1,4 @@
-"""What the window says about its own work: progress with Stop, and failures."""
+"""The progress indicator of the status bar, and the banner for failures."""
 
 import math
 import time
@@ -47,7 +47,7 @@ class ProgressIndicator(QWidget):
             self.hide()
 
     def _time_left(self, progress: Progress) -> str:
-        """From the pace since this part of the work was first seen, once that is a second ago."""
+        """Estimate the time left from the pace so far, once there is a second of it."""
         now, (since, first) = time.monotonic(), self._first
         if first.total != progress.total or first.done > progress.done:
             self._first = now, progress

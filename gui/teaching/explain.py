@@ -16,11 +16,13 @@ from learnscope.gui.style.widgets import column
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 from learnscope.gui.teaching.prose_view import MARGIN, ProseView, scroll_area
 
-# A formula takes about a frame's time to typeset, so a drag's words trail its plots a little.
+# A formula takes about a frame's time to typeset, so a drag's text trails its plots a little.
 _PAUSE_MS = 120
 
 
 class ExplainPanel(QWidget):
+    """Explains the current tab's result. The text is built on a worker, while it is visible."""
+
     def __init__(self, current_tab: Callable[[], ResultTab]) -> None:
         super().__init__()
         self._current_tab = current_tab

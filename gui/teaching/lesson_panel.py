@@ -1,4 +1,4 @@
-"""A lesson's step: its words, its map, the choices, and the way on."""
+"""The lesson panel: a step's text, map and choices, with Back and Next."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,8 @@ _MAP_HEIGHT = 390
 
 
 class LessonPanel(QWidget):
+    """Shows the state of a `LessonPlayer`."""
+
     def __init__(self, player: LessonPlayer, appearance: Appearance) -> None:
         super().__init__()
         self._player = player
@@ -145,7 +147,7 @@ class LessonPanel(QWidget):
 
 
 class _Choice(QPushButton):
-    """A button whose words wrap."""
+    """A button whose text wraps."""
 
     def __init__(self, text: str) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Where the student is in a lesson. The user's own work waits aside until it ends."""
+"""The student's progress through a lesson. Their own project is suspended until it ends."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +14,10 @@ from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 
 class LessonPlayer(QObject):
-    """`step_text` is None until the step has run, and `problem` says why if it could not."""
+    """Steps through a lesson, and applies each step's settings to the document.
+
+    `step_text` is None until the step has run, and `problem` says why if it could not.
+    """
 
     changed = Signal()
 
@@ -42,7 +45,7 @@ class LessonPlayer(QObject):
 
     @property
     def is_waiting(self) -> bool:
-        """Whether the step's words have yet to come."""
+        """Whether the step's text is still being computed."""
         return self.lesson is not None and self.step_text is None and not self.problem
 
     def begin(self, lesson: Lesson) -> None:
@@ -50,6 +53,7 @@ class LessonPlayer(QObject):
         self._go_to(0)
 
     def advance(self) -> None:
+        """Reveal the step's outcome, or else go to the next step, or else end."""
         if self.is_waiting:
             return
         if self.lesson and not self.is_revealed and not self.problem:
@@ -64,10 +68,12 @@ class LessonPlayer(QObject):
             self._go_to(max(self.number - 1, 0))
 
     def reveal(self, chosen_answer: int | None) -> None:
+        """Show the outcome, given the index of the student's answer if they chose one."""
         self.is_revealed, self.chosen_answer = True, chosen_answer
         self._show(self.step.revealed)
 
     def visit(self, setup: LessonSetup) -> None:
+        """Apply the settings of a spot on the step's map."""
         self._show(setup.applied)
 
     def end(self) -> None:
@@ -78,6 +84,7 @@ class LessonPlayer(QObject):
             self.changed.emit()
 
     def render_step(self) -> None:
+        """Run the step in the background, to fill in the numbers of its text."""
         self._worker.submit(Job(partial(self.step.told, self._document.work), self.step))
 
     def _go_to(self, number: int) -> None:

@@ -18,7 +18,7 @@ TEXT_WIDTH = SIDE_PANEL_WIDTH - 2 * MARGIN - GAP - 1
 
 
 class ProseView(QWidget):
-    """New words go into the old widgets, so that nothing flickers as the numbers change."""
+    """A column of paragraphs and formulas. Widgets are reused, so that nothing flickers."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,6 +43,7 @@ class ProseView(QWidget):
 
 
 def scroll_area(layout: QVBoxLayout) -> QScrollArea:
+    """A frameless area that scrolls a layout vertically."""
     page, scroller = QWidget(), QScrollArea(widgetResizable=True)
     page.setLayout(layout)
     scroller.setWidget(page)
@@ -58,7 +59,7 @@ class _ParagraphView(QLabel):
         self.setFixedWidth(scaled(TEXT_WIDTH))
 
     def heightForWidth(self, width: int) -> int:
-        # A layout asks with its own width, at which the words may take a line less.
+        # A layout asks with its own width, at which the text may take a line less.
         return super().heightForWidth(self.maximumWidth())
 
     def show_block(self, block: Block) -> None:

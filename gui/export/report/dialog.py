@@ -1,4 +1,4 @@
-"""The questions that a report asks."""
+"""The dialog that asks what goes into a report."""
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -22,6 +22,8 @@ _TABS_ACROSS = 4
 
 
 class ReportDialog(QDialog):
+    """Edits an `Outline` and the report's format."""
+
     def __init__(self, parent: QWidget, outline: Outline, suffix: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Write a report"))

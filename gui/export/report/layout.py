@@ -33,6 +33,8 @@ _MIN_ROWS_AT_BREAK = 3
 
 
 class TextStyle(NamedTuple):
+    """A font size in pixels, with its colour and weight."""
+
     size: int
     colour: str = LIGHT.text
     bold: bool = False
@@ -54,6 +56,8 @@ def _metrics(style: TextStyle) -> QFontMetricsF:
 
 
 class TextRun(NamedTuple):
+    """Text in one style, `left` pixels from the margin."""
+
     left: float
     text: str
     style: TextStyle
@@ -61,7 +65,7 @@ class TextRun(NamedTuple):
 
 @dataclass(frozen=True)
 class PageLine:
-    """A strip of the page. `header` goes above it if it starts a page."""
+    """A horizontal strip of the page. `header` is repeated above it if it starts a page."""
 
     height: float
     runs: Sequence[TextRun] = ()
@@ -83,6 +87,7 @@ class _Cell(NamedTuple):
 def pages(
     title: str, byline: str, remarks: str, chapters: Sequence[Chapter]
 ) -> list[list[PageLine]]:
+    """Lay a report out as pages of lines. Each chapter starts a page."""
     sections = [list(_chapter(chapter)) for chapter in chapters]
     sections[0][:0] = [
         *_row([_Cell(title, TextStyle(24, bold=True))]),
@@ -175,7 +180,7 @@ def _settings(settings: Sequence[tuple[str, str]]) -> list[PageLine]:
 
 
 def _sheet(sheet: Sheet) -> Iterator[PageLine]:
-    """In the largest type that fits, or else in parts, each led by the first column."""
+    """Set a table in the largest font that fits, or else in parts that repeat column one."""
     columns = list(zip(sheet.heads, *sheet.rows, strict=True))
     for size in _TABLE_SIZES:
         minimum = [_minimum_width(column, TextStyle(size)) for column in columns]

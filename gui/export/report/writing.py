@@ -1,4 +1,4 @@
-"""A report's file. Figures are drawn, so these stages run on the GUI thread."""
+"""Writing a report as HTML or PDF."""
 
 import base64
 from collections.abc import Sequence
@@ -31,6 +31,7 @@ from learnscope.gui.style.theme import LIGHT
 
 
 def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Task[None]:
+    """Write a PDF if the path ends in .pdf, or else HTML. It draws, so it needs the GUI thread."""
     write = _pdf if path.suffix.lower() == ".pdf" else _html
     save(path, (yield from write(outline, chapters)))
 

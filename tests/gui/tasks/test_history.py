@@ -10,6 +10,7 @@ from learnscope.engine.data import edits
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.gui.tasks import history
 from learnscope.gui.tasks.document import Document
@@ -21,6 +22,7 @@ TABLE_BYTES = COLUMNS * COLUMN_BYTES
 
 def with_table(monkeypatch, tables_allowed):
     monkeypatch.setattr(history, "MOST_BYTES", int(tables_allowed * TABLE_BYTES))
+    monkeypatch.setattr(cache, "_MOST_DROPPED", TABLE_BYTES // 2)
     columns = (Variable(f"x{n}", np.arange(ROWS) % (n + 2.0)) for n in range(COLUMNS))
     data = TableSource(id="t", title="t", table=DataTable(tuple(columns)))
     return Document(Project("data").opened(data), None)
