@@ -45,10 +45,6 @@ class ComboBox(QComboBox):
         option.currentText = self.displayed_text()
         painter = QStylePainter(self)
         with painter:
-            if self.currentIndex() < 0:
-                palette = option.palette
-                palette.setBrush(palette.ColorRole.ButtonText, palette.placeholderText())
-                option.palette = palette
             painter.setPen(self.palette().text().color())
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
