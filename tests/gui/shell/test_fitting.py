@@ -42,7 +42,7 @@ def open_tab(qtbot, appearance):
         )
         tab.resize(*size)
         tab.show()
-        tab.follow(document.project)
+        tab.show_project(document.project)
         lay_out()
         return tab, document
 

@@ -136,7 +136,6 @@ def test_copy_asks_for_the_selection(user):
     view = tab_to(user, user.tab.results.tables.view)
     press(user, Key.Key_Down)
     press(user, Key.Key_Right, Key.Key_Down, holding=SHIFT)
-    with user.qtbot.waitSignal(user.tab.results.export_requested) as asked:
+    with user.qtbot.waitSignal(user.tab.results.copy_requested) as asked:
         press(user, Key.Key_C, holding=CONTROL)
-    assert asked.args == [view, "copy"]
-    assert list(view.selection().rows()) == [row[:2] for row in view.whole_table().rows()][1:3]
+    assert list(asked.args[0].rows()) == [row[:2] for row in view.whole_table().rows()][1:3]
