@@ -50,9 +50,10 @@ def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -
     size = min(max(_USUAL_WORK / cost, _ENOUGH_ROWS), max(_MOST_WORK / cost, _FEWEST_ROWS))
     parts = list(blocks(count, min(int(size), _MOST_CELLS // cells)))
     if len(parts) > 1:
-        return (
-            yield from parallel_list((as_task(partial(work, part)) for part in parts), len(parts))
-        )
+        # Work of under a tenth of a second in all is not worth sharing among threads.
+        task_cells = None if count * cost > _MOST_WORK else 1
+        tasks = (as_task(partial(work, part)) for part in parts)
+        return (yield from parallel_list(tasks, len(parts), task_cells))
     yield Progress(0, 1)
     return [work(slice(0, count))]
 

@@ -97,7 +97,7 @@ def test_each_limit_holds_under_a_cap_on_memory():
     program = (
         f"import json, resource; resource.setrlimit(resource.RLIMIT_AS, ({MEMORY}, {MEMORY}))\n"
         "import os; os.environ['LEARNSCOPE_THREADS'] = '2'\n"
-        "from tests.engine.test_limits import CASES, setting_at_fault\n"
+        "from tests.engine.studies.test_limits import CASES, setting_at_fault\n"
         "print(json.dumps([setting_at_fault(*case[:3]) for case in CASES]))"
     )
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=600)
