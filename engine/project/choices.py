@@ -17,7 +17,7 @@ from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
 from learnscope.engine.studies.base import Study
 
 # One correction can call for another, as a new model does for a lower complexity.
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 5
 
 
 class Unused(NamedTuple):
@@ -158,7 +158,12 @@ class _Update:
                 now, then = self.study.flat(), before.flat()
                 old = before.corrections(data.before, data.before)
                 done |= {key for key in old if now.get(key) == then[key]}
-            if not (due := {key: raw for key, raw in due.items() if key not in done}):
+            due = {key: raw for key, raw in due.items() if key not in done}
+            # The view comes last, since a new model may offer it.
+            if not due and "view" not in done:
+                with suppress(InputError):
+                    due = self.study.view_fallback(data.after)
+            if not due:
                 return
             for key, kind, value in self.study.walk():
                 if key in due and key in self.keys:

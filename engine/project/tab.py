@@ -12,7 +12,14 @@ from learnscope.engine.data.source import Source, project_key
 from learnscope.engine.results.pins import SettingDifference, compared
 from learnscope.engine.results.result import Note, Result
 from learnscope.engine.runtime.cache import cached_task
-from learnscope.engine.runtime.progress import LazyResult, Progress, Run, Task, final_result
+from learnscope.engine.runtime.progress import (
+    LazyResult,
+    Placeholder,
+    Progress,
+    Run,
+    Task,
+    final_result,
+)
 from learnscope.engine.settings.display import setting_text
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study, UpstreamStudy
@@ -69,6 +76,7 @@ class Tab:
         states = {project_key(key): state for key, state in of_data.items()}
         for name, option in self.study.options().items():
             states[name] = ControlState(remark=option.remark())
+        states["view"] = ControlState(options=self.study.available_views(self.input))
         own = self.study.control_states(self.input)
         return states | {key: state.over(states.get(key)) for key, state in own.items()}
 
@@ -90,9 +98,14 @@ class Tab:
                 result = compared(result, pinned, list(self._differences_from(pin)))
             return replace(result, notes=[*notes, *result.notes]) if notes else result
 
+        self.study.check_view(self.input)
         yield from self._prepare()
         for step in self.study.run(self.input):
-            yield step if isinstance(step, Progress) else partial(completed, step)
+            if isinstance(step, Progress):
+                yield step
+            else:
+                lazy_result = partial(completed, step)
+                yield Placeholder(lazy_result) if isinstance(step, Placeholder) else lazy_result
 
     def _prepare(self) -> Task[None]:
         for tab in self.with_upstream:
@@ -119,4 +132,5 @@ class Tab:
 
 @cached_task
 def _result(study: Study[Any], data: Source) -> Task[Result]:
+    study.check_view(data)
     return final_result(study.run(data))

@@ -202,7 +202,7 @@ def responsiveness(window):
         window.tab.edit(changes)
         wait_until(lambda ticks=ticks: ticks[-1] - ticks[0] > 2)
         start = time.perf_counter()
-        window.stop()
+        window.commands.stop()
         settle(window)
         stops.append(time.perf_counter() - start)
         gaps.append(np.diff(ticks).max())

@@ -48,7 +48,7 @@ def longest_gap(window, project):
     timer.start()
     window.document.start(project)
     wait_until(lambda: window.is_idle or ticks[-1] - ticks[0] > BUDGET)
-    window.stop()
+    window.commands.stop()
     settle(window)
     ticks.append(time.perf_counter())
     timer.stop()
