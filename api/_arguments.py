@@ -22,6 +22,8 @@ def changes_from(keywords: Mapping[str, Any]) -> dict[str, Any]:
     changes = {}
     for keyword, value in keywords.items():
         key = keyword.replace("__", ".")
+        if key == "data.table":  # only the window's grid replaces a table in place
+            raise InputError(_("No such setting. Did you mean {key}?").format(key="data"), key)
         with errors_within(key):
             changes[key] = _data(key, value) if key in ("data", "data.test") else _setting(value)
     return changes

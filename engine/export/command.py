@@ -23,7 +23,7 @@ _MOST_ROUNDS = 8
 
 
 class _Start(NamedTuple):
-    """The arguments that a command starts with, and the project that they give with some `--set`s."""
+    """A command's first arguments, and the project that they give with some `--set`s."""
 
     arguments: list[str]
     changed: Callable[[Changes], Project]

@@ -108,6 +108,7 @@ def test_any_label_names_a_column():
         ("knn", {"data": "iris", "data__separator": "tab"}, "data='FILE'"),
         ("knn", {"data": pd.DataFrame({"x": range(60), "y": [1, 2, 3] * 20})}, "data__categorical"),
         ("knn", {"model__kk": 1}, "Did you mean"),
+        ("data", {"data__table": None}, "Did you mean"),
         ("knn", {"preset": "none"}, "no preset"),
         ("knn", {"tab": "none"}, "neither a file"),
     ],
