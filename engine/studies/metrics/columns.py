@@ -9,6 +9,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.problem import dropped_note
 from learnscope.engine.data.rows import MOST_CLASSES
 from learnscope.engine.data.table_source import TableSource, treat_as_classes
 from learnscope.engine.data.tables import roles
@@ -83,8 +84,7 @@ def from_columns(data: TableSource, columns: PredictionColumns) -> Cases:
         raise InputError(_("No row has a value in each of these columns."), "actual")
     notes = [Note(text) for text in data.table.notes]
     if dropped := len(data.table) - len(rows):
-        message = _("Dropped for missing values: {dropped:,} of {rows:,} rows.")
-        notes.append(Note(message.format(dropped=dropped, rows=len(data.table))))
+        notes.append(Note(dropped_note(used, dropped, len(data.table))))
     about = _("{predicted} against {actual}").format(predicted=used[1].name, actual=used[0].name)
     if columns.are_numeric:
         if roles.could_be_classes(used[0]) and used[1].is_whole:
