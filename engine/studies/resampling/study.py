@@ -27,7 +27,6 @@ class Resampling(ResamplingSettings):
     """Estimates a model's test error, tunes it, compares models, and tests the estimators."""
 
     def run(self, data: Source) -> Run:
-        self.check_view(data)
         return ResamplingRuns(self, data).run()
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
