@@ -65,7 +65,7 @@ class AdaBoost(HomogeneousEnsemble):
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
         fit_member, classes = self.member_fitter(rows), max(len(np.unique(rows.y)), 2)
         resamples = self.by == "resampling" or not self.base.has(Capability.ROW_WEIGHTS)
-        notes = [_("This base model takes no row weights, so it sees weighted resamples.")]
+        notes = [_("This base model is fitted to weighted resamples, in place of row weights.")]
         notes = notes if resamples and self.by != "resampling" else []
         weights, total_weight = np.full(len(rows), 1 / len(rows)), 0.0
         for number in range(1, self.members + 1):
