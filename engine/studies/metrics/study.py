@@ -165,7 +165,6 @@ class Metrics(MetricsSettings):
         if self.moved and data != before and self.source != "numbers":
             changes["moved"] = ()
         offered = self.available_views(data)
-        changes |= self.view_fallback(data)
         low, high = self._threshold_state(self._columns(data)).span or (0, 1)
         if "scores" in offered and self.threshold is not None and not low <= self.threshold <= high:
             changes["threshold"] = None

@@ -115,7 +115,8 @@ class Resampling(ResamplingSettings):
             rivals := tuple(r for r in self.rivals if suits_response(RESAMPLED_MODELS[r]))
         ) != self.rivals:
             changes["rivals"] = rivals
-        if self.folds > (most := max(rows, 2)):
+        most = max(rows, 2)
+        if self.folds > most and (self.scheme.has_folds or self.view == "judge"):
             changes["folds"] = most
         fits_task = self.measure in measures_for(self.predicts_classes(data))
         if self.measure != "auto" and (
@@ -123,11 +124,7 @@ class Resampling(ResamplingSettings):
         ):
             changes["measure"] = "auto"
         scheme = replace(self.scheme, folds=min(self.folds, most))
-        return (
-            changes
-            | self.model.clamp_complexity(scheme.min_training_size(rows))
-            | self.view_fallback(data)
-        )
+        return changes | self.model.clamp_complexity(scheme.min_training_size(rows))
 
     def _rows(self, data: Source) -> int:
         return data.without_test_table().training_size(0, self.seed)

@@ -404,3 +404,9 @@ def test_the_splits_can_be_shown_before_the_first_is_scored():
     assert isinstance(first, Placeholder)
     assert [plot.key for plot in first().plots] == [plot.key for plot in result_of(start).plots]
     assert first().json()["values"]["estimate"] is None
+
+
+def test_too_many_folds_are_cut_down_only_once_the_method_uses_them():
+    holdout = project("resampling", method="holdout", folds=30).opened(table(RARE))
+    assert holdout.study.folds == 30
+    assert holdout.changed({"method": "kfold"}).study.folds == 12
