@@ -164,7 +164,7 @@ class Study(Settings, ABC, Generic[Data]):
         return {view: title for view, title in declared.options.items() if met.get(view, True)}
 
     def check_view(self, data: Data) -> None:
-        """Raise InputError if the chosen view is not available."""
+        """Raise InputError if the chosen view is not available. Asked before each run."""
         if self.view not in self.available_views(data):
             raise InputError(_("This view is not available for these settings and data."), "view")
 
@@ -172,13 +172,6 @@ class Study(Settings, ABC, Generic[Data]):
         """The change, if any, from a view that is no longer on offer to the first that is."""
         offered = self.available_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
-
-    def all_corrections(self, data: Data, before: Data) -> Changes:
-        """`corrections` and `view_fallback`. The view waits for a new model, which may offer it."""
-        changes = self.corrections(data, before)
-        if changes.keys() & self.options().keys():
-            return changes
-        return {**self.view_fallback(data), **changes}
 
     def grid(self, data: Data) -> TableSource | None:
         """The table whose cells the tab shows for editing, if any."""

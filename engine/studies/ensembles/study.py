@@ -34,7 +34,6 @@ class Ensembles(EnsemblesSettings):
     """Fit an ensemble member by member, and follow its training, test and out-of-bag error."""
 
     def run(self, data: Source) -> Run:
-        self.check_view(data)
         return run(self, self.scene(data), self._experiment(data))
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
@@ -100,7 +99,6 @@ class Ensembles(EnsemblesSettings):
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": ControlState(hidden=not of_classes),
-            "view": ControlState(options=self.available_views(data)),
             "shown": ControlState(span=(1, self.model.size), hidden=self.view == "contest"),
             "label_noise": ControlState(hidden=not of_classes),
             "query": ControlState(place=Place.MORE).over(states["query"]),
@@ -117,7 +115,6 @@ class Ensembles(EnsemblesSettings):
         changes = {**super().corrections(data, before)}
         is_suited = partial(suits, has_classes=data.has_classes)
         if not is_suited(self.model):
-            changes.pop("view", None)  # the next model may have that view
             return changes | {"model": EnsemblesSettings.model.id}
         return changes | self.model.part_corrections(is_suited)
 

@@ -26,7 +26,6 @@ class KnnStudy(KnnSettings):
     """Fit any classifier, and show its decision boundary and its errors along its path."""
 
     def run(self, data: Source) -> Run:
-        self.check_view(data)
         return run(self, self._learner(data))
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
@@ -65,7 +64,6 @@ class KnnStudy(KnnSettings):
         secondary = Place.MORE if is_table else None
         states = self.scene_states(data) | path_states(self.model, self.rows(data))
         return states | {
-            "view": ControlState(options=self.available_views(data)),
             "tool": ControlState(options=tools_for(classes), hidden=is_table or not on_canvas),
             "query": ControlState(hidden=is_table and not on_canvas).over(states["query"]),
             "show_probe": ControlState(hidden=not on_canvas),

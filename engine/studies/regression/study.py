@@ -47,7 +47,6 @@ class Regression(RegressionSettings):
     example = "line"
 
     def run(self, data: TableSource) -> Run:
-        self.check_view(data)
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
@@ -100,7 +99,6 @@ class Regression(RegressionSettings):
         return {
             **path_states(model, data.training_size(self.holdout, self.seed)),
             "model": ControlState(options=suited),
-            "view": ControlState(options=self.available_views(data)),
             "tool": ControlState(options=self.available_tools(data), automatic=self.tool_for(data)),
             "line": ControlState(hidden=self.tool_for(data) != "line"),
             "residuals": ControlState(hidden=not is_curve or has_classes),
@@ -146,7 +144,7 @@ class Regression(RegressionSettings):
         of_classes = takes_as_classes(self.model, data.response)
         changes |= self.model.part_corrections(partial(suits, has_classes=of_classes))
         changes |= self.model.clamp_complexity(data.training_size(self.holdout, self.seed))
-        return changes | self.view_fallback(data)
+        return changes
 
 
 def _could_suit(model: Model, data: TableSource) -> bool:

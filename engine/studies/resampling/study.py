@@ -95,7 +95,6 @@ class Resampling(ResamplingSettings):
             "measure": ControlState(
                 options=measures, automatic=next(iter(measures)), hidden=simulates
             ),
-            "view": ControlState(options=self.available_views(data)),
             "data.test": HIDDEN,
         }
 

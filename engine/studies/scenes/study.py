@@ -107,4 +107,4 @@ class SceneStudy(Study[Source]):
 
     def corrections(self, data: Source, before: Source) -> Changes:
         axes = column_corrections({"x": self.x, "y": self.y}, data, before, predictors_only=True)
-        return axes | query_correction(self.query, data, before) | self.view_fallback(data)
+        return axes | query_correction(self.query, data, before)
