@@ -8,7 +8,7 @@ from learnscope._arguments import FilePath, file_path
 from learnscope._host import host_state_kept
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
 from learnscope.engine.export.tables import data_frame
 from learnscope.engine.results.result import Plot
@@ -31,7 +31,7 @@ class StudyFigure:
     def data(self) -> pd.DataFrame:
         """The numbers that it draws, with a row for each point."""
         with host_state_kept():
-            return data_frame(numbers_of(self._plot))
+            return data_frame(plot_table(self._plot))
 
     def save(
         self,

@@ -13,7 +13,7 @@ from learnscope.engine.core.formatting import format_number, plain
 from learnscope.engine.export.tables import data_frame
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import project_path
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.results.result import Result
 from learnscope.gui.cli.terminal import report
 
@@ -51,7 +51,7 @@ class StudyResult:
         Raises:
             InputError: If a model is a scikit-learn estimator, since a file holds no code.
         """
-        file, content = project_path(file_path(path)), packed(self._project)
+        file, content = project_path(file_path(path)), project_bytes(self._project)
         with host_state_kept():
             from learnscope.gui.export.files import save
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from learnscope.engine.data.files import open_data
-from learnscope.engine.data.reading import ReadOptions
+from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.project.presets import preset as find_preset
 from learnscope.engine.project.project import Project

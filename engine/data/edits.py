@@ -11,7 +11,8 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.limits import MOST_COLUMNS
-from learnscope.engine.data.tables.table import DataTable, Variable, number_in
+from learnscope.engine.data.tables.numbers import number_in
+from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.settings.base import Changes
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from learnscope.engine.core.errors import InputError, cannot_open
 from learnscope.engine.data.reading.origin import Origin
-from learnscope.engine.data.reading.parsed import NoDataFrame, Reading
+from learnscope.engine.data.reading.parsed import NoDataFrame, ParsedFile
 from learnscope.engine.data.reading.reader import read_table
 from learnscope.engine.data.simulated.book import read_book
 from learnscope.engine.data.source import Source
@@ -13,7 +13,7 @@ from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.runtime.progress import Progress, Task
 
 
-def read(origin: Origin, most_rows: int | None = None) -> Task[Reading]:
+def read(origin: Origin, most_rows: int | None = None) -> Task[ParsedFile]:
     """Read a file or pasted text. Errors name the file."""
     yield Progress(0, 1)
     content = origin.content()
@@ -32,7 +32,7 @@ def open_data(origin: Origin) -> Task[Source]:
         return read_book(origin.place)
     for done, variable in enumerate(reading.table.variables):
         yield Progress(done, len(reading.table.variables))
-        variable.studied()
+        variable.with_summaries()
     origin = replace(origin, used=reading.used, applicable=tuple(reading.applicable))
     return TableSource(id=origin.name, title=origin.name, origin=origin, table=reading.table)
 

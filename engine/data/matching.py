@@ -46,7 +46,7 @@ def _coded_as(predictor: Predictor, column: Variable) -> Floats:
     result = column.as_numbers if predictor.levels is None else column.in_levels(predictor.levels)
     if result.missing > column.missing:
         row = int(np.argmax(np.isnan(result.values) & ~np.isnan(column.values)))
-        reason = _mismatch(predictor, column.spell(column.values[row]))
+        reason = _mismatch(predictor, column.cell_text(column.values[row]))
         message = _("Row {row:,} of the test table: {reason}")
         raise InputError(message.format(row=row + 1, reason=reason), "data.test")
     return result.values

@@ -75,7 +75,7 @@ class Problem:
 
 
 @cached
-def unsplit(data: TableSource, as_classes: bool) -> Problem:
+def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
     """All usable rows as training rows, with any values that are to be imputed still missing."""
     numbers = np.flatnonzero(data.usable_rows)
     _check(data, len(numbers))
@@ -98,7 +98,7 @@ def unsplit(data: TableSource, as_classes: bool) -> Problem:
 @cached
 def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> Problem:
     """Drop incomplete rows, split off the test rows, and impute from the training rows alone."""
-    whole = unsplit(data, as_classes)
+    whole = unsplit_problem(data, as_classes)
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
     if data.test:
         response = Variable(whole.response, train.y, classes or None)

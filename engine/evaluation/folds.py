@@ -8,7 +8,7 @@ from learnscope.engine.data.problem import RawRows, fill_values, filled
 from learnscope.engine.data.rows import Rows, encode
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.progress import Task
 
@@ -63,7 +63,7 @@ def fit_and_predict(
     """Fit to the `train` rows, and predict the `test` rows at each step: (steps, test rows)."""
     training, testing = data.train_and_test(train, test)
     fit = yield from model.at(steps[-1]).fitting(training)
-    yield from each_step_fitted(model, fit, training, steps)
+    yield from fit_each_step(model, fit, training, steps)
 
     def predict(part: slice) -> Predictions:
         predictions = fit.predict(testing.x[part], steps)
@@ -75,5 +75,5 @@ def fit_and_predict(
     if len(test) == 1:
         return predict(slice(1))
     cells = testing.x.shape[1] + len(steps) * len(testing.classes or [0])
-    parts = yield from in_blocks(predict, len(test), cost_along(model, fit, steps), cells)
+    parts = yield from in_blocks(predict, len(test), path_prediction_cost(model, fit, steps), cells)
     return Predictions.concatenate(parts)

@@ -8,8 +8,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
-from learnscope.engine.evaluation.ranking import Ranking
 from learnscope.engine.evaluation.residuals import ErrorSums
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.models.predictions import Predictions
 
 OF_CLASSES = {
@@ -151,7 +151,10 @@ class Measure:
             return np.array([[ErrorSums.of(actual, row).value(self.name)] for row in by_step])
         if self.needs_probabilities:
             areas = [
-                [Ranking.of(row, actual == k).area(self.name) for row in predictions.by_class[k]]
+                [
+                    ThresholdCounts.of(row, actual == k).area(self.name)
+                    for row in predictions.by_class[k]
+                ]
                 for k in self.positive_classes
             ]
             return np.array(areas).T

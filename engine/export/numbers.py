@@ -9,7 +9,7 @@ from learnscope.engine.results.marks import Numbers
 from learnscope.engine.results.result import Axis, Column, Plot, Table
 
 
-def numbers_of(plot: Plot) -> Table:
+def plot_table(plot: Plot) -> Table:
     """Everything that an exported plot draws, one row for each point."""
     if plot.numbers is not None:
         return plot.numbers() if callable(plot.numbers) else plot.numbers

@@ -25,7 +25,7 @@ _MOST_COLUMNS = 12
 _LONGEST_SETTING = 300
 
 
-class Outline(Settings):
+class ReportOptions(Settings):
     """A report's heading, and which tabs and views it covers."""
 
     title: Annotated[str, Text(N_("Title"))] = ""
@@ -42,7 +42,7 @@ class Outline(Settings):
     every_view: Annotated[bool, Flag(N_("Every view of each tab"))] = False
 
 
-class Sheet(NamedTuple):
+class TextTable(NamedTuple):
     """A table as text. `left` says which of its columns align to the left."""
 
     title: str
@@ -61,11 +61,11 @@ class Chapter:
     omissions: list[str]
     notes: list[str]
     plots: list[Plot]
-    sheets: list[Sheet]
+    sheets: list[TextTable]
     settings: list[tuple[str, str]]
 
 
-def chapters(project: Project, outline: Outline) -> Task[list[Chapter]]:
+def chapters(project: Project, outline: ReportOptions) -> Task[list[Chapter]]:
     """Run each tab of the report. A view that fails is left out with the reason; not all may."""
     written, has_result = [], False
     for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
@@ -110,13 +110,13 @@ def _first_by_key(keyed: Iterable[tuple[str, T]]) -> list[T]:
     return list(firsts.values())
 
 
-def _sheet(table: Table) -> Sheet:
+def _sheet(table: Table) -> TextTable:
     """Rows with names, such as coefficients, are results, so more are kept than of a listing."""
     most = _MOST_NAMED_ROWS if is_text(table.columns[0]) else _MOST_ROWS
     columns = [replace(c, cells=c.cells[:most]) for c in table.columns[:_MOST_COLUMNS]]
     is_cut = len(table) > most or len(table.columns) > _MOST_COLUMNS
     remark = _("Cut short. Export the table for all {rows:,} rows and {columns:,} columns.")
-    return Sheet(
+    return TextTable(
         table.title,
         [column.label for column in columns],
         list(map(is_text, columns)),

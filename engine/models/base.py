@@ -17,7 +17,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.problem import Problem
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predictions import Predictions, Voter
+from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 
@@ -93,7 +93,7 @@ class Summable(Protocol):
 class WeightedFitter(Protocol):
     """Fits one model to the same rows again and again, each time with other weights."""
 
-    def __call__(self, weights: Floats | Ints, seed: int) -> Voter:
+    def __call__(self, weights: Floats | Ints, seed: int) -> FittedFunction:
         """`weights` is shaped (rows,). A weight of 2 counts as two copies of the row."""
 
 
@@ -232,7 +232,7 @@ class Model(Option, ABC):
         """The last step of the path that this many training rows support."""
         return self.path.maximum
 
-    def too_few_rows(self, complexity: float, rows: int) -> str:
+    def too_few_rows_message(self, complexity: float, rows: int) -> str:
         """Why a step beyond `max_complexity` is refused."""
         message = _("{step} needs more training rows than {rows:,}.")
         return message.format(step=self.name_at(complexity), rows=rows)
@@ -253,7 +253,7 @@ class Model(Option, ABC):
             raise InputError(f"{_(self.path.label)}: {error.message}", field) from None
         for step in steps:
             if step > self.max_complexity(rows):
-                raise InputError(self.too_few_rows(step, rows), field)
+                raise InputError(self.too_few_rows_message(step, rows), field)
         return steps
 
     def check(self, rows: int) -> None:

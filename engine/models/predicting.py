@@ -11,7 +11,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.predictions import Output, Voter
+from learnscope.engine.models.predictions import FittedFunction, Output
 from learnscope.engine.runtime.progress import Progress, Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 
@@ -25,7 +25,7 @@ _MOST_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class ModelVoter:
+class FitAtStep:
     """A fit at one step of its path. If it `is_soft`, it gives the classes' probabilities."""
 
     fit: FittedModel
@@ -59,31 +59,31 @@ def in_blocks(work: Callable[[slice], T], count: int, cost: float, cells: int) -
 
 
 def outputs(
-    voter: Voter, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
+    function: FittedFunction, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
 ) -> Task[Output]:
     """A fitted function at each row of `x`, which `encode` makes `like` the training rows."""
     cells = like.x.shape[1] + len(like.classes)
     parts = yield from in_blocks(
-        lambda part: voter(encode(x[part])), len(x), prediction_cost(voter), cells
+        lambda part: function(encode(x[part])), len(x), prediction_cost(function), cells
     )
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 
 
-def voter_of(model: Model, rows: Rows, is_soft: bool = False) -> Task[ModelVoter]:
+def fit_function(model: Model, rows: Rows, is_soft: bool = False) -> Task[FitAtStep]:
     """Fit the model, and return it as a function of x at its own complexity."""
     fit = yield from model.fitting(rows)
-    return ModelVoter(fit, model.complexity, bool(rows.classes), is_soft)
+    return FitAtStep(fit, model.complexity, bool(rows.classes), is_soft)
 
 
-def each_step_fitted(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:
+def fit_each_step(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:
     """On a path that is not shared, fit all these steps now, in parallel."""
     if not model.path.is_shared and len(steps) > 1:
-        voters = (ModelVoter(fit, step, bool(rows.classes)) for step in steps)
+        voters = (FitAtStep(fit, step, bool(rows.classes)) for step in steps)
         yield from parallel_list(
             (as_task(partial(each, rows.x[:1])) for each in voters), len(steps)
         )
 
 
-def cost_along(model: Model, fit: FittedModel, steps: Steps) -> float:
+def path_prediction_cost(model: Model, fit: FittedModel, steps: Steps) -> float:
     """The `prediction_cost` of one row at all these steps."""
     return prediction_cost(fit) * (1 if model.path.is_shared else len(steps))

@@ -13,7 +13,7 @@ Output = NDArray[Any]
 """Class numbers (uint8) or numbers, shaped (rows,); or scores, shaped (classes, rows)."""
 
 
-class Voter(Protocol):
+class FittedFunction(Protocol):
     """A fitted function f̂ of one complexity, such as a member of an ensemble."""
 
     def __call__(self, x: Floats) -> Output:

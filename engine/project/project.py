@@ -23,7 +23,7 @@ from learnscope.engine.project.sources import (
 from learnscope.engine.project.tab import Tab
 from learnscope.engine.results.result import Note, Result
 from learnscope.engine.runtime.progress import Run
-from learnscope.engine.settings.base import Changes, under
+from learnscope.engine.settings.base import Changes, changes_under
 from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study
 from learnscope.engine.studies.registry import STUDIES
@@ -138,7 +138,7 @@ class Project:
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
         owners = {key: key.partition(".")[0] for key in changes}
         of_data = {key: changes[key] for key, owner in owners.items() if owner == "data"}
-        by_study = {name: under(name, changes) for name in STUDIES if name != "data"}
+        by_study = {name: changes_under(name, changes) for name in STUDIES if name != "data"}
         by_study[self.study_id] = by_study.get(self.study_id, {}) | {
             key: changes[key] for key, owner in owners.items() if owner not in {"data", *STUDIES}
         }
@@ -193,7 +193,7 @@ class Project:
         if "data" in changes:
             with errors_within("data"):
                 project = replace(self, source_id=self.tab.sources.parse(changes["data"]))
-        if not (settings := under("data", changes)):
+        if not (settings := changes_under("data", changes)):
             return project, {}
         source, overruled = change_source(project.tab.editable, settings)
         # People delete a column so as not to hand it on, and a pin would still hold it.

@@ -10,7 +10,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 
 
-class Ink(Enum):
+class ColourRole(Enum):
     """A colour, by the quantity that it stands for. A quantity keeps its colour on every tab."""
 
     TRUTH = auto()
@@ -25,7 +25,7 @@ class Ink(Enum):
     NOISE = auto()
 
 
-Colour = Ink | int
+Colour = ColourRole | int
 """A quantity's ink, or the number of a class."""
 
 Shape = Literal["auto", "ring", "diamond", "cross"]
@@ -43,7 +43,7 @@ class Mark:
 
     key: str
     _: KW_ONLY
-    colour: Colour = Ink.TRUTH
+    colour: Colour = ColourRole.TRUTH
     label: str = ""
     opacity: float = 1.0
     screen_only: bool = False
@@ -72,7 +72,7 @@ class Line(Mark):
         return {"x": self.x[drawn], "y": self.y[drawn], **part}
 
 
-def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def joined_curves(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Join the rows of `y` into the coordinates of one broken line, which draws far faster."""
     joined = np.full((2, len(y), y.shape[1] + 1), np.nan)
     joined[0, :, :-1], joined[1, :, :-1] = x, y
@@ -81,7 +81,7 @@ def strands(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def segments(x0: Floats, y0: Floats, x1: Floats, y1: Floats) -> tuple[Floats, Floats]:
     """One broken line of straight pieces, each from (x0, y0) to (x1, y1)."""
-    return strands(np.column_stack([x0, x1]), np.column_stack([y0, y1]))
+    return joined_curves(np.column_stack([x0, x1]), np.column_stack([y0, y1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,20 +235,20 @@ class Label(Mark):
     bold: bool = False
 
 
-class Over(NamedTuple):
+class Quotient(NamedTuple):
     """A fraction in a formula."""
 
     top: "Term"
     bottom: "Term"
 
 
-class Root(NamedTuple):
+class SquareRoot(NamedTuple):
     """A square root in a formula."""
 
     inside: "Term"
 
 
-Term: TypeAlias = "str | Over | Root | list[Term]"
+Term: TypeAlias = "str | Quotient | SquareRoot | list[Term]"
 """Part of a formula. A list is set side by side."""
 
 

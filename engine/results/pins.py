@@ -8,7 +8,7 @@ import numpy as np
 
 from learnscope.engine.core.formatting import Cell, plain
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Bars, Boxes, Ink, Line, Mark, Points, Regions
+from learnscope.engine.results.marks import Bars, Boxes, ColourRole, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Result, Table
 
 _MOST_POINTS = 60
@@ -78,7 +78,9 @@ def _with_pinned(live: Sequence[Mark], pinned: Sequence[Mark]) -> Sequence[Mark]
     if not copies:
         return live
     nothing = np.empty(0)
-    key = Line("pinned", nothing, nothing, colour=Ink.DATA, stroke="dotted", label=_("Pinned"))
+    key = Line(
+        "pinned", nothing, nothing, colour=ColourRole.DATA, stroke="dotted", label=_("Pinned")
+    )
     ground = [mark for mark in live if isinstance(mark, Regions)]
     key = replace(key, screen_only=all(copy.screen_only for copy in copies))
     return [*ground, *copies, *(mark for mark in live if mark not in ground), key]

@@ -162,7 +162,7 @@ class Nested(Kind):
             picked = self.parse(raw)
             # Naming the current option again keeps its settings.
             is_same = picked.id == current.id and picked is not raw
-            return (current if is_same else picked).changed(under(name, changes))
+            return (current if is_same else picked).changed(changes_under(name, changes))
         except InputError as error:
             raise error.within(name) from None
 
@@ -172,7 +172,7 @@ def touches(name: str, keys: Iterable[str]) -> bool:
     return any(key.partition(".")[0] == name for key in keys)
 
 
-def under(name: str, changes: Changes) -> dict[str, Any]:
+def changes_under(name: str, changes: Changes) -> dict[str, Any]:
     """The changes below `name`, without that prefix."""
     prefix = f"{name}."
     return {key.removeprefix(prefix): raw for key, raw in changes.items() if key.startswith(prefix)}

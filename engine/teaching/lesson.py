@@ -81,7 +81,7 @@ class LessonStep:
     map: LessonMap | None
 
     @property
-    def hides_something(self) -> bool:
+    def has_reveal(self) -> bool:
         """Whether the step waits for the student before it shows its outcome."""
         return bool(self.then or self.choices or str(self.question))
 
@@ -90,13 +90,13 @@ class LessonStep:
         start = self.setup.applied(project)
         return (start.pinning(start) if self.pin else start).changed(self.then)
 
-    def told(self, project: Project) -> Task[StepText]:
+    def filled_text(self, project: Project) -> Task[StepText]:
         """The step's text, filled from its own results and not from the student's controls."""
         before, after = yield from self._before_and_after(project)
         return self._filled_text(before, after)
 
-    def checked(self, project: Project) -> Task[StepText]:
-        """As `told`, but it also tries the other languages and runs the spots of the map."""
+    def checked_text(self, project: Project) -> Task[StepText]:
+        """As `filled_text`, but it also tries the other languages and runs the spots of the map."""
         before, after = yield from self._before_and_after(project)
         for words in (self.text, self.question, *self.choices):
             words.check(before)

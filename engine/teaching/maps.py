@@ -4,7 +4,7 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.registry import MODELS
-from learnscope.engine.results.marks import Ink, Label, Mark, Points
+from learnscope.engine.results.marks import ColourRole, Label, Mark, Points
 from learnscope.engine.results.result import Axis, Drag, Plot, Press
 from learnscope.engine.teaching.lesson import LessonMap, Spot
 
@@ -22,7 +22,13 @@ def map_plot(chart: LessonMap, chosen: int | None = None) -> Plot:
     ]
     for number, spot in enumerate(chart.spots):
         side = _side(spot)
-        ink = Ink.ACCENT if number == chosen else Ink.TRUTH if spot.setup else Ink.NOISE
+        ink = (
+            ColourRole.ACCENT
+            if number == chosen
+            else ColourRole.TRUTH
+            if spot.setup
+            else ColourRole.NOISE
+        )
         at, anchor = (spot.x + side, spot.y), ((1 - side) / 2, 0.5)
         marks.append(
             Label(str(number), *at, spot_name(spot), anchor, colour=ink, bold=number == chosen)

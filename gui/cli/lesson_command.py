@@ -35,7 +35,7 @@ def print_lesson(arguments: Sequence[str]) -> int:
     failed = []
     for number, step in enumerate(lesson.steps, 1):
         try:
-            step_text = terminal.with_progress(step.checked(project))
+            step_text = terminal.with_progress(step.checked_text(project))
         except InputError as error:
             raise InputError(str(error), f"step {number}") from None
         print(f"\n{number}. {step.title}", *_lines(step, step_text), sep="\n")

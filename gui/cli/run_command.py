@@ -10,12 +10,12 @@ from learnscope.engine.core import i18n
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters, omissions_of
+from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters, omissions_of
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.request import project_for
 from learnscope.engine.project.saving import project_path
 from learnscope.engine.runtime.progress import final_result
-from learnscope.engine.settings.base import under
+from learnscope.engine.settings.base import changes_under
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.cli import terminal
 from learnscope.gui.cli.embedded import destroy_closed_widgets
@@ -116,22 +116,22 @@ def _formats(text: str) -> list[str]:
 
 def _page(changes: dict[str, str], formats: list[str]) -> Page:
     with errors_within("page"):
-        page = Page().changed(under("page", changes))
+        page = Page().changed(changes_under("page", changes))
         if "png" in formats:
             page.pixels()
     return page
 
 
-def _outline(changes: dict[str, str]) -> Outline:
+def _outline(changes: dict[str, str]) -> ReportOptions:
     with errors_within("report"):
-        return Outline().changed(under("report", changes))
+        return ReportOptions().changed(changes_under("report", changes))
 
 
 def _save(project: Project, path: Path) -> None:
-    from learnscope.engine.project.saving.packing import packed
+    from learnscope.engine.project.saving.packing import project_bytes
     from learnscope.gui.export.files import save
 
-    save(project_path(path), packed(project))
+    save(project_path(path), project_bytes(project))
 
 
 def _export(
@@ -147,7 +147,7 @@ def _export(
     _warn(omissions)
 
 
-def _report(project: Project, outline: Outline, path: Path) -> None:
+def _report(project: Project, outline: ReportOptions, path: Path) -> None:
     start_qt(with_display=False)
 
     from learnscope.gui.export.report.writing import write_report

@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading import ReadOptions
+from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.export.page import Page
-from learnscope.engine.export.report import Outline
+from learnscope.engine.export.report import ReportOptions
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.display import is_text, readable_rows
@@ -106,7 +106,7 @@ def reference(study_id: str) -> str:
         *_settings_of_all_options(project.study),
         *of_tables,
         *Page().walk("page."),
-        *Outline().walk("report."),
+        *ReportOptions().walk("report."),
     ]
     lines += ["", _("settings:")]
     seen = set()

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.gui.cli.main import ONE_BLAS_THREAD, exit_status
@@ -23,7 +23,7 @@ def open_window(project: Project) -> subprocess.Popen[str]:
     """Return once the new process has read the project and found a display."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "project")
-        file.write_bytes(packed(project))
+        file.write_bytes(project_bytes(project))
         # -P keeps files in the working folder from shadowing our imports.
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(file)],

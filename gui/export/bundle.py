@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.export.views import omission, run_views
@@ -40,7 +40,7 @@ def write_data(
     suffixes = [suffix for suffix in WRITERS if suffix in formats]
     files = [(f"{key}-table", suffix, t) for key, t in tables.items() for suffix in suffixes]
     for suffix in {"csv", "xlsx"}.intersection(formats):
-        files += [(key, suffix, numbers_of(plot)) for key, plot in plots.items()]
+        files += [(key, suffix, plot_table(plot)) for key, plot in plots.items()]
     for done, (name, suffix, table) in enumerate(files):
         path = Path(f"{stem}-{name}.{suffix}")
         try:

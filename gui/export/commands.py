@@ -9,9 +9,15 @@ from PySide6.QtGui import QGuiApplication
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.command import command_for
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
-from learnscope.engine.export.report import REPORT_FORMATS, Chapter, Outline, chapters, omissions_of
+from learnscope.engine.export.report import (
+    REPORT_FORMATS,
+    Chapter,
+    ReportOptions,
+    chapters,
+    omissions_of,
+)
 from learnscope.engine.results.result import Plot, Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
 from learnscope.gui.export.bundle import WrittenData, write_data, write_figures
@@ -31,7 +37,7 @@ class ExportCommands:
 
     def __init__(self, context: CommandContext, current_tab: Callable[[], ResultTab]) -> None:
         self._context, self._document, self._current_tab = context, context.document, current_tab
-        self._page, self._outline, self._report_suffix = Page(), Outline(), "html"
+        self._page, self._outline, self._report_suffix = Page(), ReportOptions(), "html"
         self._formats = {False: ["png"], True: ["png", "pdf", "csv"]}
         """Those last chosen for one figure (False) and for a whole tab (True)."""
 
@@ -45,7 +51,7 @@ class ExportCommands:
         elif action == "numbers":
             if path := self._ask_for_file(key, TABLE_FORMATS):
                 self._with_result(
-                    lambda result: self._write_table(path, lambda: numbers_of(result.plot(key)))
+                    lambda result: self._write_table(path, lambda: plot_table(result.plot(key)))
                 )
         elif target := self._ask_for_figure_file(key):
             write = partial(self._write_figures, target, self._page)
@@ -108,7 +114,7 @@ class ExportCommands:
                 lambda line: _("Copied: {command}").format(command=line),
             )
 
-    def _write_report(self, path: Path, outline: Outline, written: list[Chapter]) -> None:
+    def _write_report(self, path: Path, outline: ReportOptions, written: list[Chapter]) -> None:
         from learnscope.gui.export.report.writing import write_report
 
         work = write_report(path, outline, written)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.files import read
-from learnscope.engine.data.reading import Reading
 from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.settings.fields import ControlState, Name
 from learnscope.gui.export.clipboard import copy_table
@@ -79,17 +79,17 @@ class ImportDialog(QDialog):
     def _receive(self, report: Report) -> None:
         if self.worker.is_busy or report.state not in (State.FINISHED, State.FAILED):
             return
-        reading: Reading | None = report.value
+        reading: ParsedFile | None = report.value
         self.message.setText(report.error.message if report.error else self._problem)
         self.open_button.setEnabled(reading is not None and not self._problem)
         self.grid.setEnabled(reading is not None)
         if reading:
             self.grid.show_data(TableSource(id="", title=self.origin.name, table=reading.table))
             used = replace(self.origin, used=reading.used, applicable=reading.applicable)
-            self.how.setText("\n\n".join([used.described(), *reading.table.notes[:3]]))
+            self.how.setText("\n\n".join([used.description(), *reading.table.notes[:3]]))
             self._show_options(reading)
 
-    def _show_options(self, reading: Reading | None) -> None:
+    def _show_options(self, reading: ParsedFile | None) -> None:
         sheets = {name: name for name in reading.sheets} if reading else {}
         for key, kind, value in self.origin.options.walk():
             state = resolve_state(kind, ControlState())

@@ -11,8 +11,8 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
 from learnscope.engine.data.files import open_data, open_test_table
-from learnscope.engine.data.reading import SUFFIXES
 from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.reading.reader import SUFFIXES
 from learnscope.engine.data.simulated.book import download_book
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestTable

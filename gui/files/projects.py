@@ -12,7 +12,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
-from learnscope.engine.project.saving.packing import packed, tables_in
+from learnscope.engine.project.saving.packing import project_bytes, tables_in
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import as_task
 from learnscope.gui.export.file_dialogs import ask_to_write
@@ -140,7 +140,9 @@ class ProjectCommands(QObject):
             raise error
 
         self._context.messages.set_status(_("Saving {name}…").format(name=path.name))
-        self._writer.add(as_task(lambda: save(path, packed(work)), must_finish=True), done, failed)
+        self._writer.add(
+            as_task(lambda: save(path, project_bytes(work)), must_finish=True), done, failed
+        )
 
 
 def _unused_name(path: Path) -> Path:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMessageBox
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import as_task
 from learnscope.gui.export.files import make_folder, save
@@ -102,7 +102,7 @@ class Recovery(QObject):
         make_folder(self._folder, private=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        save(self.path, packed(work))
+        save(self.path, project_bytes(work))
 
     def _receive(self, report: Report) -> None:
         if report.state == State.FINISHED:

@@ -15,7 +15,7 @@ from learnscope.engine.results.marks import (
     Band,
     Bars,
     Boxes,
-    Ink,
+    ColourRole,
     Line,
     Mark,
     Points,
@@ -91,7 +91,11 @@ def pen(mark: Line | Rule, theme: Theme) -> QPen:
 def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
     """The shape, size, outline and fill. Classes differ in shape as well as in colour."""
     colour = theme.colour(mark.colour, mark.opacity)
-    usual = "o" if isinstance(mark.colour, Ink) else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
+    usual = (
+        "o"
+        if isinstance(mark.colour, ColourRole)
+        else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
+    )
     shape, size = _SHAPES.get(mark.shape, usual), mark.size * theme.scale
     if mark.shape == "ring":
         return shape, size, _pen(colour, 1.6 * theme.scale, theme), QBrush()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QFont, QPainter
 
-from learnscope.engine.results.marks import Over, Root, Term
+from learnscope.engine.results.marks import Quotient, SquareRoot, Term
 from learnscope.gui.style.static_text import static_text
 
 _PAD = 2.0
@@ -25,9 +25,9 @@ def typeset(term: Term, font: QFont) -> Box:
     """Lay out a term on one line."""
     if isinstance(term, str):
         return _text(term, font)
-    if isinstance(term, Over):
+    if isinstance(term, Quotient):
         return _fraction(typeset(term.top, font), typeset(term.bottom, font))
-    if isinstance(term, Root):
+    if isinstance(term, SquareRoot):
         return _root(typeset(term.inside, font))
     return _side_by_side([typeset(part, font) for part in term])
 

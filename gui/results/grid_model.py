@@ -50,7 +50,7 @@ class GridModel(TableModel):
     def text(self, row: int, column: int) -> str:
         if row + 1 >= self.shape[0] or column >= len(self._variables):
             return ""
-        return self._variables[column].spell(self._variables[column].values[row])
+        return self._variables[column].cell_text(self._variables[column].values[row])
 
     def heading(self, column: int) -> str:
         if column >= len(self._variables):

@@ -61,7 +61,7 @@ class StudyTab(QWidget):
 
         for part in (self.form, self.results):
             part.edited.connect(self.edit)
-            part.gesture_changed.connect(document.hold)
+            part.gesture_changed.connect(document.set_in_gesture)
             part.command_requested.connect(self.command_requested)
         self.form.preset_chosen.connect(self._apply_preset)
         document.changed.connect(self.show_project)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from learnscope import resources
 from learnscope.engine.core.i18n import N_
-from learnscope.engine.results.marks import Colour, Ink
+from learnscope.engine.results.marks import Colour, ColourRole
 
 GAP = 8
 """The unit of all spacing, in pixels."""
@@ -41,7 +41,7 @@ class Theme:
     accent_wash: str
     problem: str
     problem_wash: str
-    inks: Mapping[Ink, str]
+    inks: Mapping[ColourRole, str]
     classes: tuple[str, ...]
     scale: float = 1.0
     """Plots take their sizes from here, so that exports ignore the scale of the screen."""
@@ -59,10 +59,10 @@ class Theme:
         return _font(self.scaled(pixels), bold)
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
-        """The colour of a named quantity (`Ink`), or of a class by its index."""
+        """The colour of a named quantity (`ColourRole`), or of a class by its index."""
         name = (
             self.inks[colour]
-            if isinstance(colour, Ink)
+            if isinstance(colour, ColourRole)
             else self.classes[colour % len(self.classes)]
         )
         result = QColor(name)
@@ -85,16 +85,16 @@ LIGHT = Theme(
     problem="#b3261e",
     problem_wash="#fbe9e7",
     inks={
-        Ink.TRUTH: "#1c222b",
-        Ink.DATA: "#6b7585",
-        Ink.FIT: "#2f86cc",
-        Ink.ACCENT: "#00838f",
-        Ink.TRAIN: "#0072b2",
-        Ink.TEST: "#d55e00",
-        Ink.BAYES: "#8133c4",
-        Ink.BIAS: "#b5317f",
-        Ink.VARIANCE: "#009e73",
-        Ink.NOISE: "#8b93a0",
+        ColourRole.TRUTH: "#1c222b",
+        ColourRole.DATA: "#6b7585",
+        ColourRole.FIT: "#2f86cc",
+        ColourRole.ACCENT: "#00838f",
+        ColourRole.TRAIN: "#0072b2",
+        ColourRole.TEST: "#d55e00",
+        ColourRole.BAYES: "#8133c4",
+        ColourRole.BIAS: "#b5317f",
+        ColourRole.VARIANCE: "#009e73",
+        ColourRole.NOISE: "#8b93a0",
     },
     classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a6a1f"),
 )
@@ -112,16 +112,16 @@ DARK = Theme(
     problem="#ff8f85",
     problem_wash="#402220",
     inks={
-        Ink.TRUTH: "#e7eaee",
-        Ink.DATA: "#9ba4b2",
-        Ink.FIT: "#56a8e9",
-        Ink.ACCENT: "#3fd6dd",
-        Ink.TRAIN: "#56b4e9",
-        Ink.TEST: "#ff8a3d",
-        Ink.BAYES: "#c792ff",
-        Ink.BIAS: "#f27dbd",
-        Ink.VARIANCE: "#35c99b",
-        Ink.NOISE: "#8b93a0",
+        ColourRole.TRUTH: "#e7eaee",
+        ColourRole.DATA: "#9ba4b2",
+        ColourRole.FIT: "#56a8e9",
+        ColourRole.ACCENT: "#3fd6dd",
+        ColourRole.TRAIN: "#56b4e9",
+        ColourRole.TEST: "#ff8a3d",
+        ColourRole.BAYES: "#c792ff",
+        ColourRole.BIAS: "#f27dbd",
+        ColourRole.VARIANCE: "#35c99b",
+        ColourRole.NOISE: "#8b93a0",
     },
     classes=("#56b4e9", "#f0a929", "#35c99b", "#e394bf", "#ff7f45", "#8e9bff", "#e6dc5a"),
 )
@@ -212,5 +212,5 @@ def _palette(theme: Theme) -> QPalette:
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in colours[theme.text]:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.inks[Ink.NOISE]))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.inks[ColourRole.NOISE]))
     return palette

@@ -102,7 +102,7 @@ class Document(QObject):
         if study_id != self.project.study_id:
             self.swap(self.project.on(study_id))
 
-    def hold(self, active: bool) -> None:
+    def set_in_gesture(self, active: bool) -> None:
         """Begin or end a gesture, such as a drag. All its commits make one undo step."""
         self.in_gesture = active
         self._gesture += 1

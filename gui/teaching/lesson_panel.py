@@ -128,7 +128,7 @@ class LessonPanel(QWidget):
             _("You predicted it.") if player.chosen_answer == answer else _("Not quite.")
         )
         self.verdict.setVisible(player.chosen_answer is not None)
-        if player.is_revealed and player.step.hides_something and not self.map.underMouse():
+        if player.is_revealed and player.step.has_reveal and not self.map.underMouse():
             self.next_button.setFocus()
             QTimer.singleShot(50, self, self._scroll_to_outcome)
 

@@ -85,11 +85,11 @@ class LessonPlayer(QObject):
 
     def render_step(self) -> None:
         """Run the step in the background, to fill in the numbers of its text."""
-        self._worker.submit(Job(partial(self.step.told, self._document.work), self.step))
+        self._worker.submit(Job(partial(self.step.filled_text, self._document.work), self.step))
 
     def _go_to(self, number: int) -> None:
         self.number, self.step_text, self.problem, self.chosen_answer = number, None, "", None
-        self.is_revealed = not self.step.hides_something
+        self.is_revealed = not self.step.has_reveal
         self._show(self.step.setup.applied)
         self.render_step()
 

@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage
 import learnscope
 from learnscope import InputError, _studies
 from learnscope.engine.project.project import Project
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.gui.cli.window_process import open_window
 from tests.support import ROOT
 
@@ -94,4 +94,7 @@ def test_the_examples_of_the_manual_run(qapp, tmp_path, monkeypatch):
     manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     assert {path.name for path in tmp_path.iterdir()} == {"fit.pdf", "diabetes.learnscope"}
-    assert [project.study_id for project in shown if packed(project)] == ["data", "regression"]
+    assert [project.study_id for project in shown if project_bytes(project)] == [
+        "data",
+        "regression",
+    ]

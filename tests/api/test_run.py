@@ -85,7 +85,7 @@ def test_its_settings_give_the_same_result_again():
 )
 def test_every_dtype_is_read(column, cells):
     (variable,) = read_frame(pd.DataFrame({"a": column})).variables
-    assert list(map(variable.spell, variable.values)) == cells
+    assert list(map(variable.cell_text, variable.values)) == cells
 
 
 def test_any_label_names_a_column():

@@ -10,7 +10,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from learnscope.engine.data.simulated.simulations import Mixture
 from learnscope.engine.data.simulated.streams import RStream
-from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
@@ -85,7 +85,7 @@ def roc():
     scores = random.standard_normal(10**6) + labels
 
     def ours():
-        ranking = Ranking.of(scores, labels)
+        ranking = ThresholdCounts.of(scores, labels)
         return ranking.auc, ranking.average_precision
 
     def peer():

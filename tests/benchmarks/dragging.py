@@ -103,14 +103,14 @@ def drag_point(window):
     plot, times, frames = window.tab.results.result.plots[0], [], []
     x, y = plot.marks[-1].x[4], plot.marks[-1].y[4]
     move = plot.grab(Press(x, y, 0.1, 0.1))
-    window.document.hold(True)
+    window.document.set_in_gesture(True)
     for shift in np.linspace(0.1, 4, 40):
         start = time.perf_counter()
         window.tab.edit(move(Press(x + shift, y + shift, 0.1, 0.1)))
         settle(window)
         times.append(time.perf_counter() - start)
         frames.append(window.tab.results.result)
-    window.document.hold(False)
+    window.document.set_in_gesture(False)
     return statistics.median(times), frames
 
 

@@ -5,7 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 
-from learnscope.engine.data.reading import ReadOptions, read_table
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.reader import read_table
 from learnscope.engine.runtime.progress import run_to_end
 from tests.benchmarks.measure import seconds, within
 

@@ -11,10 +11,10 @@ import pandas as pd
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
-from learnscope.engine.export.report import REPORT_FORMATS, Outline, chapters
+from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.project.project import Project
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.runtime.progress import final_result, run_to_end
@@ -52,7 +52,7 @@ def projects(path):
     frame = frame_of(10**6)
     table = DataTable(tuple(Variable(key, frame[key].to_numpy()) for key in frame))
     project = Project("data").opened(TableSource(id="large", title="large", table=table))
-    saving = seconds(lambda: save(path, packed(project)), 3)
+    saving = seconds(lambda: save(path, project_bytes(project)), 3)
     yield under("Saving a project with 10⁶ × 10", saving * 1e3, 1000, "ms")
     yield under("Opening it", seconds(lambda: run_to_end(open_project(path)), 3) * 1e3, 1000, "ms")
 
@@ -67,7 +67,7 @@ def figures():
 
 
 def reports(folder):
-    outline = Outline(tabs=tuple(STUDIES))
+    outline = ReportOptions(tabs=tuple(STUDIES))
 
     def write(path):
         run_to_end(write_report(path, outline, run_to_end(chapters(Project(), outline))))

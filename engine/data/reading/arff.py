@@ -12,7 +12,7 @@ from learnscope.engine.data.reading.cells import Cell, Cells, add_rows, cell_tex
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.messages import no_data
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.parsed import Reading
+from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.reading.text import check_lines, find_encoding, lines, opened, progress
 from learnscope.engine.data.reading.variables import finite
 from learnscope.engine.data.tables.limits import check_shape
@@ -56,7 +56,7 @@ class _Attribute:
         raise InputError(message.format(name=self.name, value=text[:40]))
 
 
-def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[ParsedFile]:
     notes: list[str] = []
     encoding = yield from find_encoding(content, options.encoding, notes)
     with opened(content, encoding) as stream:
@@ -82,7 +82,7 @@ def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Ta
         else:
             variables.append((yield from categorical(name, cells, "".__eq__, notes)))
     table = DataTable(tuple(variables), tuple(notes), unnamed)
-    return Reading(table, replace(options, encoding=encoding), ("encoding",))
+    return ParsedFile(table, replace(options, encoding=encoding), ("encoding",))
 
 
 def _uncommented(line: str) -> str:

@@ -16,7 +16,7 @@ from learnscope.engine.data.reading.cells import BLOCK, Cells, add_rows
 from learnscope.engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
 from learnscope.engine.data.reading.messages import no_data, rows_named
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.parsed import Reading
+from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.reading.separators import DELIMITERS, find_separator, split
 from learnscope.engine.data.reading.text import (
     check_lines,
@@ -36,7 +36,7 @@ _HEAD_CELLS = 2_000
 
 def read_delimited(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None
-) -> Task[Reading]:
+) -> Task[ParsedFile]:
     """Read text, detecting its encoding, separator, header and decimal mark unless given."""
     notes: list[str] = []
     encoding = yield from find_encoding(content, options.encoding, notes)
@@ -58,7 +58,7 @@ def read_delimited(
         assembly.table, notes=(*assembly.table.notes, *(yield from file.short_rows(assembly.kept)))
     )
     used = replace(options, header=file.start.option, numbers=assembly.numbers)
-    return Reading(table, used, ("encoding", "separator", "header", "numbers"))
+    return ParsedFile(table, used, ("encoding", "separator", "header", "numbers"))
 
 
 class _File:

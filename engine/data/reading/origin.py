@@ -23,7 +23,7 @@ class Origin:
     def suffix(self) -> str:
         return self.place.suffix if isinstance(self.place, Path) else ".tsv"
 
-    def described(self) -> str:
+    def description(self) -> str:
         """A sentence that says how the table was read."""
         used = self.used or self.options
         parts = []

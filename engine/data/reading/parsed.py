@@ -8,7 +8,7 @@ from learnscope.engine.data.tables.table import DataTable
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ParsedFile:
     """A file's table, and how it was read.
 
     `used` holds the options with every "auto" resolved. `applicable` names those that matter to

@@ -29,7 +29,7 @@ from learnscope.engine.data.reading.cells import BLOCK, Cells, datetime_text
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.messages import dates_note, no_data, quoted, sheet_notes
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.parsed import NoDataFrame, Reading
+from learnscope.engine.data.reading.parsed import NoDataFrame, ParsedFile
 from learnscope.engine.data.reading.variables import finite
 from learnscope.engine.data.tables.limits import check_cells, check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
@@ -46,7 +46,7 @@ _DAY = 86_400
 _FIRST_SECOND, _LAST_SECOND = np.array(["0001-01-02", "9999-12-31"], "M8[s]").astype(float)
 
 
-def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+def read_r(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[ParsedFile]:
     """Read the chosen data frame of an .rda or .rds file, or else the first."""
     try:
         unpacked = yield from _unpacked(content)
@@ -127,7 +127,7 @@ def _texts(strings: list[RObject], encoding: str) -> list[str]:
     return decoded
 
 
-def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Task[ParsedFile]:
     items = _tagged(data.object) or {"": data.object}
     frames = {name: item for name, item in items.items() if b"data.frame" in _classes(item)}
     if not frames:
@@ -149,7 +149,7 @@ def _read(data: RData, options: ReadOptions, most_rows: int | None) -> Task[Read
         yield Progress(len(variables), len(columns))
     table = DataTable(tuple(variables), tuple(notes), unnamed)
     applicable = ("sheet", "encoding") if sheets else ("encoding",)
-    return Reading(table, replace(options, sheet=sheet), applicable, sheets)
+    return ParsedFile(table, replace(options, sheet=sheet), applicable, sheets)
 
 
 def _columns(frame: RObject, encoding: str, notes: list[str]) -> Iterator[tuple[str, RObject]]:

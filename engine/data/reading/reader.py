@@ -7,7 +7,7 @@ from learnscope.engine.core.errors import InputError, cannot_open
 from learnscope.engine.data.reading.cells import Cells
 from learnscope.engine.data.reading.messages import no_data
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.parsed import Reading
+from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.reading.variables import ColumnParser
 from learnscope.engine.data.tables.limits import MOST_BYTES, check_bytes
 from learnscope.engine.data.tables.table import Variable
@@ -36,7 +36,7 @@ def load_bytes(path: Path) -> bytes:
 
 def read_table(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None = None
-) -> Task[Reading]:
+) -> Task[ParsedFile]:
     """Parse a file's bytes in the format of its suffix. With `most_rows`, only its start."""
     yield Progress(0, 1)
     check_bytes(len(content))

@@ -20,7 +20,7 @@ from learnscope.engine.data.reading.cells import Cell, Cells, Row, add_rows, dat
 from learnscope.engine.data.reading.header import LOOK_AHEAD, TableStart, find_start, first_rows
 from learnscope.engine.data.reading.messages import no_data, sheet_notes
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.parsed import Reading
+from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.runtime.progress import Progress, Task
 
@@ -31,7 +31,7 @@ _DAMAGE = (
 )
 
 
-def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[Reading]:
+def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[ParsedFile]:
     """Read the chosen sheet, or else the first that holds a table."""
     try:
         if content.startswith(b"PK"):
@@ -54,7 +54,7 @@ def read_workbook(content: bytes, options: ReadOptions, most_rows: int | None) -
     notes = [*sheet_notes(sheet.name, names), *start.notes]
     assembly = yield from assemble(columns, start.names, notes, options.numbers, "", most_rows)
     used = replace(options, header=start.option, numbers=assembly.numbers, sheet=sheet.name)
-    return Reading(assembly.table, used, ("sheet", "header", "numbers"), names)
+    return ParsedFile(assembly.table, used, ("sheet", "header", "numbers"), names)
 
 
 def _cells(

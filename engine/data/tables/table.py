@@ -63,7 +63,7 @@ class Variable:
             return self
         return Variable(self.name, self.recoded(list(map(number_in, self.levels))))
 
-    def studied(self) -> "Variable":
+    def with_summaries(self) -> "Variable":
         """This variable, with its summaries cached now so that the GUI thread need not wait."""
         _facts = self.missing, self.distinct, self.is_whole
         return self
@@ -94,7 +94,7 @@ class Variable:
             return number_in(text) is not None
         return text.casefold() in map(str.casefold, self.levels)
 
-    def spell(self, value: float) -> str:
+    def cell_text(self, value: float) -> str:
         """A value as its cell shows it."""
         if np.isnan(value):
             return ""

@@ -16,18 +16,18 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
     TREES,
-    Addition,
     AnyBase,
-    Assignment,
-    Assignments,
     Ensemble,
-    Growing,
     HomogeneousEnsemble,
+    MemberInput,
+    MemberInputs,
     Members,
+    MemberStream,
+    NewMember,
     TreeBase,
     contiguous,
 )
-from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, mean_loss
+from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.runtime.progress import Task
@@ -47,25 +47,28 @@ class Bagging(HomogeneousEnsemble):
     members: Members = 100
     base: AnyBase = Tree(depth=None)
 
-    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+    def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
         fit_member = self.member_fitter(rows)
 
-        def added(number: int, draws: Ints) -> Task[Addition]:
-            voter = yield from fit_member(draws, rows.seed * 2**20 + number)
+        def added(number: int, draws: Ints) -> Task[NewMember]:
+            function = yield from fit_member(draws, rows.seed * 2**20 + number)
             if not is_measured:
-                return Addition(Member(voter, 1.0, math.nan))
-            output, left_out = (yield from outputs(voter, rows.x, rows)), np.flatnonzero(draws == 0)
+                return NewMember(Member(function, 1.0, math.nan))
+            output, left_out = (
+                (yield from outputs(function, rows.x, rows)),
+                np.flatnonzero(draws == 0),
+            )
             error = mean_loss(output[left_out], rows.y[left_out])
-            return Addition(Member(voter, 1.0, error), output, draws)
+            return NewMember(Member(function, 1.0, error), output, draws)
 
         additions = map(added, range(self.members), bootstrap_draws(len(rows), rows.seed))
         for addition in parallel_map(additions, self.members, rows.x.size):
             yield (yield from addition)
         return None
 
-    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
-        return lambda place: Assignment(
+    def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
+        return lambda place: MemberInput(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )
 

@@ -21,13 +21,9 @@ from learnscope.engine.models.base import (
     traits,
 )
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.ensembles.committee import (
-    FittedEnsemble,
-    Member,
-    TallyRule,
-)
-from learnscope.engine.models.predicting import voter_of
-from learnscope.engine.models.predictions import Output, Voter
+from learnscope.engine.models.ensembles.fitted import Aggregation, FittedEnsemble, Member
+from learnscope.engine.models.predicting import fit_function
+from learnscope.engine.models.predictions import FittedFunction, Output
 from learnscope.engine.models.singles import SINGLES
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.runtime.progress import Progress, Task, as_task, run_to_end
@@ -71,7 +67,7 @@ _MOST_BYTES = 4 * 2**30
 
 
 @dataclass(frozen=True, eq=False)
-class Addition:
+class NewMember:
     """A new member, with its output on the training rows if measured, and any bootstrap draws."""
 
     member: Member
@@ -79,12 +75,12 @@ class Addition:
     draws: Ints | None = None
 
 
-Growing = Generator[Addition | Progress, None, Sequence[str] | None]
+MemberStream = Generator[NewMember | Progress, None, Sequence[str] | None]
 """Yields the members, and returns any notes for the user, such as why boosting stopped."""
 
 
 @dataclass(frozen=True, eq=False)
-class Assignment:
+class MemberInput:
     """What one member was trained on, for some rows: bootstrap draws, weights or residuals.
 
     Each is shaped (rows,). Over all the training rows, `weights` sum to 1.
@@ -95,7 +91,7 @@ class Assignment:
     residuals: Floats | None = None
 
 
-Assignments = Callable[[int], Assignment]
+MemberInputs = Callable[[int], MemberInput]
 """What each member was trained on, by its index."""
 
 
@@ -109,16 +105,16 @@ class Ensemble(Model):
     """The label for its members' `error`."""
 
     @abstractmethod
-    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+    def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         """Fit the members in order. Only if `is_measured` must each have its output and error."""
 
-    def rule(self, rows: Rows) -> TallyRule:
+    def rule(self, rows: Rows) -> Aggregation:
         """How the members' outputs are combined."""
-        return TallyRule(len(rows.classes))
+        return Aggregation(len(rows.classes))
 
-    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
         """What each member was trained on, for `some` of the rows. Nothing is refitted."""
-        return lambda place: Assignment()
+        return lambda place: MemberInput()
 
     @property
     def size(self) -> int:
@@ -135,13 +131,13 @@ class Ensemble(Model):
         return traits(self.is_parametric, is_lazy=bool(self.base_model and self.base_model.is_lazy))
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
-        growing, members = self.growing(rows, is_measured=False), list[Member]()
+        fit_members, members = self.fit_members(rows, is_measured=False), list[Member]()
         while True:
             try:
-                step = next(growing)
+                step = next(fit_members)
             except StopIteration as end:
                 return FittedEnsemble(self.rule(rows), members, end.value or ())
-            members += [step.member] if isinstance(step, Addition) else []
+            members += [step.member] if isinstance(step, NewMember) else []
             yield Progress(len(members), self.size)
 
     def fit(self, rows: Rows) -> FittedEnsemble:
@@ -169,7 +165,7 @@ class HomogeneousEnsemble(Ensemble):
     def part_corrections(self, is_suited: Callable[[type[Model]], bool]) -> dict[str, object]:
         return {} if is_suited(type(self.base)) else {"model.base": Tree.id}
 
-    def member_fitter(self, rows: Rows) -> Callable[[Floats | Ints, int], Task[Voter]]:
+    def member_fitter(self, rows: Rows) -> Callable[[Floats | Ints, int], Task[FittedFunction]]:
         """A function that fits one member, given the rows' weights and a seed.
 
         A base without `Capability.ROW_WEIGHTS` takes whole weights only, as copies of each row.
@@ -179,7 +175,7 @@ class HomogeneousEnsemble(Ensemble):
         if self.base.has(Capability.ROW_WEIGHTS):
             fit = self.weighted_base(rows)
             return lambda weights, seed: as_task(partial(fit, weights, seed))
-        return lambda weights, seed: voter_of(
+        return lambda weights, seed: fit_function(
             self.base, rows.take(np.repeat(np.arange(len(rows)), weights.astype(int)))
         )
 

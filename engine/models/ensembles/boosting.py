@@ -15,22 +15,22 @@ from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     TREES,
-    Addition,
     AnyBase,
-    Assignment,
-    Assignments,
-    Growing,
     HomogeneousEnsemble,
+    MemberInput,
+    MemberInputs,
     Members,
+    MemberStream,
+    NewMember,
     TreeBase,
     check_size,
     contiguous,
 )
-from learnscope.engine.models.ensembles.committee import (
+from learnscope.engine.models.ensembles.fitted import (
+    Aggregation,
     FittedEnsemble,
     Member,
-    Tally,
-    TallyRule,
+    RunningPrediction,
 )
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.predictions import Output
@@ -61,7 +61,7 @@ class AdaBoost(HomogeneousEnsemble):
         ),
     ] = "reweighting"
 
-    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+    def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
         fit_member, classes = self.member_fitter(rows), max(len(np.unique(rows.y)), 2)
         resamples = self.by == "resampling" or not self.base.has(Capability.ROW_WEIGHTS)
@@ -71,25 +71,25 @@ class AdaBoost(HomogeneousEnsemble):
         for number in range(1, self.members + 1):
             for _try in range(_REDRAWS if resamples else 1):
                 given = random.multinomial(len(rows), weights) if resamples else weights
-                voter = yield from fit_member(given, 0)
-                output = yield from outputs(voter, rows.x, rows)
+                function = yield from fit_member(given, 0)
+                output = yield from outputs(function, rows.x, rows)
                 error = float(weights @ (wrong := output != rows.y))
                 if is_useful := error < 1 - 1 / classes - 1e-12:
                     break
             if not is_useful:
                 if number == 1:
-                    yield Addition(Member(voter, 1.0, error), output)
+                    yield NewMember(Member(function, 1.0, error), output)
                 text = _("Boosting stopped: member {number} is no better than chance.")
                 return [*notes, text.format(number=number)]
             if error == 0:
                 # Its weight would be infinite. Any that outvotes all the others does the same.
-                yield Addition(Member(voter, total_weight + 1, error), output)
+                yield NewMember(Member(function, total_weight + 1, error), output)
                 return [
                     *notes,
                     _("Boosting stopped: member {number} makes no mistakes.").format(number=number),
                 ]
             weight = math.log1p(-error) - math.log(error) + math.log(classes - 1)
-            yield Addition(Member(voter, weight, error), output)
+            yield NewMember(Member(function, weight, error), output)
             weights, total_weight = (
                 weights * _reweighting(wrong, error, classes),
                 total_weight + weight,
@@ -97,12 +97,14 @@ class AdaBoost(HomogeneousEnsemble):
             weights /= weights.sum()
         return notes
 
-    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
         x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
         weights = [np.full(len(some), 1 / len(rows))]
         for member in fit.members[:-1]:
-            weights.append(weights[-1] * _reweighting(member.voter(x) != y, member.error, classes))
-        return lambda place: Assignment(weights=weights[place])
+            weights.append(
+                weights[-1] * _reweighting(member.function(x) != y, member.error, classes)
+            )
+        return lambda place: MemberInput(weights=weights[place])
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -144,14 +146,14 @@ class GradientBoosting(HomogeneousEnsemble):
     def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
         return {"base": TREES}
 
-    def rule(self, rows: Rows) -> TallyRule:
+    def rule(self, rows: Rows) -> Aggregation:
         if not rows.classes:
-            return TallyRule(0, np.array([rows.y.mean()]))
+            return Aggregation(0, np.array([rows.y.mean()]))
         sizes = np.bincount(rows.y, minlength=len(rows.classes))
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
-            return TallyRule(len(sizes), np.log(sizes))
+            return Aggregation(len(sizes), np.log(sizes))
 
-    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+    def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
         present = np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int)
         # With two classes, one tree moves the log odds of the second against the first.
@@ -159,7 +161,7 @@ class GradientBoosting(HomogeneousEnsemble):
         check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
         grow = self.base.grower(rows)
         ones = np.ones(len(rows))
-        tally = Tally(self.rule(rows), len(rows))
+        tally = RunningPrediction(self.rule(rows), len(rows))
         shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
 
         def fit_tree(residuals: Floats, shares: Floats) -> TreeFunction:
@@ -180,24 +182,26 @@ class GradientBoosting(HomogeneousEnsemble):
             residuals = _residuals(rows.y, shares, bool(rows.classes))
             fits = (as_task(partial(fit_tree, residuals[k], shares[k])) for k in fitted)
             trees = yield from parallel_list(fits, len(fitted), rows.x.size)
-            voter = (
+            function = (
                 _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
             )
-            tally.add(output := voter(rows.x), self.rate)
-            yield Addition(Member(voter, self.rate, float(np.mean(residuals[fitted] ** 2))), output)
+            tally.add(output := function(rows.x), self.rate)
+            yield NewMember(
+                Member(function, self.rate, float(np.mean(residuals[fitted] ** 2))), output
+            )
         return None
 
-    def assignments(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> Assignments:
+    def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
         y, has_classes = rows.y[some], bool(rows.classes)
 
-        def residuals_of(tally: Tally) -> Floats:
+        def residuals_of(tally: RunningPrediction) -> Floats:
             """The residuals. For classes, 1 − the probability of each row's own class."""
             residuals = _residuals(y, tally.shares(), has_classes)
             return residuals[y if has_classes else 0, np.arange(len(y))]
 
-        before = [residuals_of(Tally(fit.rule, len(y)))]
+        before = [residuals_of(RunningPrediction(fit.rule, len(y)))]
         before += [residuals_of(tally) for _output, tally in fit.running(rows.x[some])]
-        return lambda place: Assignment(residuals=before[place])
+        return lambda place: MemberInput(residuals=before[place])
 
 
 def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:

@@ -8,9 +8,15 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FIXED, Model
-from learnscope.engine.models.ensembles.base import BASES, Addition, Ensemble, Growing, check_member
-from learnscope.engine.models.ensembles.committee import Member, mean_loss, own_prediction
-from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.models.ensembles.base import (
+    BASES,
+    Ensemble,
+    MemberStream,
+    NewMember,
+    check_member,
+)
+from learnscope.engine.models.ensembles.fitted import Member, mean_loss, predicted_values
+from learnscope.engine.models.predicting import fit_function, outputs
 from learnscope.engine.settings.fields import Choice, ListOf, Names, Number, Place
 
 
@@ -85,7 +91,7 @@ class Vote(Ensemble):
         for model in self.parts(has_classes=True):
             yield from model.prepare()
 
-    def growing(self, rows: Rows, is_measured: bool) -> Growing:
+    def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         has_classes = bool(rows.classes)
         if len(self.weights) not in (0, self.size):
             raise InputError(
@@ -97,8 +103,8 @@ class Vote(Ensemble):
         ):
             model = model.within(len(rows))
             check_member(model, rows, "model.voters")
-            voter = yield from voter_of(model, rows, self.voting == "soft")
-            output = (yield from outputs(voter, rows.x, rows)) if is_measured else None
-            error = math.nan if output is None else mean_loss(own_prediction(output), rows.y)
-            yield Addition(Member(voter, weight, error, model.full_name), output)
+            function = yield from fit_function(model, rows, self.voting == "soft")
+            output = (yield from outputs(function, rows.x, rows)) if is_measured else None
+            error = math.nan if output is None else mean_loss(predicted_values(output), rows.y)
+            yield NewMember(Member(function, weight, error, model.full_name), output)
         return None

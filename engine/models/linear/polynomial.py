@@ -48,7 +48,7 @@ class Polynomial(LeastSquaresModel):
     def max_complexity(self, rows: int) -> int:
         return min(rows - 1, _HIGHEST)
 
-    def too_few_rows(self, complexity: float, rows: int) -> str:
+    def too_few_rows_message(self, complexity: float, rows: int) -> str:
         message = _("Degree {degree} needs at least {needed} points, and there are {rows}.")
         return message.format(degree=complexity, needed=complexity + 1, rows=rows)
 

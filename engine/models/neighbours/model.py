@@ -90,7 +90,7 @@ class Knn(Model):
     def max_complexity(self, rows: int) -> int:
         return rows
 
-    def too_few_rows(self, complexity: float, rows: int) -> str:
+    def too_few_rows_message(self, complexity: float, rows: int) -> str:
         message = _("K = {k} is more than the training rows. The largest K allowed is {rows}.")
         return message.format(k=complexity, rows=rows)
 

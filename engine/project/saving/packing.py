@@ -23,7 +23,7 @@ from learnscope.engine.settings.fields import Attached
 from learnscope.engine.studies.registry import STUDIES
 
 
-def packed(project: Project) -> bytes:
+def project_bytes(project: Project) -> bytes:
     """The project's file: a ZIP archive of a JSON index and the columns of its tables."""
     _check_holds_no_code(project)
     packer = _Packer()

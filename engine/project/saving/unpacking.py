@@ -112,7 +112,7 @@ class _Unpacker:
         columns, variables = record.records("columns"), list[Variable]()
         for column in columns:
             yield Progress(len(variables), len(columns))
-            variables.append(self._variable(column, record.get("rows", int)).studied())
+            variables.append(self._variable(column, record.get("rows", int)).with_summaries())
         if not variables or len({each.name for each in variables}) < len(variables):
             raise record.fault(_("There must be columns, each with a name of its own."), "columns")
         notes, unnamed = record.items("notes", str), record.items("unnamed", str)

@@ -12,7 +12,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.results.marks import (
     Band,
     Boxes,
-    Ink,
+    ColourRole,
     Label,
     Line,
     Mark,
@@ -20,7 +20,7 @@ from learnscope.engine.results.marks import (
     Rule,
     hinges,
     jitter,
-    strands,
+    joined_curves,
 )
 from learnscope.engine.results.result import Axis, Drag, Facet, Plot, Press, drag_decimals, padded
 from learnscope.engine.studies.bias_variance.decomposition import ErrorDecomposition
@@ -55,7 +55,13 @@ class BiasVariancePlots:
         x, noise = self._fine_x, 2 * self._simulation.noise
         y = self._simulation.truth(x)
         band = Band(
-            "noise", x, y - noise, y + noise, colour=Ink.NOISE, label="f(x) ± 2σ", opacity=0.2
+            "noise",
+            x,
+            y - noise,
+            y + noise,
+            colour=ColourRole.NOISE,
+            label="f(x) ± 2σ",
+            opacity=0.2,
         )
         return self._over_x("sample", title, [band, self._points(6), self._truth()])
 
@@ -94,7 +100,7 @@ class BiasVariancePlots:
                 across.ravel(),
                 dots.ravel(),
                 size=4 if dots.shape[1] > 30 else 5,
-                colour=Ink.FIT,
+                colour=ColourRole.FIT,
                 opacity=0.45 if dots.shape[1] > 30 else 0.9,
                 label=_count_label(_("Predictions"), dots.shape[1], decomposition.count),
             ),
@@ -106,7 +112,9 @@ class BiasVariancePlots:
         if self.full_run:
             latest = across[:, -1] if decomposition.count <= _MOST_DOTS else places
             y = predictions[:, -1]
-            marks.append(Points("latest", latest, y, size=9, colour=Ink.TEST, label=_("Latest")))
+            marks.append(
+                Points("latest", latest, y, size=9, colour=ColourRole.TEST, label=_("Latest"))
+            )
         scale = np.array([self._for_axes.predictions(step) for step in self.complexities])
         model = self._simulation.model
         names = [f"{step:g}" if model.path.field else _(model.title) for step in self.complexities]
@@ -140,22 +148,41 @@ class BiasVariancePlots:
         unknown = steps[np.isnan(bias)]
         marks = [
             *([focus_rule(self.selected)] if path.field else []),
-            Rule("noise", "y", simulation.noise**2, colour=Ink.NOISE, stroke="dashed", label="σ²"),
-            Line("bias", steps, bias, colour=Ink.BIAS, label=_("Bias²")),
-            *(Label(f"?{at}", at, 0, "?", (0.5, 1), colour=Ink.BIAS, bold=True) for at in unknown),
+            Rule(
+                "noise",
+                "y",
+                simulation.noise**2,
+                colour=ColourRole.NOISE,
+                stroke="dashed",
+                label="σ²",
+            ),
+            Line("bias", steps, bias, colour=ColourRole.BIAS, label=_("Bias²")),
+            *(
+                Label(f"?{at}", at, 0, "?", (0.5, 1), colour=ColourRole.BIAS, bold=True)
+                for at in unknown
+            ),
             Line(
-                "variance", steps, decomposition.variance, colour=Ink.VARIANCE, label=_("Variance")
+                "variance",
+                steps,
+                decomposition.variance,
+                colour=ColourRole.VARIANCE,
+                label=_("Variance"),
             ),
             Line(
                 "train",
                 steps,
                 decomposition.training_mse,
-                colour=Ink.TRAIN,
+                colour=ColourRole.TRAIN,
                 stroke="dotted",
                 label=_("Training"),
             ),
             Line(
-                "test", steps, decomposition.test_mse, colour=Ink.TEST, width=2.5, label=_("Test")
+                "test",
+                steps,
+                decomposition.test_mse,
+                colour=ColourRole.TEST,
+                width=2.5,
+                label=_("Test"),
             ),
             *(
                 best_marks(x, steps[best], decomposition.test_mse[best])
@@ -188,7 +215,11 @@ class BiasVariancePlots:
 
         def bands(step: float) -> list[Mark]:
             edges = layers(self.decomposition, step)
-            kinds = [(Ink.NOISE, "σ²"), (Ink.BIAS, _("Bias²")), (Ink.VARIANCE, _("Variance"))]
+            kinds = [
+                (ColourRole.NOISE, "σ²"),
+                (ColourRole.BIAS, _("Bias²")),
+                (ColourRole.VARIANCE, _("Variance")),
+            ]
             return [
                 Band(
                     ink.name,
@@ -250,13 +281,13 @@ class BiasVariancePlots:
 
     def _points(self, size: float) -> Points:
         x, y = self.decomposition.sample(latest=bool(self.full_run))
-        return Points("sample", x, y, size=size, colour=Ink.DATA, label=_("Training set"))
+        return Points("sample", x, y, size=size, colour=ColourRole.DATA, label=_("Training set"))
 
     def _sample_fit(self, step: float) -> Line:
         x, y = self.decomposition.sample(latest=bool(self.full_run))
         fit = self._simulation.model.at(step).fit(Rows(x[:, None], y))
         curve = fit.predict(self._fine_x[:, None], [step]).values[0]
-        colour = Ink.TEST if self.full_run else Ink.FIT
+        colour = ColourRole.TEST if self.full_run else ColourRole.FIT
         return Line("fit", self._fine_x, curve, colour=colour, label=_("Fit"))
 
     def _bundle(self, step: float) -> list[Mark]:
@@ -266,8 +297,8 @@ class BiasVariancePlots:
         return [
             Line(
                 "fits",
-                *strands(grid, curves),
-                colour=Ink.FIT,
+                *joined_curves(grid, curves),
+                colour=ColourRole.FIT,
                 width=1,
                 opacity=opacity,
                 label=label,
@@ -285,7 +316,9 @@ class BiasVariancePlots:
         else:
             y = np.where(self._is_mean_unsure(step), np.nan, decomposition.mean_fit[row])
             label = _("Mean fit")
-        return Line("mean", self._simulation.grid, y, colour=Ink.BIAS, width=2.5, label=label)
+        return Line(
+            "mean", self._simulation.grid, y, colour=ColourRole.BIAS, width=2.5, label=label
+        )
 
     def _is_mean_unsure(self, step: float) -> Bools:
         error = self.decomposition.mean_fit_error[self._simulation.steps.index(step)]
@@ -297,7 +330,7 @@ class BiasVariancePlots:
 
     def _x0(self, on_curve: bool = True) -> list[Mark]:
         x0, truth = self.decomposition.x0, self.decomposition.truth_at_x0
-        rule = Rule("x0", "x", x0, colour=Ink.ACCENT, width=1.5, label="x₀")
+        rule = Rule("x0", "x", x0, colour=ColourRole.ACCENT, width=1.5, label="x₀")
         point = Points("f(x0)", np.array([x0]), np.array([truth]), size=11, shape="diamond")
         return [rule, point] if on_curve else [rule]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Ink, Line, Rule
+from learnscope.engine.results.marks import ColourRole, Line, Rule
 from learnscope.engine.results.result import (
     Axis,
     Column,
@@ -62,23 +62,25 @@ class ErrorTerms:
         return Result(values, plots, [table], layout=Layout.HALVES)
 
     @cached_property
-    def _terms(self) -> dict[str, tuple[str, Ink, Floats]]:
+    def _terms(self) -> dict[str, tuple[str, ColourRole, Floats]]:
         """Each term's name, ink and value in every repeat."""
         return self._terms_of(self.decomposition)
 
-    def _terms_of(self, decomposition: ErrorDecomposition) -> dict[str, tuple[str, Ink, Floats]]:
+    def _terms_of(
+        self, decomposition: ErrorDecomposition
+    ) -> dict[str, tuple[str, ColourRole, Floats]]:
         noise = decomposition.fresh_noise
         mean_fit = self.full_run.predictions(self.step).mean()
         bias = np.full(decomposition.count, decomposition.truth_at_x0 - mean_fit)
         deviation = mean_fit - decomposition.predictions(self.step)
         return {
-            "bias": (_("Bias²"), Ink.BIAS, bias**2),
-            "variance": (_("Variance"), Ink.VARIANCE, deviation**2),
-            "noise": ("ε²", Ink.NOISE, noise**2),
-            "fit_cross": (_("2 × bias × deviation"), Ink.FIT, 2 * bias * deviation),
+            "bias": (_("Bias²"), ColourRole.BIAS, bias**2),
+            "variance": (_("Variance"), ColourRole.VARIANCE, deviation**2),
+            "noise": ("ε²", ColourRole.NOISE, noise**2),
+            "fit_cross": (_("2 × bias × deviation"), ColourRole.FIT, 2 * bias * deviation),
             "noise_cross": (
                 _("2 × ε × estimation error"),
-                Ink.TEST,
+                ColourRole.TEST,
                 2 * noise * (bias + deviation),
             ),
         }

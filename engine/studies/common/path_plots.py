@@ -6,7 +6,7 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model, Path
-from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule
+from learnscope.engine.results.marks import ColourRole, Label, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Grab, Press
 from learnscope.engine.settings.fields import ControlState
 
@@ -68,7 +68,7 @@ def best_marks(axis: Axis, x: float, y: float) -> list[Mark]:
 
 def focus_rule(x: float) -> Rule:
     """The current complexity, as a shaded line that invites dragging."""
-    return Rule("current", "x", x, colour=Ink.ACCENT, width=6, opacity=0.2, screen_only=True)
+    return Rule("current", "x", x, colour=ColourRole.ACCENT, width=6, opacity=0.2, screen_only=True)
 
 
 def picks_step(path: Path, last: float, reciprocal: bool = False) -> Grab | None:

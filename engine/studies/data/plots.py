@@ -8,7 +8,7 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.results.marks import Bars, Ink, Mark, Points
+from learnscope.engine.results.marks import Bars, ColourRole, Mark, Points
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.scatter import (
@@ -49,7 +49,7 @@ def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
         np.nan_to_num(groups.values[rows], nan=-1).astype(int) if groups else np.full(len(rows), -1)
     )
     rest = labels < 0
-    colour = Ink.DATA if groups else Ink.FIT
+    colour = ColourRole.DATA if groups else ColourRole.FIT
     marks: list[Mark] = [
         Points("rows", *points[rest].T, size=size, colour=colour, rows=rows[rest] + 1)
     ]
@@ -81,13 +81,13 @@ def distribution(variable: Variable, response: Variable) -> Plot:
             text = _("The {drawn} commonest of {count:,} levels are drawn.")
             caption = text.format(drawn=len(kept), count=variable.distinct)
             hint = _("Export its numbers to get them all.")
-    layers: list[tuple[Ink | int, str, Floats]] = [(Ink.FIT, "", values)]
+    layers: list[tuple[ColourRole | int, str, Floats]] = [(ColourRole.FIT, "", values)]
     if groups := _colour_classes(response):
         labels = groups.values[present]
         layers = [
             (code, name, values[labels == code]) for code, name in enumerate(groups.levels or ())
         ]
-        layers.append((Ink.DATA, "", values[np.isnan(labels)]))
+        layers.append((ColourRole.DATA, "", values[np.isnan(labels)]))
     inset, bottom, marks = gap * np.diff(edges), np.zeros(len(edges) - 1), []
     for colour, name, part in layers:
         top = bottom + np.histogram(part, edges)[0]

@@ -104,7 +104,7 @@ def _notes(data: TableSource) -> list[Note]:
         name = data.response.name
         notes.append(Note(text.format(name=name), treat_as_classes(data, name)))
     if data.origin and data.origin.applicable:
-        notes.append(Note(data.origin.described(), {_("Preview and change…"): "reread"}))
+        notes.append(Note(data.origin.description(), {_("Preview and change…"): "reread"}))
     if data.credit:
         notes.append(Note(_("Source: {credit}").format(credit=_(data.credit))))
     return notes

@@ -12,8 +12,13 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.ensembles.base import Ensemble
-from learnscope.engine.models.ensembles.committee import FittedEnsemble, Member, Tally, mean_loss
-from learnscope.engine.models.predicting import in_blocks, outputs, voter_of
+from learnscope.engine.models.ensembles.fitted import (
+    FittedEnsemble,
+    Member,
+    RunningPrediction,
+    mean_loss,
+)
+from learnscope.engine.models.predicting import fit_function, in_blocks, outputs
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
@@ -94,10 +99,10 @@ def fit_and_measure(
     """
     model, rows, test_set = experiment.model, experiment.rows, experiment.test_set
     rule, members, errors = model.rule(rows), list[Member](), np.full((model.size, 3), np.nan)
-    on_train, on_out_of_bag = Tally(rule, len(rows)), Tally(rule, len(rows))
-    on_test = Tally(rule, len(test_set.points) if test_set else 0)
+    on_train, on_out_of_bag = RunningPrediction(rule, len(rows)), RunningPrediction(rule, len(rows))
+    on_test = RunningPrediction(rule, len(test_set.points) if test_set else 0)
     test_error, out_of_bag_error, never_out_of_bag = np.nan, np.nan, 0
-    fitting = model.growing(rows, is_measured=True)
+    fitting = model.fit_members(rows, is_measured=True)
     while True:
         progress = Progress(len(members), model.size)
         try:
@@ -114,7 +119,9 @@ def fit_and_measure(
         on_train.add(added.output, member.weight)
         train_error = mean_loss(on_train.prediction(), rows.y)
         if test_set:
-            output = yield from as_subtask(outputs(member.voter, test_set.points, rows), progress)
+            output = yield from as_subtask(
+                outputs(member.function, test_set.points, rows), progress
+            )
             on_test.add(output, member.weight)
             test_error = test_set.error(on_test.prediction())
         if added.draws is not None:
@@ -163,7 +170,7 @@ def _test_error(scene: Scene, label_noise: float, model: Model | None) -> Task[f
     if model is None or (test_set := _test_set(scene)) is None:
         return np.nan
     rows = _with_label_noise(scene, label_noise)
-    fit = yield from voter_of(model, rows)
+    fit = yield from fit_function(model, rows)
     return test_set.error((yield from outputs(fit, test_set.points, rows)))
 
 

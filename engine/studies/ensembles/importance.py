@@ -9,7 +9,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.ensembles.committee import Tally, mean_loss
+from learnscope.engine.models.ensembles.fitted import RunningPrediction, mean_loss
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.runtime.cache import cached_task
@@ -47,22 +47,22 @@ def permutation_importance(
     x, y = test_rows.x[used], test_rows.y[used]
     rule, members = history.ensemble.rule, history.ensemble.members[:member_count]
 
-    unshuffled, reusable = Tally(rule, len(x)), dict[int, Output]()
+    unshuffled, reusable = RunningPrediction(rule, len(x)), dict[int, Output]()
     for place, member in enumerate(members):
-        output = yield from outputs(member.voter, x, training)
+        output = yield from outputs(member.function, x, training)
         unshuffled.add(output, member.weight)
         if member.knows_its_columns:
             reusable[place] = output
 
     def shuffled_errors(columns: slice, shuffles: Floats) -> Task[list[float]]:
-        copies, total = np.tile(x, (_SHUFFLES, 1)), Tally(rule, _SHUFFLES * len(x))
+        copies, total = np.tile(x, (_SHUFFLES, 1)), RunningPrediction(rule, _SHUFFLES * len(x))
         copies[:, columns] = shuffles
         for place, member in enumerate(members):
             # Of many predictors, a tree splits on few.
             if member.ignores(columns):
                 total.add(np.tile(reusable[place], _SHUFFLES), member.weight)
             else:
-                total.add((yield from outputs(member.voter, copies, training)), member.weight)
+                total.add((yield from outputs(member.function, copies, training)), member.weight)
         return [mean_loss(part, y) for part in np.split(total.prediction(), _SHUFFLES)]
 
     def each_predictor() -> Iterator[Task[list[float]]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Bars, Ink, Line, Mark, Rule, segments
+from learnscope.engine.results.marks import Bars, ColourRole, Line, Mark, Rule, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.studies.ensembles.importance import PermutationImportance
 from learnscope.engine.studies.scenes.base import Scene
@@ -58,12 +58,12 @@ def _bars(means: Floats, spreads: Floats) -> list[Mark]:
             right,
             places - 0.35,
             places + 0.35,
-            colour=Ink.FIT,
+            colour=ColourRole.FIT,
             opacity=0.75,
             label=_("Mean"),
         ),
         Line("spreads", *whiskers, width=1.5, label=_("± 1 SD")),
-        Rule("zero", "x", 0, colour=Ink.NOISE),
+        Rule("zero", "x", 0, colour=ColourRole.NOISE),
     ]
 
 

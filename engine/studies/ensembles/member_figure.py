@@ -7,17 +7,17 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.ensembles.base import Assignment
-from learnscope.engine.models.ensembles.committee import Member, own_prediction
+from learnscope.engine.models.ensembles.base import MemberInput
+from learnscope.engine.models.ensembles.fitted import Member, predicted_values
 from learnscope.engine.models.predictions import Output
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Facet, Grab, Plot
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.scatter import point_size
 from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment
 from learnscope.engine.studies.ensembles.staged import StagedPredictions
 from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn
+from learnscope.engine.studies.scenes.plots import class_regions, plotted_rows, scene_plot
 from learnscope.engine.studies.scenes.probe import probe_cross
 
 _MOST_RINGS = 150
@@ -32,7 +32,7 @@ class MemberFigure:
     staged: StagedPredictions
     place: int
     member: Member
-    assignment: Assignment
+    assignment: MemberInput
 
     def plot(self, probe: Floats, grab: Grab) -> Plot:
         """The two facets, with the probe at this point of the plot."""
@@ -40,9 +40,9 @@ class MemberFigure:
         truth, member_fit = scene.truth_marks(120), self._fit_marks(self.staged.of_member)
         if self.assignment.residuals is not None and not scene.classes:
             # The member fits residuals, which lie around 0 and not around the response.
-            reach = (scene.picture.y.high - scene.picture.y.low) / 2
+            reach = (scene.projection.y.high - scene.projection.y.low) / 2
             member_y: Axis | None = Axis(_("Residual"), -reach, reach)
-            member_marks = [Rule("zero", "y", 0, colour=Ink.NOISE), *member_fit]
+            member_marks = [Rule("zero", "y", 0, colour=ColourRole.NOISE), *member_fit]
         else:
             member_y, member_marks = None, [*member_fit, *truth]
         ensemble_marks = [
@@ -54,29 +54,29 @@ class MemberFigure:
         second = (
             _("All {count} so far").format(count=number) if number > 1 else _("The ensemble so far")
         )
-        title = f"{scene.picture.title}, {_(self.experiment.model.title)}"
+        title = f"{scene.projection.title}, {_(self.experiment.model.title)}"
         facets = [
             Facet(first, [*member_marks, *self._member_points()], y=member_y),
             Facet(second, ensemble_marks),
         ]
-        plot = canvas(scene, "members", title, [self._probe_mark(probe)], facets, grab)
+        plot = scene_plot(scene, "members", title, [self._probe_mark(probe)], facets, grab)
         caption = " ".join(filter(None, [self._caption(), plot.caption]))
         return replace(plot, equal_scales=False, caption=caption)
 
     def _probe_mark(self, probe: Floats) -> Mark:
         if self.scene.classes:
             return probe_cross(probe, 14)
-        return Rule("probe", "x", probe[0], colour=Ink.ACCENT, width=1.5, label=_("Probe"))
+        return Rule("probe", "x", probe[0], colour=ColourRole.ACCENT, width=1.5, label=_("Probe"))
 
     def _fit_marks(self, predictions: Output) -> list[Mark]:
         grid, predicted, classes = self.staged.grid, predictions[self.place], self.scene.classes
         if not classes:
-            return [Line("fit", grid.x, predicted[0], colour=Ink.FIT, label=_("Fit"))]
+            return [Line("fit", grid.x, predicted[0], colour=ColourRole.FIT, label=_("Fit"))]
         return class_regions(self.scene, grid, predicted)
 
     def _member_points(self) -> list[Mark]:
         """The training rows, sized by their bootstrap draws, their weights or their residuals."""
-        scene, assignment, rows = self.scene, self.assignment, drawn(self.scene)
+        scene, assignment, rows = self.scene, self.assignment, plotted_rows(self.scene)
         dots, rings = _dots(scene), list[Mark]()
         kept = np.ones(len(rows), dtype=bool)
         if assignment.draws is not None:
@@ -90,10 +90,12 @@ class MemberFigure:
         elif assignment.weights is not None:
             training, scales = self.experiment.rows, scene.rows * assignment.weights
             dots = replace(dots, scales=scales, weights=assignment.weights)
-            predicted = own_prediction(self.member.voter(training.x[rows]))
+            predicted = predicted_values(self.member.function(training.x[rows]))
             wrong = _thinned(mistakes := np.flatnonzero(predicted != training.y[rows]))
             label = _("Misclassified") if len(wrong) == len(mistakes) else _("Some misclassified")
-            ring = replace(dots, key="wrong", size=9, shape="ring", colour=Ink.TRUTH, opacity=0.7)
+            ring = replace(
+                dots, key="wrong", size=9, shape="ring", colour=ColourRole.TRUTH, opacity=0.7
+            )
             rings = [
                 _subset(replace(ring, label=label, scales=np.maximum(scales, 0.3) + 0.3), wrong)
             ]
@@ -126,15 +128,17 @@ def _thinned(ringed: Ints) -> Ints:
 
 @cached
 def _plain_points(experiment: EnsembleExperiment, scene: Scene) -> list[Mark]:
-    return _by_class(experiment, scene, _dots(scene), np.ones(len(drawn(scene)), dtype=bool))
+    return _by_class(experiment, scene, _dots(scene), np.ones(len(plotted_rows(scene)), dtype=bool))
 
 
 def _dots(scene: Scene) -> Points:
     """All the training rows that are drawn, as one mark."""
-    rows, picture = drawn(scene), scene.picture
-    numbers = None if picture.numbers is None else picture.numbers[rows]
+    rows, projection = plotted_rows(scene), scene.projection
+    numbers = None if projection.numbers is None else projection.numbers[rows]
     size = 0.8 * point_size(len(rows))
-    return Points("rows", *picture.points[rows].T, size=size, colour=Ink.DATA, rows=numbers)
+    return Points(
+        "rows", *projection.points[rows].T, size=size, colour=ColourRole.DATA, rows=numbers
+    )
 
 
 def _subset(dots: Points, chosen: Bools | Ints) -> Points:
@@ -149,7 +153,7 @@ def _by_class(
 ) -> list[Mark]:
     if not scene.classes:
         return [_subset(dots, kept)]
-    labels = experiment.rows.y[drawn(scene)]
+    labels = experiment.rows.y[plotted_rows(scene)]
     return [
         replace(_subset(dots, kept & (labels == k)), key=f"rows {k}", colour=k, label=name)
         for k, name in enumerate(scene.class_labels)

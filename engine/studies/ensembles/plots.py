@@ -7,7 +7,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Press, Table, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.path_plots import along_path, focus_rule
@@ -30,7 +30,11 @@ def base_model_name(experiment: EnsembleExperiment) -> str:
 def errors(experiment: EnsembleExperiment, history: TrainingHistory, base_error: float) -> Plot:
     """Training, test and out-of-bag error against the number of members."""
     x, test = np.arange(1.0, history.count + 1), experiment.test_set
-    curves = [(Ink.TRAIN, _("Training")), (Ink.TEST, _("Test")), (Ink.VARIANCE, _("Out of bag"))]
+    curves = [
+        (ColourRole.TRAIN, _("Training")),
+        (ColourRole.TEST, _("Test")),
+        (ColourRole.VARIANCE, _("Out of bag")),
+    ]
     marks: list[Mark] = [
         Line(ink.name, x, y, colour=ink, width=1.6, label=label)
         for (ink, label), y in zip(curves, history.errors.T, strict=True)
@@ -42,7 +46,7 @@ def errors(experiment: EnsembleExperiment, history: TrainingHistory, base_error:
                 "single",
                 "y",
                 base_error,
-                colour=Ink.TEST,
+                colour=ColourRole.TEST,
                 width=1.5,
                 stroke="dotted",
                 label=base_model_name(experiment),
@@ -94,10 +98,14 @@ def probe_path(experiment: EnsembleExperiment, at_probe: ProbePredictions) -> Pl
     if experiment.scene.classes:
         return _class_scores(experiment, at_probe)
     x = np.arange(1.0, len(at_probe.of_member) + 1)
-    marks: list[Mark] = [Line("so far", x, at_probe.of_ensemble, colour=Ink.FIT, label=_("So far"))]
+    marks: list[Mark] = [
+        Line("so far", x, at_probe.of_ensemble, colour=ColourRole.FIT, label=_("So far"))
+    ]
     own = np.empty(0) if experiment.is_additive else at_probe.of_member
     if len(own):
-        marks.insert(0, Points("own", x, own, size=4, colour=Ink.DATA, label=_("Each member")))
+        marks.insert(
+            0, Points("own", x, own, size=4, colour=ColourRole.DATA, label=_("Each member"))
+        )
     y = Axis(_("Prediction"), *padded(np.append(at_probe.of_ensemble, own)))
     return _along_members("votes", _("The prediction at the probe"), len(x), y, marks)
 
@@ -138,7 +146,9 @@ def _class_scores(experiment: EnsembleExperiment, at_probe: ProbePredictions) ->
 def _irreducible_error(experiment: EnsembleExperiment) -> list[Mark]:
     if (test := experiment.test_set) is None or test.bayes_error is None:
         return []
-    ink, label = (Ink.BAYES, _("Bayes")) if experiment.scene.classes else (Ink.NOISE, "σ²")
+    ink, label = (
+        (ColourRole.BAYES, _("Bayes")) if experiment.scene.classes else (ColourRole.NOISE, "σ²")
+    )
     return [
         Rule("floor", "y", test.bayes_error, colour=ink, width=1.5, stroke="dashed", label=label)
     ]

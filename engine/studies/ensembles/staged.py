@@ -7,14 +7,14 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.ensembles.base import Assignments
-from learnscope.engine.models.ensembles.committee import own_prediction
+from learnscope.engine.models.ensembles.base import MemberInputs
+from learnscope.engine.models.ensembles.fitted import predicted_values
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
 from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.canvas import drawn
+from learnscope.engine.studies.scenes.plots import plotted_rows
 
 _MOST_CELLS = 30_000_000
 # A grid may take this much work for each node along its side: 3 s for the finest.
@@ -47,7 +47,7 @@ def staged_predictions(
     scene: Scene, history: TrainingHistory, nodes: int
 ) -> Task[StagedPredictions]:
     """On a grid of up to `nodes` a side, and fewer if time or memory would run short."""
-    ensemble, frame = history.ensemble, scene.picture.frame
+    ensemble, frame = history.ensemble, scene.projection.frame
     # A node holds two predictions for each member, its model input and its running scores.
     cells = history.count + 4 * (scene.training.x.shape[1] + len(scene.classes))
     affordable = min(_MOST_CELLS / cells, _WORK_FOR_A_SIDE * nodes / prediction_cost(ensemble))
@@ -56,8 +56,11 @@ def staged_predictions(
     shape = history.count, grid.rows, grid.columns
     of_member = np.empty(shape, dtype=np.uint8 if scene.classes else float)
     of_ensemble = np.empty_like(of_member)
-    for place, (output, total) in enumerate(ensemble.running(scene.in_plane(grid.nodes()))):
-        of_member[place].flat, of_ensemble[place].flat = own_prediction(output), total.prediction()
+    for place, (output, total) in enumerate(ensemble.running(scene.to_model_input(grid.nodes()))):
+        of_member[place].flat, of_ensemble[place].flat = (
+            predicted_values(output),
+            total.prediction(),
+        )
         yield Progress(place + 1, history.count)
     return StagedPredictions(grid, of_member, of_ensemble)
 
@@ -68,15 +71,15 @@ def probe_predictions(
 ) -> ProbePredictions:
     """At the point (x, y) of the plot."""
     stages = [
-        (own_prediction(output)[0], total.prediction()[0], total.shares()[:, 0])
-        for output, total in history.ensemble.running(scene.in_plane(np.array([[x, y]])))
+        (predicted_values(output)[0], total.prediction()[0], total.shares()[:, 0])
+        for output, total in history.ensemble.running(scene.to_model_input(np.array([[x, y]])))
     ]
     return ProbePredictions(*map(np.array, zip(*stages, strict=True)))
 
 
 @cached
-def assignments(
+def member_inputs(
     experiment: EnsembleExperiment, scene: Scene, history: TrainingHistory
-) -> Assignments:
+) -> MemberInputs:
     """Each member's bootstrap draws, row weights or residuals, for the rows that are plotted."""
-    return experiment.model.assignments(history.ensemble, experiment.rows, drawn(scene))
+    return experiment.model.member_inputs(history.ensemble, experiment.rows, plotted_rows(scene))

@@ -15,7 +15,7 @@ from learnscope.engine.studies.ensembles.member_figure import MemberFigure
 from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 from learnscope.engine.studies.ensembles.staged import (
     StagedPredictions,
-    assignments,
+    member_inputs,
     probe_predictions,
 )
 from learnscope.engine.studies.scenes.base import Scene
@@ -43,7 +43,7 @@ class EnsembleViews:
         probe = scene.locate(self.settings.query)
         at_probe = probe_predictions(scene, history, *probe.tolist())
         member = history.ensemble.members[place]
-        assignment = assignments(experiment, scene, history)(place)
+        assignment = member_inputs(experiment, scene, history)(place)
         figure = MemberFigure(experiment, scene, staged, place, member, assignment)
         shown = [
             figure.plot(probe, scene.grab("probe", self.settings.query)),

@@ -9,7 +9,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.base import FittedModel, Model, Steps
-from learnscope.engine.models.predicting import cost_along, each_step_fitted, in_blocks
+from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task, run_to_end
@@ -39,7 +39,7 @@ class Learner:
 
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
-        work = cost_along(self.model, self.fit(steps), steps)
+        work = path_prediction_cost(self.model, self.fit(steps), steps)
         return work + len(steps) * len(self.scene.classes) / 4
 
     def in_blocks(
@@ -47,9 +47,11 @@ class Learner:
     ) -> Task[list[T]]:
         """Work that classifies `count` points along these steps, a block at a time."""
         rows = self.scene.training
-        yield from each_step_fitted(self.model, fit, rows, steps)
+        yield from fit_each_step(self.model, fit, rows, steps)
         cells = rows.x.shape[1] + len(steps) * len(rows.classes)
-        return (yield from in_blocks(work, count, cost_along(self.model, fit, steps), cells))
+        return (
+            yield from in_blocks(work, count, path_prediction_cost(self.model, fit, steps), cells)
+        )
 
 
 @cached_task
@@ -73,13 +75,13 @@ def decision_map(
 ) -> Task[DecisionMap]:
     """The predictions on a grid of `nodes` × `nodes` over the plot."""
     scene, fit = learner.scene, (yield from learner.fitting(steps))
-    grid = scene.picture.frame.sized(nodes)
+    grid = scene.projection.frame.sized(nodes)
     points = grid.nodes()
     predicted = np.empty((len(steps), len(points)), dtype=np.uint8)
     score = np.empty(predicted.shape, dtype=np.float32) if with_scores else None
 
     def fill(block: slice) -> None:
-        predictions = fit.predict(scene.in_plane(points[block]), steps)
+        predictions = fit.predict(scene.to_model_input(points[block]), steps)
         predicted[:, block] = predictions.values
         if score is not None:
             score[:, block] = predictions.by_class.max(axis=0)

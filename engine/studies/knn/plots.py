@@ -8,7 +8,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common import boundaries
@@ -30,7 +30,7 @@ from learnscope.engine.studies.knn.errors import ErrorCurves
 from learnscope.engine.studies.knn.learner import DecisionMap
 from learnscope.engine.studies.knn.stability import ZeroOneDecomposition
 from learnscope.engine.studies.scenes.base import QueryRows, Scene
-from learnscope.engine.studies.scenes.canvas import canvas, class_regions
+from learnscope.engine.studies.scenes.plots import class_regions, scene_plot
 
 
 def predictions(scene: Scene, rows: QueryRows, predicted: Ints) -> Plot:
@@ -46,7 +46,7 @@ def predictions(scene: Scene, rows: QueryRows, predicted: Ints) -> Plot:
         )
     x_axis, y_axis = (
         replace(axis, low=min(axis.low, low), high=max(axis.high, high))
-        for axis, values in ((scene.picture.x, points[:, 0]), (scene.picture.y, points[:, 1]))
+        for axis, values in ((scene.projection.x, points[:, 0]), (scene.projection.y, points[:, 1]))
         for low, high in [padded(values) if len(values) else (axis.low, axis.high)]
     )
     title = _("Predicted classes of {rows}").format(rows=rows.about)
@@ -87,14 +87,16 @@ def _error_curves(model: Model, errors: ErrorCurves, tested_on: str, reciprocal:
     if reciprocal:
         axis = Axis(f"1/{axis.label}", axis.low, axis.high, log=True)
     marks: list[Mark] = [
-        Line("train", x, errors.train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
+        Line("train", x, errors.train, colour=ColourRole.TRAIN, width=1.6, label=_("Training")),
     ]
     title, highest = _("Training error"), errors.train.max()
     if errors.test is not None and errors.best is not None:
         best = errors.steps.index(errors.best)
-        marks.append(Line("test", x, errors.test, colour=Ink.TEST, label=_("Test")))
+        marks.append(Line("test", x, errors.test, colour=ColourRole.TEST, label=_("Test")))
         if errors.bayes is not None:
-            floor = Rule("bayes", "y", errors.bayes, colour=Ink.BAYES, width=1.5, stroke="dashed")
+            floor = Rule(
+                "bayes", "y", errors.bayes, colour=ColourRole.BAYES, width=1.5, stroke="dashed"
+            )
             marks.append(replace(floor, label=_("Bayes")))
         if path.is_flexibility:
             marks += best_marks(axis, x[best], errors.test[best])
@@ -130,12 +132,12 @@ def overlaid_boundaries(
     main_x, main_y = boundaries.between_labels(grid, decomposition.main[row], len(scene.classes))
     label = _("Boundaries ({drawn} of {sets})").format(drawn=len(lines), sets=decomposition.sets)
     marks = [
-        Line("boundaries", x, y, colour=Ink.FIT, width=1, opacity=0.4, label=label),
+        Line("boundaries", x, y, colour=ColourRole.FIT, width=1, opacity=0.4, label=label),
         Line("main", main_x, main_y, label=_("Main prediction")),
         *bayes_marks,
     ]
     title = _("{step}, fitted to many training sets").format(step=model.name_at(step))
-    return canvas(scene, "overlay", title, marks)
+    return scene_plot(scene, "overlay", title, marks)
 
 
 def bias_and_variance(model: Model, decomposition: ZeroOneDecomposition, step: float) -> Plot:
@@ -143,15 +145,19 @@ def bias_and_variance(model: Model, decomposition: ZeroOneDecomposition, step: f
     steps = np.array(decomposition.steps, dtype=float)
     marks = [
         focus_rule(step),
-        Line("bias", steps, decomposition.bias, colour=Ink.BIAS, label=_("Bias")),
+        Line("bias", steps, decomposition.bias, colour=ColourRole.BIAS, label=_("Bias")),
         Line(
-            "added", steps, decomposition.added, colour=Ink.VARIANCE, label=_("Variance that adds")
+            "added",
+            steps,
+            decomposition.added,
+            colour=ColourRole.VARIANCE,
+            label=_("Variance that adds"),
         ),
         Line(
             "removed",
             steps,
             decomposition.removed,
-            colour=Ink.VARIANCE,
+            colour=ColourRole.VARIANCE,
             stroke="dotted",
             label=_("Variance that removes"),
         ),
@@ -159,7 +165,7 @@ def bias_and_variance(model: Model, decomposition: ZeroOneDecomposition, step: f
             "total",
             steps,
             decomposition.disagreement,
-            colour=Ink.TEST,
+            colour=ColourRole.TEST,
             label=_("Disagreement with Bayes"),
         ),
     ]

@@ -8,7 +8,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
-from learnscope.engine.results.marks import Ink, Line, Mark, strands
+from learnscope.engine.results.marks import ColourRole, Line, Mark, joined_curves
 from learnscope.engine.results.result import Column, Table, Value
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.probe import probe_cross, scores_table
@@ -31,7 +31,7 @@ class Probe:
     @classmethod
     def at(cls, scene: Scene, point: Floats, model: Model, fit: FittedModel) -> "Probe":
         """At a point (x, y) of the plot, and at the model's own complexity."""
-        query, step = scene.in_plane(point[None]), model.complexity
+        query, step = scene.to_model_input(point[None]), model.complexity
         predictions = fit.predict(query, [step]).at(0)
         label, scores = int(predictions.values[0]), predictions.by_class[:, 0]
         if not isinstance(fit, HasNeighbours):
@@ -48,14 +48,21 @@ class Probe:
             return [cross]
         marks: list[Mark] = []
         if len(self.near.rows) <= _MOST_LINKS:
-            linked = self.scene.picture.points[self.near.rows]
+            linked = self.scene.projection.points[self.near.rows]
             ends = np.stack([np.broadcast_to(self.point, linked.shape), linked], axis=1)
             marks.append(
-                Line("links", *strands(ends[..., 0], ends[..., 1]), colour=Ink.ACCENT, width=1)
+                Line(
+                    "links",
+                    *joined_curves(ends[..., 0], ends[..., 1]),
+                    colour=ColourRole.ACCENT,
+                    width=1,
+                )
             )
         if self.scene.is_whole_space:
             outline = self.near.outline
-            marks.append(Line("reach", outline[:, 0], outline[:, 1], colour=Ink.ACCENT, width=1.5))
+            marks.append(
+                Line("reach", outline[:, 0], outline[:, 1], colour=ColourRole.ACCENT, width=1.5)
+            )
         return [*marks, cross]
 
     def tables(self) -> list[Table]:
@@ -81,7 +88,7 @@ class Probe:
         return scores_table(self.model, scene.classes, self.scores, place, totals, true_column)
 
     def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:
-        scene, picture = self.scene, self.scene.picture
+        scene, projection = self.scene, self.scene.projection
         is_inverse = near.distances[0] > 0 and (near.places == 1).all()
         columns = [
             Column("class", _("Class"), [scene.classes[k] for k in scene.training.y[near.rows]]),
@@ -89,14 +96,14 @@ class Probe:
             Column("count", _("Count"), _whole_if_possible(near.places)),
             Column("weight", "1/d" if is_inverse else _("Weight"), near.weights),
         ]
-        if picture.numbers is None:
-            x1, x2 = picture.points[near.rows].T
+        if projection.numbers is None:
+            x1, x2 = projection.points[near.rows].T
             columns[:0] = [
-                Column("x1", picture.x.label, x1),
-                Column("x2", picture.y.label, x2),
+                Column("x1", projection.x.label, x1),
+                Column("x2", projection.y.label, x2),
             ]
         else:
-            columns[:0] = [Column("row", _("Row"), picture.numbers[near.rows])]
+            columns[:0] = [Column("row", _("Row"), projection.numbers[near.rows])]
         title = _("Standardised distances") if fit.standardized else _("Raw distances")
         if len(near.rows) < near.voters:
             text = _("{title}: {listed:,} rows stand for {count:,} equal ones")

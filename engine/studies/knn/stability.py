@@ -42,10 +42,10 @@ def zero_one_decomposition(learner: Learner, steps: Steps, sets: int) -> Task[Ze
     """Draw `sets` training sets, fit to each, and count the classes predicted on a grid."""
     scene, population = learner.scene, learner.scene.population
     assert population is not None
-    corners = np.vstack([population.extent.nodes(), scene.picture.frame.nodes()])
+    corners = np.vstack([population.extent.nodes(), scene.projection.frame.nodes()])
     grid = Grid.around(corners).sized(_NODES)
     nodes = grid.nodes()
-    points = scene.in_plane(nodes)
+    points = scene.to_model_input(nodes)
     if not scene.is_whole_space:
         # The plot holds irrelevant attributes at 0, but the population's points have them.
         points = np.vstack([points, scene.as_population_points(nodes)])
@@ -54,7 +54,7 @@ def zero_one_decomposition(learner: Learner, steps: Steps, sets: int) -> Task[Ze
     model = learner.model.at(steps[-1])
 
     def fit_and_classify(number: int) -> Task[Ints]:
-        fit = yield from model.fitting(scene.fresh(number))
+        fit = yield from model.fitting(scene.draw_training_set(number))
         parts = yield from learner.in_blocks(
             fit, steps, lambda block: fit.predict(points[block], steps).values, len(points)
         )

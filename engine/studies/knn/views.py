@@ -14,7 +14,7 @@ from learnscope.engine.studies.knn.settings import KnnSettings
 from learnscope.engine.studies.knn.stability import ZeroOneDecomposition
 from learnscope.engine.studies.knn.steps import PathSteps
 from learnscope.engine.studies.scenes.base import QueryRows, Scene
-from learnscope.engine.studies.scenes.canvas import canvas, training_points
+from learnscope.engine.studies.scenes.plots import scene_plot, training_points
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class KnnViews:
         """A plot to add points to."""
         scene, grab = self.scene, self.scene.grab(self.settings.tool, ())
         marks = training_points(scene)
-        plot = canvas(scene, "boundary", scene.picture.title, marks, grab=grab)
+        plot = scene_plot(scene, "boundary", scene.projection.title, marks, grab=grab)
         plot = replace(plot, hint=_("Click to add points."))
         values = [Value("rows", _("Training rows"), 0)]
         return Result(values, [plot], notes=[Note(_("There are no points to learn from yet."))])
@@ -59,9 +59,9 @@ class KnnViews:
             *training_points(scene),
             *(probe.marks() if settings.show_probe else []),
         ]
-        title = f"{scene.picture.title}, {self._model_name}"
+        title = f"{scene.projection.title}, {self._model_name}"
         grab = scene.grab(settings.tool, settings.query)
-        main = canvas(scene, "boundary", title, marks, grab=grab)
+        main = scene_plot(scene, "boundary", title, marks, grab=grab)
         return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
 
     def side_by_side(self, decisions: DecisionMap, errors: ErrorCurves, bayes_nodes: int) -> Result:
@@ -81,7 +81,7 @@ class KnnViews:
             title = _("From smooth to flexible")
         else:
             title = _("From flexible to smooth")
-        main = canvas(scene, "compare", title, marks, facets)
+        main = scene_plot(scene, "compare", title, marks, facets)
         compared = tables.compared(path, errors, decisions.steps)
         return self._result(errors, [main, self._curves(errors)], [compared])
 

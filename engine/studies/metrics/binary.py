@@ -6,7 +6,7 @@ from functools import cached_property
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
-from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.metrics.cases import BinaryCases, are_probabilities
 from learnscope.engine.studies.metrics.settings import MetricsSettings
@@ -21,7 +21,7 @@ class BinaryAnalysis:
     prevalence: float | None
 
     @cached_property
-    def ranking(self) -> Ranking | None:
+    def ranking(self) -> ThresholdCounts | None:
         ranking = self.cases.ranking
         if ranking and self.prevalence is not None and ranking.has_both_classes:
             return _at_prevalence(ranking, self.prevalence)
@@ -82,5 +82,5 @@ class BinaryAnalysis:
 
 
 @cached
-def _at_prevalence(ranking: Ranking, prevalence: float) -> Ranking:
+def _at_prevalence(ranking: ThresholdCounts, prevalence: float) -> ThresholdCounts:
     return ranking.at_prevalence(prevalence)

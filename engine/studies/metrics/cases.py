@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
-from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.results.result import Note
 
 
@@ -20,7 +20,7 @@ class BinaryCases:
     classes: tuple[str, ...]
     positive: int
     confusion: ConfusionMatrix | None
-    ranking: Ranking | None = None
+    ranking: ThresholdCounts | None = None
     notes: tuple[Note, ...] = ()
     is_typed: bool = False
     are_independent: bool = True
@@ -37,7 +37,7 @@ class BinaryCases:
         notes: tuple[Note, ...] = (),
     ) -> "BinaryCases":
         """From each case's actual class, and its predicted class or its score or both."""
-        ranking = None if scores is None else Ranking.of(scores, actual == positive)
+        ranking = None if scores is None else ThresholdCounts.of(scores, actual == positive)
         confusion = None
         if predicted is not None:
             confusion = ConfusionMatrix.of(actual, predicted, len(classes), positive)
@@ -55,7 +55,7 @@ class MulticlassCases:
     about: str
     classes: tuple[str, ...]
     confusion: ConfusionMatrix
-    rankings: tuple[Ranking, ...] = ()
+    rankings: tuple[ThresholdCounts, ...] = ()
     notes: tuple[Note, ...] = ()
     are_independent: bool = True
     can_pick_class: bool = True

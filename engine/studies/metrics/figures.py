@@ -11,7 +11,7 @@ from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.formatting import format_number, shortened, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
-from learnscope.engine.results.marks import Bars, Equation, Ink, Label, Mark, Term
+from learnscope.engine.results.marks import Bars, ColourRole, Equation, Label, Mark, Term
 from learnscope.engine.results.result import Axis, Column, EditableCell, Plot, Press, Table
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.metrics.formulas import WorkedMeasure, count_text
@@ -37,8 +37,8 @@ def matrix(
     marks: list[Mark] = [
         _squares(key, cells, 0.48, colour=ink, strengths=0.06 + 0.4 * shares[cells])
         for key, cells, ink in [
-            ("right", diagonal, Ink.FIT),
-            ("wrong", shaded & ~diagonal, Ink.TEST),
+            ("right", diagonal, ColourRole.FIT),
+            ("wrong", shaded & ~diagonal, ColourRole.TEST),
         ]
     ]
     marks += _matrix_labels(classes, confusion, recall.tolist()) if size <= MOST_WRITTEN else []
@@ -62,7 +62,7 @@ def matrix(
                 highlighted.numerator_cells,
                 0.42,
                 hollow=True,
-                colour=Ink.ACCENT,
+                colour=ColourRole.ACCENT,
                 label=counted,
             ),
         ]
@@ -119,7 +119,9 @@ def formulas(
     for row, measure in enumerate(measures):
         if measure.key == chosen:
             edges = np.array([[0], [1], [row - 0.48], [row + 0.48]])
-            marks.append(Bars("chosen", *edges, colour=Ink.ACCENT, opacity=0.1, screen_only=True))
+            marks.append(
+                Bars("chosen", *edges, colour=ColourRole.ACCENT, opacity=0.1, screen_only=True)
+            )
         low, high = measure.interval
         interval = (
             "" if math.isnan(low) else _("95 %: {low:.3f} – {high:.3f}").format(low=low, high=high)

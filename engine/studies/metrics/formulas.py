@@ -11,7 +11,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.confusion import ConfusionMatrix, Ratio
 from learnscope.engine.evaluation.measures import MACRO, measures_for
 from learnscope.engine.evaluation.residuals import ErrorSums
-from learnscope.engine.results.marks import Over, Root, Term
+from learnscope.engine.results.marks import Quotient, SquareRoot, Term
 
 _NAMES = measures_for(has_classes=True) | {"sensitivity": N_("Sensitivity (recall)")}
 BASIC = {
@@ -111,15 +111,15 @@ def of_all_classes(confusion: ConfusionMatrix, observed: ConfusionMatrix | None)
 def of_numbers(sums: ErrorSums) -> WorkedMeasures:
     """The measures of numeric predictions."""
 
-    def around(key: str, quotient: Over) -> Term:
+    def around(key: str, quotient: Quotient) -> Term:
         if key in {"rmse", "rrse"}:
-            return Root(quotient)
+            return SquareRoot(quotient)
         return ["1 − ", quotient] if key == "r2" else quotient
 
     measures = {}
     for key, (label, numerator, denominator) in OF_NUMBERS.items():
-        numbers = Over(*(with_minus(format_number(part)) for part in sums.ratio(key)))
-        working = [around(key, Over(numerator, denominator)), around(key, numbers)]
+        numbers = Quotient(*(with_minus(format_number(part)) for part in sums.ratio(key)))
+        working = [around(key, Quotient(numerator, denominator)), around(key, numbers)]
         measures[key] = WorkedMeasure(
             key, _(label), sums.value(key), working, _("all actual values are equal")
         )
@@ -146,20 +146,20 @@ def _quotient(
         _cells(denominator, confusion),
     )
     working: list[Term] = [
-        Over(numerator, denominator),
-        Over(_filled(numerator, confusion), _filled(denominator, confusion)),
+        Quotient(numerator, denominator),
+        Quotient(_filled(numerator, confusion), _filled(denominator, confusion)),
     ]
     if key in {"accuracy", "error_rate"}:
         is_accuracy = key == "accuracy"
         numerator_cells = np.eye(len(denominator_cells), dtype=bool) == is_accuracy
         working = [
-            Over(numerator, "P + N"),
-            Over(_filled(numerator, confusion), count_text(ratio.denominator)),
+            Quotient(numerator, "P + N"),
+            Quotient(_filled(numerator, confusion), count_text(ratio.denominator)),
         ]
         if len(denominator_cells) > 2:
             working = [
-                Over(_("right") if is_accuracy else _("wrong"), _("all")),
-                Over(*map(count_text, ratio)),
+                Quotient(_("right") if is_accuracy else _("wrong"), _("all")),
+                Quotient(*map(count_text, ratio)),
             ]
     has_interval = key in {"sensitivity", "specificity"} or (key != "f1" and confusion is observed)
     interval = (
@@ -198,12 +198,12 @@ def _whole_matrix(
     )
 
 
-def _mean_of(confusion: ConfusionMatrix, measure: str, weighted: bool) -> Over:
+def _mean_of(confusion: ConfusionMatrix, measure: str, weighted: bool) -> Quotient:
     mean, values = confusion.average(measure, weighted), confusion.per_class(measure)
     defined = np.flatnonzero(~np.isnan(values))
     weights = [f"{count_text(confusion.actual[k])}·" * weighted for k in defined]
     terms = [f"{weight}{values[k]:.3f}" for weight, k in zip(weights, defined, strict=True)]
-    return Over(
+    return Quotient(
         " + ".join(terms) if 0 < len(terms) <= 3 else format_number(mean.numerator),
         count_text(mean.denominator),
     )
@@ -211,7 +211,7 @@ def _mean_of(confusion: ConfusionMatrix, measure: str, weighted: bool) -> Over:
 
 def _balanced(confusion: ConfusionMatrix) -> WorkedMeasure:
     working: list[Term] = [
-        Over(_("Σ recall"), _("classes")),
+        Quotient(_("Σ recall"), _("classes")),
         _mean_of(confusion, "sensitivity", False),
     ]
     why = _("fewer than two classes occur")
@@ -223,8 +223,8 @@ def _kappa(confusion: ConfusionMatrix) -> WorkedMeasure:
         format_number(p) for p in (confusion.ratio("accuracy").value, confusion.chance_agreement)
     )
     working: list[Term] = [
-        Over(_("accuracy − chance"), _("1 − chance")),
-        Over(f"{accuracy} − {chance}", f"1 − {chance}"),
+        Quotient(_("accuracy − chance"), _("1 − chance")),
+        Quotient(f"{accuracy} − {chance}", f"1 − {chance}"),
     ]
     why = _("chance alone would agree on every case")
     return _whole_matrix("kappa", confusion, confusion.kappa, working, why)
@@ -233,15 +233,15 @@ def _kappa(confusion: ConfusionMatrix) -> WorkedMeasure:
 def _mcc(confusion: ConfusionMatrix) -> WorkedMeasure:
     ratio: Ratio = confusion.mcc
     working: list[Term] = [
-        Over("cov(y, ŷ)", Root("var(y)·var(ŷ)")),
-        Over(*(f"{part:.4g}" for part in ratio)),
+        Quotient("cov(y, ŷ)", SquareRoot("var(y)·var(ŷ)")),
+        Quotient(*(f"{part:.4g}" for part in ratio)),
     ]
     if len(confusion.counts) == 2:
         margins = "·".join(map(count_text, [*confusion.actual, *confusion.predicted]))
         numerator = "TP·TN − FP·FN"
         working = [
-            Over(numerator, Root("P·N·P′·N′")),
-            Over(_filled(numerator, confusion), Root(margins)),
+            Quotient(numerator, SquareRoot("P·N·P′·N′")),
+            Quotient(_filled(numerator, confusion), SquareRoot(margins)),
         ]
     why = _("all cases are in one row or one column")
     return _whole_matrix("mcc", confusion, ratio.value, working, why)
@@ -257,7 +257,7 @@ def _average(key: str, label: str, confusion: ConfusionMatrix) -> WorkedMeasure:
         "f1": "F₁",
     }[measure]
     weighted = how == "weighted"
-    formula = Over(f"Σ n·{name}", "Σ n") if weighted else Over(f"Σ {name}", _("classes"))
+    formula = Quotient(f"Σ n·{name}", "Σ n") if weighted else Quotient(f"Σ {name}", _("classes"))
     value = confusion.average(measure, weighted).value
     working: list[Term] = [formula, _mean_of(confusion, measure, weighted)]
     return _whole_matrix(

@@ -7,8 +7,8 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.ranking import Ranking, macro_roc
-from learnscope.engine.results.marks import Bars, Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.evaluation.roc import ThresholdCounts, macro_roc
+from learnscope.engine.results.marks import Bars, ColourRole, Line, Mark, Points, Rule, segments
 from learnscope.engine.results.result import Axis, Drag, Plot, Press, drag_decimals, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
@@ -26,7 +26,7 @@ class ScorePlots:
     `classes` are the positive and the negative one, and `least_cost` is a step of the `ranking`.
     """
 
-    ranking: Ranking
+    ranking: ThresholdCounts
     classes: Sequence[str]
     threshold: float
     least_cost: int
@@ -50,7 +50,12 @@ class ScorePlots:
         marks += [
             Rule("cheapest", "x", least, stroke="dashed", width=1.5, label=_("Least cost")),
             Rule(
-                "threshold", "x", self.threshold, colour=Ink.ACCENT, width=2.5, label=_("Threshold")
+                "threshold",
+                "x",
+                self.threshold,
+                colour=ColourRole.ACCENT,
+                width=2.5,
+                label=_("Threshold"),
             ),
         ]
         decimals = drag_decimals(edges[-1] - edges[0])
@@ -72,7 +77,9 @@ class ScorePlots:
     def precision_recall(self) -> Plot:
         ranking = self.ranking
         base = float(ranking.precision[-1])
-        chance = Rule("chance", "y", base, colour=Ink.NOISE, stroke="dashed", label=_("Chance"))
+        chance = Rule(
+            "chance", "y", base, colour=ColourRole.NOISE, stroke="dashed", label=_("Chance")
+        )
         title = _("Precision and recall of “{name}”, average precision = {value:.3f}")
         title = title.format(name=self.classes[0], value=ranking.average_precision)
         names = _("Recall"), _("Precision")
@@ -94,9 +101,11 @@ class ScorePlots:
         )
         marks = [
             chance,
-            Line("curve", x, y, colour=Ink.FIT),
+            Line("curve", x, y, colour=ColourRole.FIT),
             Points("cheapest", least[0], least[1], size=13, shape="ring", label=_("Least cost")),
-            Points("threshold", now[0], now[1], size=10, colour=Ink.ACCENT, label=_("Threshold")),
+            Points(
+                "threshold", now[0], now[1], size=10, colour=ColourRole.ACCENT, label=_("Threshold")
+            ),
         ]
 
         def drag(to: Press) -> Changes:
@@ -106,11 +115,11 @@ class ScorePlots:
         return Plot(key, title, *_unit_axes(*names), marks, grab=lambda press: drag)
 
 
-def curves_by_class(classes: Sequence[str], rankings: Sequence[Ranking]) -> list[Plot]:
+def curves_by_class(classes: Sequence[str], rankings: Sequence[ThresholdCounts]) -> list[Plot]:
     """The ROC and precision–recall curves of each class that has them, against the rest."""
     drawn = {k: each for k, each in enumerate(rankings) if each.has_both_classes}
 
-    def lines(points: Callable[[Ranking], Iterable[Floats]]) -> list[Mark]:
+    def lines(points: Callable[[ThresholdCounts], Iterable[Floats]]) -> list[Mark]:
         names = classes if len(classes) <= _MOST_NAMED else [""] * len(classes)
         return [
             Line(f"class {k}", *points(each), colour=k, width=1.5, label=names[k])
@@ -142,7 +151,9 @@ def _unit_axes(x: str, y: str) -> tuple[Axis, Axis]:
 
 def _diagonal() -> Line:
     ends = np.array([0.0, 1.0])
-    return Line("chance", ends, ends, colour=Ink.NOISE, width=1, stroke="dashed", label=_("Chance"))
+    return Line(
+        "chance", ends, ends, colour=ColourRole.NOISE, width=1, stroke="dashed", label=_("Chance")
+    )
 
 
 def _stairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -151,7 +162,7 @@ def _stairs(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 @cached
-def _histograms(ranking: Ranking) -> tuple[Floats, Floats]:
+def _histograms(ranking: ThresholdCounts) -> tuple[Floats, Floats]:
     scores = ranking.thresholds[1:]
     limits = (0.0, 1.0) if are_probabilities(scores[-1], scores[0]) else padded(scores[[0, -1]], 0)
     edges = np.linspace(*limits, _BINS + 1)
@@ -172,10 +183,10 @@ def predicted_against_actual(
     marks: list[Mark] = [Line("equal", ends, ends, stroke="dashed", width=1.5, label=_("Perfect"))]
     if len(rows) <= 500:
         sticks = segments(x, x, x, y)
-        marks.append(Line("errors", *sticks, colour=Ink.TEST, width=1, label=_("Error")))
+        marks.append(Line("errors", *sticks, colour=ColourRole.TEST, width=1, label=_("Error")))
     size = point_size(len(rows)) + 1
     named = numbers if cases.are_rows else None
-    marks.append(Points("rows", x, y, size=size, colour=Ink.FIT, rows=named))
+    marks.append(Points("rows", x, y, size=size, colour=ColourRole.FIT, rows=named))
 
     def grab(press: Press) -> Drag | None:
         if (nearest := press.nearest(np.column_stack([x, y]))) is None:
@@ -203,8 +214,8 @@ def losses(errors: Floats) -> Plot:
     marks: list[Mark] = []
     top = 0.0
     for power, ink, label in [
-        (1, Ink.VARIANCE, _("Absolute loss")),
-        (2, Ink.BIAS, _("Squared loss")),
+        (1, ColourRole.VARIANCE, _("Absolute loss")),
+        (2, ColourRole.BIAS, _("Squared loss")),
     ]:
         total = float(np.sum(np.abs(errors) ** power)) or 1.0
         marks.append(Line(label, line, np.abs(line) ** power / total, colour=ink, label=label))

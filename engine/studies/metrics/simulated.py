@@ -3,7 +3,7 @@
 import numpy as np
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.metrics.cases import BinaryCases, NumericCases
 
@@ -19,7 +19,7 @@ def simulated_scores(
     latent = np.random.default_rng(seed).standard_normal(_SIMULATED_CASES)
     scores = 1 / (1 + np.exp(-latent - separation * (is_positive - 0.5)))
     about = _("{count:,} simulated cases").format(count=_SIMULATED_CASES)
-    return BinaryCases(about, classes, 0, None, Ranking.of(scores, is_positive))
+    return BinaryCases(about, classes, 0, None, ThresholdCounts.of(scores, is_positive))
 
 
 def simulated_numbers(seed: int) -> NumericCases:

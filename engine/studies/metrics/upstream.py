@@ -11,7 +11,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
-from learnscope.engine.evaluation.ranking import Ranking
+from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, check_work
 from learnscope.engine.models.predictions import Predictions
@@ -55,7 +55,9 @@ def _as_cases(labelled: LabelledPredictions, data: Source) -> Cases:
     cases: BinaryCases | MulticlassCases
     if (positive := data.positive_class(classes, actual)) is None:
         by_class = () if probabilities is None else probabilities
-        rankings = tuple(Ranking.of(scores, actual == k) for k, scores in enumerate(by_class))
+        rankings = tuple(
+            ThresholdCounts.of(scores, actual == k) for k, scores in enumerate(by_class)
+        )
         confusion = ConfusionMatrix.of(actual, predicted, len(classes), 0)
         cases = MulticlassCases(about, classes, confusion, rankings, can_pick_class=data.is_table)
     else:

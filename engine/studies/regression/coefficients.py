@@ -8,7 +8,16 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.linear.protocols import HasPenalty
-from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, segments, strands
+from learnscope.engine.results.marks import (
+    ColourRole,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    joined_curves,
+    segments,
+)
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
 from learnscope.engine.studies.regression.analysis import Analysis
@@ -36,11 +45,11 @@ def estimates(analysis: Analysis, level: float) -> Plot:
     def draw(ranks: slice) -> Plot:
         terms = np.sort(ranked[ranks])
         places = np.arange(float(len(terms)))
-        marks: list[Mark] = [Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed")]
+        marks: list[Mark] = [Rule("zero", "x", 0, colour=ColourRole.NOISE, stroke="dashed")]
         if inference:
             bars = segments(ends[0, terms], places, ends[1, terms], places)
-            marks.append(Line("intervals", *bars, colour=Ink.FIT, label=interval))
-        marks.append(Points("estimates", effects[terms], places, size=8, colour=Ink.FIT))
+            marks.append(Line("intervals", *bars, colour=ColourRole.FIT, label=interval))
+        marks.append(Points("estimates", effects[terms], places, size=8, colour=ColourRole.FIT))
         reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
         ticks = tuple((place, names[term]) for place, term in zip(places, terms, strict=True))
         captions = [_ranks_caption(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
@@ -82,11 +91,14 @@ def penalty_path(analysis: Analysis) -> Plot:
 
     def draw(ranks: slice) -> Plot:
         rest, captions = np.delete(ranked, ranks), []
-        marks = [*_current_penalty(analysis, penalties, y), Rule("zero", "y", 0, colour=Ink.NOISE)]
+        marks = [
+            *_current_penalty(analysis, penalties, y),
+            Rule("zero", "y", 0, colour=ColourRole.NOISE),
+        ]
         if len(rest):
-            others = strands(penalties, effects[rest[:_MOST_PATHS]])
+            others = joined_curves(penalties, effects[rest[:_MOST_PATHS]])
             label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
-            marks.append(Line("others", *others, colour=Ink.NOISE, width=1, label=label))
+            marks.append(Line("others", *others, colour=ColourRole.NOISE, width=1, label=label))
             captions += [_ranks_caption(ranks, len(ranked)), _("The rest are grey.")]
         if (left_out := len(rest) - _MOST_PATHS) > 0:
             captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))

@@ -11,7 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.linear.protocols import HasInference
-from learnscope.engine.results.marks import Ink, Line, Points
+from learnscope.engine.results.marks import ColourRole, Line, Points
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Table, padded
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
@@ -59,8 +59,8 @@ class PathComparison:
         aic = np.array([fit.aic for fit in self.fits])
         marks = [
             focus_rule(model.complexity),
-            Line("aic", steps, aic, colour=Ink.TEST, label=_("AIC")),
-            Points("aic", steps, aic, colour=Ink.TEST),
+            Line("aic", steps, aic, colour=ColourRole.TEST, label=_("AIC")),
+            Points("aic", steps, aic, colour=ColourRole.TEST),
         ]
         return Plot(
             "compared",

@@ -13,7 +13,7 @@ from learnscope.engine.results.marks import (
     Band,
     Bars,
     Colour,
-    Ink,
+    ColourRole,
     Line,
     Mark,
     Points,
@@ -78,7 +78,7 @@ class Profile:
         raw = np.tile(problem.typical, (len(x), 1))
         raw[:, place] = x
         predicted = analysis.predict(raw)
-        curves = [Curve(_("Fit"), Ink.FIT, analysis.expected(predicted))]
+        curves = [Curve(_("Fit"), ColourRole.FIT, analysis.expected(predicted))]
         if analysis.has_many_classes:
             curves = [
                 Curve(name, k, predicted.by_class[k]) for k, name in enumerate(problem.classes)
@@ -98,7 +98,7 @@ class Profile:
             if kind in bands and ends and np.isfinite(ends).all():
                 band = Band(kind, x, *ends) if is_numeric else Bars(kind, x - 0.3, x + 0.3, *ends)
                 label = name.format(level=100 * self.level)
-                marks.append(replace(band, colour=Ink.FIT, opacity=opacity, label=label))
+                marks.append(replace(band, colour=ColourRole.FIT, opacity=opacity, label=label))
         for name, colour, y in self.curves:
             line = (x, y) if is_numeric else segments(x - 0.3, y, x + 0.3, y)
             marks.append(Line(f"fit {colour}", *line, colour=colour, width=2.5, label=name))
@@ -127,14 +127,14 @@ def fit_plot(
         ends, fitted = np.array([axis.low, axis.high]), own[0] + own[1] * x
         handles = handles_at(axis)
         marks += [
-            Line("own", ends, own[0] + own[1] * ends, colour=Ink.BIAS, label=_("Your line")),
+            Line("own", ends, own[0] + own[1] * ends, colour=ColourRole.BIAS, label=_("Your line")),
             Points(
                 "handles",
                 handles,
                 own[0] + own[1] * handles,
                 size=13,
                 shape="diamond",
-                colour=Ink.BIAS,
+                colour=ColourRole.BIAS,
                 screen_only=True,
             ),
         ]
@@ -150,7 +150,9 @@ def fit_plot(
             limit = _("Residuals are drawn for up to {most} rows.")
             captions.append(limit.format(most=_MOST_RESIDUALS))
     size = 8 if len(rows) < 100 else point_size(len(rows)) - 2
-    points = Points("rows", x, y, size=size, colour=Ink.DATA, rows=problem.train.numbers[rows] + 1)
+    points = Points(
+        "rows", x, y, size=size, colour=ColourRole.DATA, rows=problem.train.numbers[rows] + 1
+    )
     # A few points lie on top, to be dragged. Many would hide the fit.
     marks = [*marks, points] if len(rows) < 100 else [replace(points, opacity=0.7), *marks]
     y_range = padded([0, 1]) if problem.classes else padded(y, 0.25 if len(rows) < 100 else 0.1)
@@ -168,10 +170,10 @@ def fit_plot(
 def _residuals(kind: str, x: Floats, y: Floats, fitted: Floats) -> Mark:
     if kind == "squares":
         label = _("Squared residuals")
-        return Squares("squares", x, y, fitted, colour=Ink.TEST, opacity=0.18, label=label)
+        return Squares("squares", x, y, fitted, colour=ColourRole.TEST, opacity=0.18, label=label)
     sticks, opacity = segments(x, y, x, fitted), 1 if len(x) < 100 else 0.4
     return Line(
-        "residuals", *sticks, colour=Ink.TEST, width=1, opacity=opacity, label=_("Residuals")
+        "residuals", *sticks, colour=ColourRole.TEST, width=1, opacity=opacity, label=_("Residuals")
     )
 
 

@@ -4,7 +4,16 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Ink, Label, Line, Mark, Points, Rule, Stroke, strands
+from learnscope.engine.results.marks import (
+    ColourRole,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    Stroke,
+    joined_curves,
+)
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.studies.common.scatter import drawn_rows, point_size, sample_caption
 from learnscope.engine.studies.regression.analysis import Analysis
@@ -28,7 +37,7 @@ def residuals(analysis: Analysis) -> Plot:
     fitted = _("Fitted")
     if analysis.problem.classes:
         fitted = _("Fitted {name}").format(name=analysis.y_label)
-    zero = Rule("zero", "y", 0, colour=Ink.NOISE, stroke="dashed")
+    zero = Rule("zero", "y", 0, colour=ColourRole.NOISE, stroke="dashed")
     return _row_scatter(
         analysis,
         "residuals",
@@ -55,7 +64,7 @@ def _quantiles(analysis: Analysis) -> Plot:
         low, high = np.quantile(y[defined], [0.25, 0.75])
         ends = np.array([-6.0, 6.0])
         line = (low + high) / 2 + ends * (high - low) / (2 * ndtri(0.75))
-        guides.append(Line("normal", ends, line, colour=Ink.NOISE, width=1, stroke="dashed"))
+        guides.append(Line("normal", ends, line, colour=ColourRole.NOISE, width=1, stroke="dashed"))
     names = _("Normal quantile"), _("Standardised") if analysis.inference else _("Residual")
     return _row_scatter(analysis, "qq", _("Normal Q–Q of the residuals"), names, x, y, guides)
 
@@ -71,8 +80,8 @@ def _leverage(analysis: Analysis) -> Plot:
         guides.append(
             Line(
                 f"cook {distance}",
-                *strands(h, np.array([edge, -edge])),
-                colour=Ink.TEST,
+                *joined_curves(h, np.array([edge, -edge])),
+                colour=ColourRole.TEST,
                 width=1,
                 stroke=stroke,
                 label=label,
@@ -127,7 +136,7 @@ def _row_scatter(
             x[rows],
             y[rows],
             size=point_size(len(rows)) - 1.5,
-            colour=Ink.FIT,
+            colour=ColourRole.FIT,
             opacity=0.8,
             rows=numbers[rows],
             row_name=_(analysis.unit.numbered),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Bars, Ink, Line, Points
+from learnscope.engine.results.marks import Bars, ColourRole, Line, Points
 from learnscope.engine.results.result import Axis, Plot, padded
 from learnscope.engine.studies.common.scatter import (
     axis_for,
@@ -45,7 +45,7 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
                 y,
                 means,
                 size=size,
-                colour=Ink.FIT,
+                colour=ColourRole.FIT,
                 opacity=0.75,
                 rows=numbers,
                 row_name=_(analysis.unit.numbered),
@@ -74,7 +74,7 @@ def cells(analysis: Analysis) -> Plot:
             places + 0.4,
             0 * places,
             observed,
-            colour=Ink.FIT,
+            colour=ColourRole.FIT,
             opacity=0.55,
             label=_("Observed"),
         ),
@@ -84,7 +84,7 @@ def cells(analysis: Analysis) -> Plot:
             expected,
             size=8,
             shape="diamond",
-            colour=Ink.TEST,
+            colour=ColourRole.TEST,
             label=_("Expected"),
             rows=places.astype(int),
             row_name=_(analysis.unit.numbered),

@@ -9,7 +9,15 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.capabilities import HasNodes, TreeNodes
-from learnscope.engine.results.marks import Bars, Ink, Label, Line, Mark, Points, strands
+from learnscope.engine.results.marks import (
+    Bars,
+    ColourRole,
+    Label,
+    Line,
+    Mark,
+    Points,
+    joined_curves,
+)
 from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
 from learnscope.engine.studies.common.scatter import (
     class_points,
@@ -78,13 +86,13 @@ class TreeView:
             [[*places[self._parents[n]], *places[n]] for n in nodes if n != top]
         ).reshape(-1, 4)
         x0, y0, x1, y1 = links.T
-        elbows = strands(
+        elbows = joined_curves(
             np.column_stack([x0, x0, x1 - 0.47]),
             np.column_stack([y0 + 0.4 * np.sign(y1 - y0), y1, y1]),
         )
         at = [nodes.index(self._chosen)]
         marks = [
-            Line("links", *elbows, colour=Ink.NOISE, width=1),
+            Line("links", *elbows, colour=ColourRole.NOISE, width=1),
             *self._shaded(np.array(nodes), x - 0.47, x + 0.47, y - 0.4, y + 0.4),
             Bars(
                 "chosen",
@@ -92,7 +100,7 @@ class TreeView:
                 x[at] + 0.47,
                 y[at] - 0.4,
                 y[at] + 0.4,
-                colour=Ink.ACCENT,
+                colour=ColourRole.ACCENT,
                 hollow=True,
                 screen_only=True,
             ),
@@ -163,7 +171,7 @@ class TreeView:
             *points[inside & bool(self._chosen)].T,
             size=9,
             shape="ring",
-            colour=Ink.ACCENT,
+            colour=ColourRole.ACCENT,
             label=_("In the chosen box"),
             screen_only=True,
         )
@@ -211,13 +219,19 @@ class TreeView:
             edges = np.array([self._box(node, places, x, y) for node in (*leaves, self._chosen)]).T
             marks = self._shaded(leaves, *edges[:, :-1])
             marks.append(
-                Bars("chosen", *edges[:, -1:], colour=Ink.ACCENT, hollow=True, screen_only=True)
+                Bars(
+                    "chosen",
+                    *edges[:, -1:],
+                    colour=ColourRole.ACCENT,
+                    hollow=True,
+                    screen_only=True,
+                )
             )
         numbers, size = problem.train.numbers[rows] + 1, point_size(len(rows)) - 2
         if problem.classes:
             marks += class_points(points, problem.rows.y[rows], problem.classes, size, numbers)
         else:
-            marks.append(Points("rows", *points.T, size=size, colour=Ink.DATA, rows=numbers))
+            marks.append(Points("rows", *points.T, size=size, colour=ColourRole.DATA, rows=numbers))
         caption = curves.sentences(*captions)
         return Plot("regions", _("Where it splits"), x, y, marks, caption=caption)
 
@@ -240,7 +254,7 @@ class TreeView:
             ]
         low, high = self._tree.value.min(), self._tree.value.max()
         strengths = 0.07 + 0.48 * (values - low) / (high - low or 1)
-        return [Bars("values", *edges, colour=Ink.FIT, strengths=strengths)]
+        return [Bars("values", *edges, colour=ColourRole.FIT, strengths=strengths)]
 
     def _path_to(self, node: int) -> list[int]:
         path = [int(node)]

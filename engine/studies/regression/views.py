@@ -10,7 +10,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.results.marks import Ink, Points
+from learnscope.engine.results.marks import ColourRole, Points
 from learnscope.engine.results.result import Layout, Plot, Result, Table
 from learnscope.engine.studies.regression import (
     coefficients,
@@ -103,7 +103,7 @@ class RegressionViews:
                 height,
                 size=15,
                 shape="cross",
-                colour=Ink.ACCENT,
+                colour=ColourRole.ACCENT,
                 label=_("Prediction"),
             )
             main = replace(main, marks=[*main.marks, probe])

@@ -7,7 +7,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import Equation, Ink, Mark, Over, Term
+from learnscope.engine.results.marks import ColourRole, Equation, Mark, Quotient, Term
 from learnscope.engine.results.result import Axis, Column, Plot, Table
 
 
@@ -20,9 +20,9 @@ def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
         (
             "w₁",
             [
-                Over("Σ(x − x̄)(y − ȳ)", "Σ(x − x̄)²"),
+                Quotient("Σ(x − x̄)(y − ȳ)", "Σ(x − x̄)²"),
                 " = ",
-                Over(_number(dx @ dy), _number(dx @ dx)),
+                Quotient(_number(dx @ dy), _number(dx @ dx)),
             ],
             slope,
         ),
@@ -48,7 +48,7 @@ def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
             row,
             0.99,
             [f"{name} = ", *terms, f" = {_number(value)}"],
-            colour=Ink.BIAS if row == 3 else Ink.TRUTH,
+            colour=ColourRole.BIAS if row == 3 else ColourRole.TRUTH,
         )
         for row, (name, terms, value) in enumerate(lines)
     ]

@@ -8,7 +8,7 @@ from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.learning_curve import LearningCurve
 from learnscope.engine.evaluation.selection import NestedEstimate, best_index, one_se_index
 from learnscope.engine.models.base import Model, Steps
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, Shape, segments
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, Shape, segments
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Result, Table, Value, padded
 from learnscope.engine.studies.common.path_plots import (
     along_path,
@@ -28,9 +28,11 @@ def _curves_with_errors(x: Floats, train: Floats, test: Floats, errors: Floats) 
     bars = segments(x, test - errors, x, test + errors)
     return along_path(
         [
-            Line("train", x, train, colour=Ink.TRAIN, width=1.6, label=_("Training")),
-            Line("errors", *bars, colour=Ink.TEST, width=1.4, opacity=0.7, label=_("± 1 SE")),
-            Line("test", x, test, colour=Ink.TEST, label=_("Estimate")),
+            Line("train", x, train, colour=ColourRole.TRAIN, width=1.6, label=_("Training")),
+            Line(
+                "errors", *bars, colour=ColourRole.TEST, width=1.4, opacity=0.7, label=_("± 1 SE")
+            ),
+            Line("test", x, test, colour=ColourRole.TEST, label=_("Estimate")),
         ]
     )
 
@@ -127,18 +129,22 @@ def nested_splits(
     best = best_index(estimate, setup.measure)
     x, optimistic = np.arange(1.0, len(nested.outer) + 1), estimate.value[best]
     marks = [
-        Points("inner", x, nested.inner, colour=Ink.TRAIN, label=_("Inner CV, which chooses")),
-        Points("outer", x, nested.outer, colour=Ink.TEST, label=_("Outer test rows")),
+        Points(
+            "inner", x, nested.inner, colour=ColourRole.TRAIN, label=_("Inner CV, which chooses")
+        ),
+        Points("outer", x, nested.outer, colour=ColourRole.TEST, label=_("Outer test rows")),
         Rule(
             "optimistic",
             "y",
             optimistic,
-            colour=Ink.TRAIN,
+            colour=ColourRole.TRAIN,
             width=2,
             stroke="dashed",
             label=_("Best of the plain curve"),
         ),
-        Rule("honest", "y", nested.value, colour=Ink.TEST, width=2, label=_("Nested estimate")),
+        Rule(
+            "honest", "y", nested.value, colour=ColourRole.TEST, width=2, label=_("Nested estimate")
+        ),
     ]
     y = Axis(
         setup.label,

@@ -10,8 +10,8 @@ from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.comparison import paired_t_test
 from learnscope.engine.evaluation.estimate import Estimate
-from learnscope.engine.evaluation.ranking import Ranking, macro_roc
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Rule, segments
+from learnscope.engine.evaluation.roc import ThresholdCounts, macro_roc
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, segments
 from learnscope.engine.results.result import (
     Axis,
     Column,
@@ -35,14 +35,14 @@ def show(setup: ResamplingSetup, models: Mapping[str, Estimate]) -> Result:
     tests = [paired_t_test(models[name], best, setup.scheme, len(setup.data)) for name in names[1:]]
     mean, low, high, p = np.reshape([astuple(test) for test in tests], (-1, 4)).T
     marks = [
-        Rule("zero", "x", 0, colour=Ink.NOISE, stroke="dashed"),
+        Rule("zero", "x", 0, colour=ColourRole.NOISE, stroke="dashed"),
         Line(
             "intervals",
             *segments(low, places, high, places),
-            colour=Ink.FIT,
+            colour=ColourRole.FIT,
             label="" if np.isnan(low).all() else _("95 % interval, corrected"),
         ),
-        Points("means", mean, places, size=9, colour=Ink.FIT),
+        Points("means", mean, places, size=9, colour=ColourRole.FIT),
     ]
     x = Axis(
         _("Difference in {measure}").format(measure=setup.label),
@@ -87,7 +87,7 @@ def _roc(setup: ResamplingSetup, models: Mapping[str, Estimate]) -> list[Plot]:
         if (scores := estimate.predictions.probabilities) is None:
             continue
         rankings = [
-            Ranking.of(scores[k, 0], data.y[estimate.rows] == k)
+            ThresholdCounts.of(scores[k, 0], data.y[estimate.rows] == k)
             for k in setup.measure.positive_classes
         ]
         if drawn := [each for each in rankings if each.has_both_classes]:

@@ -11,7 +11,7 @@ from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.measures import Measure
 from learnscope.engine.evaluation.splits import BOOTSTRAPS, ResamplingScheme
 from learnscope.engine.models.base import Model
-from learnscope.engine.models.predicting import outputs, voter_of
+from learnscope.engine.models.predicting import fit_function, outputs
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task, shown_by
 from learnscope.engine.studies.scenes.base import Scene
@@ -29,9 +29,9 @@ def simulate_estimators(
 
     Returns the true error, the training error, and then the estimate of each of `ESTIMATORS`.
     """
-    rows, test = scene.fresh(number), scene.test_set(_NODES)
+    rows, test = scene.draw_training_set(number), scene.test_set(_NODES)
     assert test is not None
-    voter = yield from voter_of(model, rows)
+    voter = yield from fit_function(model, rows)
     true_error = test.error((yield from outputs(voter, test.points, rows)))
     data = ResamplingData(rows, np.arange(len(rows)))
     measure = Measure("error_rate" if rows.classes else "mse", len(rows.classes))

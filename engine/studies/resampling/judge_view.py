@@ -5,7 +5,16 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.splits import BOOTSTRAPS, METHODS, ResamplingScheme
-from learnscope.engine.results.marks import Bars, Ink, Line, Points, Rule, hinges, jitter, strands
+from learnscope.engine.results.marks import (
+    Bars,
+    ColourRole,
+    Line,
+    Points,
+    Rule,
+    hinges,
+    jitter,
+    joined_curves,
+)
 from learnscope.engine.results.result import Axis, Column, Plot, Result, Table, Value, padded
 from learnscope.engine.studies.resampling.estimator_simulation import ESTIMATORS, fits_needed
 from learnscope.engine.studies.scenes.base import Scene
@@ -23,7 +32,7 @@ def show(scene: Scene, scheme: ResamplingScheme, experiments: list[Floats], coun
     dots = estimates[:, :150]
     low, first, median, third, high = hinges(estimates).T
     below, above = places - 0.33, places + 0.33
-    whiskers = strands(
+    whiskers = joined_curves(
         np.column_stack([low, first, third, high, median, median]).reshape(-1, 2),
         np.column_stack([places, places, places, places, below, above]).reshape(-1, 2),
     )
@@ -33,7 +42,7 @@ def show(scene: Scene, scheme: ResamplingScheme, experiments: list[Floats], coun
             dots.ravel(),
             jitter(places, dots.shape[1]).ravel(),
             size=4,
-            colour=Ink.FIT,
+            colour=ColourRole.FIT,
             opacity=0.5,
             label=_("One experiment"),
         ),

@@ -7,14 +7,19 @@ from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability, prediction_cost
-from learnscope.engine.models.predicting import ModelVoter, outputs, voter_of
-from learnscope.engine.results.marks import Ink, Line, Mark, Points
+from learnscope.engine.models.predicting import FitAtStep, fit_function, outputs
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points
 from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.cache import cached_task, is_cached
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.resampling.split_plots import first_splits
 from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.canvas import canvas, class_regions, drawn, training_points
+from learnscope.engine.studies.scenes.plots import (
+    class_regions,
+    plotted_rows,
+    scene_plot,
+    training_points,
+)
 
 ROUGH, FINE = 36, 110
 """The most nodes along each side of the picture."""
@@ -43,25 +48,27 @@ class SplitFit:
         """The fit, evaluated on a grid of at most this many nodes a side."""
         scene, voter = self.scene, (yield from self._voter())
         side = min(nodes, max(int((1e6 / prediction_cost(voter)) ** 0.5), 24))
-        grid = scene.picture.frame.sized(*((side, side) if scene.classes else (200, 1)))
-        predicted = yield from outputs(voter, grid.nodes(), self.data.rows, scene.in_plane)
+        grid = scene.projection.frame.sized(*((side, side) if scene.classes else (200, 1)))
+        predicted = yield from outputs(voter, grid.nodes(), self.data.rows, scene.to_model_input)
         if not scene.classes:
-            return self.plot_of([Line("fit", grid.x, predicted, colour=Ink.FIT)])
+            return self.plot_of([Line("fit", grid.x, predicted, colour=ColourRole.FIT)])
         return self.plot_of(class_regions(scene, grid, predicted.reshape(grid.rows, grid.columns)))
 
     def plot_of(self, fitted: list[Mark]) -> Plot:
         """The rows of the split, over these marks of its fit."""
-        scene, rows = self.scene, drawn(self.scene)
-        x, y = scene.picture.points[rows[self.split.draws[rows] == 0]].T
+        scene, rows = self.scene, plotted_rows(self.scene)
+        x, y = scene.projection.points[rows[self.split.draws[rows] == 0]].T
         rings = Points("tested", x, y, size=9, shape="ring", opacity=0.8, label=_("Test rows"))
         title = _("The fit of split {number}").format(number=self.chosen)
-        plot = canvas(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])
-        caption = _("Other predictors are held typical.") * bool(scene.picture.caption)
+        plot = scene_plot(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])
+        caption = _("Other predictors are held typical.") * bool(scene.projection.caption)
         if self.model.has(Capability.EXPOSURE) and self.data.rows.exposure is not None:
             rate = _("The points are counts, and the line is for one unit of exposure.")
             caption = f"{rate} {caption}".rstrip()
         return replace(plot, equal_scales=False, caption=caption)
 
     @cached_task
-    def _voter(self) -> Task[ModelVoter]:
-        return voter_of(self.model, self.data.train_and_test(self.split.train, self.split.test)[0])
+    def _voter(self) -> Task[FitAtStep]:
+        return fit_function(
+            self.model, self.data.train_and_test(self.split.train, self.split.test)[0]
+        )

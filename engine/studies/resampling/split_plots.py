@@ -11,7 +11,16 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
-from learnscope.engine.results.marks import Band, Bars, Ink, Label, Mark, Points, Rule, Stroke
+from learnscope.engine.results.marks import (
+    Band,
+    Bars,
+    ColourRole,
+    Label,
+    Mark,
+    Points,
+    Rule,
+    Stroke,
+)
 from learnscope.engine.results.result import Axis, Grab, Plot, Press, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.path_plots import focus_rule
@@ -38,18 +47,25 @@ def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
             "train",
             shown,
             1,
-            Ink.TRAIN,
+            ColourRole.TRAIN,
             0.3,
             _("Drawn once") if scheme.is_bootstrap else _("Training"),
         )
     ]
     if scheme.is_bootstrap:
         marks += [
-            _runs("twice", shown, 2, Ink.TRAIN, 0.6, _("Twice")),
-            _runs("more", np.minimum(shown, 3), 3, Ink.TRAIN, 1, _("Three or more")),
+            _runs("twice", shown, 2, ColourRole.TRAIN, 0.6, _("Twice")),
+            _runs("more", np.minimum(shown, 3), 3, ColourRole.TRAIN, 1, _("Three or more")),
         ]
     marks.append(
-        _runs("test", shown, 0, Ink.TEST, 0.9, _("Left out") if scheme.is_bootstrap else _("Test"))
+        _runs(
+            "test",
+            shown,
+            0,
+            ColourRole.TEST,
+            0.9,
+            _("Left out") if scheme.is_bootstrap else _("Test"),
+        )
     )
     caption, left, right = "", 1.03 * width, 1.18 * width
     if scheme.is_bootstrap:
@@ -114,11 +130,11 @@ def diagram(
     """A band of training and test rows for each split, with the `chosen` one outlined."""
     plot = _diagram(data, scheme, class_labels)
     edges = np.array([[plot.x.low * 0.6], [plot.x.high * 0.997], [chosen - 0.48], [chosen + 0.48]])
-    cursor = Bars("chosen", *edges, colour=Ink.ACCENT, hollow=True, screen_only=True)
+    cursor = Bars("chosen", *edges, colour=ColourRole.ACCENT, hollow=True, screen_only=True)
     return replace(plot, marks=[*plot.marks, cursor])
 
 
-def _runs(key: str, draws: Ints, wanted: int, ink: Ink, opacity: float, label: str) -> Bars:
+def _runs(key: str, draws: Ints, wanted: int, ink: ColourRole, opacity: float, label: str) -> Bars:
     """One bar for each run of rows that are drawn this often."""
     changes = np.diff(np.pad(1 * (draws == wanted), ((0, 0), (1, 1))), axis=1)
     (split, start), (_same, stop) = np.nonzero(changes == 1), np.nonzero(changes == -1)
@@ -152,17 +168,23 @@ def scores(estimate: Estimate, measure: str, total: int, chosen: int) -> Plot:
                 ends,
                 np.full(2, mean - sd),
                 np.full(2, mean + sd),
-                colour=Ink.TEST,
+                colour=ColourRole.TEST,
                 opacity=0.12,
                 label=_("± 1 SD"),
             )
         )
     marks.append(
-        Points("scores", shown + 1.0, values[shown], size=7 if total <= 50 else 4, colour=Ink.TEST)
+        Points(
+            "scores",
+            shown + 1.0,
+            values[shown],
+            size=7 if total <= 50 else 4,
+            colour=ColourRole.TEST,
+        )
     )
-    rules: list[tuple[float, Ink, Stroke, str]] = [
-        (value, Ink.TEST, "solid", N_("Estimate")),
-        (estimate.training[0], Ink.TRAIN, "dashed", N_("Training")),
+    rules: list[tuple[float, ColourRole, Stroke, str]] = [
+        (value, ColourRole.TEST, "solid", N_("Estimate")),
+        (estimate.training[0], ColourRole.TRAIN, "dashed", N_("Training")),
     ]
     marks += [
         Rule(label, "y", at, colour=ink, width=2, stroke=stroke, label=_(label))

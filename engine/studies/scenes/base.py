@@ -59,7 +59,7 @@ class NumericTestSet:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Projection:
     """The plane that is plotted, and the training rows in it.
 
     `points` is shaped (rows, 2). `numbers` are the rows' places in their table, from 1, if any.
@@ -116,7 +116,7 @@ class Scene(ABC):
 
     @property
     @abstractmethod
-    def picture(self) -> Picture:
+    def projection(self) -> Projection:
         """The axes, and the training rows' places on them."""
 
     @property
@@ -125,7 +125,7 @@ class Scene(ABC):
         """Where test points come from, as the end of a title."""
 
     @abstractmethod
-    def in_plane(self, points: Floats) -> Floats:
+    def to_model_input(self, points: Floats) -> Floats:
         """Points of the plot (points, 2) as rows for the model (points, columns)."""
 
     @abstractmethod
@@ -154,13 +154,13 @@ class Scene(ABC):
 
     def training_query(self) -> QueryRows:
         """The training rows, to be predicted where there are no test rows."""
-        rows, numbers = self.training, self.picture.numbers
+        rows, numbers = self.training, self.projection.numbers
         numbers = np.arange(1, len(rows) + 1) if numbers is None else numbers
-        return QueryRows(_("its training rows"), rows.x, rows.y, self.picture.points, numbers)
+        return QueryRows(_("its training rows"), rows.x, rows.y, self.projection.points, numbers)
 
     def as_population_points(self, points: Floats) -> Floats:
-        """As `in_plane`, but with any columns outside the plot drawn from the population."""
-        return self.in_plane(points)
+        """As `to_model_input`, but with any columns outside the plot drawn from the population."""
+        return self.to_model_input(points)
 
     @cached_property
     def resampling_data(self) -> ResamplingData:
@@ -181,7 +181,7 @@ class Scene(ABC):
         """The Bayes boundary or the true function, where it is known."""
         return []
 
-    def fresh(self, number: int) -> Rows:
+    def draw_training_set(self, number: int) -> Rows:
         """Another training set of the same size, where the population is known."""
         raise NotImplementedError
 

@@ -13,7 +13,7 @@ from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.simulated.curve import NoisyCurve
 from learnscope.engine.results.marks import Line, Mark
 from learnscope.engine.results.result import Axis, Grab, padded
-from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, QueryRows, Scene
+from learnscope.engine.studies.scenes.base import NumericTestSet, Projection, QueryRows, Scene
 
 _PREDICTORS = (Predictor("x"),)
 _TEST_ROWS = 2_000
@@ -40,12 +40,14 @@ class CurveScene(Scene):
         return Rows(x[:, None], y, (), _PREDICTORS, seed=self.seed)
 
     @cached_property
-    def picture(self) -> Picture:
+    def projection(self) -> Projection:
         rows = self.training
         x, y = Axis("x", *padded(self.data.span, 0.01)), Axis("y", *padded(rows.y))
-        return Picture(_(self.data.title), x, y, np.column_stack([rows.x, rows.y]), None, "", False)
+        return Projection(
+            _(self.data.title), x, y, np.column_stack([rows.x, rows.y]), None, "", False
+        )
 
-    def in_plane(self, points: Floats) -> Floats:
+    def to_model_input(self, points: Floats) -> Floats:
         return points[:, :1]
 
     def locate(self, query: Sequence[str]) -> Floats:
@@ -55,7 +57,7 @@ class CurveScene(Scene):
         x = np.linspace(*self.data.span, 2001)[1::2]
         return NumericTestSet(x[:, None], self.data.truth(x), self.data.noise**2)
 
-    def fresh(self, number: int) -> Rows:
+    def draw_training_set(self, number: int) -> Rows:
         x, y = self.data.draw(self.rows, np.random.default_rng([self.seed, 3, number]))
         return replace(self.training, x=x[:, None], y=y)
 

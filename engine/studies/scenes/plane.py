@@ -12,12 +12,12 @@ from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.simulated.plane import COORDINATE_NAMES, Plane, Sample
 from learnscope.engine.data.simulated.population import Grid, Population
-from learnscope.engine.results.marks import Ink, Line, Mark
+from learnscope.engine.results.marks import ColourRole, Line, Mark
 from learnscope.engine.results.result import Axis, Grab, Note
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common import boundaries
 from learnscope.engine.studies.scenes import editing
-from learnscope.engine.studies.scenes.base import Picture, QueryRows, Scene, TestSet
+from learnscope.engine.studies.scenes.base import Projection, QueryRows, Scene, TestSet
 from learnscope.engine.studies.scenes.lattice import TEST_POINTS, by_density, drawn_uniformly
 
 _PREDICTORS = tuple(map(Predictor, COORDINATE_NAMES))
@@ -64,7 +64,7 @@ class PlaneScene(Scene):
         )
 
     @cached_property
-    def picture(self) -> Picture:
+    def projection(self) -> Projection:
         # The frame holds still while points are edited inside it.
         drawn = self.sample.drawn
         box = Grid.around(drawn, 0.03 * float(np.ptp(drawn)) + 0.05) if len(drawn) else _BLANK
@@ -73,7 +73,7 @@ class PlaneScene(Scene):
         corners = np.array([[-1], [1]]) * (height * _ASPECT_RATIO / 2, height / 2)
         frame = Grid.around(box.nodes().mean(axis=0) + corners)
         held = _("The {count} irrelevant attributes are held at 0.").format(count=self.irrelevant)
-        return Picture(
+        return Projection(
             _(self.data.title),
             Axis(_PREDICTORS[0].name, frame.left, frame.right),
             Axis(_PREDICTORS[1].name, frame.bottom, frame.top),
@@ -83,7 +83,7 @@ class PlaneScene(Scene):
             equal_scales=True,
         )
 
-    def in_plane(self, points: Floats) -> Floats:
+    def to_model_input(self, points: Floats) -> Floats:
         return np.hstack([points, np.zeros((len(points), self.irrelevant))])
 
     def as_population_points(self, points: Floats) -> Floats:
@@ -94,7 +94,7 @@ class PlaneScene(Scene):
         return np.hstack([points, self._noise(len(points), stream)])
 
     def locate(self, query: Sequence[str]) -> Floats:
-        x, y = self.picture.x, self.picture.y
+        x, y = self.projection.x, self.projection.y
         return typed_row(
             _PREDICTORS, query, np.round([(x.low + x.high) / 2, (y.low + y.high) / 2], 2)
         )
@@ -115,7 +115,7 @@ class PlaneScene(Scene):
             in_two_columns, points=self._with_irrelevant(in_two_columns.points, stream=1)
         )
 
-    def fresh(self, number: int) -> Rows:
+    def draw_training_set(self, number: int) -> Rows:
         assert self.population is not None
         per_class = -(-self.rows // len(self.classes))
         x, labels = self.population.draw(per_class, np.random.default_rng([self.seed, 3, number]))
@@ -138,7 +138,7 @@ class PlaneScene(Scene):
         return partial(editing.grab, self.data, self.sample, tool)
 
     def truth_marks(self, nodes: int) -> list[Mark]:
-        return _bayes_boundary(self.population, self.picture.frame, nodes)
+        return _bayes_boundary(self.population, self.projection.frame, nodes)
 
     def notes(self) -> list[Note]:
         if self.population is None:
@@ -176,4 +176,6 @@ def _bayes_boundary(population: Population | None, frame: Grid, nodes: int) -> l
     x, y = boundaries.between_scores(
         grid, population.log_density(grid.nodes()).reshape(-1, nodes, nodes)
     )
-    return [Line("bayes", x, y, colour=Ink.BAYES, stroke="dashed", label=_("Bayes boundary"))]
+    return [
+        Line("bayes", x, y, colour=ColourRole.BAYES, stroke="dashed", label=_("Bayes boundary"))
+    ]

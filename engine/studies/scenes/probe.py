@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model
-from learnscope.engine.results.marks import Ink, Points
+from learnscope.engine.results.marks import ColourRole, Points
 from learnscope.engine.results.result import Column, Table
 
 
 def probe_cross(point: Floats, size: float) -> Points:
     """The mark of a probe at the point (x, y)."""
     x, y = point[:, None]
-    return Points("probe", x, y, size=size, shape="cross", colour=Ink.ACCENT, label=_("Probe"))
+    return Points(
+        "probe", x, y, size=size, shape="cross", colour=ColourRole.ACCENT, label=_("Probe")
+    )
 
 
 def scores_table(

@@ -11,7 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.matching import typed_row
-from learnscope.engine.data.problem import Problem, RawRows, problem, unsplit
+from learnscope.engine.data.problem import Problem, RawRows, problem, unsplit_problem
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
@@ -19,7 +19,13 @@ from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.results.result import Axis, Grab, Note, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import axis_for, dragged_to, jittered
-from learnscope.engine.studies.scenes.base import NumericTestSet, Picture, QueryRows, Scene, TestSet
+from learnscope.engine.studies.scenes.base import (
+    NumericTestSet,
+    Projection,
+    QueryRows,
+    Scene,
+    TestSet,
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class TableScene(Scene):
 
     @cached_property
     def resampling_data(self) -> ResamplingData:
-        whole = unsplit(self.data, self.as_classes).train
+        whole = unsplit_problem(self.data, self.as_classes).train
         unimputed = whole if np.isnan(whole.raw).any() else None
         rows = replace(self.training, exposure=whole.exposure)
         return ResamplingData(rows, 1 + whole.numbers, unimputed)
@@ -76,7 +82,7 @@ class TableScene(Scene):
         return self.axes == (0, 1) and self.training.x.shape[1] == 2
 
     @cached_property
-    def picture(self) -> Picture:
+    def projection(self) -> Projection:
         train = self.problem.train
         axes = [
             axis_for(self.predictors[a].name, train.raw[:, a], self.predictors[a].levels)
@@ -93,9 +99,9 @@ class TableScene(Scene):
         ]
         caption = _("Held fixed: {values}.").format(values=listing(held, 3)) if held else ""
         points = self._project(train)
-        return Picture(_(self.data.title), x, y, points, train.numbers + 1, caption, False)
+        return Projection(_(self.data.title), x, y, points, train.numbers + 1, caption, False)
 
-    def in_plane(self, points: Floats) -> Floats:
+    def to_model_input(self, points: Floats) -> Floats:
         raw = np.tile(self._held, (len(points), 1))
         raw[:, self.axes] = points[:, : len(self.axes)]
         return self.problem.encode(raw)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.export.report import REPORT_FORMATS, Outline
+from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.style.theme import GAP, scaled
 from learnscope.gui.style.widgets import column, row
@@ -22,9 +22,9 @@ _TABS_ACROSS = 4
 
 
 class ReportDialog(QDialog):
-    """Edits an `Outline` and the report's format."""
+    """Edits an `ReportOptions` and the report's format."""
 
-    def __init__(self, parent: QWidget, outline: Outline, suffix: str) -> None:
+    def __init__(self, parent: QWidget, outline: ReportOptions, suffix: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Write a report"))
         self.setMinimumWidth(scaled(66 * GAP))
@@ -59,8 +59,8 @@ class ReportDialog(QDialog):
         self.setLayout(column(form, buttons, margin=2 * GAP))
 
     @property
-    def outline(self) -> Outline:
-        return Outline(
+    def outline(self) -> ReportOptions:
+        return ReportOptions(
             title=self.title.text(),
             author=self.author.text(),
             remarks=self.remarks.toPlainText(),

@@ -15,7 +15,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import Page
-from learnscope.engine.export.report import Chapter, Sheet
+from learnscope.engine.export.report import Chapter, TextTable
 from learnscope.engine.results.result import Plot
 from learnscope.gui.export.paint_device import DPI
 from learnscope.gui.style.theme import LIGHT
@@ -179,7 +179,7 @@ def _settings(settings: Sequence[tuple[str, str]]) -> list[PageLine]:
     return _allow_break_after(lines)
 
 
-def _sheet(sheet: Sheet) -> Iterator[PageLine]:
+def _sheet(sheet: TextTable) -> Iterator[PageLine]:
     """Set a table in the largest font that fits, or else in parts that repeat column one."""
     columns = list(zip(sheet.heads, *sheet.rows, strict=True))
     for size in _TABLE_SIZES:
@@ -219,7 +219,7 @@ def _column_widths(minimum: Sequence[float], preferred: Sequence[float]) -> list
     return widths
 
 
-def _table(sheet: Sheet, widths: dict[int, float], size: int) -> Iterator[PageLine]:
+def _table(sheet: TextTable, widths: dict[int, float], size: int) -> Iterator[PageLine]:
     gap = min((WIDTH - sum(widths.values())) / max(len(widths) - 1, 1), 4 * _COLUMN_GAP)
     lefts, left = {}, 0.0
     for index, width in widths.items():

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPageSize, QPainter
 from learnscope import resources
 from learnscope.engine import __version__
 from learnscope.engine.core.i18n import _, language
-from learnscope.engine.export.report import Chapter, Outline
+from learnscope.engine.export.report import Chapter, ReportOptions
 from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.gui.export.figures import figure_bytes, paint_figure, pdf_writer
@@ -30,13 +30,13 @@ from learnscope.gui.export.report.layout import (
 from learnscope.gui.style.theme import LIGHT
 
 
-def write_report(path: Path, outline: Outline, chapters: Sequence[Chapter]) -> Task[None]:
+def write_report(path: Path, outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[None]:
     """Write a PDF if the path ends in .pdf, or else HTML. It draws, so it needs the GUI thread."""
     write = _pdf if path.suffix.lower() == ".pdf" else _html
     save(path, (yield from write(outline, chapters)))
 
 
-def _html(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
+def _html(outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[bytes]:
     plots, sources = [plot for each in chapters for plot in each.plots], dict[Plot, str]()
     for plot in plots:
         yield Progress(len(sources), len(plots))
@@ -57,7 +57,7 @@ def _html(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
     return markup.encode(errors="replace")
 
 
-def _pdf(outline: Outline, chapters: Sequence[Chapter]) -> Task[bytes]:
+def _pdf(outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[bytes]:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4), _title(outline))
@@ -93,10 +93,10 @@ def _paint(painter: QPainter, line: PageLine, top: float) -> None:
         painter.drawText(QPointF(left, area.center().y() + 0.35 * style.size), text)
 
 
-def _title(outline: Outline) -> str:
+def _title(outline: ReportOptions) -> str:
     return outline.title or _("Learnscope report")
 
 
-def _byline(outline: Outline) -> str:
+def _byline(outline: ReportOptions) -> str:
     parts = [outline.author, date.today().isoformat(), f"Learnscope {__version__}"]
     return " · ".join(filter(None, parts))

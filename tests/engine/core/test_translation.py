@@ -15,8 +15,8 @@ import pytest
 from learnscope.engine.core import i18n
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
-from learnscope.engine.data.reading import ReadOptions
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
@@ -163,7 +163,7 @@ def text_of_result(result):
         yield from (value.label, value.help, value.value)
     for plot in result.plots:
         yield from text_of_plot(plot)
-    for each in (*result.tables, *(numbers_of(plot) for plot in result.plots if plot.numbers)):
+    for each in (*result.tables, *(plot_table(plot) for plot in result.plots if plot.numbers)):
         yield from (each.title, each.name)
         for column in each.columns:
             yield from (column.label, *column.cells[:200])

@@ -169,7 +169,7 @@ def test_one_choice_serves_every_tab():
 
 
 def cells(start):
-    return [[each.spell(value) for value in each.values] for each in start.data.typed.variables]
+    return [[each.cell_text(value) for value in each.values] for each in start.data.typed.variables]
 
 
 def edited(start, edit, *arguments):

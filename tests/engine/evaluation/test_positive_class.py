@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_va
 from learnscope.engine.data import table_source
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.evaluation.ranking import Ranking, macro_roc
+from learnscope.engine.evaluation.roc import ThresholdCounts, macro_roc
 from tests.support import column, project, result_of, run, table
 
 
@@ -114,6 +114,6 @@ def test_metrics_averages_over_three_classes_until_one_is_chosen():
 @given(st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=3, max_size=20))
 def test_the_area_under_the_macro_curve_is_the_mean_area(rows):
     scores, actual = np.array(rows, dtype=float).T, np.arange(len(rows)) % 3
-    x, y = macro_roc([Ranking.of(row, actual == k) for k, row in enumerate(scores)])
+    x, y = macro_roc([ThresholdCounts.of(row, actual == k) for k, row in enumerate(scores)])
     areas = [metrics.roc_auc_score(actual == k, row) for k, row in enumerate(scores)]
     assert np.trapezoid(y, x) == pytest.approx(np.mean(areas))

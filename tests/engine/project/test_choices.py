@@ -13,7 +13,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Choice, ControlState, Names, Number
@@ -186,7 +186,7 @@ def test_a_renamed_column_stays_chosen_without_a_note():
 @pytest.mark.parametrize("records_choices", [True, False])
 def test_choices_outlive_saving(tmp_path, records_choices):
     work = project("regression", data="diabetes", model="ridge", model__penalty=3)
-    content = packed(work.changed({"model": "tree"}))
+    content = project_bytes(work.changed({"model": "tree"}))
     if not records_choices:
         content = rewritten(content, lambda index: index.pop("choices"))
     (tmp_path / "p.learnscope").write_bytes(content)

@@ -13,7 +13,7 @@ from learnscope.engine.data import edits
 from learnscope.engine.data.simulated.book import book_from
 from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.project.presets import presets
-from learnscope.engine.project.saving.packing import packed, tables_in
+from learnscope.engine.project.saving.packing import project_bytes, tables_in
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.registry import STUDIES
@@ -29,7 +29,7 @@ SCORES = '이름,"a, b",kind,y\n' + "".join(
 def reopened(tmp_path):
     def through_a_file(before):
         path = tmp_path / "work.learnscope"
-        path.write_bytes(packed(before))
+        path.write_bytes(project_bytes(before))
         return run_to_end(open_project(path))
 
     return through_a_file
@@ -77,7 +77,7 @@ def test_tables_edits_and_pins_give_the_same_numbers(study, reopened):
 
 def test_saving_again_changes_nothing(reopened):
     once = reopened(rich_project())
-    assert packed(reopened(once)) == packed(once)
+    assert project_bytes(reopened(once)) == project_bytes(once)
 
 
 def test_an_empty_table_and_an_edited_example_are_kept(reopened):
@@ -102,7 +102,7 @@ def test_a_mixture_sample_from_a_file_is_kept(reopened):
 def test_neither_a_path_nor_a_closed_table_is_in_the_file(tmp_path):
     work = rich_project().opened(table("secret,y\n1,2\n3,4\n", "marks.csv"))
     work = work.pinning(work).closed("marks.csv")
-    with zipfile.ZipFile(io.BytesIO(packed(work))) as archive:
+    with zipfile.ZipFile(io.BytesIO(project_bytes(work))) as archive:
         index = archive.read("project.json").decode()
     assert "scores.csv" in index
     assert "secret" not in index
@@ -149,7 +149,7 @@ def set_column(**entries):
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_left_alone(tmp_path, change, cause):
-    path, content = tmp_path / "bad.learnscope", rewritten(packed(rich_project()), change)
+    path, content = tmp_path / "bad.learnscope", rewritten(project_bytes(rich_project()), change)
     path.write_bytes(content)
     with pytest.raises(InputError, match=f"Cannot open bad.learnscope. .*{cause}"):
         run_to_end(open_project(path))
@@ -177,7 +177,7 @@ def outcome(path, content):
 
 @pytest.fixture(scope="module")
 def good(tmp_path_factory):
-    return tmp_path_factory.mktemp("fuzz") / "p.learnscope", packed(rich_project())
+    return tmp_path_factory.mktemp("fuzz") / "p.learnscope", project_bytes(rich_project())
 
 
 @given(st.data())

@@ -86,7 +86,7 @@ def bare(**step):
 
 
 def tell(text, project=None):
-    return run_to_end(lesson_from(text).steps[0].told(project or Project()))
+    return run_to_end(lesson_from(text).steps[0].filled_text(project or Project()))
 
 
 def texts_of(lesson):
@@ -110,7 +110,7 @@ def test_the_course_runs_from_estimating_f_to_choosing_a_model():
 def test_a_step_is_told_in_both_languages_and_its_claims_hold(it, monkeypatch):
     for language in LANGUAGES:
         monkeypatch.setattr(prose, "language", lambda language=language: language)
-        telling = run_to_end(it.told(Project()))
+        telling = run_to_end(it.filled_text(Project()))
         assert telling.failed == []
         blocks = [*telling.text, *telling.question, *telling.outcome]
         words = " ".join([*(block.text for block in blocks), *telling.choices])
@@ -341,7 +341,7 @@ def runs_or_is_refused(text):
     """Any exception but an InputError fails the test."""
     with suppress(InputError):
         for step in lesson_from(text).steps:
-            assert len(run_to_end(step.told(Project())).choices) == len(step.choices)
+            assert len(run_to_end(step.filled_text(Project())).choices) == len(step.choices)
             if step.map:
                 assert map_plot(step.map).key == "map"
                 for spot in (spot for spot in step.map.spots if spot.setup):

@@ -10,7 +10,7 @@ from learnscope.engine.data import edits
 from learnscope.engine.export.command import command_for
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.request import project_for
-from learnscope.engine.project.saving.packing import packed
+from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.cli.main import main
@@ -77,12 +77,12 @@ def test_what_no_file_holds_needs_the_saved_project(tmp_path, reproduces):
     with pytest.raises(InputError, match="Save the project"):
         command_for(work)
     path = tmp_path / "p.learnscope"
-    path.write_bytes(packed(work))
+    path.write_bytes(project_bytes(work))
     assert reproduces(work, (path, work)) == f"learnscope run {path}"
     assert reproduces(work.on("data"), (path, work)).endswith("--study data")
     assert reproduces(work.changed({"model": "ridge"}), (path, work)).endswith("--set model=ridge")
     elsewhere = work.on("bias-variance").pinning(work)
-    path.write_bytes(packed(elsewhere))
+    path.write_bytes(project_bytes(elsewhere))
     assert reproduces(elsewhere, (path, elsewhere)) == f"learnscope run {path}"
     with pytest.raises(InputError, match="Save the project"):
         command_for(work.changed(edits.set_cells(work.data, 0, 0, [["9"]])), (path, work))

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import Page
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.project.project import Project
@@ -77,7 +77,7 @@ def test_other_programs_draw_the_svg_and_the_pdf_as_the_png_is(qapp, study):
 
 def test_a_plots_numbers_are_those_drawn():
     result = result_of(Project())
-    rows = list(numbers_of(result.plot("tradeoff")).rows())
+    rows = list(plot_table(result.plot("tradeoff")).rows())
     assert ("Test", 6, result.json()["values"]["test_mse"]) in rows
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnscope.engine.export.report import Chapter, Sheet
+from learnscope.engine.export.report import Chapter, TextTable
 from learnscope.gui.export.report.layout import HEIGHT, WIDTH, pages
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -16,7 +16,7 @@ def sheet(name, rows, columns=2, cell="{name}r{row}c{column}"):
         for row in range(rows)
     ]
     heads = [f"{name}head{column}" for column in range(columns)]
-    return Sheet(name, heads, [column % 2 == 0 for column in range(columns)], cells, "")
+    return TextTable(name, heads, [column % 2 == 0 for column in range(columns)], cells, "")
 
 
 def words_on_pages(*sheets, remarks=""):

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from learnscope.engine.export.numbers import numbers_of
+from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import Page
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
-from learnscope.engine.results.marks import Band, Bars, Ink, Line, Points, Regions, Rule
+from learnscope.engine.results.marks import Band, Bars, ColourRole, Line, Points, Regions, Rule
 from learnscope.engine.results.pins import compared
 from learnscope.engine.results.result import Axis, Facet, Plot, Press, Result, padded
 from learnscope.engine.studies.registry import STUDIES
@@ -63,7 +63,7 @@ def test_hints_and_cursors_are_on_the_screen_and_in_no_export():
     for plot in hinted, pointed:
         assert on_screen(plot) != on_screen(plain)
         assert figure_bytes(plot, "svg", Page()) == figure_bytes(plain, "svg", Page())
-        assert list(numbers_of(plot).rows()) == [("Fit", 1, 2), ("Fit", 9, 8)]
+        assert list(plot_table(plot).rows()) == [("Fit", 1, 2), ("Fit", 9, 8)]
 
 
 @pytest.mark.parametrize(("study", "name"), [(s, name) for s in STUDIES for name in presets(s)])
@@ -74,7 +74,7 @@ def test_no_exported_figure_speaks_to_a_pointer_or_has_an_unnamed_cursor(study, 
             marks = [mark for panel in plot.panels for mark in panel.marks]
             label = [plot.title, plot.caption, *(getattr(m, "text", m.label) for m in marks)]
             assert not re.search(r"(?i)\b(click|drag|press|hover)\b", " ".join(label))
-            rules = [m for m in marks if isinstance(m, Rule) and m.colour == Ink.ACCENT]
+            rules = [m for m in marks if isinstance(m, Rule) and m.colour == ColourRole.ACCENT]
             assert all(rule.label for rule in rules), plot.key
 
 
@@ -96,7 +96,7 @@ def test_a_rows_weight_is_not_the_size_of_its_marker():
     row = Points("rows", x, y, rows=np.array([3]), scales=scales, weights=weights)
     plot = plot_of(row, Points("ring", x, y, shape="ring", scales=scales))
     assert hover(plot, 5, 5) == ["Row 3", "Weight: 0.167", "x = 5", "y = 5"]
-    assert next(numbers_of(plot).rows())[-1] == 0.167
+    assert next(plot_table(plot).rows())[-1] == 0.167
 
 
 def test_hover_names_the_nearest_point_of_any_class():
@@ -121,7 +121,7 @@ def test_hover_reads_each_curve_where_it_is_drawn():
 def test_hover_and_numbers_use_a_panels_own_axis():
     plot = plot_of(facets=[Facet("Sex", [Points("a", *floats(1, 5))], replace(LEVELS, label=""))])
     assert hover(plot, 1, 5) == ["Sex = b", "y = 5"]
-    assert list(numbers_of(plot).rows()) == [("Sex", "a", "b", 5)]
+    assert list(plot_table(plot).rows()) == [("Sex", "a", "b", 5)]
 
 
 def test_hover_over_regions_names_the_class_and_not_the_boundary():

@@ -73,10 +73,10 @@ def test_a_drag_is_one_step_and_steps_are_counted(monkeypatch):
     monkeypatch.setattr(history, "MOST_STEPS", 3)
     document = Document(Project(), None)
     for drag in range(5):
-        document.hold(True)
+        document.set_in_gesture(True)
         for move in (1, 2):
             document.commit(document.project.changed({"seed": 10 * drag + move}))
-        document.hold(False)
+        document.set_in_gesture(False)
     assert (steps_back(document), document.project.study.seed) == (3, 12)
 
 

@@ -7,8 +7,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.evaluation.confusion import ConfusionMatrix, Ratio
-from learnscope.engine.evaluation.ranking import Ranking
-from learnscope.engine.results.marks import Equation, Over
+from learnscope.engine.evaluation.roc import ThresholdCounts
+from learnscope.engine.results.marks import Equation, Quotient
 from learnscope.engine.results.result import Press
 from tests.support import column, mark, project, result_of, run, table
 
@@ -84,7 +84,13 @@ def test_a_formula_has_the_users_numbers_and_lights_its_cells():
     equation = next(
         m for m in result.plots[1].marks if isinstance(m, Equation) and m.key == "precision"
     )
-    assert equation.terms == [Over("TP", "TP + FP"), " = ", Over("5", "5 + 2"), " = ", "0.7143"]
+    assert equation.terms == [
+        Quotient("TP", "TP + FP"),
+        " = ",
+        Quotient("5", "5 + 2"),
+        " = ",
+        "0.7143",
+    ]
     lit = mark(result.plots[0], "below")
     assert list(zip(np.ceil(lit.bottom), np.ceil(lit.left), strict=True)) == [(0, 0), (1, 0)]
 
@@ -100,7 +106,7 @@ def test_prevalence_follows_bayes_rule_and_voids_the_intervals_that_depend_on_it
 @given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=2, max_size=30))
 def test_curves_with_ties_equal_scikit_learns(cases):
     scores, labels = map(np.array, zip(*[*cases, (3, True), (2, False)], strict=True))
-    ranking = Ranking.of(scores.astype(float), labels)
+    ranking = ThresholdCounts.of(scores.astype(float), labels)
     assert ranking.auc == pytest.approx(metrics.roc_auc_score(labels, scores))
     assert ranking.average_precision == pytest.approx(
         metrics.average_precision_score(labels, scores)

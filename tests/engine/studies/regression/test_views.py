@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import Lasso
 
-from learnscope.engine.export.numbers import numbers_of
-from learnscope.engine.export.report import Outline, chapters
+from learnscope.engine.export.numbers import plot_table
+from learnscope.engine.export.report import ReportOptions, chapters
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.studies.regression import pages, tree_view
 from learnscope.engine.teaching.explanation import explanation
@@ -31,7 +31,7 @@ def wide(count, rows=70):
 
 
 def frame_of(plot):
-    numbers = numbers_of(plot)
+    numbers = plot_table(plot)
     return pd.DataFrame(numbers.rows(), columns=[each.key for each in numbers.columns])
 
 
@@ -64,7 +64,7 @@ def test_the_tab_and_its_report_lose_no_effect_wherever_the_screen_starts(tmp_pa
     start = project("regression", None, data, view="effects", effects_from="v11")
     assert result_of(start).plots[0].title == "The effects of predictors 12 to 13 of 13"
     figures = run_to_end(write_data(start, [start], tmp_path, ["png", "csv"])).figures
-    (chapter,) = run_to_end(chapters(start, Outline()))
+    (chapter,) = run_to_end(chapters(start, ReportOptions()))
     assert [path.name for path in figures] == ["regression-effects.png", "regression-effects-2.png"]
     for plots in (figures.values(), chapter.plots):
         assert [name for plot in plots for name in named(plot)] == list(x)
@@ -134,7 +134,7 @@ def test_every_level_is_counted_in_a_distributions_numbers():
     data = table("g,y\n" + "".join(f"L{k:02},{'ab'[k % 2]}\n" * (k + 1) for k in range(40)))
     plot = result_of(project("data", None, data, x="g")).plots[0]
     assert "30 commonest of 40" in plot.caption
-    assert list(numbers_of(plot).rows()) == [
+    assert list(plot_table(plot).rows()) == [
         (f"L{k:02}", k + 1, (k + 1) * (1 - k % 2), (k + 1) * (k % 2)) for k in range(40)
     ]
 

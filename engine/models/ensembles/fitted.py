@@ -9,7 +9,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.base import Steps
 from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
-from learnscope.engine.models.predictions import Output, Predictions, Voter, softmax
+from learnscope.engine.models.predictions import FittedFunction, Output, Predictions, softmax
 
 _SAMPLED = 16
 
@@ -18,7 +18,7 @@ _SAMPLED = 16
 class Member:
     """A fitted member, its `weight` in the ensemble, and its `error`, as `error_label` names it."""
 
-    voter: Voter
+    function: FittedFunction
     weight: float
     error: float
     name: str = ""
@@ -26,20 +26,20 @@ class Member:
     @property
     def knows_its_columns(self) -> bool:
         """Whether `ignores` can ever be true."""
-        return isinstance(self.voter, SelectsColumns)
+        return isinstance(self.function, SelectsColumns)
 
     def ignores(self, columns: slice) -> bool:
         """Whether its output is known not to depend on these columns of x."""
-        return isinstance(self.voter, SelectsColumns) and not self.voter.uses(columns)
+        return isinstance(self.function, SelectsColumns) and not self.function.uses(columns)
 
 
-def own_prediction(output: Output) -> Output:
+def predicted_values(output: Output) -> Output:
     """The classes or numbers that an output predicts, shaped (rows,)."""
     return output.argmax(axis=0).astype(np.uint8) if output.ndim == 2 else output
 
 
 @dataclass(frozen=True, eq=False)
-class TallyRule:
+class Aggregation:
     """How outputs combine: as a weighted mean, or as a weighted sum added to `start`.
 
     `start` is shaped (classes,) and holds log odds, or (1,) for a number.
@@ -49,10 +49,10 @@ class TallyRule:
     start: Floats | None = None
 
 
-class Tally:
+class RunningPrediction:
     """An ensemble's prediction for some rows, updated in place as each member is added."""
 
-    def __init__(self, rule: TallyRule, rows: int) -> None:
+    def __init__(self, rule: Aggregation, rows: int) -> None:
         self._rule = rule
         self._scores = np.zeros((max(rule.classes, 1), rows))
         if rule.start is not None:
@@ -68,7 +68,7 @@ class Tally:
         self.weights += weight
         if output.dtype != np.uint8:
             self._scores += weight * output
-            self._winner = own_prediction(self._scores) if self._rule.classes else self._winner
+            self._winner = predicted_values(self._scores) if self._rule.classes else self._winner
             return
         # Only the class voted for can take the lead. A tie goes to the first class.
         cells, scores = output * np.intp(len(output)) + self._places, self._scores.reshape(-1)
@@ -94,15 +94,15 @@ class Tally:
 class FittedEnsemble:
     """The fitted members. Step m of the path uses the first m of them, and step 0 all."""
 
-    rule: TallyRule
+    rule: Aggregation
     members: Sequence[Member]
     notes: Sequence[str] = ()
 
-    def running(self, x: Floats) -> Iterator[tuple[Output, Tally]]:
+    def running(self, x: Floats) -> Iterator[tuple[Output, RunningPrediction]]:
         """Each member's output at `x`, with the ensemble's prediction up to that member."""
-        tally, x = Tally(self.rule, len(x)), np.ascontiguousarray(x, dtype=float)
+        tally, x = RunningPrediction(self.rule, len(x)), np.ascontiguousarray(x, dtype=float)
         for member in self.members:
-            output = member.voter(x)
+            output = member.function(x)
             tally.add(output, member.weight)
             yield output, tally
 
@@ -116,13 +116,13 @@ class FittedEnsemble:
 
     def work(self, queries: int) -> float:
         some = self.members[:: len(self.members) // _SAMPLED + 1]
-        each = sum(prediction_cost(member.voter) + 1 for member in some) / len(some)
+        each = sum(prediction_cost(member.function) + 1 for member in some) / len(some)
         return queries * len(self.members) * each
 
     def warnings(self, step: float) -> list[str]:
         return list(self.notes)
 
-    def _at(self, x: Floats, steps: Steps) -> Iterator[Tally]:
+    def _at(self, x: Floats, steps: Steps) -> Iterator[RunningPrediction]:
         counts = Counter(min(int(step), len(self.members)) or len(self.members) for step in steps)
         for count, (_output, tally) in zip(
             range(1, max(counts) + 1), self.running(x), strict=False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
-from learnscope.engine.results.marks import Ink, Line, Mark, Points, Regions
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Facet, Grab, Plot
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common import boundaries
@@ -17,7 +17,7 @@ from learnscope.engine.studies.common.scatter import (
 from learnscope.engine.studies.scenes.base import Scene
 
 
-def canvas(
+def scene_plot(
     scene: Scene,
     key: str,
     title: str,
@@ -26,17 +26,17 @@ def canvas(
     grab: Grab | None = None,
 ) -> Plot:
     """A plot of these marks on the scene's axes."""
-    picture = scene.picture
-    captions = picture.caption, sample_caption(len(drawn(scene)), scene.rows)
+    projection = scene.projection
+    captions = projection.caption, sample_caption(len(plotted_rows(scene)), scene.rows)
     return Plot(
         key,
         title,
-        picture.x,
-        picture.y,
+        projection.x,
+        projection.y,
         marks,
         caption=" ".join(filter(None, captions)),
         facets=facets,
-        equal_scales=picture.equal_scales,
+        equal_scales=projection.equal_scales,
         grab=grab,
     )
 
@@ -62,21 +62,27 @@ def class_regions(
 
 
 @cached
-def drawn(scene: Scene) -> Ints:
+def plotted_rows(scene: Scene) -> Ints:
     """The places of the training rows that are plotted: all, or a sample of very many."""
-    return drawn_rows(*scene.picture.points.T)
+    return drawn_rows(*scene.projection.points.T)
 
 
 @cached
 def training_points(scene: Scene, scale: float = 1) -> list[Mark]:
     """The training rows as points, `scale` times their usual size."""
-    picture, rows = scene.picture, drawn(scene)
-    numbers = None if picture.numbers is None else picture.numbers[rows]
+    projection, rows = scene.projection, plotted_rows(scene)
+    numbers = None if projection.numbers is None else projection.numbers[rows]
     size = scale * point_size(len(rows))
     if not scene.classes:
         return [
-            Points("rows", *picture.points[rows].T, size=size - 1.5, colour=Ink.DATA, rows=numbers)
+            Points(
+                "rows",
+                *projection.points[rows].T,
+                size=size - 1.5,
+                colour=ColourRole.DATA,
+                rows=numbers,
+            )
         ]
     return class_points(
-        picture.points[rows], scene.training.y[rows], scene.class_labels, size, numbers
+        projection.points[rows], scene.training.y[rows], scene.class_labels, size, numbers
     )

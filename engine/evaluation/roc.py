@@ -13,7 +13,7 @@ _MOST_VERTICES = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class ThresholdCounts:
     """The true and false positives when every score at or above a threshold is called positive.
 
     `thresholds` fall from infinity, where nothing is, through each distinct score.
@@ -24,7 +24,7 @@ class Ranking:
     fp: Floats
 
     @classmethod
-    def of(cls, scores: Floats, is_positive: Bools) -> "Ranking":
+    def of(cls, scores: Floats, is_positive: Bools) -> "ThresholdCounts":
         """From each row's score and whether it is positive, both shaped (rows,)."""
         # Two plain sorts take far less time than one that keeps track of the labels.
         ordered, positives = np.sort(scores), np.sort(scores[is_positive])
@@ -93,13 +93,13 @@ class Ranking:
         """The step of least total cost; of equal ones, that with the highest threshold."""
         return int(np.argmin(cost_fp * self.fp - cost_fn * self.tp))
 
-    def at_prevalence(self, prevalence: float) -> "Ranking":
+    def at_prevalence(self, prevalence: float) -> "ThresholdCounts":
         """The same rates within each class, if this share of the cases were positive."""
         up, down = class_weights(self.tp[-1] / (self.tp[-1] + self.fp[-1]), prevalence)
-        return Ranking(self.thresholds, self.tp * up, self.fp * down)
+        return ThresholdCounts(self.thresholds, self.tp * up, self.fp * down)
 
 
-def macro_roc(rankings: Sequence[Ranking]) -> tuple[Floats, Floats]:
+def macro_roc(rankings: Sequence[ThresholdCounts]) -> tuple[Floats, Floats]:
     """The classes' mean sensitivity at each 1 − specificity. The area under it is the macro AUC."""
     curves = [ranking.roc_at(ranking.vertices) for ranking in rankings]
     grid = np.unique(np.concatenate([x for x, _y in curves]))
