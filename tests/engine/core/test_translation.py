@@ -145,7 +145,7 @@ def text_of_terms(term):
 
 
 def text_of_plot(plot):
-    yield from (plot.title, plot.caption, *(blank.label for blank in plot.blanks))
+    yield from (plot.title, plot.caption, *(blank.label for blank in plot.editable_cells))
     for panel in plot.panels:
         yield panel.title
         for axis in (panel.x or plot.x, panel.y or plot.y):
