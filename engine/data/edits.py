@@ -63,7 +63,7 @@ def clear_cells(data: TableSource, areas: Sequence[tuple[range, range]]) -> Chan
 def delete_rows(data: TableSource, rows: Collection[int]) -> Changes:
     kept = np.ones(len(data.table), dtype=bool)
     kept[[row for row in rows if row < len(kept)]] = False
-    variables = [Variable(v.name, v.values[kept], v.levels).pruned() for v in data.table.variables]
+    variables = [replace(v, values=v.values[kept]).pruned() for v in data.table.variables]
     return _with(data, variables)
 
 

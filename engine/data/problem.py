@@ -81,7 +81,7 @@ def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
     _check(data, len(numbers))
     variables = [_within(variable, numbers) for variable in data.predictors]
     response = _within(data.response.as_categories if as_classes else data.response, numbers)
-    predictors = tuple(Predictor(variable.name, variable.levels) for variable in variables)
+    predictors = tuple(Predictor(each.name, each.levels, each.is_date) for each in variables)
     _check_sizes(predictors, response, len(numbers))
     raw = np.column_stack([each.values for each in variables])
     train = RawRows(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
@@ -160,7 +160,7 @@ def _check_test_size(predictors: Sequence[Predictor], classes: int, rows: int) -
 
 def _within(variable: Variable, rows: Ints) -> Variable:
     """The variable in these rows, without the levels that they lack."""
-    return Variable(variable.name, variable.values[rows], variable.levels).pruned()
+    return replace(variable, values=variable.values[rows]).pruned()
 
 
 def _exposure(table: DataTable, name: str, rows: Ints) -> Floats | None:

@@ -19,6 +19,7 @@ class Predictor:
 
     name: str
     levels: tuple[str, ...] | None = None
+    is_date: bool = False
 
     @property
     def width(self) -> int:

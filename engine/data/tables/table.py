@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
@@ -18,12 +19,14 @@ from learnscope.engine.data.tables.numbers import number_in
 class Variable:
     """One column, with NaN for a missing cell.
 
-    A categorical variable has `levels`, in sorted order, and its values are their numbers.
+    A categorical variable has `levels`, and its values are their numbers. They are in the order
+    that the file declares, or else sorted. A date is a number of days that shows as a date.
     """
 
     name: str
     values: Floats
     levels: tuple[str, ...] | None = None
+    is_date: bool = False
 
     @cached_property
     def missing(self) -> int:
@@ -54,7 +57,7 @@ class Variable:
             return self
         present = np.unique(self.values[~np.isnan(self.values)])
         codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(present, self.values))
-        return Variable(self.name, codes, tuple(map(number_text, present.tolist())))
+        return Variable(self.name, codes, tuple(map(self.cell_text, present.tolist())))
 
     @cached_property
     def as_numbers(self) -> "Variable":
@@ -98,7 +101,9 @@ class Variable:
         """A value as its cell shows it."""
         if np.isnan(value):
             return ""
-        return number_text(value) if self.levels is None else self.levels[int(value)]
+        if self.levels is not None:
+            return self.levels[int(value)]
+        return date_text(value) if self.is_date else number_text(value)
 
 
 def level_names(levels: Sequence[str], codes: Floats | Ints) -> NDArray[np.object_]:
@@ -114,8 +119,10 @@ def number_text(value: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class DataTable:
-    """Variables of one length, with different names. `notes` say how they were read.
+    """Variables of one length, with different names.
 
+    `notes` say what was done in reading that can change an answer, and show on every tab.
+    `details`, such as the encoding, show on the Data tab alone.
     `unnamed` holds the names that were made up for empty cells of a header.
     """
 
@@ -123,6 +130,7 @@ class DataTable:
     notes: tuple[str, ...] = ()
     unnamed: frozenset[str] = frozenset()
     is_edited: bool = False
+    details: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.variables[0].values) if self.variables else 0

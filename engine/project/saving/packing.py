@@ -107,12 +107,14 @@ class _Packer:
         columns = [
             {"name": each.name, "values": self._array(each.values)}
             | ({} if each.levels is None else {"levels": each.levels})
+            | ({"date": True} if each.is_date else {})
             for each in table.variables
         ]
         return {
             "rows": len(table),
             "columns": columns,
             "notes": table.notes,
+            "details": table.details,
             "unnamed": sorted(table.unnamed),
             "edited": table.is_edited,
         }

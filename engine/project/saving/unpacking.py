@@ -116,9 +116,8 @@ class _Unpacker:
         if not variables or len({each.name for each in variables}) < len(variables):
             raise record.fault(_("There must be columns, each with a name of its own."), "columns")
         notes, unnamed = record.items("notes", str), record.items("unnamed", str)
-        return DataTable(
-            tuple(variables), tuple(notes), frozenset(unnamed), record.get("edited", bool)
-        )
+        details, is_edited = tuple(record.items("details", str)), record.get("edited", bool)
+        return DataTable(tuple(variables), tuple(notes), frozenset(unnamed), is_edited, details)
 
     def _variable(self, record: Record, rows: int) -> Variable:
         values = self._array(record.get("values", str))
@@ -129,7 +128,8 @@ class _Unpacker:
             is_sound = is_sound and not is_stray.any() and len(set(levels)) == len(levels)
         if not is_sound:
             raise record.fault(_("The values do not fit the column."))
-        return Variable(record.get("name", str), values, levels)
+        is_date = levels is None and record.get("date", bool, False)
+        return Variable(record.get("name", str), values, levels, is_date)
 
     def _array(self, name: str) -> Floats:
         if name not in self._arrays:
