@@ -16,7 +16,10 @@ from learnscope.engine.settings.base import Changes
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis's label and range. `ticks` replaces the numbered ticks with (position, text)."""
+    """An axis's label and range. `ticks` replaces the numbered ticks with (position, text).
+
+    The numbers along an axis that `is_date` are days since 1970, and show as dates.
+    """
 
     label: str
     low: float
@@ -25,6 +28,7 @@ class Axis:
     log: bool = False
     flipped: bool = False
     whole: bool = False
+    is_date: bool = False
     ticks: tuple[tuple[float, str], ...] = ()
 
 
@@ -181,11 +185,13 @@ class Note:
 
     `actions` maps the title of a button to changes, or to the name of a window's command.
     `refusal` is the error that the command line gives instead of a result with this note.
+    A note that `is_warning` changes the answer, so it comes first and is never folded away.
     """
 
     text: str
     actions: Mapping[str, str | Changes] = field(default_factory=dict)
     refusal: str = ""
+    is_warning: bool = False
 
 
 class Layout(Enum):

@@ -55,10 +55,15 @@ def class_points(
     ]
 
 
-def axis_for(name: str, values: Floats, levels: Sequence[str] | None = None) -> Axis:
+def axis_for(
+    name: str, values: Floats, levels: Sequence[str] | None = None, is_date: bool = False
+) -> Axis:
     """An axis that spans the values, or has a tick for each level."""
     if levels is None:
-        return Axis(name, *padded(values if len(values) else [0, 1]))
+        low, high = padded(values if len(values) else [0, 1])
+        if is_date and len(values) and not np.ptp(values):
+            low, high = values[0] - 1, values[0] + 1
+        return Axis(name, low, high, is_date=is_date)
     ticks = tuple((float(code), level) for code, level in enumerate(levels))
     return Axis(name, -0.5, max(len(levels), 1) - 0.5, ticks=ticks)
 
