@@ -206,8 +206,8 @@ def test_a_random_walk_over_every_control_raises_nothing(user, study):
     [
         ("bias-variance", {"repeats": 1_000_000}),
         ("knn", {"data.size": 5_000}),
-        ("resampling", {"view": "judge"}),
-        ("ensembles", {"model.members": 2_000}),
+        ("resampling", {"view": "judge", "experiments": 5_000}),
+        ("ensembles", {"model.members": 5_000, "data.size": 1_000}),
     ],
 )
 def test_closing_in_the_middle_of_work_ends_the_workers(user, study, changes):

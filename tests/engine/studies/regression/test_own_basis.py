@@ -16,7 +16,6 @@ from learnscope.engine.data.design.terms import basis_term
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Path
 from learnscope.engine.models.linear.base import LeastSquaresModel
-from learnscope.engine.models.registry import MODELS
 from learnscope.engine.settings.fields import Number, Place
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
@@ -73,8 +72,8 @@ def truncated_powers(x, knots=3):
 
 
 @pytest.fixture
-def spline(monkeypatch):
-    monkeypatch.setitem(MODELS, "spline", Spline)
+def spline(register):
+    register(Spline)
     data = table(pd.DataFrame({"x": X, "y": Y}).to_csv(index=False))
     return partial(project, "regression", None, data, model="spline")
 
