@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
-from itertools import count
+from itertools import count, islice
 from typing import Any, TypeVar
 
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask
@@ -31,18 +31,22 @@ def thread_count() -> int:
 
 
 def parallel_map(
-    tasks: Iterable[Task[T]], total: int, cells: int | None = None
+    tasks: Iterable[Task[T]], total: int, cells: int | None = None, first_alone: bool = True
 ) -> Iterator[Task[T]]:
     """The `total` tasks in order, some run ahead on other cores. Finish each before the next.
 
     `cells` is about how many numbers one task works on. Small tasks stay on the calling thread,
     and huge ones run fewer at a time. Without `cells`, a task counts as large.
     Each task reports its place among the others as its progress.
+
+    With `first_alone`, nothing is run ahead until the first task is done, since during a drag its
+    frame is all that is wanted.
     """
     numbered = zip(tasks, (Progress(done, total) for done in count()), strict=False)
     if (ahead := min(_threads_for(cells), total)) < 2:
         yield from (as_subtask(task, progress) for task, progress in numbered)
         return
+    yield from (as_subtask(task, progress) for task, progress in islice(numbered, first_alone))
     pool, cancelled, started = _pool(thread_count()), threading.Event(), deque[Task[T]]()
     cores = threading.Semaphore(ahead)
 
@@ -64,7 +68,7 @@ def parallel_map(
 def parallel_list(tasks: Iterable[Task[T]], total: int, cells: int | None = None) -> Task[list[T]]:
     """The values of the tasks, in order. The arguments are those of `parallel_map`."""
     values = []
-    for task in parallel_map(tasks, total, cells):
+    for task in parallel_map(tasks, total, cells, first_alone=False):
         values.append((yield from task))
     return values
 
