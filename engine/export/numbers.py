@@ -5,8 +5,11 @@ from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import Cell
-from learnscope.engine.results.marks import Numbers
+from learnscope.engine.results.dates import date_cells
+from learnscope.engine.results.marks import Boxes, Mark, Numbers
 from learnscope.engine.results.result import Axis, Column, Plot, Table
+
+_HEIGHTS = ("low", "q1", "median", "q3", "high", "end")
 
 
 def plot_table(plot: Plot) -> Table:
@@ -17,7 +20,7 @@ def plot_table(plot: Plot) -> Table:
         {
             **({"panel": facet.title} if plot.facets else {}),
             "series": mark.label or mark.key,
-            **_with_levels(numbers, {"x": facet.x or plot.x, "y": facet.y or plot.y}),
+            **_as_on_axes(mark, numbers, facet.x or plot.x, facet.y or plot.y),
         }
         for facet in plot.for_export().panels
         for mark in facet.marks
@@ -35,6 +38,17 @@ def plot_table(plot: Plot) -> Table:
     labels = {name: axis.label or name for name, axis in axes.items()}
     columns = [Column(name, labels.get(name, name), values) for name, values in cells.items()]
     return Table(plot.key, plot.title, columns)
+
+
+def _as_on_axes(mark: Mark, numbers: Numbers, x: Axis, y: Axis) -> Numbers:
+    """With levels and dates in place of their positions."""
+    heights = x if isinstance(mark, Boxes) and mark.horizontal else y
+    axes = {"x": x, "from": x, "to": x, "y": y} | dict.fromkeys(_HEIGHTS, heights)
+    return _with_levels(numbers, {"x": x, "y": y}) | {
+        name: np.array(date_cells(np.atleast_1d(numbers[name])), dtype=object)
+        for name, axis in axes.items()
+        if axis.is_date and name in numbers
+    }
 
 
 def _with_levels(numbers: Numbers, axes: dict[str, Axis]) -> Numbers:

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.dates import FIRST_DAY, LAST_DAY, SECONDS_IN_A_DAY
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import Cell, plain
 from learnscope.engine.core.i18n import _
+from learnscope.engine.results.dates import DateCell
 from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
 from learnscope.engine.runtime.progress import Progress, Task, blocks
@@ -27,6 +29,10 @@ _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
 _CELL_LENGTH = 32_767
 _WIDEST_COLUMN = 60
+_SHEET_EPOCH = 25_569  # Excel's number for 1970-01-01
+_FIRST_SHEET_DAY = -25_508  # 1900-03-01. Before it, spreadsheets disagree or have no dates.
+_DATE_FORMATS = {10: "yyyy-mm-dd", 19: "yyyy-mm-dd hh:mm:ss", 23: "yyyy-mm-dd hh:mm:ss.000"}
+"""By the length of a date's text."""
 _ROWS_ON_A_PAGE = 35
 _CELLS_AT_ONCE = 10_000
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
@@ -40,9 +46,14 @@ def data_frame(table: Table) -> "pd.DataFrame":
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
             return pd.Series(cells, copy=True)
         # In a column of numbers, an empty text is a cell that does not apply.
-        return pd.Series([np.nan if cell is None or cell == "" else cell for cell in cells])
+        return pd.Series([np.nan if cell is None or cell == "" else dated(cell) for cell in cells])
 
-    return pd.DataFrame({column.key: series(column.cells) for column in table.columns})
+    def dated(cell: Cell) -> object:
+        if isinstance(cell, DateCell) and FIRST_DAY <= cell.days < LAST_DAY + 1:
+            return pd.Timestamp(np.datetime64(round(cell.days * SECONDS_IN_A_DAY * 1000), "ms"))
+        return cell
+
+    return pd.DataFrame({column.key: series(column.exported()) for column in table.columns})
 
 
 def delimited(table: Table, separator: str, decimal_point: str = ".") -> Task[str]:
@@ -53,7 +64,7 @@ def delimited(table: Table, separator: str, decimal_point: str = ".") -> Task[st
 
     def write(block: slice) -> None:
         columns = [
-            _spreadsheet_cells(column.cells[block], decimal_point) for column in table.columns
+            _spreadsheet_cells(column.exported(block), decimal_point) for column in table.columns
         ]
         writer.writerows(zip(*columns, strict=True))
 
@@ -122,22 +133,33 @@ def _xlsx(table: Table) -> Task[bytes]:
     book.set_properties({"title": table.title})
     sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
+    styles = {size: book.add_format({"num_format": code}) for size, code in _DATE_FORMATS.items()}
+    widths = [max(len(column.label), 10) for column in table.columns]
     for number, column in enumerate(table.columns):
-        sheet.set_column(number, number, min(max(len(column.label) + 2, 12), _WIDEST_COLUMN))
         _write_text(sheet, 0, number, column.label, bold)
 
     def write(block: slice) -> None:
         for number, column in enumerate(table.columns):
-            for row, cell in enumerate(map(plain, column.cells[block]), block.start + 1):
+            for row, cell in enumerate(map(plain, column.exported(block)), block.start + 1):
                 # A worksheet has only floats, so a whole number that none equals goes as text.
                 if isinstance(cell, float) or (isinstance(cell, int) and float(cell) == cell):
                     sheet.write_number(row, number, _Exact(cell))
+                elif isinstance(cell, DateCell) and _is_sheet_date(cell):
+                    sheet.write_number(row, number, cell.days + _SHEET_EPOCH, styles[len(cell)])
+                    # A date that is wider than its column would show as ####.
+                    widths[number] = max(widths[number], len(cell))
                 elif cell:
                     _write_text(sheet, row, number, str(cell))
 
     yield from _in_blocks(table, write)
+    for number, width in enumerate(widths):
+        sheet.set_column(number, number, min(width + 2, _WIDEST_COLUMN))
     book.close()
     return content.getvalue()
+
+
+def _is_sheet_date(cell: DateCell) -> bool:
+    return _FIRST_SHEET_DAY <= cell.days < LAST_DAY + 1 and len(cell) in _DATE_FORMATS
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> None:

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from learnscope.engine.core.formatting import aligned_format
+from learnscope.engine.core.formatting import aligned_format, format_number
+from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Column, Table
 
 
 def column_format(column: Column) -> Callable[[Any], str]:
+    if column.is_date:
+        return lambda cell: format_number(*date_cells([cell]))
     return aligned_format(column.cells, column.digits)
 
 

@@ -134,15 +134,22 @@ class Squares(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Boxes(Mark):
-    """Box plots. Each row of `hinges` is the low whisker, three quartiles and the high whisker."""
+    """Box plots. Each row of `hinges` is the low whisker, three quartiles and the high whisker.
+
+    `horizontal` boxes lie on their sides, and `x` then holds their places along the y axis.
+    """
 
     x: Floats
     hinges: Floats
     width: float = 0.6
+    horizontal: bool = False
 
     def numbers(self) -> Numbers:
         names = ("low", "q1", "median", "q3", "high")
-        return {"x": self.x, **dict(zip(names, self.hinges.T, strict=True))}
+        return {
+            "y" if self.horizontal else "x": self.x,
+            **dict(zip(names, self.hinges.T, strict=True)),
+        }
 
 
 def hinges(rows: Floats) -> Floats:
@@ -224,7 +231,11 @@ class Rule(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Label(Mark):
-    """Text whose `anchor` lies at (x, y). The anchor (0, 0) is its top left corner."""
+    """Text whose `anchor` lies at (x, y). The anchor (0, 0) is its top left corner.
+
+    `room` is a width and a height, in the units of the axes. The labels that have the same room
+    are drawn only while all of them fit into it.
+    """
 
     x: float
     y: float
@@ -233,6 +244,7 @@ class Label(Mark):
     _: KW_ONLY
     size: int = 11
     bold: bool = False
+    room: tuple[float, float] | None = None
 
 
 class Quotient(NamedTuple):

@@ -60,7 +60,7 @@ def _overlaid(live: Plot, pinned: Plot | None) -> Plot:
 
 def _subject(plot: Plot) -> list[object]:
     """What two plots must share for their marks to mean the same in one place."""
-    axes = [(axis.label, axis.log, axis.ticks) for axis in (plot.x, plot.y)]
+    axes = [(axis.label, axis.log, axis.is_date, axis.ticks) for axis in (plot.x, plot.y)]
     return [axes, [(facet.title, facet.x, facet.y) for facet in plot.facets]]
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.formatting import Cell, plain
+from learnscope.engine.core.formatting import Cell, Cells, plain
+from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.marks import Mark
 from learnscope.engine.settings.base import Changes
 
@@ -106,6 +107,8 @@ class Plot:
     equal_scales: bool = False
     has_axes: bool = True
     grab: Grab | None = None
+    tooltip: Callable[[Press], str] | None = None
+    """What to say on hover, where the places of its marks are not the data's own values."""
     editable_cells: Sequence[EditableCell] = ()
     numbers: "Table | Callable[[], Table] | None" = None
     """What to export as its numbers, where that is not the places of its marks."""
@@ -137,12 +140,18 @@ class Column:
     """A column of a result's table.
 
     `digits` is the fewest significant digits that a cell shows. Raise it only to match R.
+    The numbers of a column that `is_date` are days since 1970, and show as dates.
     """
 
     key: str
     label: str
     cells: Sequence[Cell] | Floats | Ints
     digits: int = 3
+    is_date: bool = False
+
+    def exported(self, rows: slice = slice(None)) -> Cells:
+        """The cells of these rows, with dates as dates."""
+        return date_cells(self.cells[rows]) if self.is_date else self.cells[rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +172,7 @@ class Table:
         return len(self.columns[0].cells) if self.columns else 0
 
     def rows(self) -> Iterator[tuple[Cell, ...]]:
-        return zip(*(map(plain, column.cells) for column in self.columns), strict=True)
+        return zip(*(map(plain, column.exported()) for column in self.columns), strict=True)
 
 
 @dataclass(frozen=True)
@@ -185,13 +194,13 @@ class Note:
 
     `actions` maps the title of a button to changes, or to the name of a window's command.
     `refusal` is the error that the command line gives instead of a result with this note.
-    A note that `is_warning` changes the answer, so it comes first and is never folded away.
+    A note that `changes_answer` comes first, and is never folded away.
     """
 
     text: str
     actions: Mapping[str, str | Changes] = field(default_factory=dict)
     refusal: str = ""
-    is_warning: bool = False
+    changes_answer: bool = False
 
 
 class Layout(Enum):

@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QPainter
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import shortened, with_minus
 from learnscope.engine.results.result import Axis
+from learnscope.gui.plot.date_ticks import date_ticks
 from learnscope.gui.style.static_text import StaticText, static_text
 from learnscope.gui.style.theme import Theme
 
@@ -48,6 +49,8 @@ def ticks(
         max_chars = int(min(max(7 * max_ticks / max(len(seen), 1), 4), 14)) if horizontal else 24
         names = _shorten_names([text for _at, text in seen], max_chars)
         return [(at, name) for (at, _text), name in zip(seen, names, strict=True)]
+    if axis.is_date:
+        return date_ticks(low, high, max(max_ticks, 2.5))
     start, stop = from_view(axis, low), from_view(axis, high)
     # Each value is read from its decimal digits, so that it prints as exactly those.
     if axis.log and high - low > 0.7:

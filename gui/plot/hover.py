@@ -6,11 +6,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
+from learnscope.engine.results.dates import rounded_date
 from learnscope.engine.results.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Axis, Facet, Plot, Press
 from learnscope.gui.plot.axes import to_view
+
+_DATE_STEPS = 20
+"""An axis of this many days or more is read to the day."""
 
 
 def describe(plot: Plot, panel: Facet, at: Press) -> str:
@@ -18,20 +23,22 @@ def describe(plot: Plot, panel: Facet, at: Press) -> str:
 
     `panel` is the one of the plot's panels that the pointer is in.
     """
+    if plot.tooltip:
+        return plot.tooltip(at)
     if not plot.has_axes:
         return ""
     x, y, marks = panel.x or plot.x, panel.y or plot.y, panel.marks
 
-    def coordinates(*values: float) -> Iterator[str]:
+    def coordinates(*values: float, is_exact: bool = False) -> Iterator[str]:
         for axis, value in zip((x, y), values, strict=False):
             name = axis.label or (panel.title if axis is panel.x else "")
-            if text := _coordinate(axis, value):
+            if text := _coordinate(axis, value, is_exact):
                 yield f"{name} = {text}" if name else text
 
     curves = [mark for mark in marks if isinstance(mark, Line) and mark.label and _is_curve(mark)]
     if nearest := _nearest_point(marks, at):
         mark, index = nearest
-        lines = [*_point(mark, index), *coordinates(mark.x[index], mark.y[index])]
+        lines = [*_point(mark, index), *coordinates(mark.x[index], mark.y[index], is_exact=True)]
     elif curves and not plot.equal_scales and not any(isinstance(m, Regions) for m in marks):
         # Read the curves at a vertex, since a path has no values between its steps.
         steps = max((curve.x for curve in curves), key=len)
@@ -46,8 +53,10 @@ def describe(plot: Plot, panel: Facet, at: Press) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _coordinate(axis: Axis, value: float) -> str:
-    """A level's name, or a number with the digits that tell places on this axis apart."""
+def _coordinate(axis: Axis, value: float, is_exact: bool) -> str:
+    """A level's name, or a number or a date in the detail that tells places on this axis apart."""
+    if axis.is_date:
+        return date_text(value) if is_exact else _amount(axis, value)
     if axis.ticks:
         position, name = min(axis.ticks, key=lambda tick: abs(tick[0] - value))
         return name if abs(position - value) <= 0.5 else ""
@@ -55,6 +64,12 @@ def _coordinate(axis: Axis, value: float) -> str:
     whole_digits = math.floor(math.log10(max(abs(value), 1))) + 1
     shared_digits = math.ceil(math.log10(max(abs(value) / span, 1)))
     return f"{value:.{min(max(4 + shared_digits, whole_digits), 15)}g}"
+
+
+def _amount(axis: Axis, value: float) -> str:
+    if not axis.is_date:
+        return format_number(value)
+    return date_text(rounded_date(value, (axis.high - axis.low) / _DATE_STEPS))
 
 
 def _nearest_point(marks: Sequence[Mark], at: Press) -> tuple[Points, int] | None:
@@ -114,8 +129,9 @@ def _shapes(marks: Sequence[Mark], x: Axis, y: Axis, at: Press) -> Iterator[str]
                 interval = f"{format_number(low[k])} – {format_number(high[k])}"
                 yield f"{name}: {format_number(high[k] - low[k]) if is_amount else interval}"
         elif isinstance(mark, Boxes):
-            quartiles = mark.hinges[np.abs(mark.x - at.x).argmin(), 1:4]
-            text = _("Quartiles: {}, {}, {}").format(*map(format_number, quartiles))
+            place, along = (at.y, x) if mark.horizontal else (at.x, y)
+            quartiles = mark.hinges[np.abs(mark.x - place).argmin(), 1:4]
+            text = _("Quartiles: {}, {}, {}").format(*(_amount(along, q) for q in quartiles))
             yield f"{_name(mark)} · {text}" if mark.is_pinned else text
         elif isinstance(mark, Regions):
             yield from _region(mark, at)

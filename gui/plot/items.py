@@ -184,9 +184,9 @@ class _SquaresItem(PanelBoundsMixin, pg.GraphicsObject):
 class _BoxesItem(QGraphicsPathItem):
     def show_mark(self, mark: Boxes, context: DrawContext) -> None:
         path, half = QPainterPath(), mark.width / 2
-        for x, (low, q1, median, q3, high) in zip(
-            *context.to_view(mark.x, mark.hinges), strict=True
-        ):
+        across, along = (context.y, context.x) if mark.horizontal else (context.x, context.y)
+        boxes = zip(to_view(across, mark.x), to_view(along, mark.hinges), strict=True)
+        for x, (low, q1, median, q3, high) in boxes:
             path.addRect(QRectF(x - half, q1, mark.width, q3 - q1))
             strokes = (x - half, median, x + half, median), (x, low, x, q1), (x, q3, x, high)
             for x1, y1, x2, y2 in strokes:
@@ -194,7 +194,7 @@ class _BoxesItem(QGraphicsPathItem):
                 path.lineTo(x2, y2)
         colour = context.theme.colour(mark.colour, mark.opacity)
         self.setPen(_pen(colour, context.theme.thickened(1.2), context.theme))
-        self.setPath(path)
+        self.setPath(QTransform(0, 1, 1, 0, 0, 0).map(path) if mark.horizontal else path)
 
 
 class _RegionsItem(PanelBoundsMixin, pg.GraphicsObject):

@@ -25,15 +25,17 @@ class TextMarksItem(PanelBoundsMixin, pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
         self._labels: list[Label] = []
+        self._by_room: dict[tuple[float, float], list[Label]] = {}
         self._equations: list[Equation] = []
         self._sizes: dict[object, int] = {}
         """Font sizes that had to shrink. They do not grow back, so text holds still in a drag."""
         self._sized_for: object = None
 
     def show_mark(self, marks: Sequence[Label | Equation], context: DrawContext) -> None:
-        self._labels = [
-            m for m in marks if isinstance(m, Label) and m.text and math.isfinite(m.x + m.y)
-        ]
+        self._labels, self._by_room = [], {}
+        for m in marks:
+            if isinstance(m, Label) and m.text and math.isfinite(m.x + m.y):
+                (self._by_room.setdefault(m.room, []) if m.room else self._labels).append(m)
         self._equations = [mark for mark in marks if isinstance(mark, Equation)]
         self._context, self._keys = context, [mark.key for mark in marks]
         self.update()
@@ -48,14 +50,27 @@ class TextMarksItem(PanelBoundsMixin, pg.GraphicsObject):
         for equation, rect in zip(self._equations, rects, strict=True):
             self._draw_equation(painter, equation, rect)
         if self._labels:
-            x, y = np.array([(label.x, label.y) for label in self._labels], dtype=float).T
-            positions = np.column_stack(self._context.to_view(x, y))
-            positions = positions * (to_page.m11(), to_page.m22()) + (to_page.dx(), to_page.dy())
-            anchors = np.array([label.anchor for label in self._labels], dtype=float)
-            positions += _PADDING * (1 - 2 * anchors)
-            if self._context.is_diagram or len(set(y)) < len(y):
+            positions, anchors = self._placed(self._labels, to_page)
+            if self._context.is_diagram or len({m.y for m in self._labels}) < len(self._labels):
                 self._shrink_labels(positions, anchors, rects, page)
-            self._draw_labels(painter, positions, page)
+            self._draw_labels(painter, self._labels, positions, page)
+        for room, labels in self._by_room.items():
+            if self._fit_into(to_page.mapRect(QRectF(0, 0, *room)), labels):
+                self._draw_labels(painter, labels, self._placed(labels, to_page)[0], page)
+
+    def _placed(self, labels: Sequence[Label], to_page: QTransform) -> tuple[Floats, Floats]:
+        """The labels' positions on the page and their anchors, both shaped (labels, 2)."""
+        x, y = np.array([(label.x, label.y) for label in labels], dtype=float).T
+        positions = np.column_stack(self._context.to_view(x, y))
+        positions = positions * (to_page.m11(), to_page.m22()) + (to_page.dx(), to_page.dy())
+        anchors = np.array([label.anchor for label in labels], dtype=float)
+        return positions + _PADDING * (1 - 2 * anchors), anchors
+
+    def _fit_into(self, room: QRectF, labels: Sequence[Label]) -> bool:
+        longest = max(labels, key=lambda label: len(label.text))
+        font = self._context.theme.font(self._size(longest), longest.bold)
+        laid_out = static_text(longest.text, font)
+        return laid_out.width + 2 <= room.width() and laid_out.height <= room.height()
 
     def _equation_rects(self, to_page: QTransform, page: QRectF) -> list[QRectF]:
         """The rectangle of each equation, moved right to clear the labels on its line."""
@@ -72,9 +87,11 @@ class TextMarksItem(PanelBoundsMixin, pg.GraphicsObject):
     def _size(self, label: Label) -> int:
         return self._sizes.get(_size_group(label), label.size)
 
-    def _draw_labels(self, painter: QPainter, positions: Floats, page: QRectF) -> None:
+    def _draw_labels(
+        self, painter: QPainter, labels: Sequence[Label], positions: Floats, page: QRectF
+    ) -> None:
         theme, style, right = self._context.theme, None, page.right()
-        for label, (x, y) in zip(self._labels, positions.tolist(), strict=True):
+        for label, (x, y) in zip(labels, positions.tolist(), strict=True):
             if style != (style := (_size_group(label), label.colour, label.opacity)):
                 font = theme.font(self._size(label), label.bold)
                 painter.setFont(font)
