@@ -140,7 +140,9 @@ class Model(Option, ABC):
     @property
     def score_name(self) -> str:
         """The label for its `probabilities`, with a blank for the class."""
-        return _("Vote share ({})") if self.counts_votes else "Pr({})"
+        if self.counts_votes:
+            return _("Vote share ({})")
+        return "Pr({})" if self.has_probabilities else _("Score ({})")
 
     @property
     def base_model(self) -> "Model | None":

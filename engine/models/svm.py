@@ -67,10 +67,6 @@ class Svm(ScikitLearnModel):
     def has_probabilities(self) -> bool:
         return False
 
-    @property
-    def score_name(self) -> str:
-        return _("Score ({})")
-
     def remark(self) -> str:
         return traits(self.kernel == "linear", is_lazy=False)
 

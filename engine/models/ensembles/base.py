@@ -128,7 +128,10 @@ class Ensemble(Model):
         return _("1 member") if step == 1 else super().name_at(step)
 
     def remark(self) -> str:
-        return traits(self.is_parametric, is_lazy=bool(self.base_model and self.base_model.is_lazy))
+        base = self.base_model
+        # The mean of parametric fits of a number has their form. A vote of classifiers does not.
+        keeps_form = bool(base and base.is_parametric and not base.has(Capability.CLASSIFICATION))
+        return traits(keeps_form, is_lazy=bool(base and base.is_lazy))
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
         fit_members, members = self.fit_members(rows, is_measured=False), list[Member]()

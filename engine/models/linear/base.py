@@ -23,12 +23,13 @@ class LeastSquaresModel(Model):
     """Minimises Σ (y − Xβ)². Give it X's `design`, and it has tests, bands and diagnostics.
 
     Each step of a path has a design and a fit of its own, so declare `is_shared=False`.
+    Add `LEAVE_ONE_OUT` only if the columns span the same space whichever row is left out, which
+    knots at quantiles do not.
     """
 
     capabilities = (
         Capability.REGRESSION
         | Capability.LINEAR_SMOOTHER
-        | Capability.LEAVE_ONE_OUT
         | Capability.COEFFICIENTS
         | Capability.INFERENCE
     )

@@ -65,6 +65,7 @@ class Linear(LeastSquaresModel):
 
     id = "linear"
     title = N_("Linear")
+    capabilities = LeastSquaresModel.capabilities | Capability.LEAVE_ONE_OUT
 
     def design(self, rows: Rows, step: float) -> DesignMatrix:
         return DesignMatrix.additive(rows)

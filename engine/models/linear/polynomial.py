@@ -7,6 +7,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Path, Steps
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.models.linear.polynomial_sets import polynomial_sets
 from learnscope.engine.settings.fields import Number, Place
@@ -19,6 +20,7 @@ class Polynomial(LeastSquaresModel):
 
     id = "polynomial"
     title = N_("Polynomial")
+    capabilities = LeastSquaresModel.capabilities | Capability.LEAVE_ONE_OUT
     path = Path(
         field="degree",
         label=N_("Degree"),
