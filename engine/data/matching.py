@@ -20,8 +20,8 @@ def match_test_table(
 ) -> tuple[Floats, Floats, tuple[str, ...]]:
     """A test table, coded as the training table is.
 
-    Returns its predictors (rows, predictors), its response (rows,), which is NaN where unknown,
-    and the classes with any new ones added.
+    Returns its predictors (rows, predictors), its response (rows,), and the classes with any new
+    ones added. NaN stands for a missing cell, and for a level that the predictor lacks.
     """
     columns = [table.find(predictor.name) for predictor in predictors]
     if absent := [p.name for p, column in zip(predictors, columns, strict=True) if column is None]:
@@ -43,7 +43,9 @@ def match_test_table(
 
 
 def _coded_as(predictor: Predictor, column: Variable) -> Floats:
-    result = column.as_numbers if predictor.levels is None else column.in_levels(predictor.levels)
+    if predictor.levels is not None:
+        return column.in_levels(predictor.levels).values
+    result = column.as_numbers
     if result.missing > column.missing:
         row = int(np.argmax(np.isnan(result.values) & ~np.isnan(column.values)))
         reason = _mismatch(predictor, column.cell_text(column.values[row]))

@@ -1,10 +1,8 @@
 """From a table to what a model learns from: the usable rows, split, imputed and encoded."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,9 +10,12 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data import row_notes
+from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.matching import match_test_table
 from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
-from learnscope.engine.data.table_source import TableSource, TestTable
+from learnscope.engine.data.table_source import TableSource, TestRows
+from learnscope.engine.data.tables.missing import with_gap_level
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.runtime.cache import cached
 
@@ -47,7 +48,7 @@ class RawRows:
 class Problem:
     """A table prepared for learning: its predictors, its response, and training and test rows.
 
-    `classes` is empty for a numeric response.
+    `classes` is empty for a numeric response. `notes` say what was left out or filled in.
     """
 
     predictors: tuple[Predictor, ...]
@@ -68,7 +69,15 @@ class Problem:
     @cached_property
     def typical(self) -> Floats:
         """Each predictor's median in the training rows, or its commonest level."""
-        return _centres(self.predictors, self.train.raw, np.median)
+        return np.array(
+            [
+                np.median(values)
+                if each.levels is None
+                else np.bincount(values.astype(int)).argmax()
+                for each, values in zip(self.predictors, self.train.raw.T, strict=True)
+            ],
+            dtype=float,
+        )
 
     def encode(self, raw: Floats) -> Floats:
         return encode(self.predictors, raw)
@@ -81,7 +90,7 @@ def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
     _check(data, len(numbers))
     variables = [_within(variable, numbers) for variable in data.predictors]
     response = _within(data.response.as_categories if as_classes else data.response, numbers)
-    predictors = tuple(Predictor(each.name, each.levels, each.is_date) for each in variables)
+    predictors = tuple(_predictor(each, data.missing == "auto") for each in variables)
     _check_sizes(predictors, response, len(numbers))
     raw = np.column_stack([each.values for each in variables])
     train = RawRows(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
@@ -91,7 +100,7 @@ def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
         response.levels or (),
         train,
         None,
-        tuple(_notes(data, len(numbers))),
+        tuple(row_notes.training_notes(data)),
     )
 
 
@@ -100,22 +109,41 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
     """Drop incomplete rows, split off the test rows, and impute from the training rows alone."""
     whole = unsplit_problem(data, as_classes)
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
-    if data.test:
-        response = Variable(whole.response, train.y, classes or None)
-        raw, y, classes = match_test_table(data.test.table, whole.predictors, response)
-        _check_test_size(whole.predictors, len(classes), len(raw))
-        kept = np.flatnonzero(~np.isnan(raw).any(axis=1) | (data.missing == "impute"))
-        test = RawRows(kept, raw[kept], y[kept], _exposure(data.test.table, data.exposure, kept))
-        notes += tuple(_test_notes(data.test, test, whole.response, holdout))
+    if data.test_set:
+        test, classes = _test_rows(data.test_set, whole, data.exposure)
     elif count := data.holdout_size(holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
-    if data.missing == "impute":
-        fill = fill_values(whole.predictors, train.raw)
-        train, test = filled(train, fill), None if test is None else filled(test, fill)
+    if test is not None or data.imputes:
+        imputer = Imputer.of(whole.predictors, train.raw)
+        train = replace(train, raw=imputer.filled(train.raw))
+        if test is not None:
+            unknown = imputer.unknown(test.raw)
+            notes += tuple(row_notes.test_notes(data, unknown, test.y, holdout))
+            test = replace(test, raw=imputer.filled(test.raw))
     return replace(whole, classes=classes, train=train, test=test, notes=notes)
 
 
+def _predictor(variable: Variable, gaps_are_a_level: bool) -> Predictor:
+    if gaps_are_a_level and variable.levels is not None and variable.missing:
+        return Predictor(variable.name, with_gap_level(variable.levels), has_gap_level=True)
+    return Predictor(variable.name, variable.levels, variable.is_date)
+
+
+def _test_rows(test: TestRows, whole: Problem, exposure: str) -> tuple[RawRows, tuple[str, ...]]:
+    """Every row of the test set, and the classes with any that it adds."""
+    numbers, table = np.flatnonzero(test.rows), test.table
+    if len(numbers) < len(table):
+        table = table.mapped(lambda variable: _within(variable, numbers))
+    response = Variable(whole.response, whole.train.y, whole.classes or None)
+    raw, y, classes = match_test_table(table, whole.predictors, response)
+    _check_test_size(whole.predictors, len(classes), len(raw))
+    return RawRows(numbers, raw, y, _exposure(table, exposure, np.arange(len(raw)))), classes
+
+
 def _check(data: TableSource, rows: int) -> None:
+    if not data.predictors and data.wanted_predictors:
+        message = _("“{name}” is missing in every training row.")
+        raise InputError(message.format(name=data.wanted_predictors[0].name), "features")
     if not data.predictors:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
@@ -173,51 +201,6 @@ def _exposure(table: DataTable, name: str, rows: Ints) -> Floats | None:
     return column.values[rows]
 
 
-def _notes(data: TableSource, rows: int) -> list[str]:
-    notes = []
-    if data.unusable and not data.features:
-        left_out = [
-            f"{name} ({_(why)})" for name, why in data.unusable.items() if name != data.target
-        ]
-        if left_out:
-            notes.append(_("Not used as predictors: {names}.").format(names=listing(left_out)))
-    if dropped := len(data.table) - rows:
-        required = [data.response, *(data.predictors if data.missing == "drop" else ())]
-        required += [data.typed.by_name[data.exposure]] if data.exposure else []
-        notes.append(dropped_note(required, dropped, len(data.table)))
-    if data.missing == "impute" and (
-        incomplete := [each.name for each in data.predictors if each.missing]
-    ):
-        notes.append(
-            _("Imputed from the training rows: {names}.").format(names=listing(incomplete))
-        )
-    return notes
-
-
-def dropped_note(required: Sequence[Variable], dropped: int, rows: int) -> str:
-    """Say how many rows were dropped, and how many values each required column lacks."""
-    counts = Counter({each.name: each.missing for each in required if each.missing})
-    names = listing([f"{name} ({count:,})" for name, count in counts.most_common()], 6)
-    message = _("Dropped for missing values: {dropped:,} of {rows:,} rows. Missing in: {names}.")
-    return message.format(dropped=dropped, rows=rows, names=names)
-
-
-def _test_notes(table: TestTable, test: RawRows, response: str, holdout: float) -> list[str]:
-    notes = []
-    if dropped := len(table.table) - len(test):
-        message = _("{name} has missing predictors in {count:,} rows, which get no prediction.")
-        notes.append(message.format(name=table.title, count=dropped))
-    if unscored := int(np.isnan(test.y).sum()):
-        message = _(
-            "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."
-        )
-        notes.append(message.format(name=table.title, response=response, count=unscored))
-    if holdout and unscored == len(test):
-        message = _("{name} takes the place of the holdout, so no rows are scored.")
-        notes.append(message.format(name=table.title))
-    return [*(f"{table.title}: {note}" for note in table.table.notes), *notes]
-
-
 def _split(y: Floats, stratified: bool, count: int, seed: int) -> tuple[Ints, Ints]:
     """The training and test rows of scikit-learn's `train_test_split`, each in table order."""
     from sklearn.model_selection import train_test_split
@@ -238,29 +221,3 @@ def _split(y: Floats, stratified: bool, count: int, seed: int) -> tuple[Ints, In
     is_test = np.zeros(len(y), dtype=bool)
     is_test[test] = True
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
-
-
-def _centres(
-    predictors: Sequence[Predictor], raw: Floats, of_numbers: Callable[[Floats], Any]
-) -> Floats:
-    centres = []
-    for predictor, values in zip(predictors, raw.T, strict=True):
-        present = values[~np.isnan(values)]
-        if not len(present):
-            message = _("“{name}” is missing in every training row.")
-            raise InputError(message.format(name=predictor.name), "features")
-        is_numeric = predictor.levels is None
-        centres.append(
-            of_numbers(present) if is_numeric else np.bincount(present.astype(int)).argmax()
-        )
-    return np.array(centres, dtype=float)
-
-
-def fill_values(predictors: Sequence[Predictor], raw: Floats) -> Floats:
-    """What to impute for each predictor: its mean, or its commonest level."""
-    return _centres(predictors, raw, np.mean)
-
-
-def filled(part: RawRows, fill: Floats) -> RawRows:
-    """The rows with each missing value replaced by its predictor's entry of `fill`."""
-    return replace(part, raw=np.where(np.isnan(part.raw), fill, part.raw))

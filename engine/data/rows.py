@@ -15,11 +15,15 @@ MOST_CLASSES = 200
 
 @dataclass(frozen=True)
 class Predictor:
-    """An input column: numeric, or categorical with these `levels`."""
+    """An input column: numeric, or categorical with these `levels`.
+
+    With `has_gap_level`, the last level stands for a missing cell.
+    """
 
     name: str
     levels: tuple[str, ...] | None = None
     is_date: bool = False
+    has_gap_level: bool = False
 
     @property
     def width(self) -> int:

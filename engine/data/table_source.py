@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
@@ -12,14 +12,25 @@ from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.tables import roles
+from learnscope.engine.data.tables import baselines, entries, missing, missing_codes, roles
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Attached, Choice, ControlState, Name, Names, Place
+from learnscope.engine.settings.fields import (
+    Attached,
+    Choice,
+    ControlState,
+    Flag,
+    Name,
+    Names,
+    Place,
+    Texts,
+)
 
 _MOST_LISTED_LEVELS = 200
 # The settings that name one column, and those that name several.
 _NAMES, _NAME_LISTS = ("target", "exposure"), ("features", "categorical", "numeric")
+# The settings whose entries are written as `column=value`.
+_ENTRY_LISTS = ("baseline", "missing_codes")
 
 
 class TestTable(Source):
@@ -28,6 +39,14 @@ class TestTable(Source):
     id: str
     title: str
     table: DataTable
+
+
+class TestRows(NamedTuple):
+    """The rows of a prepared table that take the place of a holdout."""
+
+    title: str
+    table: DataTable
+    rows: Bools
 
 
 class TableSource(Source):
@@ -68,10 +87,35 @@ class TableSource(Source):
         str,
         Choice(
             N_("Missing values"),
-            {"drop": N_("Drop the row"), "impute": N_("Impute")},
-            help=N_("Imputing takes the training rows’ mean, or their commonest level."),
+            {"auto": N_("Automatic"), "drop": N_("Drop the row"), "impute": N_("Impute")},
+            help=N_(
+                "Automatic drops incomplete rows, unless that loses a class or over half of the "
+                "rows. Then it fills in the training rows’ mean, or a level for missing cells. "
+                "Impute always fills in the mean, or the commonest level."
+            ),
         ),
-    ] = "drop"
+    ] = "auto"
+    missing_codes: Annotated[
+        tuple[str, ...],
+        Texts(
+            N_("Missing codes"),
+            help=N_("Values that stand for a missing one: 999 in all columns, or age=999 in one."),
+        ),
+    ] = ()
+    detect_codes: Annotated[
+        bool,
+        Flag(
+            N_("−999 is missing"),
+            help=N_("Also −99 and −9999, in a column that has no other negative number."),
+        ),
+    ] = True
+    baseline: Annotated[
+        tuple[str, ...],
+        Texts(
+            N_("Baselines"),
+            help=N_("The level that a predictor’s others are compared with, as region=West."),
+        ),
+    ] = ()
     test: Annotated[
         TestTable | None,
         Attached(
@@ -89,47 +133,118 @@ class TableSource(Source):
         for field in _NAMES:
             if name := getattr(self, field):
                 object.__setattr__(self, field, self.table.column(name, field).name)
+        missing_codes.check_codes(self.missing_codes, self.table)
+        _checked = self.baselines
 
     def named(self, name: str) -> Self:
         return replace(self, id=name, title=name)
 
     @cached_property
+    def with_numbers(self) -> DataTable:
+        """The table, with the text that the user calls numeric read as numbers."""
+        return self.table.mapped(lambda v: v.as_numbers if self._is_made_numeric(v.name) else v)
+
+    def _is_made_numeric(self, name: str) -> bool:
+        return name in self.numeric and name not in self.categorical
+
+    @cached_property
+    def codes(self) -> dict[str, tuple[str, ...]]:
+        """What stands for a missing value, by column."""
+        return missing_codes.codes_of(self.with_numbers, self.missing_codes, self.detect_codes)
+
+    @cached_property
+    def cleaned(self) -> DataTable:
+        """The table with its missing codes missing."""
+        return self.with_numbers.mapped(
+            lambda v: missing_codes.without_codes(v, self.codes[v.name])
+        )
+
+    @cached_property
     def typed(self) -> DataTable:
-        """The table with the kinds that the user has set."""
+        """The cleaned table, with the kinds that the user has set or that names imply."""
+        labels = {*self.categorical, *self.named_as_classes}
+        return self.cleaned.mapped(lambda v: v.as_categories if v.name in labels else v)
 
-        def of_its_kind(variable: Variable) -> Variable:
-            if variable.name in self.categorical:
-                return variable.as_categories
-            return variable.as_numbers if variable.name in self.numeric else variable
+    @cached_property
+    def named_as_classes(self) -> list[str]:
+        """The columns of numbers that are categorical only because of their names."""
+        chosen = {*self.categorical, *self.numeric, self.exposure}
+        free = (each for each in self.cleaned.variables if each.name not in chosen)
+        return [each.name for each in free if roles.is_named_as_classes(each)]
 
-        return replace(self.table, variables=tuple(map(of_its_kind, self.table.variables)))
+    def cleaned_alike(self, table: DataTable) -> DataTable:
+        """A second table, with this one's numeric columns and missing codes."""
+
+        def cleaned(variable: Variable) -> Variable:
+            if not (own := self.table.find(variable.name)):
+                return variable
+            variable = variable.as_numbers if self._is_made_numeric(own.name) else variable
+            return missing_codes.without_codes(variable, self.codes[own.name])
+
+        return table.mapped(cleaned)
+
+    @cached_property
+    def test_set(self) -> TestRows | None:
+        if self.test is None:
+            return None
+        table = self.cleaned_alike(self.test.table)
+        return TestRows(self.test.title, table, np.ones(len(table), dtype=bool))
+
+    @property
+    def preparation_notes(self) -> tuple[str, ...]:
+        return ()
+
+    @cached_property
+    def kept_rows(self) -> Bools:
+        """Which of the table's rows count at all."""
+        return np.ones(len(self.table), dtype=bool)
+
+    @cached_property
+    def training_rows(self) -> Bools:
+        """The kept rows that are not set aside to test."""
+        return self.kept_rows
+
+    @cached_property
+    def baselines(self) -> dict[str, str]:
+        """The chosen baselines, by column."""
+        return baselines.baselines_of(self.typed, self.baseline) if self.baseline else {}
 
     @cached_property
     def unusable(self) -> dict[str, str]:
         """The columns that have no role by default, and why."""
-        table = self.typed
-        reasons = {each.name: roles.why_unusable(table, each) for each in table.variables}
+        reasons = roles.unusable_columns(self.typed, self.numeric)
         # Whoever calls a column categorical means to use it.
-        return {name: why for name, why in reasons.items() if why and name not in self.categorical}
+        return {name: why for name, why in reasons.items() if name not in self.categorical}
 
     @cached_property
     def response(self) -> Variable:
         usable = [each for each in self.typed.variables if each.name not in self.unusable]
         others = [each for each in usable if each.name not in (*self.features, self.exposure)]
-        default = (others or usable or self.typed.variables)[-1]
+        default = roles.default_response(self.typed, others or usable or self.typed.variables)
         return self.typed.by_name.get(self.target, default)
 
     @cached_property
-    def predictors(self) -> list[Variable]:
+    def wanted_predictors(self) -> list[Variable]:
+        """The columns that were chosen as predictors, or are so by default."""
         spoken_for = {*self.unusable, self.exposure}
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         return [self.typed.by_name[name] for name in names if name != self.response.name]
 
+    @cached_property
+    def predictors(self) -> list[Variable]:
+        """Those of the wanted predictors that have a value to learn from, baselines first."""
+        return [
+            baselines.with_baseline(each, self.baselines.get(each.name))
+            for each in self.wanted_predictors
+            if not missing.is_empty(each, self.labelled_rows)
+        ]
+
     @property
     def has_labelled_test(self) -> bool:
-        """Whether there is a test table with a response to score predictions by."""
-        column = self.test.table.find(self.response.name) if self.test else None
-        return column is not None and column.missing < len(column.values)
+        """Whether there is a test set with a response to score predictions by."""
+        if not (test := self.test_set) or not (column := test.table.find(self.response.name)):
+            return False
+        return bool(missing.complete_rows([column], test.rows).any())
 
     @property
     def response_name(self) -> str:
@@ -137,7 +252,17 @@ class TableSource(Source):
 
     @property
     def predictor_levels(self) -> dict[str, tuple[str, ...] | None]:
-        return {each.name: each.levels for each in self.predictors}
+        return {
+            each.name: missing.with_gap_level(each.levels or ())
+            if self.has_gap_level(each)
+            else each.levels
+            for each in self.predictors
+        }
+
+    def has_gap_level(self, predictor: Variable) -> bool:
+        """Whether the predictor's missing cells make a level of their own."""
+        is_due = self.missing == "auto" and predictor.levels is not None and self.imputes
+        return is_due and bool(missing.gaps(predictor, self.usable_rows))
 
     @property
     def has_classes(self) -> bool:
@@ -157,32 +282,43 @@ class TableSource(Source):
 
     @property
     def has_test_table(self) -> bool:
-        return self.test is not None
+        return self.test_set is not None
 
     def without_test_table(self) -> Self:
         return self.changed({"test": None}) if self.test else self
 
+    @property
+    def always_required(self) -> list[Variable]:
+        """The columns that are never imputed: the response, and any exposure."""
+        return [self.response, *([self.typed.by_name[self.exposure]] if self.exposure else [])]
+
+    @cached_property
+    def labelled_rows(self) -> Bools:
+        """Which training rows have a response, and any exposure."""
+        return missing.complete_rows(self.always_required, self.training_rows)
+
+    @cached_property
+    def imputes(self) -> bool:
+        """Whether training rows with missing predictors are kept."""
+        if self.missing == "auto":
+            return not missing.can_drop(self.response, self.predictors, self.labelled_rows)
+        return self.missing == "impute"
+
     @cached_property
     def usable_rows(self) -> Bools:
-        """Which rows have a response, any exposure and, unless imputing, every predictor."""
-        needed = [self.response, *(self.predictors if self.missing == "drop" else ())]
-        needed += [self.typed.by_name[self.exposure]] if self.exposure else []
-        usable = np.ones(len(self.table), dtype=bool)
-        for variable in needed:
-            if variable.missing:
-                usable &= ~np.isnan(variable.values)
-        return usable
+        """The labelled rows that, unless imputing, have every predictor."""
+        return missing.complete_rows(() if self.imputes else self.predictors, self.labelled_rows)
 
     def holdout_size(self, holdout: float) -> int:
         """How many rows a holdout takes. A test table takes its place."""
         rows = int(np.count_nonzero(self.usable_rows))
-        return 0 if self.test else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
+        return 0 if self.has_test_table else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
 
     def training_size(self, holdout: float, seed: int) -> int:
         return int(np.count_nonzero(self.usable_rows)) - self.holdout_size(holdout)
 
     def has_test_rows(self, holdout: float) -> bool:
-        return self.has_labelled_test if self.test else bool(holdout)
+        return self.has_labelled_test if self.has_test_table else bool(holdout)
 
     def positive_class(self, classes: Sequence[str], labels: Floats) -> int | None:
         """It comes from the whole response, so that no split can change it."""
@@ -205,6 +341,7 @@ class TableSource(Source):
         columns, response = list(self.table.variables), self.response
         has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
         classes = (response.as_categories.levels or ()) if has_classes else ()
+        guessed = {*self.named_as_classes, *self.numeric}
         return {
             "target": ControlState(options=among(columns), automatic=response.name),
             "features": ControlState(
@@ -219,12 +356,18 @@ class TableSource(Source):
                 | among([c for c in columns if c.levels is None and c.name != response.name])
             ),
             "categorical": ControlState(options=among([c for c in columns if c.levels is None])),
-            "numeric": ControlState(options=among([c for c in columns if c.levels is not None])),
+            "numeric": ControlState(
+                options=among([c for c in columns if c.levels is not None or c.name in guessed])
+            ),
         }
 
     def corrections(self, changes: Changes) -> Changes:
         table = changes.get("table")
         due = self._within(table) if isinstance(table, DataTable) else {}
+        if self.baseline and "baseline" not in changes:
+            typed = self.changed({**due, **changes, "baseline": ()}).typed
+            if (valid := baselines.still_valid(typed, self.baseline)) != self.baseline:
+                due["baseline"] = valid
         after = self.changed({**due, **changes})
         # The default response is the last column, and one that is added must not take its place.
         is_moved = after.response.name != self.response.name
@@ -255,6 +398,9 @@ class TableSource(Source):
         for key in _NAME_LISTS:
             if (kept := tuple(filter(table.find, getattr(self, key)))) != getattr(self, key):
                 due[key] = kept
+        codes = [c for c in self.missing_codes if not missing_codes.is_dangling(c, table.by_name)]
+        if len(codes) < len(self.missing_codes):
+            due["missing_codes"] = tuple(codes)
         return due
 
     def _has_class(self, name: str) -> bool:
@@ -268,7 +414,24 @@ class TableSource(Source):
             f"data.{key}": [new_name if each == name else each for each in getattr(self, key)]
             for key in _NAME_LISTS
         }
+        for key in _ENTRY_LISTS:
+            moved = entries.renamed(getattr(self, key), name, new_name, self.typed.by_name)
+            lists[f"data.{key}"] = list(moved)
         return {**lists, **{key: new_name for key in _NAMES if getattr(self, key) == name}}
+
+
+def own_codes(data: TableSource, name: str) -> tuple[str, ...]:
+    """The missing codes that the user has named for this column alone."""
+    return entries.values_for(data.missing_codes, name, data.table.by_name)
+
+
+def set_codes(data: TableSource, name: str, codes: Sequence[str]) -> Changes:
+    names = data.table.by_name
+    return {"data.missing_codes": entries.with_values(data.missing_codes, name, codes, names)}
+
+
+def set_baseline(data: TableSource, name: str, level: str) -> Changes:
+    return {"data.baseline": entries.with_values(data.baseline, name, [level], data.typed.by_name)}
 
 
 def treat_as_classes(data: TableSource, name: str) -> dict[str, Changes]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.data.problem import RawRows, fill_values, filled
+from learnscope.engine.data.imputation import Imputer
+from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.rows import Rows, encode
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
@@ -40,13 +41,10 @@ class ResamplingData:
         """The two sets of rows, with missing values in both imputed from the training set."""
         if self.unimputed is None:
             return self.rows.take(train), self.rows.take(test)
-        predictors = self.rows.predictors
-        fill = fill_values(predictors, self.unimputed.raw[train])
+        predictors, raw = self.rows.predictors, self.unimputed.raw
+        imputer = Imputer.of(predictors, raw[train])
         first, second = (
-            replace(
-                self.rows.take(rows),
-                x=encode(predictors, filled(self.unimputed.take(rows), fill).raw),
-            )
+            replace(self.rows.take(rows), x=encode(predictors, imputer.filled(raw[rows])))
             for rows in (train, test)
         )
         return first, second

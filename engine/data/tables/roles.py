@@ -1,7 +1,7 @@
 """Default roles of a table's columns: index, class or number, and the positive class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -16,9 +16,42 @@ _INDEX_NAME = re.compile(
     r"|^(case|number|record|serial|subject|(row|case|record|serial|id)[\W_]?(num|number))$)"
     r"|[a-z](Id|ID|No)$|^X$"
 )
+_CLASS_NAME = re.compile(
+    r"(?i:(^|[\W_])(class|classes|label|category|species|cluster|cultivar|variety|type|group)"
+    r"([\W_]?(id|code|label))?$|^target$|(클래스|레이블|범주|분류|품종|유형|군집)$)"
+    r"|[a-z](Class|Label|Category|Type|Group)$"
+)
 _POSITIVE_WORDS = ("1", "yes", "true", "positive", "pos", "y", "t", "+", "예", "양성")
 _FEW_VALUES = 10
+_FEWEST_COUNTED = 30
+_FEWEST_FOR_A_STRAY_CELL = 10
 _BALANCED_SHARE = 0.4
+
+
+def unusable_columns(table: DataTable, numeric: Collection[str] = ()) -> dict[str, str]:
+    """The columns that have no role by default, and why. One called `numeric` is no counter."""
+    reasons = {each.name: why for each in table.variables if (why := why_unusable(table, each))}
+    if has_counter(table) and (first := table.variables[0].name) not in numeric:
+        others = table.by_name.keys() - {first, *reasons}
+        # Beside a response alone it is all there is to predict from, as time is for a trend.
+        return {first: N_("an index")} | reasons if len(others) > 1 else reasons
+    return reasons
+
+
+def has_counter(table: DataTable) -> bool:
+    """Whether the first column counts 1, 2, 3… through enough rows to rule out chance."""
+    if len(table) < _FEWEST_COUNTED or not (first := table.variables[0]).is_whole or first.is_date:
+        return False
+    steps = np.diff(first.values, prepend=0) == 1
+    # Deleting or adding a few rows must not turn an index into a predictor.
+    is_nearly = table.is_edited and steps.mean() >= 0.8 and first.span[0] <= 0.2 * len(table)
+    return bool(steps.all() or is_nearly)
+
+
+def default_response(table: DataTable, candidates: Sequence[Variable]) -> Variable:
+    """The one that the file declares, or else the last candidate that is no date."""
+    last = ([each for each in candidates if not each.is_date] or candidates)[-1]
+    return table.by_name.get(table.declared_response, last)
 
 
 def why_unusable(table: DataTable, variable: Variable) -> str:
@@ -26,6 +59,10 @@ def why_unusable(table: DataTable, variable: Variable) -> str:
     present = len(table) - variable.missing
     if not present:
         return N_("empty")
+    if variable.name in table.declared_ignored:
+        return N_("as the file declares")
+    if present == 1 and len(table) >= _FEWEST_FOR_A_STRAY_CELL:
+        return N_("one cell only")
     if variable is table.variables[0] and (
         variable.name in table.unnamed or variable.name == "Unnamed: 0"
     ):
@@ -38,7 +75,7 @@ def why_unusable(table: DataTable, variable: Variable) -> str:
 
 
 def _is_numbered_index(variable: Variable, present: int) -> bool:
-    if not (_INDEX_NAME.search(variable.name) and variable.is_whole):
+    if variable.is_date or not (_INDEX_NAME.search(variable.name) and variable.is_whole):
         return False
     # R calls an unnamed index X, but so do people call a predictor.
     if variable.name == "X":
@@ -48,12 +85,19 @@ def _is_numbered_index(variable: Variable, present: int) -> bool:
 
 def holds_classes(variable: Variable) -> bool:
     """Whether a response is by default one to classify: it is categorical or binary."""
-    return variable.levels is not None or variable.distinct <= 2
+    return variable.levels is not None or (variable.distinct <= 2 and not variable.is_date)
 
 
 def could_be_classes(variable: Variable) -> bool:
     """Whether a numeric response has so few whole values that they may be classes."""
-    return variable.is_whole and 2 < variable.distinct <= _FEW_VALUES
+    return variable.is_whole and not variable.is_date and 2 < variable.distinct <= _FEW_VALUES
+
+
+def is_named_as_classes(variable: Variable) -> bool:
+    """Whether a few whole values, which repeat, stand under a name such as “class”."""
+    if not (_CLASS_NAME.search(variable.name) and could_be_classes(variable)):
+        return False
+    return len(variable.values) - variable.missing > variable.distinct
 
 
 def positive_class(classes: Sequence[str], response: Variable, wanted: str = "") -> int:

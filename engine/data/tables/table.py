@@ -1,7 +1,7 @@
 """A table of data, as plain arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -66,9 +66,19 @@ class Variable:
             return self
         return Variable(self.name, self.recoded(list(map(number_in, self.levels))))
 
+    def variant(self, key: Hashable, make: Callable[[], "Variable"]) -> "Variable":
+        """A variable made from this one. The last few are kept, and with them their summaries."""
+        variants = vars(self).get("_variants", {})
+        if key not in variants:
+            made = make()
+            # None stands for this variable, which must not refer to itself.
+            variants = {**dict([*variants.items()][-3:]), key: None if made is self else made}
+            vars(self)["_variants"] = variants
+        return variants[key] or self
+
     def with_summaries(self) -> "Variable":
         """This variable, with its summaries cached now so that the GUI thread need not wait."""
-        _facts = self.missing, self.distinct, self.is_whole
+        _facts = self.missing, self.distinct, self.is_whole, self.span
         return self
 
     def in_levels(self, levels: tuple[str, ...]) -> "Variable":
@@ -131,6 +141,8 @@ class DataTable:
     unnamed: frozenset[str] = frozenset()
     is_edited: bool = False
     details: tuple[str, ...] = ()
+    declared_response: str = ""
+    declared_ignored: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.variables[0].values) if self.variables else 0
@@ -138,6 +150,9 @@ class DataTable:
     @cached_property
     def by_name(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in self.variables}
+
+    def mapped(self, change: Callable[[Variable], Variable]) -> "DataTable":
+        return replace(self, variables=tuple(map(change, self.variables)))
 
     def find(self, name: str) -> Variable | None:
         """The column of this name, in any letter case if that leaves no doubt."""

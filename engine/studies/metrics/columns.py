@@ -9,10 +9,11 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.problem import dropped_note
+from learnscope.engine.data.row_notes import dropped_note
 from learnscope.engine.data.rows import MOST_CLASSES
+from learnscope.engine.data.table_notes import column_notes
 from learnscope.engine.data.table_source import TableSource, treat_as_classes
-from learnscope.engine.data.tables import roles
+from learnscope.engine.data.tables import missing, roles
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.results.result import Note
@@ -79,12 +80,13 @@ def find_columns(
 def from_columns(data: TableSource, columns: PredictionColumns) -> Cases:
     """The cases of the rows that have a value in each of the columns."""
     used = [each for each in (columns.actual, columns.predicted, columns.score) if each]
-    rows = np.flatnonzero(~np.isnan([each.values for each in used]).any(axis=0))
+    rows = np.flatnonzero(missing.complete_rows(used, data.kept_rows))
     if not len(rows):
         raise InputError(_("No row has a value in each of these columns."), "actual")
-    notes = [Note(text) for text in data.table.notes]
-    if dropped := len(data.table) - len(rows):
-        notes.append(Note(dropped_note(used, dropped, len(data.table))))
+    notes = column_notes(data, used)
+    if dropped := dropped_note(used, data.kept_rows):
+        notes.insert(0, Note(dropped, changes_answer=True))
+    notes[:0] = [Note(text, changes_answer=True) for text in data.preparation_notes]
     about = _("{predicted} against {actual}").format(predicted=used[1].name, actual=used[0].name)
     if columns.are_numeric:
         if roles.could_be_classes(used[0]) and used[1].is_whole:

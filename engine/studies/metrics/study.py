@@ -133,7 +133,7 @@ class Metrics(MetricsSettings):
                 place=Place.DATA, options=_classes_of(columns) if columns else None
             )
         names = (
-            [*data.table.by_name]
+            [*data.typed.by_name]
             if isinstance(data, TableSource) and self.source == "columns"
             else []
         )

@@ -14,6 +14,7 @@ from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import Problem, RawRows, problem, unsplit_problem
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_notes import table_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.results.result import Axis, Grab, Note, Press
@@ -73,8 +74,8 @@ class TableScene(Scene):
 
     @property
     def tested_on(self) -> str:
-        if self.data.test:
-            return self.data.test.title
+        if self.data.test_set:
+            return self.data.test_set.title
         return _("{count:,} held-out rows").format(count=len(self.problem.test or ()))
 
     @property
@@ -139,10 +140,10 @@ class TableScene(Scene):
         return lambda press: drag
 
     def data_notes(self) -> list[Note]:
-        return [Note(text) for text in (*self.data.table.notes, *self.problem.notes)]
+        return table_notes(self.data, self.problem)
 
     def _predictor_name(self, typed: str, field: str) -> str:
-        name = typed and self.data.table.column(typed, field).name
+        name = typed and self.data.typed.column(typed, field).name
         if name and name not in self.data.predictor_levels:
             raise InputError(_("“{name}” is not among the predictors.").format(name=name), field)
         return name

@@ -1,0 +1,95 @@
+"""The sentences that say which rows and columns a model went without, and what was imputed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.tables import missing
+from learnscope.engine.data.tables.table import Variable
+
+_MOST_NAMES = 6
+
+
+def training_notes(data: TableSource) -> Iterator[str]:
+    yield from data.preparation_notes
+    required = [*data.always_required, *(() if data.imputes else data.predictors)]
+    if dropped := dropped_note(required, data.training_rows):
+        yield dropped
+    lost = missing.lost_classes(data.response, data.labelled_rows, data.usable_rows)
+    if lost:
+        yield _("No row is left of these classes: {names}.").format(names=listing(lost))
+    if data.imputes and (imputed := _imputed_note(data)):
+        yield imputed
+    if left_out := left_out_note(data):
+        yield left_out
+
+
+def dropped_note(required: Sequence[Variable], among: Bools) -> str:
+    """How many of these rows lack a required value, and in which columns. Empty if none does."""
+    rows = np.count_nonzero(among)
+    if not (dropped := rows - np.count_nonzero(missing.complete_rows(required, among))):
+        return ""
+    message = _("Dropped for missing values: {dropped:,} of {rows:,} rows. Missing in: {names}.")
+    return message.format(dropped=dropped, rows=rows, names=_gap_counts(required, among))
+
+
+def left_out_note(data: TableSource) -> str:
+    """The columns that are no predictors although the user did not say so, with the reasons."""
+    used = {each.name for each in data.predictors}
+    reasons = {} if data.features else {name: _(why) for name, why in data.unusable.items()}
+    reasons |= {each.name: _("empty") for each in data.wanted_predictors if each.name not in used}
+    names = [f"{name} ({why})" for name, why in reasons.items() if name != data.response.name]
+    return _("Not used as predictors: {names}.").format(names=listing(names)) if names else ""
+
+
+def _imputed_note(data: TableSource) -> str:
+    known = data.labelled_rows
+    if not (names := _gap_counts(data.predictors, known)):
+        return ""
+    if data.missing != "auto":
+        return _("Imputed from the training rows: {names}.").format(names=names)
+    complete = missing.complete_rows(data.predictors, known)
+    kept, rows = np.count_nonzero(complete), np.count_nonzero(known)
+    if 2 * kept < rows:
+        message = _("Imputed, since only {kept:,} of {rows:,} rows are complete: {names}.")
+        return message.format(kept=kept, rows=rows, names=names)
+    classes = listing(missing.lost_classes(data.response, known, complete), _MOST_NAMES)
+    message = _("Imputed, since no row of the class {classes} is complete: {names}.")
+    return message.format(classes=classes, names=names)
+
+
+def test_notes(data: TableSource, unknown: Bools, y: Floats, holdout: float) -> Iterator[str]:
+    """On the test rows. `unknown` (rows, predictors) marks the cells that were imputed."""
+    name = data.test_set.title if data.test_set else _("Holdout")
+    if data.test:
+        yield from (f"{name}: {note}" for note in data.test.table.notes)
+    # A holdout's gaps are counted with those of the training rows.
+    is_counted = data.imputes and not data.has_test_table
+    if not is_counted and (count := np.count_nonzero(unknown.any(axis=1))):
+        counts = dict(zip(data.predictor_levels, unknown.sum(axis=0).tolist(), strict=True))
+        message = _(
+            "{name}: gaps or unseen levels are imputed in {count:,} of {rows:,} rows: {names}."
+        )
+        yield message.format(name=name, count=count, rows=len(y), names=_counted(counts))
+    if unscored := int(np.isnan(y).sum()):
+        message = _(
+            "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."
+        )
+        yield message.format(name=name, response=data.response.name, count=unscored)
+    if holdout and unscored == len(y):
+        yield _("{name} takes the place of the holdout, so no rows are scored.").format(name=name)
+
+
+def _gap_counts(variables: Sequence[Variable], among: Bools) -> str:
+    return _counted({each.name: missing.gaps(each, among) for each in variables})
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    """The names with a count above 0, the greatest first."""
+    ranked = (+Counter(counts)).most_common()
+    return listing([f"{name} ({count:,})" for name, count in ranked], _MOST_NAMES)

@@ -1,0 +1,101 @@
+"""What every tab says of a table. The notes that change the answer come first."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.problem import Problem
+from learnscope.engine.data.row_notes import left_out_note
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.tables import missing_codes
+from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.results.result import Note
+
+
+def table_notes(data: TableSource, problem: Problem) -> list[Note]:
+    """For a tab that fits a model to the table."""
+    used = [*data.always_required, *data.predictors]
+    notes = [Note(text, changes_answer=True) for text in problem.notes]
+    return [*notes, *column_notes(data, used), *_response_notes(data)]
+
+
+def data_tab_notes(data: TableSource) -> list[Note]:
+    """For the tab that shows the table itself: on all columns, and on how the file was read."""
+    notes = [Note(text, changes_answer=True) for text in data.preparation_notes]
+    notes += column_notes(data, data.typed.variables)
+    if len(data.table) and (left_out := left_out_note(data)):
+        notes.append(Note(left_out, changes_answer=True))
+    notes += [*_response_notes(data), *map(Note, data.table.details)]
+    if data.origin and data.origin.applicable:
+        notes.append(Note(data.origin.description(), {_("Preview and change…"): "reread"}))
+    if data.credit:
+        notes.append(Note(_("Source: {credit}").format(credit=_(data.credit))))
+    return notes
+
+
+def column_notes(data: TableSource, used: Sequence[Variable]) -> list[Note]:
+    """How the file, and these columns of it, were understood."""
+    names = [each.name for each in used]
+    # A derived column carries the codes of its sources.
+    sources = names if {*names} <= data.table.by_name.keys() else list(data.table.by_name)
+    return [
+        *_code_notes(data, sources),
+        *_suspicion_notes(data, sources),
+        *_class_name_notes(data, names),
+        *(Note(text, changes_answer=True) for text in data.table.notes),
+    ]
+
+
+def _code_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
+    named: list[str] = []
+    detected: list[str] = []
+    own = missing_codes.codes_of(data.with_numbers, data.missing_codes, detect=False)
+    for name in names:
+        raw = data.with_numbers.by_name[name]
+        between = missing_codes.without_codes(raw, own[name])
+        named += _blanked(raw, between)
+        detected += _blanked(between, data.cleaned.by_name[name])
+    text = _("Taken as missing: {codes}.")
+    if detected:
+        keep = {_("Keep as numbers"): {"data.detect_codes": False}}
+        yield Note(text.format(codes=listing(detected, 4)), keep, changes_answer=True)
+    if named:
+        yield Note(text.format(codes=listing(named, 4)), changes_answer=True)
+
+
+def _blanked(before: Variable, after: Variable) -> list[str]:
+    codes = "/".join(missing_codes.codes_found(before, after))
+    return [f"{before.name} = {codes} ({after.missing - before.missing:,})"] if codes else []
+
+
+def _suspicion_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
+    entries, found = [], []
+    for variable in (data.cleaned.by_name[name] for name in names):
+        if code := missing_codes.suspicious_code(variable):
+            count = np.count_nonzero(variable.values == float(code))
+            entries.append(f"{variable.name}={code}")
+            found.append(f"{variable.name} = {code} ({count:,})")
+    if entries:
+        text = _("Far above the rest, and perhaps a code for a missing value: {codes}.")
+        action = {_("Treat as missing"): {"data.missing_codes": (*data.missing_codes, *entries)}}
+        yield Note(text.format(codes=listing(found, 4)), action, changes_answer=True)
+
+
+def _class_name_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
+    if guessed := [name for name in data.named_as_classes if name in names]:
+        text = _("Taken as classes, by the name and the few whole values: {names}.")
+        undo = {_("Treat as numbers"): {"data.numeric": (*data.numeric, *guessed)}}
+        yield Note(text.format(names=listing(guessed)), undo, changes_answer=True)
+
+
+def _response_notes(data: TableSource) -> Iterator[Note]:
+    name = data.response.name
+    is_settled = data.exposure or name in data.numeric
+    if not is_settled and (offer := data.actions_for_classes()):
+        text = _("The response “{name}” has a few whole values, and is taken as a number.")
+        yield Note(text.format(name=name), offer)
+    if name in data.baselines:
+        text = _("A baseline does not apply to the response “{name}”. Choose its positive class.")
+        yield Note(text.format(name=name))
