@@ -194,13 +194,13 @@ class Note:
 
     `actions` maps the title of a button to changes, or to the name of a window's command.
     `refusal` is the error that the command line gives instead of a result with this note.
-    A note that `changes_answer` comes first, and is never folded away.
+    A note that `is_warning` changes the answer, so it comes first and is never folded away.
     """
 
     text: str
     actions: Mapping[str, str | Changes] = field(default_factory=dict)
     refusal: str = ""
-    changes_answer: bool = False
+    is_warning: bool = False
 
 
 class Layout(Enum):
