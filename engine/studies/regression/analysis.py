@@ -33,6 +33,7 @@ class Analysis:
     """A model, the problem that it was fitted to, its fit, and its predictions at its own step.
 
     `positive` is the number of the positive class, if there are classes.
+    A model that `predicts_dates` has a response of days since 1970.
     """
 
     model: Model
@@ -41,6 +42,7 @@ class Analysis:
     fit: FittedModel
     train: Predictions
     test: Predictions | None
+    predicts_dates: bool = False
 
     @property
     def unit(self) -> ObservationUnit:
@@ -173,14 +175,15 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
             }
         )
     if unit_of(model).is_complete:
-        data, holdout = data.changed({"test": None}), 0
+        data, holdout = data.without_test_table(), 0
     problem = split_problem(data, takes_as_classes(model, data.response), holdout, seed)
     problem, positive = _with_positive_second(model.transform_problem(problem), data, model)
     model.check(len(problem.train))
     fit = yield from model.fitting(replace(problem.rows, seed=seed))
     train = yield from _predict(model, fit, problem, problem.train)
     test = (yield from _predict(model, fit, problem, problem.test)) if problem.test else None
-    return Analysis(model, problem, positive, fit, train, test)
+    predicts_dates = data.response.is_date and not problem.classes
+    return Analysis(model, problem, positive, fit, train, test, predicts_dates)
 
 
 def _is_binary_only(model: Model) -> bool:

@@ -37,8 +37,8 @@ _MOST_RESIDUALS = 500
 
 def x_axis(analysis: Analysis, place: int) -> Axis:
     """The axis of the predictor in this place."""
-    predictor = analysis.problem.predictors[place]
-    return axis_for(predictor.name, analysis.problem.train.raw[:, place], predictor.levels)
+    predictor, values = analysis.problem.predictors[place], analysis.problem.train.raw[:, place]
+    return axis_for(predictor.name, values, predictor.levels, predictor.is_date)
 
 
 def rates(analysis: Analysis, values: Floats) -> Floats:
@@ -160,7 +160,7 @@ def fit_plot(
         "fit",
         title(analysis),
         axis,
-        Axis(analysis.curves_label, *y_range),
+        Axis(analysis.curves_label, *y_range, is_date=analysis.predicts_dates),
         marks,
         caption=sentences(*captions),
         grab=grab,

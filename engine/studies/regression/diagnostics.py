@@ -1,5 +1,7 @@
 """Plots that check a fit. Every point knows its row."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
@@ -38,7 +40,7 @@ def residuals(analysis: Analysis) -> Plot:
     if analysis.problem.classes:
         fitted = _("Fitted {name}").format(name=analysis.y_label)
     zero = Rule("zero", "y", 0, colour=ColourRole.NOISE, stroke="dashed")
-    return _row_scatter(
+    plot = _row_scatter(
         analysis,
         "residuals",
         _("Residuals against fitted"),
@@ -47,6 +49,7 @@ def residuals(analysis: Analysis) -> Plot:
         y,
         [zero],
     )
+    return replace(plot, x=replace(plot.x, is_date=analysis.predicts_dates))
 
 
 def _quantiles(analysis: Analysis) -> Plot:

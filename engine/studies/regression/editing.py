@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data import edits
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.results.dates import rounded_date
 from learnscope.engine.results.result import Drag, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import dragged_to
@@ -34,7 +37,7 @@ def grab(
     if tool == "add":
         return lambda to: _set_row(data, analysis, len(data.table), to)
     if tool == "predict":
-        return lambda to: {"query": [_rounded(to.x, to.reach_x)]}
+        return lambda to: {"query": [_x_text(data, to)]}
     if (nearest := press.nearest(np.column_stack([train.raw[:, 0], train.y]))) is None:
         return None
     row = int(train.numbers[nearest])
@@ -51,17 +54,23 @@ def grab(
     )
 
 
-def _rounded(value: float, reach: float) -> str:
+def _rounded(variable: Variable, value: float, reach: float) -> str:
+    if variable.is_date:
+        return date_text(rounded_date(value, 1 if variable.is_whole else reach))
     return f"{dragged_to(value, reach):.15g}"
+
+
+def _x_text(data: TableSource, at: Press) -> str:
+    return _rounded(data.predictors[0], at.x, at.reach_x)
 
 
 def _set_row(data: TableSource, analysis: Analysis, row: int, at: Press) -> Changes:
     y = (
         str(max(round(at.y), 0))
         if analysis.model.has(Capability.COUNTS_ONLY)
-        else _rounded(at.y, at.reach_y)
+        else _rounded(data.response, at.y, at.reach_y)
     )
-    cells = {analysis.problem.predictors[0].name: _rounded(at.x, at.reach_x), data.response.name: y}
+    cells = {analysis.problem.predictors[0].name: _x_text(data, at), data.response.name: y}
     return edits.set_row(data, row, cells)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
+from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Axis, Column, Facet, Plot, Table, padded
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.curves import Profile, x_axis
@@ -39,7 +40,11 @@ def _y_axis(analysis: Analysis, profiles: Sequence[Profile]) -> Axis:
     if analysis.problem.classes:
         return Axis(analysis.curves_label, *padded([0, 1]))
     heights = [curve.y for profile in profiles for curve in profile.curves]
-    return Axis(analysis.curves_label, *padded(np.concatenate(heights), 0.15))
+    return Axis(
+        analysis.curves_label,
+        *padded(np.concatenate(heights), 0.15),
+        is_date=analysis.predicts_dates,
+    )
 
 
 def _figure(analysis: Analysis, profiles: Sequence[Profile], y: Axis) -> Plot:
@@ -73,7 +78,8 @@ def _pages(analysis: Analysis, level: float) -> list[Plot]:
 def _numbers(analysis: Analysis, level: float) -> Table:
     rows: list[tuple[Cell, ...]] = []
     for each in _profiles(analysis, level, slice(None)):
-        values, ends = each.predictor.levels or each.x, each.intervals.get("confidence", ())
+        values = date_cells(each.x) if each.predictor.is_date else each.predictor.levels or each.x
+        ends = each.intervals.get("confidence", ())
         for curve in each.curves:
             points = zip(values, curve.y, *ends, strict=True)
             rows += [(each.predictor.name, curve.name, *point) for point in points]
@@ -87,5 +93,8 @@ def _numbers(analysis: Analysis, level: float) -> Table:
         start = _("{level:g} % confidence from").format(level=100 * level)
         labels |= {"low": start, "high": _("to")}
     cells = zip(*rows, strict=True)
-    columns = [Column(*head, each) for head, each in zip(labels.items(), cells, strict=True)]
+    columns = [
+        Column(key, label, each, is_date=analysis.predicts_dates and key in {"y", "low", "high"})
+        for (key, label), each in zip(labels.items(), cells, strict=True)
+    ]
     return Table("effects", _("Each predictor’s effect"), columns)

@@ -1,5 +1,7 @@
 """Plots of a whole fit: its predictions against what was observed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.i18n import _
@@ -51,8 +53,10 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
                 row_name=_(analysis.unit.numbered),
             ),
         ]
-        x_axis = Axis(_("Actual {name}").format(name=problem.response), *ends)
-        y_axis = Axis(_("Predicted"), *ends)
+        x_axis = Axis(
+            _("Actual {name}").format(name=problem.response), *ends, is_date=analysis.predicts_dates
+        )
+        y_axis = replace(x_axis, label=_("Predicted"))
     heading = _("Predicted against actual, on the test rows") if on_test else title(analysis)
     caption = sentences(equation(analysis), sample_caption(len(rows), len(known)))
     return Plot(

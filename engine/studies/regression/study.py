@@ -112,7 +112,7 @@ class Regression(RegressionSettings):
                 hidden=not has_new_rows or self.view not in {"fit", "effects"},
             ),
             "level": ControlState(hidden=not model.has(Capability.INFERENCE)),
-            "holdout": ControlState(hidden=not has_new_rows or data.test is not None),
+            "holdout": ControlState(hidden=not has_new_rows or data.has_test_table),
             "seed": ControlState(hidden=not self.holdout),
             "positive": ControlState(place=Place.DATA) if has_classes else HIDDEN,
             "exposure": ControlState(place=Place.DATA)

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.formatting import Cell, format_number
+from learnscope.engine.core.formatting import Cell, format_number, listing, plain
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import RawRows
+from learnscope.engine.data.rows import Predictor
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.models.capabilities import Capability, HasWarnings
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.results.dates import DateCell, date_cells
 from learnscope.engine.results.result import Column, Note, Table, Value
 from learnscope.engine.studies.regression.analysis import Analysis
 
@@ -114,7 +116,11 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
     raw = typed_row(problem.predictors, query, problem.typical)[None]
     predicted = analysis.predict(raw)
     (expected,) = analysis.expected(predicted)
-    values = [Value("prediction", _("Prediction"), expected, help=analysis.y_label)]
+
+    def shown(value: float) -> Cell:
+        return date_cells([value])[0] if analysis.predicts_dates else value
+
+    values = [Value("prediction", _("Prediction"), shown(expected), help=analysis.y_label)]
     if problem.classes:
         values = [
             Value("prediction", _("Prediction"), problem.classes[int(predicted.values[0])]),
@@ -124,27 +130,24 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         "confidence": _("{level:g} % confidence interval"),
         "prediction": _("{level:g} % prediction interval"),
     }
-    lines = [(analysis.y_label, format_number(expected))]
+    lines = [(analysis.y_label, format_number(shown(expected)))]
     if analysis.has_many_classes:
         pairs = zip(problem.classes, predicted.by_class[:, 0], strict=True)
         lines = [(analysis.score_label(name), format_number(score)) for name, score in pairs]
-    for kind, (low, high) in analysis.intervals(raw, level).items():
+    for kind, ends in analysis.intervals(raw, level).items():
+        low, high = (plain(shown(end[0])) for end in ends)
         name = names[kind].format(level=100 * level)
         values += [
-            Value(
-                f"{kind}_low", _("{interval} from").format(interval=name), low[0], headline=False
-            ),
-            Value(
-                f"{kind}_high", _("{interval} to").format(interval=name), high[0], headline=False
-            ),
+            Value(f"{kind}_low", _("{interval} from").format(interval=name), low, headline=False),
+            Value(f"{kind}_high", _("{interval} to").format(interval=name), high, headline=False),
         ]
-        lines.append((name, _interval_text(low[0], high[0])))
+        lines.append((name, _interval_text(low, high)))
     if len(lines) > 1 and not problem.classes:
         widest_name, widest = lines[-1]
         label = _("{level:g} % interval").format(level=100 * level)
         values.append(Value("interval", label, widest, help=widest_name))
     lines += [
-        (p.name, f"{value:.10g}" if p.levels is None else p.levels[int(value)])
+        (p.name, _typed_value(p, value))
         for p, value in zip(problem.predictors, raw[0], strict=True)
     ]
     what, value = zip(*lines, strict=True)
@@ -154,8 +157,14 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
     )
 
 
-def _interval_text(low: float, high: float) -> str:
-    if np.isnan(low) or np.isnan(high):
+def _typed_value(predictor: Predictor, value: float) -> str:
+    if predictor.levels is not None:
+        return predictor.levels[int(value)]
+    return DateCell.of(value) if predictor.is_date else f"{value:.10g}"
+
+
+def _interval_text(low: Cell, high: Cell) -> str:
+    if low is None or high is None:
         return format_number(None)
     return _("{} to {}").format(format_number(low), format_number(high))
 
@@ -189,6 +198,10 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
                 _("The fit is exact, which leaves no error to base tests or intervals on.")
             )
     texts += [*analysis.problem.notes, *data.table.notes]
+    dates = [each.name for each in analysis.problem.predictors if each.is_date]
+    if dates and analysis.coefficients:
+        text = _("Dates count days since 1970-01-01, so a slope is per day: {names}.")
+        texts.append(text.format(names=listing(dates)))
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):
         text = _("This model makes no use of the exposure “{name}”.")
         texts.append(text.format(name=data.exposure))

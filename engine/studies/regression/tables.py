@@ -1,11 +1,13 @@
 """The tables of the Regression study, and the fitted equation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.polynomials import power_names
-from learnscope.engine.data.design.terms import Term
+from learnscope.engine.data.design.terms import Term, TermKind
 from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.tables.table import level_names
 from learnscope.engine.models.predictions import Predictions
@@ -14,6 +16,7 @@ from learnscope.engine.studies.regression.analysis import Analysis
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000
+_RESPONSE_KEYS = ("actual", "predicted", "low", "high")
 
 
 def equation(analysis: Analysis) -> str:
@@ -41,8 +44,14 @@ def equation(analysis: Analysis) -> str:
 def coefficients(analysis: Analysis, level: float) -> Table:
     """The estimates, with R's tests and intervals where the fit has them."""
     assert analysis.coefficients is not None
+    design = analysis.coefficients.design
+    terms = design.names[:1] + [
+        _("{name} (per day)").format(name=name) if _is_trend(term) else name
+        for term in design.terms
+        for name in term.column_names
+    ]
     columns = [
-        Column("term", _("Term"), analysis.coefficients.design.names),
+        Column("term", _("Term"), terms),
         Column("estimate", _("Estimate"), analysis.coefficients.values[0], digits=5),
     ]
     if inference := analysis.inference:
@@ -66,6 +75,10 @@ def coefficients(analysis: Analysis, level: float) -> Table:
     return Table("coefficients", analysis.coefficients_title, columns, _("Coefficients"))
 
 
+def _is_trend(term: Term) -> bool:
+    return term.kind is TermKind.LINEAR and term.predictors[0].is_date
+
+
 def powers(analysis: Analysis, term: Term) -> Table:
     """The raw powers that a polynomial term stands for, beside the response."""
     problem, rows, (predictor,) = analysis.problem, slice(_MOST_POWER_ROWS), term.predictors
@@ -76,7 +89,8 @@ def powers(analysis: Analysis, term: Term) -> Table:
             Column(f"power_{k}", name, x**k)
             for k, name in enumerate(power_names(predictor.name, term.width), 1)
         ]
-    columns.append(Column("response", problem.response, problem.train.y[rows]))
+    y = problem.train.y[rows]
+    columns.append(Column("response", problem.response, y, is_date=analysis.predicts_dates))
     title = _("A polynomial is a multiple regression on these columns")
     if len(x) < len(problem.train):
         title = _("{title} (the first {count:,} rows)").format(title=title, count=len(x))
@@ -106,6 +120,11 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predictions, level: float
     """Each row's prediction, with diagnostics for training rows and an interval for others."""
     problem, is_training = analysis.problem, part is analysis.problem.train
     columns = [Column("row", _(analysis.unit.name), part.numbers + 1)]
+    columns += [
+        Column(f"date_{each.name}", each.name, days, is_date=True)
+        for each, days in zip(problem.predictors, part.raw.T, strict=True)
+        if each.is_date
+    ]
     expected = analysis.expected(predicted)
     is_scored = not np.isnan(part.y).all()
     if is_scored:
@@ -157,6 +176,8 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predictions, level: float
             Column("low", label.format(level=100 * level), low),
             Column("high", _("to"), high),
         ]
+    if analysis.predicts_dates:
+        columns = [replace(c, is_date=True) if c.key in _RESPONSE_KEYS else c for c in columns]
     if is_training:
         return Table(
             "fitted", _("Fitted values and residuals"), columns, _(analysis.unit.table_name)

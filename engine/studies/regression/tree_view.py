@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.capabilities import HasNodes, TreeNodes
@@ -61,6 +62,13 @@ class TreeView:
         """For each encoded column, its predictor's place, and its level if it has one."""
         predictors = enumerate(self.analysis.problem.predictors)
         return [(place, level) for place, p in predictors for level in p.levels or [None]]
+
+    @cached_property
+    def _has_whole_days(self) -> dict[int, bool]:
+        """By the place of each predictor that is a date."""
+        problem = self.analysis.problem
+        dates = [place for place, each in enumerate(problem.predictors) if each.is_date]
+        return {place: not (problem.train.raw[:, place] % 1).any() for place in dates}
 
     def diagram(self) -> Plot:
         """A few levels from left to right, starting far enough down to show the chosen node."""
@@ -197,7 +205,7 @@ class TreeView:
             for leaf in leaves
         ]
         columns = [
-            Column("value", _("Prediction"), values),
+            Column("value", _("Prediction"), values, is_date=self.analysis.predicts_dates),
             Column("rows", _("Rows"), tree.rows[leaves]),
             Column("rule", _("Rule"), rules),
         ]
@@ -270,9 +278,15 @@ class TreeView:
         name = shortened(self.analysis.problem.predictors[place].name, room)
         if level is None:
             threshold = f"{tree.threshold[parent]:.{5 if room < 200 else 10}g}"
+            if place in self._has_whole_days:
+                # Between whole days, the day before the cut parts the same rows.
+                days = tree.threshold[parent]
+                threshold = date_text(np.floor(days) if self._has_whole_days[place] else days)
             return f"{name} {'≤' if is_left else '>'} {threshold}"
         return f"{name} {'≠' if is_left else '='} {shortened(level, max(room + 6 - len(name), 5))}"
 
     def _prediction(self, node: int) -> str:
         classes, value = self.analysis.problem.classes, self._tree.value[node]
+        if self.analysis.predicts_dates:
+            return date_text(np.floor(value))
         return shortened(classes[int(value)], 11) if classes else format_number(value)
