@@ -1,5 +1,6 @@
 """Opening a file, or pasted text, as a choice of data."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,8 +29,10 @@ def open_data(origin: Origin) -> Task[Source]:
     try:
         reading = yield from read(origin)
     except NoDataFrame:
-        assert isinstance(origin.place, Path)
-        return read_book(origin.place)
+        if isinstance(origin.place, Path):
+            with suppress(InputError):
+                return read_book(origin.place)
+        raise
     for done, variable in enumerate(reading.table.variables):
         yield Progress(done, len(reading.table.variables))
         variable.with_summaries()

@@ -1,4 +1,5 @@
 import json
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import numpy as np
@@ -81,6 +82,13 @@ def test_its_settings_give_the_same_result_again():
             pd.to_datetime(["2024-01-02 00:00", None, "2024-01-02 09:30"]).tz_localize("UTC"),
             ["2024-01-02", "", "2024-01-02 09:30:00"],
         ),
+        (
+            [date(1500, 1, 2), None, datetime(2024, 1, 2, 9)],
+            ["1500-01-02", "", "2024-01-02 09:00:00"],
+        ),
+        (pd.PeriodIndex(["2024Q2", None], freq="Q"), ["2024-04-01", ""]),
+        (pd.to_timedelta(["90s", None]), ["90", ""]),
+        ([time(0, 1, 30), None], ["90", ""]),
     ],
 )
 def test_every_dtype_is_read(column, cells):

@@ -1,27 +1,35 @@
 """A pandas DataFrame as a table. The index is left out, and no memory is shared."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_scalar
 
-from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import date_text, days_of
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import cell_text, datetime_text
+from learnscope.engine.data.reading.cells import cell_text
+from learnscope.engine.data.reading.declared import (
+    date_variable,
+    factor,
+    seconds_note,
+    text_variable,
+)
 from learnscope.engine.data.reading.header import distinct_names
-from learnscope.engine.data.reading.messages import dates_note, no_data, quoted
+from learnscope.engine.data.reading.messages import no_data, quoted
 from learnscope.engine.data.reading.variables import finite
-from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.data.tables.table import DataTable, Variable
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_DATES = {"date", "datetime", "datetime64"}
+_DURATIONS = {"time", "timedelta", "timedelta64"}
 
 
 def read_frame(frame: pd.DataFrame) -> DataTable:
-    """Numbers stay numbers, and all else becomes levels. Only a categorical keeps its order."""
+    """Numbers and dates stay what they are. The rest is levels, sorted unless categorical."""
     check_shape(*frame.shape)
     notes, variables, unread = list[str](), [], []
     names, unnamed = distinct_names([column_name(label) for label in frame.columns], notes)
@@ -44,19 +52,27 @@ def column_name(label: Any) -> str:
 
 
 def variable_of(name: str, column: pd.Series, notes: list[str]) -> Variable:
-    """One column of numbers or of levels. Anything remarkable is added to `notes`."""
+    """One column of numbers, dates or levels. Anything remarkable is added to `notes`."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         texts = list(map(_level_text, column.cat.categories))
-        return _categorical(name, column.cat.codes.to_numpy(), texts, texts)
-    if infer_dtype(column.dropna()) in _NUMERIC:
-        numbers = np.full(len(column), np.nan)
-        numbers[column.notna().to_numpy()] = column.dropna().to_numpy(float)
+        return factor(name, column.cat.codes.to_numpy(), texts, texts)
+    known, kind = column.notna().to_numpy(), infer_dtype(column.dropna())
+    numbers = np.full(len(column), np.nan)
+    if kind in _NUMERIC:
+        numbers[known] = column[known].to_numpy(float)
         return Variable(name, finite(name, numbers, notes))
+    if kind in _DATES or isinstance(column.dtype, pd.PeriodDtype):
+        numbers[known] = _days(column[known])
+        return date_variable(name, numbers, notes)
+    if kind in _DURATIONS:
+        spans = column[known]
+        if kind == "time":
+            spans = spans.map(lambda clock: clock.replace(tzinfo=None).isoformat())
+        numbers[known] = pd.to_timedelta(spans).dt.total_seconds()
+        notes.append(seconds_note(name))
+        return Variable(name, numbers)
     codes, values = pd.factorize(column)
-    if len(values) and isinstance(values[0], date | time | timedelta | pd.Period):
-        notes.append(dates_note(name))
-    texts = list(map(_level_text, values))
-    return _categorical(name, codes, texts, sorted(texts, key=level_order))
+    return text_variable(name, codes, list(map(_level_text, values)))
 
 
 def _is_plain(column: pd.Series) -> bool:
@@ -69,11 +85,19 @@ def _level_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, datetime):
-        return datetime_text(value.replace(tzinfo=None).isoformat())
+        return date_text(days_of(value))
     return cell_text(value if isinstance(value, float) else str(value))
 
 
-def _categorical(name: str, codes: Ints, texts: list[str], order: list[str]) -> Variable:
-    """`codes` index `texts`. Code −1 and an empty text are missing, and equal texts are merged."""
-    coded = Variable(name, np.where(codes < 0, np.nan, codes), tuple(texts))
-    return coded.in_levels(tuple(dict.fromkeys(filter(None, order)))).pruned()
+def _days(column: pd.Series) -> Floats:
+    """Days since 1970 by each moment's own clock. A period gives its start."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    elif column.dtype.kind == "M":
+        column = column.dt.tz_localize(None)
+    else:
+        clocks = [
+            cell.replace(tzinfo=None) if isinstance(cell, datetime) else cell for cell in column
+        ]
+        column = pd.Series(pd.to_datetime(clocks))
+    return (column.to_numpy("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")

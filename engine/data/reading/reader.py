@@ -5,6 +5,7 @@ from pathlib import Path
 
 from learnscope.engine.core.errors import InputError, cannot_open
 from learnscope.engine.data.reading.cells import Cells
+from learnscope.engine.data.reading.formats import FORMAT_OF, format_of
 from learnscope.engine.data.reading.messages import no_data
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.parsed import ParsedFile
@@ -13,10 +14,7 @@ from learnscope.engine.data.tables.limits import MOST_BYTES, check_bytes
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import Progress, Task, run_to_end
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_R_FILES = (".rda", ".rdata", ".rds")
-SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, ".arff", *_R_FILES)
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SUFFIXES = tuple(FORMAT_OF)
 
 
 def load_bytes(path: Path) -> bytes:
@@ -37,21 +35,26 @@ def load_bytes(path: Path) -> bytes:
 def read_table(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None = None
 ) -> Task[ParsedFile]:
-    """Parse a file's bytes in the format of its suffix. With `most_rows`, only its start."""
+    """Parse a file's bytes in the format that they have. With `most_rows`, only its start."""
     yield Progress(0, 1)
     check_bytes(len(content))
     if not content:
         raise no_data()
     suffix = suffix.lower()
-    if content.startswith(_WORKBOOK_SIGNATURES) or suffix in _WORKBOOKS:
+    kind = format_of(content, suffix)
+    if kind == "workbook":
         from learnscope.engine.data.reading.workbook import read_workbook
 
         return (yield from read_workbook(content, options, most_rows))
-    if suffix in _R_FILES:
+    if kind == "r":
         from learnscope.engine.data.reading.r_frames import read_r
 
         return (yield from read_r(content, options, most_rows))
-    if suffix == ".arff":
+    if kind in ("sav", "por", "dta"):
+        from learnscope.engine.data.reading.spss_stata import read_spss_or_stata
+
+        return (yield from read_spss_or_stata(content, kind, options, most_rows))
+    if kind == "arff":
         from learnscope.engine.data.reading.arff import read_arff
 
         return (yield from read_arff(content, options, most_rows))

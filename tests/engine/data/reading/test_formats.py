@@ -144,10 +144,11 @@ def test_a_frame_that_r_wrote(suffix):
 
 def test_dates_times_and_a_falling_sequence_are_as_r_prints_them():
     reading = read((SAMPLES / "times.rds").read_bytes(), ".rds")
-    assert cells(reading) == {
-        "day": ["2024-02-01", None, "1850-03-01"],
-        "seoul": ["2024-02-01 00:30:00", "2024-07-01", None],
-        "local": ["1970-01-01", "1970-01-01 00:01:30", None],
-        "down": [3, 2, 1],
+    assert {v.name: list(map(v.cell_text, v.values)) for v in reading.table.variables} == {
+        "day": ["2024-02-01", "", "1850-03-01"],
+        "seoul": ["2024-02-01 00:30:00", "2024-07-01", ""],
+        "local": ["1970-01-01", "1970-01-01 00:01:30", ""],
+        "down": ["3", "2", "1"],
     }
+    assert [v.is_date for v in reading.table.variables] == [True, True, True, False]
     assert [note.split()[0] for note in reading.table.notes if "UTC" in note] == ["local"]
