@@ -15,6 +15,9 @@ from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.quoting import QUOTED, quoted_name
+
+_DEFINITION = re.compile(rf"(?:{QUOTED}|[^;\s])(?:[^\S\n]*+(?:{QUOTED}|[^;\s]))*+")
 
 
 class Place(Enum):
@@ -238,6 +241,17 @@ class Text(Kind):
 
 
 @dataclass(frozen=True)
+class Condition(Text):
+    """An expression of a table's columns that holds in some rows. The table checks it."""
+
+    def parse(self, raw: Any) -> str:
+        return "" if raw is None else super().parse(raw)
+
+    def accepts(self) -> str:
+        return _("a condition, such as age >= 30")
+
+
+@dataclass(frozen=True)
 class Name(Kind):
     """A name from the user's data, such as a column's. `ControlState.options` lists them."""
 
@@ -272,6 +286,28 @@ class Texts(Kind):
             '"' + text.replace('"', '""') + '"' if {*text} & {*',"'} else text for text in value
         )
         return ", ".join(quoted)
+
+
+@dataclass(frozen=True)
+class Definitions(Texts):
+    """Texts of the form `Name = expression`, between semicolons or on lines of their own."""
+
+    def parse(self, raw: Any) -> tuple[str, ...]:
+        if isinstance(raw, Mapping):
+            raw = [f"{quoted_name(str(name))} = {text}" for name, text in raw.items()]
+        parts = raw if isinstance(raw, list | tuple) else [] if raw is None else [raw]
+        return tuple(found[0] for part in parts for found in self.find(str(part)))
+
+    @staticmethod
+    def find(text: str) -> list[re.Match[str]]:
+        """Each definition in a text, with its place."""
+        return list(_DEFINITION.finditer(text))
+
+    def accepts(self) -> str:
+        return _("Name = expression, with “;” between several")
+
+    def text(self, value: tuple[str, ...]) -> str:
+        return "; ".join(value)
 
 
 @dataclass(frozen=True)
