@@ -14,9 +14,13 @@ class InputError(ValueError):
         self.message = message
         self.field = field
 
+    def at(self, field: str) -> "InputError":
+        """The same error, in another setting."""
+        return type(self)(self.message, field)
+
     def within(self, parent: str) -> "InputError":
         """The same error, with its field nested under the setting `parent`."""
-        return type(self)(self.message, f"{parent}.{self.field}" if self.field else parent)
+        return self.at(f"{parent}.{self.field}" if self.field else parent)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def change_source(source: Source, changes: Changes) -> tuple[Source, Changes]:
         due = {key: raw for key, raw in source.corrections(changes).items() if key not in changes}
         changed = source.changed({**due, **changes})
     except InputError as error:
-        raise InputError(error.message, project_key(error.field)) from None
+        raise error.at(project_key(error.field)) from None
     overruled = {project_key(key): was for key in due if (was := getattr(source, key))}
     if isinstance(source, TableSource) and isinstance(changed, TableSource):
         # Even a response that was never chosen is not replaced without a word.

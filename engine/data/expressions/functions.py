@@ -1,0 +1,239 @@
+"""The one table of functions, for functions of x and for columns."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import FIRST_DAY, LAST_DAY, SECONDS_IN_A_DAY
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.expressions.intervals import cut, learn_breaks
+from learnscope.engine.data.expressions.operands import (
+    Operand,
+    ValueType,
+    days,
+    items_of,
+    list_of,
+    numbers,
+    one_number,
+    single,
+    truth,
+)
+from learnscope.engine.data.expressions.operators import if_else
+from learnscope.engine.data.expressions.syntax import Node
+
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+class Function(NamedTuple):
+    """`learn` sees the training rows alone, and `apply` every row, after whatever was learnt.
+
+    A summary only learns. Without `parameters`, a function takes any number of values.
+    """
+
+    apply: Callable[..., Operand] | None
+    parameters: tuple[str, ...] | None = ("x",)
+    required: int = 1
+    learn: Callable[..., Operand] | None = None
+
+
+def _type_from(x: Operand, keeps_dates: bool) -> ValueType:
+    return ValueType.DATE if keeps_dates and x.type is ValueType.DATE else ValueType.NUMBER
+
+
+def _of_numbers(compute: Callable[[Floats], Any], keeps_dates: bool = False) -> Function:
+    return Function(lambda x: Operand(compute(numbers(x)), _type_from(x, keeps_dates)))
+
+
+def _row_by_row(pick: np.ufunc) -> Function:
+    def apply(*terms: Operand) -> Operand:
+        if any(term.type is ValueType.DATE for term in terms):
+            return Operand(reduce(pick, map(days, terms)), ValueType.DATE)
+        return Operand(reduce(pick, map(numbers, terms)))
+
+    return Function(apply, None)
+
+
+def _log(x: Operand, base: Operand | None = None) -> Operand:
+    if base is None:
+        return Operand(np.log(numbers(x)))
+    exact = {2.0: np.log2, 10.0: np.log10}.get(one_number(base))
+    return Operand(exact(numbers(x)) if exact else np.log(numbers(x)) / np.log(numbers(base)))
+
+
+def _round(x: Operand, digits: Operand | None = None) -> Operand:
+    """As in R: to the nearer candidate, and only a true tie to the even one."""
+    values, places = numbers(x), 0 if digits is None else round(np.clip(one_number(digits), -99, 99))
+    if not places:
+        return Operand(np.rint(values), _type_from(x, True))
+    scale = 10.0 ** abs(places)
+    there, back = (np.multiply, np.divide) if places > 0 else (np.divide, np.multiply)
+    scaled = np.atleast_1d(there(values, scale))
+    whole = np.rint(scaled)
+    # Scaling can make a tie of what is none, as of 0.15.
+    close = np.flatnonzero(np.abs(np.subtract(scaled, whole, out=scaled), out=scaled) > 0.4999)
+    near = np.atleast_1d(values)[close]
+    low = np.floor(there(near, scale))
+    below, above = near - back(low, scale), back(low + 1, scale) - near
+    whole[close] = low + np.where(below == above, low % 2, above < below)
+    return Operand(back(whole, scale, out=whole).reshape(values.shape))
+
+
+def _present(*columns: Operand) -> list[Floats]:
+    """The rows in which none is missing."""
+    arrays = np.broadcast_arrays(*(np.atleast_1d(numbers(each)) for each in columns))
+    missing = reduce(np.logical_or, map(np.isnan, arrays))
+    return [values[~missing] if missing.any() else values for values in arrays]
+
+
+def _summary(
+    compute: Callable[..., Any], fewest: int = 1, keeps_dates: bool = False, of_two: bool = False
+) -> Function:
+    def learn(x: Operand, y: Operand | None = None, na_rm: Operand | None = None) -> Operand:
+        if na_rm and not one_number(na_rm):
+            raise na_rm.error(_("A summary always leaves out missing values."))
+        columns = _present(x, y) if y else _present(x)
+        value = compute(*columns) if len(columns[0]) >= fewest else np.nan
+        return single(value, _type_from(x, keeps_dates))
+
+    return Function(None, ("x", "y") if of_two else ("x", "na_rm"), 1 + of_two, learn)
+
+
+def _quantile(x: Operand, probs: Operand, na_rm: Operand | None = None) -> Operand:
+    def at(item: Operand) -> Operand:
+        if not 0 <= (share := one_number(item)) <= 1:
+            raise item.error(_("A quantile takes a probability from 0 to 1."))
+        summary = _summary(lambda values: np.quantile(values, share), keeps_dates=True)
+        assert summary.learn
+        return summary.learn(x, na_rm=na_rm)
+
+    found = list(map(at, items_of(probs)))
+    return list_of(found) if probs.type is ValueType.LIST else found[0]
+
+
+def _of_dates(part: Callable[[Any], Any], levels: tuple[str, ...] = ()) -> Function:
+    """`part` takes milliseconds since 1970."""
+
+    def apply(x: Operand) -> Operand:
+        values = days(x)
+        is_known = (values >= FIRST_DAY) & (values < LAST_DAY + 1)
+        moments = np.rint(np.where(is_known, values, 0) * (SECONDS_IN_A_DAY * 1000)).astype(np.int64)
+        value_type = ValueType.CATEGORY if levels else ValueType.NUMBER
+        return Operand(np.where(is_known, part(moments), np.nan), value_type, levels)
+
+    return Function(apply)
+
+
+def _days_in(moments: Any) -> Any:
+    return moments // (SECONDS_IN_A_DAY * 1000)
+
+
+def _in_units(moments: Any, unit: str) -> Any:
+    """The whole years or months since 1970, as dates."""
+    return _days_in(moments).astype("datetime64[D]").astype(f"datetime64[{unit}]")
+
+
+def _day_of_month(moments: Any) -> Any:
+    return _days_in(moments) - _in_units(moments, "M").astype("datetime64[D]").astype(int) + 1
+
+
+def _is_missing(x: Operand) -> Operand:
+    return truth(np.isnan(x.values if x.type is ValueType.CATEGORY else numbers(x)))
+
+
+CONSTANTS = {
+    "pi": single(np.pi),
+    "e": single(np.e),
+    "NA": single(np.nan),
+    "Inf": single(np.inf),
+    **dict.fromkeys(["TRUE", "True", "true"], truth(np.array(True))),
+    **dict.fromkeys(["FALSE", "False", "false"], truth(np.array(False))),
+}
+MATHEMATICAL = {
+    "sin": _of_numbers(np.sin),
+    "cos": _of_numbers(np.cos),
+    "tan": _of_numbers(np.tan),
+    "asin": _of_numbers(np.arcsin),
+    "acos": _of_numbers(np.arccos),
+    "atan": _of_numbers(np.arctan),
+    "sinh": _of_numbers(np.sinh),
+    "cosh": _of_numbers(np.cosh),
+    "tanh": _of_numbers(np.tanh),
+    "exp": _of_numbers(np.exp),
+    "ln": _of_numbers(np.log),
+    "log": Function(_log, ("x", "base")),
+    "log2": _of_numbers(np.log2),
+    "log10": _of_numbers(np.log10),
+    "sqrt": _of_numbers(np.sqrt),
+    "abs": _of_numbers(np.abs),
+    "sign": _of_numbers(np.sign),
+    "floor": _of_numbers(np.floor, keeps_dates=True),
+    "ceil": _of_numbers(np.ceil, keeps_dates=True),
+    "step": _of_numbers(lambda x: np.heaviside(x, 1.0)),
+    "min": _summary(np.min, keeps_dates=True),
+    "max": _summary(np.max, keeps_dates=True),
+}
+"""Those that a function of x may use too."""
+ROW = Function(lambda count: Operand(np.arange(1.0, count + 1)), (), 0)
+FUNCTIONS = MATHEMATICAL | {
+    "log1p": _of_numbers(np.log1p),
+    "expm1": _of_numbers(np.expm1),
+    "trunc": _of_numbers(np.trunc),
+    "round": Function(_round, ("x", "digits")),
+    "pmin": _row_by_row(np.minimum),
+    "pmax": _row_by_row(np.maximum),
+    "ifelse": Function(if_else, ("test", "yes", "no"), 3),
+    "is_missing": Function(_is_missing),
+    "cut": Function(cut, ("x", "breaks", "labels", "include_lowest", "right"), 2, learn_breaks),
+    "row": ROW,
+    "mean": _summary(np.mean, keeps_dates=True),
+    "median": _summary(np.median, keeps_dates=True),
+    "sum": _summary(np.sum, fewest=0),
+    "sd": _summary(lambda x: np.std(x, ddof=1), fewest=2),
+    "var": _summary(lambda x: np.var(x, ddof=1), fewest=2),
+    "iqr": _summary(lambda x: np.ptp(np.quantile(x, [0.25, 0.75]))),
+    "quantile": Function(None, ("x", "probs", "na_rm"), 2, _quantile),
+    "cov": _summary(lambda x, y: np.cov(x, y)[0, 1], fewest=2, of_two=True),
+    "cor": _summary(lambda x, y: np.corrcoef(x, y)[0, 1], fewest=2, of_two=True),
+    "year": _of_dates(lambda t: _in_units(t, "Y").astype(int) + 1970),
+    "quarter": _of_dates(lambda t: _in_units(t, "M").astype(int) % 12 // 3 + 1),
+    "month": _of_dates(lambda t: _in_units(t, "M").astype(int) % 12 + 1),
+    "day": _of_dates(_day_of_month),
+    "weekday": _of_dates(lambda t: (_days_in(t) + 3) % 7, _WEEKDAYS),
+    "hour": _of_dates(lambda t: t // 3_600_000 % 24),
+    "minute": _of_dates(lambda t: t // 60_000 % 60),
+}
+_AS_IN_R = {
+    **{"is_na": "is_missing", "if_else": "ifelse", "ceiling": "ceil"},
+    **{"row_number": "row", "weekdays": "weekday"},
+}
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace(".", "_")
+
+
+def function_of(call: Node) -> tuple[Function, tuple[str, ...]]:
+    """The function that is called, and the parameter that each argument is for."""
+    name, labels = _AS_IN_R.get(_plain(call.text), _plain(call.text)), list(map(_plain, call.labels))
+    if name in ("min", "max") and labels.count("") > 1:
+        name = f"p{name}"
+    if name not in FUNCTIONS:
+        close = get_close_matches(name, FUNCTIONS, n=3, cutoff=0.7) or FUNCTIONS
+        message = _("There is no function “{name}”. Try: {names}.")
+        raise call.error(message.format(name=call.text, names=", ".join(close)))
+    function = FUNCTIONS[name]
+    if function.parameters is None:
+        if labels and not any(labels):
+            return function, ()
+    else:
+        free = (parameter for parameter in function.parameters if parameter not in labels)
+        given = tuple(label or next(free, "") for label in labels)
+        needed, known = {*function.parameters[: function.required]}, {*function.parameters}
+        if needed <= {*given} <= known and len({*given}) == len(given):
+            return function, given
+    usage = ", ".join(("x", "y", "…") if function.parameters is None else function.parameters)
+    raise call.error(_("Write it as {usage}.").format(usage=f"{call.text}({usage})"))
