@@ -66,7 +66,10 @@ def _log(x: Operand, base: Operand | None = None) -> Operand:
 
 def _round(x: Operand, digits: Operand | None = None) -> Operand:
     """As in R: to the nearer candidate, and only a true tie to the even one."""
-    values, places = numbers(x), 0 if digits is None else round(np.clip(one_number(digits), -99, 99))
+    values, places = (
+        numbers(x),
+        0 if digits is None else round(np.clip(one_number(digits), -99, 99)),
+    )
     if not places:
         return Operand(np.rint(values), _type_from(x, True))
     scale = 10.0 ** abs(places)
@@ -120,7 +123,9 @@ def _of_dates(part: Callable[[Any], Any], levels: tuple[str, ...] = ()) -> Funct
     def apply(x: Operand) -> Operand:
         values = days(x)
         is_known = (values >= FIRST_DAY) & (values < LAST_DAY + 1)
-        moments = np.rint(np.where(is_known, values, 0) * (SECONDS_IN_A_DAY * 1000)).astype(np.int64)
+        moments = np.rint(np.where(is_known, values, 0) * (SECONDS_IN_A_DAY * 1000)).astype(
+            np.int64
+        )
         value_type = ValueType.CATEGORY if levels else ValueType.NUMBER
         return Operand(np.where(is_known, part(moments), np.nan), value_type, levels)
 
@@ -218,7 +223,10 @@ def _plain(name: str) -> str:
 
 def function_of(call: Node) -> tuple[Function, tuple[str, ...]]:
     """The function that is called, and the parameter that each argument is for."""
-    name, labels = _AS_IN_R.get(_plain(call.text), _plain(call.text)), list(map(_plain, call.labels))
+    name, labels = (
+        _AS_IN_R.get(_plain(call.text), _plain(call.text)),
+        list(map(_plain, call.labels)),
+    )
     if name in ("min", "max") and labels.count("") > 1:
         name = f"p{name}"
     if name not in FUNCTIONS:

@@ -57,7 +57,8 @@ def cut(
     if labels.type is ValueType.TRUTH and not _flag(labels, True):
         return Operand(codes + 1)
     levels = tuple(
-        item.levels[0] if item.is_text else number_text(one_number(item)) for item in items_of(labels)
+        item.levels[0] if item.is_text else number_text(one_number(item))
+        for item in items_of(labels)
     )
     if not len(levels) == len({*levels} - {""}) == len(edges) - 1:
         message = _("Give {count} different labels, one for each interval.")
@@ -81,7 +82,11 @@ def _equal_intervals(values: Floats, wanted: Operand) -> Floats:
 
 
 def _flag(operand: Operand | None, default: bool) -> bool:
-    return default if operand is None else bool(one_number(Operand(truths(operand), node=operand.node)))
+    return (
+        default
+        if operand is None
+        else bool(one_number(Operand(truths(operand), node=operand.node)))
+    )
 
 
 def _shown(edges: Floats, are_dates: bool) -> list[str]:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Bools, Floats
-from learnscope.engine.core.dates import date_in
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.expressions.syntax import Node
+from learnscope.engine.data.tables.dates import date_in
 from learnscope.engine.data.tables.numbers import number_in
 from learnscope.engine.data.tables.table import Variable
 

@@ -73,8 +73,13 @@ def _joined_levels(left: Operand, right: Operand) -> tuple[str, ...]:
 
 def _arithmetic(sign: str, left: Operand, right: Operand) -> Operand:
     has_date = ValueType.DATE in (left.type, right.type)
-    are_dates = [each.type is ValueType.DATE or (has_date and each.is_text) for each in (left, right)]
-    a, b = (days(e) if is_date else numbers(e) for e, is_date in zip((left, right), are_dates, strict=True))
+    are_dates = [
+        each.type is ValueType.DATE or (has_date and each.is_text) for each in (left, right)
+    ]
+    a, b = (
+        days(e) if is_date else numbers(e)
+        for e, is_date in zip((left, right), are_dates, strict=True)
+    )
     is_shift = are_dates[0] != are_dates[1] and (sign == "+" or (sign == "-" and are_dates[0]))
     is_square = sign == "^" and right.is_single and b == 2
     values = np.square(a) if is_square else _ARITHMETIC[sign](a, b)

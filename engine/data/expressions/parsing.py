@@ -37,7 +37,9 @@ def tokens_of(text: str, start: int = 0) -> Iterator[Token]:
             message = _("This {mark} is never closed.").format(mark=word)
             raise ExpressionError(message, "", match.start(), len(text))
         if not match.lastgroup:
-            raise ExpressionError(_("“{text}” cannot stand here.").format(text=word), "", *match.span())
+            raise ExpressionError(
+                _("“{text}” cannot stand here.").format(text=word), "", *match.span()
+            )
         part = Part[match.lastgroup]
         if part in (Part.TEXT, Part.BACKTICKED):
             word = unquoted(word)

@@ -103,7 +103,9 @@ def _unknown_word(text: str, position: int) -> InputError:
 def _check(tree: Node) -> None:
     for node in tree.walk():
         count = len(node.children)
-        if node.part is Part.CALL and not (count > 1 if node.text in {"min", "max"} else count == 1):
+        if node.part is Part.CALL and not (
+            count > 1 if node.text in {"min", "max"} else count == 1
+        ):
             raise _misplaced_comma()
 
 
