@@ -1,17 +1,20 @@
 """From the cells below a header to a table, for text files and spreadsheets alike."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.cells import Cells
-from learnscope.engine.data.reading.header import distinct_names
-from learnscope.engine.data.reading.messages import no_data, quoted
+from learnscope.engine.data.reading.header import TableStart, distinct_names
+from learnscope.engine.data.reading.messages import Remarks, no_data, quoted
+from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.orange import Declaration
 from learnscope.engine.data.reading.variables import ColumnParser
+from learnscope.engine.data.tables.dates import looks_like_date
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 from learnscope.engine.data.tables.table import DataTable
@@ -28,64 +31,100 @@ _REMARK = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
-    """`columns` made the table's variables, and `kept` marks the rows that went into them."""
+    """`columns` made the table's variables, and `kept` marks the rows that went into them.
+
+    `used` has the options with the header, decimal mark and order of dates that were found, and
+    `applicable` names those of the three that matter to this table.
+    """
 
     table: DataTable
     columns: list[ColumnParser]
     kept: Bools
-    numbers: str
+    used: ReadOptions
+    applicable: tuple[str, ...]
 
 
 def assemble(
     columns: list[Cells],
-    header: Sequence[str],
-    notes: Sequence[str],
-    numbers: str,
+    start: TableStart,
+    remarks: Remarks,
+    options: ReadOptions,
     usual_mark: str,
     most_rows: int | None,
 ) -> Task[Assembly]:
     """Drop empty columns and rows that are not data, and make a variable of each column.
 
-    `numbers` is the option, and `usual_mark` the decimal mark if no cell proves one.
+    `usual_mark` is the decimal mark if no cell proves one.
     """
-    notes = list(notes)
-    given = [*header, *[""] * len(columns)][: len(columns)]
+    remarks += start.remarks
+    headings = zip(
+        chain(start.names, repeat("")),
+        chain(start.declarations, repeat(Declaration())),
+        strict=True,
+    )
     used = []
-    for index, (name, cells) in enumerate(zip(given, columns, strict=True)):
+    for index, (cells, (name, declared)) in enumerate(zip(columns, headings, strict=False)):
         cells.join()
         if name or not cells.blank().all():
-            used.append((name, cells))
+            used.append((name, cells, declared))
         yield Progress(index, len(columns))
     if not used:
         raise no_data()
-    given, columns = [name for name, _cells in used], [cells for _name, cells in used]
-    kept = yield from _data_rows(columns, given, notes)
+    given, columns, declarations = map(list, zip(*used, strict=True))
+    kept = yield from _data_rows(columns, given, remarks)
     if most_rows is not None:
         kept &= np.cumsum(kept) <= most_rows
     if not kept.any():
         raise no_data()
     check_shape(int(kept.sum()), len(columns))
 
-    names, unnamed = distinct_names(given, notes)
+    names, unnamed = distinct_names(given, remarks.details)
     parsers = []
-    for name, cells in zip(names, columns, strict=True):
+    for name, cells, declared in zip(names, columns, declarations, strict=True):
         if not kept.all():
             cells.keep(kept)
-        parsers.append(ColumnParser(name, cells))
-        yield from parsers[-1].infer_type(numbers)
+        parsers.append(ColumnParser(name, cells, declared))
+        yield from parsers[-1].infer_type(options.numbers, options.dates)
     marks = {column.mark for column in parsers} - {""} or {usual_mark}
     shared = marks.pop() if len(marks) == 1 else ""
+    quotes_matter = not any(column.quotes_its_gaps for column in parsers)
     variables = []
     for column in parsers:
-        variables.append((yield from column.variable(column.mark or shared)))
-        notes += column.notes
+        variables.append((yield from column.variable(column.mark or shared, quotes_matter)))
+        remarks += column.remarks
         yield Progress(len(variables), len(parsers))
-    # Without a header nothing is an unnamed index: the first column is like any other.
-    table = DataTable(tuple(variables), tuple(notes), unnamed if header else frozenset())
-    return Assembly(table, parsers, kept, shared or numbers)
+    roles = {name: each.role for name, each in zip(names, declarations, strict=True) if each.role}
+    response = next((name for name, role in roles.items() if role == "class"), "")
+    table = DataTable(
+        tuple(variables),
+        tuple(remarks.notes),
+        # Without a header nothing is an unnamed index: the first column is like any other.
+        unnamed if start.names else frozenset(),
+        details=tuple(remarks.details),
+        declared_response=response,
+        declared_ignored=frozenset(roles) - {response},
+    )
+    found = replace(
+        options,
+        header=start.option,
+        numbers=shared or options.numbers,
+        dates=_shared_order(parsers) or options.dates,
+    )
+    has_dates = options.dates != "auto" or any(column.may_hold_dates for column in parsers)
+    return Assembly(table, parsers, kept, found, ("header", "numbers", *["dates"] * has_dates))
 
 
-def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Task[Bools]:
+def _shared_order(columns: list[ColumnParser]) -> str:
+    """The one order of all the dates that needed one, if giving it would change no column."""
+    orders = {
+        column.dates.order if column.dates else "auto"
+        for column in columns
+        if column.may_hold_dates
+    } - {""}
+    return orders.pop() if len(orders) == 1 and orders != {"auto"} else ""
+
+
+def _data_rows(columns: list[Cells], header: list[str], remarks: Remarks) -> Task[Bools]:
     """Mark what is not an empty row, a comment, the header again or a footer."""
     first = columns[0]
     empty = np.ones(len(first.codes), bool)
@@ -101,12 +140,12 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Tas
         return kept
     if repeated.any() and any(is_number(c.text(int(np.argmax(kept)))) for c in columns):
         kept &= ~repeated
-        notes.append(_("Rows that repeat the header were left out."))
+        remarks.details.append(_("Rows that repeat the header were left out."))
     top = np.flatnonzero(kept)[:3]
     if any(header) and len(top) == 3 and _are_units(columns, *top):
         kept[top[0]] = False
         units = quoted([text for cells in columns if (text := cells.text(top[0]))])
-        notes.append(
+        remarks.notes.append(
             _("The row of units below the header was left out: {units}.").format(units=units)
         )
     comments = first.where(lambda word: word.startswith("# "))
@@ -125,14 +164,18 @@ def _data_rows(columns: list[Cells], header: list[str], notes: list[str]) -> Tas
         yield Progress(0, 1)
     if left_out:
         message = _("Left out as comments, totals or footnotes: {rows}.")
-        notes.append(message.format(rows=quoted(left_out)))
+        remarks.notes.append(message.format(rows=quoted(left_out)))
     return kept
+
+
+def _is_value(text: str) -> bool:
+    return is_number(text) or looks_like_date(text)
 
 
 def _are_units(columns: list[Cells], row: int, *below: int) -> bool:
     """Whether a row has no number, and words such as kg or (cm) above the numbers."""
     texts = [cells.text(row) for cells in columns]
-    if any(map(is_number, texts)):
+    if any(map(_is_value, texts)):
         return False
     if not any(text.strip("-") for text in texts):  # “no unit” throughout, or a ruled line
         return True
@@ -144,9 +187,10 @@ def _are_units(columns: list[Cells], row: int, *below: int) -> bool:
 def _footer_label(columns: list[Cells], row: int, top: int, below_gap: bool) -> str:
     """The first text of a row at the foot, if that row is no data."""
     (cells, label), *rest = [(cells, text) for cells in columns if (text := cells.text(row))]
-    if is_number(label) or is_missing_number(label) or cells.equal_to(label).sum() > 1:
+    rest = [(other, text) for other, text in rest if text != label]  # as when merged across
+    if _is_value(label) or is_missing_number(label) or cells.equal_to(label).sum() > 1:
         return ""
-    out_of_place = below_gap or is_number(cells.text(top))
+    out_of_place = below_gap or _is_value(cells.text(top))
     if _REMARK.match(label) and 2 * len(rest) < len(columns):
         return label
     if not rest and cells is columns[0] and out_of_place:

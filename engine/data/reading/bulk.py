@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.reading.cells import Cells
-from learnscope.engine.data.reading.separators import DELIMITERS, open_quote
+from learnscope.engine.data.reading.separators import DELIMITERS, open_quote, with_quoted_na
 from learnscope.engine.data.reading.text import line_from, progress
+from learnscope.engine.data.tables.dates import LONGEST_DATE, parse_dates
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import MISSING
 from learnscope.engine.runtime.progress import Task
@@ -36,9 +38,10 @@ class _Feed(io.TextIOBase):
     pandas then hands them back as words, in whichever column and row they stand.
     """
 
-    def __init__(self, stream: io.TextIOWrapper, sign: str) -> None:
+    def __init__(self, stream: io.TextIOWrapper, separator: str) -> None:
         self._stream = stream
-        self._sign = ord(sign)
+        self._separator = separator
+        self._sign = ord(DELIMITERS[separator])
 
     def read(self, size: int | None = -1, /) -> str:
         text = self._stream.read(size) + line_from(self._stream)
@@ -46,6 +49,7 @@ class _Feed(io.TextIOBase):
             raise IrregularText
         if closing := _CLOSING.search(text, len(text) - 16):
             text = text[: closing.start()]
+        text = with_quoted_na(text, self._separator)
         signs = np.frombuffer(f"\n{text}".encode(), np.uint8)
         before, first, second = signs[:-2], signs[1:-1], signs[2:]
         # Line ends, tabs, spaces and the quotation mark all come before “#”.
@@ -69,6 +73,7 @@ def read_rest(
 ) -> Task[None]:
     """Add the stream's rows to `columns`. Those in `plain` are expected to be bare numbers.
 
+    Columns with a `clock` take their dates as numbers.
     `spaced` has pandas pass over the spaces before a cell, which slows it by a quarter.
     """
     width = len(columns)
@@ -79,7 +84,7 @@ def read_rest(
     rows = len(columns[0].codes)
     try:
         with pd.read_csv(
-            _Feed(stream, DELIMITERS[separator]),
+            _Feed(stream, separator),
             sep=r"\s+" if separator == "space" else DELIMITERS[separator],
             header=None,
             names=range(width + 1),
@@ -129,9 +134,24 @@ def _add(cells: Cells, values: Any, try_numbers: bool) -> None:
     distinct = values[rows]
     numbers = np.full(len(distinct), np.nan)
     # pandas makes booleans of a block that has only true and false.
-    if try_numbers and pd.api.types.infer_dtype(distinct) == "string":
+    if cells.clock is not None:
+        numbers = _sure_dates(distinct, cells, cells.clock)
+    elif try_numbers and pd.api.types.infer_dtype(distinct) == "string":
         numbers = pd.to_numeric(distinct, errors="coerce").astype(float)
-    worded = np.isnan(numbers) & pd.notna(distinct)
+    worded = np.isnan(numbers)
+    worded[worded] = pd.notna(distinct[worded])
     codes = np.zeros(len(distinct), np.int32)
     codes[worded] = cells.coded([str(word).replace(_ZERO, "0") for word in distinct[worded]])
     cells.add_block(None if np.isnan(numbers).all() else numbers[places], codes.take(places))
+
+
+def _sure_dates(texts: Any, cells: Cells, clock: float) -> Floats:
+    """The dates that need no other cell to be understood, and NaN for all else."""
+    width = min(max(map(len, cells.words[:_USUAL_LEVELS])) + 1, LONGEST_DATE)
+    texts = texts.astype(f"U{width}")
+    signs = texts.view(np.uint32).reshape(-1, width)
+    signs[signs == ord(_ZERO)] = ord("0")
+    parsed = parse_dates(texts)
+    same_clock = np.isnan(parsed.offset) if np.isnan(clock) else parsed.offset == clock
+    unsure = parsed.ordered | parsed.doubtful | parsed.short_year | (signs[:, -1] != 0)  # cut short
+    return np.where(same_clock & ~unsure, parsed.days[0], np.nan)

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.dates import date_text
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 
 Cell: TypeAlias = str | float
@@ -35,12 +36,14 @@ class Cells:
     """A column's raw cells. Each is one of `numbers`, or else the word that its code names.
 
     Word 0 is blank. Rules are applied once to each distinct word, however often it occurs.
+    Once `clock` is set, `numbers` are dates, with that offset from UTC or NaN for none.
     """
 
     def __init__(self) -> None:
         self.words = [""]
         self.numbers: Floats = np.empty(0)
         self.codes: Ints = np.empty(0, np.int32)
+        self.clock: float | None = None
         self._code_of = {"": 0}
         self._blocks: list[tuple[Floats | None, Ints | None]] = []
 
@@ -83,7 +86,13 @@ class Cells:
 
     def text(self, row: int) -> str:
         number = self.numbers[row]
-        return self.words[self.codes[row]] if np.isnan(number) else cell_text(number)
+        if np.isnan(number):
+            return str(self.words[self.codes[row]])
+        return cell_text(number) if self.clock is None else date_text(number)
+
+    def rename(self, word: str, new: str) -> None:
+        """Give every cell that has one word another."""
+        self.codes[self.equal_to(word)] = self.code(new)
 
     def counts(self) -> Ints:
         """How often each word occurs. Word 0 is not counted."""
@@ -98,6 +107,9 @@ class Cells:
 
     def equal_to(self, word: str) -> Bools:
         return self.codes == self._code_of.get(word, -1)
+
+    def has(self, word: str) -> bool:
+        return word in self._code_of and bool(self.equal_to(word).any())
 
     def where(self, holds: Callable[[str], object]) -> Bools:
         """A mask of the cells whose word satisfies `holds`."""

@@ -14,8 +14,8 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.assembly import Assembly, assemble
 from learnscope.engine.data.reading.cells import BLOCK, Cells, add_rows
 from learnscope.engine.data.reading.header import LOOK_AHEAD, find_start, first_rows, is_filled
-from learnscope.engine.data.reading.messages import no_data, rows_named
-from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.reading.messages import Remarks, no_data, rows_named
+from learnscope.engine.data.reading.options import ReadOptions, header_rows
 from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.reading.separators import DELIMITERS, find_separator, split
 from learnscope.engine.data.reading.text import (
@@ -38,27 +38,27 @@ def read_delimited(
     content: bytes, suffix: str, options: ReadOptions, most_rows: int | None
 ) -> Task[ParsedFile]:
     """Read text, detecting its encoding, separator, header and decimal mark unless given."""
-    notes: list[str] = []
-    encoding = yield from find_encoding(content, options.encoding, notes)
+    remarks = Remarks()
+    encoding = yield from find_encoding(content, options.encoding, remarks.details)
     separator = options.separator
     if separator == "auto":
         with opened(content, encoding) as stream:
-            above = int(options.header) - 1 if options.header.isdecimal() else 0
+            above = header_rows(options.header).start
             sample = list(islice(lines(stream), above, above + LOOK_AHEAD))
         separator = find_separator(sample, suffix)
     commas_apply = separator == "comma" or (separator == "none" and suffix != ".tsv")
     options = replace(options, encoding=encoding, separator=separator)
-    file = _File(content, options, "point" if commas_apply else "", notes, most_rows)
+    file = _File(content, options, "point" if commas_apply else "", remarks, most_rows)
     assembly = yield from file.read(as_text=())
     # Numbers have lost their spelling by the time that their column turns out to be text.
     doubtful = [column.cells for column in assembly.columns if column.needs_original_text]
-    if to_reread := [index for index in file.plain if file.columns[index] in doubtful]:
+    converted = file.plain | {i for i, cells in enumerate(file.columns) if cells.clock is not None}
+    if to_reread := [index for index in converted if file.columns[index] in doubtful]:
         assembly = yield from file.read(as_text=to_reread)
     table = replace(
         assembly.table, notes=(*assembly.table.notes, *(yield from file.short_rows(assembly.kept)))
     )
-    used = replace(options, header=file.start.option, numbers=assembly.numbers)
-    return ParsedFile(table, used, ("encoding", "separator", "header", "numbers"))
+    return ParsedFile(table, assembly.used, ("encoding", "separator", *assembly.applicable))
 
 
 class _File:
@@ -69,13 +69,13 @@ class _File:
         content: bytes,
         options: ReadOptions,
         usual_mark: str,
-        notes: list[str],
+        remarks: Remarks,
         most_rows: int | None,
     ) -> None:
         self.content = content
         self.options = options
         self.usual_mark = usual_mark
-        self.notes = notes
+        self.remarks = remarks
         self.most_rows = most_rows
         self.columns: list[Cells] = []
         self.plain: set[int] = set()
@@ -87,20 +87,18 @@ class _File:
             head, self.whole = yield from first_rows(rows, header, self.most_rows, _HEAD_CELLS)
             self.start = find_start(head, header)
             body = head[self.start.body :]
-            notes = [*self.notes, *self.start.notes]
-            names = self._names(body, notes)
+            start = replace(self.start, names=self._names(body, self.start.remarks.details))
             check_shape(len(body), self.width, LONGEST_FOOTER)
             yield from self._add(body, stream)
             if not self.whole and self.most_rows is None:
                 yield from self._read_rest(stream, as_text)
-        numbers = self.options.numbers
         return (
             yield from assemble(
-                self.columns, names, notes, numbers, self.usual_mark, self.most_rows
+                self.columns, start, self.remarks, self.options, self.usual_mark, self.most_rows
             )
         )
 
-    def _names(self, body: list[Sequence[str]], notes: list[str]) -> tuple[str, ...]:
+    def _names(self, body: list[Sequence[str]], details: list[str]) -> tuple[str, ...]:
         """The header, mended if it lacks a cell for row names. Also sets `width` and `usual`."""
         names = self.start.names
         rows = [row for row in body[: 10 * LOOK_AHEAD] if is_filled(row)]
@@ -108,9 +106,14 @@ class _File:
             raise no_data()
         self.usual = mode([len(row) for row in rows if len(row) > 1] or [1])
         full = [row for row in rows if len(row) == self.usual]
-        short = names and self.usual == len(names) + 1 and any(row[-1].strip() for row in full)
+        short = (
+            names
+            and not self.start.declarations
+            and self.usual == len(names) + 1
+            and any(row[-1].strip() for row in full)
+        )
         if short and 2 * len(full) > len(rows) and _are_row_names([row[0] for row in full]):
-            notes.append(_("The header is one cell short, so the first column is row names."))
+            details.append(_("The header is one cell short, so the first column is row names."))
             names = ("", *names)
         self.width = len(names) or self.usual
         self.trailing = max(self.usual - self.width, 0)
@@ -133,7 +136,10 @@ class _File:
         parsers = []
         for cells in self.columns:
             parsers.append(ColumnParser("", cells))
-            yield from parsers[-1].infer_type(self.options.numbers)
+            yield from parsers[-1].infer_type(self.options.numbers, self.options.dates)
+        for index, column in enumerate(parsers):
+            if column.dates and column.dates.is_plain and index not in as_text:
+                column.cells.clock = column.dates.clock
         proved = [column.mark for column in parsers if column.mark]
         mark = mode(proved) if proved else self.usual_mark
         if mark == "comma" == self.options.separator:
@@ -198,7 +204,7 @@ class _File:
     def _has_all_delimiters(self, kept: Bools) -> Task[bool]:
         """Whether the file has just the separators that full rows need, which saves a reading."""
         count = yield from occurrences(self.content, DELIMITERS[self.options.separator])
-        return count == (int(kept.sum()) + bool(self.start.names)) * (self.usual - 1)
+        return count == (int(kept.sum()) + len(self.start.header)) * (self.usual - 1)
 
 
 def _are_row_names(cells: list[str]) -> bool:

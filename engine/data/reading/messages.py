@@ -1,6 +1,7 @@
 """Wording of the errors and notes that the readers share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +11,17 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 
 _MOST_LISTED = 8
+
+
+@dataclass
+class Remarks:
+    """`notes` can change an answer. `details` only say how the file was read."""
+
+    notes: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+
+    def __add__(self, other: "Remarks") -> "Remarks":
+        return Remarks(self.notes + other.notes, self.details + other.details)
 
 
 def no_data() -> InputError:

@@ -1,5 +1,6 @@
 """What a user may say about how a file is to be read."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -29,12 +30,28 @@ class _HeaderRow(Text):
         text = str(raw).strip().lower() or "auto"
         if text in {"auto", "none"}:
             return text
-        if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= _LAST_HEADER:
-            return str(int(text))
+        if ends := re.fullmatch(r"(\d{1,9})(?: ?[-–] ?(\d{1,9}))?", text):
+            first, last = int(ends[1]), int(ends[2] or ends[1])
+            if 1 <= first <= last <= _LAST_HEADER:
+                return header_option(range(first - 1, last))
         raise self.refuse(raw)
 
     def accepts(self) -> str:
-        return _("auto, none, or a row number from 1 to {last:,}").format(last=_LAST_HEADER)
+        return _("auto, none, a row number from 1 to {last:,}, or rows such as 2-3").format(
+            last=_LAST_HEADER
+        )
+
+
+def header_rows(option: str) -> range:
+    """The indices of the rows that the option `header` gives, which "auto" and "none" do not."""
+    first, _dash, last = option.partition("-")
+    return range(int(first) - 1, int(last or first)) if first.isdecimal() else range(0)
+
+
+def header_option(rows: range) -> str:
+    if not rows:
+        return "none"
+    return f"{rows.start + 1}-{rows.stop}" if len(rows) > 1 else str(rows.stop)
 
 
 _AUTO = {"auto": N_("Automatic")}
@@ -82,7 +99,7 @@ _SEPARATOR = _AliasedChoice(
 )
 _HEADER = _HeaderRow(
     N_("Header row"),
-    help=N_("The row of the file that names the columns, counted from 1, or auto, or none."),
+    help=N_("The row of the file that names the columns, rows such as 2-3, auto, or none."),
     place=Place.DATA,
 )
 _NUMBERS = _AliasedChoice(
@@ -90,6 +107,19 @@ _NUMBERS = _AliasedChoice(
     _AUTO | {"point": N_("Decimal point (1,234.5)"), "comma": N_("Decimal comma (1.234,5)")},
     {".": "point", ",": "comma"},
     help=N_("The decimal mark. The other mark may then group thousands."),
+    place=Place.DATA,
+)
+_DATES = _AliasedChoice(
+    N_("Dates"),
+    _AUTO
+    | {
+        "day-first": N_("Day first (31/12/2024)"),
+        "month-first": N_("Month first (12/31/2024)"),
+        "year-first": N_("Year first (24/12/31)"),
+        "text": N_("Keep as text"),
+    },
+    {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"},
+    help=N_("The order of day, month and year in dates such as 01/02/2024."),
     place=Place.DATA,
 )
 _SHEET = Text(
@@ -106,6 +136,7 @@ class ReadOptions(Settings):
     separator: Annotated[str, _SEPARATOR] = "auto"
     header: Annotated[str, _HEADER] = "auto"
     numbers: Annotated[str, _NUMBERS] = "auto"
+    dates: Annotated[str, _DATES] = "auto"
     sheet: Annotated[str, _SHEET] = ""
 
     def sheet_among(self, names: tuple[str, ...]) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.options import SEPARATORS
-from learnscope.engine.data.tables.numbers import is_missing_number, is_number
+from learnscope.engine.data.tables.dates import looks_like_date
+from learnscope.engine.data.tables.numbers import QUOTED_NA, is_missing_number, is_number
 
 DELIMITERS = SEPARATORS | {"none": "\x1f"}
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -17,6 +18,15 @@ _FENCE = re.compile(r"```\w*\s*")  # around a table copied from Markdown
 
 def open_quote() -> InputError:
     return InputError(_("A quotation mark is never closed. The file may be cut off."))
+
+
+def with_quoted_na(text: str, separator: str) -> str:
+    """The text with each cell "NA" quoted again, so that it is still in quotes once it is read."""
+    if '"' not in text or QUOTED_NA not in text:
+        return text
+    sign = re.escape(DELIMITERS[separator])
+    cell = rf'"NA"(?:(?<![^{sign}\n]....)|(?<={sign} ....))(?![^{sign}\n])'
+    return re.sub(cell, '"""NA"""', text)
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -28,8 +38,10 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         for line in lines:
             if _DECLARED.fullmatch(line) or _FENCE.fullmatch(line):
                 yield "\n"
+            elif separator == "space":
+                yield with_quoted_na(line.replace("\t", " ").strip(" \n") + "\n", separator)
             else:
-                yield line.replace("\t", " ").strip(" \n") + "\n" if separator == "space" else line
+                yield with_quoted_na(line, separator)
         ended = True
 
     try:
@@ -84,7 +96,7 @@ def _evenness(lines: list[str], separator: str) -> int:
 def _commas_are_in_cells(lines: list[str], suffix: str) -> bool:
     """Whether this is one column, such as x above 1,5 and 2,25."""
     cells = [line.strip() for line in lines]
-    numbers = all(is_number(cell) or is_missing_number(cell) for cell in cells[1:])
+    numbers = all(is_number(c) or is_missing_number(c) or looks_like_date(c) for c in cells[1:])
     if suffix == ".tsv":
         return "," not in cells[0] or (numbers and is_number(cells[0]))
     return numbers and "," not in cells[0]
@@ -97,6 +109,8 @@ def _is_spaced(lines: list[str]) -> bool:
         return False
     header, *body = rows
     width = len(body[-1])
+    if all(looks_like_date(line.strip()) for line in lines[1:]):
+        return False
     row_names = len(header) == width - 1 and (width > 2 or lines[0].startswith('"'))
     even = width > 1 and all(len(row) == width for row in body)
     return even and (len(header) == width or row_names) and any(map(is_number, body[-1]))

@@ -19,7 +19,7 @@ _LONGEST_LINE = 2**22
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def find_encoding(content: bytes, option: str, notes: list[str]) -> Task[str]:
+def find_encoding(content: bytes, option: str, details: list[str]) -> Task[str]:
     """The codec for `content`. `option` is the option `encoding`."""
     if option != "auto":
         return option
@@ -40,7 +40,7 @@ def find_encoding(content: bytes, option: str, notes: list[str]) -> Task[str]:
         raise _not_text()
     encoding = match.encoding.replace("_", "-")
     if encoding != "utf-8":
-        notes.append(_("The text was read as {encoding}.").format(encoding=encoding))
+        details.append(_("The text was read as {encoding}.").format(encoding=encoding))
     return encoding
 
 

@@ -1,4 +1,4 @@
-"""Whether a column holds numbers or levels, and which."""
+"""Whether a column holds numbers, dates or levels, and which."""
 
 import math
 import re
@@ -10,11 +10,16 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.categories import categorical
 from learnscope.engine.data.reading.cells import BLOCK, Cells
-from learnscope.engine.data.reading.messages import dates_note, quoted, rows_named
+from learnscope.engine.data.reading.date_columns import DateColumn, date_column
+from learnscope.engine.data.reading.messages import Remarks, dates_note, quoted, rows_named
+from learnscope.engine.data.reading.orange import Declaration
 from learnscope.engine.data.tables.numbers import (
     FORMULA_ERROR,
     MISSING,
     MOST_DIGITS,
+    QUOTED_NA,
+    STRAY_SHARE,
+    are_strays,
     is_code,
     is_missing_number,
     parse_number,
@@ -22,24 +27,27 @@ from learnscope.engine.data.tables.numbers import (
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import Progress, Task, blocks
 
-_STRAY_SHARE = 0.05
-_DATE = re.compile(r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}\b|\d{1,2}:\d\d")
+_TIME = re.compile(r"\d{1,2}:\d\d")
+_UNDECLARED = Declaration()
 
 
 class ColumnParser:
     """Turns a column's cells into a variable: call `infer_type`, and then `variable`.
 
-    In between, `numeric` is its type, and `mark` the decimal mark that its own cells prove, if
-    they do. A column without proof takes the mark of the others.
+    In between, `numeric` and `dates` give its type, and `mark` is the decimal mark that its own
+    cells prove, if they do. A column without proof takes the mark of the others.
     """
 
-    def __init__(self, name: str, cells: Cells) -> None:
+    def __init__(self, name: str, cells: Cells, declared: Declaration = _UNDECLARED) -> None:
         cells.join()
         self.name = name
         self.cells = cells
         self.mark = ""
         self.numeric = False
-        self.notes: list[str] = []
+        self.dates: DateColumn | None = None
+        self.may_hold_dates = False
+        self.remarks = Remarks()
+        self._declared = declared
         size = len(cells.words)
         self._counts = cells.counts()
         self._values = {mark: np.full(size, np.nan) for mark in ("point", "comma")}
@@ -47,10 +55,23 @@ class ColumnParser:
         self._units: set[str] = set()
         self._code = ""
 
-    def infer_type(self, numbers: str) -> Task[None]:
-        """Set `numeric` and `mark`. `numbers` is "auto", "point" or "comma"."""
-        if not (yield from self._read_words()):
+    def infer_type(self, numbers: str, dates: str | None = None) -> Task[None]:
+        """Set the type and `mark` under the options of these names.
+
+        Without the option `dates` nobody can be asked, so ambiguous dates are text.
+        """
+        if self._declared.levels or self._declared.kind == "string":
             return
+        if dates != "text" and self._declared.kind in ("", "time"):
+            column = yield from date_column(self.name, self.cells, self._counts)
+            self.may_hold_dates = column is not None
+            if column and column.settle(dates or "auto", self.remarks):
+                self.dates = column if dates or column.is_settled else None
+                return
+        if self.cells.clock is None and (yield from self._read_words()):
+            self._infer_numbers(numbers)
+
+    def _infer_numbers(self, numbers: str) -> None:
         unread = {mark: self._counts @ self._non_numbers(mark) for mark in self._values}
         best = min(unread, key=lambda mark: unread[mark]) if numbers == "auto" else numbers
         non_numbers = unread[best]
@@ -58,7 +79,7 @@ class ColumnParser:
             ~np.isnan(self.cells.numbers)
         )
         if filled == 0:  # nothing but gaps, of which “-” or “None” is a level after all
-            self.numeric = bool(self.cells.where(_is_missing).all())
+            self.numeric = bool(self.cells.where(_may_be_missing).all())
         elif non_numbers >= filled - non_numbers:
             return
         elif self._code:
@@ -68,7 +89,7 @@ class ColumnParser:
         elif len(self._units) > 1:
             units = quoted(sorted(self._units))
             self._note(_("{name} mixes the units {units}, and is kept as text."), units=units)
-        elif non_numbers > 1 and non_numbers >= _STRAY_SHARE * filled:
+        elif not are_strays(non_numbers, filled):
             message = _("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
             self._note_words(message, self._non_numbers(best))
         else:
@@ -94,7 +115,7 @@ class ColumnParser:
             text = np.isnan(point[codes]) & np.isnan(comma[codes]) & ~self._missing_words[codes]
             text_cells += self._counts[codes] @ text
             yield Progress(block.stop, len(present))
-            if text_cells > max(BLOCK - 1, _STRAY_SHARE * len(self.cells.codes)):
+            if text_cells > max(BLOCK - 1, STRAY_SHARE * len(self.cells.codes)):
                 return False
         return True
 
@@ -102,23 +123,59 @@ class ColumnParser:
     def needs_original_text(self) -> bool:
         """Whether cells that came as numbers are text, or are so large that they may be codes."""
         numbers = self.cells.numbers
+        if self.dates:
+            return False
         return not self.numeric or bool(np.isfinite(numbers[numbers >= 10.0**MOST_DIGITS]).any())
 
     def _non_numbers(self, mark: str) -> Bools:
         return np.isnan(self._values[mark]) & ~self._missing_words & (self._counts > 0)
 
-    def variable(self, mark: str) -> Task[Variable]:
-        """The finished variable. With no decimal `mark`, a number that depends on it is refused."""
+    @property
+    def quotes_its_gaps(self) -> bool:
+        """Whether "NA" is in quotes where it cannot be a level."""
+        is_among_values = self.numeric or self.dates is not None
+        return is_among_values and self.cells.has(QUOTED_NA)
+
+    def variable(self, mark: str, quotes_matter: bool = True) -> Task[Variable]:
+        """The finished variable. With no decimal `mark`, a number that depends on it is refused.
+
+        If `quotes_matter`, a quoted "NA" among levels is one too.
+        """
+        if self.dates:
+            return Variable(self.name, self.dates.values(self.remarks), is_date=True)
         if self.numeric:
             variable = Variable(self.name, self._numbers(mark or self._either_mark()))
+            if self._declared.kind == "discrete":
+                variable = variable.as_categories
         else:
-            variable = yield from categorical(self.name, self.cells, _is_missing, self.notes)
-            if variable.levels and all(_DATE.match(level) for level in variable.levels[:BLOCK]):
-                self.notes.append(dates_note(self.name))
+            variable = yield from self._categorical(quotes_matter)
         errors = self._missing_words.copy()
         for code in np.flatnonzero(errors):
             errors[code] = bool(FORMULA_ERROR.fullmatch(self.cells.words[code]))
         self._note_words(_("In {name}, errors count as missing: {words} in {rows}."), errors)
+        return variable
+
+    def _categorical(self, quotes_matter: bool) -> Task[Variable]:
+        cells, declared = self.cells, self._declared.levels
+        kept = set(declared)
+        if cells.has(QUOTED_NA):
+            if "NA" not in kept:
+                cells.rename("NA", "")
+            cells.rename(QUOTED_NA, "NA")
+            if quotes_matter:
+                kept.add("NA")
+                self._note(_("In {name}, “NA” is in quotation marks, so it is a level."))
+        variable = yield from categorical(
+            self.name,
+            cells,
+            lambda word: word not in kept and _is_missing(word),
+            self.remarks.notes,
+        )
+        levels = variable.levels or ()
+        if levels and all(_TIME.match(level) for level in levels[:BLOCK]):
+            self.remarks.notes.append(dates_note(self.name))
+        if declared:
+            return variable.in_levels(tuple(dict.fromkeys([*declared, *levels]))).pruned()
         return variable
 
     def _either_mark(self) -> str:
@@ -143,11 +200,12 @@ class ColumnParser:
         if "%" in self._units:
             self._note(_("{name} holds percentages, read as fractions: 12% is 0.12."))
         elif self._units:
-            self._note(_("{name} holds amounts in {unit}."), unit=min(self._units))
-        return finite(self.name, values, self.notes)
+            message = _("{name} holds amounts in {unit}.")
+            self.remarks.details.append(message.format(name=self.name, unit=min(self._units)))
+        return finite(self.name, values, self.remarks.notes)
 
     def _note(self, message: str, **parts: str) -> None:
-        self.notes.append(message.format(name=self.name, **parts))
+        self.remarks.notes.append(message.format(name=self.name, **parts))
 
     def _note_words(self, message: str, chosen: Bools) -> None:
         if chosen.any():
@@ -157,6 +215,10 @@ class ColumnParser:
 
 def _is_missing(word: str) -> bool:
     return word in MISSING or (word[0] == "#" and bool(FORMULA_ERROR.fullmatch(word)))
+
+
+def _may_be_missing(word: str) -> bool:
+    return word == QUOTED_NA or _is_missing(word)
 
 
 def finite(name: str, values: Floats, notes: list[str]) -> Floats:

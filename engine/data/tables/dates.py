@@ -79,15 +79,22 @@ class ParsedDates:
     doubtful: Bools
     short_year: Bools
 
+    @classmethod
+    def empty(cls, size: int) -> "ParsedDates":
+        days = np.full((len(ORDERS), size), np.nan)
+        return cls(days, np.full(size, np.nan), *np.zeros((4, size), bool))
+
+    def put(self, cells: slice, other: "ParsedDates") -> None:
+        for name, values in vars(self).items():
+            values[..., cells] = getattr(other, name)
+
 
 def parse_dates(texts: Sequence[str] | NDArray[np.str_]) -> ParsedDates:
     """Read stripped cells. A month alone is its first day, and a time is as its clock shows it."""
     if not isinstance(texts, np.ndarray):
         texts = np.array([text if len(text) <= LONGEST_DATE else "" for text in texts], str)
     size = len(texts)
-    parsed = ParsedDates(
-        np.full((len(ORDERS), size), np.nan), np.full(size, np.nan), *np.zeros((4, size), bool)
-    )
+    parsed = ParsedDates.empty(size)
     if not size:
         return parsed
     signs = texts.view(np.uint32).reshape(size, -1)
@@ -199,7 +206,7 @@ def _doubtful(fields: _Fields, year: Ints, is_short: bool) -> Bools | bool:
     if fields.text("day"):
         return unusual
     if fields.text("sign") in ("-", "/", "."):  # the term 2024-1, and the season 2011-12
-        is_season = fields.number("month") == (year + 1) % 100
+        is_season = (fields.number("month") == (year + 1) % 100) & (fields.text("sign") != ".")
         return unusual | is_season | (len(fields.text("month")) == 1)
     return unusual | (is_short and bool(fields.text("name")))  # Feb-24 may be a day
 

@@ -2,17 +2,21 @@
 
 import math
 import re
+import string
 from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A"})
+QUOTED_NA = '"NA"'
+"""The cell "NA" of a text file keeps its quotation marks, since it may be a level."""
 FORMULA_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!|#{2,})")
 # These could be a level, as “-” beside “+” or “Na” beside “Cl”, but not among numbers.
 _NO_NUMBER = {word.casefold() for word in MISSING} | {
     *("-", "--", "---", "–", "—", "−", ".", "..", "...", "…"),
-    *("none", "missing", "n.a.", "\\n"),
+    *("none", "missing", "n.a.", "\\n", QUOTED_NA.casefold()),
+    *(f".{letter}" for letter in string.ascii_lowercase),  # Stata's and SAS's
 }
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _CURRENCY = r"(?:US|R)?\$|[€£¥₩₹₽￦￥원]|USD|EUR|GBP|KRW|JPY|CHF"
@@ -26,6 +30,7 @@ _SPACERS = " \u00a0\u202f\u2009'’"
 _TO_ASCII = str.maketrans("−–－＋．，％", "---+.,%")
 _LONGEST = 400
 MOST_DIGITS = 16
+STRAY_SHARE = 0.05
 
 
 class _Format:
@@ -88,6 +93,11 @@ def is_number(text: str) -> bool:
 def is_missing_number(text: str) -> bool:
     """Whether a stripped cell in a numeric column stands for a missing value."""
     return text.casefold() in _NO_NUMBER or bool(FORMULA_ERROR.fullmatch(text))
+
+
+def are_strays(misfits: int, filled: int) -> bool:
+    """Whether so few of a column's filled cells misfit its type that they count as missing."""
+    return 2 * misfits < filled and (misfits <= 1 or misfits < STRAY_SHARE * filled)
 
 
 def is_code(text: str) -> bool:

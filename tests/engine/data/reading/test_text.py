@@ -23,10 +23,10 @@ def read(content, suffix=".csv", most_rows=None, **options):
 
 
 def cells(reading):
-    return {
-        v.name: [None if math.isnan(x) else v.levels[int(x)] if v.levels else x for x in v.values]
-        for v in reading.table.variables
-    }
+    def cell(v, x):
+        return None if math.isnan(x) else v.cell_text(x) if v.levels or v.is_date else x
+
+    return {v.name: [cell(v, x) for x in v.values] for v in reading.table.variables}
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_layouts_and_numbers(text, expected):
         ("1 #DIV/0! #REF!", [1, None, None], "rows 2, 3"),
         ("007 12", ["007", "12"], "codes"),
         ("$1 €2", ["$1", "€2"], "units"),
-        ("01/02/2024 03.04.2024", ["01/02/2024", "03.04.2024"], "dates"),
+        ("08:30 09:15", ["08:30", "09:15"], "times"),
         ("Yes yes no", ["Yes", "yes", "no"], "letter case"),
     ],
 )
@@ -256,3 +256,20 @@ def test_any_text_is_read_or_refused(text):
     except InputError:
         return
     assert {len(variable.values) for variable in table.variables} == {len(table)} != {0}
+
+
+@pytest.mark.parametrize("rows", [1, LONG])
+def test_stata_codes_and_quoted_na(rows):
+    found = cells(read('"k","x"\n' + '"EU",1\n' * rows + '"NA",.a\nNA,.\n"a,""NA"",b",.z\n'))
+    assert found["k"][rows:] == ["NA", None, 'a,"NA",b']
+    assert found["x"][rows:] == [None] * 3
+
+
+def test_quotes_around_every_gap_say_nothing():
+    assert cells(read('"k","x"\n"a","1"\n"NA","NA"\n')) == {"k": ["a", None], "x": [1, None]}
+
+
+def test_details_are_apart_from_notes():
+    table = read("조사 결과\n\n지역,x,x\n동구,1,2\n서구,oops,3\n남구,2,4\n".encode("cp949")).table
+    assert ["oops" in note for note in table.notes] == [True]
+    assert all(word in " ".join(table.details) for word in ("cp949", "조사", "x_2"))
