@@ -9,6 +9,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import Predictor
+from learnscope.engine.data.tables.dates import date_in
 from learnscope.engine.data.tables.numbers import number_in
 from learnscope.engine.data.tables.table import DataTable, Variable
 
@@ -39,19 +40,34 @@ def match_test_table(
                 message.format(name=response.name, classes=listing(response.levels or ())),
                 "data.test",
             )
-    return raw, _coded_as(Predictor(response.name, classes), actual), classes or ()
+    return (
+        raw,
+        _coded_as(Predictor(response.name, classes, response.is_date), actual),
+        classes or (),
+    )
 
 
 def _coded_as(predictor: Predictor, column: Variable) -> Floats:
     if predictor.levels is not None:
         return column.in_levels(predictor.levels).values
-    result = column.as_numbers
+    result = _as_dates(column) if predictor.is_date else _as_numbers(column)
     if result.missing > column.missing:
         row = int(np.argmax(np.isnan(result.values) & ~np.isnan(column.values)))
         reason = _mismatch(predictor, column.cell_text(column.values[row]))
         message = _("Row {row:,} of the test table: {reason}")
         raise InputError(message.format(row=row + 1, reason=reason), "data.test")
     return result.values
+
+
+def _as_dates(column: Variable) -> Variable:
+    if column.is_date:
+        return column
+    texts = column.as_categories
+    return Variable(column.name, texts.recoded(list(map(date_in, texts.levels or ()))))
+
+
+def _as_numbers(column: Variable) -> Variable:
+    return (column.as_categories if column.is_date else column).as_numbers
 
 
 def typed_row(predictors: Sequence[Predictor], texts: Sequence[str], defaults: Floats) -> Floats:
@@ -68,7 +84,7 @@ def typed_row(predictors: Sequence[Predictor], texts: Sequence[str], defaults: F
 
 def _value(predictor: Predictor, text: str) -> float:
     if predictor.levels is None:
-        number = number_in(text)
+        number = date_in(text) if predictor.is_date else number_in(text)
         if number is not None and abs(number) < _FARTHEST:
             return number
     else:
@@ -82,6 +98,9 @@ def _value(predictor: Predictor, text: str) -> float:
 
 
 def _mismatch(predictor: Predictor, text: str) -> str:
+    if predictor.is_date:
+        message = _("“{name}” takes a date such as 2024-03-31, not “{text}”.")
+        return message.format(name=predictor.name, text=text)
     if predictor.levels is None:
         return _("“{name}” takes a number, not “{text}”.").format(name=predictor.name, text=text)
     message = _("The model never saw “{text}” as “{name}”. It knows: {levels}.")

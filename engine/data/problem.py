@@ -57,6 +57,7 @@ class Problem:
     train: RawRows
     test: RawRows | None
     notes: tuple[str, ...]
+    response_is_date: bool = False
 
     @cached_property
     def rows(self) -> Rows:
@@ -101,6 +102,7 @@ def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
         train,
         None,
         tuple(row_notes.training_notes(data)),
+        response.is_date,
     )
 
 
@@ -134,7 +136,9 @@ def _test_rows(test: TestRows, whole: Problem, exposure: str) -> tuple[RawRows, 
     numbers, table = np.flatnonzero(test.rows), test.table
     if len(numbers) < len(table):
         table = table.mapped(lambda variable: _within(variable, numbers))
-    response = Variable(whole.response, whole.train.y, whole.classes or None)
+    response = Variable(
+        whole.response, whole.train.y, whole.classes or None, whole.response_is_date
+    )
     raw, y, classes = match_test_table(table, whole.predictors, response)
     _check_test_size(whole.predictors, len(classes), len(raw))
     return RawRows(numbers, raw, y, _exposure(table, exposure, np.arange(len(raw)))), classes

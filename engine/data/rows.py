@@ -49,6 +49,17 @@ def encode(predictors: Sequence[Predictor], raw: Floats) -> Floats:
     return x
 
 
+def decode(predictors: Sequence[Predictor], x: Floats) -> Floats:
+    """The inverse of `encode`."""
+    ends = np.cumsum([predictor.width for predictor in predictors])
+    return np.column_stack(
+        [
+            block[:, 0] if predictor.levels is None else block.argmax(axis=1).astype(float)
+            for predictor, block in zip(predictors, np.hsplit(x, ends[:-1]), strict=True)
+        ]
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Training or test data: `x` is shaped (rows, columns), and `y` (rows,).

@@ -63,7 +63,8 @@ def bootstrap(
         yield Progress(0, 1)
         if split.draws.all():
             return split, None
-        if shortcut and (values := shortcut(split.draws)) is not None:
+        values = shortcut(split.draws) if shortcut else None
+        if values is not None and not data.lacks_a_level(split.train):
             return split, Predictions(values)
         return split, (yield from fit_and_predict(data, model, steps, split.train, all_rows, False))
 

@@ -91,7 +91,8 @@ def _leave_one_out_by_shortcut(
     data: ResamplingData, model: Model, steps: Steps
 ) -> Task[Predictions]:
     values = model.leave_one_out(data.rows, steps)
-    rows, to_refit = np.arange(len(data)), np.flatnonzero(np.isnan(values).any(axis=0))
+    rows = np.arange(len(data))
+    to_refit = np.flatnonzero(np.isnan(values).any(axis=0) | data.alone_in_a_level)
     tasks = (
         fit_and_predict(data, model, steps, np.delete(rows, row), rows[[row]]) for row in to_refit
     )

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from learnscope.engine.core.arrays import Floats, Ints
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.problem import RawRows
-from learnscope.engine.data.rows import Rows, encode
+from learnscope.engine.data.rows import Rows, decode, encode
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
@@ -37,11 +39,31 @@ class ResamplingData:
         unimputed = None if self.unimputed is None else self.unimputed.take(rows)
         return ResamplingData(self.rows.take(rows), self.numbers[rows], unimputed)
 
+    @cached_property
+    def _has_level(self) -> Bools:
+        """Which rows have each level of each categorical predictor: (levels, rows)."""
+        is_level = [p.levels is not None for p in self.rows.predictors for _k in range(p.width)]
+        has_level = self.rows.x[:, np.flatnonzero(is_level)].T != 0
+        return np.ascontiguousarray(has_level[has_level.any(axis=1)])
+
+    def lacks_a_level(self, train: Ints) -> bool:
+        """Whether some level occurs only outside these rows."""
+        return not self._has_level.take(train, axis=1).any(axis=1).all()
+
+    @property
+    def alone_in_a_level(self) -> Bools:
+        """Which rows have a level that no other row has."""
+        return np.asarray(self._has_level[self._has_level.sum(axis=1) == 1].any(axis=0))
+
+    @cached_property
+    def _raw(self) -> Floats:
+        return self.unimputed.raw if self.unimputed else decode(self.rows.predictors, self.rows.x)
+
     def train_and_test(self, train: Ints, test: Ints) -> tuple[Rows, Rows]:
-        """The two sets of rows, with missing values in both imputed from the training set."""
-        if self.unimputed is None:
+        """The two sets of rows, with gaps and unseen levels imputed from the training set."""
+        if self.unimputed is None and not self.lacks_a_level(train):
             return self.rows.take(train), self.rows.take(test)
-        predictors, raw = self.rows.predictors, self.unimputed.raw
+        predictors, raw = self.rows.predictors, self._raw
         imputer = Imputer.of(predictors, raw[train])
         first, second = (
             replace(self.rows.take(rows), x=encode(predictors, imputer.filled(raw[rows])))

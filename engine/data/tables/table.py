@@ -12,6 +12,7 @@ from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.tables.dates import date_in
 from learnscope.engine.data.tables.numbers import number_in
 
 
@@ -102,9 +103,9 @@ class Variable:
         return entries[np.nan_to_num(self.values, nan=-1).astype(int)]
 
     def accepts(self, text: str) -> bool:
-        """Whether a typed text is a number or one of the levels, as this variable needs."""
+        """Whether a typed text is a number, a date or one of the levels, as this variable needs."""
         if self.levels is None:
-            return number_in(text) is not None
+            return (date_in if self.is_date else number_in)(text) is not None
         return text.casefold() in map(str.casefold, self.levels)
 
     def cell_text(self, value: float) -> str:

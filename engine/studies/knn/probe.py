@@ -84,7 +84,9 @@ class Probe:
         if scene.population:
             posterior = scene.population.posterior(self.point[None])[0][:, 0]
             true_column = [Column("true_probability", _("True Pr"), posterior)]
-        place = "({:.4g}, {:.4g})".format(*self.point) if scene.is_whole_space else _("the probe")
+        place = _("the probe")
+        if scene.is_whole_space and not (scene.projection.x.is_date or scene.projection.y.is_date):
+            place = "({:.4g}, {:.4g})".format(*self.point)
         return scores_table(self.model, scene.classes, self.scores, place, totals, true_column)
 
     def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:

@@ -101,7 +101,7 @@ def _unseen_level_notes(data: ResamplingData, splits: Iterable[Split]) -> list[s
             if not split.draws[rows].any():
                 text = _(
                     "Some splits test on “{name}” = “{level}” without having trained on it. "
-                    "It has no effect of its own there."
+                    "It is imputed there."
                 )
                 return [text.format(name=name, level=level)]
     return []

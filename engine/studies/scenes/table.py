@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import SECONDS_IN_A_DAY, date_text
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
@@ -85,12 +86,10 @@ class TableScene(Scene):
     @cached_property
     def projection(self) -> Projection:
         train = self.problem.train
-        axes = [
-            axis_for(self.predictors[a].name, train.raw[:, a], self.predictors[a].levels)
-            for a in self.axes
-        ]
+        axes = [_axis(self.predictors[a], train.raw[:, a]) for a in self.axes]
         x, y = axes if len(axes) == 2 else (axes[0], Axis("", -1, 1, ticks=((0, ""),)))
-        y = y if self.classes else axis_for(self.problem.response, train.y)
+        if not self.classes:
+            y = axis_for(self.problem.response, train.y, is_date=self.problem.response_is_date)
         held = [
             f"{predictor.name} = {_value_text(predictor, value)}"
             for place, (predictor, value) in enumerate(
@@ -134,7 +133,9 @@ class TableScene(Scene):
             for place, at, reach in zip(
                 self.axes, (to.x, to.y), (to.reach_x, to.reach_y), strict=False
             ):
-                texts[place] = _value_text(self.predictors[place], dragged_to(at, reach), 15)
+                predictor = self.predictors[place]
+                at = _dragged_date(at, reach) if predictor.is_date else dragged_to(at, reach)
+                texts[place] = _value_text(predictor, at, 15)
             return {"query": texts}
 
         return lambda press: drag
@@ -173,7 +174,19 @@ def choose_axes(data: Source, x: str, y: str) -> tuple[int, ...]:
     return (across, *up[:1])
 
 
+def _axis(predictor: Predictor, values: Floats) -> Axis:
+    return axis_for(predictor.name, values, predictor.levels, predictor.is_date)
+
+
+def _dragged_date(days: float, reach: float) -> float:
+    """In whole days, minutes or seconds, whichever a pointer of this reach can mean."""
+    steps = next((n for n in (1, 24 * 60) if reach * n > 0.1), SECONDS_IN_A_DAY)
+    return round(days * steps) / steps
+
+
 def _value_text(predictor: Predictor, value: float, digits: int = 4) -> str:
+    if predictor.is_date:
+        return date_text(value)
     if predictor.levels is None:
         return f"{value:.{digits}g}"
     return predictor.levels[min(max(round(value), 0), len(predictor.levels) - 1)]

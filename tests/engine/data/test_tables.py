@@ -68,7 +68,7 @@ def test_only_the_columns_in_use_drop_rows():
 
 def test_the_note_on_dropped_rows_names_the_columns_responsible():
     data = table("a,b,c,y\n1,,1,1\n2,,2,2\n,3,3,3\n4,4,4,\n5,5,5,5\n6,6,6,7\n")
-    (note,) = problem(data, False, 0, 1).notes
+    (note,) = problem(data.changed({"missing": "drop"}), False, 0, 1).notes
     assert note.endswith("4 of 6 rows. Missing in: b (2), y (1), a (1).")
     note, _imputed = problem(data.changed({"missing": "impute"}), False, 0, 1).notes
     assert note.endswith("1 of 6 rows. Missing in: y (1).")
@@ -131,6 +131,7 @@ def test_without_the_response_it_is_predicted_but_not_scored():
     assert got["values"]["test_error"] is None
     assert [(row["row"], row["predicted"]) for row in got["tables"]["predictions"]] == [
         (1, "a"),
+        (2, "a"),
         (3, "b"),
     ]
 
@@ -139,7 +140,6 @@ def test_without_the_response_it_is_predicted_but_not_scored():
     ("text", "cause"),
     [
         ("x,y\n1,a\n", "lacks these predictors: c"),
-        ("x,c\n1,p\n2,z\n", "Row 2.*never saw “z”"),
         ("x,c\nlow,p\nhigh,q\n1,p\n", "takes a number, not “low”"),
         ("x,c,y\n1,p,0\n2,q,1\n", "one of its classes"),
     ],
