@@ -17,16 +17,16 @@ from learnscope.engine.results.result import Note
 def table_notes(data: TableSource, problem: Problem) -> list[Note]:
     """For a tab that fits a model to the table."""
     used = [*data.always_required, *data.predictors]
-    notes = [Note(text, changes_answer=True) for text in problem.notes]
+    notes = [Note(text, is_warning=True) for text in problem.notes]
     return [*notes, *column_notes(data, used), *_response_notes(data)]
 
 
 def data_tab_notes(data: TableSource) -> list[Note]:
     """For the tab that shows the table itself: on all columns, and on how the file was read."""
-    notes = [Note(text, changes_answer=True) for text in data.preparation_notes]
+    notes = [Note(text, is_warning=True) for text in data.preparation_notes]
     notes += column_notes(data, data.typed.variables)
     if len(data.table) and (left_out := left_out_note(data)):
-        notes.append(Note(left_out, changes_answer=True))
+        notes.append(Note(left_out, is_warning=True))
     notes += [*_response_notes(data), *map(Note, data.table.details)]
     if data.origin and data.origin.applicable:
         notes.append(Note(data.origin.description(), {_("Preview and change…"): "reread"}))
@@ -44,7 +44,7 @@ def column_notes(data: TableSource, used: Sequence[Variable]) -> list[Note]:
         *_code_notes(data, sources),
         *_suspicion_notes(data, sources),
         *_class_name_notes(data, names),
-        *(Note(text, changes_answer=True) for text in data.table.notes),
+        *(Note(text, is_warning=True) for text in data.table.notes),
     ]
 
 
@@ -60,9 +60,9 @@ def _code_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
     text = _("Taken as missing: {codes}.")
     if detected:
         keep = {_("Keep as numbers"): {"data.detect_codes": False}}
-        yield Note(text.format(codes=listing(detected, 4)), keep, changes_answer=True)
+        yield Note(text.format(codes=listing(detected, 4)), keep, is_warning=True)
     if named:
-        yield Note(text.format(codes=listing(named, 4)), changes_answer=True)
+        yield Note(text.format(codes=listing(named, 4)), is_warning=True)
 
 
 def _blanked(before: Variable, after: Variable) -> list[str]:
@@ -80,14 +80,14 @@ def _suspicion_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
     if entries:
         text = _("Far above the rest, and perhaps a code for a missing value: {codes}.")
         action = {_("Treat as missing"): {"data.missing_codes": (*data.missing_codes, *entries)}}
-        yield Note(text.format(codes=listing(found, 4)), action, changes_answer=True)
+        yield Note(text.format(codes=listing(found, 4)), action, is_warning=True)
 
 
 def _class_name_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
     if guessed := [name for name in data.named_as_classes if name in names]:
         text = _("Taken as classes, by the name and the few whole values: {names}.")
         undo = {_("Treat as numbers"): {"data.numeric": (*data.numeric, *guessed)}}
-        yield Note(text.format(names=listing(guessed)), undo, changes_answer=True)
+        yield Note(text.format(names=listing(guessed)), undo, is_warning=True)
 
 
 def _response_notes(data: TableSource) -> Iterator[Note]:

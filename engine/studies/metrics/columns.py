@@ -85,8 +85,8 @@ def from_columns(data: TableSource, columns: PredictionColumns) -> Cases:
         raise InputError(_("No row has a value in each of these columns."), "actual")
     notes = column_notes(data, used)
     if dropped := dropped_note(used, data.kept_rows):
-        notes.insert(0, Note(dropped, changes_answer=True))
-    notes[:0] = [Note(text, changes_answer=True) for text in data.preparation_notes]
+        notes.insert(0, Note(dropped, is_warning=True))
+    notes[:0] = [Note(text, is_warning=True) for text in data.preparation_notes]
     about = _("{predicted} against {actual}").format(predicted=used[1].name, actual=used[0].name)
     if columns.are_numeric:
         if roles.could_be_classes(used[0]) and used[1].is_whole:

@@ -83,7 +83,7 @@ def test_one_cell_typed_into_a_new_column_changes_no_answer(study):
     start = project(study, data="iris")
     typed = start.changed(edits.set_cells(start.data, 3, 5, [["7"]]))
     assert result_of(typed).json()["values"] == result_of(start).json()["values"]
-    assert note_with(result_of(typed), "x6 (one cell only)").changes_answer
+    assert note_with(result_of(typed), "x6 (one cell only)").is_warning
 
 
 @pytest.mark.parametrize("missing", ["auto", "drop", "impute"])
