@@ -13,16 +13,20 @@ from learnscope.engine.results.result import Axis, padded
 MOST_POINTS = 4_000
 
 
-def drawn_rows(*coordinates: Floats) -> Ints:
+def drawn_rows(*coordinates: Floats, most: int = MOST_POINTS) -> Ints:
     """All rows, or a fixed sample of a large table that keeps the extremes of each coordinate."""
     count = len(coordinates[0])
-    if count <= MOST_POINTS:
+    if count <= most:
         return np.arange(count)
-    sample = np.random.default_rng(0).choice(count, MOST_POINTS, replace=False)
-    extremes = [np.argpartition(each, [10, count - 10]) for each in coordinates]
-    return np.unique(
-        np.concatenate([sample, *(part for e in extremes for part in (e[:10], e[-10:]))])
-    )
+    sample = np.random.default_rng(0).choice(count, most, replace=False)
+    return np.unique(np.concatenate([sample, *map(_extremes, coordinates)]))
+
+
+def _extremes(values: Floats) -> Ints:
+    """The rows of the ten least and the ten greatest values. Missing ones sort after those."""
+    end = max(len(values) - int(np.isnan(values).sum()), 20)
+    order = np.argpartition(values, [10, end - 10, end - 1])
+    return np.concatenate([order[:10], order[end - 10 : end]])
 
 
 def sample_caption(drawn: int, count: int) -> str:

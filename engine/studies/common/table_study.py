@@ -10,6 +10,8 @@ from learnscope.engine.studies.base import Study, fallback_note
 class TableStudy(Study[TableSource]):
     """A study that runs only on tables, and shows its example in place of other data."""
 
+    example = "penguins"
+
     def can_use(self, data: Source) -> bool:
         return data.is_table
 

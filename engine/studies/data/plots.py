@@ -1,111 +1,88 @@
 """The distribution of one column, and the scatter plot of two, coloured by the response."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.results.marks import Bars, ColourRole, Mark, Points
+from learnscope.engine.results.marks import Bars, Boxes, Mark, hinges
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.scatter import (
     axis_for,
-    class_points,
     drawn_rows,
     jittered,
     point_size,
     sample_caption,
 )
+from learnscope.engine.studies.data import colouring
+from learnscope.engine.studies.data.counts import commonest_levels
+from learnscope.engine.studies.data.sample import Sample
 
-_MOST_COLOURS = 7
 _MOST_BARS = 30
+_FEWEST_IN_A_BOX = 5
 
 
-def _colour_classes(response: Variable) -> Variable | None:
-    few = holds_classes(response) and 0 < response.distinct <= _MOST_COLOURS
-    return response.as_categories if few else None
-
-
-def _why_uncoloured(response: Variable) -> str:
-    if not holds_classes(response) or response.distinct <= _MOST_COLOURS:
-        return ""
-    text = _("“{name}” has {count:,} classes, too many to colour by.")
-    return text.format(name=response.name, count=response.distinct)
-
-
-@cached
-def scatter(x: Variable, y: Variable, response: Variable) -> Plot:
-    """y against x in the rows that have both, coloured by class."""
+def scatter(sample: Sample, x: Variable, y: Variable) -> Plot:
+    """y against x in the rows that have both, coloured by class. A category's levels get boxes."""
     complete = np.flatnonzero(~np.isnan(x.values) & ~np.isnan(y.values))
     rows = complete[drawn_rows(x.values[complete], y.values[complete])]
     points = np.column_stack(
         [jittered(v.values[rows], v.levels is not None, k) for k, v in enumerate((x, y))]
     )
-    size, groups = point_size(len(rows)) - 1, _colour_classes(response)
-    labels = (
-        np.nan_to_num(groups.values[rows], nan=-1).astype(int) if groups else np.full(len(rows), -1)
-    )
-    rest = labels < 0
-    colour = ColourRole.DATA if groups else ColourRole.FIT
-    marks: list[Mark] = [
-        Points("rows", *points[rest].T, size=size, colour=colour, rows=rows[rest] + 1)
-    ]
-    marks += class_points(points, labels, groups.levels or (), size, rows + 1) if groups else []
-    x_axis, y_axis = (axis_for(each.name, each.values[rows], each.levels) for each in (x, y))
+    size, response = point_size(len(rows)) - 1, sample.response
+    marks = colouring.coloured_points(points, rows, sample.numbers[rows], response, size)
+    captions = [sample_caption(len(rows), len(complete)), colouring.why_uncoloured(response)]
+    if boxes := _boxes(x, y, complete):
+        marks = [*(replace(mark, opacity=0.6) for mark in marks), boxes]
+        captions.append(_("Boxes show the quartiles of each level."))
+    x_axis, y_axis = (axis_for(v.name, v.values[rows], v.levels, v.is_date) for v in (x, y))
     title = _("{y} against {x}").format(x=x.name, y=y.name)
-    caption = f"{sample_caption(len(rows), len(complete))} {_why_uncoloured(response)}".strip()
-    return Plot("scatter", title, x_axis, y_axis, marks, caption=caption)
+    return Plot("scatter", title, x_axis, y_axis, marks, caption=" ".join(filter(None, captions)))
+
+
+def _boxes(x: Variable, y: Variable, rows: Ints) -> Boxes | None:
+    """For a number against a few levels. They take all the rows, whether drawn or not."""
+    category, number = (y, x) if x.levels is None else (x, y)
+    if number.levels is not None or not category.levels or category.distinct > _MOST_BARS:
+        return None
+    codes, values = category.values[rows].astype(int), number.values[rows]
+    places = np.flatnonzero(np.bincount(codes) >= _FEWEST_IN_A_BOX)
+    if not len(places):
+        return None
+    found = np.concatenate([hinges(values[None, codes == place]) for place in places])
+    return Boxes("boxes", places.astype(float), found, horizontal=category is y)
 
 
 @cached
 def distribution(variable: Variable, response: Variable) -> Plot:
     """A histogram of a number or a bar chart of a category, stacked by class."""
-    present = ~np.isnan(variable.values)
-    values, caption, hint = variable.values[present], "", ""
+    values, caption, hint = variable.values, "", ""
     if variable.levels is None:
-        edges, gap = _bin_edges(values, variable.is_whole), 0.04
-        x = Axis(variable.name, *padded(edges, 0.02), whole=variable.is_whole)
+        edges, gap = bin_edges(variable), 0.04
+        span = padded(edges, 0.02)
+        x = Axis(variable.name, *span, whole=variable.is_whole, is_date=variable.is_date)
     else:
-        counts = np.bincount(values.astype(int), minlength=variable.distinct)
-        kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_BARS])
-        places = np.full(variable.distinct, -1.0)
-        places[kept] = np.arange(len(kept))
-        values = places[values.astype(int)]
-        edges = np.arange(max(len(kept), 1) + 1) - 0.5
-        gap = 0.15
-        x = axis_for(variable.name, values, [variable.levels[code] for code in kept])
-        if len(kept) < variable.distinct:
+        present, values = ~np.isnan(values), values.copy()
+        values[present], levels = commonest_levels(values[present], variable.levels, _MOST_BARS)
+        edges, gap = np.arange(max(len(levels), 1) + 1) - 0.5, 0.15
+        x = axis_for(variable.name, values, levels)
+        if len(levels) < variable.distinct:
             text = _("The {drawn} commonest of {count:,} levels are drawn.")
-            caption = text.format(drawn=len(kept), count=variable.distinct)
+            caption = text.format(drawn=len(levels), count=variable.distinct)
             hint = _("Export its numbers to get them all.")
-    layers: list[tuple[ColourRole | int, str, Floats]] = [(ColourRole.FIT, "", values)]
-    if groups := _colour_classes(response):
-        labels = groups.values[present]
-        layers = [
-            (code, name, values[labels == code]) for code, name in enumerate(groups.levels or ())
-        ]
-        layers.append((ColourRole.DATA, "", values[np.isnan(labels)]))
-    inset, bottom, marks = gap * np.diff(edges), np.zeros(len(edges) - 1), []
-    for colour, name, part in layers:
-        top = bottom + np.histogram(part, edges)[0]
-        marks.append(
-            Bars(
-                str(colour),
-                edges[:-1] + inset,
-                edges[1:] - inset,
-                bottom,
-                top,
-                colour=colour,
-                label=name,
-                opacity=0.85,
-            )
-        )
-        bottom = top
+    tops = colouring.stacked_counts(values, edges, response).astype(float)
+    left, right = edges[:-1] + gap * np.diff(edges), edges[1:] - gap * np.diff(edges)
+    marks: list[Mark] = [
+        Bars(str(colour), left, right, *tops[k : k + 2], colour=colour, label=name, opacity=0.85)
+        for k, (colour, name) in enumerate(colouring.class_layers(response))
+    ]
     title = _("The distribution of {name}").format(name=variable.name)
-    y = Axis(_("Rows"), 0, 1.08 * max(bottom.max(), 1), whole=True)
+    y = Axis(_("Rows"), 0, 1.08 * max(tops.max(), 1), whole=True)
+    groups = colouring.colour_classes(response)
     numbers = None if variable.levels is None else partial(_counts, variable, groups, title)
     return Plot("distribution", title, x, y, marks, caption=caption, hint=hint, numbers=numbers)
 
@@ -129,10 +106,15 @@ def _counts(variable: Variable, groups: Variable | None, title: str) -> Table:
     return Table("distribution", title, columns)
 
 
-def _bin_edges(values: Floats, whole: bool) -> Floats:
-    low, high = padded(values if len(values) else [0, 1], 0)
-    bins = int(np.clip(np.sqrt(len(values)), 5, _MOST_BARS))
-    if whole and high - low < 1e6 and max(abs(low), abs(high)) < 1e15:
+def bin_edges(variable: Variable) -> Floats:
+    """The edges of a numeric column's histogram."""
+    count = len(variable.values) - variable.missing
+    low, high = padded(variable.span if count else [0, 1], 0)
+    if variable.is_date and count:
+        # A tenth of a single date's number, as `padded` adds, would be years.
+        low, high = variable.span if np.ptp(variable.span) else np.add(variable.span, (-1, 1))
+    bins = int(np.clip(np.sqrt(count), 5, _MOST_BARS))
+    if variable.is_whole and high - low < 1e6 and max(abs(low), abs(high)) < 1e15:
         # Every bar must hold equally many whole numbers, or the bars would show a false comb.
         width = np.ceil(
             (high - low + 1) / _MOST_BARS if high - low < _MOST_BARS else (high - low + 1) / bins

@@ -4,24 +4,31 @@ from collections.abc import Collection
 from functools import partial
 from typing import Annotated
 
-from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.table_source import TableSource, treat_as_classes
-from learnscope.engine.data.tables.roles import could_be_classes
-from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.results.result import Layout, Note, Result, Value
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.runtime.progress import Progress, Run
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Choice, ControlState, Name, Place
+from learnscope.engine.settings.fields import Choice, ControlState, Name, Names, Place
 from learnscope.engine.studies.common.corrections import column_corrections
 from learnscope.engine.studies.common.table_study import TableStudy
-from learnscope.engine.studies.data import plots, summary
+from learnscope.engine.studies.data import summary
+from learnscope.engine.studies.data.correlations import correlate
+from learnscope.engine.studies.data.sample import sample_of
+from learnscope.engine.studies.data.views import MOST_IN_A_MATRIX, DataViews
+
+_VIEWS = {
+    "table": N_("Table"),
+    "plots": N_("Plots"),
+    "correlations": N_("Correlations"),
+    "pairs": N_("Pairs"),
+}
+# The settings of the data that other tabs keep under More.
+_PROMINENT = ("categorical", "numeric", "missing", "derived", "where", "test")
 
 
 class DataStudy(TableStudy):
-    """Show a table's cells, a summary of each column, and plots of one or two."""
-
-    example = "penguins"
+    """Show a table's cells, a summary of each column, and plots of one, two or every pair."""
 
     x: Annotated[
         str,
@@ -31,80 +38,94 @@ class DataStudy(TableStudy):
         str,
         Name(N_("Against"), help=N_("The other column of the scatter plot."), place=Place.PLOTS),
     ] = ""
+    columns: Annotated[
+        tuple[str, ...],
+        Names(N_("Columns"), help=N_("The numeric columns of the matrix."), place=Place.PLOTS),
+    ] = ()
     view: Annotated[
-        str,
-        Choice(
-            N_("View"),
-            {"table": N_("Table"), "plots": N_("Plots")},
-            help=N_("What takes the room."),
-            place=Place.VIEWS,
-        ),
+        str, Choice(N_("View"), _VIEWS, help=N_("What takes the room."), place=Place.VIEWS)
     ] = "table"
 
     def run(self, data: TableSource) -> Run:
-        for done, variable in enumerate(data.typed.variables):
-            yield Progress(done, len(data.typed.variables))
+        sample = sample_of(data)
+        table = sample.table
+        for done, variable in enumerate(table.variables):
+            yield Progress(done, len(table.variables))
             summary.summarise(variable)  # cached, so that the result is quick to build
-        yield partial(self._result, data)
+        x, y = (table.by_name[name] for name in self._plotted(data))
+        matrix = tuple(table.by_name[name] for name in self._matrix_columns(data))
+        found = (yield from correlate(matrix)) if self.view == "correlations" else None
+        views = DataViews(data, sample, x, y, matrix, len(_numeric(data)), found)
+        yield partial(views.result, self.view)
 
     def grid(self, data: TableSource) -> TableSource | None:
         return data if self.view == "table" else None
 
+    def view_conditions(self, data: TableSource) -> dict[str, bool]:
+        return dict.fromkeys(MOST_IN_A_MATRIX, len(_numeric(data)) > 1)
+
     def control_states(self, data: TableSource) -> dict[str, ControlState]:
-        names = {name: name for name in data.table.by_name}
+        names = {name: name for name in data.typed.by_name}
         x, y = self._plotted(data)
         return {
-            "x": ControlState(options=names, automatic=x.name),
-            "y": ControlState(options=names, automatic=y.name, hidden=self.view != "plots"),
-            **{
-                key: ControlState(place=Place.DATA)
-                for key in ("data.categorical", "data.numeric", "data.missing", "data.test")
-            },
+            "x": ControlState(options=names, automatic=x, hidden=self.view in MOST_IN_A_MATRIX),
+            "y": ControlState(options=names, automatic=y, hidden=self.view != "plots"),
+            "columns": ControlState(
+                options={name: name for name in _numeric(data)},
+                automatic=self._usual_columns(data),
+                hidden=self.view not in MOST_IN_A_MATRIX,
+            ),
+            **{f"data.{name}": ControlState(place=Place.DATA) for name in _PROMINENT},
         }
 
     def defaults_for(self, data: TableSource, changed: Collection[str]) -> Changes:
-        return {"x": "", "y": ""} if "data" in changed else {}
+        return {"x": "", "y": "", "columns": ()} if "data" in changed else {}
 
     def corrections(self, data: TableSource, before: TableSource) -> Changes:
-        return column_corrections({"x": self.x, "y": self.y}, data, before)
+        changes = column_corrections({"x": self.x, "y": self.y}, data, before)
+        if self.columns and data is not before:
+            numeric, now = _numeric(data), (data.name_now(name, before) for name in self.columns)
+            if (kept := tuple(name for name in now if name in numeric)) != self.columns:
+                changes["columns"] = kept if len(kept) > 1 else ()
+        return changes
 
-    def _plotted(self, data: TableSource) -> tuple[Variable, Variable]:
-        table = data.typed
-        numbers_first = sorted(data.predictors, key=lambda each: each.levels is not None)
-        x = table.column(self.x, "x") if self.x else [*numbers_first, data.response][0]
-        is_class = data.response.levels is not None
-        others = [*numbers_first, data.response] if is_class else [data.response, *numbers_first]
-        usual_y = next((other for other in others if other is not x), x)
-        return x, table.column(self.y, "y") if self.y else usual_y
-
-    def _result(self, data: TableSource) -> Result:
-        table, (x, y) = data.typed, self._plotted(data)
-        numeric = sum(each.levels is None for each in table.variables)
-        values = [
-            Value("rows", _("Rows"), len(table)),
-            Value("columns", _("Columns"), len(table.variables)),
-            Value("missing", _("Missing cells"), sum(each.missing for each in table.variables)),
-            Value("predictors", _("Predictors"), len(data.predictors)),
-            Value("response", _("Response"), data.response.name),
-            Value("numeric_columns", _("Numeric columns"), numeric, headline=False),
+    def _plotted(self, data: TableSource) -> tuple[str, str]:
+        """The names of x and y. Beside the correlations, they start as the first two columns."""
+        numbers_first = [
+            v.name for v in sorted(data.predictors, key=lambda v: v.levels is not None)
         ]
-        shown, layout = [plots.distribution(x, data.response)], Layout.CELLS
-        if self.view == "plots":
-            shown, layout = [plots.scatter(x, y, data.response), *shown], Layout.TABLES_ACROSS
-        return Result(values, shown, [summary.table(data)], _notes(data), layout)
+        response, is_class = data.response.name, data.response.levels is not None
+        usual_x = [*numbers_first, response]
+        usual_y = usual_x if is_class else [response, *numbers_first]
+        if self.view == "correlations" and (matrix := [*self.columns] or self._usual_columns(data)):
+            usual_x, usual_y = (
+                sorted(each, key=lambda name: name not in matrix) for each in (usual_x, usual_y)
+            )
+        x = data.typed.column(self.x, "x").name if self.x else usual_x[0]
+        y = next((name for name in usual_y if name != x), x)
+        return x, data.typed.column(self.y, "y").name if self.y else y
+
+    def _matrix_columns(self, data: TableSource) -> tuple[str, ...]:
+        if self.view not in MOST_IN_A_MATRIX or not self.columns:
+            return self._usual_columns(data)
+        chosen = dict.fromkeys(data.typed.column(name, "columns") for name in self.columns)
+        if other := next((each for each in chosen if each.levels is not None), None):
+            raise InputError(_("“{name}” is not numeric.").format(name=other.name), "columns")
+        if len(chosen) < 2:
+            raise InputError(_("Pick at least two columns."), "columns")
+        return tuple(each.name for each in chosen)[: MOST_IN_A_MATRIX[self.view]]
+
+    def _usual_columns(self, data: TableSource) -> tuple[str, ...]:
+        """As many as fit, in the table's order, preferring the response and the predictors."""
+        numeric, predictors = _numeric(data), {each.name for each in data.predictors}
+        usable = [name for name in numeric if name not in data.unusable]
+        ranked = sorted(
+            usable if len(usable) > 1 else numeric,
+            key=lambda name: (name != data.response.name, name not in predictors),
+        )
+        kept = set(ranked[: MOST_IN_A_MATRIX.get(self.view, 0)])
+        return tuple(name for name in numeric if name in kept)
 
 
-def _notes(data: TableSource) -> list[Note]:
-    notes = [Note(text) for text in data.table.notes]
-    if data.unusable and not data.features and len(data.table):
-        left_out = listing([f"{name} ({_(why)})" for name, why in data.unusable.items()])
-        notes.append(Note(_("Not used by default: {names}.").format(names=left_out)))
-    if could_be_classes(data.response):
-        text = _("The response “{name}” has a few whole values, and is taken as a number.")
-        name = data.response.name
-        notes.append(Note(text.format(name=name), treat_as_classes(data, name)))
-    if data.origin and data.origin.applicable:
-        notes.append(Note(data.origin.description(), {_("Preview and change…"): "reread"}))
-    if data.credit:
-        notes.append(Note(_("Source: {credit}").format(credit=_(data.credit))))
-    return notes
+def _numeric(data: TableSource) -> list[str]:
+    return [each.name for each in data.typed.variables if each.levels is None]

@@ -198,6 +198,8 @@ def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> 
     positive = roles.positive_class(problem.classes, data.response, data.positive)
     if not np.ptp(problem.rows.y):
         message = _("“{name}” has only one class in the rows that are used.")
+        if data.response.levels is None:
+            message = _("“{name}” has only one value in the rows that are used.")
         raise InputError(message.format(name=problem.response), "target")
     if len(problem.classes) > 2 and not _is_binary_only(model):
         return problem, positive

@@ -41,7 +41,7 @@ class PathComparison:
         columns = [
             Column("step", _(path.label), self.steps),
             Column("deviance", _("RSS") if is_least_squares else _("Deviance"), deviance),
-            Column("df_residual", _("df"), df),
+            Column("df_residual", _("Residual df"), df),
             Column("aic", _("AIC"), [fit.aic for fit in self.fits]),
         ]
         if path.is_nested:

@@ -108,7 +108,7 @@ class Regression(RegressionSettings):
                 hidden=self.view != "effects" or len(names) <= MOST_EFFECTS,
             ),
             "query": ControlState(
-                parts=tuple((each.name, each.levels) for each in data.predictors),
+                parts=tuple(data.predictor_levels.items()),
                 hidden=not has_new_rows or self.view not in {"fit", "effects"},
             ),
             "level": ControlState(hidden=not model.has(Capability.INFERENCE)),

@@ -12,6 +12,7 @@ from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.rows import Predictor
+from learnscope.engine.data.table_notes import table_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.models.capabilities import Capability, HasWarnings
@@ -197,7 +198,6 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
             texts.append(
                 _("The fit is exact, which leaves no error to base tests or intervals on.")
             )
-    texts += [*analysis.problem.notes, *data.table.notes]
     dates = [each.name for each in analysis.problem.predictors if each.is_date]
     if dates and analysis.coefficients:
         text = _("Dates count days since 1970-01-01, so a slope is per day: {names}.")
@@ -205,7 +205,7 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):
         text = _("This model makes no use of the exposure “{name}”.")
         texts.append(text.format(name=data.exposure))
-    return [Note(text) for text in texts]
+    return [*map(Note, texts), *table_notes(data, analysis.problem)]
 
 
 def _error(part: RawRows, predicted: Predictions) -> float | None:

@@ -152,7 +152,7 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predictions, level: float
         columns.append(
             Column("predicted", _("Fitted") if is_training else _("Predicted"), expected)
         )
-    if is_scored:
+    if is_scored and (not problem.classes or analysis.model.has_probabilities):
         residuals = analysis.residuals if is_training else analysis.observed(part) - expected
         label = _("Residual")
         if problem.classes:

@@ -123,6 +123,10 @@ def ensembles_cases():
 
 def data_cases():
     yield project("data", data__missing="impute")
+    yield project("data", data__missing="drop")
+    yield project(
+        "data", view="plots", x="year", y="bill_length_mm", data__categorical="year,bill_length_mm"
+    )
 
 
 CASES = {
