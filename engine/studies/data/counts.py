@@ -110,7 +110,7 @@ class CrossTable:
             "mosaic",
             self._title,
             Axis(self.x, -_GAP, right[-1] + _GAP, ticks=ticks),
-            Axis(_("Share of {name}").format(name=self.y), 0, 1),
+            Axis(_("Share of rows"), 0, 1),
             marks,
             caption=_("Each area is in proportion to its number of rows."),
             tooltip=tooltip,

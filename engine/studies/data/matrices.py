@@ -75,12 +75,12 @@ def correlation_table(found: Correlations) -> Table:
     pairs = np.array(np.triu_indices(len(found.names), 1))
     i, j = pairs[:, np.argsort(-np.abs(found.r[*pairs]), kind="stable")]
     columns = [
-        Column("x", _("Column"), [found.names[k] for k in i]),
-        Column("y", _("Against"), [found.names[k] for k in j]),
         Column("r", "r", found.r[i, j]),
         Column("rows", _("Rows"), found.rows[i, j]),
+        Column("x", _("Column"), [found.names[k] for k in i]),
+        Column("y", _("Against"), [found.names[k] for k in j]),
     ]
-    return Table("correlations", _("Correlations, the strongest first"), columns)
+    return Table("correlations", _("Correlations, the strongest first"), columns, _("Pairs"))
 
 
 def scatter_matrix(variables: Sequence[Variable], response: Variable, numbers: Ints) -> Plot:

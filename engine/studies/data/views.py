@@ -12,7 +12,7 @@ from learnscope.engine.studies.data.correlations import Correlations
 from learnscope.engine.studies.data.counts import cross_table
 from learnscope.engine.studies.data.sample import Sample
 
-MOST_IN_A_MATRIX = {"correlations": 30, "pairs": 6}
+MOST_IN_A_MATRIX = {"correlations": 24, "pairs": 6}
 """The most columns of each view that is a matrix."""
 _FEW_ROWS = 10
 
@@ -38,7 +38,7 @@ class DataViews:
         }[view]
         shown, listed, layout = show()
         if view in MOST_IN_A_MATRIX and len(self.matrix) < self.numeric:
-            text = _("{shown} of {count:,} numeric columns are shown, and {most} at most can be.")
+            text = _("{shown} of the {count:,} numeric columns are shown (at most {most}).")
             limit = text.format(
                 shown=len(self.matrix), count=self.numeric, most=MOST_IN_A_MATRIX[view]
             )

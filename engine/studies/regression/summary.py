@@ -200,7 +200,7 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
             )
     dates = [each.name for each in analysis.problem.predictors if each.is_date]
     if dates and analysis.coefficients:
-        text = _("Dates count days since 1970-01-01, so a slope is per day: {names}.")
+        text = _("A date ({names}) counts days since 1970-01-01, so its slope is per day.")
         texts.append(text.format(names=listing(dates)))
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):
         text = _("This model makes no use of the exposure “{name}”.")
