@@ -120,7 +120,7 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
         train = replace(train, raw=imputer.filled(train.raw))
         if test is not None:
             unknown = imputer.unknown(test.raw)
-            notes += tuple(row_notes.test_notes(data, unknown, test.y, holdout))
+            notes += tuple(row_notes.test_notes(data, test.raw, unknown, test.y, holdout))
             test = replace(test, raw=imputer.filled(test.raw))
     return replace(whole, classes=classes, train=train, test=test, notes=notes)
 

@@ -56,21 +56,23 @@ def _imputed_note(data: TableSource) -> str:
     complete = missing.complete_rows(data.predictors, known)
     kept, rows = np.count_nonzero(complete), np.count_nonzero(known)
     if 2 * kept < rows:
-        message = _("Imputed, since only {kept:,} of {rows:,} rows are complete: {names}.")
+        message = _("Imputed, since few rows are complete ({kept:,} of {rows:,}): {names}.")
         return message.format(kept=kept, rows=rows, names=names)
     classes = listing(missing.lost_classes(data.response, known, complete), _MOST_NAMES)
     message = _("Imputed, since no row of the class {classes} is complete: {names}.")
     return message.format(classes=classes, names=names)
 
 
-def test_notes(data: TableSource, unknown: Bools, y: Floats, holdout: float) -> Iterator[str]:
-    """On the test rows. `unknown` (rows, predictors) marks the cells that were imputed."""
+def test_notes(
+    data: TableSource, raw: Floats, unknown: Bools, y: Floats, holdout: float
+) -> Iterator[str]:
+    """On the test rows. `unknown` (rows, predictors) marks the cells of `raw` to impute."""
     name = data.test_set.title if data.test_set else _("Holdout")
     if data.test:
         yield from (f"{name}: {note}" for note in data.test.table.notes)
-    # A holdout's gaps are counted with those of the training rows.
-    is_counted = data.imputes and not data.has_test_table
-    if not is_counted and (count := np.count_nonzero(unknown.any(axis=1))):
+    if not data.test_set:  # a holdout's gaps are counted with those of the training rows
+        unknown = unknown & ~np.isnan(raw)
+    if count := np.count_nonzero(unknown.any(axis=1)):
         counts = dict(zip(data.predictor_levels, unknown.sum(axis=0).tolist(), strict=True))
         message = _(
             "{name}: gaps or unseen levels are imputed in {count:,} of {rows:,} rows: {names}."

@@ -29,10 +29,14 @@ def is_empty(variable: Variable, among: Bools) -> bool:
 
 def lost_classes(response: Variable, known: Bools, complete: Bools) -> list[str]:
     """The classes that have rows, but no complete one."""
-    if not holds_classes(response):
+    if not holds_classes(response) or np.array_equal(known, complete):
         return []
-    lost = np.setdiff1d(response.values[known & ~complete], response.values[complete])
-    return [response.cell_text(value) for value in lost]
+    labels = response.as_categories
+    before, after = (
+        np.bincount(labels.values[rows].astype(int), minlength=labels.distinct)
+        for rows in (known, complete)
+    )
+    return [labels.cell_text(code) for code in np.flatnonzero((before > 0) & (after == 0))]
 
 
 def can_drop(response: Variable, predictors: Sequence[Variable], known: Bools) -> bool:

@@ -42,10 +42,10 @@ def has_counter(table: DataTable) -> bool:
     """Whether the first column counts 1, 2, 3… through enough rows to rule out chance."""
     if len(table) < _FEWEST_COUNTED or not (first := table.variables[0]).is_whole or first.is_date:
         return False
-    steps = np.diff(first.values, prepend=0) == 1
+    if not table.is_edited:
+        return first.span == (1, len(table)) and bool((np.diff(first.values) == 1).all())
     # Deleting or adding a few rows must not turn an index into a predictor.
-    is_nearly = table.is_edited and steps.mean() >= 0.8 and first.span[0] <= 0.2 * len(table)
-    return bool(steps.all() or is_nearly)
+    return first.span[0] <= 0.2 * len(table) and bool((np.diff(first.values) == 1).mean() >= 0.8)
 
 
 def default_response(table: DataTable, candidates: Sequence[Variable]) -> Variable:

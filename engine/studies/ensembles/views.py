@@ -71,7 +71,7 @@ class EnsembleViews:
     def _result(self, shown: list[Plot], listed: list[Table], *more: Value) -> Result:
         history = self.history
         values = tables.headline(self.experiment, history, self.members_used, self.base_error)
-        notes = [*map(Note, history.ensemble.notes), *self.scene.notes()]
+        notes = [*self.scene.notes(), *map(Note, history.ensemble.notes)]
         if history.never_out_of_bag and history.count == self.experiment.model.size:
             text = _("Never out of bag, and so no part of that error: {count:,} of {rows:,} rows.")
             notes.append(Note(text.format(count=history.never_out_of_bag, rows=self.scene.rows)))

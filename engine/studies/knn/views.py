@@ -130,4 +130,4 @@ class KnnViews:
         layout = Layout.TABLES_BESIDE if len(shown) > 1 else Layout.TABLES_BELOW
         fit = self.learner.fit(self.steps.window)
         warnings = fit.warnings(self.steps.current) if isinstance(fit, HasWarnings) else []
-        return Result(values, shown, listed, [*map(Note, warnings), *self.scene.notes()], layout)
+        return Result(values, shown, listed, [*self.scene.notes(), *map(Note, warnings)], layout)

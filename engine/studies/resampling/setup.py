@@ -73,7 +73,7 @@ class ResamplingSetup:
             )
         if any(map(self._skips_a_class, estimates)):
             texts.append(_("A class whose measure is undefined is left out of that average."))
-        return [*map(Note, texts), *self.data_notes]
+        return [*self.data_notes, *map(Note, texts)]
 
     def _skips_a_class(self, estimate: Estimate) -> bool:
         if not estimate.is_pooled:
