@@ -11,7 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.categories import categorical
 from learnscope.engine.data.reading.cells import Cell, Cells, add_rows, cell_text
-from learnscope.engine.data.reading.declared import factor
+from learnscope.engine.data.reading.declared import factor, with_dates_read
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.java_dates import DatePattern
 from learnscope.engine.data.reading.messages import no_data
@@ -76,7 +76,8 @@ class _Attribute:
             return Variable(name, finite(name, cells.numbers, notes), is_date=self.is_date)
         if self.levels:
             return factor(name, cells.codes, cells.words, list(self.levels))
-        return (yield from categorical(name, cells, "".__eq__, notes))
+        text = yield from categorical(name, cells, "".__eq__, notes)
+        return (yield from with_dates_read(text, notes))
 
 
 def read_arff(content: bytes, options: ReadOptions, most_rows: int | None) -> Task[ParsedFile]:
@@ -189,7 +190,7 @@ def _date(name: str, pattern: str, notes: list[str]) -> _Attribute:
     try:
         return _Attribute(name, 0.0, DatePattern(pattern).days if pattern else _iso_days, True)
     except ValueError:
-        message = _("{name} is kept as text: its date format {format} is not understood.")
+        message = _("The date format {format} of {name} is not understood.")
         notes.append(message.format(name=name, format=pattern[:40]))
         return _Attribute(name)
 

@@ -10,10 +10,13 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.dates import FIRST_DAY, LAST_DAY
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.reading.cells import Cell, cell_text
-from learnscope.engine.data.reading.messages import rows_named
+from learnscope.engine.data.reading.cells import BLOCK, Cell, Cells, cell_text
+from learnscope.engine.data.reading.date_columns import date_column
+from learnscope.engine.data.reading.messages import Remarks, rows_named
+from learnscope.engine.data.tables.dates import looks_like_date
 from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 
 def factor(name: str, codes: Ints | Floats, texts: Sequence[str], order: Sequence[str]) -> Variable:
@@ -32,6 +35,30 @@ def date_variable(name: str, days: Floats, notes: list[str]) -> Variable:
         message = _("In {name}, dates outside the years 1 to 9999 count as missing: {rows}.")
         notes.append(message.format(name=name, rows=rows_named(outside)))
     return Variable(name, np.where(outside, np.nan, days), is_date=True)
+
+
+def with_dates_read(text: Variable, notes: list[str]) -> Task[Variable]:
+    """A column of text as dates, if it spells them beyond doubt, as after R's `read.csv`."""
+    levels = text.levels or ()
+    if not any(map(looks_like_date, levels[:: len(levels) // 10 + 1])):
+        return text
+    cells, codes = Cells(), np.zeros(len(levels), np.int32)
+    for block in blocks(len(levels), BLOCK):
+        codes[block] = cells.coded(levels[block])
+        yield Progress(block.stop, len(levels))
+    cells.add_block(None, np.nan_to_num(text.recoded(codes.tolist())).astype(np.int32))
+    cells.join()
+    remarks = Remarks()
+    dates = yield from date_column(text.name, cells, cells.counts())
+    if not dates or not dates.settle("auto", remarks):
+        return text
+    if not dates.is_settled:
+        message = _("{name} is kept as text: its dates do not show whether day or month is first.")
+        notes.append(message.format(name=text.name))
+        return text
+    days = dates.values(remarks)
+    notes += remarks.notes
+    return Variable(text.name, days, is_date=True)
 
 
 def seconds_note(name: str) -> str:

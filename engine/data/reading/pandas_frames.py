@@ -16,16 +16,18 @@ from learnscope.engine.data.reading.declared import (
     factor,
     seconds_note,
     text_variable,
+    with_dates_read,
 )
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.messages import no_data, quoted
 from learnscope.engine.data.reading.variables import finite
 from learnscope.engine.data.tables.limits import check_shape
 from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.runtime.progress import run_to_end
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"date", "datetime", "datetime64"}
-_DURATIONS = {"time", "timedelta", "timedelta64"}
+_DURATIONS = {"timedelta", "timedelta64"}
 
 
 def read_frame(frame: pd.DataFrame) -> DataTable:
@@ -34,8 +36,11 @@ def read_frame(frame: pd.DataFrame) -> DataTable:
     notes, variables, unread = list[str](), [], []
     names, unnamed = distinct_names([column_name(label) for label in frame.columns], notes)
     for name, (_label, column) in zip(names, frame.items(), strict=True):
-        if _is_plain(column):
-            variables.append(variable_of(name, column, notes))
+        if is_plain(column):
+            variable = variable_of(name, column, notes)
+            if not isinstance(column.dtype, pd.CategoricalDtype):
+                variable = run_to_end(with_dates_read(variable, notes))
+            variables.append(variable)
         else:
             unread.append(name)
     if frame.empty or not variables:
@@ -65,17 +70,20 @@ def variable_of(name: str, column: pd.Series, notes: list[str]) -> Variable:
         numbers[known] = _days(column[known])
         return date_variable(name, numbers, notes)
     if kind in _DURATIONS:
-        spans = column[known]
-        if kind == "time":
-            spans = spans.map(lambda clock: clock.replace(tzinfo=None).isoformat())
-        numbers[known] = pd.to_timedelta(spans).dt.total_seconds()
+        numbers[known] = pd.to_timedelta(column[known]) / pd.Timedelta(days=1)
+        notes.append(_("{name} holds durations, read as days.").format(name=name))
+        return Variable(name, numbers)
+    if kind == "time":
+        clocks = [clock.replace(tzinfo=None).isoformat() for clock in column[known]]
+        numbers[known] = pd.to_timedelta(clocks).total_seconds()
         notes.append(seconds_note(name))
         return Variable(name, numbers)
     codes, values = pd.factorize(column)
     return text_variable(name, codes, list(map(_level_text, values)))
 
 
-def _is_plain(column: pd.Series) -> bool:
+def is_plain(column: pd.Series) -> bool:
+    """Whether each cell is one real number, date or text."""
     if column.dtype == object:
         return all(is_scalar(cell) and not isinstance(cell, complex) for cell in column)
     return column.dtype.kind != "c"

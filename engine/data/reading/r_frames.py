@@ -19,7 +19,13 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.categories import categorical
 from learnscope.engine.data.reading.cells import BLOCK, Cell, Cells, cell_text
-from learnscope.engine.data.reading.declared import Coding, Decoder, date_variable, factor
+from learnscope.engine.data.reading.declared import (
+    Coding,
+    Decoder,
+    date_variable,
+    factor,
+    with_dates_read,
+)
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.messages import no_data, quoted, sheet_notes
 from learnscope.engine.data.reading.options import ReadOptions
@@ -127,6 +133,8 @@ def _variable(
             yield Progress(block.stop, len(values))
         cells.join()
         variable = yield from categorical(name, cells, "".__eq__, notes)
+        if classes == ["character"]:
+            return (yield from with_dates_read(variable, notes))
     else:
         numbers = finite(name, _numbers(values), notes)
         if "factor" in classes:

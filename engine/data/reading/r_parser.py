@@ -112,10 +112,13 @@ class _AsciiParser(_SkippingParser, ParserASCII):
     pass
 
 
+_PARSERS: dict[bytes, Any] = {b"X": _XdrParser, b"B": _NativeParser, b"A": _AsciiParser}
+
+
 def parse_serialised(serial: bytes, expanders: Mapping[bytes, Callable[[RObject], Any]]) -> RData:
     """`serial` starts with a line that names its format."""
     start = serial.index(b"\n") + 1
-    kind = {b"X": _XdrParser, b"B": _NativeParser, b"A": _AsciiParser}[serial[:start].strip()]
+    kind = _PARSERS[serial[:start].strip()]
     parser = kind(memoryview(serial)[start:], expand_altrep=True, altrep_constructor_dict=expanders)
     with warnings.catch_warnings(action="ignore"):  # about tags that rdata has no use for
         data = parser.parse_all()

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -25,6 +26,7 @@ from learnscope.engine.data.reading.declared import (
     date_variable,
     seconds_note,
     text_variable,
+    with_dates_read,
 )
 from learnscope.engine.data.reading.header import distinct_names
 from learnscope.engine.data.reading.messages import no_data
@@ -69,7 +71,10 @@ def read_spss_or_stata(
     names, unnamed = distinct_names([text(column["name"]) for column in columns], notes)
     decoder, variables = Decoder(), []
     for name, column in zip(names, columns, strict=True):
-        variables.append(_variable(name, column, text, decoder, notes))
+        variable = _variable(name, column, text, decoder, notes)
+        if column["words"] and not column["labels"]:
+            variable = yield from with_dates_read(variable, notes)
+        variables.append(variable)
         yield Progress(len(variables), len(columns))
     table = DataTable(tuple(variables), (*decoder.notes(), *notes), unnamed, details=tuple(details))
     applicable = () if kind == "por" else ("encoding",)
@@ -78,6 +83,8 @@ def read_spss_or_stata(
 
 def _parsed(content: bytes, kind: str, encoding: str, most_rows: int | None) -> Task[Any]:
     """The answer of the parser's process, which ends if this task is stopped."""
+    if not find_spec("pyreadstat"):  # which would otherwise pass for a damaged file
+        raise InputError(_("SPSS and Stata files need the Python package pyreadstat. Install it."))
     numbers = map(str, (most_rows or 0, MOST_ROWS, MOST_COLUMNS, MOST_CELLS))
     with TemporaryFile() as source, TemporaryFile() as answer:
         source.write(content)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+import rdata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ from learnscope.engine.data.files import open_data
 from learnscope.engine.data.reading.declared import Coding, Decoder
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.reading.pandas_frames import read_frame
 from learnscope.engine.data.reading.reader import read_table
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import run_to_end
@@ -278,3 +280,19 @@ def test_a_workspace_of_many_objects():
         content += struct.pack(">4i5si", 0x402, 1, 0x40009, 5, b"v%04d" % number, 254)
     with pytest.raises(InputError, match=r"v0000 \(NULL\).*1,988 more"):
         read(bytes(content) + struct.pack(">i", 254), ".rda")
+
+
+@pytest.mark.parametrize("suffix", [".rds", ".sav", ".arff", "frame"])
+def test_text_that_spells_dates_beyond_doubt_is_dates(suffix, written, tmp_path):
+    columns = {"v0": ["13/02/2024", "01/03/2024"], "v1": ["01/02/2024", "01/03/2024"]}
+    if suffix == ".rds":
+        rdata.write_rds(tmp_path / "data.rds", pd.DataFrame(columns, dtype="string"))
+        table = read((tmp_path / "data.rds").read_bytes(), suffix).table
+    elif suffix == ".sav":
+        table = read(written(suffix, columns), suffix).table
+    elif suffix == ".arff":
+        table = arff(["string"] * 2, pd.DataFrame(columns).to_csv(header=False, index=False))
+    else:
+        table = read_frame(pd.DataFrame(columns))
+    assert shown(table) == columns | {"v0": ["2024-02-13", "2024-03-01"]}
+    assert [note.split()[0] for note in table.notes] == ["v1"]
