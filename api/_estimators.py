@@ -68,6 +68,11 @@ def estimator(
 
 def _configured(name: str, settings: Mapping[str, Any]) -> Model:
     with errors_within("model"):
+        if isinstance(name, str) and name in MODELS and name not in _NAMES.options:
+            message = _(
+                "{model} describes a table of counts and predicts no rows. Use `run` for it."
+            )
+            raise InputError(message.format(model=name))
         model = MODELS[_NAMES.parse(name)]()
     return model.changed(changes_from(settings))
 
@@ -107,12 +112,13 @@ class _Estimator(BaseEstimator):
     def fit(self, X: Features, y: ArrayLike) -> Self:
         """Fit to X, shaped (rows, predictors), and y, shaped (rows,).
 
-        Columns of a DataFrame that are not numbers are categorical. `notes_` then holds any
+        A DataFrame's dates count in days, and its text is categorical. `notes_` then holds any
         warnings about the fit, such as separation or aliased terms.
         """
         model = self._model()
         check_suits(model, self._has_classes, "model")
-        if _has_categories(X):
+        self._has_typed_columns = _has_typed_columns(X)
+        if self._has_typed_columns:
             validate_data(self, X, y, skip_check_array=True)
             variables = _variables(X)
             self._predictors = tuple(Predictor(each.name, each.levels) for each in variables)
@@ -140,7 +146,7 @@ class _Estimator(BaseEstimator):
 
     def _predictions(self, X: Features) -> Predictions:
         check_is_fitted(self, "notes_")
-        if any(predictor.levels for predictor in self._predictors):
+        if self._has_typed_columns:
             validate_data(self, X, reset=False, skip_check_array=True)
             variables = map(_as_fitted, _variables(X), self._predictors)
             raw = check_array(np.column_stack(list(variables)), estimator=self, input_name="X")
@@ -240,7 +246,7 @@ def _is_setting(attribute: str) -> bool:
     return not is_own and not hasattr(Classifier, attribute)
 
 
-def _has_categories(X: Features) -> bool:
+def _has_typed_columns(X: Features) -> bool:
     return isinstance(X, pd.DataFrame) and any(dtype.kind not in "iuf" for dtype in X.dtypes)
 
 

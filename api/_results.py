@@ -2,14 +2,15 @@
 
 from base64 import b64encode
 from html import escape
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
 
 from learnscope._arguments import FilePath, file_path
 from learnscope._figures import StudyFigure
 from learnscope._host import host_state_kept
-from learnscope.engine.core.formatting import format_number, plain
+from learnscope.engine.core.formatting import format_number, listing, plain
+from learnscope.engine.core.i18n import _
 from learnscope.engine.export.tables import data_frame
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import project_path
@@ -18,6 +19,15 @@ from learnscope.engine.results.result import Result
 from learnscope.gui.cli.terminal import report
 
 _MOST_ROWS_SHOWN = 20
+T = TypeVar("T")
+
+
+class _Parts(dict[str, T]):
+    """A dict whose KeyError lists its keys, since they vary with the view, model and data."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        message = _("This result has no “{key}”. It has: {keys}. Another `view` may have it.")
+        raise KeyError(message.format(key=key, keys=listing(list(self), 60) or "–"))
 
 
 class StudyResult:
@@ -34,11 +44,13 @@ class StudyResult:
 
     def __init__(self, project: Project, result: Result) -> None:
         self._project, self._result = project, result
-        self.values: dict[str, Any] = {value.key: plain(value.value) for value in result.values}
-        self.tables: dict[str, pd.DataFrame] = {t.key: data_frame(t) for t in result.tables}
-        self.plots: dict[str, StudyFigure] = {
-            page.key: StudyFigure(page) for plot in result.plots for page in (plot, *plot.in_full())
-        }
+        self.values: dict[str, Any] = _Parts((v.key, plain(v.value)) for v in result.values)
+        self.tables: dict[str, pd.DataFrame] = _Parts((t.key, data_frame(t)) for t in result.tables)
+        self.plots: dict[str, StudyFigure] = _Parts(
+            (page.key, StudyFigure(page))
+            for plot in result.plots
+            for page in (plot, *plot.in_full())
+        )
         self.notes: list[str] = [note.text for note in result.notes]
         self.settings: dict[str, Any] = {
             key.replace(".", "__"): value for key, value in project.flat().items()

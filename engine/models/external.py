@@ -28,6 +28,9 @@ _ENCODERS = (OneHotEncoder, OrdinalEncoder, TargetEncoder)
 
 def external_model(estimator: Any) -> Model:
     """The estimator as it is now, as a model that bears the name of its class."""
+    if isinstance(estimator, type):
+        message = _("{model} is a class. Give an instance of it: {model}().")
+        raise InputError(message.format(model=estimator.__name__))
     title = type(estimator).__name__
     try:
         template = _Template(clone(estimator))
@@ -163,7 +166,7 @@ class _ExternalFit:
             scores = np.empty((len(self.labels), 1, 0)) if len(self.labels) else None
             return Predictions(np.empty((1, 0), float if scores is None else np.uint8), scores)
         with _reported(self.title):
-            predicted = np.reshape(self.estimator.predict(self.inputs(x)), len(x))
+            predicted = _checked(self.estimator.predict(self.inputs(x)), len(x))
             if not len(self.labels):
                 return Predictions(np.asarray_chkfinite(predicted, float)[None])
             # Its own rule decides, which need not pick the highest score.
@@ -188,6 +191,17 @@ class _ExternalFit:
     def _class_numbers(self, labels: NDArray[Any]) -> Ints:
         numbers = {label: number for number, label in enumerate(self.labels.tolist())}
         return np.array([numbers[label] for label in np.asarray(labels).tolist()])
+
+
+def _checked(predicted: Any, rows: int) -> NDArray[Any]:
+    """What `predict` returned, as one value for each row."""
+    values = np.asarray(predicted)
+    if values.size != rows:
+        message = _("Its predict method gave the shape {shape} for {rows:,} rows.")
+        raise ValueError(message.format(shape=values.shape, rows=rows))
+    if pd.isna(values).any() or (values.dtype.kind == "f" and np.isinf(values).any()):
+        raise ValueError(_("Its predict method gave missing or infinite values."))
+    return values.reshape(rows)
 
 
 def _labels(levels: tuple[str, ...]) -> NDArray[Any]:

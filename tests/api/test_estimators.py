@@ -96,3 +96,14 @@ def test_scores_are_not_offered_as_probabilities_and_filters_stay():
 def test_bad_arguments_are_refused_at_once(arguments):
     with pytest.raises(InputError):
         learnscope.estimator(**arguments)
+
+
+def test_a_date_is_a_trend_in_days():
+    days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=12)})
+    fitted = learnscope.estimator("linear").fit(days[:10], 2.0 * np.arange(10))
+    assert fitted.predict(days[10:]) == pytest.approx([20, 22])
+
+
+def test_the_log_linear_model_says_why_it_is_no_estimator():
+    with pytest.raises(InputError, match="predicts no rows"):
+        learnscope.estimator("loglinear")

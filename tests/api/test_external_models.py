@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes, make_classification
@@ -19,6 +19,17 @@ from learnscope import InputError
 DIABETES = load_diabetes(as_frame=True).frame
 X, Y = make_classification(120, 4, flip_y=0.2, random_state=0)
 CLASSES = pd.DataFrame(X).assign(y=Y + 1)
+
+
+class Broken(RegressorMixin, BaseEstimator):
+    def __init__(self, answer):
+        self.answer = answer
+
+    def fit(self, x, y):
+        return self
+
+    def predict(self, x):
+        return np.array([self.answer] * len(x))
 
 
 class Sign(ClassifierMixin, BaseEstimator):
@@ -114,9 +125,11 @@ def test_it_is_named_by_its_class_and_cannot_be_saved(study, settings, tmp_path)
         ("ensembles", {"model": Sign()}, "base model"),
         ("ensembles", {"model": "forest", "model__base": Sign()}, "base model"),
         ("regression", {"model": KMeans()}, "neither"),
-        ("regression", {"model": Ridge}, "instance"),
+        ("regression", {"model": Ridge}, "Ridge is a class"),
         ("regression", {"model": Ridge(alpha=-1)}, "Ridge failed.*alpha"),
-        ("regression", {"model": Ridge(), "model__alpha": 1}, "No such setting"),
+        ("regression", {"model": Ridge(), "model__alpha": 1}, r"set_params\(alpha="),
+        ("regression", {"model": Broken(np.nan)}, "predict method gave missing"),
+        ("regression", {"model": Broken([1, 2])}, "predict method gave the shape"),
     ],
 )
 def test_what_does_not_suit_is_refused(study, settings, text):

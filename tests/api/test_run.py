@@ -87,7 +87,7 @@ def test_its_settings_give_the_same_result_again():
             ["1500-01-02", "", "2024-01-02 09:00:00"],
         ),
         (pd.PeriodIndex(["2024Q2", None], freq="Q"), ["2024-04-01", ""]),
-        (pd.to_timedelta(["90s", None]), ["90", ""]),
+        (pd.to_timedelta(["36h", None]), ["1.5", ""]),
         ([time(0, 1, 30), None], ["90", ""]),
     ],
 )
@@ -117,6 +117,12 @@ def test_any_label_names_a_column():
         ("knn", {"data": pd.DataFrame({"x": range(60), "y": [1, 2, 3] * 20})}, "data__categorical"),
         ("knn", {"model__kk": 1}, "Did you mean"),
         ("data", {"data__table": None}, "Did you mean"),
+        ("regression", {"features": []}, "at least one"),
+        (
+            "regression",
+            {"data": pd.DataFrame({"x": [1, 2], "z": [1j, 2]}), "target": "z"},
+            "complex",
+        ),
         ("knn", {"preset": "none"}, "no preset"),
         ("knn", {"tab": "none"}, "neither a file"),
     ],
@@ -124,6 +130,11 @@ def test_any_label_names_a_column():
 def test_bad_input_is_explained(study, arguments, text):
     with pytest.raises(InputError, match=text):
         learnscope.run(study, **arguments)
+
+
+def test_a_key_that_a_result_lacks_lists_the_others():
+    with pytest.raises(KeyError, match="coefficients"):
+        learnscope.run("regression").tables["coef"]
 
 
 ODD = [None, True, -1, 2.5, 10**400, np.nan, "", "\0", b"x", [], [[1]], {}, {"a": 1}, {1}, 1j, len]
