@@ -89,7 +89,7 @@ def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: lis
     values = _first_by_key((v.key, v) for result in results for v in result.values if v.headline)
     plots = _first_by_key((plot.key, plot) for result in results for plot in result.plots)
     tables = _first_by_key((table.key, table) for result in results for table in result.tables)
-    notes = _first_by_key((note.text, note.text) for result in results for note in result.notes)
+    notes = _first_by_key((text, text) for result in results for text in result.printed_notes)
     if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(

@@ -152,15 +152,20 @@ class Boxes(Mark):
         }
 
 
+def quartiles(rows: Floats) -> Floats:
+    """The three quartiles of each row, shaped (rows, 3). They are R's default, type 7."""
+    # np.quantile gives the same, but its first call imports enough to delay the first plot.
+    ordered, places = np.sort(rows, axis=1), (rows.shape[1] - 1) * np.array([0.25, 0.5, 0.75])
+    below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
+    return below + (above - below) * (places % 1)
+
+
 def hinges(rows: Floats) -> Floats:
     """Box-plot statistics of each row, shaped (rows, 5).
 
     These are the quartiles, between whiskers at the last values within 1.5 interquartile ranges.
     """
-    # np.quantile gives the same, but its first call imports enough to delay the first plot.
-    ordered, places = np.sort(rows, axis=1), (rows.shape[1] - 1) * np.array([0.25, 0.5, 0.75])
-    below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
-    q1, median, q3 = (below + (above - below) * (places % 1)).T
+    q1, median, q3 = quartiles(rows).T
     reach = 1.5 * (q3 - q1)
     low = rows.min(axis=1, where=rows >= (q1 - reach)[:, None], initial=np.inf)
     high = rows.max(axis=1, where=rows <= (q3 + reach)[:, None], initial=-np.inf)

@@ -195,12 +195,14 @@ class Note:
     `actions` maps the title of a button to changes, or to the name of a window's command.
     `refusal` is the error that the command line gives instead of a result with this note.
     A note that `is_warning` changes the answer, so it comes first and is never folded away.
+    One that is `screen_only` merely introduces its buttons, so JSON and reports leave it out.
     """
 
     text: str
     actions: Mapping[str, str | Changes] = field(default_factory=dict)
     refusal: str = ""
     is_warning: bool = False
+    screen_only: bool = False
 
 
 class Layout(Enum):
@@ -233,12 +235,17 @@ class Result:
     def table(self, key: str) -> Table:
         return next(table for table in self.tables if table.key == key)
 
+    @property
+    def printed_notes(self) -> list[str]:
+        """The texts of the notes that mean something without their buttons."""
+        return [note.text for note in self.notes if not note.screen_only]
+
     def json(self) -> dict[str, Any]:
         """The values, tables and notes at full precision, as `--json` prints them."""
         return {
             "values": {value.key: plain(value.value) for value in self.values},
             "tables": {table.key: _records(table) for table in self.tables},
-            "notes": [note.text for note in self.notes],
+            "notes": self.printed_notes,
         }
 
 

@@ -49,8 +49,9 @@ def class_layers(response: Variable) -> list[tuple[Colour, str]]:
 
 def stacked_counts(values: Floats, edges: Floats, response: Variable) -> Ints:
     """The tops (layers + 1, bins) of a histogram stacked in `class_layers`, after a row of 0."""
-    layers, bins, groups = len(class_layers(response)), len(edges) - 1, colour_classes(response)
-    labels = np.where(np.isnan(groups.values), layers - 1, groups.values) if groups else None
-    parts = [values] if labels is None else [values[labels == k] for k in range(layers)]
+    parts = [values]
+    if groups := colour_classes(response):
+        layers = [*(groups.values == k for k in range(groups.distinct)), np.isnan(groups.values)]
+        parts = [values.compress(rows) for rows in layers]
     counts = [np.histogram(part, edges)[0] for part in parts]
-    return np.cumsum([np.zeros(bins, dtype=np.int64), *counts], axis=0)
+    return np.cumsum([np.zeros_like(counts[0]), *counts], axis=0)

@@ -13,7 +13,7 @@ from learnscope.engine.data.edits import roles_of
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.results.dates import date_cells, rounded_date
-from learnscope.engine.results.marks import hinges
+from learnscope.engine.results.marks import quartiles
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.runtime.cache import cached
 
@@ -41,7 +41,7 @@ def summarise(variable: Variable) -> ColumnSummary:
         return ColumnSummary(*[None] * 7)
     with np.errstate(over="ignore", invalid="ignore"):
         mean, sd = float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None
-        q1, median, q3 = hinges(values[None])[0, 1:4].tolist()
+        q1, median, q3 = quartiles(values[None])[0].tolist()
     low, high = variable.span
     if variable.is_date:
         # As in R, the mean of some days is the day that it falls in.

@@ -205,7 +205,11 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):
         text = _("This model makes no use of the exposure “{name}”.")
         texts.append(text.format(name=data.exposure))
-    return [*map(Note, texts), *table_notes(data, analysis.problem)]
+    about_data = table_notes(data, analysis.problem)
+    if analysis.model.has(Capability.COUNTS_ONLY) and (offer := data.actions_for_classes()):
+        # Whoever fits a model of counts has said what the whole values are.
+        about_data = [note for note in about_data if note.actions != offer]
+    return [*map(Note, texts), *about_data]
 
 
 def _error(part: RawRows, predicted: Predictions) -> float | None:
