@@ -8,7 +8,7 @@ from learnscope.engine.data.tables.limits import MOST_CELLS
 
 SUFFIX = ".learnscope"
 FORMAT = "learnscope-project"
-VERSION = 1
+VERSION = 2
 INDEX = "project.json"
 NUMBER = "<f8"
 MOST_PROJECT_CELLS = 10 * MOST_CELLS

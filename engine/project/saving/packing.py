@@ -117,6 +117,8 @@ class _Packer:
             "details": table.details,
             "unnamed": sorted(table.unnamed),
             "edited": table.is_edited,
+            "response": table.declared_response,
+            "ignored": sorted(table.declared_ignored),
         }
 
     def _source(self, source: Source) -> dict[str, Any]:

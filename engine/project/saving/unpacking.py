@@ -22,6 +22,7 @@ from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.choices import Choices, Unused, with_owners
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
+from learnscope.engine.project.saving.migrations import from_version_1
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Settings
 from learnscope.engine.studies.registry import STUDIES
@@ -52,12 +53,14 @@ class _Unpacker:
         self._arrays: dict[str, Floats] = {}
         self._tables: list[DataTable] = []
         self._unpacked_bytes = 0
+        self._version = VERSION
 
     def project(self) -> Task[Project]:
         index = Record(json.loads(self._member(INDEX)))
         if index.entries.get("format") != FORMAT:
             raise ValueError
-        if index.get("version", int) > VERSION:
+        self._version = index.get("version", int)
+        if self._version > VERSION:
             message = _("It was saved by a newer Learnscope ({version}). Update to open it.")
             raise InputError(message.format(version=index.get("written_by", str, "?")[:20]))
         tables = index.records("tables")
@@ -101,7 +104,8 @@ class _Unpacker:
             source = source.changed(
                 {"test": TestTable(id=title, title=title, table=self._table_of(test))}
             )
-        return _set(source, record.record("settings"))
+        source = _set(source, record.record("settings"))
+        return from_version_1(source) if self._version < 2 else source
 
     def _table_of(self, record: Record) -> DataTable:
         if record.get("table", int) not in range(len(self._tables)):
@@ -115,9 +119,15 @@ class _Unpacker:
             variables.append(self._variable(column, record.get("rows", int)).with_summaries())
         if not variables or len({each.name for each in variables}) < len(variables):
             raise record.fault(_("There must be columns, each with a name of its own."), "columns")
-        notes, unnamed = record.items("notes", str), record.items("unnamed", str)
-        details, is_edited = tuple(record.items("details", str)), record.get("edited", bool)
-        return DataTable(tuple(variables), tuple(notes), frozenset(unnamed), is_edited, details)
+        return DataTable(
+            tuple(variables),
+            notes=tuple(record.items("notes", str)),
+            unnamed=frozenset(record.items("unnamed", str)),
+            is_edited=record.get("edited", bool),
+            details=tuple(record.items("details", str)),
+            declared_response=record.get("response", str, ""),
+            declared_ignored=frozenset(record.items("ignored", str)),
+        )
 
     def _variable(self, record: Record, rows: int) -> Variable:
         values = self._array(record.get("values", str))

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -114,18 +115,44 @@ def test_every_table_in_the_file_can_be_named():
 
 
 # Results that the changelog lists as changed. `training_mse` still proves that the draws are equal.
-CHANGED_SINCE = {"bias-variance": {"bias_squared", "variance", "test_mse"}, "knn": {"best_k"}}
+CHANGED_SINCE = {
+    "version-1": {"bias-variance": {"bias_squared", "variance", "test_mse"}, "knn": {"best_k"}},
+    "version-1-codes": {"all": {"data.numeric"}},
+}
 
 
-def test_version_1_opens_with_the_numbers_that_it_was_saved_with():
-    """Never write this file anew: it stands for the projects that users have."""
-    opened = run_to_end(open_project(SAVED / "version-1.learnscope"))
-    for study, then in json.loads((SAVED / "version-1.json").read_text("utf-8")).items():
+def with_complete_test_rows(opened):
+    """Version 1 scored only these. Now the others are imputed and scored too."""
+    data = opened.on("regression").data
+    columns = [data.test.table.find(each.name).values for each in data.predictors]
+    complete = ~np.isnan(columns).any(axis=0)
+    variables = tuple(replace(v, values=v.values[complete]) for v in data.test.table.variables)
+    test = replace(data.test, table=replace(data.test.table, variables=variables))
+    return opened.on("regression").changed({"data.test": test})
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*.learnscope")), ids=lambda path: path.stem)
+def test_a_released_file_opens_with_the_numbers_that_it_was_saved_with(path):
+    """Never write these files anew: they stand for the projects that users have."""
+    opened, changed = run_to_end(open_project(path)), CHANGED_SINCE.get(path.stem, {})
+    opened = with_complete_test_rows(opened) if path.stem == "version-1" else opened
+    for study, then in json.loads(path.with_suffix(".json").read_text("utf-8")).items():
         now = json.loads(opened.on(study).record(result_of(opened.on(study))))
-        assert {key: now["settings"][key] for key in then["settings"]} == then["settings"]
-        kept = {k: v for k, v in then["values"].items() if k not in CHANGED_SINCE.get(study, ())}
-        assert {key: now["values"][key] for key in kept} == pytest.approx(kept)
-    assert opened.on("regression").pin is not None
+        settings = {k: v for k, v in then["settings"].items() if k not in changed.get("all", ())}
+        assert {key: now["settings"][key] for key in settings} == settings
+        values = {k: v for k, v in then["values"].items() if k not in changed.get(study, ())}
+        assert {key: now["values"][key] for key in values} == pytest.approx(values)
+
+
+def test_version_1_keeps_its_pin():
+    assert run_to_end(open_project(SAVED / "version-1.learnscope")).on("regression").pin
+
+
+def test_version_1_takes_its_numbers_at_face_value_also_after_saving_again(reopened):
+    opened = run_to_end(open_project(SAVED / "version-1-codes.learnscope"))
+    for each in (opened, reopened(opened)):
+        assert [p.name for p in each.data.predictors] == ["visit", "age", "day"]
+        assert (each.data.response.levels, each.data.predictors[1].span[0]) == (None, -999)
 
 
 def set_column(**entries):
@@ -135,7 +162,7 @@ def set_column(**entries):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda index: index.update(version=2, written_by="9.1"), r"newer Learnscope \(9.1\)"),
+        (lambda index: index.update(version=99, written_by="9.1"), r"newer Learnscope \(9.1\)"),
         (lambda index: index.update(format="other"), "not a Learnscope project"),
         (lambda index: index["studies"]["knn"].update({"model.k": -1}), "studies.knn.model.k"),
         (lambda index: index["studies"].update(magic={}), "studies.magic"),
