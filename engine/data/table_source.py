@@ -1,7 +1,7 @@
 """A table as a choice of data: the kind and the role of each column."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, NamedTuple, Self
@@ -9,7 +9,13 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.expressions import notes
+from learnscope.engine.data.expressions.columns import within_filter
+from learnscope.engine.data.expressions.definitions import names_defined
+from learnscope.engine.data.expressions.preparation import Preparation, prepare
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.tables import baselines, entries, missing, missing_codes, roles
@@ -18,7 +24,9 @@ from learnscope.engine.settings.base import Changes
 from learnscope.engine.settings.fields import (
     Attached,
     Choice,
+    Condition,
     ControlState,
+    Definitions,
     Flag,
     Name,
     Names,
@@ -59,6 +67,8 @@ class TableSource(Source):
     title: str
     credit: str = ""
     origin: Origin | None = None
+    scores_test_rows: bool = True
+    """If not, the rows of the test condition are only kept out of training."""
 
     table: Annotated[DataTable, Attached(N_("Table"), DataTable, place=Place.NOWHERE)]
     target: Annotated[
@@ -116,6 +126,24 @@ class TableSource(Source):
             help=N_("The level that a predictor’s others are compared with, as region=West."),
         ),
     ] = ()
+    derived: Annotated[
+        tuple[str, ...],
+        Definitions(
+            N_("Derived columns"),
+            help=N_("New columns from others, such as High = Sales > 8 or size = log(area)."),
+        ),
+    ] = ()
+    where: Annotated[
+        str,
+        Condition(N_("Row filter"), help=N_("Keep the rows where this holds, such as age >= 30.")),
+    ] = ""
+    test_where: Annotated[
+        str,
+        Condition(
+            N_("Test rows"),
+            help=N_("Test where this holds, such as Year == 2005, and train on the other rows."),
+        ),
+    ] = ""
     test: Annotated[
         TestTable | None,
         Attached(
@@ -127,14 +155,15 @@ class TableSource(Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        headings = _headings(self.table, self.derived)
         for field in _NAME_LISTS:
-            names = (self.table.column(name, field).name for name in getattr(self, field))
+            names = (headings.column(name, field).name for name in getattr(self, field))
             object.__setattr__(self, field, tuple(dict.fromkeys(names)))
         for field in _NAMES:
             if name := getattr(self, field):
-                object.__setattr__(self, field, self.table.column(name, field).name)
+                object.__setattr__(self, field, headings.column(name, field).name)
         missing_codes.check_codes(self.missing_codes, self.table)
-        _checked = self.baselines
+        _checked = self.preparation, self.baselines, self.is_prepared and self.test_set
 
     def named(self, name: str) -> Self:
         return replace(self, id=name, title=name)
@@ -142,10 +171,11 @@ class TableSource(Source):
     @cached_property
     def with_numbers(self) -> DataTable:
         """The table, with the text that the user calls numeric read as numbers."""
-        return self.table.mapped(lambda v: v.as_numbers if self._is_made_numeric(v.name) else v)
+        return self.table.mapped(lambda v: v.as_numbers if v.name in self._made_numeric else v)
 
-    def _is_made_numeric(self, name: str) -> bool:
-        return name in self.numeric and name not in self.categorical
+    @cached_property
+    def _made_numeric(self) -> set[str]:
+        return {*self.numeric} - {*self.categorical}
 
     @cached_property
     def codes(self) -> dict[str, tuple[str, ...]]:
@@ -159,11 +189,25 @@ class TableSource(Source):
             lambda v: missing_codes.without_codes(v, self.codes[v.name])
         )
 
+    @property
+    def is_prepared(self) -> bool:
+        return bool(self.derived or self.where or self.test_where)
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        return prepare(self.cleaned, self.derived, self.where, self.test_where)
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        """What each derived column is worked out from, by its name."""
+        return {name: each.body for name, each in self.preparation.expressions.items()}
+
     @cached_property
     def typed(self) -> DataTable:
-        """The cleaned table, with the kinds that the user has set or that names imply."""
+        """The cleaned and the derived columns, with the kinds that were set or that names imply."""
         labels = {*self.categorical, *self.named_as_classes}
-        return self.cleaned.mapped(lambda v: v.as_categories if v.name in labels else v)
+        table = self.preparation.extended(self._made_numeric)
+        return table.mapped(lambda v: v.as_categories if v.name in labels else v)
 
     @cached_property
     def named_as_classes(self) -> list[str]:
@@ -178,31 +222,74 @@ class TableSource(Source):
         def cleaned(variable: Variable) -> Variable:
             if not (own := self.table.find(variable.name)):
                 return variable
-            variable = variable.as_numbers if self._is_made_numeric(own.name) else variable
+            variable = variable.as_numbers if own.name in self._made_numeric else variable
             return missing_codes.without_codes(variable, self.codes[own.name])
 
         return table.mapped(cleaned)
 
     @cached_property
     def test_set(self) -> TestRows | None:
-        if self.test is None:
+        """A test table, or else the rows of the test condition."""
+        if self.test:
+            return self._prepared_test(self.test)
+        if not (self.test_where and self.scores_test_rows):
             return None
-        table = self.cleaned_alike(self.test.table)
-        return TestRows(self.test.title, table, np.ones(len(table), dtype=bool))
+        condition = notes.condition_text(self.preparation, "test_where")
+        title = _("Rows where {condition}").format(condition=condition)
+        return TestRows(title, self.typed, self.preparation.test_rows)
+
+    def _prepared_test(self, test: TestTable) -> TestRows:
+        table = self.cleaned_alike(test.table)
+        if not self.is_prepared:
+            return TestRows(test.title, table, np.ones(len(table), dtype=bool))
+        # An empty column for the response is one to predict, and says nothing about a row.
+        needed = self.preparation.sources([each.name for each in self.wanted_predictors])
+        used = {*map(table.find, [*needed, self.exposure])}
+        kept = tuple(v for v in table.variables if v in used or v.missing < len(table))
+        table, rows = self.preparation.applied_to(
+            replace(table, variables=kept or table.variables), self._made_numeric
+        )
+        if len(rows) and not rows.any():
+            message = _("The filter “{condition}” keeps no row of the test table.")
+            raise InputError(message.format(condition=self.where), "where")
+        return TestRows(test.title, table, rows)
 
     @property
     def preparation_notes(self) -> tuple[str, ...]:
-        return ()
+        return tuple(self._preparation_notes())
+
+    def _preparation_notes(self) -> Iterator[str]:
+        if self.where:
+            yield notes.filter_note(self.preparation)
+        if self.test_where:
+            yield notes.split_note(self.preparation, self.scores_test_rows and not self.test)
+        if self.test and (test := self.test_set) and not test.rows.all():
+            message = _("{name}: the filter keeps {count:,} of {rows:,} rows.")
+            yield message.format(name=test.title, count=test.rows.sum(), rows=len(test.rows))
+        if self.leaks and not self.features:
+            message = _("Not used as predictors, since they give “{response}” away: {names}.")
+            yield message.format(response=self.response.name, names=listing(self.leaks))
+        yield from notes.undefined_notes(self.preparation)
 
     @cached_property
+    def leaks(self) -> list[str]:
+        """The columns that the response comes from, and those derived from it or from them."""
+        return self.preparation.relatives(self.response.name) if self.derived else []
+
+    @property
     def kept_rows(self) -> Bools:
-        """Which of the table's rows count at all."""
-        return np.ones(len(self.table), dtype=bool)
+        """The rows that the filter keeps."""
+        return self.preparation.kept_rows
 
-    @cached_property
+    @property
     def training_rows(self) -> Bools:
         """The kept rows that are not set aside to test."""
-        return self.kept_rows
+        return self.preparation.training_rows
+
+    def _filtered(self, variable: Variable) -> Variable:
+        """Missing in the rows that the filter drops, so that their values are no classes."""
+        where = self.preparation.selections.get("where")
+        return within_filter(variable, where) if where else variable
 
     @cached_property
     def baselines(self) -> dict[str, str]:
@@ -210,25 +297,32 @@ class TableSource(Source):
         return baselines.baselines_of(self.typed, self.baseline) if self.baseline else {}
 
     @cached_property
+    def _typed_as_read(self) -> DataTable:
+        """Without the derived columns, which were made to be used, but not as the response."""
+        return replace(self.typed, variables=self.typed.variables[: len(self.table.variables)])
+
+    @cached_property
     def unusable(self) -> dict[str, str]:
         """The columns that have no role by default, and why."""
-        reasons = roles.unusable_columns(self.typed, self.numeric)
+        reasons = roles.unusable_columns(self._typed_as_read, self.numeric)
         # Whoever calls a column categorical means to use it.
         return {name: why for name, why in reasons.items() if name not in self.categorical}
 
     @cached_property
     def response(self) -> Variable:
-        usable = [each for each in self.typed.variables if each.name not in self.unusable]
+        table = self._typed_as_read
+        usable = [each for each in table.variables if each.name not in self.unusable]
         others = [each for each in usable if each.name not in (*self.features, self.exposure)]
-        default = roles.default_response(self.typed, others or usable or self.typed.variables)
-        return self.typed.by_name.get(self.target, default)
+        default = roles.default_response(table, others or usable or table.variables)
+        return self._filtered(self.typed.by_name.get(self.target, default))
 
     @cached_property
     def wanted_predictors(self) -> list[Variable]:
         """The columns that were chosen as predictors, or are so by default."""
-        spoken_for = {*self.unusable, self.exposure}
+        spoken_for = {*self.unusable, *self.leaks, self.exposure}
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
-        return [self.typed.by_name[name] for name in names if name != self.response.name]
+        columns = (self.typed.by_name[name] for name in names if name != self.response.name)
+        return [each if each.levels is None else self._filtered(each) for each in columns]
 
     @cached_property
     def predictors(self) -> list[Variable]:
@@ -285,7 +379,9 @@ class TableSource(Source):
         return self.test_set is not None
 
     def without_test_table(self) -> Self:
-        return self.changed({"test": None}) if self.test else self
+        """The rows of a test condition stay out of training."""
+        changes = {"test": None, "scores_test_rows": not self.test_where}
+        return self._with(changes) if self.has_test_table else self
 
     @property
     def always_required(self) -> list[Variable]:
@@ -338,7 +434,8 @@ class TableSource(Source):
         def among(variables: list[Variable]) -> dict[str, str]:
             return {each.name: each.name for each in variables}
 
-        columns, response = list(self.table.variables), self.response
+        columns, response = list(self.preparation.extended(()).variables), self.response
+        columns[: len(self.table.variables)] = self.table.variables
         has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
         classes = (response.as_categories.levels or ()) if has_classes else ()
         guessed = {*self.named_as_classes, *self.numeric}
@@ -363,7 +460,12 @@ class TableSource(Source):
 
     def corrections(self, changes: Changes) -> Changes:
         table = changes.get("table")
-        due = self._within(table) if isinstance(table, DataTable) else {}
+        due: dict[str, object] = {}
+        if isinstance(table, DataTable) or "derived" in changes:
+            derived = self.kinds()["derived"].parse(changes.get("derived", self.derived))
+            due = self._within(
+                _headings(table if isinstance(table, DataTable) else self.table, derived)
+            )
         if self.baseline and "baseline" not in changes:
             typed = self.changed({**due, **changes, "baseline": ()}).typed
             if (valid := baselines.still_valid(typed, self.baseline)) != self.baseline:
@@ -385,9 +487,14 @@ class TableSource(Source):
 
     def name_now(self, name: str, before: Source) -> str:
         """What a column of `before` is called here, even if it was renamed. Empty if it is gone."""
-        if found := self.table.find(name):
+        if found := self.typed.find(name):
             return found.name
-        old = before.table.find(name) if isinstance(before, TableSource) else None
+        if not isinstance(before, TableSource):
+            return ""
+        if body := before.expressions.get(name):
+            added = (n for n, text in self.expressions.items() if text == body)
+            return next((n for n in added if n not in before.expressions), "")
+        old = before.table.find(name)
         return next((v.name for v in self.table.variables if old and v.values is old.values), "")
 
     def _within(self, table: DataTable) -> dict[str, object]:
@@ -410,14 +517,22 @@ class TableSource(Source):
 
     def renaming(self, name: str, new_name: str) -> dict[str, object]:
         """The changes to the settings that name a column, once it has a new name."""
-        lists = {
+        lists: dict[str, object] = {
             f"data.{key}": [new_name if each == name else each for each in getattr(self, key)]
             for key in _NAME_LISTS
         }
         for key in _ENTRY_LISTS:
             moved = entries.renamed(getattr(self, key), name, new_name, self.typed.by_name)
             lists[f"data.{key}"] = list(moved)
+        for key, texts in self.preparation.renaming(name, new_name).items():
+            lists[f"data.{key}"] = texts
         return {**lists, **{key: new_name for key in _NAMES if getattr(self, key) == name}}
+
+
+def _headings(table: DataTable, derived: Sequence[str]) -> DataTable:
+    """A table in which to look up names, before the derived columns are worked out."""
+    added = (Variable(name, np.empty(0)) for name in names_defined(derived))
+    return replace(table, variables=(*table.variables, *added))
 
 
 def own_codes(data: TableSource, name: str) -> tuple[str, ...]:

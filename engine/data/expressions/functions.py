@@ -212,8 +212,11 @@ FUNCTIONS = MATHEMATICAL | {
     "minute": _of_dates(lambda t: t // 60_000 % 60),
 }
 _AS_IN_R = {
-    **{"is_na": "is_missing", "if_else": "ifelse", "ceiling": "ceil"},
-    **{"row_number": "row", "weekdays": "weekday"},
+    "is_na": "is_missing",
+    "if_else": "ifelse",
+    "ceiling": "ceil",
+    "row_number": "row",
+    "weekdays": "weekday",
 }
 
 

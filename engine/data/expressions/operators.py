@@ -22,12 +22,22 @@ from learnscope.engine.data.expressions.operands import (
 from learnscope.engine.data.tables.levels import level_order
 
 _ARITHMETIC = {
-    **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power},
-    **{"%": np.mod, "%%": np.mod, "%/%": np.floor_divide},
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%": np.mod,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
 }
 _COMPARISONS = {
-    **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
-    **{"==": np.equal, "!=": np.not_equal},
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
 }
 
 

@@ -11,7 +11,16 @@ from learnscope.engine.core.i18n import _
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _NOT, _COMPARISON, _SIGN = 3, 4, 8
 _PRECEDENCE = {
-    **{"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6, "%%": 7, "%/%": 7, "^": 9},
+    "or": 1,
+    "and": 2,
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    "%": 6,
+    "%%": 7,
+    "%/%": 7,
+    "^": 9,
     **dict.fromkeys([*COMPARISONS, "in", "not"], _COMPARISON),
 }
 

@@ -1,0 +1,53 @@
+"""The sentences that count what a filter, a test condition and derived columns did."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.formatting import listing, shortened
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.expressions.preparation import Preparation
+
+_LONGEST_CONDITION = 60
+
+
+def condition_text(preparation: Preparation, key: str) -> str:
+    return shortened(preparation.conditions[key].text, _LONGEST_CONDITION)
+
+
+def filter_note(preparation: Preparation) -> str:
+    where = preparation.selections["where"]
+    text = _("Kept {count:,} of {rows:,} rows, where {condition}.").format(
+        count=np.count_nonzero(where.holds),
+        rows=len(where.holds),
+        condition=condition_text(preparation, "where"),
+    )
+    return text + _undecided(~(where.holds | where.fails))
+
+
+def split_note(preparation: Preparation, is_scored: bool) -> str:
+    test, training = preparation.test_rows, preparation.training_rows
+    message = (
+        _("{test:,} test rows, where {condition}, and {training:,} training rows.")
+        if is_scored
+        else _("{training:,} training rows. The {test:,} rows where {condition} are not used here.")
+    )
+    text = message.format(
+        test=np.count_nonzero(test),
+        training=np.count_nonzero(training),
+        condition=condition_text(preparation, "test_where"),
+    )
+    return text + _undecided(preparation.kept_rows & ~(test | training))
+
+
+def undefined_notes(preparation: Preparation) -> Iterator[str]:
+    results = preparation.results.values()
+    if counts := [f"{each.name} ({each.undefined:,})" for each in results if each.undefined]:
+        message = _("Missing where the expression has no finite value, as for log(0): {names}.")
+        yield message.format(names=listing(counts))
+
+
+def _undecided(rows: Bools) -> str:
+    message = _("Left out because the condition is missing: {count:,} rows.")
+    return " " + message.format(count=np.count_nonzero(rows)) if rows.any() else ""
