@@ -47,7 +47,8 @@ def _note(differences: Sequence[SettingDifference]) -> Note:
 
 
 def _overlaid(live: Plot, pinned: Plot | None) -> Plot:
-    if pinned is None or not live.has_axes or _subject(live) != _subject(pinned):
+    # A plot with its own tooltip has scales of its own, which the pinned marks may not share.
+    if pinned is None or not live.has_axes or live.tooltip or _subject(live) != _subject(pinned):
         return live
     facets = [
         replace(facet, marks=_with_pinned(facet.marks, earlier.marks))
