@@ -10,7 +10,7 @@ from learnscope.engine.results.result import Column, Table
 
 def column_format(column: Column) -> Callable[[Any], str]:
     if column.is_date:
-        return lambda cell: format_number(*date_cells([cell]))
+        return lambda cell: format_number(date_cells([cell])[0])
     return aligned_format(column.cells, column.digits)
 
 

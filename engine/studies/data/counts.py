@@ -126,7 +126,7 @@ class CrossTable:
         marks: list[Mark] = [Bars("counts", *edges, colour=ColourRole.FIT, strengths=strengths)]
         marks += [
             Label(f"count {i} {j}", i, j, f"{shown[i, j]:,}", room=(1, 1))
-            for i, j in zip(x, y, strict=True)
+            for i, j in zip(x.tolist(), y.tolist(), strict=True)
         ]
 
         def tooltip(at: Press) -> str:

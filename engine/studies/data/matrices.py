@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.formatting import format_number, with_minus
+from learnscope.engine.core.formatting import format_number, shortened, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.tables.table import Variable, level_names
 from learnscope.engine.results.marks import Bars, ColourRole, Label, Line, Mark, segments
@@ -20,6 +20,7 @@ from learnscope.engine.studies.data.plots import bin_edges
 from learnscope.engine.studies.data.summary import summarise
 
 _MOST_NAMED = 4
+_LONGEST_NAME = 20
 _MOST_POINTS = 1_000
 # The blue and the vermilion of the classes' palette, which colour-blind readers tell apart.
 _POSITIVE, _NEGATIVE = 0, 4
@@ -40,7 +41,7 @@ def correlation_matrix(found: Correlations, chosen: tuple[str, str]) -> Plot:
             Bars(str(colour), *_cells(x[cells], y[cells]), colour=colour, strengths=strengths)
         )
     marks += [
-        Label(f"r {i} {j}", j, i, _two_decimals(r[i, j]), room=(1, 1))
+        Label(f"r {i} {j}", j, i, _two_decimals(r.item(i, j)), room=(1, 1))
         for i, j in np.ndindex(r.shape)
     ]
     if set(chosen) <= set(names):
@@ -141,7 +142,10 @@ def scatter_matrix(variables: Sequence[Variable], response: Variable, numbers: I
 def _axes(names: Sequence[str], is_numbered: bool) -> tuple[Axis, Axis]:
     """Where names would not fit side by side, the rows' numbers stand for them."""
     across = [str(k) if is_numbered else name for k, name in enumerate(names, 1)]
-    down = [f"{name}  {k}" if is_numbered else name for k, name in enumerate(names, 1)]
+    down = [
+        f"{shortened(name, _LONGEST_NAME)}  {k}" if is_numbered else name
+        for k, name in enumerate(names, 1)
+    ]
     x, y = (
         Axis("", -0.5, len(names) - 0.5, ticks=tuple(enumerate(texts))) for texts in (across, down)
     )

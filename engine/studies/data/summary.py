@@ -49,7 +49,7 @@ def summarise(variable: Variable) -> ColumnSummary:
             math.floor(days) if variable.is_whole else rounded_date(days, 2 / SECONDS_IN_A_DAY)
             for days in (q1, median, mean, q3)
         ]
-        return ColumnSummary(*date_cells([low, *middle, high]), sd)
+        return ColumnSummary(*date_cells([low, *middle, high]))._replace(sd=sd)
     if variable.is_whole and max(-low, high) < 1e15:
         low, high = int(low), int(high)
     return ColumnSummary(low, q1, median, mean, q3, high, sd)

@@ -125,4 +125,7 @@ class RegressionSettings(TableStudy):
         is_rate = self.model.has(Capability.EXPOSURE) and data.exposure
         if self.predicts_classes(data) or is_rate or data.numeric:
             return {"predict": TOOLS["predict"]}
+        if {data.response.name, *data.predictor_levels} & data.expressions.keys():
+            # A derived column has no cells of its own to move.
+            return {tool: TOOLS[tool] for tool in ("predict", "line")}
         return TOOLS

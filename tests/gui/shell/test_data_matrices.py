@@ -7,6 +7,6 @@ def test_a_click_on_a_cell_plots_that_pair(user, key, then):
     user.choose("view", key)
     user.drag(key, (3, 1))
     assert user.card("scatter").plot.title == "bill_depth_mm against body_mass_g"
-    assert user.settings.view == then
+    assert user.settings["view"] == then
     user.shortcut("Ctrl+Z")
-    assert (user.settings.view, user.settings.x) == (key, "")
+    assert (user.settings["view"], user.settings["x"]) == (key, "")

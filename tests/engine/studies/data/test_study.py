@@ -127,3 +127,19 @@ def test_every_view_draws_a_degenerate_table(text):
         for plot in result_of(view).plots:
             assert plot.x.low < plot.x.high
             assert plot_table(plot).columns
+
+
+def test_the_summary_and_the_plots_describe_the_rows_that_the_filter_keeps():
+    prepared = {
+        "data__derived": "twice = 2 * a",
+        "data__where": "a > 1",
+        "data__test_where": "a > 5",
+    }
+    result = result_of(
+        project("data", source=table(GAPS), view="plots", x="twice", y="k", **prepared)
+    )
+    found = result.json()
+    assert [found["values"][key] for key in ("rows", "filtered_rows", "test_rows")] == [4, 2, 2]
+    assert [found["tables"]["columns"][-1][key] for key in QUARTILES] == [4, 7, 11, 15, 18]
+    points = [each for each in result.plot("scatter").marks if len(each.x)]
+    assert sorted(row for each in points for row in each.rows) == [2, 4, 5, 6]
