@@ -51,7 +51,7 @@ class StudyResult:
             for plot in result.plots
             for page in (plot, *plot.in_full())
         )
-        self.notes: list[str] = [note.text for note in result.printed_notes]
+        self.notes: list[str] = result.printed_notes
         self.settings: dict[str, Any] = {
             key.replace(".", "__"): value for key, value in project.flat().items()
         }
