@@ -78,6 +78,9 @@ def test_notes(
             "{name}: gaps or unseen levels are imputed in {count:,} of {rows:,} rows: {names}."
         )
         yield message.format(name=name, count=count, rows=len(y), names=_counted(counts))
+    if data.missing == "drop" and (count := np.isnan(raw[~np.isnan(y)]).any(axis=1).sum()):
+        message = _("{name}: {count:,} incomplete rows are predicted but not scored.")
+        yield message.format(name=name, count=count)
     if unscored := int(np.isnan(y).sum()):
         message = _(
             "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."

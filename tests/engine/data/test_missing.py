@@ -94,6 +94,14 @@ def test_every_test_row_is_filled_in_from_the_training_rows(missing):
     assert "imputed in 3 of 4 rows: c (2), x (1)." in made.notes[0]
 
 
+@pytest.mark.parametrize(("missing", "error"), [("auto", (1 + 9) / 2), ("drop", 1)])
+def test_choosing_to_drop_scores_only_the_complete_test_rows(missing, error):
+    data = with_test(table("x,y\n1,1\n2,2\n3,3\n"), "x,y\n4,5\n,5\n")
+    got = run("regression", None, data, data__missing=missing)
+    assert got["values"]["test_error"] == pytest.approx(error)
+    assert any("not scored" in note for note in got["notes"]) == (missing == "drop")
+
+
 def test_a_test_gap_has_its_own_level_only_where_training_has_gaps():
     data = table("c,d,y\np,u,1\n,v,2\n,v,4\n,v,3\nq,u,5\n")
     made = problem(with_test(data, "c,d,y\n,,1\n"), False, 0, 1)
