@@ -36,13 +36,13 @@ def lost_classes(response: Variable, known: Bools, complete: Bools) -> list[str]
         np.bincount(labels.values[rows].astype(int), minlength=labels.distinct)
         for rows in (known, complete)
     )
-    return [labels.cell_text(code) for code in np.flatnonzero((before > 0) & (after == 0))]
+    return [labels.cell_text(int(code)) for code in np.flatnonzero((before > 0) & (after == 0))]
 
 
 def can_drop(response: Variable, predictors: Sequence[Variable], known: Bools) -> bool:
     """Whether at least half of the `known` rows are complete, and every class keeps one."""
     complete = complete_rows(predictors, known)
-    kept, rows = np.count_nonzero(complete), np.count_nonzero(known)
+    kept, rows = int(complete.sum()), int(known.sum())
     return kept == rows or (2 * kept >= rows and not lost_classes(response, known, complete))
 
 
