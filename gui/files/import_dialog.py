@@ -12,6 +12,7 @@ from learnscope.engine.data.files import read
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.reading.parsed import ParsedFile
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.fields import ControlState, Name
 from learnscope.gui.export.clipboard import copy_table
 from learnscope.gui.form.form import control_for, resolve_state
@@ -21,6 +22,18 @@ from learnscope.gui.style.widgets import column, label, row
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 _ROWS = 200
+
+
+def _preview(origin: Origin) -> Task[tuple[ParsedFile, str]]:
+    """The first rows, and any question about their dates, which then show as they are written."""
+    try:
+        return (yield from read(origin, _ROWS)), ""
+    except InputError as error:
+        if error.field != "dates":
+            raise
+        as_written = replace(origin, options=origin.options.changed({"dates": "text"}))
+        reading = yield from read(as_written, _ROWS)
+        return replace(reading, used=reading.used.changed({"dates": "auto"})), error.message
 
 
 class ImportDialog(QDialog):
@@ -74,19 +87,21 @@ class ImportDialog(QDialog):
 
     def _read(self) -> None:
         self.open_button.setEnabled(False)
-        self.worker.submit(Job(partial(read, self.origin, _ROWS)))
+        self.worker.submit(Job(partial(_preview, self.origin)))
 
     def _receive(self, report: Report) -> None:
         if self.worker.is_busy or report.state not in (State.FINISHED, State.FAILED):
             return
-        reading: ParsedFile | None = report.value
-        self.message.setText(report.error.message if report.error else self._problem)
-        self.open_button.setEnabled(reading is not None and not self._problem)
+        reading, question = report.value or (None, "")
+        problem = self._problem or question
+        self.message.setText(report.error.message if report.error else problem)
+        self.open_button.setEnabled(reading is not None and not problem)
         self.grid.setEnabled(reading is not None)
         if reading:
             self.grid.show_data(TableSource(id="", title=self.origin.name, table=reading.table))
             used = replace(self.origin, used=reading.used, applicable=reading.applicable)
-            self.how.setText("\n\n".join([used.description(), *reading.table.notes[:3]]))
+            remarks = [*reading.table.notes, *reading.table.details]
+            self.how.setText("\n\n".join([used.description(), *remarks[:3]]))
             self._show_options(reading)
 
     def _show_options(self, reading: ParsedFile | None) -> None:

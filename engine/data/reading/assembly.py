@@ -14,7 +14,7 @@ from learnscope.engine.data.reading.messages import Remarks, no_data, quoted
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.orange import Declaration
 from learnscope.engine.data.reading.variables import ColumnParser
-from learnscope.engine.data.tables.dates import looks_like_date
+from learnscope.engine.data.tables.dates import is_value
 from learnscope.engine.data.tables.limits import LONGEST_FOOTER, check_shape
 from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 from learnscope.engine.data.tables.table import DataTable
@@ -168,14 +168,10 @@ def _data_rows(columns: list[Cells], header: list[str], remarks: Remarks) -> Tas
     return kept
 
 
-def _is_value(text: str) -> bool:
-    return is_number(text) or looks_like_date(text)
-
-
 def _are_units(columns: list[Cells], row: int, *below: int) -> bool:
     """Whether a row has no number, and words such as kg or (cm) above the numbers."""
     texts = [cells.text(row) for cells in columns]
-    if any(map(_is_value, texts)):
+    if any(map(is_value, texts)):
         return False
     if not any(text.strip("-") for text in texts):  # “no unit” throughout, or a ruled line
         return True
@@ -188,9 +184,9 @@ def _footer_label(columns: list[Cells], row: int, top: int, below_gap: bool) -> 
     """The first text of a row at the foot, if that row is no data."""
     (cells, label), *rest = [(cells, text) for cells in columns if (text := cells.text(row))]
     rest = [(other, text) for other, text in rest if text != label]  # as when merged across
-    if _is_value(label) or is_missing_number(label) or cells.equal_to(label).sum() > 1:
+    if is_value(label) or is_missing_number(label) or cells.equal_to(label).sum() > 1:
         return ""
-    out_of_place = below_gap or _is_value(cells.text(top))
+    out_of_place = below_gap or is_value(cells.text(top))
     if _REMARK.match(label) and 2 * len(rest) < len(columns):
         return label
     if not rest and cells is columns[0] and out_of_place:

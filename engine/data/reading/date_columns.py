@@ -58,24 +58,28 @@ class DateColumn:
     """A column that may hold dates: call `settle`, and then `values` if it does.
 
     `counts` says how often each word occurs, with 0 for those that mean a missing cell.
-    `orders` are those of `ORDERS` that the cells allow, by index.
     """
 
     def __init__(self, name: str, cells: Cells, counts: Ints, parsed: ParsedDates) -> None:
         self._name, self._cells, self._counts, self._parsed = name, cells, counts, parsed
         self._numbered = ~np.isnan(cells.numbers)
         self._ordered = parsed.ordered & (counts > 0)
-        self._conflict: list[int] = []
-        self.orders: list[int] = []
+        self._conflict: list[int] = []  # two words that prove different orders
+        self._orders: list[int] = []  # those that the cells allow, as indices of ORDERS
 
     @property
     def is_settled(self) -> bool:
-        return len(self.orders) == 1 and not self._conflict
+        return len(self._orders) == 1 and not self._conflict
+
+    @property
+    def gaps(self) -> Bools:
+        """Which words mean a missing cell."""
+        return (self._counts == 0) & (self._cells.counts() > 0)
 
     @property
     def order(self) -> str:
         """The order that was used, or "" if no cell needed one."""
-        return ORDERS[self.orders[0]] if self._ordered.any() else ""
+        return ORDERS[self._orders[0]] if self._ordered.any() else ""
 
     @property
     def is_plain(self) -> bool:
@@ -96,19 +100,21 @@ class DateColumn:
         strays = numbers if self._cells.clock is None else 0
         unread = np.isnan(parsed.days) @ counts + strays
         if option == "auto":
-            self.orders = self._possible_orders(unread)
+            self._orders = self._possible_orders(unread)
             misfits = np.isnan(parsed.days).all(axis=0) @ counts + strays
             self._conflict = self._proofs() if unread.min() > misfits else []
         else:
-            self.orders = [ORDERS.index(option)]
-        lost = misfits if self._conflict else unread[self.orders[0]]
+            self._orders = [ORDERS.index(option)]
+        lost = misfits if self._conflict else unread[self._orders[0]]
         if 2 * lost > filled or not filled:
             return False
         if option == "auto" and 2 * (counts @ parsed.doubtful) > filled:
-            message = _("{name} is kept as text. If {words} is a date, say in which order.")
+            message = _(
+                "{name} is kept as text. If {words} is a date, choose an order under Dates."
+            )
             remarks.notes.append(self._about(message, parsed.doubtful & (counts > 0), most=1))
             return False
-        if not are_strays(lost, filled):
+        if not are_strays(int(lost), int(filled)):
             message = _("{name} is kept as text: too many cells are not dates ({words}, {rows}).")
             remarks.notes.append(self._about_unread(message))
             return False
@@ -137,17 +143,17 @@ class DateColumn:
 
     def _proofs(self) -> list[int]:
         """The codes of two words that no one order reads."""
-        readable = ~np.isnan(self._parsed.days) & self._ordered
-        best = readable[self.orders[0]]
+        readable: Bools = ~np.isnan(self._parsed.days) & self._ordered
+        best = readable[self._orders[0]]
         other = int(np.argmax(readable.any(axis=0) & ~best))
-        return [int(np.argmax(best & ~readable[readable[:, other].argmax()])), other]
+        return [int(np.argmax(best & ~readable[int(np.argmax(readable[:, other]))])), other]
 
     def values(self, remarks: Remarks) -> Floats:
         """Days since 1970. Refuses a column whose cells do not settle their order."""
         if not self.is_settled:
             raise InputError(self._question(), "dates")
         cells, parsed = self._cells, self._parsed
-        days = parsed.days[self.orders[0]]
+        days = parsed.days[self._orders[0]]
         values = days.take(cells.codes)
         offsets = set(np.unique(parsed.offset[self._counts > 0]).tolist())
         if cells.clock is not None:
@@ -190,7 +196,7 @@ class DateColumn:
             )
             words = [self._cells.words[code] for code in self._conflict]
             return message.format(name=self._name, cells=quoted(words))
-        days = self._parsed.days[self.orders]
+        days = self._parsed.days[self._orders]
         differs = np.fmin.reduce(days) < np.fmax.reduce(days)
         row = int(differs[self._cells.codes].argmax())
         message = _(
@@ -199,13 +205,13 @@ class DateColumn:
         )
         readings = ", ".join(
             f"{ORDERS[order]} ({date_text(day)})"
-            for order, day in zip(self.orders, days[:, self._cells.codes[row]], strict=True)
+            for order, day in zip(self._orders, days[:, self._cells.codes[row]], strict=True)
         )
         cell = self._cells.text(row)
         return message.format(cell=cell, row=row + 1, name=self._name, readings=readings)
 
     def _about_unread(self, message: str) -> str:
-        unread = np.isnan(self._parsed.days[self.orders[0]]) & (self._counts > 0)
+        unread = np.isnan(self._parsed.days[self._orders[0]]) & (self._counts > 0)
         return self._about(message, unread, self._cells.clock is None)
 
     def _about(self, message: str, words: Bools, numbers: bool = False, most: int = 3) -> str:

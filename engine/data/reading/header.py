@@ -170,8 +170,12 @@ def _is_header(row: list[str], below: list[list[str]], numeric: list[bool]) -> b
     numbers = {index: cell for index, cell in enumerate(row) if is_number(cell)}
     if not numbers:
         return any(map(_is_word, row))
-    if not all(cell.isdecimal() for cell in numbers.values()):
-        return False
+    if not all(cell.isdecimal() for cell in numbers.values()):  # but 2024.01 may name a month
+        under = [
+            other for cell, other in _pairs(row, below) if is_number(cell) and is_number(other)
+        ]
+        are_months = len(set(numbers.values())) > 1 and not any(map(is_amount, numbers.values()))
+        return are_months and 2 * sum(map(is_amount, under)) > len(under)
     if any(cell == other for cell, other in _pairs(row, below) if _is_word(cell)):
         return False
     if _names_numbers(row, numeric):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from learnscope.engine.data.reading.cells import Row, cell_text
 from learnscope.engine.data.reading.merged import MergedRange
-from learnscope.engine.data.tables.dates import looks_like_date
+from learnscope.engine.data.tables.dates import is_value, looks_like_date
 from learnscope.engine.data.tables.numbers import is_missing_number, is_number
 
 MOST_HEADER_ROWS = 3
@@ -23,7 +23,7 @@ def find_header_rows(rows: Sequence[Row], near: int, merged: Sequence[MergedRang
                 break
             top -= 1
         if top < bottom and top <= near and _holds_labels(rows, range(top, bottom + 1), merged):
-            return range(top, bottom + 1)
+            return range(top, bottom + 1 + _names_the_index(rows[bottom : bottom + 3]))
     return None
 
 
@@ -31,6 +31,15 @@ def joined_names(rows: Sequence[Row], header: range, merged: Sequence[MergedRang
     """Each column's labels from the top down, as in “Autumn yield”."""
     columns = zip(*_spread(rows, header, merged), strict=True)
     return [" ".join(label for label, _same in groupby(filter(None, c))) for c in columns]
+
+
+def _names_the_index(rows: Sequence[Row]) -> bool:
+    """Whether the middle row of three holds only the first column's name, as pandas writes it."""
+    if len(rows) < 3:
+        return False
+    (above, *_labels), (name, *others), (below, *_cells) = _texts(rows, range(3))
+    is_word = not (above or is_missing_number(name) or is_value(name))
+    return is_word and not any(others) and is_value(below)
 
 
 def _texts(rows: Sequence[Row], chosen: range) -> list[list[str]]:
@@ -101,7 +110,7 @@ def _holds_labels(rows: Sequence[Row], header: range, merged: Sequence[MergedRan
         cells = [cell for cell in cells if not is_missing_number(cell)]
         if is_missing_number(label) or label == above:
             continue
-        values = sum(is_number(cell) or looks_like_date(cell) for cell in cells)
+        values = sum(map(is_value, cells))
         if _is_period(label):
             if 2 * sum(map(_is_period, cells)) >= len(cells):
                 return False

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.options import SEPARATORS
-from learnscope.engine.data.tables.dates import looks_like_date
+from learnscope.engine.data.tables.dates import is_value, looks_like_date
 from learnscope.engine.data.tables.numbers import QUOTED_NA, is_missing_number, is_number
 
 DELIMITERS = SEPARATORS | {"none": "\x1f"}
@@ -96,7 +96,7 @@ def _evenness(lines: list[str], separator: str) -> int:
 def _commas_are_in_cells(lines: list[str], suffix: str) -> bool:
     """Whether this is one column, such as x above 1,5 and 2,25."""
     cells = [line.strip() for line in lines]
-    numbers = all(is_number(c) or is_missing_number(c) or looks_like_date(c) for c in cells[1:])
+    numbers = all(is_value(cell) or is_missing_number(cell) for cell in cells[1:])
     if suffix == ".tsv":
         return "," not in cells[0] or (numbers and is_number(cells[0]))
     return numbers and "," not in cells[0]

@@ -28,6 +28,10 @@ from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import Progress, Task, blocks
 
 _TIME = re.compile(r"\d{1,2}:\d\d")
+_DATE_NAME = re.compile(
+    r"(?i:(^|[\W_])(date|day|datum|(time)?stamp))$|[a-z]Date$|(날짜|일자|일시)$"
+)
+_SERIAL_DAYS = (18_264, 55_153)  # 1950 to 2050, as spreadsheets count
 _UNDECLARED = Declaration()
 
 
@@ -89,7 +93,7 @@ class ColumnParser:
         elif len(self._units) > 1:
             units = quoted(sorted(self._units))
             self._note(_("{name} mixes the units {units}, and is kept as text."), units=units)
-        elif not are_strays(non_numbers, filled):
+        elif not are_strays(int(non_numbers), int(filled)):
             message = _("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
             self._note_words(message, self._non_numbers(best))
         else:
@@ -142,11 +146,14 @@ class ColumnParser:
         If `quotes_matter`, a quoted "NA" among levels is one too.
         """
         if self.dates:
-            return Variable(self.name, self.dates.values(self.remarks), is_date=True)
-        if self.numeric:
+            variable = Variable(self.name, self.dates.values(self.remarks), is_date=True)
+            self._missing_words = self.dates.gaps
+        elif self.numeric:
             variable = Variable(self.name, self._numbers(mark or self._either_mark()))
             if self._declared.kind == "discrete":
                 variable = variable.as_categories
+            elif _DATE_NAME.search(self.name):
+                self._note_serial_days(variable)
         else:
             variable = yield from self._categorical(quotes_matter)
         errors = self._missing_words.copy()
@@ -203,6 +210,15 @@ class ColumnParser:
             message = _("{name} holds amounts in {unit}.")
             self.remarks.details.append(message.format(name=self.name, unit=min(self._units)))
         return finite(self.name, values, self.remarks.notes)
+
+    def _note_serial_days(self, variable: Variable) -> None:
+        low, high = variable.span
+        if _SERIAL_DAYS[0] <= low and high <= _SERIAL_DAYS[1]:
+            message = _(
+                "{name} is read as numbers. If {number} is a spreadsheet’s count of days, "
+                "format the column as dates there."
+            )
+            self._note(message, number=variable.cell_text(low))
 
     def _note(self, message: str, **parts: str) -> None:
         self.remarks.notes.append(message.format(name=self.name, **parts))

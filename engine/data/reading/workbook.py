@@ -116,8 +116,8 @@ def _first_table(
 
 def _rows(content: bytes, sheet: calamine.CalamineSheet) -> Iterator[Row]:
     early: dict[tuple[int, int], datetime.datetime] | None = None
-    row: list[Any]
-    for index, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for index, row in enumerate(rows):
         if datetime.time in map(type, row):
             early = _early_dates(content, sheet.name) if early is None else early
             row = [

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.dates import SECONDS_IN_A_DAY
+from learnscope.engine.data.tables.numbers import is_number
 
 ORDERS = ("day-first", "month-first", "year-first")
 LONGEST_DATE = 64
@@ -111,10 +112,15 @@ def looks_like_date(text: str) -> bool:
     return len(text) <= LONGEST_DATE and _match(text.translate(_TO_SHAPE)) is not None
 
 
+def is_value(text: str) -> bool:
+    """Whether a stripped cell is a number or looks like a date, and so is no word."""
+    return is_number(text) or looks_like_date(text)
+
+
 def date_in(text: str) -> float | None:
     """A typed cell's date, or None if it is none or could be two, as 01/02/2024 could."""
     text = text.strip()
-    if not looks_like_date(text) or text.replace(".", "", 1).isdecimal():
+    if not looks_like_date(text) or is_number(text):
         return None
     parsed = parse_dates([text])
     readings = set(parsed.days[~np.isnan(parsed.days)].tolist())

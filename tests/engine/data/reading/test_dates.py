@@ -76,6 +76,7 @@ def shown(variable):
         ("98-02-01|03-12-31", "1998-02-01|2003-12-31", "2003-12-31"),
         ("2024.09|2024.10|2024.11", "2024-09-01|2024-10-01|2024-11-01", "2024-11-01"),
         ("2024-02-28|2024-02-30|2024-03-01", "2024-02-28||2024-03-01", "“2024-02-30” in row 2"),
+        ("2024-02-28|#REF!|#REF!", "2024-02-28||", "“#REF!” in rows 2, 3"),
         ("2024-02-28|soon|2024-03-01", "2024-02-28||2024-03-01", "“soon” in row 2"),
         ("2024-02-01T09:00+09:00|2024-02-02T00:00+09:00", "2024-02-01 09:00:00|2024-02-02", ""),
         ("2024-02-01T09:00+09:00|2024-02-02T00:00Z", "2024-02-01|2024-02-02", "UTC"),
@@ -116,6 +117,12 @@ def test_an_open_order_is_asked_for(cells, question, order, expected):
     assert caught.value.field == "dates"
     assert shown(column(cells, dates=order)[0]) == expected
     assert set(column(cells, dates="text")[0].levels) == set(cells.split("|"))
+
+
+def test_a_count_of_days_stays_a_number_with_a_note():
+    variable, notes = column("45294|45305")
+    assert not variable.is_date
+    assert "45294" in notes
 
 
 def test_typed_columns_are_not_asked_about():

@@ -44,6 +44,11 @@ def test_a_first_row_of_data_is_kept(header, first):
     assert len(read(f"{header}\n{first}\n{BODY}").table) == 4
 
 
+def test_months_and_a_named_index():
+    assert list(cells(read("k,2024.01,2024.02\na,1,2\nb,3,4\n"))) == ["k", "2024.01", "2024.02"]
+    assert cells(read(",A,A\n,x,y\ni,,\n0,1,2\n")) == {"i": [0], "A x": [1], "A y": [2]}
+
+
 def test_header_rows_can_be_given():
     assert list(cells(read("k,A,\n,x,y\na,b,c\n", header="1-2"))) == ["k", "A x", "A y"]
 
