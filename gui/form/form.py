@@ -9,12 +9,18 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.gui.form import choice_controls, data_controls, text_controls
 from learnscope.gui.form.control import Control
+from learnscope.gui.form.expression_controls import (
+    ConditionControl,
+    DerivedControl,
+    ExpressionControl,
+)
 from learnscope.gui.form.player import Player
 from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
@@ -31,6 +37,8 @@ _CONTROLS: dict[type, type] = {
     fields.ListOf: text_controls.EntryControl,
     fields.Texts: text_controls.EntryControl,
     fields.Text: text_controls.ExamplesControl,
+    fields.Condition: ConditionControl,
+    fields.Definitions: DerivedControl,
     fields.Choice: choice_controls.ChoiceControl,
     fields.Flag: choice_controls.FlagControl,
     fields.Name: data_controls.NameControl,
@@ -44,7 +52,7 @@ def control_for(kind: Kind) -> Control:
     """Build the control that edits a kind of setting."""
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
         return SegmentedControl(kind)
-    if isinstance(kind, fields.Text) and not kind.examples:
+    if type(kind) is fields.Text and not kind.examples:
         return text_controls.EntryControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
 
@@ -68,6 +76,10 @@ class Form(QObject):
     gesture_changed = Signal(bool)
     command_requested = Signal(str)
     preset_chosen = Signal(str)
+    editor_requested = Signal(str, str)
+    """With the key of an expression's setting, and the name of any derived column."""
+    removal_requested = Signal(str)
+    """With the name of a derived column."""
 
     def __init__(self, study_id: str) -> None:
         super().__init__()
@@ -118,6 +130,8 @@ class Form(QObject):
             elif control.showing != (value, state):
                 control.showing = (value, state)
                 control.show_value(value, state)
+            if isinstance(control, DerivedControl) and isinstance(project.chosen, TableSource):
+                control.show_expressions(project.chosen.expressions)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))
             if is_new_problem:
@@ -130,6 +144,13 @@ class Form(QObject):
 
     def show_preset(self, name: str | None) -> None:
         self.presets.setCurrentIndex(self.presets.findData(name))
+
+    def open_options(self, key: str) -> None:
+        """Drop down the list of a choice."""
+        if isinstance(control := self.controls.get(key), choice_controls.ChoiceControl):
+            self._scroller.ensureWidgetVisible(control)
+            control.box.setFocus()
+            control.box.showPopup()
 
     def _reveal(self, control: Control) -> None:
         if self._more.isAncestorOf(control):
@@ -163,6 +184,10 @@ class Form(QObject):
         control.edited.connect(lambda raw: self.edited.emit({key: raw}))
         control.gesture_changed.connect(self.gesture_changed)
         control.command_requested.connect(self.command_requested)
+        if isinstance(control, ExpressionControl):
+            control.editor_requested.connect(partial(self.editor_requested.emit, key))
+        if isinstance(control, DerivedControl):
+            control.removal_requested.connect(self.removal_requested)
         return control
 
     def _place_controls(self) -> None:

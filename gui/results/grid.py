@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
@@ -17,11 +18,13 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable, level_names
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.settings.base import Changes
-from learnscope.gui.results.grid_model import ROLES, GridModel
+from learnscope.gui.results.column_menu import ColumnMenu
+from learnscope.gui.results.grid_model import GridModel
 from learnscope.gui.results.spreadsheet import SpreadsheetView
 from learnscope.gui.results.table import TableCard
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
+from learnscope.gui.style.widgets import label
 
 Edit = Callable[[TableSource], Changes]
 
@@ -32,7 +35,7 @@ def _as_table(data: TableSource) -> Table:
             return variable.values
         return level_names(variable.levels, variable.values)
 
-    columns = [Column(each.name, each.name, cells(each)) for each in data.typed.variables]
+    columns = [Column(v.name, v.name, cells(v), is_date=v.is_date) for v in data.typed.variables]
     return Table("table", _(data.title), columns)
 
 
@@ -59,8 +62,10 @@ class GridView(SpreadsheetView):
         self.horizontalHeader().sectionClicked.connect(self._show_heading_menu)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_cell_menu)
-        self.cells.edit_requested.connect(self._apply)
-        self.menu = QMenu(self)
+        self.cells.edit_requested.connect(self._type)
+        self.menu = ColumnMenu(self.cells, self)
+        self.menu.edit_requested.connect(self._apply)
+        self.cells.sorted.connect(self._show_top)
 
     def show_data(self, data: TableSource) -> None:
         before, current = self.cells.source, self.currentIndex()
@@ -92,65 +97,34 @@ class GridView(SpreadsheetView):
         if event.matches(QKeySequence.StandardKey.Paste):
             self._paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._apply(partial(edits.clear_cells, areas=self.selected_ranges()))
+            self._clear()
         else:
             super().keyPressEvent(event)
 
-    def fill_menu(self, column: int) -> None:
-        """Fill `menu` with the commands for a column, and for the selected rows."""
-        data, menu = self.cells.source, self.menu
-        menu.clear()
-        if data is None or not 0 <= column < len(data.typed.variables):
-            return
-        variable = data.typed.variables[column]
-        name, role = variable.name, edits.roles_of(data)[variable.name]
-        is_category = variable.levels is not None
-        kinds = {False: _("Numeric"), True: _("Categorical")}
-        groups = (
-            [
-                (t, k == is_category, partial(edits.set_kind, name=name, categorical=k))
-                for k, t in kinds.items()
-            ],
-            [
-                (_(t), r == role, partial(edits.set_role, name=name, role=r))
-                for r, t in ROLES.items()
-            ],
-        )
-        for choices in groups:
-            group = QActionGroup(menu)
-            for title, ticked, edit in choices:
-                action = group.addAction(menu.addAction(title, partial(self._apply, edit)))
-                action.setCheckable(True)
-                action.setChecked(ticked)
-            menu.addSeparator()
-        menu.addAction(_("Plot This Column"), lambda: self.edited.emit({"x": name}))
-        menu.addAction(_("Rename Column…"), partial(self._rename, name))
-        menu.addAction(
-            _("Delete Column"), partial(self._apply, partial(edits.delete_column, name=name))
-        )
-        if rows := self.selected()[0].tolist():
-            menu.addAction(
-                _("Delete Selected Rows"),
-                partial(self._apply, partial(edits.delete_rows, rows=rows)),
+    def _show_top(self) -> None:
+        """After sorting, the lines that were selected hold other rows."""
+        self.clearSelection()
+        if (current := self.currentIndex()).isValid():
+            self.selectionModel().setCurrentIndex(
+                current.siblingAtRow(0), QItemSelectionModel.SelectionFlag.NoUpdate
             )
+        self.scrollToTop()
+        self.fit_columns()
+
+    def _fill_menu(self, column: int) -> None:
+        rows = self.cells.table_rows(self.selected()[0])
+        self.menu.fill(column, rows.tolist())
 
     def _show_heading_menu(self, column: int) -> None:
         header = self.horizontalHeader()
-        self.fill_menu(column)
+        self._fill_menu(column)
         self.menu.popup(
             header.mapToGlobal(QPoint(header.sectionViewportPosition(column), header.height()))
         )
 
     def _show_cell_menu(self, at: QPoint) -> None:
-        self.fill_menu(self.currentIndex().column())
+        self._fill_menu(self.currentIndex().column())
         self.menu.popup(self.viewport().mapToGlobal(at))
-
-    def _rename(self, name: str) -> None:
-        new_name, confirmed = QInputDialog.getText(
-            self, _("Rename the column"), _("Name"), text=name
-        )
-        if confirmed:
-            self._apply(partial(edits.rename_column, name=name, new_name=new_name))
 
     def _paste(self) -> None:
         current = self.currentIndex()
@@ -166,9 +140,21 @@ class GridView(SpreadsheetView):
             )
             return
         if block:
-            self._apply(
-                partial(edits.set_cells, row=current.row(), column=current.column(), block=block)
-            )
+            rows = self.cells.table_rows(range(current.row(), current.row() + len(block))).tolist()
+            self._type(partial(edits.set_cells, row=rows, column=current.column(), block=block))
+
+    def _clear(self) -> None:
+        areas = [
+            (self.cells.table_rows(lines), columns) for lines, columns in self.selected_ranges()
+        ]
+        self._type(partial(edits.clear_cells, areas=areas))
+
+    def _type(self, edit: Edit) -> None:
+        self.cells.is_typing = True
+        try:
+            self._apply(edit)
+        finally:
+            self.cells.is_typing = False
 
     def _apply(self, edit: Edit) -> None:
         assert self.cells.source is not None
@@ -187,7 +173,21 @@ class GridCard(TableCard):
     def __init__(self) -> None:
         super().__init__(GridView())
         self.tabs.hide()
+        self.counts = label(role="quiet")
+        self._heading.insertWidget(1, self.counts)
 
     def show_data(self, data: TableSource) -> None:
         self.title.setText(_(data.title))
+        self.counts.setText(_row_counts(data))
         self.view.show_data(data)
+
+
+def _row_counts(data: TableSource) -> str:
+    """How many rows the filter keeps and the test condition takes, if they do anything."""
+    kept, training = map(np.count_nonzero, (data.kept_rows, data.training_rows))
+    counts = []
+    if kept < len(data.table):
+        counts.append(_("{kept:,} of {rows:,} rows kept").format(kept=kept, rows=len(data.table)))
+    if training < kept:
+        counts.append(_("{count:,} to test on").format(count=kept - training))
+    return " · ".join(counts)

@@ -16,8 +16,8 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Table
 from learnscope.gui.results.table_model import CellDelegate, TableModel
 from learnscope.gui.style.static_text import static_text
-from learnscope.gui.style.theme import GAP, font, scaled
-from learnscope.gui.style.widgets import ElidedLabel, column, menu_button, row
+from learnscope.gui.style.theme import GAP, font, icon, scaled
+from learnscope.gui.style.widgets import ElidedLabel, column, icon_button, menu_button, row
 
 TableAction = Literal["save", "copy"]
 
@@ -87,7 +87,7 @@ class TableView(QTableView):
             return table
         rows = rows[rows < len(table)]
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
-        if len(rows) < len(table):
+        if not np.array_equal(rows := self.cells.table_rows(rows), np.arange(len(table))):
             parts = [replace(part, cells=_take_rows(part.cells, rows)) for part in parts]
         return replace(table, columns=parts)
 
@@ -156,6 +156,7 @@ class TableCard(QFrame):
 
     export_requested = Signal(str)
     current_changed = Signal()
+    maximised = Signal()
 
     shows_result = True
     """Whether its table belongs to the result, and so may change until the run has finished."""
@@ -177,8 +178,12 @@ class TableCard(QFrame):
         self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("save"))
         self.menu.addAction(_("Copy Table"), lambda: self.export_requested.emit("copy"))
         export_button = menu_button("export", _("Export the table"), self.menu)
+        self.maximise_button = icon_button(
+            "maximise", _("Maximise or restore"), self.maximised.emit
+        )
 
-        heading = row(self.title, self.switch, export_button)
+        heading = row(self.title, self.switch, row(self.maximise_button, export_button, gap=0))
+        self._heading = heading
         heading.setStretch(0, 1)
         heading.setContentsMargins(GAP // 2, 0, 0, 0)
         layout = column(heading, self.view, row(self.tabs, None), gap=0)
@@ -188,6 +193,9 @@ class TableCard(QFrame):
     @property
     def table(self) -> Table:
         return self.view.cells.table
+
+    def show_maximised(self, maximised: bool) -> None:
+        self.maximise_button.setIcon(icon("restore" if maximised else "maximise"))
 
     def height_for(self, rows: int) -> int:
         tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0

@@ -2,16 +2,26 @@
 
 import textwrap
 from collections.abc import Callable
+from enum import Flag, auto
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt
-from PySide6.QtGui import QPainter
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QLineF,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    Qt,
+)
+from PySide6.QtGui import QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from learnscope.engine.core.arrays import Ints
 from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
-from learnscope.gui.style.static_text import elided_text
+from learnscope.gui.style.static_text import elided_text, static_text
 from learnscope.gui.style.theme import font
 
 Index = QModelIndex | QPersistentModelIndex
@@ -19,6 +29,15 @@ _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class CellStyle(Flag):
+    """What sets a cell apart."""
+
+    PLAIN = 0
+    COMPUTED = auto()
+    GREYED = auto()
+    STRUCK_OUT = auto()
 
 
 class TableModel(QAbstractTableModel):
@@ -61,6 +80,13 @@ class TableModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         return self._formats[column](self.table.columns[column].cells[row])
 
+    def style(self, row: int, column: int) -> CellStyle:
+        return CellStyle.PLAIN
+
+    def table_rows(self, lines: range | Ints) -> Ints:
+        """The table's row on each of these lines of the view."""
+        return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines.copy()
+
     def heading(self, column: int) -> str:
         return self.table.columns[column].label
 
@@ -97,6 +123,12 @@ class CellDelegate(QStyledItemDelegate):
         state = option.state.value
         column = index.column()
         palette = option.palette
+        style, ink = self._cells.style(index.row(), column), palette.text()
+        if CellStyle.COMPUTED in style:
+            painter.fillRect(cell, palette.alternateBase())
+            ink = palette.link()
+        if CellStyle.GREYED in style:
+            ink = palette.brush(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
         if state & QStyle.StateFlag.State_Selected.value:
             painter.fillRect(cell, palette.highlight())
         if state & QStyle.StateFlag.State_HasFocus.value:
@@ -107,7 +139,11 @@ class CellDelegate(QStyledItemDelegate):
         laid_out = elided_text(text, self._cells.cell_font, width - 8)
         painter.setFont(self._cells.cell_font)
         inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - laid_out.width
-        painter.setPen(palette.text().color())
+        painter.setPen(ink.color())
         painter.drawStaticText(
             QPointF(left + inset, top + (height - laid_out.height) / 2), laid_out.text
         )
+        if CellStyle.STRUCK_OUT in style:
+            indent = static_text(self._cells.indents[column], self._cells.cell_font).width
+            start, middle = left + inset, top + height / 2
+            painter.drawLine(QLineF(start + indent, middle, start + laid_out.width, middle))

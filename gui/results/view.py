@@ -5,23 +5,22 @@ from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Layout, Note, Result
 from learnscope.gui.plot.card import PlotCard
 from learnscope.gui.results.headline import Headline
+from learnscope.gui.results.notes import NoteList
 from learnscope.gui.results.table import TableCard, TableView
 from learnscope.gui.results.table_model import TableModel
-from learnscope.gui.style.theme import GAP, Theme, scaled
-from learnscope.gui.style.widgets import WrappedLabel, column, delete_widget, row
+from learnscope.gui.style.theme import Theme
+from learnscope.gui.style.widgets import column, row
 
 if TYPE_CHECKING:
     from learnscope.gui.results.grid import GridCard
 
-_MAX_NOTES = 3
-_MAX_INLINE_BUTTONS_WIDTH = 190
 _EMPTY_RESULT = Result([], [])
 
 
@@ -32,6 +31,10 @@ class ResultView(QWidget):
     gesture_changed = Signal(bool)
     command_requested = Signal(str)
     edit_rejected = Signal(str)
+    table_edited = Signal(object)
+    """As `edited`, from the grid, where a refusal has no field to stand at."""
+    editor_requested = Signal(str)
+    expression_typed = Signal(str, str)
     plot_export_requested = Signal(str, PlotCard)
     table_export_requested = Signal(str, TableCard)
     copy_requested = Signal(object)
@@ -45,7 +48,7 @@ class ResultView(QWidget):
         self.grid: GridCard | None = None
         self.headline = Headline()
         self.tables = TableCard(TableView(TableModel()))
-        self._forward_exports(self.tables)
+        self._connect_table(self.tables)
         self.tables.current_changed.connect(self._show_switch)
         self.tables.switch.clicked.connect(
             lambda on: self.edited.emit({self.tables.table.switch: on})
@@ -53,14 +56,15 @@ class ResultView(QWidget):
         self._theme = theme
         self._project: Project | None = None
         self._has_grid = False
-        self._maximised: PlotCard | None = None
+        self._maximised: PlotCard | TableCard | None = None
         self._arrangement: tuple[object, ...] = ()
-        self._note_actions: Sequence[object] = []
-        self._note_labels: list[WrappedLabel] = []
+        self._window_notes: Sequence[Note] = ()
+        self.notes = NoteList()
+        self.notes.edited.connect(self.edited)
+        self.notes.command_requested.connect(self.command_requested)
         self._left, self._right, self._bottom = column(), column(), column()
-        self._note_rows = column(gap=GAP // 2)
         self._body = row(self._left, self._right)
-        layout = column(self.headline, self._body, self._bottom, self._note_rows)
+        layout = column(self.headline, self._body, self._bottom, self.notes)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -70,7 +74,7 @@ class ResultView(QWidget):
             self.cards.append(self._new_card())
         self.headline.show_values(result.values)
         self.tables.show_tables(result.tables)
-        self._show_notes(result.notes)
+        self._show_notes()
         self._arrange()
         if self.is_stale:
             self._show_staleness()
@@ -88,9 +92,15 @@ class ResultView(QWidget):
             self._has_grid = data is not None
             self._arrange()
 
+    def show_window_notes(self, notes: Sequence[Note]) -> None:
+        """Lead the result's notes with some that concern the window alone, and no export."""
+        if notes != self._window_notes:
+            self._window_notes = notes
+            self._show_notes()
+
     def focus_first_cell(self) -> None:
         if self.grid:
-            self._maximised = None
+            self._maximised = self.grid if self._maximised is self.grid else None
             self._arrange()
             self.grid.view.focus_first_cell()
 
@@ -108,6 +118,7 @@ class ResultView(QWidget):
     def current_card(self) -> PlotCard | None:
         """The plot that menu commands apply to: the one with the focus, or else the main one."""
         shown = [card for card in self.cards if not card.isHidden()]
+        shown = shown or self.cards[: len((self.result or _EMPTY_RESULT).plots)]
         focused = self.window().focusWidget() or self
         return next(
             (card for card in shown if card.isAncestorOf(focused)), shown[0] if shown else None
@@ -128,7 +139,7 @@ class ResultView(QWidget):
             self._arrange()
 
     def _show_staleness(self) -> None:
-        for part in (self.headline, self.tables.view, *self.findChildren(QFrame, "note")):
+        for part in (self.headline, self.tables.view, self.notes):
             part.setEnabled(not self.is_stale)
         for card in self.cards:
             card.view.set_stale(self.is_stale)
@@ -145,13 +156,16 @@ class ResultView(QWidget):
         from learnscope.gui.results.grid import GridCard
 
         grid = GridCard()
-        grid.view.edited.connect(self.edited)
+        grid.view.edited.connect(self.table_edited)
         grid.view.edit_rejected.connect(self.edit_rejected)
+        grid.view.menu.editor_requested.connect(self.editor_requested)
+        grid.view.cells.expression_typed.connect(self.expression_typed)
         grid.view.command_requested.connect(self.command_requested)
-        self._forward_exports(grid)
+        self._connect_table(grid)
         return grid
 
-    def _forward_exports(self, card: TableCard) -> None:
+    def _connect_table(self, card: TableCard) -> None:
+        card.maximised.connect(lambda: self._toggle_maximised(card))
         card.export_requested.connect(lambda action: self.table_export_requested.emit(action, card))
         card.view.copy_requested.connect(lambda: self.copy_requested.emit(card.view.selection()))
 
@@ -164,14 +178,16 @@ class ResultView(QWidget):
             switch.setText(_(kind.label))
             switch.setChecked(value)
 
-    def _toggle_maximised(self, card: PlotCard) -> None:
+    def _toggle_maximised(self, card: PlotCard | TableCard) -> None:
         self._maximised = None if self._maximised is card else card
         self._arrange()
 
     def _arrange(self) -> None:
         result = self.result or _EMPTY_RESULT
         cards = self.cards[: len(result.plots)]
-        if self._maximised not in cards:
+        tables = [self.tables] if result.tables else []
+        grids = [self.grid] if self.grid and self._has_grid else []
+        if self._maximised not in (*cards, *tables, *grids):
             self._maximised = None
         rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
         while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
@@ -188,7 +204,7 @@ class ResultView(QWidget):
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
-        left, right, bottom = self._sides(layout, cards, [self.tables] if result.tables else [])
+        left, right, bottom = self._sides(layout, cards, tables, grids)
         sides = {self._left: left, self._right: right, self._bottom: bottom}
         for widget in filter(None, [*self.cards, self.tables, self.grid]):
             for side in sides:
@@ -199,10 +215,11 @@ class ResultView(QWidget):
             for shown in widgets:
                 side.addWidget(shown, 1)
                 shown.show()
-        for card in cards:
+        for card in (*cards, *tables, *grids):
             card.show_maximised(card is self._maximised)
         self.tables.setFixedHeight(self.tables.height_for(rows))
-        if [*right] == [self.tables]:  # alone in its column, it takes the whole height
+        # Alone in its column, it takes the whole height.
+        if tables and tables in ([*left], [*right]):
             self.tables.setMaximumHeight(self.maximumHeight())
         self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
         self._body.setStretch(1, 5 if right else 0)
@@ -218,7 +235,11 @@ class ResultView(QWidget):
         return result.layout
 
     def _sides(
-        self, layout: Layout, cards: Sequence[QWidget], tables: Sequence[QWidget]
+        self,
+        layout: Layout,
+        cards: Sequence[QWidget],
+        tables: Sequence[QWidget],
+        grids: Sequence[QWidget],
     ) -> Sequence[Sequence[QWidget]]:
         """What goes on the left, on the right, and across the bottom."""
         main, others = cards[:1], cards[1:]
@@ -226,56 +247,16 @@ class ResultView(QWidget):
             return [self._maximised], [], []
         sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
             Layout.GRID: (cards[::2], cards[1::2], []),
-            Layout.CELLS: ([self.grid] if self.grid and self._has_grid else [], cards, tables),
+            Layout.CELLS: (grids, cards, tables),
             Layout.TABLES_ACROSS: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
         return sides.get(layout, ([*main, *tables], others, []))
 
-    def _show_notes(self, notes: Sequence[Note]) -> None:
-        if len(notes) > _MAX_NOTES:
-            notes = self._collapse_notes(notes)
-        # New text goes into the old rows, since new rows would make the plots jump.
-        if (actions := [note.actions for note in notes]) != self._note_actions:
-            self._note_actions = actions
-            for old in self.findChildren(QFrame, "note"):
-                delete_widget(old)
-            self._note_labels = [self._add_note_row(note) for note in notes]
-        for label, note in zip(self._note_labels, notes, strict=True):
-            label.setText(note.text)
-
-    def _add_note_row(self, note: Note) -> WrappedLabel:
-        label = WrappedLabel(note.text)
-        buttons = row()
-        for title, action in note.actions.items():
-            button = QPushButton(title)
-            signal = self.command_requested if isinstance(action, str) else self.edited
-            button.clicked.connect(lambda _on=False, s=signal, a=action: s.emit(a))
-            buttons.addWidget(button)
-        # Wide buttons beside the text would squeeze it into a column taller than the window.
-        is_wide = self.fontMetrics().horizontalAdvance("".join(note.actions)) > scaled(
-            _MAX_INLINE_BUTTONS_WIDTH
-        )
-        line = column(label, row(buttons, None), gap=3) if is_wide else row(label, buttons)
-        line.setStretch(0, 1)
-        line.setContentsMargins(GAP + 2, 3, 3, 3)
-        frame = QFrame()
-        frame.setObjectName("note")
-        frame.setLayout(line)
-        self._note_rows.addWidget(frame)
-        return label
-
-    def _collapse_notes(self, notes: Sequence[Note]) -> list[Note]:
-        """Collapse the notes without buttons into one row, to leave room for the plots.
-
-        Notices that a setting was changed stay in that row, so that none is missed.
-        """
-        plain = [note.text for note in notes if not note.actions]
-        notices = [note.text for note in self._project.notices()] if self._project else []
-        shown = [text for text in plain if text in notices] or plain[:1]
-        more = {_("All {count} notes…").format(count=len(plain)): "notes"}
-        first = [Note(" ".join(shown), more if len(plain) > len(shown) else {})] if plain else []
-        return [*first, *(note for note in notes if note.actions)]
+    def _show_notes(self) -> None:
+        notes = self.result.notes if self.result else ()
+        notices = self._project.notices() if self._project and notes else ()
+        self.notes.show_notes([*self._window_notes, *notes], notices)
 
 
 class ResultTab(Protocol):

@@ -82,6 +82,7 @@ class Commands(QObject):
             "open-test": lambda: self.opener.choose_test_table(),
             "paste": lambda: self.opener.paste(),
             "reread": lambda: self.opener.reread(),
+            "choose-response": lambda: self._current_tab().form.open_options("target"),
             "notes": self.show_notes,
             "metrics": self.evaluate_in_metrics,
             "pin": self.toggle_pin,
@@ -112,5 +113,6 @@ class Commands(QObject):
 
     def show_notes(self) -> None:
         result = self._current_tab().results.result
-        text = "\n\n".join(note.text for note in result.notes) if result else ""
+        notes = sorted(result.notes if result else (), key=lambda note: not note.is_warning)
+        text = "\n\n".join(note.text for note in notes)
         message_box(self._context.parent, _("Notes"), text).open()

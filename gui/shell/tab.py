@@ -1,14 +1,19 @@
 """One study's tab: its form, and the result of its settings."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
+from learnscope.engine.results.result import Note
 from learnscope.engine.settings.base import Changes
 from learnscope.gui.form.form import Form
 from learnscope.gui.results.view import ResultView
@@ -17,8 +22,12 @@ from learnscope.gui.style.widgets import column, label, row, set_tab_order
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State
 
+if TYPE_CHECKING:
+    from learnscope.gui.shell.expressions import ExpressionCommands
+
 # The last result stays unfaded for this long, so that a quick run does not make it flicker.
 _FADE_MS = 300
+_LONGEST_NAME = 60
 
 
 class StudyTab(QWidget):
@@ -64,9 +73,25 @@ class StudyTab(QWidget):
             part.gesture_changed.connect(document.set_in_gesture)
             part.command_requested.connect(self.command_requested)
         self.form.preset_chosen.connect(self._apply_preset)
+        # Lambdas, so that the editor is not loaded before it is used.
+        self.form.editor_requested.connect(lambda key, name: self.expressions.edit(key, name))
+        self.form.removal_requested.connect(lambda name: self.expressions.remove_column(name))
+        self.results.editor_requested.connect(lambda name: self.expressions.edit_column(name))
+        self.results.expression_typed.connect(
+            lambda name, text: self.expressions.derive(name, text)
+        )
+        self.results.table_edited.connect(self._edit_table)
         document.changed.connect(self.show_project)
         document.replaced.connect(self._rejected.clear)
         document.gesture_ended.connect(self._rescale_axes)
+
+    @cached_property
+    def expressions(self) -> "ExpressionCommands":
+        from learnscope.gui.shell.expressions import ExpressionCommands
+
+        commands = ExpressionCommands(self, self._document)
+        commands.refused.connect(self.results.edit_rejected)
+        return commands
 
     def show_project(self, project: Project) -> None:
         """Show the project's settings and ask for their result, if this is its current study."""
@@ -129,6 +154,16 @@ class StudyTab(QWidget):
         self.results.reset_zoom()
         self.results.show_result(None)
 
+    def _edit_table(self, changes: Changes) -> None:
+        try:
+            project = self._document.project.on(self._study_id).changed(changes)
+        except InputError as error:
+            self.results.edit_rejected.emit(error.message)
+            return
+        for key in changes:
+            self._rejected.pop(key, None)
+        self._commit(project)
+
     def _commit(self, project: Project) -> None:
         if project == self._document.project.on(self._study_id):
             self._refresh()
@@ -160,9 +195,24 @@ class StudyTab(QWidget):
             del self._rejected[gone]
         self.form.show_project(project, self._problems, set(self._rejected))
         self.results.show_project(project)
+        self.results.show_window_notes(self._guessed_response(project))
         name, as_chosen = self._preset
         self.form.show_preset(name if as_chosen.runs_as(project) else None)
         self._show_staleness()
+
+    def _guessed_response(self, project: Project) -> list[Note]:
+        """Name the response of a table that was opened, until the user changes or keeps it."""
+        data = project.chosen
+        is_guessed = isinstance(data, TableSource) and data.origin and not data.target
+        if not is_guessed or "target" not in self.form.controls:
+            return []
+        name = data.response_name
+        text = _("The response was guessed: “{name}”.").format(name=shortened(name, _LONGEST_NAME))
+        actions: dict[str, str | Changes] = {
+            _("Change…"): "choose-response",
+            _("Keep"): {"target": name},
+        }
+        return [Note(text, actions, is_warning=True)]
 
     def _mark_overdue(self) -> None:
         self._is_overdue = True

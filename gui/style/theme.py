@@ -207,6 +207,8 @@ def _palette(theme: Theme) -> QPalette:
         theme.card: (role.Base, role.ToolTipBase, role.HighlightedText),
         theme.accent: (role.Highlight, role.Link, role.Accent),
         theme.muted: (role.PlaceholderText,),
+        theme.window: (role.AlternateBase,),
+        theme.problem: (role.BrightText,),
     }
     for colour, roles in colours.items():
         for each in roles:

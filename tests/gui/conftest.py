@@ -3,7 +3,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QSettings, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMenu
 
 from learnscope.engine.core import i18n
@@ -210,6 +210,51 @@ class User:
         action.trigger()
         self.wait()
 
+    @property
+    def grid(self):
+        return self.tab.results.grid.view
+
+    def press(self, keys):
+        """Type into whatever has the focus. A new line is Enter."""
+        named = {"\n": Qt.Key.Key_Return, "\t": Qt.Key.Key_Tab}
+        for key in keys:
+            target = QApplication.activePopupWidget() or QApplication.focusWidget()
+            self.qtbot.keyClick(target, named.get(key, key))
+        self.wait()
+
+    def click_cell(self, row, column):
+        cell = self.grid.cells.index(row, column)
+        self.grid.setFocus()
+        self.grid.scrollTo(cell)
+        self.qtbot.mouseClick(self.grid.viewport(), LEFT, pos=self.grid.visualRect(cell).center())
+
+    def column_number(self, name):
+        return list(self.grid.cells.source.typed.by_name).index(name)
+
+    def shown_column(self, name):
+        cells, column = self.grid.cells, self.column_number(name)
+        return [cells.text(line, column) for line in range(cells.shape[0] - 1)]
+
+    def column_menu(self, name, *titles):
+        """Click a heading of the grid, and then each title in its menu and submenu."""
+        header, column, menu = (
+            self.grid.horizontalHeader(),
+            self.column_number(name),
+            self.grid.menu,
+        )
+        self.grid.scrollTo(self.grid.cells.index(0, column))
+        place = QPoint(header.sectionViewportPosition(column) + 9, 9)
+        # A menu ignores a click where the pointer was when it opened.
+        self.qtbot.mouseMove(header.viewport(), place)
+        self.qtbot.mouseClick(header.viewport(), LEFT, pos=place)
+        for title in titles:
+            self.qtbot.waitUntil(menu.isVisible)
+            action = next(each for each in menu.actions() if each.text() == title)
+            self.qtbot.mouseMove(menu, menu.actionGeometry(action).center())
+            self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            menu = next((m for m in menu.findChildren(QMenu) if m.menuAction() is action), None)
+        self.wait()
+
     def card(self, key):
         return next(c for c in self.tab.results.cards if c.isVisible() and c.plot.key == key)
 
@@ -233,3 +278,6 @@ class User:
     def answer(self, *answers):
         """Give each coming dialog its answer: a path for a file dialog, or else a function."""
         self.dialogs.answers += answers
+
+    def answer_text(self, text):
+        self.answer(lambda dialog: self.enter(dialog.findChild(QLineEdit), text))

@@ -1,0 +1,42 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from learnscope.engine.results.result import Note
+from learnscope.gui.results.notes import note_rows
+
+
+def shown_notes(user):
+    return [label.text() for label in user.tab.results.notes.labels]
+
+
+def click(user, title):
+    buttons = user.tab.results.notes.findChildren(QPushButton)
+    user.click(next(button for button in buttons if button.text() == title))
+
+
+def test_warnings_come_first_and_only_other_notes_fold_away():
+    plain, offer = [Note("a"), Note("b")], Note("offer", {"Do it": "pin"})
+    warnings = [Note("w1", is_warning=True), Note("w2", is_warning=True)]
+    assert note_rows([*plain, warnings[0]], []) == [warnings[0], *plain]
+    rows = note_rows([offer, *plain, *warnings], [])
+    assert [row.text for row in rows] == ["w1 w2", "offer"]
+    assert rows[0].actions == {"All 5 notes…": "notes"}
+
+
+def test_a_guessed_response_shows_until_it_is_changed_or_kept(user, qtbot):
+    user.open_tab("Regression")
+    QApplication.clipboard().setText("a,b\n1,2.5\n2,4.5\n4,5.5\n7,1.5\n")
+    user.shortcut("Ctrl+V")
+    assert shown_notes(user)[0] == "The response was guessed: “b”."
+    click(user, "Change…")
+    options = user.control("target").box.view()
+    assert options.isVisible()
+    qtbot.keyClick(options, Qt.Key.Key_Up)
+    qtbot.keyClick(options, Qt.Key.Key_Return)
+    user.wait()
+    assert user.settings["target"] == "a"
+    assert "guessed" not in " ".join(shown_notes(user))
+    user.shortcut("Ctrl+Z")
+    click(user, "Keep")
+    assert user.settings["target"] == "b"
+    assert "guessed" not in " ".join(shown_notes(user))
