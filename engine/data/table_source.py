@@ -243,8 +243,9 @@ class TableSource(Source):
         if not self.is_prepared:
             return TestRows(test.title, table, np.ones(len(table), dtype=bool))
         # An empty column for the response is one to predict, and says nothing about a row.
-        needed = self.preparation.sources([each.name for each in self.wanted_predictors])
-        used = {*map(table.find, [*needed, self.exposure])}
+        names, sources = [each.name for each in self.wanted_predictors], self.preparation.sources
+        needed = {*names, self.exposure, *(sources(names) - sources([self.response.name]))}
+        used = {*map(table.find, needed)}
         kept = tuple(v for v in table.variables if v in used or v.missing < len(table))
         table, rows = self.preparation.applied_to(
             replace(table, variables=kept or table.variables), self._made_numeric

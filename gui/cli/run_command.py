@@ -39,7 +39,10 @@ def run(arguments: Sequence[str]) -> int:
     if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
         parser.error(_("--report takes a name that ends in .html or .pdf."))
     formats = _formats(options.format or "png,csv")
-    changes = dict(map(_assignment, options.set))
+    assignments = list(map(_assignment, options.set))
+    changes = dict(assignments)
+    if derived := [text for key, text in assignments if key == "data.derived"]:
+        changes["data.derived"] = "\n".join(derived)  # each one adds a column
     page, outline = _page(changes, formats), _outline(changes)
     own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
     data = {} if options.data is None else {"data": options.data}

@@ -20,6 +20,8 @@ from learnscope.engine.data.expressions.syntax import Node
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.cache import cached
 
+_FIRST_ROWS = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Derived:
@@ -83,7 +85,11 @@ def derive_again(trained: Derived, tree: Node, inputs: Inputs, own: Inputs, rows
 
 @cached
 def within_filter(variable: Variable, where: Derived) -> Variable:
-    """Missing wherever the filter does not hold, and without the levels that are then left over."""
+    """Missing wherever the filter does not hold, unless it is a category that keeps every level."""
+    if variable.levels is not None:
+        first = np.unique(variable.values[:_FIRST_ROWS][where.holds[:_FIRST_ROWS]])
+        if np.count_nonzero(first >= 0) == len(variable.levels):
+            return variable
     return replace(variable, values=np.where(where.holds, variable.values, np.nan)).pruned()
 
 

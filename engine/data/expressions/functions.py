@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.dates import FIRST_DAY, LAST_DAY, SECONDS_IN_A_DAY
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.expressions.date_parts import DATE_PARTS
 from learnscope.engine.data.expressions.intervals import cut, learn_breaks
 from learnscope.engine.data.expressions.operands import (
     Operand,
@@ -24,8 +24,6 @@ from learnscope.engine.data.expressions.operands import (
 )
 from learnscope.engine.data.expressions.operators import if_else
 from learnscope.engine.data.expressions.syntax import Node
-
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 
 class Function(NamedTuple):
@@ -117,34 +115,6 @@ def _quantile(x: Operand, probs: Operand, na_rm: Operand | None = None) -> Opera
     return list_of(found) if probs.type is ValueType.LIST else found[0]
 
 
-def _of_dates(part: Callable[[Any], Any], levels: tuple[str, ...] = ()) -> Function:
-    """`part` takes milliseconds since 1970."""
-
-    def apply(x: Operand) -> Operand:
-        values = days(x)
-        is_known = (values >= FIRST_DAY) & (values < LAST_DAY + 1)
-        moments = np.rint(np.where(is_known, values, 0) * (SECONDS_IN_A_DAY * 1000)).astype(
-            np.int64
-        )
-        value_type = ValueType.CATEGORY if levels else ValueType.NUMBER
-        return Operand(np.where(is_known, part(moments), np.nan), value_type, levels)
-
-    return Function(apply)
-
-
-def _days_in(moments: Any) -> Any:
-    return moments // (SECONDS_IN_A_DAY * 1000)
-
-
-def _in_units(moments: Any, unit: str) -> Any:
-    """The whole years or months since 1970, as dates."""
-    return _days_in(moments).astype("datetime64[D]").astype(f"datetime64[{unit}]")
-
-
-def _day_of_month(moments: Any) -> Any:
-    return _days_in(moments) - _in_units(moments, "M").astype("datetime64[D]").astype(int) + 1
-
-
 def _is_missing(x: Operand) -> Operand:
     return truth(np.isnan(x.values if x.type is ValueType.CATEGORY else numbers(x)))
 
@@ -203,13 +173,7 @@ FUNCTIONS = MATHEMATICAL | {
     "quantile": Function(None, ("x", "probs", "na_rm"), 2, _quantile),
     "cov": _summary(lambda x, y: np.cov(x, y)[0, 1], fewest=2, of_two=True),
     "cor": _summary(lambda x, y: np.corrcoef(x, y)[0, 1], fewest=2, of_two=True),
-    "year": _of_dates(lambda t: _in_units(t, "Y").astype(int) + 1970),
-    "quarter": _of_dates(lambda t: _in_units(t, "M").astype(int) % 12 // 3 + 1),
-    "month": _of_dates(lambda t: _in_units(t, "M").astype(int) % 12 + 1),
-    "day": _of_dates(_day_of_month),
-    "weekday": _of_dates(lambda t: (_days_in(t) + 3) % 7, _WEEKDAYS),
-    "hour": _of_dates(lambda t: t // 3_600_000 % 24),
-    "minute": _of_dates(lambda t: t // 60_000 % 60),
+    **{name: Function(part) for name, part in DATE_PARTS.items()},
 }
 _AS_IN_R = {
     "is_na": "is_missing",

@@ -49,5 +49,5 @@ def undefined_notes(preparation: Preparation) -> Iterator[str]:
 
 
 def _undecided(rows: Bools) -> str:
-    message = _("Left out because the condition is missing: {count:,} rows.")
+    message = _("Rows left out because the condition is missing: {count:,}.")
     return " " + message.format(count=np.count_nonzero(rows)) if rows.any() else ""

@@ -105,10 +105,9 @@ class Preparation:
         kept = np.ones(len(table), dtype=bool)
         if where := self.conditions.get("where"):
             for part in _conjuncts(where.tree):
-                result = not self._counts_rows(where, part) and again(
-                    where, self.selections["where"], part
-                )
-                kept &= ~result.fails if result else True
+                applies = not self._counts_rows(where, part)
+                if applies and (result := again(where, self.selections["where"], part)):
+                    kept &= ~result.fails
         return _with_columns(table, added, numeric), kept
 
     def _counts_rows(self, expression: Expression, tree: Node) -> bool:

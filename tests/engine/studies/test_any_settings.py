@@ -89,6 +89,11 @@ def values(kind, state):
             return st.sampled_from([*(state.options or ()), *kind.options])
         case fields.Flag():
             return st.booleans()
+        case fields.Condition():
+            return st.sampled_from(["", "row() %% 3 > 0", "row() > 2", "a > 0", 'y != "no"', "z"])
+        case fields.Definitions():
+            texts = ["z = a > median(a)", "w = log(y)", "v = cut(row(), 3)", "u = NA", "t = z + w"]
+            return st.lists(st.sampled_from(texts), max_size=3, unique=True)
         case fields.Text():
             return st.sampled_from([*kind.examples, "1/x", "log(x)", "exp(x)", "x^30", "sqrt(x)"])
         case fields.Name():
