@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import edits
-from learnscope.engine.data.assist import preview
+from learnscope.engine.data.assist import Preview, preview
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.settings.base import Changes
 from learnscope.gui.form.expression_entry import ExpressionEntry
@@ -93,6 +93,8 @@ class ExpressionDialog(QDialog):
         typed = self.entry.text().rstrip()
         whole = self._setting_text() if typed else ""
         seen = preview(self._data, self._key, whole)
+        if seen.problem and self.entry.popup.isVisible():
+            seen = Preview()  # a name that is being completed is no mistake yet
         self._show_outcome(seen.summary, seen.values, seen.problem)
         start, stop = (end - len(whole) + len(typed) for end in seen.span)
         self.entry.show_mistake((start, stop) if seen.problem and start >= 0 else None)
@@ -103,7 +105,8 @@ class ExpressionDialog(QDialog):
         self.summary.setText(summary)
         self.values.setText(", ".join([*values, "…"]) if values else "")
         self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
+        for part in (self.problem, self.summary, self.values):
+            part.setVisible(bool(part.text()))
 
 
 class DerivedColumnDialog(ExpressionDialog):
@@ -128,6 +131,13 @@ class DerivedColumnDialog(ExpressionDialog):
         super().open_with(text)
         if not text:
             self.name_entry.setFocus()
+
+    def accept(self) -> None:
+        """Enter after the name goes on to the expression."""
+        if self.entry.text().strip():
+            super().accept()
+        else:
+            self.entry.setFocus()
 
     def _edits(self) -> list[Edit]:
         name, expression = self.name_entry.text().strip(), self.entry.text()

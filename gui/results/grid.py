@@ -76,6 +76,9 @@ class GridView(SpreadsheetView):
         if before and before.id == data.id and row >= 0 and not self.currentIndex().isValid():
             self.go_to(row, column)
         self.fit_columns()
+        if before and before.id == data.id and len(data.expressions) > len(before.expressions):
+            self.updateGeometries()
+            self.scrollTo(self.cells.index(max(self.rowAt(0), 0), len(data.typed.variables)))
 
     def whole_table(self) -> Table:
         assert self.cells.source is not None

@@ -51,7 +51,7 @@ def test_a_column_is_derived_from_the_keyboard_with_completions_and_a_preview(us
 def test_a_mistake_is_selected_and_the_rest_stays_to_be_mended(user):
     before = user.window.document.project
     dialog = open_editor(user, "data.derived")
-    user.press("High\t8 < Slaes + 0\n")
+    user.press("High\n8 < Slaes + 0\n")
     assert (dialog.isVisible(), dialog.entry.selectedText()) == (True, "Slaes")
     assert "Slaes" in dialog.problem.text()
     assert user.window.document.project is before
