@@ -46,6 +46,10 @@ class DataStudy(TableStudy):
         str, Choice(N_("View"), _VIEWS, help=N_("What takes the room."), place=Place.VIEWS)
     ] = "table"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "columns", tuple(dict.fromkeys(filter(None, self.columns))))
+
     def run(self, data: TableSource) -> Run:
         sample = sample_of(data)
         table = sample.table

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.dates import SECONDS_IN_A_DAY
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem, RawRows
 from learnscope.engine.data.problem import problem as split_problem
@@ -22,6 +24,7 @@ from learnscope.engine.models.linear.protocols import (
 )
 from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.results.dates import DateCell, rounded_date
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.response import takes_as_classes
@@ -98,6 +101,17 @@ class Analysis:
         if not self.problem.classes:
             return _("Coefficients")
         return _("Coefficients for {event}").format(event=self.event)
+
+    def as_response(self, value: float) -> Cell:
+        """A prediction to read. A date is rounded to the day or the second, like the data."""
+        if not self.predicts_dates or not np.isfinite(value):
+            return value
+        reach = 1 if self._has_whole_response else 2 / SECONDS_IN_A_DAY
+        return DateCell.of(rounded_date(value, reach))
+
+    @cached_property
+    def _has_whole_response(self) -> bool:
+        return not (self.problem.train.y % 1).any()
 
     def observed(self, part: RawRows) -> Floats:
         """The response (rows,) as a number: for classes, 1 in the positive class and else 0."""

@@ -17,7 +17,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.models.capabilities import Capability, HasWarnings
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.results.dates import DateCell, date_cells
+from learnscope.engine.results.dates import DateCell
 from learnscope.engine.results.result import Column, Note, Table, Value
 from learnscope.engine.studies.regression.analysis import Analysis
 
@@ -117,11 +117,9 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
     raw = typed_row(problem.predictors, query, problem.typical)[None]
     predicted = analysis.predict(raw)
     (expected,) = analysis.expected(predicted)
-
-    def shown(value: float) -> Cell:
-        return date_cells([value])[0] if analysis.predicts_dates else value
-
-    values = [Value("prediction", _("Prediction"), shown(expected), help=analysis.y_label)]
+    values = [
+        Value("prediction", _("Prediction"), analysis.as_response(expected), help=analysis.y_label)
+    ]
     if problem.classes:
         values = [
             Value("prediction", _("Prediction"), problem.classes[int(predicted.values[0])]),
@@ -131,12 +129,12 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         "confidence": _("{level:g} % confidence interval"),
         "prediction": _("{level:g} % prediction interval"),
     }
-    lines = [(analysis.y_label, format_number(shown(expected)))]
+    lines = [(analysis.y_label, format_number(analysis.as_response(expected)))]
     if analysis.has_many_classes:
         pairs = zip(problem.classes, predicted.by_class[:, 0], strict=True)
         lines = [(analysis.score_label(name), format_number(score)) for name, score in pairs]
     for kind, ends in analysis.intervals(raw, level).items():
-        low, high = (plain(shown(end[0])) for end in ends)
+        low, high = (plain(analysis.as_response(end[0])) for end in ends)
         name = names[kind].format(level=100 * level)
         values += [
             Value(f"{kind}_low", _("{interval} from").format(interval=name), low, headline=False),

@@ -287,6 +287,8 @@ class TreeView:
 
     def _prediction(self, node: int) -> str:
         classes, value = self.analysis.problem.classes, self._tree.value[node]
-        if self.analysis.predicts_dates:
-            return date_text(np.floor(value))
-        return shortened(classes[int(value)], 11) if classes else format_number(value)
+        return (
+            shortened(classes[int(value)], 11)
+            if classes
+            else format_number(self.analysis.as_response(value))
+        )
