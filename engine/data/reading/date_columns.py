@@ -137,16 +137,17 @@ class DateColumn:
         if not days.size:
             return False
         steps = np.diff(days)
-        in_order = (steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)
+        in_order = [(row >= 0).all() or (row <= 0).all() for row in steps]
         spread = np.ptp(days, axis=1)
         return bool(spread[0] > spread[1] and in_order[0] <= in_order[1])
 
     def _proofs(self) -> list[int]:
         """The codes of two words that no one order reads."""
         readable: Bools = ~np.isnan(self._parsed.days) & self._ordered
-        best = readable[self._orders[0]]
+        best = readable[self._orders[0], :]
         other = int(np.argmax(readable.any(axis=0) & ~best))
-        return [int(np.argmax(best & ~readable[int(np.argmax(readable[:, other]))])), other]
+        rival = readable[int(np.argmax(readable[:, other])), :]
+        return [int(np.argmax(best & ~rival)), other]
 
     def values(self, remarks: Remarks) -> Floats:
         """Days since 1970. Refuses a column whose cells do not settle their order."""
@@ -177,7 +178,7 @@ class DateColumn:
             code = int(np.nanargmax(np.where(short if short.any() else read, days, np.nan)))
             word, date = self._cells.words[code], date_text(days[code])
             message = _("{name} holds dates: “{cell}” is read as {date}.")
-            is_guess = short.any() or is_number(word)
+            is_guess = short.any() or is_number(word) or self._parsed.doubtful[code]
             if word != date:
                 among = remarks.notes if is_guess else remarks.details
                 among.append(message.format(name=self._name, cell=word, date=date))

@@ -113,9 +113,9 @@ _DATES = _AliasedChoice(
     N_("Dates"),
     _AUTO
     | {
-        "day-first": N_("Day first (31/12/2024)"),
-        "month-first": N_("Month first (12/31/2024)"),
-        "year-first": N_("Year first (24/12/31)"),
+        "day-first": N_("Day first"),
+        "month-first": N_("Month first"),
+        "year-first": N_("Year first"),
         "text": N_("Keep as text"),
     },
     {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"},

@@ -119,6 +119,12 @@ def test_an_open_order_is_asked_for(cells, question, order, expected):
     assert set(column(cells, dates="text")[0].levels) == set(cells.split("|"))
 
 
+def test_doubtful_dates_are_read_on_request_with_a_note():
+    variable, notes = column("2024-1|2024-2", dates="year-first")
+    assert shown(variable) == "2024-01-01|2024-02-01"
+    assert "“2024-2”" in notes
+
+
 def test_a_count_of_days_stays_a_number_with_a_note():
     variable, notes = column("45294|45305")
     assert not variable.is_date
