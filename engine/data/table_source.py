@@ -267,9 +267,12 @@ class TableSource(Source):
         if self.test and (test := self.test_set) and not test.rows.all():
             message = _("{name}: the filter keeps {count:,} of {rows:,} rows.")
             yield message.format(name=test.title, count=test.rows.sum(), rows=len(test.rows))
-        if self.leaks and not self.features:
+        if picked := [name for name in self.leaks if name in self.features]:
+            message = _("These predictors can give “{response}” away: {names}.")
+            yield message.format(response=self.response.name, names=listing(picked))
+        if unused := [name for name in self.leaks if name not in self.features]:
             message = _("Not used as predictors, since they give “{response}” away: {names}.")
-            yield message.format(response=self.response.name, names=listing(self.leaks))
+            yield message.format(response=self.response.name, names=listing(unused))
         yield from notes.undefined_notes(self.preparation)
 
     @cached_property
@@ -479,6 +482,11 @@ class TableSource(Source):
             due["target"] = self.response.name
             after = self.changed({**due, **changes})
         response = after.response
+        # Predictors that were picked for one response must not leak into the next.
+        if response.name != after.name_now(self.response.name, self) and (
+            {*after.features} & {*after.leaks}
+        ):
+            due["features"] = tuple(name for name in after.features if name not in after.leaks)
         if self.positive and self._has_class(self.positive) and not after._has_class(self.positive):
             due["positive"] = ""
         is_count = response.is_whole and response.name != self.exposure

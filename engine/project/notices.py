@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learnscope.engine.core.formatting import shortened
+from learnscope.engine.core.formatting import listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.tab import Tab
@@ -31,6 +31,12 @@ def notices_of(tab: Tab, choices: Choices) -> list[Note]:
 
 def _overruled(kind: Kind, was: Any, value: Any, state: ControlState) -> Note:
     now = _text(kind, value or state.automatic or value)
+    if isinstance(kind, Names) and now == _text(kind, was):  # two long lists that start alike
+        gone = listing([name for name in was if name not in value])
+        if gone:
+            return Note(
+                _("Taken out of {setting}: {names}.").format(setting=_(kind.label), names=gone)
+            )
     text = (
         _("{setting} changed from {was} to {now}, since that choice is no longer valid.")
         if now

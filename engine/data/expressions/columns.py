@@ -90,7 +90,10 @@ def within_filter(variable: Variable, where: Derived) -> Variable:
         first = np.unique(variable.values[:_FIRST_ROWS][where.holds[:_FIRST_ROWS]])
         if np.count_nonzero(first >= 0) == len(variable.levels):
             return variable
-    return replace(variable, values=np.where(where.holds, variable.values, np.nan)).pruned()
+    rows, values = np.flatnonzero(where.holds), np.full(len(variable.values), np.nan)
+    kept = replace(variable, values=variable.values[rows]).pruned()
+    values[rows] = kept.values
+    return replace(kept, values=values)
 
 
 def _operand(column: Input) -> Operand:

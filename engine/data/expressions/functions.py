@@ -25,6 +25,8 @@ from learnscope.engine.data.expressions.operands import (
 from learnscope.engine.data.expressions.operators import if_else
 from learnscope.engine.data.expressions.syntax import Node
 
+_BLOCK = 2**14  # numbers that stay in the processor's cache through several steps
+
 
 class Function(NamedTuple):
     """`learn` sees the training rows alone, and `apply` every row, after whatever was learnt.
@@ -72,15 +74,18 @@ def _round(x: Operand, digits: Operand | None = None) -> Operand:
         return Operand(np.rint(values), _type_from(x, True))
     scale = 10.0 ** abs(places)
     there, back = (np.multiply, np.divide) if places > 0 else (np.divide, np.multiply)
-    scaled = np.atleast_1d(there(values, scale))
-    whole = np.rint(scaled)
-    # Scaling can make a tie of what is none, as of 0.15.
-    close = np.flatnonzero(np.abs(np.subtract(scaled, whole, out=scaled), out=scaled) > 0.4999)
-    near = np.atleast_1d(values)[close]
-    low = np.floor(there(near, scale))
-    below, above = near - back(low, scale), back(low + 1, scale) - near
-    whole[close] = low + np.where(below == above, low % 2, above < below)
-    return Operand(back(whole, scale, out=whole).reshape(values.shape))
+    flat = np.atleast_1d(values)
+    rounded = np.empty_like(flat)
+    for start in range(0, len(flat), _BLOCK):
+        block = flat[start : start + _BLOCK]
+        whole = np.rint(scaled := there(block, scale))
+        # Scaling can make a tie of what is none, as of 0.15.
+        if len(close := np.flatnonzero(np.abs(scaled - whole) > 0.4999)):
+            low = np.floor(scaled[close])
+            below, above = block[close] - back(low, scale), back(low + 1, scale) - block[close]
+            whole[close] = low + np.where(below == above, low % 2, above < below)
+        back(whole, scale, out=rounded[start : start + _BLOCK])
+    return Operand(rounded.reshape(values.shape))
 
 
 def _present(*columns: Operand) -> list[Floats]:

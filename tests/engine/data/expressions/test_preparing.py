@@ -72,6 +72,13 @@ def test_what_gives_the_response_away_is_no_predictor_by_default():
     assert work.changed({"target": "High", "features": "y"}).data.predictors[0].name == "y"
 
 
+def test_predictors_picked_for_another_response_do_not_leak_into_a_derived_one():
+    work = prepared(derived="High = x > 3", features="x,g").changed({"target": "High"})
+    assert [each.name for each in work.data.predictors] == ["g"]
+    assert len(work.notices()) == 1
+    assert "can give “High” away: x" in work.changed({"features": "x"}).data.preparation_notes[0]
+
+
 def test_a_filter_keeps_row_numbers_and_counts_where_it_is_missing():
     data = prepared(where="t == 1 and x > 1").data
     assert problem(data, False, 0, 0).train.numbers.tolist() == [1, 2, 3]
