@@ -155,7 +155,7 @@ def test_a_mistake_is_named_and_placed(text, mistake, cause):
 
 
 def test_limits():
-    assert cells("abs(" * (DEEPEST // 2) + "x" + ")" * (DEEPEST // 2)) == "1 2 NA 4"
+    assert cells("abs(" * DEEPEST + "x" + ")" * DEEPEST) == "1 2 NA 4"
     assert cells("x" + "+0" * (LONGEST // 2 - 3)) == "1 2 NA 4"
     for text in ("(" * 900 + "x" + ")" * 900, "-" * 1900 + "x", "x" + "+0" * LONGEST):
         with pytest.raises(InputError, match="at most"):
