@@ -1,7 +1,6 @@
 import io
 import json
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -121,21 +120,10 @@ CHANGED_SINCE = {
 }
 
 
-def with_complete_test_rows(opened):
-    """Version 1 scored only these. Now the others are imputed and scored too."""
-    data = opened.on("regression").data
-    columns = [data.test.table.find(each.name).values for each in data.predictors]
-    complete = ~np.isnan(columns).any(axis=0)
-    variables = tuple(replace(v, values=v.values[complete]) for v in data.test.table.variables)
-    test = replace(data.test, table=replace(data.test.table, variables=variables))
-    return opened.on("regression").changed({"data.test": test})
-
-
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*.learnscope")), ids=lambda path: path.stem)
 def test_a_released_file_opens_with_the_numbers_that_it_was_saved_with(path):
     """Never write these files anew: they stand for the projects that users have."""
     opened, changed = run_to_end(open_project(path)), CHANGED_SINCE.get(path.stem, {})
-    opened = with_complete_test_rows(opened) if path.stem == "version-1" else opened
     for study, then in json.loads(path.with_suffix(".json").read_text("utf-8")).items():
         now = json.loads(opened.on(study).record(result_of(opened.on(study))))
         settings = {k: v for k, v in then["settings"].items() if k not in changed.get("all", ())}
