@@ -89,14 +89,18 @@ class Tab:
         }
 
     def run(self, pin: "Tab | None", notes: Sequence[Note]) -> Run:
-        """The study's run, with each result beside the pinned one and led by these notes."""
+        """The study's run, with each result beside the pinned one and led by these notes.
+
+        Of the study's own notes, those that change the answer come first.
+        """
         pinned = (yield from pin._result_in(self.study.view)) if pin else None
 
         def completed(lazy_result: LazyResult) -> Result:
             result = lazy_result()
             if pin and pinned:
                 result = compared(result, pinned, list(self._differences_from(pin)))
-            return replace(result, notes=[*notes, *result.notes]) if notes else result
+            own = sorted(result.notes, key=lambda note: not note.is_warning)
+            return replace(result, notes=[*notes, *own])
 
         self.study.check_view(self.input)
         yield from self._prepare()

@@ -67,7 +67,7 @@ def report(result: Result, most_rows: int = 100) -> str:
         for v in result.values
     ]
     tables = [_table(table, most_rows) for table in result.tables]
-    parts = ["\n".join(values), *tables, *(note.text for note in result.notes)]
+    parts = ["\n".join(values), *tables, *result.printed_notes]
     return "\n\n".join(parts)
 
 

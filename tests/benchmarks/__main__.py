@@ -10,7 +10,7 @@ if sys.platform == "linux" and "DISPLAY" not in os.environ:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 AGAINST_PEERS = (
-    *("computing", "neighbours", "reading", "linear"),
+    *("computing", "neighbours", "reading", "dates", "preparing", "looking", "linear"),
     *("trees", "ensembles", "resampling", "writing"),
 )
 AS_USERS_RUN_IT = ("dragging", "starting", "sweep", "interfaces")

@@ -60,7 +60,7 @@ class Metrics(MetricsSettings):
         cases = yield from self._cases(data)
         if self._ignores_columns(data):
             text = _("“{name}” has predictions too.").format(name=_(data.title))
-            note = Note(text, {_("Judge those"): {"source": "columns"}})
+            note = Note(text, {_("Judge those"): {"source": "columns"}}, screen_only=True)
             cases = replace(cases, notes=(*cases.notes, note))
         match cases:
             case NumericCases():

@@ -161,6 +161,11 @@ def test_a_preset_keeps_an_edited_example_as_a_copy():
     assert not notices(work.changed({"model.k": 7}))
 
 
+def test_a_preset_keeps_an_example_with_derived_columns():
+    work = project("data", data="penguins", data__derived="kg = body_mass_g / 1000")
+    assert "kg" in preset("data", "penguins").applied(work).sources["penguins (2)"].typed.by_name
+
+
 def test_every_tab_says_that_the_response_was_deleted():
     work = project("data", source=patients())
     work = work.changed(edits.delete_column(work.data, "ill"))
