@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, Kind
 from learnscope.gui.form.control import FIELD_WIDTH, Control
-from learnscope.gui.style.theme import GAP, font, scaled
+from learnscope.gui.style.theme import GAP, scaled
 from learnscope.gui.style.widgets import (
     column,
     delete_widget,
     elided,
     icon_button,
-    label,
     plain_tooltip,
     row,
 )
@@ -42,21 +41,16 @@ class ExpressionControl(Control):
 
 
 class ConditionControl(ExpressionControl):
-    """A condition on the rows, with the state's remark under it."""
+    """A condition on the rows, with a button that removes it."""
 
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self.remove_button = icon_button("close", _("Remove"), lambda: self.edited.emit(""))
-        self.remark = label(role="quiet")
-        self.remark.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.remark.setFont(font(11))
-        self._lay_out(row(self._caption(self.button), self._field(self.remove_button)), self.remark)
+        self._lay_out(row(self._caption(self.button), self._field(self.remove_button)))
 
     def show_value(self, value: str, state: ControlState) -> None:
         _show_text(self.button, value or _("Add…"), FIELD_WIDTH - 6 * GAP)
         self.remove_button.setVisible(bool(value))
-        self.remark.setText(state.remark)
-        self.remark.setVisible(bool(state.remark))
 
 
 class DerivedControl(ExpressionControl):

@@ -19,6 +19,7 @@ from learnscope.gui.style.widgets import plain_tooltip
 _DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
 _DESCRIPTIONS = (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole)
 _LONGEST_EXPRESSION = 20
+_LARGEST_ROUNDED = 1e7
 
 ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
 
@@ -81,7 +82,10 @@ class GridModel(TableModel):
         if not self._holds(row, column):
             return ""
         variable = self._variables[column]
-        return variable.cell_text(variable.values[self.table_row(row)]) or self._code(row, column)
+        value = variable.values[self.table_row(row)]
+        if self._expression(column) and not variable.is_date and abs(value) < _LARGEST_ROUNDED:
+            value = float(f"{value:.7g}")  # as R prints it; a copy has every digit
+        return variable.cell_text(value) or self._code(row, column)
 
     def style(self, row: int, column: int) -> CellStyle:
         style = CellStyle.PLAIN

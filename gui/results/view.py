@@ -97,6 +97,7 @@ class ResultView(QWidget):
         if notes != self._window_notes:
             self._window_notes = notes
             self._show_notes()
+            self._arrange()
 
     def focus_first_cell(self) -> None:
         if self.grid:
@@ -187,11 +188,14 @@ class ResultView(QWidget):
         cards = self.cards[: len(result.plots)]
         tables = [self.tables] if result.tables else []
         grids = [self.grid] if self.grid and self._has_grid else []
-        if self._maximised not in (*cards, *tables, *grids):
+        maximisable: list[PlotCard | TableCard] = [*cards, *tables, *grids]
+        if self._maximised not in maximisable:
             self._maximised = None
         rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
         while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
             rows -= 1
+        # Many notes take their room from the table rather than from the plots.
+        rows = max(rows - max(len(self.notes.labels) - 2, 0), min(rows, 2))
         layout = self._layout_for(result)
         arrangement = (
             len(cards),
@@ -215,8 +219,8 @@ class ResultView(QWidget):
             for shown in widgets:
                 side.addWidget(shown, 1)
                 shown.show()
-        for card in (*cards, *tables, *grids):
-            card.show_maximised(card is self._maximised)
+        for each in maximisable:
+            each.show_maximised(each is self._maximised)
         self.tables.setFixedHeight(self.tables.height_for(rows))
         # Alone in its column, it takes the whole height.
         if tables and tables in ([*left], [*right]):

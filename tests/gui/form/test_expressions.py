@@ -138,3 +138,20 @@ def test_another_tab_has_the_editor_under_more(user):
     open_editor(user, "data.where")
     user.press("TV > 1\n")
     assert user.values["rows_used"] == 3
+
+
+def test_a_derived_number_shows_seven_digits_and_is_copied_whole(user):
+    user.click_cell(0, 5)
+    user.press("=r = TV / Radio\n")
+    user.click_cell(0, 5)
+    assert user.shown_column("r")[0] == "0.6666667"
+    assert list(user.grid.selection().rows()) == [(2 / 3,)]
+
+
+def test_an_edit_that_would_leave_the_filter_no_row_is_refused_aloud(user):
+    open_editor(user, "data.where")
+    user.press("TV == 7\n")
+    user.click_cell(2, 0)
+    user.press("8\n")
+    assert "TV == 7" in user.window.banner.message.text()
+    assert user.shown_column("TV")[2] == "7"
