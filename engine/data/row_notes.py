@@ -83,11 +83,20 @@ def test_notes(
         yield message.format(name=name, count=count)
     if unscored := int(np.isnan(y).sum()):
         message = _(
-            "{name} lacks “{response}” in {count:,} rows, which are predicted but not scored."
+            "{name}: “{response}” is missing in {count:,} of {rows:,} rows, which are predicted "
+            "but not scored."
         )
-        yield message.format(name=name, response=data.response.name, count=unscored)
+        yield message.format(name=name, response=data.response.name, count=unscored, rows=len(y))
     if holdout and unscored == len(y):
         yield _("{name} takes the place of the holdout, so no rows are scored.").format(name=name)
+
+
+def untrained_notes(classes: Sequence[str], train_y: Floats, test_y: Floats) -> Iterator[str]:
+    """On the classes that only the test rows have, which no model can get right."""
+    codes = np.setdiff1d(test_y[~np.isnan(test_y)], train_y) if classes else ()
+    if counts := {classes[int(code)]: int((test_y == code).sum()) for code in codes}:
+        message = _("These classes have test rows but no training row, so all are errors: {names}.")
+        yield message.format(names=_counted(counts))
 
 
 def _gap_counts(variables: Sequence[Variable], among: Bools) -> str:

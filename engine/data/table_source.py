@@ -482,11 +482,12 @@ class TableSource(Source):
             due["target"] = self.response.name
             after = self.changed({**due, **changes})
         response = after.response
-        # Predictors that were picked for one response must not leak into the next.
-        if response.name != after.name_now(self.response.name, self) and (
-            {*after.features} & {*after.leaks}
-        ):
-            due["features"] = tuple(name for name in after.features if name not in after.leaks)
+        # Predictors that were picked for one response, or one definition of it, must not leak
+        # into the next.
+        is_same = response.name == after.name_now(self.response.name, self)
+        accepted = {after.name_now(name, self) for name in self.leaks} if is_same else set()
+        if leaks := ({*after.features} & {*after.leaks}) - accepted:
+            due["features"] = tuple(name for name in after.features if name not in leaks)
         if self.positive and self._has_class(self.positive) and not after._has_class(self.positive):
             due["positive"] = ""
         is_count = response.is_whole and response.name != self.exposure

@@ -44,7 +44,7 @@ def split_note(preparation: Preparation, is_scored: bool) -> str:
 def undefined_notes(preparation: Preparation) -> Iterator[str]:
     results = preparation.results.values()
     if counts := [f"{each.name} ({each.undefined:,})" for each in results if each.undefined]:
-        message = _("Missing where the expression has no finite value, as for log(0): {names}.")
+        message = _("Missing where the expression has no finite value: {names}.")
         yield message.format(names=listing(counts))
 
 

@@ -53,7 +53,7 @@ class DataViews:
         return [
             Value("rows", _("Rows"), len(table)),
             Value("filtered_rows", _("Filtered out"), left_out, headline=bool(left_out)),
-            Value("test_rows", _("Of them to test"), tested, headline=bool(tested)),
+            Value("test_rows", _("Test rows"), tested, headline=bool(tested)),
             Value("columns", _("Columns"), len(table.variables)),
             Value("missing", _("Missing cells"), sum(each.missing for each in table.variables)),
             Value("predictors", _("Predictors"), len(data.predictors)),

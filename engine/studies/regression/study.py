@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.table_source import TableSource
@@ -62,7 +64,7 @@ class Regression(RegressionSettings):
         part, predictions, rows = problem.train, analysis.train, _("its training rows")
         if problem.test and analysis.test:
             part, predictions = problem.test, analysis.test
-            rows = _("{count:,} test rows").format(count=len(part))
+            rows = _("{count:,} test rows").format(count=np.isfinite(part.y).sum())
         name = self.model.full_name
         labelled = LabelledPredictions.where_known(name, rows, part.y, predictions, problem.classes)
         if analysis.unit.is_complete:

@@ -62,8 +62,8 @@ def test_unlike_quantities_are_never_subtracted(study, change):
 
 
 def test_an_automatic_setting_is_named():
-    note = result_of(pinned(project("regression", data="auto_mpg"), target="weight")).notes[0]
-    assert "Response mpg → weight" in note.text
+    notes = result_of(pinned(project("regression", data="auto_mpg"), target="weight")).notes
+    assert any("Response mpg → weight" in note.text for note in notes)
 
 
 def test_a_deleted_column_does_not_live_on_in_a_pin():

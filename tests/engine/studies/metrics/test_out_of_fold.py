@@ -45,7 +45,7 @@ def test_a_forest_gets_no_credit_for_memorising_coins(upstream_study, has_unlabe
     result = judged(upstream_study, source, model="forest", model__members=15, holdout=0)
     assert 0.35 < accuracy(result) < 0.65
     assert "out of fold" in result.plot("matrix").title
-    assert "10-fold cross-validation" in result.notes[0].text
+    assert any("10-fold cross-validation" in note.text for note in result.notes)
 
 
 def test_the_folds_equal_a_pipeline_that_imputes_and_scales_inside_each():
