@@ -1,6 +1,7 @@
 """What every tab says of a table. The notes that change the answer come first."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def table_notes(data: TableSource, problem: Problem) -> list[Note]:
     """For a tab that fits a model to the table."""
     used = [*data.always_required, *data.predictors]
     notes = [Note(text, is_warning=True) for text in problem.notes]
+    notes += _baseline_notes(data, problem)
     return [*notes, *column_notes(data, used), *_response_notes(data)]
 
 
@@ -72,14 +74,18 @@ def _blanked(before: Variable, after: Variable) -> list[str]:
 
 def _suspicion_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
     entries, found = [], []
-    for variable in (data.cleaned.by_name[name] for name in names):
-        if code := missing_codes.suspicious_code(variable):
+    tables = [("", data.cleaned)]
+    if data.test:
+        tables.append((f"{data.test.title}: ", data.cleaned_alike(data.test.table)))
+    for (prefix, table), name in product(tables, names):
+        if (variable := table.find(name)) and (code := missing_codes.suspicious_code(variable)):
             count = np.count_nonzero(variable.values == float(code))
-            entries.append(f"{variable.name}={code}")
-            found.append(f"{variable.name} = {code} ({count:,})")
+            entries.append(f"{name}={code}")
+            found.append(f"{prefix}{name} = {code} ({count:,})")
     if entries:
         text = _("Far above the rest, and perhaps a code for a missing value: {codes}.")
-        action = {_("Treat as missing"): {"data.missing_codes": (*data.missing_codes, *entries)}}
+        codes = (*data.missing_codes, *dict.fromkeys(entries))
+        action = {_("Treat as missing"): {"data.missing_codes": codes}}
         yield Note(text.format(codes=listing(found, 4)), action, is_warning=True)
 
 
@@ -88,6 +94,14 @@ def _class_name_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]
         text = _("Taken as classes, by the name and the few whole values: {names}.")
         undo = {_("Treat as numbers"): {"data.numeric": (*data.numeric, *guessed)}}
         yield Note(text.format(names=listing(guessed)), undo, is_warning=True)
+
+
+def _baseline_notes(data: TableSource, problem: Problem) -> Iterator[Note]:
+    for each in problem.predictors:
+        if (chosen := data.baselines.get(each.name)) and each.levels and chosen not in each.levels:
+            text = _("No row of “{name}” is “{chosen}” any more, so its baseline is “{level}”.")
+            level = each.levels[0]
+            yield Note(text.format(name=each.name, chosen=chosen, level=level), is_warning=True)
 
 
 def _response_notes(data: TableSource) -> Iterator[Note]:

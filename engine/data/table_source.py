@@ -274,6 +274,7 @@ class TableSource(Source):
             message = _("Not used as predictors, since they give “{response}” away: {names}.")
             yield message.format(response=self.response.name, names=listing(unused))
         yield from notes.undefined_notes(self.preparation)
+        yield from notes.order_notes(self.preparation)
 
     @cached_property
     def leaks(self) -> list[str]:

@@ -80,7 +80,9 @@ def derive_again(trained: Derived, tree: Node, inputs: Inputs, own: Inputs, rows
     """On a test table's `inputs`, with what was learnt from the training table's `own`."""
     like = dict(own)
     columns = {node: _as_trained(each, _operand(like[node])) for node, each in inputs}
-    return _derived(trained.name, tree, Scope(columns, rows, learnt=trained.learnt))
+    # A trend in `row()` must go on in the test table, and not start again.
+    scope = Scope(columns, rows, learnt=trained.learnt, rows_before=len(trained.variable.values))
+    return _derived(trained.name, tree, scope)
 
 
 @cached

@@ -17,13 +17,14 @@ class Scope:
     """The columns that an expression names, each `rows` long.
 
     Summaries are taken from `learnt`. Those that it lacks are worked out from the `training` rows,
-    or from all, and added to it.
+    or from all, and added to it. `row()` counts on from `rows_before`.
     """
 
     columns: Mapping[Node, Operand]
     rows: int
     training: Bools | None = None
     learnt: dict[Node, Operand] = field(default_factory=dict)
+    rows_before: int = 0
 
     def evaluate(self, tree: Node) -> Operand:
         stack: list[Operand] = []
@@ -66,7 +67,7 @@ class Scope:
         if function.apply is None:
             return self.learnt[node]
         if function is ROW:
-            return function.apply(self.rows)
+            return function.apply(self.rows_before, self.rows)
         if function.learn:
             return function.apply(self.learnt[node], **named)
         return function.apply(**named) if named else function.apply(*operands)

@@ -157,7 +157,7 @@ MATHEMATICAL = {
     "max": _summary(np.max, keeps_dates=True),
 }
 """Those that a function of x may use too."""
-ROW = Function(lambda count: Operand(np.arange(1.0, count + 1)), (), 0)
+ROW = Function(lambda before, count: Operand(before + np.arange(1.0, count + 1)), (), 0)
 FUNCTIONS = MATHEMATICAL | {
     "log1p": _of_numbers(np.log1p),
     "expm1": _of_numbers(np.expm1),

@@ -8,6 +8,8 @@ from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.formatting import listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.expressions.preparation import Preparation
+from learnscope.engine.data.expressions.syntax import Part
+from learnscope.engine.data.tables.levels import level_order
 
 _LONGEST_CONDITION = 60
 
@@ -46,6 +48,21 @@ def undefined_notes(preparation: Preparation) -> Iterator[str]:
     if counts := [f"{each.name} ({each.undefined:,})" for each in results if each.undefined]:
         message = _("Missing where the expression has no finite value: {names}.")
         yield message.format(names=listing(counts))
+
+
+def order_notes(preparation: Preparation) -> Iterator[str]:
+    """On the columns of text that < or > compares, since "Aug" then comes before "Jul"."""
+    names = (
+        expression.columns.get(term, "")
+        for expression in (*preparation.expressions.values(), *preparation.conditions.values())
+        for node in expression.tree.walk()
+        if node.part is Part.COMPARISON and {*node.labels} - {"==", "!="}
+        for term in node.children
+    )
+    for column in filter(None, map(preparation.table.by_name.get, dict.fromkeys(names))):
+        if column.levels and [*column.levels] == sorted(column.levels, key=level_order):
+            message = _("“{name}” is text, so it is compared in this order: {levels}.")
+            yield message.format(name=column.name, levels=listing(column.levels))
 
 
 def _undecided(rows: Bools) -> str:
