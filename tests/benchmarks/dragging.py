@@ -90,7 +90,7 @@ def drag(window, key):
     for position in range(100, 800, 17):
         before, start = window.document.project, time.perf_counter()
         slider.setSliderPosition(position)
-        if window.document.project != before:
+        if not window.document.project.runs_as(before):
             wait_until(lambda: window.tab.shown is window.document.project)
             times.append(time.perf_counter() - start)
             frames.append(window.tab.results.result)
