@@ -13,6 +13,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.core.quoting import BACKTICKED, NAME
 from learnscope.engine.data.expressions.definitions import definition_text
 from learnscope.engine.data.expressions.functions import CONSTANTS
+from learnscope.engine.data.table_corrections import renaming
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.dates import date_in
@@ -135,7 +136,7 @@ def rename_column(data: TableSource, name: str, new_name: str) -> Changes:
     new_name = new_name.strip()
     if not new_name or (new_name != name and new_name in data.typed.by_name):
         raise InputError(_("A column needs a name that no other column has."))
-    changes = data.renaming(name, new_name)
+    changes = renaming(data, name, new_name)
     if name not in data.expressions:
         changes["data.table"] = _edited(_renamed(data.table, name, new_name))
     if data.test and not data.test.table.by_name.get(new_name):
