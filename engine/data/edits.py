@@ -174,8 +174,10 @@ def roles_of(data: TableSource) -> dict[str, str]:
 
 
 def set_role(data: TableSource, name: str, role: str) -> Changes:
+    """Automatic predictors stay so if they can, and then take in the columns that come later."""
+    ignored = [each for each in data.ignored if each != name] + [name] * (role == "ignored")
     if role == "response":
-        return {"target": name}
+        return {"target": name, "data.ignored": ignored}
     features = [each.name for each in data.predictors if each.name != name]
     target = data.response.name
     if name == target and features:
@@ -183,7 +185,12 @@ def set_role(data: TableSource, name: str, role: str) -> Changes:
     features += [name] if role == "predictor" else []
     if not features or name == target:
         raise InputError(_("A table needs a response and at least one predictor."))
-    return {"target": target, "features": features}
+    changes = {"target": target, "data.ignored": ignored}
+    if not data.features:
+        automatic = data.changed({"target": target, "ignored": ignored}).wanted_predictors
+        if role == "ignored" or name in (each.name for each in automatic):
+            return changes
+    return {**changes, "features": features}
 
 
 def _with(data: TableSource, variables: Sequence[Variable]) -> dict[str, object]:

@@ -20,12 +20,14 @@ def control_states(data: TableRoles) -> dict[str, ControlState]:
     has_classes = roles.holds_classes(response) and response.distinct <= _MOST_LISTED_LEVELS
     classes = (response.as_categories.levels or ()) if has_classes else ()
     guessed = {*data.named_as_classes, *data.numeric}
+    others = [each for each in columns if each.name != response.name]
     return {
         "target": ControlState(options=among(columns), automatic=response.name),
         "features": ControlState(
-            options=among([each for each in columns if each.name != response.name]),
+            options=among(others),
             automatic=tuple(each.name for each in data.predictors),
         ),
+        "ignored": ControlState(options=among(others), hidden=bool(data.features)),
         "positive": ControlState(options={"": _("automatic")} | {name: name for name in classes}),
         "exposure": ControlState(
             options={"": _("none")}

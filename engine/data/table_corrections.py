@@ -32,8 +32,9 @@ def corrections(data: TableRoles, changes: Changes) -> Changes:
     # into the next.
     is_same = response.name == name_now(after, data.response.name, data)
     accepted = {name_now(after, name, data) for name in data.leaks} if is_same else set()
-    if leaks := ({*after.features} & {*after.leaks}) - accepted:
-        due["features"] = tuple(name for name in after.features if name not in leaks)
+    unwanted = ({*after.leaks} - accepted) | {*(after.ignored if "ignored" in changes else ())}
+    if unwanted & {*after.features}:
+        due["features"] = tuple(name for name in after.features if name not in unwanted)
     if data.positive and _has_class(data, data.positive) and not _has_class(after, data.positive):
         due["positive"] = ""
     is_count = response.is_whole and response.name != data.exposure

@@ -40,7 +40,7 @@ class TableRoles(CleanedTable):
     def response(self) -> Variable:
         table = self._typed_as_read
         usable = [each for each in table.variables if each.name not in self.unusable]
-        taken = {*self.features, *self.side_columns}
+        taken = {*self.features, *self.ignored, *self.side_columns}
         others = [each for each in usable if each.name not in taken]
         default = roles.default_response(table, others or usable or table.variables)
         return self._filtered(self.typed.by_name.get(self.target, default))
@@ -48,7 +48,7 @@ class TableRoles(CleanedTable):
     @cached_property
     def wanted_predictors(self) -> list[Variable]:
         """The columns that were chosen as predictors, or are so by default."""
-        spoken_for = {*self.unusable, *self.leaks, *self.side_columns}
+        spoken_for = {*self.unusable, *self.leaks, *self.ignored, *self.side_columns}
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         columns = (self.typed.by_name[name] for name in names if name != self.response.name)
         return [each if each.levels is None else self._filtered(each) for each in columns]

@@ -28,7 +28,7 @@ SIDE_ROLES = ("exposure",)
 """The settings that each give one column a role other than response or predictor."""
 NAMES = ("target", *SIDE_ROLES)
 """The settings that name one column."""
-NAME_LISTS = ("features", "categorical", "numeric")
+NAME_LISTS = ("features", "ignored", "categorical", "numeric")
 """The settings that name several."""
 ENTRY_LISTS = ("baseline", "missing_codes")
 """The settings whose entries are written as `column=value`."""
@@ -55,6 +55,10 @@ class TableSettings(Source):
     features: Annotated[
         tuple[str, ...],
         Names(N_("Predictors"), help=N_("The columns to predict it from."), place=Place.DATA),
+    ] = ()
+    ignored: Annotated[
+        tuple[str, ...],
+        Names(N_("Ignored"), help=N_("Columns that the automatic predictors leave out.")),
     ] = ()
     positive: Annotated[
         str, Name(N_("Positive class"), help=N_("The class that counts as a detection."))

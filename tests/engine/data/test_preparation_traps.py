@@ -16,8 +16,7 @@ def test_a_class_that_only_the_test_rows_have_is_named():
 
 def test_a_new_definition_of_the_response_takes_its_source_from_the_predictors():
     work = project("regression", data="auto_mpg", data__derived="High = mpg > 25", target="High")
-    work = work.changed(edits.set_role(work.data, "year", "ignored"))
-    assert "weight" in work.data.features
+    work = work.changed({"features": ["weight", "year"]})
     work = work.changed(edits.set_expression(work.data, "High", "weight > 3000"))
     assert "weight" not in [each.name for each in work.data.predictors]
 

@@ -127,3 +127,49 @@ def test_a_test_table_with_numbers_in_place_of_dates_is_refused():
     second = table_source.TestTable(id="n", title="n", table=table("x,day\n1,2024\n").table)
     with pytest.raises(InputError, match="takes a date"):
         problem(dated().changed({"test": second}), True, 0, 1)
+
+
+def with_roles(work, **roles):
+    for name, role in roles.items():
+        work = work.changed(edits.set_role(work.data, name, role))
+    return work
+
+
+def predictors_of(work):
+    return [each.name for each in work.data.predictors]
+
+
+def four_columns():
+    return project("data", source=table("a,b,c,y\n1,5,2,7\n2,3,9,1\n4,4,4,2\n7,1,3,9\n"))
+
+
+def test_ignoring_a_column_ignores_that_column_only():
+    work = with_roles(four_columns(), b="ignored")
+    work = work.changed(edits.add_derived(work.data, "ab = a * b"))
+    assert predictors_of(work) == ["a", "c", "ab"]
+    work = with_roles(work, c="response")
+    assert predictors_of(work) == ["a", "y", "ab"]
+    work = work.changed(edits.rename_column(work.data, "b", "other"))
+    assert predictors_of(work) == ["a", "y", "ab"]
+    work = with_roles(work, other="predictor")
+    assert (predictors_of(work), work.data.features) == (["a", "other", "y", "ab"], ())
+
+
+def test_an_ignored_response_gives_way_to_the_last_predictor():
+    for work in (
+        with_roles(four_columns(), y="ignored"),
+        four_columns().changed({"data.ignored": "y"}),
+    ):
+        assert (work.data.response.name, predictors_of(work)) == ("c", ["a", "b"])
+
+
+def test_ignoring_takes_a_column_from_predictors_that_were_picked():
+    picked = four_columns().changed({"features": "a,b"})
+    assert predictors_of(with_roles(picked, b="ignored")) == ["a"]
+    assert predictors_of(picked.changed({"data.ignored": "b"})) == ["a"]
+
+
+def test_an_index_can_still_be_made_a_predictor():
+    work = project("data", source=table("id,a,y\n1,5,7\n2,3,1\n3,4,2\n"))
+    assert predictors_of(work) == ["a"]
+    assert predictors_of(with_roles(work, id="predictor")) == ["a", "id"]
