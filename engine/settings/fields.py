@@ -18,6 +18,10 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.core.quoting import QUOTED, quoted_name
 
 _DEFINITION = re.compile(rf"(?:{QUOTED}|[^;\s])(?:[^\S\n]*+(?:{QUOTED}|[^;\s]))*+")
+_BOUND = r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf)"
+_INTERVAL_START = rf"(?i)[(\[] ?{_BOUND}"
+_BEFORE_INTERVAL_COMMA = re.compile(rf"{_INTERVAL_START}(?=, ?{_BOUND}[)\]])")
+_ESCAPE = "\x1f"  # a sign that nobody types, so that a backslash stays a backslash
 
 
 class Place(Enum):
@@ -264,14 +268,15 @@ class Name(Kind):
 
 @dataclass(frozen=True)
 class Texts(Kind):
-    """Texts as in a line of a CSV file: one that holds a comma takes quotes."""
+    """Texts as in a line of a CSV file: a comma takes quotes, except in an interval like (0,10]."""
 
     def parse(self, raw: Any) -> tuple[str, ...]:
         if raw is None:
             return ()
         if isinstance(raw, str):
             try:
-                raw = next(csv.reader([raw.strip()], skipinitialspace=True))
+                line = _BEFORE_INTERVAL_COMMA.sub(rf"\g<0>{_ESCAPE}", raw.strip())
+                raw = next(csv.reader([line], skipinitialspace=True, escapechar=_ESCAPE))
             except csv.Error:
                 raise self.refuse(raw) from None
         return tuple(
@@ -283,7 +288,10 @@ class Texts(Kind):
 
     def text(self, value: tuple[str, ...]) -> str:
         quoted = (
-            '"' + text.replace('"', '""') + '"' if {*text} & {*',"'} else text for text in value
+            '"' + text.replace('"', '""') + '"'
+            if re.search(rf'{_INTERVAL_START}$|[,"]', text)
+            else text
+            for text in value
         )
         return ", ".join(quoted)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.settings.fields import ListOf, Number
+from learnscope.engine.settings.fields import ListOf, Number, Texts
 from tests.support import project
 
 
@@ -64,3 +64,17 @@ def test_a_refusal_names_its_field_and_a_way_out(changes, field, hint):
 def test_each_source_keeps_its_points_while_another_is_in_use():
     drawn = project("knn", data="blank", data__added="1,2,0")
     assert drawn.changed({"data": "moons"}).changed({"data": "blank"}).data == drawn.data
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("g=(10,100]", ("g=(10,100]",)),
+        ("g=[-Inf,1e+03), h=(0.5, 2], k=a", ("g=[-Inf,1e+03)", "h=(0.5, 2]", "k=a")),
+        ('"g=(10,100]",a\\b', ("g=(10,100]", "a\\b")),
+        ('"(1",2],:(,b)', ("(1", "2]", ":(", "b)")),
+    ],
+)
+def test_the_comma_of_an_interval_needs_no_quotes(text, parts):
+    kind = Texts("")
+    assert kind.parse(text) == parts == kind.parse(kind.text(parts))
