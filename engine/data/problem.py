@@ -121,9 +121,10 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
         if test is not None:
             unknown = imputer.unknown(test.raw)
             notes += tuple(row_notes.test_notes(data, test.raw, unknown, test.y, holdout))
-            notes += tuple(row_notes.untrained_notes(classes, train.y, test.y))
+            notes += tuple(row_notes.unseen_notes(data, test.numbers, unknown))
             is_dropped = np.isnan(test.raw).any(axis=1) & (data.missing == "drop")
             y = np.where(is_dropped, np.nan, test.y)  # so it is predicted, but not scored
+            notes += tuple(row_notes.untrained_notes(classes, train.y, y))
             test = replace(test, raw=imputer.filled(test.raw), y=y)
     return replace(whole, classes=classes, train=train, test=test, notes=notes)
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Bools, Floats
+from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.reading.messages import CASES_APART, NOT_NUMBERS, is_worded_as, quoted
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import missing
-from learnscope.engine.data.tables.table import Variable
+from learnscope.engine.data.tables.alignment import stray_words
+from learnscope.engine.data.tables.table import DataTable, Variable
 
 _MOST_NAMES = 6
 
@@ -68,9 +70,9 @@ def test_notes(
     data: TableSource, raw: Floats, unknown: Bools, y: Floats, holdout: float
 ) -> Iterator[str]:
     """On the test rows. `unknown` (rows, predictors) marks the cells of `raw` to impute."""
-    name = data.test_set.title if data.test_set else _("Holdout")
+    name = _test_title(data)
     if data.test:
-        yield from (f"{name}: {note}" for note in data.test.table.notes)
+        yield from (f"{name}: {note}" for note in _reading_notes(data, data.test.table))
     if not data.test_set:  # a holdout's gaps are counted with those of the training rows
         unknown = unknown & ~np.isnan(raw)
     if count := np.count_nonzero(unknown.any(axis=1)):
@@ -90,6 +92,41 @@ def test_notes(
         yield message.format(name=name, response=data.response.name, count=unscored, rows=len(y))
     if holdout and unscored == len(y):
         yield _("{name} takes the place of the holdout, so no rows are scored.").format(name=name)
+
+
+def _reading_notes(data: TableSource, test: DataTable) -> list[str]:
+    """How the test table was read, where the training table has not overruled that."""
+    sources = data.preparation.sources([v.name for v in (data.response, *data.predictors)])
+    used, notes, strays = {*map(test.find, sources)}, list(test.notes), []
+    for before, after in zip(test.variables, data.cleaned_test.variables, strict=True):
+        if before.levels is None or before.levels == after.levels:
+            continue
+        if after.levels is None or len({*map(str.casefold, after.levels)}) == after.distinct:
+            overruled = NOT_NUMBERS if after.levels is None else CASES_APART
+            notes = [note for note in notes if not is_worded_as(note, overruled, before.name)]
+        if after.levels is None and before in used and (words := stray_words(before)):
+            strays.append(f"{before.name} ({quoted(words)})")
+    if strays:
+        message = _("Words among numbers count as missing: {names}.")
+        notes.append(message.format(names=listing(strays, _MOST_NAMES)))
+    return notes
+
+
+def unseen_notes(data: TableSource, rows: Ints, unknown: Bools) -> Iterator[str]:
+    """On the levels that no training row has. `unknown` marks the cells to impute in `rows`."""
+    table, found = data.test_set.table if data.test_set else data.typed, []
+    for predictor, is_unknown in zip(data.predictors, unknown.T, strict=True):
+        if predictor.levels is not None and (column := table.find(predictor.name)):
+            values = np.unique(column.values[rows[is_unknown]])
+            if levels := list(map(column.cell_text, values[~np.isnan(values)])):
+                found.append(f"{predictor.name} ({quoted(levels)})")
+    if found:
+        message = _("{name}: no training row has these levels, so they are imputed: {names}.")
+        yield message.format(name=_test_title(data), names=listing(found, _MOST_NAMES))
+
+
+def _test_title(data: TableSource) -> str:
+    return data.test_set.title if data.test_set else _("Holdout")
 
 
 def untrained_notes(classes: Sequence[str], train_y: Floats, test_y: Floats) -> Iterator[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from learnscope.engine.core.arrays import Bools
 from learnscope.engine.data.expressions.preparation import Preparation, prepare
 from learnscope.engine.data.table_settings import TableSettings
-from learnscope.engine.data.tables import baselines, missing_codes, roles
+from learnscope.engine.data.tables import alignment, baselines, missing_codes, roles
 from learnscope.engine.data.tables.table import DataTable, Variable
 
 
@@ -61,12 +61,18 @@ class CleanedTable(TableSettings):
         return [each.name for each in free if roles.is_named_as_classes(each)]
 
     def cleaned_alike(self, table: DataTable) -> DataTable:
-        """A second table, with this one's numeric columns and missing codes."""
+        """A second table, with this one's levels, numeric columns and missing codes."""
+        labels = {*self.categorical, *self.named_as_classes}
 
         def cleaned(variable: Variable) -> Variable:
-            if not (own := self.table.find(variable.name)):
+            if not (own := self.with_numbers.find(variable.name)):
                 return variable
-            variable = variable.as_numbers if own.name in self.made_numeric else variable
+            if own.name in self.made_numeric:
+                variable = variable.as_numbers
+            elif own.levels is not None:
+                variable = alignment.with_levels_like(variable, own.levels)
+            elif not (own.is_date or own.name in labels):
+                variable = alignment.as_numbers_with_gaps(variable)
             return missing_codes.without_codes(variable, self.codes[own.name])
 
         return table.mapped(cleaned)

@@ -30,8 +30,8 @@ def data_tab_notes(data: TableSource) -> list[Note]:
     if len(data.table) and (left_out := left_out_note(data)):
         notes.append(Note(left_out, is_warning=True))
     notes += [*_response_notes(data), *map(Note, data.table.details)]
-    if data.origin and data.origin.applicable:
-        notes.append(Note(data.origin.description(), {_("Preview and change…"): "reread"}))
+    if data.origin and (how := data.origin.description()):
+        notes.append(Note(how, {_("Preview and change…"): "reread"}))
     if data.credit:
         notes.append(Note(_("Source: {credit}").format(credit=_(data.credit))))
     return notes
@@ -76,7 +76,7 @@ def _suspicion_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:
     entries, found = [], []
     tables = [("", data.cleaned)]
     if data.test:
-        tables.append((f"{data.test.title}: ", data.cleaned_alike(data.test.table)))
+        tables.append((f"{data.test.title}: ", data.cleaned_test))
     for (prefix, table), name in product(tables, names):
         if (variable := table.find(name)) and (code := missing_codes.suspicious_code(variable)):
             count = np.count_nonzero(variable.values == float(code))

@@ -58,6 +58,11 @@ class TableSource(TableRoles):
         _checked = self.preparation, self.baselines, self.is_prepared and self.test_set
 
     @cached_property
+    def cleaned_test(self) -> DataTable:
+        """The test table, cleaned as this one is. Without one, it has no columns."""
+        return self.cleaned_alike(self.test.table if self.test else DataTable(()))
+
+    @cached_property
     def test_set(self) -> TestRows | None:
         """A test table, or else the rows of the test condition."""
         if self.test:
@@ -69,7 +74,7 @@ class TableSource(TableRoles):
         return TestRows(title, self.typed, self.preparation.test_rows)
 
     def _prepared_test(self, test: TestTable) -> TestRows:
-        table = self.cleaned_alike(test.table)
+        table = self.cleaned_test
         if not self.is_prepared:
             return TestRows(test.title, table, np.ones(len(table), dtype=bool))
         # An empty column for the response is one to predict, and says nothing about a row.

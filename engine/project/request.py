@@ -1,6 +1,7 @@
 """The project that a command, or a call from Python, asks for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.unpacking import open_project
+from learnscope.engine.project.sources import table_of
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.base import Changes
@@ -65,6 +67,8 @@ def project_for(
             project = project.opened((yield from _source(changes["data"], project, options)))
             changes["data"] = project.source_id
         if test is not None:
+            if training := table_of(project.sources.get(changes.get("data", project.source_id))):
+                options = replace(options, usual_dates=training.date_order)
             changes["data.test"] = yield from _test_table(test, options)
     if preset_name:
         project = preset(project.study_id, preset_name).applied(project, changes)

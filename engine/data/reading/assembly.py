@@ -84,7 +84,7 @@ def assemble(
         if not kept.all():
             cells.keep(kept)
         parsers.append(ColumnParser(name, cells, declared))
-        yield from parsers[-1].infer_type(options.numbers, options.dates)
+        yield from parsers[-1].infer_type(options.numbers, options.dates, options.usual_dates)
     marks = {column.mark for column in parsers} - {""} or {usual_mark}
     shared = marks.pop() if len(marks) == 1 else ""
     quotes_matter = not any(column.quotes_its_gaps for column in parsers)
@@ -95,6 +95,7 @@ def assemble(
         yield Progress(len(variables), len(parsers))
     roles = {name: each.role for name, each in zip(names, declarations, strict=True) if each.role}
     response = next((name for name, role in roles.items() if role == "class"), "")
+    orders = {column.dates.order for column in parsers if column.dates} - {""}
     table = DataTable(
         tuple(variables),
         tuple(remarks.notes),
@@ -103,6 +104,7 @@ def assemble(
         details=tuple(remarks.details),
         declared_response=response,
         declared_ignored=frozenset(roles) - {response},
+        date_order=orders.pop() if len(orders) == 1 else "",
     )
     found = replace(
         options,

@@ -8,7 +8,7 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.cells import BLOCK, Cells, cell_text
-from learnscope.engine.data.reading.messages import quoted
+from learnscope.engine.data.reading.messages import CASES_APART, quoted
 from learnscope.engine.data.tables.levels import level_order
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.progress import Progress, Task, blocks
@@ -45,6 +45,5 @@ def categorical(
             levels.append(level)
         yield Progress(len(levels), len(present))
     if alike:
-        message = _("{name} has levels that differ only in letter case and stay apart: {levels}.")
-        notes.append(message.format(name=name, levels=quoted(list(alike))))
+        notes.append(_(CASES_APART).format(name=name, levels=quoted(list(alike))))
     return Variable(name, numbers.take(codes), tuple(levels))

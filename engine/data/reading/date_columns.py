@@ -66,6 +66,7 @@ class DateColumn:
         self._ordered = parsed.ordered & (counts > 0)
         self._conflict: list[int] = []  # two words that prove different orders
         self._orders: list[int] = []  # those that the cells allow, as indices of ORDERS
+        self._is_assumed = False
 
     @property
     def is_settled(self) -> bool:
@@ -92,8 +93,11 @@ class DateColumn:
         """The first cell's offset from UTC, or NaN."""
         return float(self._parsed.offset[np.argmax(self._counts * self._parsed.shaped > 0)])
 
-    def settle(self, option: str, remarks: Remarks) -> bool:
-        """Whether these are dates. `option` is "auto" or one of `ORDERS`."""
+    def settle(self, option: str, remarks: Remarks, usual: str = "") -> bool:
+        """Whether these are dates. `option` is "auto" or one of `ORDERS`.
+
+        Where the cells allow several orders, the `usual` one is taken if it is among them.
+        """
         counts, parsed = self._counts, self._parsed
         numbers = np.count_nonzero(self._numbered)
         filled = counts.sum() + numbers
@@ -103,6 +107,8 @@ class DateColumn:
             self._orders = self._possible_orders(unread)
             misfits = np.isnan(parsed.days).all(axis=0) @ counts + strays
             self._conflict = self._proofs() if unread.min() > misfits else []
+            if len(self._orders) > 1 and usual in (ORDERS[k] for k in self._orders):
+                self._orders, self._is_assumed = [ORDERS.index(usual)], True
         else:
             self._orders = [ORDERS.index(option)]
         lost = misfits if self._conflict else unread[self._orders[0]]
@@ -180,7 +186,7 @@ class DateColumn:
             message = _("{name} holds dates: “{cell}” is read as {date}.")
             is_guess = short.any() or is_number(word) or self._parsed.doubtful[code]
             if word != date:
-                among = remarks.notes if is_guess else remarks.details
+                among = remarks.notes if is_guess or self._is_assumed else remarks.details
                 among.append(message.format(name=self._name, cell=word, date=date))
         if self._ordered.any() and (read & ~self._ordered).any():
             message = _(

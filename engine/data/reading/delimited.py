@@ -136,7 +136,9 @@ class _File:
         parsers = []
         for cells in self.columns:
             parsers.append(ColumnParser("", cells))
-            yield from parsers[-1].infer_type(self.options.numbers, self.options.dates)
+            yield from parsers[-1].infer_type(
+                self.options.numbers, self.options.dates, self.options.usual_dates
+            )
         for index, column in enumerate(parsers):
             if column.dates and column.dates.is_plain and index not in as_text:
                 column.cells.clock = column.dates.clock

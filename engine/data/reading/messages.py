@@ -1,5 +1,6 @@
 """Wording of the errors and notes that the readers share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,9 +9,11 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
-from learnscope.engine.core.i18n import _
+from learnscope.engine.core.i18n import N_, _
 
 _MOST_LISTED = 8
+NOT_NUMBERS = N_("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
+CASES_APART = N_("{name} has levels that differ only in letter case and stay apart: {levels}.")
 
 
 @dataclass
@@ -22,6 +25,12 @@ class Remarks:
 
     def __add__(self, other: "Remarks") -> "Remarks":
         return Remarks(self.notes + other.notes, self.details + other.details)
+
+
+def is_worded_as(note: str, message: str, name: str) -> bool:
+    """Whether a note is this message about this column, whatever else was filled in."""
+    parts = re.split(r"\{\w+\}", _(message).replace("{name}", name))
+    return bool(re.fullmatch(".*".join(map(re.escape, parts)), note, re.DOTALL))
 
 
 def no_data() -> InputError:

@@ -138,6 +138,8 @@ class ReadOptions(Settings):
     numbers: Annotated[str, _NUMBERS] = "auto"
     dates: Annotated[str, _DATES] = "auto"
     sheet: Annotated[str, _SHEET] = ""
+    usual_dates: str = ""
+    """No setting, but the training table's order, for dates whose own cells do not decide."""
 
     def sheet_among(self, names: tuple[str, ...]) -> str:
         """The name that `sheet` stands for: itself, itself in any case, or its number."""

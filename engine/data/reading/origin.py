@@ -24,13 +24,13 @@ class Origin:
         return self.place.suffix if isinstance(self.place, Path) else ".tsv"
 
     def description(self) -> str:
-        """A sentence that says how the table was read."""
-        used = self.used or self.options
+        """A sentence that says how the table was read. Empty if the file left nothing to choose."""
         parts = []
-        for key, kind, value in used.walk():
-            how = _(kind.options[value]) if isinstance(kind, Choice) else value
-            parts += [f"{_(kind.label).lower()}: {how}"] if key in self.applicable else []
-        return _("Read with {how}.").format(how="; ".join(parts))
+        for key, kind, value in (self.used or self.options).walk():
+            if key in self.applicable and value != "auto":
+                how = _(kind.options[value]) if isinstance(kind, Choice) else value
+                parts.append(f"{_(kind.label).lower()}: {how}")
+        return _("Read with {how}.").format(how="; ".join(parts)) if parts else ""
 
     def content(self) -> bytes:
         return load_bytes(self.place) if isinstance(self.place, Path) else self.place

@@ -11,7 +11,13 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.categories import categorical
 from learnscope.engine.data.reading.cells import BLOCK, Cells
 from learnscope.engine.data.reading.date_columns import DateColumn, date_column
-from learnscope.engine.data.reading.messages import Remarks, dates_note, quoted, rows_named
+from learnscope.engine.data.reading.messages import (
+    NOT_NUMBERS,
+    Remarks,
+    dates_note,
+    quoted,
+    rows_named,
+)
 from learnscope.engine.data.reading.orange import Declaration
 from learnscope.engine.data.tables.numbers import (
     FORMULA_ERROR,
@@ -59,7 +65,9 @@ class ColumnParser:
         self._units: set[str] = set()
         self._code = ""
 
-    def infer_type(self, numbers: str, dates: str | None = None) -> Task[None]:
+    def infer_type(
+        self, numbers: str, dates: str | None = None, usual_dates: str = ""
+    ) -> Task[None]:
         """Set the type and `mark` under the options of these names.
 
         Without the option `dates` nobody can be asked, so ambiguous dates are text.
@@ -69,7 +77,7 @@ class ColumnParser:
         if dates != "text" and self._declared.kind in ("", "time"):
             column = yield from date_column(self.name, self.cells, self._counts)
             self.may_hold_dates = column is not None
-            if column and column.settle(dates or "auto", self.remarks):
+            if column and column.settle(dates or "auto", self.remarks, usual_dates):
                 self.dates = column if dates or column.is_settled else None
                 return
         if self.cells.clock is None and (yield from self._read_words()):
@@ -94,8 +102,7 @@ class ColumnParser:
             units = quoted(sorted(self._units))
             self._note(_("{name} mixes the units {units}, and is kept as text."), units=units)
         elif not are_strays(int(non_numbers), int(filled)):
-            message = _("{name} is kept as text: too many cells are not numbers ({words}, {rows}).")
-            self._note_words(message, self._non_numbers(best))
+            self._note_words(_(NOT_NUMBERS), self._non_numbers(best))
         else:
             self.numeric = True
             self.mark = best if numbers != "auto" or unread["point"] != unread["comma"] else ""

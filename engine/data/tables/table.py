@@ -135,6 +135,7 @@ class DataTable:
     `notes` say what was done in reading that can change an answer, and show on every tab.
     `details`, such as the encoding, show on the Data tab alone.
     `unnamed` holds the names that were made up for empty cells of a header.
+    `date_order` is the one order, such as "day-first", of all the dates that needed one.
     """
 
     variables: tuple[Variable, ...]
@@ -144,6 +145,7 @@ class DataTable:
     details: tuple[str, ...] = ()
     declared_response: str = ""
     declared_ignored: frozenset[str] = frozenset()
+    date_order: str = ""
 
     def __len__(self) -> int:
         return len(self.variables[0].values) if self.variables else 0

@@ -119,6 +119,7 @@ class _Packer:
             "edited": table.is_edited,
             "response": table.declared_response,
             "ignored": sorted(table.declared_ignored),
+            "date_order": table.date_order,
         }
 
     def _source(self, source: Source) -> dict[str, Any]:

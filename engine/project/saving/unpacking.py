@@ -127,6 +127,7 @@ class _Unpacker:
             details=tuple(record.items("details", str)),
             declared_response=record.get("response", str, ""),
             declared_ignored=frozenset(record.items("ignored", str)),
+            date_order=record.get("date_order", str, ""),
         )
 
     def _variable(self, record: Record, rows: int) -> Variable:

@@ -1,12 +1,18 @@
 """From a table to a model's rows: roles, missing values, encoding, splitting and edits."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.model_selection import train_test_split
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, edits, table_source
+from learnscope.engine.data.files import open_data
 from learnscope.engine.data.problem import problem
+from learnscope.engine.data.reading.origin import Origin
+from learnscope.engine.data.table_notes import data_tab_notes
+from learnscope.engine.runtime.progress import run_to_end
 from tests.support import column, project, result_of, run, table
 
 
@@ -214,3 +220,10 @@ def test_an_empty_table_gives_a_picture_or_a_refusal(study):
     except InputError as refusal:
         outcome = refusal.message
     assert outcome
+
+
+def test_a_file_that_leaves_nothing_to_choose_has_no_note_on_how_it_was_read():
+    path = Path(__file__).parent / "reading" / "samples" / "labelled.rds"
+    sources = run_to_end(open_data(Origin(path.name, path))), table(TRAINING)
+    notes = [" ".join(note.text for note in data_tab_notes(each)) for each in sources]
+    assert ["Read with" in text for text in notes] == [False, True]
