@@ -67,6 +67,8 @@ def parallel_map(
 
 def parallel_list(tasks: Iterable[Task[T]], total: int, cells: int | None = None) -> Task[list[T]]:
     """The values of the tasks, in order. The arguments are those of `parallel_map`."""
+    # A result yielded just before is shown here, while the cores are still free to paint it.
+    yield Progress(0, total)
     values = []
     for task in parallel_map(tasks, total, cells, first_alone=False):
         values.append((yield from task))
