@@ -7,7 +7,7 @@ from pathlib import Path
 from learnscope.engine.core.errors import InputError, cannot_open
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.reading.parsed import NoDataFrame, ParsedFile
-from learnscope.engine.data.reading.reader import read_table
+from learnscope.engine.data.reading.reader import load_bytes, read_table
 from learnscope.engine.data.simulated.book import read_book
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestTable
@@ -17,7 +17,7 @@ from learnscope.engine.runtime.progress import Progress, Task
 def read(origin: Origin, most_rows: int | None = None) -> Task[ParsedFile]:
     """Read a file or pasted text. Errors name the file."""
     yield Progress(0, 1)
-    content = origin.content()
+    content = load_bytes(origin.place) if isinstance(origin.place, Path) else origin.place
     try:
         return (yield from read_table(content, origin.suffix, origin.options, most_rows))
     except InputError as error:

@@ -14,13 +14,45 @@ Changes = Mapping[str, Any]
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Settings:
-    """A frozen dataclass. Declare each setting as `name: Annotated[type, kind] = default`."""
+    """A frozen dataclass. Declare each setting as `name: Annotated[type, kind] = default`.
+
+    Its methods are written here once. Generating them for every subclass slows the start.
+    """
 
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        dataclasses.dataclass(init=False, repr=False, eq=False, kw_only=True)(cls)
+
+    def __init__(self, **values: Any) -> None:
+        values = self._defaults() | values
+        for name, value in values.items():
+            if name not in self._defaults() or value is dataclasses.MISSING:
+                raise TypeError(f"{type(self).__name__}: {name!r} is unknown or has no value")
+        vars(self).update(values)
+        self.__post_init__()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise dataclasses.FrozenInstanceError(f"cannot assign to {name!r}")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values().values()))
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
+        return f"{type(self).__name__}({values})"
+
+    @classmethod
+    @cache
+    def _defaults(cls) -> dict[str, Any]:
+        return {field.name: field.default for field in dataclasses.fields(cls)}
+
+    def _values(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in self._defaults()}
 
     def __post_init__(self) -> None:
         unparsed = vars(self).pop("_unparsed", self.kinds())
@@ -89,8 +121,7 @@ class Settings:
     def _with(self, values: Mapping[str, Any]) -> Self:
         """As `dataclasses.replace`, which would parse every value again at each move of a drag."""
         copy = object.__new__(type(self))
-        kept = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        vars(copy).update(kept, **values, _unparsed=values)
+        vars(copy).update(self._values(), **values, _unparsed=values)
         copy.__post_init__()
         return copy
 

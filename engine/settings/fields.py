@@ -144,7 +144,6 @@ def _typed_number(text: str) -> float:
     return float(text.replace(",", "" if grouped else "."))
 
 
-@dataclass(frozen=True)
 class Seed(Number):
     """A number whose control can also draw the next one."""
 
@@ -207,7 +206,6 @@ class Choice(Kind):
         return _("one of {options}").format(options=", ".join(self.options))
 
 
-@dataclass(frozen=True)
 class Flag(Kind):
     """True or false, also written yes and no, on and off, or 1 and 0."""
 
@@ -244,7 +242,6 @@ class Text(Kind):
         return _("text, or one of {options}").format(options=", ".join(self.examples))
 
 
-@dataclass(frozen=True)
 class Condition(Text):
     """An expression of a table's columns that holds in some rows. The table checks it."""
 
@@ -255,7 +252,6 @@ class Condition(Text):
         return _("a condition, such as age >= 30")
 
 
-@dataclass(frozen=True)
 class Name(Kind):
     """A name from the user's data, such as a column's. `ControlState.options` lists them."""
 
@@ -266,7 +262,6 @@ class Name(Kind):
         return _("a name from the data")
 
 
-@dataclass(frozen=True)
 class Texts(Kind):
     """Texts as in a line of a CSV file: a comma takes quotes, except in an interval like (0,10]."""
 
@@ -296,7 +291,6 @@ class Texts(Kind):
         return ", ".join(quoted)
 
 
-@dataclass(frozen=True)
 class Definitions(Texts):
     """Texts of the form `Name = expression`, between semicolons or on lines of their own."""
 
@@ -330,7 +324,6 @@ class Names(Texts):
         return tuple(map(Choice("", self.options).parse, names)) if self.options else names
 
 
-@dataclass(frozen=True)
 class RowValues(Texts):
     """One value for each of `ControlState.parts`."""
 

@@ -1,6 +1,7 @@
 """The command line: `learnscope [FILE]` opens the window, and `learnscope run` needs none."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -68,6 +69,8 @@ def _open_window(arguments: Sequence[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"Learnscope {__version__}")
     file = parser.parse_args(arguments).file
+
+    gc.disable()  # Loading makes no garbage, and the window has a collector of its own.
 
     from learnscope.gui.style.start import start_qt
 

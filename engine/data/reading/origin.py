@@ -5,7 +5,6 @@ from pathlib import Path
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.options import ReadOptions
-from learnscope.engine.data.reading.reader import load_bytes
 from learnscope.engine.settings.fields import Choice
 
 
@@ -31,6 +30,3 @@ class Origin:
                 how = _(kind.options[value]) if isinstance(kind, Choice) else value
                 parts.append(f"{_(kind.label).lower()}: {how}")
         return _("Read with {how}.").format(how="; ".join(parts)) if parts else ""
-
-    def content(self) -> bytes:
-        return load_bytes(self.place) if isinstance(self.place, Path) else self.place
