@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Bools
+from learnscope.engine.core.arrays import Bools, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.expressions.evaluation import Scope
@@ -58,6 +58,11 @@ class Derived:
         return values if values.dtype == bool else values == 1
 
     @cached_property
+    def rows(self) -> Ints:
+        """The indices of the rows in which it holds."""
+        return np.flatnonzero(self.holds)
+
+    @cached_property
     def fails(self) -> Bools:
         """The rows in which it is false, and not merely missing."""
         values = truths(self.operand)
@@ -92,10 +97,8 @@ def within_filter(variable: Variable, where: Derived) -> Variable:
         first = np.unique(variable.values[:_FIRST_ROWS][where.holds[:_FIRST_ROWS]])
         if np.count_nonzero(first >= 0) == len(variable.levels):
             return variable
-    rows, values = np.flatnonzero(where.holds), np.full(len(variable.values), np.nan)
-    kept = replace(variable, values=variable.values[rows]).pruned()
-    values[rows] = kept.values
-    return replace(kept, values=values)
+    kept = replace(variable, values=variable.values.take(where.rows)).pruned()
+    return kept.spread(where.rows, len(variable.values))
 
 
 def _operand(column: Input) -> Operand:

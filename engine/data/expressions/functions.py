@@ -25,7 +25,7 @@ from learnscope.engine.data.expressions.operands import (
 from learnscope.engine.data.expressions.operators import if_else
 from learnscope.engine.data.expressions.syntax import Node
 
-_BLOCK = 2**14  # numbers that stay in the processor's cache through several steps
+_BLOCK = 2**15  # numbers that stay in the processor's cache through several steps
 
 
 class Function(NamedTuple):
@@ -75,16 +75,20 @@ def _round(x: Operand, digits: Operand | None = None) -> Operand:
     scale = 10.0 ** abs(places)
     there, back = (np.multiply, np.divide) if places > 0 else (np.divide, np.multiply)
     flat = np.atleast_1d(values)
-    rounded = np.empty_like(flat)
+    rounded, is_close = np.empty_like(flat), np.empty(len(flat), dtype=bool)
+    scratch = np.empty(min(len(flat), _BLOCK))
     for start in range(0, len(flat), _BLOCK):
-        block = flat[start : start + _BLOCK]
-        whole = np.rint(scaled := there(block, scale))
-        # Scaling can make a tie of what is none, as of 0.15.
-        if len(close := np.flatnonzero(np.abs(scaled - whole) > 0.4999)):
-            low = np.floor(scaled[close])
-            below, above = block[close] - back(low, scale), back(low + 1, scale) - block[close]
-            whole[close] = low + np.where(below == above, low % 2, above < below)
-        back(whole, scale, out=rounded[start : start + _BLOCK])
+        block = slice(start, start + _BLOCK)
+        whole = rounded[block]
+        scaled = there(flat[block], scale, out=scratch[: len(whole)])
+        scaled -= np.rint(scaled, out=whole)
+        np.greater(np.abs(scaled, out=scaled), 0.4999, out=is_close[block])
+        back(whole, scale, out=whole)
+    # Scaling can make a tie of what is none, as of 0.15.
+    near_ties = flat[close := np.flatnonzero(is_close)]
+    low = np.floor(there(near_ties, scale))
+    below, above = near_ties - back(low, scale), back(low + 1, scale) - near_ties
+    rounded[close] = back(low + np.where(below == above, low % 2, above < below), scale)
     return Operand(rounded.reshape(values.shape))
 
 

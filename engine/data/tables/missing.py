@@ -24,6 +24,8 @@ def gaps(variable: Variable, among: Bools) -> int:
 
 
 def is_empty(variable: Variable, among: Bools) -> bool:
+    if variable.missing and not np.isnan(variable.values[among.argmax()]) and among.any():
+        return False  # the first row nearly always settles it
     return 0 < gaps(variable, among) == np.count_nonzero(among)
 
 

@@ -32,7 +32,7 @@ class Variable:
     @cached_property
     def missing(self) -> int:
         """The number of missing cells."""
-        return int(np.isnan(self.values).sum())
+        return int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def distinct(self) -> int:
@@ -91,16 +91,26 @@ class Variable:
         """Without the levels that no cell has."""
         if self.levels is None:
             return self
-        used = np.flatnonzero(np.bincount(self.values[~np.isnan(self.values)].astype(int)))
-        if len(used) == len(self.levels):
+        present = self.values[~np.isnan(self.values)] if self.missing else self.values
+        is_used = np.zeros(len(self.levels), dtype=bool)
+        is_used[present.astype(int)] = True
+        if is_used.all():
             return self
-        codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(used, self.values))
+        used, codes = np.flatnonzero(is_used), self.recoded((np.cumsum(is_used) - 1).tolist())
         return Variable(self.name, codes, tuple(self.levels[code] for code in used))
+
+    def spread(self, rows: Ints, length: int) -> "Variable":
+        """A column of this length that has these values in `rows`, and is otherwise missing."""
+        values = np.full(length, np.nan)
+        values[rows] = self.values
+        longer = replace(self, values=values)
+        vars(longer)["missing"] = length - len(rows) + self.missing  # saves a pass to count them
+        return longer
 
     def recoded(self, by_level: Sequence[float | None]) -> Floats:
         """Each cell as the entry for its level, with NaN for None and for a missing cell."""
         entries = np.array([*by_level, None], dtype=float)
-        return entries[np.nan_to_num(self.values, nan=-1).astype(int)]
+        return entries.take(np.fmax(self.values, -1).astype(int))
 
     def accepts(self, text: str) -> bool:
         """Whether a typed text is a number, a date or one of the levels, as this variable needs."""

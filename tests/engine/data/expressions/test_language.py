@@ -201,3 +201,15 @@ def test_any_text_gives_a_sound_column_or_a_refusal(text):
         assert column.values.dtype == float
         assert not np.isinf(column.values).any()
         assert [column.cell_text(value) for value in column.values]
+
+
+def test_ties_are_rounded_as_in_r_anywhere_in_a_long_column():
+    long = source(Variable("x", np.tile([0.15, 0.25, 0.35, 0.45, 0.17, np.nan, -0.65], 10_000)))
+    rounded = long.changed({"derived": "z = round(x, 1)"}).typed.by_name["z"].values
+    np.testing.assert_array_equal(rounded, np.tile([0.1, 0.2, 0.3, 0.4, 0.2, np.nan, -0.7], 10_000))
+
+
+def test_a_filter_that_removes_levels_keeps_each_cell_and_counts_the_gaps():
+    size = DATA.changed({"where": "키 > 150", "target": "size"}).response
+    assert [size.cell_text(value) for value in size.values] == ["", "large", "medium", ""]
+    assert (size.levels, size.missing) == (("medium", "large"), 2)
