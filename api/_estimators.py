@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from learnscope._arguments import changes_from
 from learnscope._host import host_state_kept
+from learnscope._linear import Estimates, estimates_of, fractional_poisson
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.formatting import listing
@@ -24,6 +25,7 @@ from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.capabilities import Capability, HasWarnings
+from learnscope.engine.models.linear.models import Poisson
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.runtime.progress import run_to_end
@@ -133,12 +135,38 @@ class _Estimator(BaseEstimator):
         for _progress in model.prepare():
             pass
         rows = Rows(x, response, classes, self._predictors, seed=self._seed())
-        fit = run_to_end(model.fitting(rows))
+        is_fractional = isinstance(model, Poisson) and response.min() >= 0 and (response % 1).any()
+        fit = fractional_poisson(rows) if is_fractional else run_to_end(model.fitting(rows))
         self._fit, self._steps = fit, [model.complexity]
         # Some models put off their work, and its errors, until the first prediction.
         fit.predict(x[:1], self._steps)
         self.notes_ = fit.warnings(model.complexity) if isinstance(fit, HasWarnings) else []
+        if is_fractional:
+            self.notes_.append(_("Some counts are not whole numbers."))
         return self
+
+    @property
+    def coef_(self) -> Floats:
+        """A linear model's slopes, shaped (terms,), or for classes (1 or classes, terms)."""
+        slopes = self._estimates().values[:, 1:]
+        return slopes if self._has_classes else slopes[0]
+
+    @property
+    def intercept_(self) -> Floats | float:
+        """A linear model's intercept, or for classes one for each row of `coef_`."""
+        intercepts = self._estimates().values[:, 0]
+        return intercepts if self._has_classes else float(intercepts[0])
+
+    @property
+    def coef_names_(self) -> list[str]:
+        """The terms of `coef_`. A categorical column has one for each level but the first."""
+        return self._estimates().names[1:]
+
+    def _estimates(self) -> Estimates:
+        check_is_fitted(self, "notes_")
+        if (estimates := estimates_of(self._fit, self._steps)) is None:
+            raise AttributeError(f"{self!r} has no coefficients")
+        return estimates
 
     def _response(self, y: NDArray[Any]) -> tuple[NDArray[Any], tuple[str, ...]]:
         """The response as the models take it, and the names of any classes."""

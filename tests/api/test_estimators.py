@@ -33,9 +33,39 @@ def test_the_checks_of_scikit_learn(estimator):
     failed = [
         each for each in check_estimator(estimator, on_fail=None) if each["status"] == "failed"
     ]
-    if MODELS[estimator.model].has(Capability.COUNTS_ONLY):
-        failed = [each for each in failed if "whole numbers" not in str(each["exception"])]
     assert [(each["check_name"], each["exception"]) for each in failed] == []
+
+
+@pytest.mark.parametrize("name", ["linear", "ridge", "lasso"])
+def test_coefficients_are_in_the_predictors_own_units(name):
+    x, y = WINE[0][:, 1:], WINE[0][:, 0]
+    fit = learnscope.estimator(name)
+    assert not hasattr(fit, "coef_")
+    fit.fit(x, y)
+    assert x @ fit.coef_ + fit.intercept_ == pytest.approx(fit.predict(x))
+    assert not hasattr(learnscope.estimator("knn").fit(*WINE), "coef_")
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_logistic_coefficients_agree_with_statsmodels(classes):
+    frame = pd.DataFrame(WINE[0][:, :2], columns=["a", "b"]).assign(y=WINE[1] % classes)
+    fit = learnscope.estimator("logistic").fit(frame[["a", "b"]], frame.y)
+    expected = [
+        smf.logit(f"I(1 * (y == {k})) ~ a + b", frame).fit(disp=0).params
+        for k in ([1] if classes == 2 else range(3))
+    ]
+    assert np.column_stack([fit.intercept_, fit.coef_]) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("divisor", [1, 4])
+def test_poisson_coefficients_agree_with_statsmodels_on_fractions_too(divisor):
+    frame = pd.DataFrame({"x": range(12), "kind": list("abc") * 4})
+    frame["y"] = np.array([0, 1, 3, 2, 0, 7, 4, 5, 9, 8, 6, 21]) / divisor
+    fit = learnscope.estimator("poisson").fit(frame[["kind", "x"]], frame.y)
+    expected = smf.poisson("y ~ kind + x", frame).fit(disp=0).params
+    assert [fit.intercept_, *fit.coef_] == pytest.approx(list(expected))
+    assert fit.coef_names_ == ["kind: b", "kind: c", "x"]
+    assert bool(fit.notes_) == (divisor > 1)
 
 
 def test_the_task_tells_classifiers_from_regressors():

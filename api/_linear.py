@@ -1,0 +1,50 @@
+"""What scikit-learn expects of a linear model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.base import Steps
+from learnscope.engine.models.linear.fitted import LinearFit, OneVsRestFit
+from learnscope.engine.models.linear.glm import poisson
+from learnscope.engine.models.linear.predictor import LinearPredictor
+from learnscope.engine.models.linear.protocols import HasCoefficients
+from learnscope.engine.runtime.progress import run_to_end
+
+
+class Estimates(NamedTuple):
+    """`values` is (equations, terms), with the intercept first as in `names`."""
+
+    names: list[str]
+    values: Floats
+
+
+def estimates_of(fit: object, steps: Steps) -> Estimates | None:
+    """The coefficients in the predictors' own units, if the fit has any."""
+    if isinstance(fit, OneVsRestFit):
+        return Estimates(fit.design.names, np.array(list(map(_unscaled, fit.predictors))))
+    if isinstance(fit, HasCoefficients):
+        coefficients = fit.coefficients(steps)
+        return Estimates(coefficients.design.names, coefficients.values.copy())
+    return None
+
+
+def _unscaled(predictor: LinearPredictor) -> Floats:
+    """A class that is separated from the rest has no finite estimates."""
+    if predictor.separations:
+        return np.full(len(predictor.solution), np.nan)
+    return predictor.scaling.original(predictor.solution[:, None])[:, 0]
+
+
+def fractional_poisson(rows: Rows) -> LinearFit:
+    """A Poisson fit to a response that is not whole, as scikit-learn and R allow.
+
+    The score equations are linear in y, so 2.25 counts as ¾ of a row of 2 and ¼ of a row of 3.
+    """
+    design, below = DesignMatrix.additive(rows), np.floor(rows.y)
+    x, share = design.columns(rows.x), rows.y - below
+    task = poisson(np.vstack([x, x]), np.append(below, below + 1), np.append(1 - share, share))
+    return LinearFit.of(design, run_to_end(task))
