@@ -4,8 +4,11 @@ import math
 from collections.abc import Iterable
 from typing import Self
 
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.dates import SECONDS_IN_A_DAY, date_text
-from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.formatting import Cell, Cells
 
 _ROUNDINGS = (SECONDS_IN_A_DAY, 60, 1, 0.001)  # in seconds
 
@@ -28,6 +31,19 @@ def date_cells(days: Iterable[Cell]) -> list[Cell]:
         each if isinstance(each, str | None) else DateCell.of(each) if math.isfinite(each) else None
         for each in days
     ]
+
+
+def date_unit(days: Floats) -> float:
+    """The longest of a day, a minute, a second and a millisecond that these dates count in."""
+    seconds = days[np.isfinite(days)] * SECONDS_IN_A_DAY
+    fitting = (s for s in _ROUNDINGS if (np.abs(seconds - np.rint(seconds / s) * s) < 5e-4).all())
+    return next(fitting, _ROUNDINGS[-1]) / SECONDS_IN_A_DAY
+
+
+def in_unit(days: Cells | float, unit: float) -> Floats:
+    """Dates rounded to a `date_unit`."""
+    per_day = round(1 / unit)
+    return np.rint(np.asarray(days, dtype=float) * per_day) / per_day
 
 
 def rounded_date(days: float, reach: float) -> float:

@@ -20,6 +20,7 @@ class Axis:
     """An axis's label and range. `ticks` replaces the numbered ticks with (position, text).
 
     The numbers along an axis that `is_date` are days since 1970, and show as dates.
+    With a `date_unit`, in days, a point's date is read to no more detail than that.
     """
 
     label: str
@@ -30,6 +31,7 @@ class Axis:
     flipped: bool = False
     whole: bool = False
     is_date: bool = False
+    date_unit: float = 0
     ticks: tuple[tuple[float, str], ...] = ()
 
 

@@ -9,7 +9,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.dates import rounded_date
+from learnscope.engine.results.dates import in_unit, rounded_date
 from learnscope.engine.results.marks import Band, Bars, Boxes, Line, Mark, Points, Regions
 from learnscope.engine.results.result import Axis, Facet, Plot, Press
 from learnscope.gui.plot.axes import to_view
@@ -56,6 +56,7 @@ def describe(plot: Plot, panel: Facet, at: Press) -> str:
 def _coordinate(axis: Axis, value: float, is_exact: bool) -> str:
     """A level's name, or a number or a date in the detail that tells places on this axis apart."""
     if axis.is_date:
+        value = float(in_unit(value, axis.date_unit)) if axis.date_unit else value
         return date_text(value) if is_exact else _amount(axis, value)
     if axis.ticks:
         position, name = min(axis.ticks, key=lambda tick: abs(tick[0] - value))

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.dates import SECONDS_IN_A_DAY
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
@@ -24,7 +23,8 @@ from learnscope.engine.models.linear.protocols import (
 )
 from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.results.dates import DateCell, rounded_date
+from learnscope.engine.results.dates import DateCell, date_unit, in_unit
+from learnscope.engine.results.result import Axis, Column
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.response import takes_as_classes
@@ -82,6 +82,13 @@ class Analysis:
         return _("Rate of {name}").format(name=problem.response) if is_rate else problem.response
 
     @property
+    def fitted_label(self) -> str:
+        """For a class's score. Our own word loses its capital, and the user's names do not."""
+        score = self.model.score_name
+        score = score if score.startswith("Pr(") else score.lower()
+        return _("Fitted {name}").format(name=score.format(self.event))
+
+    @property
     def has_many_classes(self) -> bool:
         return len(self.problem.classes) > 2
 
@@ -103,15 +110,27 @@ class Analysis:
         return _("Coefficients for {event}").format(event=self.event)
 
     def as_response(self, value: float) -> Cell:
-        """A prediction to read. A date is rounded to the day or the second, like the data."""
+        """A prediction to read. A date has no more detail than the data."""
         if not self.predicts_dates or not np.isfinite(value):
             return value
-        reach = 1 if self._has_whole_response else 2 / SECONDS_IN_A_DAY
-        return DateCell.of(rounded_date(value, reach))
+        return DateCell.of(float(in_unit(value, self._date_unit)))
+
+    def response_column(self, column: Column) -> Column:
+        """A column of predictions, as dates if the response is one."""
+        if not self.predicts_dates:
+            return column
+        return replace(column, cells=in_unit(column.cells, self._date_unit), is_date=True)
+
+    def response_axis(self, axis: Axis) -> Axis:
+        """An axis of predictions, as dates if the response is one."""
+        if not self.predicts_dates:
+            return axis
+        return replace(axis, is_date=True, date_unit=self._date_unit)
 
     @cached_property
-    def _has_whole_response(self) -> bool:
-        return not (self.problem.train.y % 1).any()
+    def _date_unit(self) -> float:
+        parts = filter(None, (self.problem.train, self.problem.test))
+        return min(date_unit(part.y) for part in parts)
 
     def observed(self, part: RawRows) -> Floats:
         """The response (rows,) as a number: for classes, 1 in the positive class and else 0."""

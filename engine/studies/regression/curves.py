@@ -160,7 +160,7 @@ def fit_plot(
         "fit",
         title(analysis),
         axis,
-        Axis(analysis.curves_label, *y_range, is_date=analysis.predicts_dates),
+        analysis.response_axis(Axis(analysis.curves_label, *y_range)),
         marks,
         caption=sentences(*captions),
         grab=grab,

@@ -36,9 +36,7 @@ def residuals(analysis: Analysis) -> Plot:
     y, name = analysis.residuals, _("Residual")
     if fit and not fit.is_least_squares:
         y, name = fit.deviance_residuals, _("Deviance residual")
-    fitted = _("Fitted")
-    if analysis.problem.classes:
-        fitted = _("Fitted {name}").format(name=analysis.y_label)
+    fitted = analysis.fitted_label if analysis.problem.classes else _("Fitted")
     zero = Rule("zero", "y", 0, colour=ColourRole.NOISE, stroke="dashed")
     plot = _row_scatter(
         analysis,
@@ -49,7 +47,7 @@ def residuals(analysis: Analysis) -> Plot:
         y,
         [zero],
     )
-    return replace(plot, x=replace(plot.x, is_date=analysis.predicts_dates))
+    return replace(plot, x=analysis.response_axis(plot.x))
 
 
 def _quantiles(analysis: Analysis) -> Plot:

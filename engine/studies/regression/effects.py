@@ -40,10 +40,8 @@ def _y_axis(analysis: Analysis, profiles: Sequence[Profile]) -> Axis:
     if analysis.problem.classes:
         return Axis(analysis.curves_label, *padded([0, 1]))
     heights = [curve.y for profile in profiles for curve in profile.curves]
-    return Axis(
-        analysis.curves_label,
-        *padded(np.concatenate(heights), 0.15),
-        is_date=analysis.predicts_dates,
+    return analysis.response_axis(
+        Axis(analysis.curves_label, *padded(np.concatenate(heights), 0.15))
     )
 
 
@@ -94,7 +92,7 @@ def _numbers(analysis: Analysis, level: float) -> Table:
         labels |= {"low": start, "high": _("to")}
     cells = zip(*rows, strict=True)
     columns = [
-        Column(key, label, each, is_date=analysis.predicts_dates and key in {"y", "low", "high"})
-        for (key, label), each in zip(labels.items(), cells, strict=True)
+        Column(key, label, each) for (key, label), each in zip(labels.items(), cells, strict=True)
     ]
+    columns = [analysis.response_column(c) if c.key in {"y", "low", "high"} else c for c in columns]
     return Table("effects", _("Each predictor’s effect"), columns)

@@ -53,8 +53,8 @@ def against_actual(analysis: Analysis, on_test: bool = False) -> Plot:
                 row_name=_(analysis.unit.numbered),
             ),
         ]
-        x_axis = Axis(
-            _("Actual {name}").format(name=problem.response), *ends, is_date=analysis.predicts_dates
+        x_axis = analysis.response_axis(
+            Axis(_("Actual {name}").format(name=problem.response), *ends)
         )
         y_axis = replace(x_axis, label=_("Predicted"))
     heading = _("Predicted against actual, on the test rows") if on_test else title(analysis)

@@ -1,7 +1,5 @@
 """The tables of the Regression study, and the fitted equation."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from learnscope.engine.core.formatting import format_number, with_minus
@@ -176,8 +174,7 @@ def rows(analysis: Analysis, part: RawRows, predicted: Predictions, level: float
             Column("low", label.format(level=100 * level), low),
             Column("high", _("to"), high),
         ]
-    if analysis.predicts_dates:
-        columns = [replace(c, is_date=True) if c.key in _RESPONSE_KEYS else c for c in columns]
+    columns = [analysis.response_column(c) if c.key in _RESPONSE_KEYS else c for c in columns]
     if is_training:
         return Table(
             "fitted", _("Fitted values and residuals"), columns, _(analysis.unit.table_name)

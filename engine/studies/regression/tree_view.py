@@ -205,7 +205,7 @@ class TreeView:
             for leaf in leaves
         ]
         columns = [
-            Column("value", _("Prediction"), values, is_date=self.analysis.predicts_dates),
+            self.analysis.response_column(Column("value", _("Prediction"), values)),
             Column("rows", _("Rows"), tree.rows[leaves]),
             Column("rule", _("Rule"), rules),
         ]

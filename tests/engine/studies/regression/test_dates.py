@@ -34,6 +34,24 @@ def test_a_response_of_dates_is_predicted_as_dates():
     assert result["tables"]["fitted"][2]["predicted"] == "2024-03-05"
 
 
+@pytest.mark.parametrize(
+    ("time", "expected"),
+    [("", "2024-03-02"), (" 00:01", "2024-03-01 16:01:00"), (" 00:00:07", "2024-03-01 16:00:07")],
+)
+def test_a_fitted_date_has_the_detail_of_its_column(time, expected):
+    # At x = 1 the line passes through the mean, 2/3 of a day after the first date.
+    rows = "".join(f"{x},2024-03-0{day}{time}\n" for x, day in [(1, 1), (1, 2), (1, 2), (4, 5)])
+    result = run("regression", source=table("x,day\n" + rows), target="day", view="rows")
+    fitted = datetime.fromisoformat(result["tables"]["fitted"][0]["predicted"])
+    assert fitted == datetime.fromisoformat(expected)
+
+
+def test_our_word_in_a_label_loses_its_capital_and_the_users_does_not():
+    source = table("x,Party\n" + "".join(f"{k % 7},{'AB'[k % 2]}\n" for k in range(20)))
+    result = result_of(project("regression", source=source, model="knn"))
+    assert result.plot("residuals").x.label == "Fitted vote share (Party = B)"
+
+
 def test_a_dragged_point_lands_on_a_day():
     start = project("regression", source=table(DAYS), tool="move")
     drag = result_of(start).plot("fit").grab(Press(19_787, 10, 0.3, 1))
