@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import shortened, with_minus
+from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Axis
 from learnscope.gui.plot.date_ticks import date_ticks
 from learnscope.gui.style.static_text import StaticText, static_text
 from learnscope.gui.style.theme import Theme
 
 TICK_SIZE = 11
-_OVERHANG = 6
+_SMALLER_NAME_SIZES = (10, 9)
+_OVERHANG = 3
 # Qt's painter fails on coordinates that are many orders of magnitude outside the view.
 _FARTHEST_SPANS = 1e3
 
@@ -45,7 +48,7 @@ def ticks(
     """About `max_ticks` pairs of a position and a label, between two view coordinates."""
     if axis.ticks:
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
-        seen = seen[:: math.ceil(len(seen) / max((1.5 if horizontal else 3.4) * max_ticks, 1)) or 1]
+        seen = seen[:: math.ceil(len(seen) / max((1.5 if horizontal else 4.8) * max_ticks, 1)) or 1]
         max_chars = int(min(max(7 * max_ticks / max(len(seen), 1), 4), 14)) if horizontal else 24
         names = _shorten_names([text for _at, text in seen], max_chars)
         return [(at, name) for (at, _text), name in zip(seen, names, strict=True)]
@@ -102,6 +105,7 @@ class Tick(NamedTuple):
     at: float
     start: float
     label: StaticText
+    font: QFont
 
 
 def layout_ticks(
@@ -112,24 +116,54 @@ def layout_ticks(
     horizontal: bool,
     gridded: bool,
 ) -> list[Tick]:
-    """The ticks that fit on an axis `pixels` long, with no label touching another."""
-    (low, high), font = span, theme.font(TICK_SIZE)
+    """The ticks that fit on an axis `pixels` long, with no label touching another.
+
+    The names of categories take smaller type, if that lets them all show.
+    """
+    fitting = partial(_fitting_ticks, axis, span, pixels, theme, horizontal, gridded)
+    usual, names = fitting(TICK_SIZE), _names_in_view(axis, span)
+    if len(usual) >= names:
+        return usual
+    return next((each for each in map(fitting, _SMALLER_NAME_SIZES) if len(each) == names), usual)
+
+
+def _names_in_view(axis: Axis, span: tuple[float, float]) -> int:
+    """How many categories need a name. Ones that count 1, 2, 3… can be read between labels."""
+    names = [text for position, text in axis.ticks if span[0] <= position <= span[1]]
+    is_count = all(a.isdecimal() and b == str(int(a[:18]) + 1) for a, b in pairwise(names))
+    return 0 if is_count else len(names)
+
+
+def _fitting_ticks(
+    axis: Axis,
+    span: tuple[float, float],
+    pixels: float,
+    theme: Theme,
+    horizontal: bool,
+    gridded: bool,
+    size: int,
+) -> list[Tick]:
+    (low, high), font = span, theme.font(size)
 
     def placed(position: float, text: str) -> Tick:
         share, label = (position - low) / (high - low), static_text(text, font)
         at = pixels * (share if horizontal != axis.flipped else 1 - share)
         if not horizontal:
-            return Tick(at, at - label.height / 2, label)
+            return Tick(at, at - label.height / 2, label, font)
         # A long label at an end moves inwards, clear of the next panel and of the figure's edge.
         reach = theme.scaled(_OVERHANG)
-        return Tick(at, max(min(at - label.width / 2, pixels + reach - label.width), -reach), label)
+        start = max(min(at - label.width / 2, pixels + reach - label.width), -reach)
+        return Tick(at, start, label, font)
 
     def are_apart(candidates: Sequence[Tick]) -> bool:
         # A line of type is taller than its letters, so lines may come closer than their height.
+        leading = 0.8 if axis.ticks else 0.9
         return all(
             after.start - start
-            >= (label.width + theme.scaled(5) if horizontal else 0.9 * label.height)
-            for (_at, start, label), after in pairwise(sorted(candidates, key=lambda tick: tick.at))
+            >= (label.width + theme.scaled(5) if horizontal else leading * label.height)
+            for (_at, start, label, _font), after in pairwise(
+                sorted(candidates, key=lambda tick: tick.at)
+            )
         )
 
     max_ticks = pixels / theme.scaled(28 if gridded and not horizontal and not axis.ticks else 44)
@@ -157,9 +191,16 @@ class AxisPainter:
     ) -> None:
         self._numbered, self._gridded = numbered, gridded and not axis.ticks
         self._theme, self._area, self._horizontal = theme, area, horizontal
-        self._font = theme.font(TICK_SIZE)
         length = area.width() if horizontal else area.height()
         self._ticks = layout_ticks(axis, span, length, theme, horizontal, gridded)
+        self._names = _names_in_view(axis, span)
+
+    def titled(self, title: str) -> str:
+        """The axis's title, which says so if some categories have no room for their names."""
+        if len(self._ticks) >= self._names:
+            return title
+        named = _("{shown:,} of {count:,} named").format(shown=len(self._ticks), count=self._names)
+        return f"{title} ({named})" if title else named
 
     def paint(self, painter: QPainter) -> None:
         theme, area = self._theme, self._area
@@ -179,7 +220,7 @@ class AxisPainter:
         painter.setPen(QColor(theme.border))
         painter.drawLine(edge)
         if self._numbered:
-            painter.setFont(self._font)
             painter.setPen(QColor(theme.muted))
             for corner, tick in zip(corners, self._ticks, strict=True):
+                painter.setFont(tick.font)
                 painter.drawStaticText(corner, tick.label.text)

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from learnscope.engine.results.result import Plot
+from learnscope.engine.results.result import Facet, Plot
 from learnscope.gui.plot.axes import TICK_SIZE, AxisPainter, from_view, layout_ticks, limits
 from learnscope.gui.plot.items import DrawContext
 from learnscope.gui.plot.legend import Legend
@@ -19,7 +19,7 @@ from learnscope.gui.style.theme import Theme
 _MARGIN = 10
 _LINE = 18
 _TICKS = 19
-_BETWEEN_PANELS = 14
+_BETWEEN_PANELS = 20
 
 
 class Figure(pg.GraphicsWidget):
@@ -40,6 +40,8 @@ class Figure(pg.GraphicsWidget):
         self._legend = Legend(self, exporting)
         self._title = self._caption = static_text("", theme.font(13))
         self._axes: list[AxisPainter] = []
+        self._x_title = self._y_title = ""
+        self._panel_titles: list[str] = []
         self._area = QRectF()
         self._left_margin = 0.0
         self._layout_key: object = None
@@ -136,19 +138,19 @@ class Figure(pg.GraphicsWidget):
         painter.setFont(theme.font(13, bold=True))
         painter.drawStaticText(corner, self._title.text)
         painter.setFont(font := theme.font(12))
-        for panel in self.panels:
+        for panel, title in zip(self.panels, self._panel_titles, strict=False):
             box = panel.box.geometry()
             _draw_centred(
-                painter, QRectF(box.left(), box.top() - line, box.width(), line), panel.title, font
+                painter, QRectF(box.left(), box.top() - line, box.width(), line), title, font
             )
         below = QRectF(area.left(), area.bottom() + theme.scaled(_TICKS), area.width(), line)
         if not self.plot.has_axes:
             below.moveBottom(area.top())
-        _draw_centred(painter, below, self.plot.x.label, font)
+        _draw_centred(painter, below, self._x_title, font)
         painter.translate(area.left() - self._left_margin - line, area.bottom())
         painter.rotate(-90)
         _draw_centred(
-            painter, QRectF(-line / 2, 0, area.height() + line, line), self.plot.y.label, font
+            painter, QRectF(-line / 2, 0, area.height() + line, line), self._y_title, font
         )
 
     @property
@@ -235,6 +237,8 @@ class Figure(pg.GraphicsWidget):
         self._area.moveCenter(free.center())
         self._area.moveTopLeft(self._area.topLeft().toPoint())
         self._axes = []
+        self._x_title, self._y_title = plot.x.label, plot.y.label
+        self._panel_titles = [facet.title for facet in facets]
         for index, (panel, facet) in enumerate(zip(self.panels, facets, strict=True)):
             row, column = divmod(index, columns)
             corner = self._area.topLeft() + QPointF(column * across, row * down + heading)
@@ -256,6 +260,20 @@ class Figure(pg.GraphicsWidget):
                         numbered=is_lowest or bool(facet.x),
                     ),
                 ]
+                self._title_axes(plot, facet, index, *self._axes[-2:])
+
+    def _title_axes(
+        self, plot: Plot, facet: Facet, index: int, y: AxisPainter, x: AxisPainter
+    ) -> None:
+        """A panel's own axis has no title but the panel's."""
+        if facet.x:
+            self._panel_titles[index] = x.titled(self._panel_titles[index])
+        else:
+            self._x_title = x.titled(plot.x.label)
+        if facet.y:
+            self._panel_titles[index] = y.titled(self._panel_titles[index])
+        else:
+            self._y_title = y.titled(plot.y.label)
 
 
 def _caption(plot: Plot) -> str:

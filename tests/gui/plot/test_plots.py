@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from PySide6.QtCore import QRectF
 
 from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.page import Page
@@ -19,7 +20,7 @@ from learnscope.engine.results.pins import compared
 from learnscope.engine.results.result import Axis, Facet, Plot, Press, Result, padded
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.export.figures import figure_bytes
-from learnscope.gui.plot.axes import layout_ticks
+from learnscope.gui.plot.axes import AxisPainter, layout_ticks
 from learnscope.gui.plot.hover import describe
 from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import LIGHT
@@ -165,6 +166,15 @@ def test_levels_that_differ_only_at_the_end_keep_their_ends():
     axis = Axis("", -0.5, 3.5, ticks=tuple((k, f"Treatment group number {k}") for k in range(4)))
     ticks = layout_ticks(axis, (-0.5, 3.5), 300, LIGHT, True, True)
     assert [tick.label.text.text()[-1] for tick in ticks] == list("0123")
+
+
+@pytest.mark.parametrize(("pixels", "title"), [(400, ""), (150, ""), (100, "7 of 14 named")])
+def test_every_category_is_named_or_the_axis_says_how_many_are(qapp, pixels, title):
+    axis = Axis("", -0.5, 13.5, ticks=tuple((k, f"term {k}") for k in range(14)))
+    area, options = QRectF(0, 0, 200, pixels), {"numbered": True, "gridded": True}
+    painter = AxisPainter(axis, (-0.5, 13.5), area, LIGHT, horizontal=False, **options)
+    assert painter.titled("") == title
+    assert len(layout_ticks(axis, (-0.5, 13.5), pixels, LIGHT, False, True)) == (7 if title else 14)
 
 
 INK_OF_LINES = """
