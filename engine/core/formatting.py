@@ -2,7 +2,8 @@
 
 A number shows four significant digits, or fewer where those are exact. In a column it may show
 from three to five, so that the points line up. Its whole part is never rounded away. Below 0.0001
-and from 10¹⁰ it takes a power of ten. A `digits` above three is for matching what R prints.
+and from 10¹⁰ it takes a power of ten, but a column that reaches no lower than 10⁻⁷ is written out
+throughout if any of it is. A `digits` above three is for matching what R prints.
 """
 
 import math
@@ -21,6 +22,7 @@ Cells = Sequence[Cell] | Floats | Ints
 
 _DIGITS = 4
 _SMALLEST, _LARGEST = 1e-4, 1e10
+_SMALLEST_IN_A_COLUMN = 1e-7
 _MOST_DECIMALS = 7
 _CELLS_SAMPLED = 50
 
@@ -47,13 +49,23 @@ def format_number(cell: Any, digits: int = _DIGITS) -> str:
 
 def aligned_format(cells: Cells, digits: int) -> Callable[[Any], str]:
     """A formatter that gives a column's values one number of decimals, where that suits them."""
-    shared = _shared_decimals(cells, digits)
+    sample = cells[:: len(cells) // _CELLS_SAMPLED + 1]
+    numbers = [float(cell) for cell in sample if isinstance(cell, float)]
+    fixed = list(filter(_is_fixed, numbers))
+    shared = _shared_decimals(fixed, digits)
+    is_written_out = fixed and not any(0 < abs(n) < _SMALLEST_IN_A_COLUMN for n in numbers)
 
     def text(cell: Any) -> str:
         if isinstance(cell, float) and (
             cell == 0 or (_is_fixed(cell) and shared in _suitable_decimals(cell, digits))
         ):
             return _fixed(cell, shared)
+        if (
+            is_written_out
+            and isinstance(cell, float)
+            and _SMALLEST_IN_A_COLUMN <= abs(cell) < _SMALLEST
+        ):
+            return _fixed(cell, 2 - math.floor(math.log10(abs(cell))))
         return format_number(cell, digits)
 
     return text
@@ -79,10 +91,8 @@ def _suitable_decimals(number: float, digits: int) -> range:
     return range(min(max(exact, 0), enough, _MOST_DECIMALS), min(most, _MOST_DECIMALS) + 1)
 
 
-def _shared_decimals(cells: Cells, digits: int) -> int:
+def _shared_decimals(numbers: Sequence[float], digits: int) -> int:
     """The fewest decimals that suit the most values."""
-    sample = cells[:: len(cells) // _CELLS_SAMPLED + 1]
-    numbers = [float(cell) for cell in sample if isinstance(cell, float) and _is_fixed(cell)]
     if not numbers:
         return 0
     suitable = [_suitable_decimals(number, digits) for number in numbers]
