@@ -11,6 +11,7 @@ from learnscope.engine.results.result import Result
 from learnscope.engine.runtime.progress import as_task
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
+from learnscope.engine.teaching.prose import Paragraph, Span
 from learnscope.gui.results.view import ResultTab
 from learnscope.gui.style.widgets import column
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
@@ -46,11 +47,16 @@ class ExplainPanel(QWidget):
     def _refresh(self) -> None:
         tab = self._current_tab()
         project, result = tab.shown, tab.results.result
-        if result is not self._explained:
+        if result is not self._explained or not (result or self.prose.blocks):
             self._explained = result
             facts = Facts(project, result) if project and result else None
             self._worker.submit(Job(lambda: as_task(lambda: explanation(facts) if facts else [])))
 
     def _receive(self, report: Report) -> None:
         if report.state in (State.FINISHED, State.FAILED):
-            self.prose.show_blocks(report.value or [])
+            self.prose.show_blocks(report.value or [self._placeholder()])
+
+    def _placeholder(self) -> Paragraph:
+        if self._explained:
+            return Paragraph((Span(_("This view has no explanation.")),))
+        return Paragraph((Span(_("An explanation appears here once this tab has a result.")),))

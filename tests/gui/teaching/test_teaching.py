@@ -43,6 +43,16 @@ def begin(user, tmp_path):
     return user.window.workspace.lesson_panel
 
 
+def test_explain_says_when_it_has_nothing_to_say(user, qtbot, monkeypatch):
+    monkeypatch.setattr("learnscope.engine.teaching.explanation.sections", lambda _study: [])
+    user.shortcut("F2")
+    panel = user.window.workspace.explain_panel
+    qtbot.waitUntil(lambda: words(panel.prose) == "This view has no explanation.")
+    user.tab.results.show_result(None)
+    panel.refresh_soon()
+    qtbot.waitUntil(lambda: "once this tab has a result" in words(panel.prose))
+
+
 def test_explain_follows_the_numbers_and_the_tab(user, qtbot):
     user.shortcut("F2")
     prose = user.window.workspace.explain_panel.prose
