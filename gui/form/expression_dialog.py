@@ -1,5 +1,6 @@
 """The editor of a derived column, the row filter and the test condition."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.quoting import BACKTICKED, unquoted
 from learnscope.engine.data import edits
 from learnscope.engine.data.assist import Preview, preview
 from learnscope.engine.data.table_source import TableSource
@@ -21,6 +23,7 @@ Commit = Callable[[Sequence[Edit]], None]
 """Makes some edits in turn as one undo step, or none of them and raises InputError."""
 
 _TYPING_PAUSE_MS = 200
+_DEFINITION = re.compile(rf"\s*({BACKTICKED}|[^=`]*?)\s*(?<![<>!])=(.*)")
 _KEYS = N_("Tab completes a name, and ↓ lists the columns and functions.")
 
 
@@ -122,6 +125,7 @@ class DerivedColumnDialog(ExpressionDialog):
         self.name_entry.setPlaceholderText(_("Name"))
         self.name_entry.setFont(self.entry.font())
         self.name_entry.setFixedWidth(scaled(16 * GAP))
+        self.name_entry.textEdited.connect(self._split_definition)
         self.name_entry.textEdited.connect(self._wait_for_pause)
         self._line.insertWidget(0, self.name_entry)
         self._line.insertWidget(1, label("="))
@@ -138,6 +142,18 @@ class DerivedColumnDialog(ExpressionDialog):
             super().accept()
         else:
             self.entry.setFocus()
+
+    def _split_definition(self, text: str) -> None:
+        """What is typed or pasted after an = in the name goes on in the expression."""
+        if "=" in self._name or not (parts := _DEFINITION.fullmatch(text)):
+            return
+        name, expression = parts[1], parts[2].strip()
+        self.name_entry.setText(unquoted(name) if name.startswith("`") else name)
+        self.entry.setFocus()
+        if expression:
+            self.entry.setText(expression)
+        else:
+            self.entry.selectAll()
 
     def _edits(self) -> list[Edit]:
         name, expression = self.name_entry.text().strip(), self.entry.text()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView
@@ -24,7 +23,6 @@ from learnscope.gui.results.spreadsheet import SpreadsheetView
 from learnscope.gui.results.table import TableCard
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
-from learnscope.gui.style.widgets import label
 
 Edit = Callable[[TableSource], Changes]
 
@@ -176,21 +174,7 @@ class GridCard(TableCard):
     def __init__(self) -> None:
         super().__init__(GridView())
         self.tabs.hide()
-        self.counts = label(role="quiet")
-        self._heading.insertWidget(1, self.counts)
 
     def show_data(self, data: TableSource) -> None:
         self.title.setText(_(data.title))
-        self.counts.setText(_row_counts(data))
         self.view.show_data(data)
-
-
-def _row_counts(data: TableSource) -> str:
-    """How many rows the filter keeps and the test condition takes, if they do anything."""
-    kept, training = map(np.count_nonzero, (data.kept_rows, data.training_rows))
-    counts = []
-    if kept < len(data.table):
-        counts.append(_("{kept:,} of {rows:,} rows kept").format(kept=kept, rows=len(data.table)))
-    if training < kept:
-        counts.append(_("{count:,} to test on").format(count=kept - training))
-    return " · ".join(counts)

@@ -7,9 +7,25 @@ from itertools import zip_longest
 from typing import Any, Literal
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QHeaderView, QMenu, QTabBar, QTableView
+from PySide6.QtCore import QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QHeaderView,
+    QMenu,
+    QStyleOptionHeader,
+    QTabBar,
+    QTableView,
+)
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
@@ -23,6 +39,29 @@ TableAction = Literal["save", "copy"]
 
 ROW_HEIGHT = 22
 _WIDEST = 280
+
+
+class _Header(QHeaderView):
+    """A heading that the view's edge would cut ends in an ellipsis instead."""
+
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._cells = cells
+        self.setSectionsClickable(True)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        super().paintSection(painter, rect.intersected(self.viewport().rect()), section)
+
+    def initStyleOptionForIndex(self, option: QStyleOptionHeader, section: int) -> None:
+        super().initStyleOptionForIndex(option, section)
+        left, width = self.sectionViewportPosition(section), self.sectionSize(section)
+        room = min(left + width, self.viewport().width()) - max(left, 0)
+        if room < width:
+            elided = QFontMetrics(self._cells.cell_font).elidedText
+            option.text = "\n".join(
+                elided(line, Qt.TextElideMode.ElideRight, room - GAP)
+                for line in option.text.split("\n")
+            )
 
 
 class TableView(QTableView):
@@ -42,6 +81,7 @@ class TableView(QTableView):
         self._needed: list[int] = []
         # Otherwise every widget behind it would be painted first.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setHorizontalHeader(_Header(cells))
         self.setModel(self.cells)
         self.setItemDelegate(CellDelegate(self.cells))
         self.setShowGrid(False)
@@ -101,7 +141,14 @@ class TableView(QTableView):
         super().resizeEvent(event)
         self.fit_columns()
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:  # another column is now at the edge
+            self.viewport().update()
+            self.horizontalHeader().viewport().update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
+        self.cells.right_edge = self.viewport().width()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), self.palette().base())
         super().paintEvent(event)
@@ -183,7 +230,6 @@ class TableCard(QFrame):
         )
 
         heading = row(self.title, self.switch, row(self.maximise_button, export_button, gap=0))
-        self._heading = heading
         heading.setStretch(0, 1)
         heading.setContentsMargins(GAP // 2, 0, 0, 0)
         layout = column(heading, self.view, row(self.tabs, None), gap=0)

@@ -51,6 +51,8 @@ class TableModel(QAbstractTableModel):
         self.alignments: list[Qt.AlignmentFlag] = []
         self.indents: list[str] = []
         self.cell_font = font(13)
+        self.right_edge = 0
+        """Where the view ends. A cell that it cuts is elided, or 138 would read as 13."""
 
     def show_table(self, table: Table) -> None:
         shape = (len(table), len(table.columns))
@@ -134,9 +136,10 @@ class CellDelegate(QStyledItemDelegate):
         if state & QStyle.StateFlag.State_HasFocus.value:
             painter.setPen(palette.link().color())
             painter.drawRect(cell.adjusted(0, 0, -1, -1))
-        left, top, width, height = cell.x(), cell.y(), cell.width(), cell.height()
+        left, top, height = max(cell.x(), 0), cell.y(), cell.height()
+        width = min(cell.right() + 1, self._cells.right_edge) - left
         text = self._cells.indents[column] + self._cells.text(index.row(), column)
-        laid_out = elided_text(text, self._cells.cell_font, width - 8)
+        laid_out = elided_text(text, self._cells.cell_font, max(width - 8, 0))
         painter.setFont(self._cells.cell_font)
         inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - laid_out.width
         painter.setPen(ink.color())

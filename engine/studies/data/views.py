@@ -52,8 +52,9 @@ class DataViews:
         tested = len(table) - int(data.training_rows.sum())
         return [
             Value("rows", _("Rows"), len(table)),
-            Value("filtered_rows", _("Filtered out"), left_out, headline=bool(left_out)),
-            Value("test_rows", _("Test rows"), tested, headline=bool(tested)),
+            # The notes give these two, with their conditions.
+            Value("filtered_rows", _("Filtered out"), left_out, headline=False),
+            Value("test_rows", _("Test rows"), tested, headline=False),
             Value("columns", _("Columns"), len(table.variables)),
             Value("missing", _("Missing cells"), sum(each.missing for each in table.variables)),
             Value("predictors", _("Predictors"), len(data.predictors)),

@@ -112,6 +112,16 @@ def test_a_column_cannot_depend_on_itself_nor_be_removed_while_needed(user):
     assert user.shown_column("b") == ["6", "10", "16", "4"]
 
 
+@pytest.mark.parametrize("name", ["High", "Very high", "`Very high`"])
+def test_a_whole_definition_typed_into_the_name_is_split(user, name):
+    dialog = open_editor(user, "data.derived")
+    user.press(f"{name} = Sales >= 8")
+    assert dialog.name_entry.text() == name.strip("`")
+    assert dialog.entry.text().strip() == "Sales >= 8"
+    user.press("\n")
+    assert user.grid.cells.source.expressions == {name.strip("`"): "Sales >= 8"}
+
+
 def test_filtered_rows_are_greyed_and_test_rows_marked_with_their_counts(user):
     dialog = open_editor(user, "data.where")
     user.press("TV > 100\n")
@@ -127,9 +137,11 @@ def test_filtered_rows_are_greyed_and_test_rows_marked_with_their_counts(user):
     assert [cells.style(row, 0) == CellStyle.GREYED for row in range(4)] == [0, 0, 0, 1]
     headings = [cells.headerData(row, Qt.Orientation.Vertical) for row in range(4)]
     assert headings == ["test 1", "2", "3", "4"]
-    assert user.tab.results.grid.counts.text() == "3 of 4 rows kept · 1 to test on"
+    kept, tested = (label.text() for label in user.tab.results.notes.labels[-3:-1])
+    assert kept.startswith("Kept 3 of 4 rows")
+    assert tested.startswith("1 test rows")
     user.click(user.control("data.where").remove_button)
-    assert user.tab.results.grid.counts.text() == "2 to test on"
+    assert user.values["test_rows"] == 2
 
 
 def test_another_tab_has_the_editor_under_more(user):

@@ -19,8 +19,18 @@ def test_warnings_come_first_and_only_other_notes_fold_away():
     warnings = [Note("w1", is_warning=True), Note("w2", is_warning=True)]
     assert note_rows([*plain, warnings[0]], []) == [warnings[0], *plain]
     rows = note_rows([offer, *plain, *warnings], [])
-    assert [row.text for row in rows] == ["w1 w2", "offer"]
-    assert rows[0].actions == {"All 5 notes…": "notes"}
+    assert rows == [*warnings, offer, Note("a", {"All 5 notes…": "notes"})]
+
+
+def test_each_warning_has_a_row_with_its_button_and_very_many_scroll(user, qtbot):
+    notes, size = user.tab.results.notes, user.window.size()
+    action = {"Treat these whole numbers as classes": "pin"}
+    notes.show_notes([Note(f"w{k}", action, is_warning=True) for k in range(20)], [])
+    qtbot.waitUntil(lambda: notes.verticalScrollBar().isVisible())
+    assert shown_notes(user) == [f"w{k}" for k in range(20)]
+    text, button = notes.labels[0], notes.findChild(QPushButton)
+    qtbot.waitUntil(lambda: text.geometry().right() < button.x())
+    assert user.window.size() == size
 
 
 def test_a_guessed_response_shows_until_it_is_changed_or_kept(user, qtbot):

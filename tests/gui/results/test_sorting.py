@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyleOptionHeader
 
 TABLE = "x,kind,day,y\n30,b,2024-03-01,1\n,a,2024-01-15,2\n10,c,2024-02-01,4\n20,a,2023-12-31,8\n"
 
@@ -103,3 +103,22 @@ def test_the_grid_and_a_results_table_are_enlarged_and_restored(user, grid):
         assert card.height() > max(size.height(), 0.6 * results.height())
         user.click(card.maximise_button)
         assert card.size() == size
+
+
+def test_a_heading_at_either_edge_of_the_grid_ends_in_an_ellipsis(user):
+    user.open_tab("Data")
+    names = [f"a_rather_long_name_{k}" for k in range(9)]
+    QApplication.clipboard().setText(",".join(names) + "\n" + "1,2,3,4,5,6,7,8,9\n" * 3)
+    user.shortcut("Ctrl+V")
+    header = user.grid.horizontalHeader()
+    header.setOffset(header.sectionSize(0) // 2)
+
+    def heading(section):
+        option = QStyleOptionHeader()
+        header.initStyleOptionForIndex(option, section)
+        return option.text.split("\n")[0]
+
+    assert heading(0).endswith("…")
+    assert heading(1) == names[1]
+    header.setOffset(header.sectionPosition(8) + header.sectionSize(8) // 2 - header.width())
+    assert heading(8).endswith("…")
