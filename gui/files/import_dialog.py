@@ -101,7 +101,7 @@ class ImportDialog(QDialog):
             self.grid.show_data(TableSource(id="", title=self.origin.name, table=reading.table))
             used = replace(self.origin, used=reading.used, applicable=reading.applicable)
             remarks = [*reading.table.notes, *reading.table.details]
-            self.how.setText("\n\n".join([used.description(), *remarks[:3]]))
+            self.how.setText("\n\n".join(filter(None, [used.description(), *remarks[:3]])))
             self._show_options(reading)
 
     def _show_options(self, reading: ParsedFile | None) -> None:

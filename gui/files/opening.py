@@ -11,6 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
 from learnscope.engine.data.files import open_data, open_test_table
+from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.reading.reader import SUFFIXES
 from learnscope.engine.data.simulated.book import download_book
@@ -77,12 +78,13 @@ class FileOpener:
             self._document.commit(self._document.project.closed(name))
 
     def choose_test_table(self) -> None:
-        if not isinstance(self._document.project.chosen, TableSource):
+        if not isinstance(data := self._document.project.chosen, TableSource):
             self._context.messages.warn(
                 _("Open or pick a table first. A test table has its columns.")
             )
         elif path := ask_to_open(self._context, _("Open as the test table"), _("Tables"), _TABLES):
-            self._load(Origin(path.name, path), open_test_table, self._set_test_table)
+            options = ReadOptions(usual_dates=data.table.date_order)
+            self._load(Origin(path.name, path, options), open_test_table, self._set_test_table)
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView
 
+from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
@@ -20,7 +22,7 @@ from learnscope.engine.settings.base import Changes
 from learnscope.gui.results.column_menu import ColumnMenu
 from learnscope.gui.results.grid_model import GridModel
 from learnscope.gui.results.spreadsheet import SpreadsheetView
-from learnscope.gui.results.table import TableCard
+from learnscope.gui.results.table import TableCard, with_rows
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
 
@@ -79,8 +81,19 @@ class GridView(SpreadsheetView):
             self.scrollTo(self.cells.index(max(self.rowAt(0), 0), len(data.typed.variables)))
 
     def whole_table(self) -> Table:
+        """Without the rows that the filter drops."""
+        table = self._all_rows()
+        return with_rows(table, self._kept(np.arange(len(table))))
+
+    def _all_rows(self) -> Table:
         assert self.cells.source is not None
         return _as_table(self.cells.source)
+
+    def _kept(self, rows: Ints) -> Ints:
+        """Rows that are all filtered out were picked on purpose, and stay."""
+        assert self.cells.source is not None
+        is_kept = self.cells.source.kept_rows[rows]
+        return rows[is_kept] if is_kept.any() else rows
 
     def event(self, event: QEvent) -> bool:
         # In the grid, Paste fills cells. Elsewhere the menu's shortcut makes a new table.

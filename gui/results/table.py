@@ -102,7 +102,15 @@ class TableView(QTableView):
         self.fit_columns()
 
     def whole_table(self) -> Table:
+        """What Export and Copy Table give."""
+        return self._all_rows()
+
+    def _all_rows(self) -> Table:
         return self.cells.table
+
+    def _kept(self, rows: Ints) -> Ints:
+        """Those of the table's rows that an export of them takes."""
+        return rows
 
     def selected_ranges(self) -> list[tuple[range, range]]:
         """The selected rectangles. Listing their cells would take long on a large table."""
@@ -122,14 +130,13 @@ class TableView(QTableView):
 
     def selection(self) -> Table:
         """The selected rows and columns, or the whole table if nothing is selected."""
-        table, (rows, columns) = self.whole_table(), self.selected()
-        if not len(rows):
-            return table
-        rows = rows[rows < len(table)]
+        lines, columns = self.selected()
+        if not len(lines):
+            return self.whole_table()
+        table = self._all_rows()
+        rows = self._kept(self.cells.table_rows(lines[lines < len(table)]))
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
-        if not np.array_equal(rows := self.cells.table_rows(rows), np.arange(len(table))):
-            parts = [replace(part, cells=_take_rows(part.cells, rows)) for part in parts]
-        return replace(table, columns=parts)
+        return with_rows(replace(table, columns=parts), rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -192,6 +199,13 @@ class TableView(QTableView):
             )
             widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
         return widths
+
+
+def with_rows(table: Table, rows: Ints) -> Table:
+    if np.array_equal(rows, np.arange(len(table))):
+        return table
+    parts = [replace(part, cells=_take_rows(part.cells, rows)) for part in table.columns]
+    return replace(table, columns=parts)
 
 
 def _take_rows(cells: Any, rows: Ints) -> Any:

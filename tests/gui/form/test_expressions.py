@@ -144,6 +144,16 @@ def test_filtered_rows_are_greyed_and_test_rows_marked_with_their_counts(user):
     assert user.values["test_rows"] == 2
 
 
+def test_the_grid_exports_and_copies_the_rows_that_the_filter_keeps(user):
+    open_editor(user, "data.where")
+    user.press("TV != 4\n")
+    assert [row[0] for row in user.grid.whole_table().rows()] == [2, 7, 1]
+    user.click_cell(1, 0)
+    assert list(user.grid.selection().rows()) == [(4,)]
+    user.grid.selectAll()
+    assert [row[0] for row in user.grid.selection().rows()] == [2, 7, 1]
+
+
 def test_another_tab_has_the_editor_under_more(user):
     user.open_tab("Regression")
     assert not user.tab.form.controls["data.where"].isVisible()
