@@ -1,11 +1,11 @@
 """A program that parses one SPSS or Stata file with pyreadstat.
 
 The parser is C code, which a damaged file can crash and nothing can interrupt, so it gets a process
-of its own. The file is standard input, and the answer is pickled to standard output. It is run by
-its path, and imports nothing of Learnscope.
+of its own. The file is standard input. The answer is a line of JSON on standard output, and then
+each column's values in NumPy's format. It is run by its path, and imports nothing of Learnscope.
 """
 
-import pickle
+import json
 import sys
 from typing import Any
 
@@ -53,7 +53,7 @@ def _column(name: str, cells: list[Any], about: Any) -> dict[str, Any]:
         "words": words,
         "tags": sorted(tags),
         "format": about.original_variable_types.get(name) or "",
-        "labels": about.variable_value_labels.get(name, {}),
+        "labels": list(about.variable_value_labels.get(name, {}).items()),
         "missing": [(each["lo"], each["hi"]) for each in about.missing_ranges.get(name, ())],
     }
 
@@ -63,4 +63,7 @@ if __name__ == "__main__":
         answer = parse(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))
     except (pyreadstat.ReadstatError, UnicodeError) as error:
         answer = {"undecodable": isinstance(error, UnicodeError) or "encoding" in str(error)}
-    pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+    arrays = [column.pop("values") for column in answer.get("columns", ())]
+    print(json.dumps(answer), flush=True)
+    for array in arrays:
+        np.save(sys.stdout.buffer, array)

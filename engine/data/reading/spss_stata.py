@@ -1,7 +1,7 @@
 """The data files of SPSS and Stata."""
 
 import codecs
-import pickle
+import json
 import re
 import subprocess
 import sys
@@ -105,7 +105,9 @@ def _parsed(content: bytes, kind: str, encoding: str, most_rows: int | None) -> 
             process.kill()
             process.wait()
         answer.seek(0)
-        parsed = {} if process.returncode else pickle.load(answer)
+        parsed = {} if process.returncode else json.loads(answer.readline())
+        for column in parsed.get("columns", ()):
+            column.update(values=np.load(answer), labels=dict(column["labels"]))
     if parsed.get("undecodable"):
         message = _("The file’s text is not in the encoding that it declares. Choose its encoding.")
         raise InputError(message, "" if kind == "por" else "encoding")
