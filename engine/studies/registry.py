@@ -23,7 +23,9 @@ class StudyEntry(NamedTuple):
 STUDIES = {
     "bias-variance": StudyEntry(N_("Bias–variance"), "bias_variance.study:BiasVariance"),
     "knn": StudyEntry(N_("KNN"), "knn.study:KnnStudy", N_("KNN tab")),
-    "regression": StudyEntry(N_("Regression"), "regression.study:Regression", N_("Regression tab")),
+    "regression": StudyEntry(
+        N_("Regress and classify"), "regression.study:Regression", N_("Regress and classify tab")
+    ),
     "metrics": StudyEntry(N_("Metrics"), "metrics.study:Metrics"),
     "resampling": StudyEntry(N_("Resampling"), "resampling.study:Resampling", N_("Resampling tab")),
     "ensembles": StudyEntry(N_("Ensembles"), "ensembles.study:Ensembles", N_("Ensembles tab")),

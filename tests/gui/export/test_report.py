@@ -124,7 +124,7 @@ def test_a_view_that_cannot_run_is_named_in_a_report_and_in_a_folder(tmp_path, c
     monkeypatch.setattr(Project, "run", refusing_one)
     report = ["--set", "report.every_view=true", "--report", str(tmp_path / "r.html")]
     assert main(["run", "regression", *report, "--out", str(tmp_path), "--format", "csv"]) == 0
-    reason = "Left out: Regression (Diagnostics). No rows have a response."
+    reason = "Left out: Regress and classify (Diagnostics). No rows have a response."
     assert reason in Page(tmp_path / "r.html").text
     assert (tmp_path / "regression-left-out.txt").read_text("utf-8") == reason + "\n"
     assert (tmp_path / "regression-fit.csv").exists()

@@ -37,7 +37,7 @@ def test_a_test_table_reads_its_dates_in_the_order_of_the_training_table(user, f
     files[0].write_text("day,y\n" + "".join(f"{k}/01/2024,{k % 7}.5\n" for k in range(10, 30)))
     files[1].write_text("day,y\n01/02/2024,1.5\n02/02/2024,2.5\n")
     open_file(user, files[0])
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     open_test_table(user, files[1])
     days = user.window.document.project.data.test.table.by_name["day"].values
     assert days[1] - days[0] == 1
@@ -45,7 +45,7 @@ def test_a_test_table_reads_its_dates_in_the_order_of_the_training_table(user, f
 
 def test_a_test_table_gives_what_the_command_line_gives(user, files):
     open_file(user, files[0])
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     user.choose("model", "forest")
     open_test_table(user, files[1])
     changes = {"model": "forest", "data.test": files[1]}

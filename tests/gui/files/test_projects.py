@@ -42,7 +42,7 @@ def test_work_is_saved_and_opens_without_its_table(user, tmp_path):
     user.type("noise", "2")
     (tmp_path / "mine.csv").write_text(TABLE)
     open_file(user, tmp_path / "mine.csv")
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     values = user.values
     assert user.window.isWindowModified()
     user.answer(tmp_path / "week 1.2")

@@ -155,7 +155,7 @@ def test_the_grid_exports_and_copies_the_rows_that_the_filter_keeps(user):
 
 
 def test_another_tab_has_the_editor_under_more(user):
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     assert not user.tab.form.controls["data.where"].isVisible()
     open_editor(user, "data.where")
     user.press("TV > 1\n")

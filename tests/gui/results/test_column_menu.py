@@ -17,7 +17,7 @@ def grid(user):
 def test_a_baseline_is_picked_from_a_columns_heading(user, grid):
     user.column_menu("age", "Ignored")
     user.column_menu("group", "Baseline Level", "b")
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     coefficients = user.tab.results.result.json()["tables"]["coefficients"]
     assert [row["estimate"] for row in coefficients] == pytest.approx([8, -6])
 

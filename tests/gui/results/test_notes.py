@@ -34,7 +34,7 @@ def test_each_warning_has_a_row_with_its_button_and_very_many_scroll(user, qtbot
 
 
 def test_a_guessed_response_shows_until_it_is_changed_or_kept(user, qtbot):
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     QApplication.clipboard().setText("a,b\n1,2.5\n2,4.5\n4,5.5\n7,1.5\n")
     user.shortcut("Ctrl+V")
     assert shown_notes(user)[0] == "The response was guessed: “b”."

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 @pytest.fixture
 def user(user):
-    user.open_tab("Regression")
+    user.open_tab("Regress and classify")
     return user
 
 

@@ -179,7 +179,7 @@ def test_the_language_switches_in_mid_lesson_and_is_remembered(
     user.window.close()
     again = Window(qsettings)
     qtbot.addWidget(again)
-    assert again.tabs.tabText(2) == "회귀"
+    assert again.tabs.tabText(2) == "회귀·분류"
 
 
 def test_a_view_is_copied_as_a_command(user):
