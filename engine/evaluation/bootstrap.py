@@ -54,7 +54,9 @@ def bootstrap(
     no_information = np.array(
         [measure.no_information_loss(data.y, fitted.at(place)) for place in range(len(steps))]
     )
-    shortcut = None if data.unimputed else model.on_resamples(data.rows, steps)
+    # The shortcut gives no scores to set a threshold on.
+    must_refit = data.unimputed or model.threshold is not None
+    shortcut = None if must_refit else model.on_resamples(data.rows, steps)
     # Each sample's mean loss on the rows that it left out, and on all rows.
     mean_losses = np.full((scheme.samples, 2, len(steps)), np.nan)
     kept: list[tuple[int, Ints, Predictions]] = []

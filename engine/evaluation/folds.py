@@ -27,6 +27,8 @@ class ResamplingData:
     rows: Rows
     numbers: Ints
     unimputed: RawRows | None = None
+    positive: int | None = None
+    """The class that a model's threshold is for."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -37,7 +39,7 @@ class ResamplingData:
 
     def take(self, rows: Ints) -> "ResamplingData":
         unimputed = None if self.unimputed is None else self.unimputed.take(rows)
-        return ResamplingData(self.rows.take(rows), self.numbers[rows], unimputed)
+        return ResamplingData(self.rows.take(rows), self.numbers[rows], unimputed, self.positive)
 
     @cached_property
     def _has_level(self) -> Bools:
@@ -86,7 +88,7 @@ def fit_and_predict(
     yield from fit_each_step(model, fit, training, steps)
 
     def predict(part: slice) -> Predictions:
-        predictions = fit.predict(testing.x[part], steps)
+        predictions = model.decide(fit.predict(testing.x[part], steps), data.positive)
         values = predictions.values.astype(float, copy=False)
         if model.has(Capability.EXPOSURE) and testing.exposure is not None:
             values = values * testing.exposure[part]

@@ -7,7 +7,8 @@ values of its one complexity setting, along which a single fit predicts.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self, runtime_checkable
+from functools import cache
+from typing import Annotated, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -20,8 +21,12 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
+from learnscope.engine.settings.fields import Kind, Name, Number, Place
 
 MOST_FITTED_CELLS = 200_000_000_000
+
+THRESHOLD_SETTINGS = ("threshold", "threshold_for")
+"""They turn a fit's scores into classes, and play no part in fitting."""
 
 Steps = Sequence[float]
 """Values of the complexity setting, in rising order."""
@@ -112,6 +117,37 @@ class Model(Option, ABC):
     for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
     """Settings to start from on a single predictor, such as a degree for a penalty to act on."""
 
+    threshold: Annotated[
+        float | None,
+        Number(
+            N_("Threshold"),
+            0,
+            1,
+            slider=(0, 1),
+            optional=N_("auto"),
+            help=N_(
+                "The least score at which the positive class is predicted. "
+                "Leave it empty for the most probable class, or choose it in Metrics."
+            ),
+        ),
+    ] = None
+    threshold_for: Annotated[
+        str,
+        Name(
+            N_("Threshold chosen for"),
+            help=N_("The data and the class that the threshold belongs to. It fills itself in."),
+            place=Place.NOWHERE,
+        ),
+    ] = ""
+
+    @classmethod
+    @cache
+    def kinds(cls) -> dict[str, Kind]:
+        """Only a classifier has a threshold, which comes after its own settings."""
+        kinds = dict(super().kinds())
+        last = {name: kinds.pop(name) for name in THRESHOLD_SETTINGS}
+        return kinds | last if cls.has(Capability.CLASSIFICATION) else kinds
+
     @classmethod
     def has(cls, capability: Capability) -> bool:
         """Whether it declares all of these capabilities."""
@@ -179,9 +215,38 @@ class Model(Option, ABC):
 
     @property
     def full_name(self) -> str:
-        """The title with the current step."""
+        """The title with the current step and any threshold."""
         title = _(self.title)
-        return f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
+        name = f"{title}, {self.name_at(self.complexity)}" if self.path.field else title
+        return self.with_threshold_named(name)
+
+    def with_threshold_named(self, name: str) -> str:
+        """A name for this model, followed by its threshold if it has one."""
+        if self.threshold is None:
+            return name
+        text = (
+            _("{model}, threshold {threshold:.4g}")
+            if self.has_probabilities
+            else _("{model}, score threshold {threshold:.4g}")
+        )
+        return text.format(model=name, threshold=self.threshold)
+
+    def without_threshold(self) -> Self:
+        """The model as it is fitted. Cache fits by this, so that a new threshold refits nothing."""
+        if self.threshold is None and not self.threshold_for:
+            return self
+        return self.changed(dict.fromkeys(THRESHOLD_SETTINGS))
+
+    def decide(self, predictions: Predictions, positive: int | None) -> Predictions:
+        """A fit's predictions under this model's threshold. All predicted classes pass here.
+
+        `positive` is the number of the positive class, if there is one.
+        """
+        if self.threshold is None:
+            return predictions
+        if positive is None:
+            raise no_positive_class()
+        return predictions.at_threshold(self.threshold, positive)
 
     def remark(self) -> str:
         return traits(self.is_parametric, self.is_lazy)
@@ -317,6 +382,13 @@ class OneClass:
         return Predictions.most_probable(
             np.ones((1, len(steps), len(x))), self.labels, self.classes
         )
+
+
+def no_positive_class() -> InputError:
+    """The error for a threshold on a number, or on many classes of which none is positive."""
+    return InputError(
+        _("A threshold needs a positive class, and there is none."), "model.threshold"
+    )
 
 
 def check_work(fits: float, cells: int, field: str) -> None:

@@ -53,6 +53,19 @@ class Predictions:
         assert self.probabilities is not None
         return self.probabilities
 
+    def at_threshold(self, threshold: float, positive: int) -> "Predictions":
+        """The positive class wherever its score reaches the threshold, and else the best other."""
+        scores = self.by_class
+        if len(scores) == 2:
+            best_other: Any = 1 - positive
+        else:
+            runner_up = np.delete(scores, positive, axis=0).argmax(axis=0)
+            # A model that chose another class has broken any tie by its own rule.
+            is_positive = self.values == positive
+            best_other = np.where(is_positive, runner_up + (runner_up >= positive), self.values)
+        values = np.where(scores[positive] >= threshold, positive, best_other)
+        return Predictions(values.astype(self.values.dtype), scores)
+
     def at(self, place: int) -> "Predictions":
         """The predictions at one step, given by its index among the steps."""
         known = self.probabilities

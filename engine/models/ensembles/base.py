@@ -1,10 +1,10 @@
 """What all ensembles share."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import (
+    THRESHOLD_SETTINGS,
     Model,
     Path,
     WeightedFitter,
@@ -28,7 +29,7 @@ from learnscope.engine.models.singles import SINGLES
 from learnscope.engine.models.trees.model import Tree
 from learnscope.engine.runtime.progress import Progress, Task, as_task, run_to_end
 from learnscope.engine.settings.base import Nested
-from learnscope.engine.settings.fields import Number, Place
+from learnscope.engine.settings.fields import Kind, Number, Place
 
 BASES = {model.id: model for model in SINGLES if not model.has(Capability.COUNTS_ONLY)}
 TREES = {Tree.id: Tree}
@@ -158,6 +159,14 @@ class HomogeneousEnsemble(Ensemble):
         members: int
         base: Model
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_no_threshold(self.base, "base.threshold")
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
+        of_base = {f"{prefix}base.{name}" for name in THRESHOLD_SETTINGS}
+        return (setting for setting in super().walk(prefix) if setting[0] not in of_base)
+
     @property
     def base_model(self) -> Model:
         return self.base
@@ -185,6 +194,12 @@ class HomogeneousEnsemble(Ensemble):
     def weighted_base(self, rows: Rows) -> WeightedFitter:
         """How a base that takes row weights is fitted."""
         return self.base.weighted_fitter(rows)
+
+
+def check_no_threshold(member: Model, field: str) -> None:
+    """Refuse a base or a voter with a threshold."""
+    if member.threshold is not None:
+        raise InputError(_("A member takes no threshold. Give it to the ensemble."), field)
 
 
 def check_member(model: Model, rows: Rows, field: str) -> None:

@@ -156,7 +156,14 @@ class Analysis:
 
     def predict(self, raw: Floats) -> Predictions:
         """For a few unencoded rows (rows, predictors), each with one unit of any exposure."""
-        return self.fit.predict(self.problem.encode(raw), [self.step]).at(0)
+        predictions = self.fit.predict(self.problem.encode(raw), [self.step]).at(0)
+        return self.model.decide(predictions, self.positive)
+
+    def decided_by(self, model: Model) -> "Analysis":
+        """The same fit, under the threshold of a model that differs in nothing else."""
+        positive = self.positive if self.problem.classes else None
+        train, test = model.decide(self.train, positive), self.test
+        return replace(self, model=model, train=train, test=test and model.decide(test, positive))
 
     def intervals(
         self, raw: Floats, level: float, exposure: Floats | None = None
@@ -197,6 +204,9 @@ def why_unsuited(model: Model, data: TableSource) -> str:
 @cached_task
 def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[Analysis]:
     """Split the rows, fit the model to the training rows, and predict both parts."""
+    if model.threshold is not None:
+        plain = yield from analyse(data, model.without_threshold(), holdout, seed)
+        return plain.decided_by(model)
     if reason := why_unsuited(model, data):
         raise InputError(reason, "model")
     if not model.has(Capability.EXPOSURE) and data.exposure:

@@ -165,7 +165,7 @@ class Scene(ABC):
     @cached_property
     def resampling_data(self) -> ResamplingData:
         """The rows to split into folds, for a scene that holds none out."""
-        return ResamplingData(self.training, 1 + np.arange(self.rows))
+        return ResamplingData(self.training, 1 + np.arange(self.rows), None, self.positive)
 
     @property
     def population(self) -> Population | None:
@@ -198,6 +198,11 @@ class Scene(ABC):
     def classes(self) -> tuple[str, ...]:
         """The names of the classes, or none for a numeric response."""
         return self.training.classes
+
+    @cached_property
+    def positive(self) -> int | None:
+        """The number of the positive class, if there is one."""
+        return self.data.positive_class(self.classes, self.training.y)
 
     @property
     def class_labels(self) -> tuple[str, ...]:

@@ -67,7 +67,7 @@ class TableScene(Scene):
         whole = unsplit_problem(self.data, self.as_classes).train
         unimputed = whole if np.isnan(whole.raw).any() else None
         rows = replace(self.training, exposure=whole.exposure)
-        return ResamplingData(rows, 1 + whole.numbers, unimputed)
+        return ResamplingData(rows, 1 + whole.numbers, unimputed, self.positive)
 
     @property
     def predictors(self) -> Sequence[Predictor]:
