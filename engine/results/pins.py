@@ -32,7 +32,7 @@ def compared(live: Result, pinned: Result, differences: Sequence[SettingDifferen
     pairs = [(a, b) for a in live.tables for b in pinned.tables if _is_comparable(a, b)]
     tables = [
         _summary(live, pinned, differences),
-        *(_interleaved(*pair) for pair in pairs[:1]),
+        *(_interleaved(a.repeatable(), b.repeatable()) for a, b in pairs[:1]),
         *(replace(table, name=table.name or _("Live")) for table in live.tables),
     ]
     return replace(live, plots=plots, tables=tables, notes=[_note(differences), *live.notes])
@@ -154,7 +154,7 @@ def _interleaved(live: Table, pinned: Table) -> Table:
         f"pinned_{live.key}",
         live.title,
         [
-            replace(c, cells=cells)
+            replace(c, cells=cells, best=())
             for c, cells in zip(columns, zip(*rows, strict=True), strict=True)
         ],
         _("Row by row"),

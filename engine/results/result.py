@@ -1,7 +1,7 @@
 """What a study gives back: an immutable snapshot that the window and every export draw alike."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -150,6 +150,14 @@ class Column:
     cells: Sequence[Cell] | Floats | Ints
     digits: int = 3
     is_date: bool = False
+    _: KW_ONLY
+    help: str = ""
+    best: Collection[int] = ()
+    """The rows whose cells are marked as the best."""
+    sort: Changes | None = None
+    """What a click on its heading changes, where the study sorts by it and not just the screen."""
+    is_repeatable: bool = True
+    """False for a time, which differs from run to run. JSON and pins leave it out."""
 
     def exported(self, rows: slice = slice(None)) -> Cells:
         """The cells of these rows, with dates as dates."""
@@ -169,12 +177,29 @@ class Table:
     columns: Sequence[Column]
     name: str = ""
     switch: str = ""
+    _: KW_ONLY
+    actions: Mapping[str, Changes] = field(default_factory=dict)
+    """The title and the changes of each button that concerns the whole table."""
+    row_actions: Sequence[Mapping[str, Changes]] = ()
+    """The same for each row. Enter and a double click take a row's first action."""
+    default_row: int = 0
+    """The row that the buttons act on while none is selected."""
+    remarks: Sequence[str] = ()
+    """For each row, any words to show in place of all its cells but the first."""
+    sorted_by: tuple[str, bool] | None = None
+    """A column's key, and whether it descends. With it, a click on any heading sorts."""
+    json_columns: Sequence[Column] = ()
+    """Further columns for programs, which would tell a reader nothing new."""
 
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
     def rows(self) -> Iterator[tuple[Cell, ...]]:
         return zip(*(map(plain, column.exported()) for column in self.columns), strict=True)
+
+    def repeatable(self) -> "Table":
+        """Without the columns that differ from run to run."""
+        return replace(self, columns=[column for column in self.columns if column.is_repeatable])
 
 
 @dataclass(frozen=True)
@@ -217,6 +242,8 @@ class Layout(Enum):
     GRID = auto()
     """Plots of one size, two to a row. The tables are for export only."""
     TABLES_ACROSS = auto()
+    TABLES_ABOVE = auto()
+    """The table is the main thing, and shows all its rows. The plots share a row below it."""
     CELLS = auto()
     """As with the tables across the bottom, but the study's grid takes the main plot's place."""
 
@@ -252,5 +279,6 @@ class Result:
 
 
 def _records(table: Table) -> list[dict[str, Cell]]:
+    table = replace(table, columns=[*table.columns, *table.json_columns]).repeatable()
     keys = [column.key for column in table.columns]
     return [dict(zip(keys, row, strict=True)) for row in table.rows()]

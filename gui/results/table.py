@@ -1,10 +1,10 @@
 """A result's tables on screen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QRect, Qt, Signal
@@ -34,6 +34,9 @@ from learnscope.gui.results.table_model import CellDelegate, TableModel
 from learnscope.gui.style.static_text import static_text
 from learnscope.gui.style.theme import GAP, font, icon, scaled
 from learnscope.gui.style.widgets import ElidedLabel, column, icon_button, menu_button, row
+
+if TYPE_CHECKING:
+    from learnscope.gui.results.table_actions import TableActions
 
 TableAction = Literal["save", "copy"]
 
@@ -97,7 +100,13 @@ class TableView(QTableView):
         self.horizontalHeader().setFixedHeight(scaled(ROW_HEIGHT + 2))
 
     def show_table(self, table: Table) -> None:
+        had_remarks = any(self.cells.table.remarks)
         self.cells.show_table(table)
+        if had_remarks:
+            self.clearSpans()
+        for number, remark in enumerate(table.remarks):
+            if remark:
+                self.setSpan(number, 1, 1, len(table.columns) - 1)
         self.setAccessibleName(table.title)
         self.fit_columns()
 
@@ -190,6 +199,7 @@ class TableView(QTableView):
     def _measure_columns(self, headings: Sequence[str]) -> list[int]:
         cells, cell_font, (rows, columns) = self.cells, self.cells.cell_font, self.cells.shape
         sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
+        sampled = [row for row in sampled if not cells.remark(row)]
         padding, widths = scaled(10 if cell_font.pixelSize() < scaled(13) else 14), []
         for number, heading in enumerate(headings):
             texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
@@ -204,8 +214,21 @@ class TableView(QTableView):
 def with_rows(table: Table, rows: Ints) -> Table:
     if np.array_equal(rows, np.arange(len(table))):
         return table
-    parts = [replace(part, cells=_take_rows(part.cells, rows)) for part in table.columns]
-    return replace(table, columns=parts)
+
+    def places(among: Collection[int]) -> list[int]:
+        return np.flatnonzero(np.isin(rows, [*among])).tolist()
+
+    parts = [
+        replace(c, cells=_take_rows(c.cells, rows), best=places(c.best)) for c in table.columns
+    ]
+    return replace(
+        table,
+        columns=parts,
+        row_actions=table.row_actions and _take_rows(table.row_actions, rows),
+        default_row=next(iter(places([table.default_row])), 0),
+        remarks=table.remarks and _take_rows(table.remarks, rows),
+        json_columns=(),
+    )
 
 
 def _take_rows(cells: Any, rows: Ints) -> Any:
@@ -218,6 +241,7 @@ class TableCard(QFrame):
     export_requested = Signal(str)
     current_changed = Signal()
     maximised = Signal()
+    edited = Signal(object)
 
     shows_result = True
     """Whether its table belongs to the result, and so may change until the run has finished."""
@@ -227,6 +251,7 @@ class TableCard(QFrame):
         self.setObjectName("card")
         self._tables: Sequence[Table] = ()
         self.view = view
+        self.action_bar: TableActions | None = None
         self.title = ElidedLabel(role="title")
         self.switch = QCheckBox()
         self.switch.hide()
@@ -246,7 +271,8 @@ class TableCard(QFrame):
         heading = row(self.title, self.switch, row(self.maximise_button, export_button, gap=0))
         heading.setStretch(0, 1)
         heading.setContentsMargins(GAP // 2, 0, 0, 0)
-        layout = column(heading, self.view, row(self.tabs, None), gap=0)
+        self._bar_place = column()
+        layout = column(heading, self.view, self._bar_place, row(self.tabs, None), gap=0)
         layout.setContentsMargins(GAP + 1, GAP - 2, GAP - 2, GAP // 2)
         self.setLayout(layout)
 
@@ -259,7 +285,9 @@ class TableCard(QFrame):
 
     def height_for(self, rows: int) -> int:
         tabs = self.tabs.sizeHint().height() if len(self._tables) > 1 else 0
-        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 4 + tabs
+        bar = self.action_bar
+        buttons = bar.sizeHint().height() if bar and not bar.isHidden() else 0
+        return scaled(ROW_HEIGHT) * (rows + 2) + 2 * GAP + 4 + tabs + buttons
 
     def show_tables(self, tables: Sequence[Table]) -> None:
         renamed = [table.name for table in tables] != [table.name for table in self._tables]
@@ -278,5 +306,14 @@ class TableCard(QFrame):
         if self._tables:
             table = self._tables[self.tabs.currentIndex()]
             self.title.setText(table.title)
-            self.view.show_table(table)
+            if not self.action_bar and (table.actions or table.row_actions or table.sorted_by):
+                self._add_action_bar()
+            (self.action_bar or self.view).show_table(table)
             self.current_changed.emit()
+
+    def _add_action_bar(self) -> None:
+        from learnscope.gui.results.table_actions import TableActions
+
+        self.action_bar = TableActions(self.view)
+        self.action_bar.edited.connect(self.edited)
+        self._bar_place.addWidget(self.action_bar)

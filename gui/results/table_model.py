@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     QPointF,
     Qt,
 )
-from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtGui import QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from learnscope.engine.core.arrays import Ints
@@ -23,10 +23,12 @@ from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
 from learnscope.gui.style.static_text import elided_text, static_text
 from learnscope.gui.style.theme import font
+from learnscope.gui.style.widgets import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
+_TOOLTIP = Qt.ItemDataRole.ToolTipRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -38,6 +40,8 @@ class CellStyle(Flag):
     COMPUTED = auto()
     GREYED = auto()
     STRUCK_OUT = auto()
+    BEST = auto()
+    REMARK = auto()
 
 
 class TableModel(QAbstractTableModel):
@@ -80,17 +84,27 @@ class TableModel(QAbstractTableModel):
         self.indents = ["\u2003" * (pair == (RIGHT, LEFT)) for pair in pairs]
 
     def text(self, row: int, column: int) -> str:
+        if column and (remark := self.remark(row)):
+            return remark if column == 1 else ""
         return self._formats[column](self.table.columns[column].cells[row])
 
+    def remark(self, row: int) -> str:
+        return self.table.remarks[row] if self.table.remarks else ""
+
     def style(self, row: int, column: int) -> CellStyle:
-        return CellStyle.PLAIN
+        if column and self.remark(row):
+            return CellStyle.REMARK
+        return CellStyle.BEST if row in self.table.columns[column].best else CellStyle.PLAIN
 
     def table_rows(self, lines: range | Ints) -> Ints:
         """The table's row on each of these lines of the view."""
         return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines.copy()
 
     def heading(self, column: int) -> str:
-        return self.table.columns[column].label
+        shown, order = self.table.columns[column], self.table.sorted_by
+        if order and order[0] == shown.key:
+            return f"{shown.label} {'↓' if order[1] else '↑'}"
+        return shown.label
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return self.shape[0]
@@ -101,6 +115,8 @@ class TableModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
             return self.text(index.row(), index.column())
+        if role == _TOOLTIP and self.table.row_actions:
+            return plain_tooltip(f"{self.text(index.row(), 0)}\n{self.remark(index.row())}".strip())
         return self.alignments[index.column()] if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -108,6 +124,8 @@ class TableModel(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.FontRole:
             return self.cell_font
+        if role == _TOOLTIP and section < len(self.table.columns):
+            return plain_tooltip(self.table.columns[section].help)
         if role == _DISPLAY:
             return textwrap.indent(self.heading(section), self.indents[section])
         return self.alignments[section] if role == _ALIGNMENT else None
@@ -126,6 +144,13 @@ class CellDelegate(QStyledItemDelegate):
         column = index.column()
         palette = option.palette
         style, ink = self._cells.style(index.row(), column), palette.text()
+        cell_font, is_left = self._cells.cell_font, self._cells.alignments[column] == LEFT
+        if CellStyle.BEST in style:
+            cell_font = QFont(cell_font)
+            cell_font.setBold(True)
+            ink = palette.link()
+        if CellStyle.REMARK in style:
+            ink, is_left = palette.placeholderText(), True
         if CellStyle.COMPUTED in style:
             painter.fillRect(cell, palette.alternateBase())
             ink = palette.link()
@@ -139,9 +164,9 @@ class CellDelegate(QStyledItemDelegate):
         left, top, height = max(cell.x(), 0), cell.y(), cell.height()
         width = min(cell.right() + 1, self._cells.right_edge) - left
         text = self._cells.indents[column] + self._cells.text(index.row(), column)
-        laid_out = elided_text(text, self._cells.cell_font, max(width - 8, 0))
-        painter.setFont(self._cells.cell_font)
-        inset = 4 if self._cells.alignments[column] == LEFT else width - 4 - laid_out.width
+        laid_out = elided_text(text, cell_font, max(width - 8, 0))
+        painter.setFont(cell_font)
+        inset = 4 if is_left else width - 4 - laid_out.width
         painter.setPen(ink.color())
         painter.drawStaticText(
             QPointF(left + inset, top + (height - laid_out.height) / 2), laid_out.text

@@ -50,6 +50,7 @@ class ResultView(QWidget):
         self.tables = TableCard(TableView(TableModel()))
         self._connect_table(self.tables)
         self.tables.current_changed.connect(self._show_switch)
+        self.tables.edited.connect(self.edited)
         self.tables.switch.clicked.connect(
             lambda on: self.edited.emit({self.tables.table.switch: on})
         )
@@ -64,8 +65,9 @@ class ResultView(QWidget):
         self.notes.command_requested.connect(self.command_requested)
         self._left, self._right, self._bottom = column(), column(), column()
         self._body = row(self._left, self._right)
-        layout = column(self.headline, self._body, self._bottom, self.notes)
-        layout.setStretch(1, 1)
+        self._top = column()
+        layout = column(self.headline, self._top, self._body, self._bottom, self.notes)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
 
     def show_result(self, result: Result | None, keep_range: bool = False) -> None:
@@ -140,7 +142,9 @@ class ResultView(QWidget):
             self._arrange()
 
     def _show_staleness(self) -> None:
-        for part in (self.headline, self.tables.view, self.notes):
+        for part in filter(
+            None, [self.headline, self.tables.view, self.tables.action_bar, self.notes]
+        ):
             part.setEnabled(not self.is_stale)
         for card in self.cards:
             card.view.set_stale(self.is_stale)
@@ -191,17 +195,13 @@ class ResultView(QWidget):
         maximisable: list[PlotCard | TableCard] = [*cards, *tables, *grids]
         if self._maximised not in maximisable:
             self._maximised = None
-        rows = 4 if len(result.tables) > 1 else min(max(map(len, result.tables), default=0), 5)
-        while rows > 2 and self.tables.height_for(rows) > 0.36 * self.height():
-            rows -= 1
-        # Many notes take their room from the table rather than from the plots.
-        rows = max(rows - max(len(self.notes.labels) - 2, 0), min(rows, 2))
         layout = self._layout_for(result)
+        height = self.tables.height_for(self._rows_shown(result, layout))
         arrangement = (
             len(cards),
             self._maximised,
             len(result.tables),
-            rows,
+            height,
             layout,
             self._has_grid,
         )
@@ -209,7 +209,9 @@ class ResultView(QWidget):
             return
         self._arrangement = arrangement
         left, right, bottom = self._sides(layout, cards, tables, grids)
-        sides = {self._left: left, self._right: right, self._bottom: bottom}
+        across = self._top if layout == Layout.TABLES_ABOVE else self._bottom
+        sides = {self._left: left, self._right: right, self._top: [], self._bottom: []}
+        sides[across] = bottom
         for widget in filter(None, [*self.cards, self.tables, self.grid]):
             for side in sides:
                 side.removeWidget(widget)
@@ -221,12 +223,22 @@ class ResultView(QWidget):
                 shown.show()
         for each in maximisable:
             each.show_maximised(each is self._maximised)
-        self.tables.setFixedHeight(self.tables.height_for(rows))
+        self.tables.setFixedHeight(height)
         # Alone in its column, it takes the whole height.
         if tables and tables in ([*left], [*right]):
             self.tables.setMaximumHeight(self.maximumHeight())
-        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
+        has_halves = layout in (Layout.HALVES, Layout.GRID, Layout.TABLES_ABOVE)
+        self._body.setStretch(0, 5 if has_halves else 8)
         self._body.setStretch(1, 5 if right else 0)
+
+    def _rows_shown(self, result: Result, layout: Layout) -> int:
+        longest, is_main = max(map(len, result.tables), default=0), layout == Layout.TABLES_ABOVE
+        rows = longest if is_main else 4 if len(result.tables) > 1 else min(longest, 5)
+        most = (0.55 if is_main else 0.36) * self.height()
+        while rows > 2 and self.tables.height_for(rows) > most:
+            rows -= 1
+        # Many notes take their room from the table rather than from the plots.
+        return rows if is_main else max(rows - max(len(self.notes.labels) - 2, 0), min(rows, 2))
 
     def _layout_for(self, result: Result) -> Layout:
         """In a narrow view a square plot has height to spare, and a table beside it no width."""
@@ -245,7 +257,7 @@ class ResultView(QWidget):
         tables: Sequence[QWidget],
         grids: Sequence[QWidget],
     ) -> Sequence[Sequence[QWidget]]:
-        """What goes on the left, on the right, and across the bottom."""
+        """What goes on the left, on the right, and across the whole width."""
         main, others = cards[:1], cards[1:]
         if self._maximised:
             return [self._maximised], [], []
@@ -253,6 +265,7 @@ class ResultView(QWidget):
             Layout.GRID: (cards[::2], cards[1::2], []),
             Layout.CELLS: (grids, cards, tables),
             Layout.TABLES_ACROSS: (main, others, tables),
+            Layout.TABLES_ABOVE: (main, others, tables),
             Layout.TABLES_BESIDE: (main, [*others, *tables], []),
         }
         return sides.get(layout, ([*main, *tables], others, []))
