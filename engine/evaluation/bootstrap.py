@@ -54,8 +54,8 @@ def bootstrap(
     no_information = np.array(
         [measure.no_information_loss(data.y, fitted.at(place)) for place in range(len(steps))]
     )
-    # The shortcut gives no scores to set a threshold on.
-    must_refit = data.unimputed or model.threshold is not None
+    # The shortcut gives no scores to set a threshold on, or for log loss.
+    must_refit = data.unimputed or model.threshold is not None or measure.needs_probabilities
     shortcut = None if must_refit else model.on_resamples(data.rows, steps)
     # Each sample's mean loss on the rows that it left out, and on all rows.
     mean_losses = np.full((scheme.samples, 2, len(steps)), np.nan)
@@ -68,7 +68,8 @@ def bootstrap(
         values = shortcut(split.draws) if shortcut else None
         if values is not None and not data.lacks_a_level(split.train):
             return split, Predictions(values)
-        return split, (yield from fit_and_predict(data, model, steps, split.train, all_rows, False))
+        keep = measure.needs_probabilities
+        return split, (yield from fit_and_predict(data, model, steps, split.train, all_rows, keep))
 
     def estimate_after(count: int, loss_sums: Floats, times_out: Floats) -> Estimate:
         usable = mean_losses[:count][~np.isnan(mean_losses[:count, 0, 0])]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -75,6 +76,21 @@ def average_folds(
     predictions = Predictions.concatenate([fold.predictions for fold in folds])
     scores = np.array([fold.scores for fold in folds])
     return _mean_or_pooled(data, measure, training, scores, rows, splits, predictions)
+
+
+def rescored(data: ResamplingData, estimate: Estimate, measure: Measure) -> Estimate:
+    """Another measure of the same out-of-fold predictions. It has no training score."""
+    training, rows = np.full_like(estimate.training, np.nan), estimate.rows
+    if np.array_equal(rows, np.arange(len(estimate.scores))):
+        return _leave_one_out_estimate(data, measure, training, estimate.predictions)
+    ends = [0, *(np.flatnonzero(np.diff(estimate.splits)) + 1), len(rows)]
+    scores = [
+        measure.on_split(data.y[rows[part]], estimate.predictions.take(part))
+        for part in starmap(slice, pairwise(ends))
+    ]
+    return _mean_or_pooled(
+        data, measure, training, np.array(scores), rows, estimate.splits, estimate.predictions
+    )
 
 
 def keeps_probabilities(measure: Measure, steps: Steps) -> bool:

@@ -15,6 +15,7 @@ from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.base import Model, Steps, check_work
+from learnscope.engine.models.baseline import Baseline, ClassShares
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
 
@@ -26,6 +27,8 @@ def estimate_error(
 ) -> EstimateTask:
     """Estimate the measure on new rows, at each of these steps of the model's path."""
     check_feasible(data, model, scheme, measure, steps)
+    if measure.name == "log_loss" and isinstance(model, Baseline):
+        model = ClassShares(threshold=model.threshold)
     rows = np.arange(len(data))
     fitting = fit_and_predict(data, model, steps, rows, rows, measure.needs_probabilities)
     fitted = yield from as_subtask(fitting, Progress(0, scheme.count(len(data))))
@@ -55,9 +58,12 @@ def check_feasible(
     rows, field = len(data), f"model.{model.path.field}"
     scheme.check(rows)
     model.checked(steps[-1:], scheme.min_training_size(rows), field)
+    if reason := measure.why_undefined_for(model):
+        raise InputError(reason, "measure")
     if scheme.is_bootstrap and measure.name not in MEAN_LOSSES:
         message = _(
-            "The bootstrap needs a loss for each row: error rate, accuracy, MSE, RMSE or MAE."
+            "The bootstrap needs a loss for each row: "
+            "error rate, accuracy, log loss, MSE, RMSE or MAE."
         )
         raise InputError(message, "measure")
     # The bootstrap keeps two means for each sample, and other methods every prediction.

@@ -10,6 +10,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.evaluation.roc import ThresholdCounts
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.predictions import Predictions
 
 OF_CLASSES = {
@@ -25,6 +26,7 @@ OF_CLASSES = {
     "mcc": N_("MCC"),
     "auc": N_("AUC"),
     "average_precision": N_("Average precision"),
+    "log_loss": N_("Log loss"),
 }
 OF_NUMBERS = {
     "mse": N_("MSE"),
@@ -35,7 +37,7 @@ OF_NUMBERS = {
     "rse": N_("RSE"),
     "rrse": N_("RRSE"),
 }
-MEAN_LOSSES = ("error_rate", "accuracy", "mse", "rmse", "mae")
+MEAN_LOSSES = ("error_rate", "accuracy", "log_loss", "mse", "rmse", "mae")
 """The measures that follow from a mean loss over rows."""
 MACRO = {
     "sensitivity": N_("Macro sensitivity"),
@@ -47,6 +49,8 @@ MACRO = {
     "average_precision": N_("Macro average precision"),
 }
 """The one-against-the-rest measures, and the names of their macro averages."""
+LEAST_PROBABILITY = float(np.finfo(float).eps)
+"""Log loss raises a smaller one to this, as scikit-learn does, so that a row costs 36 at most."""
 
 
 def measures_for(has_classes: bool) -> dict[str, str]:
@@ -58,6 +62,16 @@ def macro_average(values: Floats, fewest: int = 1) -> Floats:
     """The mean over the last axis, skipping NaN. It is NaN if fewer than `fewest` are left."""
     counts = np.count_nonzero(~np.isnan(values), axis=-1)
     return np.nansum(values, axis=-1) / np.where(counts >= fewest, counts, np.nan)
+
+
+def log_losses(actual: Floats, probabilities: Floats) -> Floats:
+    """−ln p of each row's actual class. `probabilities` are (classes, …, rows); gives (…, rows)."""
+    of_actual = np.moveaxis(probabilities, 0, -1)[..., np.arange(len(actual)), actual.astype(int)]
+    return _negative_log(of_actual)
+
+
+def _negative_log(probabilities: Floats) -> Floats:
+    return -np.log(np.clip(probabilities, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
 @dataclass(frozen=True)
@@ -86,7 +100,7 @@ class Measure:
 
     @property
     def needs_probabilities(self) -> bool:
-        return self.name in {"auc", "average_precision"}
+        return self.name in {"auc", "average_precision", "log_loss"}
 
     @property
     def positive_classes(self) -> list[int]:
@@ -96,11 +110,21 @@ class Measure:
     @property
     def sign(self) -> int:
         """1 where lower is better, and −1 where higher is."""
-        return 1 if self.name == "error_rate" or (not self.classes and self.name != "r2") else -1
+        is_loss = self.name in {"error_rate", "log_loss"} if self.classes else self.name != "r2"
+        return 1 if is_loss else -1
+
+    def why_undefined_for(self, model: Model) -> str:
+        """The reason, if this model cannot have the measure on any rows."""
+        if self.name != "log_loss" or model.has_probabilities:
+            return ""
+        text = _("Log loss is undefined for {model}, whose scores are not probabilities.")
+        return text.format(model=_(model.title))
 
     def losses(self, actual: Floats, predictions: Predictions) -> Floats:
-        """Each row's 0–1, absolute or squared loss, shaped like the predictions' values."""
+        """Each row's 0–1, log, absolute or squared loss, shaped like the predictions' values."""
         predicted = predictions.values
+        if self.name == "log_loss":
+            return log_losses(actual, predictions.by_class)
         if self.classes:
             return 1.0 * (predicted != actual)
         return np.abs(predicted - actual) ** (1 if self.name == "mae" else 2)
@@ -114,6 +138,9 @@ class Measure:
     def no_information_loss(self, actual: Floats, predictions: Predictions) -> float:
         """γ = (1/n²) Σᵢ Σⱼ L(yᵢ, ŷⱼ) for one step's predictions, without forming the n² pairs."""
         predicted = predictions.values
+        if self.name == "log_loss":
+            counts = np.bincount(actual.astype(int), minlength=self.classes)
+            return float(counts @ _negative_log(predictions.by_class).mean(axis=1)) / len(actual)
         if self.classes:
             first, second = (
                 np.bincount(each.astype(int), minlength=self.classes)

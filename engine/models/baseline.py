@@ -1,6 +1,6 @@
 """The model that any other has to beat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,15 +24,25 @@ class Baseline(Model):
         return _Constant(float(typical), len(rows.classes))
 
 
-@dataclass(frozen=True)
+class ClassShares(Baseline):
+    """The baseline for log loss: each class's share of the training rows is its probability."""
+
+    def fit(self, rows: Rows) -> "_Constant":
+        shares = np.bincount(rows.y, minlength=len(rows.classes)) / len(rows)
+        return replace(super().fit(rows), shares=shares)
+
+
+@dataclass(frozen=True, eq=False)
 class _Constant:
     value: float
     classes: int
+    shares: Floats | None = None
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         values = np.full((len(steps), len(x)), self.value)
         if not self.classes:
             return Predictions(values)
         # Equal scores in every fold make its AUC ½, also where folds are pooled.
-        probabilities = np.full((self.classes, len(steps), len(x)), 1 / self.classes)
+        shares = 1 / self.classes if self.shares is None else self.shares[:, None, None]
+        probabilities = np.full((self.classes, len(steps), len(x)), shares)
         return Predictions(values.astype(np.uint8), probabilities)

@@ -10,6 +10,7 @@ from itertools import count, islice
 from typing import Any, TypeVar
 
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask
+from learnscope.engine.runtime.stopwatch import on_same_stopwatch
 
 T = TypeVar("T")
 
@@ -56,7 +57,7 @@ def parallel_map(
 
     try:
         for task, progress in numbered:
-            started.append(awaited(submit(pool, partial(run, task)), progress))
+            started.append(awaited(submit(pool, on_same_stopwatch(partial(run, task))), progress))
             if len(started) > ahead:
                 yield started.popleft()
         while started:
