@@ -26,16 +26,24 @@ _MOST_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class FitAtStep:
-    """A fit at one step of its path. If it `is_soft`, it gives the classes' probabilities."""
+    """A fit at one step of its path. If it `is_soft`, it gives the classes' probabilities.
+
+    Scores that are no probabilities cannot be averaged with any, so its class then gets all of 1.
+    """
 
     fit: FittedModel
     step: float
     of_classes: bool
     is_soft: bool = False
+    has_probabilities: bool = True
 
     def __call__(self, x: Floats) -> Output:
         predictions = self.fit.predict(x, [self.step]).at(0)
-        return predictions.by_class if self.is_soft and self.of_classes else predictions.values
+        if not (self.is_soft and self.of_classes):
+            return predictions.values
+        if self.has_probabilities:
+            return predictions.by_class
+        return np.eye(len(predictions.by_class))[:, predictions.values]
 
     def work(self, queries: int) -> float:
         return queries * prediction_cost(self.fit)
@@ -72,7 +80,7 @@ def outputs(
 def fit_function(model: Model, rows: Rows, is_soft: bool = False) -> Task[FitAtStep]:
     """Fit the model, and return it as a function of x at its own complexity."""
     fit = yield from model.fitting(rows)
-    return FitAtStep(fit, model.complexity, bool(rows.classes), is_soft)
+    return FitAtStep(fit, model.complexity, bool(rows.classes), is_soft, model.has_probabilities)
 
 
 def fit_each_step(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:

@@ -15,6 +15,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.settings.base import Changes, Option
 from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
 from learnscope.engine.studies.base import Study
+from learnscope.engine.studies.threshold import threshold_corrections, tied_to
 
 # One correction can call for another, as a new model does for a lower complexity.
 _MOST_ROUNDS = 5
@@ -94,6 +95,7 @@ def updated(
     """The study after the user's changes and a change of data, with all that follows from them."""
     update, changed = _Update(study, choices), {*changes, *data.keys}
     update.apply(changes)
+    update.apply(tied_to(update.study, data.after, changes))
     implied = {k: v for k, v in update.study.dependent_changes(changed).items() if k not in changes}
     update.apply(implied)
     given = with_owners(update.study, [*changes, *implied])
@@ -154,6 +156,7 @@ class _Update:
         done = {*given}
         for _round in range(_MOST_ROUNDS):
             due = self.study.corrections(data.after, data.before)
+            due = due or threshold_corrections(self.study, data.after)
             if due and before:
                 now, then = self.study.flat(), before.flat()
                 old = before.corrections(data.before, data.before)

@@ -23,6 +23,11 @@ from learnscope.engine.runtime.progress import (
 from learnscope.engine.settings.display import setting_text
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study, UpstreamStudy
+from learnscope.engine.studies.threshold import (
+    check_threshold,
+    threshold_states,
+    with_threshold_shown,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +82,7 @@ class Tab:
         for name, option in self.study.options().items():
             states[name] = ControlState(remark=option.remark())
         states["view"] = ControlState(options=self.study.available_views(self.input))
+        states |= threshold_states(self.study, self.data)
         own = self.study.control_states(self.input)
         return states | {key: state.over(states.get(key)) for key, state in own.items()}
 
@@ -96,13 +102,15 @@ class Tab:
         pinned = (yield from pin._result_in(self.study.view)) if pin else None
 
         def completed(lazy_result: LazyResult) -> Result:
-            result = lazy_result()
+            result = with_threshold_shown(lazy_result(), self.study, self.data)
             if pin and pinned:
                 result = compared(result, pinned, list(self._differences_from(pin)))
             own = sorted(result.notes, key=lambda note: not note.is_warning)
             return replace(result, notes=[*notes, *own])
 
         self.study.check_view(self.input)
+        for tab in self.with_upstream:
+            check_threshold(tab.study, tab.data)
         yield from self._prepare()
         for step in self.study.run(self.input):
             if isinstance(step, Progress):

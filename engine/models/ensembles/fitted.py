@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.models.base import Steps
+from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
 from learnscope.engine.models.predictions import FittedFunction, Output, Predictions, softmax
 
@@ -80,6 +80,12 @@ class RunningPrediction:
     def prediction(self) -> Output:
         """The classes or numbers predicted so far, shaped (rows,)."""
         return self._winner if self._rule.classes else self.shares()[0]
+
+    def decided_by(self, model: Model, positive: int | None) -> Output:
+        """`prediction` under the model's threshold."""
+        if model.threshold is None:
+            return self.prediction()
+        return model.decide(Predictions(self._winner, self.shares()), positive).values
 
     def shares(self) -> Floats:
         """Probabilities shaped (classes, rows). For a number, the prediction as (1, rows)."""

@@ -54,7 +54,8 @@ def error_rates(learner: Learner, fit: FittedModel, steps: Steps, on: TestSet) -
     """The misclassified share of the test set's mass at each step, shaped (steps,)."""
 
     def rates(block: slice) -> Floats:
-        predicted, losses = fit.predict(on.points[block], steps).values, on.losses[:, block]
+        predicted = learner.predict(fit, on.points[block], steps).values
+        losses = on.losses[:, block]
         if len(losses) > _FEW_CLASSES:
             return np.take_along_axis(losses, predicted, axis=0).sum(axis=1)
         return np.sum([(predicted == label) @ loss for label, loss in enumerate(losses)], axis=0)

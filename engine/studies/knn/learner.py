@@ -31,11 +31,15 @@ class Learner:
 
     def fitting(self, steps: Steps) -> Task[FittedModel]:
         """One fit that predicts at all these steps."""
-        return _fitting(self.unsliced(), steps[-1])
+        return _fitting(self.scene.unsliced(), self.model.without_threshold(), steps[-1])
 
     def fit(self, steps: Steps) -> FittedModel:
         """The fit that `fitting` has made already."""
         return run_to_end(self.fitting(steps))
+
+    def predict(self, fit: FittedModel, x: Floats, steps: Steps) -> Predictions:
+        """A fit's predictions for the rows of `x`, under the model's threshold."""
+        return self.model.decide(fit.predict(x, steps), self.scene.positive)
 
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
@@ -55,8 +59,8 @@ class Learner:
 
 
 @cached_task
-def _fitting(learner: Learner, step: float) -> Task[FittedModel]:
-    return learner.model.at(step).fitting(learner.scene.training)
+def _fitting(scene: Scene, model: Model, step: float) -> Task[FittedModel]:
+    return model.at(step).fitting(scene.training)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +85,12 @@ def decision_map(
     score = np.empty(predicted.shape, dtype=np.float32) if with_scores else None
 
     def fill(block: slice) -> None:
-        predictions = fit.predict(scene.to_model_input(points[block]), steps)
+        predictions = learner.predict(fit, scene.to_model_input(points[block]), steps)
         predicted[:, block] = predictions.values
         if score is not None:
-            score[:, block] = predictions.by_class.max(axis=0)
+            score[:, block] = np.take_along_axis(predictions.by_class, predictions.values[None], 0)[
+                0
+            ]
 
     yield from learner.in_blocks(fit, steps, fill, len(points))
     shape = (len(steps), nodes, nodes)
@@ -101,6 +107,6 @@ def predict_test_rows(learner: Learner, step: float) -> Task[tuple[QueryRows, Pr
     if not len(rows.x):
         return rows, Predictions(np.empty(0, dtype=np.uint8), np.empty((len(scene.classes), 0)))
     parts = yield from learner.in_blocks(
-        fit, [step], lambda block: fit.predict(rows.x[block], [step]), len(rows.x)
+        fit, [step], lambda block: learner.predict(fit, rows.x[block], [step]), len(rows.x)
     )
     return rows, Predictions.concatenate(parts).at(0)

@@ -32,7 +32,7 @@ class Probe:
     def at(cls, scene: Scene, point: Floats, model: Model, fit: FittedModel) -> "Probe":
         """At a point (x, y) of the plot, and at the model's own complexity."""
         query, step = scene.to_model_input(point[None]), model.complexity
-        predictions = fit.predict(query, [step]).at(0)
+        predictions = model.decide(fit.predict(query, [step]).at(0), scene.positive)
         label, scores = int(predictions.values[0]), predictions.by_class[:, 0]
         if not isinstance(fit, HasNeighbours):
             return cls(scene, model, point, label, scores, None, None)

@@ -33,7 +33,7 @@ class KnnViews:
     def _model_name(self) -> str:
         model = self.settings.model
         return (
-            model.name_at(self.steps.current)
+            model.with_threshold_named(model.name_at(self.steps.current))
             if self.settings.counts_neighbours
             else model.full_name
         )

@@ -10,6 +10,7 @@ from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.capabilities import HasNodes, TreeNodes
+from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.marks import (
     Bars,
     ColourRole,
@@ -46,6 +47,15 @@ class TreeView:
     def _tree(self) -> TreeNodes:
         assert isinstance(self.analysis.fit, HasNodes)
         return self.analysis.fit.tree
+
+    @cached_property
+    def _values(self) -> Floats | Ints:
+        """What each node predicts, under any threshold."""
+        tree, analysis = self._tree, self.analysis
+        if not analysis.problem.classes:
+            return tree.value
+        by_node = Predictions(tree.value, tree.shares().T)
+        return analysis.model.decide(by_node, analysis.positive).values
 
     @property
     def _chosen(self) -> int:
@@ -198,7 +208,9 @@ class TreeView:
             text = _("The first {most:,} of {count:,} leaves: the diagram’s numbers have all")
             title = text.format(most=most, count=len(leaves))
         leaves, classes = leaves[:most], self.analysis.problem.classes
-        values = [classes[int(k)] for k in tree.value[leaves]] if classes else tree.value[leaves]
+        values = (
+            [classes[int(k)] for k in self._values[leaves]] if classes else self._values[leaves]
+        )
         rules = [
             _(" and ").join(self._condition(n) for n in self._path_to(int(leaf))[1:])
             or self._condition(0)
@@ -254,7 +266,7 @@ class TreeView:
 
     def _shaded(self, nodes: Ints, *edges: Floats) -> list[Mark]:
         """Rectangles in the colour of each node's class, or as dark as its value is high."""
-        values, classes = self._tree.value[nodes], self.analysis.problem.classes
+        values, classes = self._values[nodes], self.analysis.problem.classes
         if classes:
             return [
                 Bars(f"class {k}", *(edge[values == k] for edge in edges), colour=k, opacity=0.25)
@@ -286,7 +298,7 @@ class TreeView:
         return f"{name} {'≠' if is_left else '='} {shortened(level, max(room + 6 - len(name), 5))}"
 
     def _prediction(self, node: int) -> str:
-        classes, value = self.analysis.problem.classes, self._tree.value[node]
+        classes, value = self.analysis.problem.classes, self._values[node]
         return (
             shortened(classes[int(value)], 11)
             if classes

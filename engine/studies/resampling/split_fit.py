@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability, prediction_cost
 from learnscope.engine.models.predicting import FitAtStep, fit_function, outputs
+from learnscope.engine.models.predictions import Output
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points
 from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.cache import cached_task, is_cached
@@ -46,10 +48,16 @@ class SplitFit:
     @cached_task
     def plot(self, nodes: int) -> Task[Plot]:
         """The fit, evaluated on a grid of at most this many nodes a side."""
-        scene, voter = self.scene, (yield from self._voter())
+        scene, plain = self.scene, replace(self, model=self.model.without_threshold())
+        voter = yield from plain._voter()
         side = min(nodes, max(int((1e6 / prediction_cost(voter)) ** 0.5), 24))
         grid = scene.projection.frame.sized(*((side, side) if scene.classes else (200, 1)))
-        predicted = yield from outputs(voter, grid.nodes(), self.data.rows, scene.to_model_input)
+
+        def predict(x: Floats) -> Output:
+            return self.model.decide(voter.fit.predict(x, [voter.step]), scene.positive).values[0]
+
+        function = voter if self.model.threshold is None else predict
+        predicted = yield from outputs(function, grid.nodes(), self.data.rows, scene.to_model_input)
         if not scene.classes:
             return self.plot_of([Line("fit", grid.x, predicted, colour=ColourRole.FIT)])
         return self.plot_of(class_regions(scene, grid, predicted.reshape(grid.rows, grid.columns)))
