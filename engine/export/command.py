@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.simulated.book import BookSample
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables.table import number_text
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Attached, Kind, ListOf, Number
+from learnscope.engine.settings.fields import Attached
 
 _MOST_ROUNDS = 8
 
@@ -87,7 +86,7 @@ def _file_arguments(data: TableSource) -> list[str]:
 def _line(start: _Start, wanted: Project) -> str:
     """Empty if no settings lead from this start to what is wanted."""
     goal = {
-        key: _exact_text(kind, v)
+        key: kind.exact_text(v)
         for key, kind, v in wanted.walk()
         if not isinstance(kind, Attached)
     }
@@ -103,7 +102,7 @@ def _line(start: _Start, wanted: Project) -> str:
     for _round in range(_MOST_ROUNDS):
         try:
             now = {
-                key: _exact_text(kind, value) for key, kind, value in start.changed(changes).walk()
+                key: kind.exact_text(value) for key, kind, value in start.changed(changes).walk()
             }
         except InputError:
             return ""
@@ -123,15 +122,6 @@ def _line(start: _Start, wanted: Project) -> str:
 
 def _set_arguments(changes: Changes) -> list[str]:
     return [word for key, text in changes.items() for word in ("--set", f"{key}={text}")]
-
-
-def _exact_text(kind: Kind, value: Any) -> str:
-    """As `kind.text`, but with every digit and no spare spaces."""
-    if isinstance(kind, ListOf):
-        separator = ";" if isinstance(kind.item, ListOf) else ","
-        return separator.join(_exact_text(kind.item, item) for item in value)
-    text = kind.text(value)
-    return number_text(value) if isinstance(kind, Number) and kind.parse(text) != value else text
 
 
 def _quoted(word: str) -> str:

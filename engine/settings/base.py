@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import Choice, Kind
+from learnscope.engine.settings.notation import is_call, read_settings
 
 Changes = Mapping[str, Any]
 
@@ -94,15 +95,14 @@ class Settings:
     def unlisted_options(self) -> Iterator["Option"]:
         """The nested options, at any depth, that their id alone could not bring back."""
         for name, kind in self.kinds().items():
-            if isinstance(kind, Nested):
-                option = getattr(self, name)
-                if type(option) is not kind.options.get(option.id):
+            for option, is_listed in kind.held_options(getattr(self, name)):
+                if not is_listed:
                     yield option
                 yield from option.unlisted_options()
 
     def flat(self, prefix: str = "") -> dict[str, Any]:
         """All settings as JSON values, which `changed` reads back."""
-        return {key: value for key, _kind, value in self.walk(prefix)}
+        return {key: kind.json(value) for key, kind, value in self.walk(prefix)}
 
     def changed(self, changes: Changes) -> Self:
         """A copy with these changes, whatever their order."""
@@ -177,6 +177,9 @@ class Nested(Kind):
         )
 
     def parse(self, raw: Any) -> Option:
+        if is_call(raw):
+            head, settings = read_settings(raw)
+            return self.parse(head).changed(settings)
         if not isinstance(raw, Option):
             return self.options[self.choice.parse(raw)]()
         if raw.id not in self.options:
@@ -186,14 +189,18 @@ class Nested(Kind):
     def accepts(self) -> str:
         return self.choice.accepts()
 
+    def held_options(self, value: Option) -> Iterable[tuple[Option, bool]]:
+        return [(value, type(value) is self.options.get(value.id))]
+
     def changed(self, name: str, current: Option, changes: Changes) -> Option:
         """The option after the changes to the setting `name` and to those below it."""
         try:
             raw = changes.get(name, current)
+            raw, settings = read_settings(raw) if is_call(raw) else (raw, {})
             picked = self.parse(raw)
             # Naming the current option again keeps its settings.
             is_same = picked.id == current.id and picked is not raw
-            return (current if is_same else picked).changed(changes_under(name, changes))
+            return (current if is_same else picked).changed(settings | changes_under(name, changes))
         except InputError as error:
             raise error.within(name) from None
 

@@ -8,7 +8,7 @@ import csv
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from typing import Any
@@ -85,6 +85,18 @@ class Kind(ABC):
         """The value as a user would type it."""
         return str(value)
 
+    def exact_text(self, value: Any) -> str:
+        """As `text`, but with every digit and no spare spaces."""
+        return self.text(value)
+
+    def json(self, value: Any) -> Any:
+        """The value as JSON, which `parse` reads back."""
+        return value
+
+    def held_options(self, value: Any) -> Iterable[tuple[Any, bool]]:
+        """Each option in the value, and whether its id alone would bring it back."""
+        return ()
+
     def refuse(self, raw: Any) -> InputError:
         """The error to raise for a value that does not fit."""
         message = _("“{given}” is not {wanted}.")
@@ -133,6 +145,10 @@ class Number(Kind):
         if value is None:
             return ""
         return {1 / 3: "1/3", 2 / 3: "2/3"}.get(value) or f"{value:.12g}"
+
+    def exact_text(self, value: float | None) -> str:
+        text = self.text(value)
+        return text if value is None or _typed_number(text) == value else repr(float(value))
 
 
 def _typed_number(text: str) -> float:
@@ -187,6 +203,9 @@ class ListOf(Kind):
 
     def text(self, value: tuple[Any, ...]) -> str:
         return f"{self._separator} ".join(self.item.text(item) for item in value)
+
+    def exact_text(self, value: tuple[Any, ...]) -> str:
+        return self._separator.join(self.item.exact_text(item) for item in value)
 
 
 @dataclass(frozen=True)
