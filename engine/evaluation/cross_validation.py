@@ -1,7 +1,7 @@
 """Holdout, k-fold and leave-one-out estimates of test error."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, starmap
 
@@ -16,6 +16,7 @@ from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.stopwatch import timed
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
 
 
@@ -42,12 +43,14 @@ def cross_validate(
     """
     training = measure(data.y, fitted)
     if has_loo_shortcut(data, model, scheme):
-        predictions = yield from _leave_one_out_by_shortcut(data, model, steps)
-        return _leave_one_out_estimate(data, measure, training, predictions)
+        predictions, seconds = yield from timed(_leave_one_out_by_shortcut(data, model, steps))
+        estimate = _leave_one_out_estimate(data, measure, training, predictions)
+        return replace(estimate, seconds=seconds)
 
-    def predict_split(split: Split) -> Task[tuple[Ints, Predictions]]:
+    def predict_split(split: Split) -> Task[tuple[Ints, Predictions, float]]:
         test, keep = split.test, keeps_probabilities(measure, steps)
-        return test, (yield from fit_and_predict(data, model, steps, split.train, test, keep))
+        task = fit_and_predict(data, model, steps, split.train, test, keep)
+        return test, *(yield from timed(task))
 
     def estimate_after(count: int) -> Estimate:
         if scheme.method != "loo":
@@ -57,14 +60,16 @@ def cross_validate(
 
     total, folds, left_out = scheme.count(len(data)), list[Fold](), list[Predictions]()
     tasks = parallel_map(map(predict_split, scheme.splits(data.rows)), total, data.rows.x.size)
+    seconds = 0.0
     for count, task in enumerate(tasks, 1):
-        test, predictions = yield from task
+        test, predictions, spent = yield from task
+        seconds += spent
         if scheme.method == "loo":
             left_out.append(predictions)
         else:
             folds.append(Fold(test, predictions, measure.on_split(data.y[test], predictions)))
         yield partial(estimate_after, count)
-    return estimate_after(total)
+    return replace(estimate_after(total), seconds=seconds)
 
 
 def average_folds(

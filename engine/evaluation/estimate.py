@@ -18,7 +18,8 @@ class Estimate:
     (splits, steps). `predictions` are the out-of-fold ones in the order they were made, and `rows`
     and `splits` give the row and the split of each. If the estimate `is_pooled`, some split had no
     score, so `value` is the measure of all the predictions together. `bootstrap` holds every
-    bootstrap estimator's value by its name.
+    bootstrap estimator's value by its name. `seconds` is the processor time of the splits' fits and
+    predictions, and the one part that differs from run to run.
     """
 
     value: Floats
@@ -30,6 +31,7 @@ class Estimate:
     predictions: Predictions
     is_pooled: bool = False
     bootstrap: dict[str, Floats] = field(default_factory=dict)
+    seconds: float = np.nan
 
     @classmethod
     def empty(cls) -> "Estimate":

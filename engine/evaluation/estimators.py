@@ -1,5 +1,7 @@
 """Estimating test error by whichever method a resampling scheme names."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
@@ -18,6 +20,7 @@ from learnscope.engine.models.base import Model, Steps, check_work
 from learnscope.engine.models.baseline import Baseline, ClassShares
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
+from learnscope.engine.runtime.stopwatch import timed
 
 _MOST_PREDICTIONS = 50_000_000
 
@@ -32,8 +35,11 @@ def estimate_error(
     rows = np.arange(len(data))
     fitting = fit_and_predict(data, model, steps, rows, rows, measure.needs_probabilities)
     fitted = yield from as_subtask(fitting, Progress(0, scheme.count(len(data))))
-    estimator = bootstrap if scheme.is_bootstrap else cross_validate
-    return (yield from estimator(data, model, scheme, measure, steps, fitted))
+    arguments = data, model, scheme, measure, steps, fitted
+    if not scheme.is_bootstrap:
+        return (yield from cross_validate(*arguments))
+    estimate, seconds = yield from timed(bootstrap(*arguments))
+    return replace(estimate, seconds=seconds)
 
 
 cached_estimate_error = cached_task(estimate_error)
