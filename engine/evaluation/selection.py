@@ -1,80 +1,87 @@
-"""Choosing a step of a model's path, and estimating the error of the model so chosen."""
+"""The scores of a grid's cells, and the rules that choose one of them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats
-from learnscope.engine.evaluation.cross_validation import Fold, average_folds
+from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.evaluation.estimate import Estimate
-from learnscope.engine.evaluation.estimators import check_feasible, estimate_error
-from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
 from learnscope.engine.evaluation.measures import Measure
-from learnscope.engine.evaluation.splits import ResamplingScheme, Split
-from learnscope.engine.models.base import Model, Steps
-from learnscope.engine.runtime.cache import cached_task
-from learnscope.engine.runtime.progress import Task, shown_by
-from learnscope.engine.runtime.threads import parallel_list
-
-_INNER_FOLDS = 5
-
-
-def best_index(estimate: Estimate, measure: Measure) -> int:
-    """The index of the step with the best estimate: the first, of those equal but for rounding."""
-    losses = _losses(estimate, measure)
-    return int(np.argmax(losses <= losses.min() + 1e-12 * abs(losses.min())))
-
-
-def one_se_index(model: Model, estimate: Estimate, measure: Measure, errors: Floats) -> int | None:
-    """The one-standard-error rule: the least flexible step within one error of the best.
-
-    `errors` is shaped (steps,). Where the best step has none, there is no such choice.
-    """
-    losses, best = _losses(estimate, measure), best_index(estimate, measure)
-    if np.isnan(errors[best]):
-        return None
-    close = np.flatnonzero(losses <= losses[best] + errors[best])
-    return int(close[0 if model.path.larger_is_flexible else -1])
-
-
-def _losses(estimate: Estimate, measure: Measure) -> Floats:
-    return np.nan_to_num(measure.sign * estimate.value, nan=np.inf)
+from learnscope.engine.models.grid import Grid
+from learnscope.engine.settings.fields import Number
 
 
 @dataclass(frozen=True, eq=False)
-class NestedEstimate:
-    """Each outer split's `chosen` step and its `inner` and `outer` scores, and the estimate."""
+class GridScores:
+    """Each cell's estimated `value`, its standard error and its `training` score: (cells,).
 
-    chosen: list[float]
-    inner: Floats
-    outer: Floats
-    value: float
+    `estimates` are those along each of the grid's paths, as far as the search has come. The other
+    cells are NaN.
+    """
 
+    grid: Grid
+    measure: Measure
+    value: Floats
+    errors: Floats
+    training: Floats
+    estimates: tuple[Estimate, ...]
 
-@cached_task
-def nested_cross_validate(
-    data: ResamplingData, model: Model, scheme: ResamplingScheme, measure: Measure, steps: Steps
-) -> Task[NestedEstimate]:
-    """In each split, choose a step by cross-validating the training rows alone, then test it."""
-    size = scheme.min_training_size(len(data))
-    inner = ResamplingScheme("stratified", scheme.seed, folds=min(_INNER_FOLDS, max(size, 2)))
-    limit = model.max_complexity(inner.min_training_size(size))
-    steps = [step for step in steps if step <= limit] or steps
-    check_feasible(data, model, scheme, measure, steps, inner.folds + 2)
+    @property
+    def is_complete(self) -> bool:
+        return len(self.estimates) == len(self.grid.paths)
 
-    def tune_and_test(split: Split) -> Task[tuple[float, float, Fold]]:
-        train, test = split.train, split.test
-        tuning = estimate_error(data.take(train), model, inner, measure, steps)
-        estimate = yield from shown_by(tuning, None)
-        best = best_index(estimate, measure)
-        predictions = yield from fit_and_predict(data, model, [steps[best]], train, test)
-        fold = Fold(test, predictions, measure.on_split(data.y[test], predictions))
-        return steps[best], estimate.value[best], fold
+    @property
+    def best(self) -> int:
+        """The cell with the best estimate: the first, of those equal but for rounding."""
+        return int(np.argmax(self._ties_with_best))
 
-    tasks = map(tune_and_test, scheme.splits(data.rows))
-    by_split = yield from parallel_list(tasks, scheme.count(len(data)), 2 * data.rows.x.size)
-    chosen, inner_scores, folds = zip(*by_split, strict=True)
-    outer = average_folds(data, measure, np.full(1, np.nan), folds)
-    return NestedEstimate(
-        list(chosen), np.array(inner_scores), outer.scores[:, 0], float(outer.value[0])
-    )
+    @property
+    def simplest(self) -> int | None:
+        """The simplest cell within one standard error of the best, if the best has such an error.
+
+        That is the least flexible in the grid's first setting, then in its second, and so on.
+        Settings that do not govern flexibility are skipped, and the estimate breaks ties.
+        """
+        losses, best, grid = self._losses, self.best, self.grid
+        if np.isnan(self.errors[best]):
+            return None
+        close = np.flatnonzero(losses <= losses[best] + self.errors[best])
+        places = np.unravel_index(close, grid.shape) if grid.axes else ()
+        flexibility = [
+            place * grid.model.flexibility_sign(axis.key)
+            for axis, place in zip(grid.axes, places, strict=True)
+        ]
+        return int(close[np.lexsort([losses[close], *reversed(flexibility)])[0]])
+
+    def chosen(self, rule: str) -> int:
+        """The cell for the rule "best" or "simplest". With no standard error, both are the best."""
+        simplest = self.simplest if rule == "simplest" else None
+        return self.best if simplest is None else simplest
+
+    def edges(self, rows: int, columns: int) -> dict[str, int]:
+        """The settings whose best value is the grid's lowest (−1) or highest (1), and could go on.
+
+        A best that ties with a cell further in is on a plateau, and not at an edge.
+        """
+        grid, edges = self.grid, dict[str, int]()
+        ties = np.argwhere(self._ties_with_best.reshape(grid.shape)).T
+        for axis, places in zip(grid.axes, ties, strict=True):
+            kind, value = grid.kinds[axis.key], axis.values[places[0]]
+            if not isinstance(kind, Number) or value is None or np.ptp(places):
+                continue
+            first, last = axis.values[0], axis.values[-1]
+            most = min(kind.high, grid.model.largest_useful(axis.key, rows, columns))
+            if kind.low < value == first != last:
+                edges[axis.key] = -1
+            elif first < value == last < most:
+                edges[axis.key] = 1
+        return edges
+
+    @property
+    def _losses(self) -> Floats:
+        return np.nan_to_num(self.measure.sign * self.value, nan=np.inf)
+
+    @property
+    def _ties_with_best(self) -> Bools:
+        losses = self._losses
+        return np.asarray(losses <= losses.min() + 1e-12 * abs(losses.min()))

@@ -86,9 +86,7 @@ def _file_arguments(data: TableSource) -> list[str]:
 def _line(start: _Start, wanted: Project) -> str:
     """Empty if no settings lead from this start to what is wanted."""
     goal = {
-        key: kind.exact_text(v)
-        for key, kind, v in wanted.walk()
-        if not isinstance(kind, Attached)
+        key: kind.exact_text(v) for key, kind, v in wanted.walk() if not isinstance(kind, Attached)
     }
 
     def reaches(changes: Changes) -> bool:

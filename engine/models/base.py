@@ -4,8 +4,9 @@ A model is immutable settings, and fitting returns a separate object. Every mode
 values of its one complexity setting, along which a single fit predicts.
 """
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, ClassVar, Protocol, Self, runtime_checkable
@@ -63,6 +64,11 @@ FIXED = Path("", N_("Model"), "", 0, 0, (0,), (0,), larger_is_flexible=True, is_
 """The path of a model that has no complexity to set."""
 
 
+def listed(values: Iterable[float]) -> str:
+    """The distinct values in rising order, as they are typed in a grid."""
+    return ",".join(f"{value:.12g}" for value in sorted({*values}))
+
+
 def traits(is_parametric: bool, is_lazy: bool) -> str:
     """The caption under a model's name, such as “Parametric, eager”."""
     kind = _("Parametric") if is_parametric else _("Non-parametric")
@@ -116,6 +122,8 @@ class Model(Option, ABC):
     """Whether fitting only stores the rows, and leaves the work to prediction."""
     for_one_predictor: ClassVar[tuple[tuple[str, object], ...]] = ()
     """Settings to start from on a single predictor, such as a degree for a penalty to act on."""
+    flexibility_signs: ClassVar[Mapping[str, int]] = {}
+    """Other settings than the path's: 1 if a larger value is more flexible, and −1 if less."""
 
     threshold: Annotated[
         float | None,
@@ -307,6 +315,24 @@ class Model(Option, ABC):
     def grid(self, rows: int) -> list[float]:
         """A few dozen steps at most, enough to draw a curve along the path."""
         return [step for step in self.path.grid if step <= self.max_complexity(rows)]
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        """What to tune on training sets of this size: the values as typed, by dotted key."""
+        return {self.path.field: listed(self.grid(rows))} if self.path.field else {}
+
+    def flexibility_sign(self, key: str) -> int:
+        """1 if a larger value of this setting is more flexible, −1 if less, and 0 if neither."""
+        if key.startswith("base.") and self.base_model:
+            return self.base_model.flexibility_sign(key.removeprefix("base."))
+        if key == self.path.field:
+            return 1 if self.path.larger_is_flexible else -1
+        return self.flexibility_signs.get(key, 0)
+
+    def largest_useful(self, key: str, rows: int, columns: int) -> float:
+        """The value of a numeric setting beyond which a search has nothing to find."""
+        if key != self.path.field:
+            return math.inf
+        return self.max_complexity(rows) if self.path.is_flexibility else 0
 
     def every_step(self, rows: int) -> Steps:
         """The steps of the finest curve that is worth computing."""

@@ -1,7 +1,8 @@
 """Support vector machines, for classes and for numbers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel
-from learnscope.engine.models.base import FittedModel, Path, Steps, traits
+from learnscope.engine.models.base import FittedModel, Path, Steps, listed, traits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, softmax
 from learnscope.engine.settings.fields import Choice, Number, Place
@@ -40,6 +41,7 @@ class Svm(ScikitLearnModel):
         is_shared=False,
     )
     is_parametric = False
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"gamma": 1}
 
     cost: Annotated[
         float,
@@ -62,6 +64,22 @@ class Svm(ScikitLearnModel):
             place=Place.MODEL,
         ),
     ] = "rbf"
+    gamma: Annotated[
+        float | None,
+        Number(
+            N_("Kernel γ"),
+            1e-9,
+            1e6,
+            slider=(0.001, 100),
+            log=True,
+            optional="1/p",
+            help=N_("The radial kernel is exp(−γd²). A larger γ makes it narrower."),
+        ),
+    ] = None
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        gammas = listed(float(f"{times / max(columns, 1):.1g}") for times in (0.1, 1, 10))
+        return {"cost": "0.1,1,10,100", **({"gamma": gammas} if self.kernel == "rbf" else {})}
 
     @property
     def has_probabilities(self) -> bool:
@@ -74,7 +92,7 @@ class Svm(ScikitLearnModel):
         from sklearn.svm import SVC, SVR
 
         return (SVC if of_classes else SVR)(
-            C=self.cost, kernel=self.kernel, max_iter=_MOST_ITERATIONS
+            C=self.cost, kernel=self.kernel, gamma=self.gamma or "scale", max_iter=_MOST_ITERATIONS
         )
 
     def prediction_cost(self, rows: int, columns: int, classes: int) -> int:

@@ -331,6 +331,30 @@ class Definitions(Texts):
         return "; ".join(value)
 
 
+class GridText(Text):
+    """Values to try for some of a model's settings. `ControlState.options` lists the settings."""
+
+    @staticmethod
+    def parts(text: str) -> list[tuple[str, str]]:
+        """Each setting's name and the text of its values."""
+        parts = (found[0].partition("=") for found in Definitions.find(text))
+        return [(name.strip(), values.strip()) for name, _equals, values in parts]
+
+    @staticmethod
+    def joined(values: Mapping[str, str]) -> str:
+        """The inverse of `parts`."""
+        return "; ".join(f"{key}={text}" for key, text in values.items())
+
+    @staticmethod
+    def key_for(name: str, keys: Mapping[str, object]) -> str | None:
+        """The dotted key that a name stands for: `depth` will do for `base.depth`."""
+        name = name.lower().removeprefix("model.")
+        return name if name in keys else next((k for k in keys if k.endswith(f".{name}")), None)
+
+    def accepts(self) -> str:
+        return _("settings and their values, such as k=1..30;weights=uniform,distance")
+
+
 @dataclass(frozen=True)
 class Names(Texts):
     """Any number of the names in `ControlState.options`, or of fixed `options` with titles."""

@@ -173,7 +173,7 @@ class Study(Settings, ABC, Generic[Data]):
         offered = self.available_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
 
-    def grid(self, data: Data) -> TableSource | None:
+    def editable_table(self, data: Data) -> TableSource | None:
         """The table whose cells the tab shows for editing, if any."""
         return None
 

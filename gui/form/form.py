@@ -21,6 +21,7 @@ from learnscope.gui.form.expression_controls import (
     DerivedControl,
     ExpressionControl,
 )
+from learnscope.gui.form.grid_control import GridControl
 from learnscope.gui.form.player import Player
 from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
@@ -37,6 +38,7 @@ _CONTROLS: dict[type, type] = {
     fields.ListOf: text_controls.EntryControl,
     fields.Texts: text_controls.EntryControl,
     fields.Text: text_controls.ExamplesControl,
+    fields.GridText: GridControl,
     fields.Condition: ConditionControl,
     fields.Definitions: DerivedControl,
     fields.Choice: choice_controls.ChoiceControl,

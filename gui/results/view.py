@@ -87,7 +87,7 @@ class ResultView(QWidget):
         """Update the grid and the table's check box now, so that no edit starts from old data."""
         self._project = project
         self._show_switch()
-        if data := project.study.grid(project.data):
+        if data := project.study.editable_table(project.data):
             self.grid = self.grid or self._new_grid()
             self.grid.show_data(data)
         if self._has_grid != (data is not None):

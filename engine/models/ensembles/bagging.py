@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, WeightedFitter
+from learnscope.engine.models.base import Model, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
@@ -29,7 +29,7 @@ from learnscope.engine.models.ensembles.base import (
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import outputs
-from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.models.trees.model import Tree, leaf_sizes
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
@@ -67,6 +67,12 @@ class Bagging(HomogeneousEnsemble):
             yield (yield from addition)
         return None
 
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        if isinstance(self.base, Tree):
+            return {"base.min_leaf": leaf_sizes(rows)}
+        field = self.base.path.field
+        return {f"base.{field}": listed(self.base.examples(rows // 2))} if field else {}
+
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
         return lambda place: MemberInput(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
@@ -78,6 +84,7 @@ class Forest(Bagging):
 
     id = "forest"
     title = N_("Random forest")
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"columns": 1}
 
     base: TreeBase = Tree(depth=None)
     columns: Annotated[
@@ -95,6 +102,14 @@ class Forest(Bagging):
 
     def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
         return {"base": TREES}
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        root = max(math.isqrt(columns), 1)
+        tried = (max(root // 2, 1), root, min(max(2 * root, columns // 3), columns) or 1)
+        return {"columns": listed(tried), **super().usual_grid(rows, columns)}
+
+    def largest_useful(self, key: str, rows: int, columns: int) -> float:
+        return columns if key == "columns" else super().largest_useful(key, rows, columns)
 
     def weighted_base(self, rows: Rows) -> WeightedFitter:
         return self.base.weighted_fitter(rows, self.columns or math.isqrt(rows.x.shape[1]))

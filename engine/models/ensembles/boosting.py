@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.settings.fields import Choice, Number, Place
 
 _REDRAWS = 10
+_USUAL_MEMBERS = "10,25,50,100,200"
 
 
 class AdaBoost(HomogeneousEnsemble):
@@ -60,6 +61,10 @@ class AdaBoost(HomogeneousEnsemble):
             help=N_("How a member sees the row weights. Only a tree can take them directly."),
         ),
     ] = "reweighting"
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        depths = {"base.depth": "1,2,3"} if isinstance(self.base, Tree) else {}
+        return {**depths, "members": _USUAL_MEMBERS}
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows, random = contiguous(rows), np.random.default_rng([rows.seed, 6])
@@ -123,6 +128,7 @@ class GradientBoosting(HomogeneousEnsemble):
     id = "gradient-boosting"
     title = N_("Gradient boosting")
     error_label = N_("Residuals’ mean square")
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"rate": 1}
 
     members: Members = 100
     rate: Annotated[
@@ -145,6 +151,9 @@ class GradientBoosting(HomogeneousEnsemble):
 
     def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
         return {"base": TREES}
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        return {"base.depth": "1,2,4", "rate": "0.03,0.1,0.3", "members": _USUAL_MEMBERS}
 
     def rule(self, rows: Rows) -> Aggregation:
         if not rows.classes:

@@ -12,7 +12,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.adapter import quietly
 from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty
+from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty, Ridge
 from learnscope.engine.models.linear.protocols import Coefficients
 from learnscope.engine.models.predictions import Predictions
 
@@ -29,9 +29,14 @@ class Lasso(Model):
     capabilities = Capability.REGRESSION | Capability.COEFFICIENTS | Capability.PENALTY
     path = replace(PENALTY_PATH, examples=(0.003, 0.1, 1, 10), grid=PENALTY_PATH.grid[:10])
     for_one_predictor = (("degree", 10),)
+    flexibility_signs = Ridge.flexibility_signs
 
     penalty: Penalty = 0.1
     degree: Degree = 1
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        # The penalty is in the units of the response, which may be anything.
+        return {"penalty": "0.0001..10000"}
 
     def fit(self, rows: Rows) -> FittedModel:
         """The path is a straight line between its knots, so finding those gives all of it."""

@@ -1,6 +1,7 @@
 """Linear regression, ridge, and the generalised linear models."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -90,9 +91,14 @@ class Ridge(Model):
     )
     path = PENALTY_PATH
     for_one_predictor = (("degree", 10),)
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"degree": 1}
 
     penalty: Penalty = 1.0
     degree: Degree = 1
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        # The RSS grows with the rows, and so must a penalty that is to match it.
+        return {"penalty": f"0.001..{10 ** (len(str(rows)) + 1)}"}
 
     def fit(self, rows: Rows) -> FittedModel:
         from learnscope.engine.models.linear.fitted import RidgeFit

@@ -57,6 +57,9 @@ class Polynomial(LeastSquaresModel):
     def grid(self, rows: int) -> list[float]:
         return list(range(min(max(12, self.degree), self.max_complexity(rows)) + 1))
 
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        return {"degree": f"1..{max(min(rows // (5 * max(columns, 1)), 8), 1)}"}
+
     def design(self, rows: Rows, step: float) -> DesignMatrix:
         return DesignMatrix.polynomial(rows, int(step))
 

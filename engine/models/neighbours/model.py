@@ -10,7 +10,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Curves, Model, Path, Steps
+from learnscope.engine.models.base import Curves, Model, Path, Steps, listed
 from learnscope.engine.models.capabilities import Capability, Neighbourhood
 from learnscope.engine.models.neighbours.search import NeighbourSearch
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
@@ -99,6 +99,10 @@ class Knn(Model):
 
     def grid(self, rows: int) -> list[float]:
         return sorted(set(np.rint(np.geomspace(1, rows, 24)).astype(int).tolist()))
+
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        ks = (k for k in (1, 3, 5, 9, 15, 25, 41, 65, 101) if k <= max(rows / 2, 1))
+        return {"k": listed(ks), "weights": "uniform,distance"}
 
     def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
         return {"standardize": not same_units, **({"k": min(self.k, 3)} if by_hand else {})}

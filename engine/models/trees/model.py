@@ -1,17 +1,17 @@
 """Regression and classification trees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, Path, Steps, WeightedFitter
+from learnscope.engine.models.base import Model, Path, Steps, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Output, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
@@ -52,6 +52,7 @@ class Tree(Model):
         larger_is_flexible=True,
     )
     is_parametric = False
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"min_leaf": -1}
 
     depth: Annotated[
         int | None,
@@ -93,6 +94,9 @@ class Tree(Model):
     def name_at(self, step: float) -> str:
         return _("Fully grown") if step == _DEEPEST else super().name_at(step)
 
+    def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        return {"depth": f"1..{max(rows.bit_length() + 2, 2)}", "min_leaf": leaf_sizes(rows)}
+
     def grower(self, rows: Rows) -> "Callable[..., cart.GrownTree]":
         """Sort the rows once, for a function of `y`, `classes` and `weights` that grows a tree."""
         from learnscope.engine.models.trees import cart
@@ -120,6 +124,11 @@ class Tree(Model):
 
     def fit(self, rows: Rows) -> "_FittedTree":
         return _FittedTree(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
+
+
+def leaf_sizes(rows: int) -> str:
+    """The usual values of `min_leaf` to try on this many rows."""
+    return listed(size for size in (1, 5, 20) if size <= max(rows / 5, 1))
 
 
 @cache

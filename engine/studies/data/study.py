@@ -62,7 +62,7 @@ class DataStudy(TableStudy):
         views = DataViews(data, sample, x, y, matrix, len(_numeric(data)), found)
         yield partial(views.result, self.view)
 
-    def grid(self, data: TableSource) -> TableSource | None:
+    def editable_table(self, data: TableSource) -> TableSource | None:
         return data if self.view == "table" else None
 
     def view_conditions(self, data: TableSource) -> dict[str, bool]:

@@ -1,49 +1,37 @@
 """The views that choose a complexity or a sample size: Choose, Nested and Learning curve."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.learning_curve import LearningCurve
-from learnscope.engine.evaluation.selection import NestedEstimate, best_index, one_se_index
-from learnscope.engine.models.base import Model, Steps
-from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, Shape, segments
+from learnscope.engine.evaluation.selection import GridScores
+from learnscope.engine.evaluation.tuning import NestedEstimate
+from learnscope.engine.models.base import Model
+from learnscope.engine.results.marks import ColourRole, Points, Rule, Shape
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Result, Table, Value, padded
 from learnscope.engine.studies.common.path_plots import (
-    along_path,
     fitting_sides,
     focus_rule,
     path_axis,
     picks_step,
 )
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
+from learnscope.engine.studies.resampling.tune_plots import curves_with_errors, score_axis
+from learnscope.engine.studies.resampling.tune_view import setting_columns
 
 
 def _range_of(*parts: Floats) -> tuple[float, float]:
     return padded(np.concatenate(parts, axis=None), 0.12)
 
 
-def _curves_with_errors(x: Floats, train: Floats, test: Floats, errors: Floats) -> list[Mark]:
-    bars = segments(x, test - errors, x, test + errors)
-    return along_path(
-        [
-            Line("train", x, train, colour=ColourRole.TRAIN, width=1.6, label=_("Training")),
-            Line(
-                "errors", *bars, colour=ColourRole.TEST, width=1.4, opacity=0.7, label=_("± 1 SE")
-            ),
-            Line("test", x, test, colour=ColourRole.TEST, label=_("Estimate")),
-        ]
-    )
-
-
-def validation_curve(
-    setup: ResamplingSetup, model: Model, steps: Steps, estimate: Estimate
-) -> Result:
+def validation_curve(setup: ResamplingSetup, model: Model, scores: GridScores) -> Result:
     """The estimate at each step of the path, with the best and the one-standard-error choice."""
-    errors, x = setup.standard_errors(estimate), np.array(steps, dtype=float)
-    best = best_index(estimate, setup.measure)
-    simplest = one_se_index(model, estimate, setup.measure, errors)
+    steps, (estimate,) = scores.grid.paths[0].steps, scores.estimates
+    errors, x = scores.errors, np.array(steps, dtype=float)
+    best, simplest = scores.best, scores.simplest
     is_defined, is_flexibility = not np.isnan(estimate.value[best]), model.path.is_flexibility
     within = _("Simplest within 1 SE") if is_flexibility else _("Fewest within 1 SE")
     picks: list[tuple[int | None, str, str, Shape]] = [
@@ -54,24 +42,14 @@ def validation_curve(
     offered = picks if is_flexibility else picks[1:]
     marks = [
         focus_rule(model.complexity),
-        *_curves_with_errors(x, estimate.training, estimate.value, errors),
+        *curves_with_errors(x, estimate.training, estimate.value, errors),
     ]
     marks += [
         Points(key, x[[at]], estimate.value[[at]], size=13, shape=shape, label=label)
         for at, key, label, shape in offered
         if at is not None
     ]
-    # A very flexible fit can be so bad that it would flatten the rest of the curve.
-    gaps = np.abs(estimate.value - estimate.value[best])
-    in_range = ~(gaps > 6 * np.nanmedian(np.append(gaps, 0)) + np.abs(estimate.value[best]))
-    y = Axis(
-        setup.label,
-        *_range_of(
-            estimate.training[in_range],
-            estimate.value[in_range],
-            (estimate.value + errors)[in_range],
-        ),
-    )
+    y = score_axis(setup.label, scores, with_training=True)
     axis = path_axis(model, x[0], x[-1])
     marks += fitting_sides(axis, y.high, model.path)
     plot = Plot(
@@ -122,17 +100,18 @@ def validation_curve(
     return Result(values, [plot], [Table("curve", _("Along the path"), columns)], notes)
 
 
-def nested_splits(
-    setup: ResamplingSetup, model: Model, estimate: Estimate, nested: NestedEstimate
-) -> Result:
-    """Each outer split's inner and outer score, against the best of the plain `estimate`."""
-    best = best_index(estimate, setup.measure)
-    x, optimistic = np.arange(1.0, len(nested.outer) + 1), estimate.value[best]
+def nested_splits(setup: ResamplingSetup, plain: GridScores, nested: NestedEstimate) -> Result:
+    """Each outer split's inner and outer score, against the best of the `plain` search."""
+    outer, honest = nested.estimate.scores[:, 0], nested.estimate.value[0]
+    x, optimistic = np.arange(1.0, len(outer) + 1), plain.value[plain.best]
+    chosen = setting_columns(plain.grid, nested.chosen)
+    if [column.key for column in chosen] == [plain.grid.model.path.field]:
+        chosen = [replace(chosen[0], key="step")]
     marks = [
         Points(
             "inner", x, nested.inner, colour=ColourRole.TRAIN, label=_("Inner CV, which chooses")
         ),
-        Points("outer", x, nested.outer, colour=ColourRole.TEST, label=_("Outer test rows")),
+        Points("outer", x, outer, colour=ColourRole.TEST, label=_("Outer test rows")),
         Rule(
             "optimistic",
             "y",
@@ -142,13 +121,11 @@ def nested_splits(
             stroke="dashed",
             label=_("Best of the plain curve"),
         ),
-        Rule(
-            "honest", "y", nested.value, colour=ColourRole.TEST, width=2, label=_("Nested estimate")
-        ),
+        Rule("honest", "y", honest, colour=ColourRole.TEST, width=2, label=_("Nested estimate")),
     ]
     y = Axis(
         setup.label,
-        *_range_of(nested.inner, nested.outer, np.array([optimistic, nested.value])),
+        *_range_of(nested.inner, outer, np.array([optimistic, honest])),
     )
     plot = Plot(
         "nested",
@@ -159,17 +136,17 @@ def nested_splits(
     )
     columns = [
         Column("split", _("Split"), x.astype(int)),
-        Column("step", _(model.path.label), nested.chosen),
+        *chosen,
         Column("inner", _("Inner CV"), nested.inner),
-        Column("outer", _("Outer test"), nested.outer),
+        Column("outer", _("Outer test"), outer),
     ]
     values = [
         setup.measure_value,
-        Value("estimate", _("Nested estimate"), nested.value),
+        Value("estimate", _("Nested estimate"), honest),
         Value("best_estimate", _("Best of the curve: optimistic"), optimistic),
     ]
     return Result(
-        values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(estimate)
+        values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(*plain.estimates)
     )
 
 
@@ -192,7 +169,7 @@ def learning_curve(setup: ResamplingSetup, model: Model, curve: LearningCurve) -
     gap = Note(_("Where a split cannot have this measure, the curve has a gap."))
     notes = [gap] if np.isnan(curve.test).any() else []
     plot = Plot(
-        "learning", title, axis, y, _curves_with_errors(x, curve.train, curve.test, curve.errors)
+        "learning", title, axis, y, curves_with_errors(x, curve.train, curve.test, curve.errors)
     )
     return Result(
         values, [plot], [Table("learning", _("Learning curve"), columns)], [*notes, *setup.notes()]

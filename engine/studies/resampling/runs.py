@@ -14,8 +14,7 @@ from learnscope.engine.evaluation.estimators import (
 )
 from learnscope.engine.evaluation.learning_curve import learning_curve
 from learnscope.engine.evaluation.measures import Measure, measures_for
-from learnscope.engine.evaluation.selection import nested_cross_validate
-from learnscope.engine.models.base import Model, Steps, check_suits, check_work
+from learnscope.engine.models.base import Model, check_suits, check_work
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.registry import MODELS
@@ -29,6 +28,7 @@ from learnscope.engine.studies.resampling import (
     estimate_view,
     judge_view,
     response,
+    tuning_runs,
 )
 from learnscope.engine.studies.resampling.estimator_simulation import (
     fits_needed,
@@ -40,8 +40,6 @@ from learnscope.engine.studies.resampling.split_fit import FINE, SplitFit
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.factory import whole_scene
 
-_LONGEST_CURVE = 50
-
 
 @dataclass(frozen=True)
 class ResamplingRuns:
@@ -51,10 +49,12 @@ class ResamplingRuns:
     source: Source
 
     def run(self) -> Run:
+        model, grid = self.settings.model, self.settings.grid
         yield from {
             "estimate": self._estimate,
-            "choose": self._choose,
-            "nested": self._nested,
+            "tune": partial(tuning_runs.tune, model, grid),
+            "choose": partial(tuning_runs.choose, model),
+            "nested": partial(tuning_runs.nested, model, grid),
             "learning": self._learning,
             "compare": self._compare,
             "judge": self._judge,
@@ -109,18 +109,6 @@ class ResamplingRuns:
         yield partial(show_rough, estimate)
         yield partial(show, (yield from fit.plot(FINE)), estimate)
 
-    def _choose(self, setup: ResamplingSetup) -> Run:
-        model, steps = self._model_for_path, self._steps
-        show = partial(choice_views.validation_curve, setup, self.settings.model, steps)
-        task = cached_estimate_error(setup.data, model, setup.scheme, setup.measure, steps)
-        yield partial(show, (yield from shown_by(task, show)))
-
-    def _nested(self, setup: ResamplingSetup) -> Run:
-        arguments = setup.data, self._model_for_path, setup.scheme, setup.measure, self._steps
-        nested = yield from nested_cross_validate(*arguments)
-        plain = yield from final_estimate(*arguments)
-        yield partial(choice_views.nested_splits, setup, self.settings.model, plain, nested)
-
     def _learning(self, setup: ResamplingSetup) -> Run:
         model = self.settings.model
         curve = yield from learning_curve(setup.data, model, setup.scheme, setup.measure)
@@ -158,14 +146,3 @@ class ResamplingRuns:
     def _estimate_of(self, model: Model) -> Task[Estimate]:
         setup = self._setup
         return final_estimate(setup.data, model, setup.scheme, setup.measure, (model.complexity,))
-
-    @property
-    def _model_for_path(self) -> Model:
-        """The model at the start of its path, so that one estimate serves every complexity."""
-        return self.settings.model.at(self.settings.model.path.minimum)
-
-    @property
-    def _steps(self) -> Steps:
-        model, setup = self.settings.model, self._setup
-        steps = model.every_step(setup.scheme.min_training_size(len(setup.data)))
-        return tuple(steps[: max(_LONGEST_CURVE, steps.index(model.complexity) + 1)])

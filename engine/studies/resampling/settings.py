@@ -1,6 +1,7 @@
 """The settings of the Resampling study."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
 
 from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.source import Source
@@ -11,7 +12,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.settings.base import Nested
-from learnscope.engine.settings.fields import Choice, Names, Number, Place
+from learnscope.engine.settings.fields import Choice, GridText, Names, Number, Place
 from learnscope.engine.studies.base import (
     SeedSetting,
     Study,
@@ -21,6 +22,7 @@ from learnscope.engine.studies.resampling import response, split_plots
 
 VIEWS = {
     "estimate": N_("Estimate"),
+    "tune": N_("Tune"),
     "choose": N_("Choose"),
     "nested": N_("Nested"),
     "learning": N_("Learning curve"),
@@ -42,6 +44,8 @@ def _count(label: str, least: int, most: int, slider: tuple[int, int], about: st
 class ResamplingSettings(Study[Source]):
     """The model, how the rows are split, and what is measured."""
 
+    owned: ClassVar[Mapping[str, tuple[str, ...]]] = {"model": ("grid",)}
+
     model: Annotated[
         Model, Nested(N_("Model"), RESAMPLED_MODELS, help=N_("What is judged."), place=Place.MODEL)
     ] = Knn(standardize=False)
@@ -56,6 +60,14 @@ class ResamplingSettings(Study[Source]):
             place=Place.MODEL,
         ),
     ] = ()
+    grid: Annotated[
+        str,
+        GridText(
+            N_("Grid"),
+            help=N_("The settings to search, and their values. With none, the usual ones."),
+            place=Place.MODEL,
+        ),
+    ] = ""
     method: Annotated[
         str, Choice(N_("Method"), METHODS, help=N_("How the rows are split."), place=Place.METHOD)
     ] = "kfold"

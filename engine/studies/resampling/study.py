@@ -19,6 +19,7 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.resampling import response
+from learnscope.engine.studies.resampling.grid_state import grid_state
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
 from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, ResamplingSettings
 
@@ -43,7 +44,7 @@ class Resampling(ResamplingSettings):
         has_path, has_test_sets = bool(self.model.path.field), not self.scheme.is_bootstrap
         return {
             "choose": has_path,
-            "nested": has_path and has_test_sets,
+            "nested": (has_path or bool(self.grid)) and has_test_sets,
             "learning": has_test_sets and self.method != "loo",
             "judge": data.has_population,
         }
@@ -95,6 +96,8 @@ class Resampling(ResamplingSettings):
             "measure": ControlState(
                 options=measures, automatic=next(iter(measures)), hidden=simulates
             ),
+            "grid": self._grid_state(data),
+            "view": self._view_state(data),
             "data.test": HIDDEN,
         }
 
@@ -124,6 +127,18 @@ class Resampling(ResamplingSettings):
             changes["measure"] = "auto"
         scheme = replace(self.scheme, folds=min(self.folds, most))
         return changes | self.model.clamp_complexity(scheme.min_training_size(rows))
+
+    def _grid_state(self, data: Source) -> ControlState:
+        if self.view not in {"tune", "nested"}:
+            return HIDDEN
+        rows = self.scheme.min_training_size(self._rows(data))
+        columns = sum(len(levels or [0]) for levels in data.predictor_levels.values())
+        return grid_state(self.model, self.view, max(rows, 1), columns or data.shape()[1])
+
+    def _view_state(self, data: Source) -> ControlState:
+        """Choose is Tune along the model's path alone, so the two share a button."""
+        views = {k: title for k, title in self.available_views(data).items() if k != "choose"}
+        return ControlState(options=views, automatic="tune")
 
     def _rows(self, data: Source) -> int:
         return data.without_test_table().training_size(0, self.seed)

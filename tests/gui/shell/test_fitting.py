@@ -81,10 +81,10 @@ def test_views_that_do_not_fit_fold_into_a_list(open_tab, qtbot):
     views = tab.form.controls["view"]
     assert (views.box.isVisible(), views.strip.isVisible()) == (True, False)
     qtbot.keyClick(views.box, Qt.Key.Key_Down)
-    assert document.project.study.view == "choose"
+    assert document.project.study.view == "tune"
     tab.resize(1280, 670)
     lay_out()
-    assert (views.box.isVisible(), views.buttons["choose"].isChecked()) == (False, True)
+    assert (views.box.isVisible(), views.buttons["tune"].isChecked()) == (False, True)
 
 
 def test_the_scale_grows_the_screen_and_leaves_exports_alone(open_tab):

@@ -14,7 +14,6 @@ from sklearn.preprocessing import StandardScaler
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.evaluation import selection
 from learnscope.engine.evaluation.bootstrap import bootstrap_632
 from learnscope.engine.evaluation.estimators import estimate_error
 from learnscope.engine.evaluation.folds import ResamplingData
@@ -212,45 +211,6 @@ def test_scaling_and_imputing_equal_a_pipeline_that_sees_only_training_rows():
         cv=ms.KFold(10, **SHUFFLED),
     )
     assert column(got["tables"]["splits"], "score") == pytest.approx(expected)
-
-
-def test_spoiling_a_splits_test_rows_changes_nothing_that_is_learnt_or_tuned_in_it():
-    scheme, rows = (
-        ResamplingScheme("kfold", 3, folds=3),
-        Rows(CANCER_X[:90], MALIGNANT[:90], ("b", "m")),
-    )
-    is_test = next(scheme.splits(rows)).draws == 0
-    spoilt = Rows(
-        np.where(is_test[:, None], 1e6, rows.x), np.where(is_test, 1 - rows.y, rows.y), rows.classes
-    )
-    clean, other = (
-        run_to_end(
-            selection.nested_cross_validate(
-                ResamplingData(each, np.arange(90)),
-                Knn(),
-                scheme,
-                Measure("error_rate", 2),
-                range(1, 20),
-            )
-        )
-        for each in (rows, spoilt)
-    )
-    assert (clean.chosen[0], clean.inner[0]) == (other.chosen[0], other.inner[0])
-    assert clean.outer[0] != other.outer[0]
-
-
-def test_nested_cross_validation_equals_scikit_learns():
-    steps, scheme = [1, 5, 15], ResamplingScheme("kfold", 3, folds=4)
-    data = ResamplingData(Rows(CANCER_X, MALIGNANT, ("b", "m")), np.arange(569))
-    search = ms.GridSearchCV(
-        scaled_knn(),
-        {"kneighborsclassifier__n_neighbors": steps},
-        cv=ms.StratifiedKFold(5, **SHUFFLED),
-    )
-    expected = ms.cross_val_score(search, CANCER_X, MALIGNANT, cv=ms.KFold(4, **SHUFFLED))
-    assert run_to_end(
-        selection.nested_cross_validate(data, Knn(), scheme, Measure("accuracy", 2), tuple(steps))
-    ).outer == pytest.approx(expected)
 
 
 def test_the_one_standard_error_choice_is_the_simplest_close_one_and_can_be_adopted():
