@@ -1,6 +1,8 @@
 """A study's result as Python values."""
 
+import warnings
 from base64 import b64encode
+from collections.abc import Sequence
 from html import escape
 from typing import Any, NoReturn, TypeVar
 
@@ -11,11 +13,14 @@ from learnscope._figures import StudyFigure
 from learnscope._host import host_state_kept
 from learnscope.engine.core.formatting import format_number, listing, plain
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.predictions.columns import export_table
+from learnscope.engine.export.predictions.rows import predicted_rows
 from learnscope.engine.export.tables import data_frame
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import project_path
 from learnscope.engine.project.saving.packing import project_bytes
 from learnscope.engine.results.result import Result
+from learnscope.engine.runtime.threads import run_interruptibly
 from learnscope.gui.cli.terminal import report
 
 _MOST_ROWS_SHOWN = 20
@@ -56,6 +61,24 @@ class StudyResult:
             key.replace(".", "__"): value for key, value in project.flat().items()
         }
         self.views: list[str] = [each.study.view for each in project.views()]
+
+    def predictions(self, columns: str | Sequence[str] = ()) -> pd.DataFrame:
+        """The model's predictions for every row of the test table, or for the held-out rows.
+
+        Args:
+            columns: Any of "id", "row", "prediction", "probabilities", "probability" (of the
+                positive class), "actual" and the table's own names. "NEW=name" renames one.
+                By default the id, the prediction under the response's name, and the probabilities.
+
+        Raises:
+            InputError: If the study has no model or no test rows, or a column is unknown.
+        """
+        with host_state_kept():
+            rows = run_interruptibly(predicted_rows(self._project))
+            frame, notes = data_frame(export_table(rows, columns)), rows.notes()
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return frame
 
     def save(self, path: FilePath) -> None:
         """Save the settings and the data as a project. `.learnscope` is added if it is missing.

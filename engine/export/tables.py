@@ -80,6 +80,8 @@ def _in_blocks(table: Table, write: Callable[[slice], object]) -> Task[None]:
 
 def _spreadsheet_cells(cells: Sequence[Cell] | Floats | Ints, decimal_point: str) -> Sequence[Cell]:
     """Cells as a spreadsheet should read them."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
+        return cells.tolist()
     if not (isinstance(cells, np.ndarray) and cells.dtype.kind == "f"):
         mixed = list(map(plain, cells))
         numbers = iter(

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,6 +11,7 @@ from learnscope.engine.core import i18n
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from learnscope.engine.export.predictions import PREDICTION_FORMATS
 from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters, omissions_of
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.request import project_for
@@ -38,6 +40,10 @@ def run(arguments: Sequence[str]) -> int:
         parser.error(_("--format needs --out, the folder to write to."))
     if options.report and options.report.suffix[1:].lower() not in REPORT_FORMATS:
         parser.error(_("--report takes a name that ends in .html or .pdf."))
+    if options.predictions and options.predictions.suffix[1:].lower() not in PREDICTION_FORMATS:
+        parser.error(_("--predictions takes a name that ends in .csv or .xlsx."))
+    if options.columns is not None and not options.predictions:
+        parser.error(_("--columns needs --predictions, the file to write."))
     formats = _formats(options.format or "png,csv")
     assignments = list(map(_assignment, options.set))
     changes = dict(assignments)
@@ -52,6 +58,8 @@ def run(arguments: Sequence[str]) -> int:
     result = terminal.with_progress(final_result(project.run()))
     if options.save:
         _save(project, options.save)
+    if options.predictions:
+        _predictions(project, options.columns or "", options.predictions)
     if options.out:
         views = [project] if "view" in changes else project.views()
         _export(project, views, options.out, formats, page)
@@ -89,6 +97,17 @@ def _parser() -> _Parser:
         "--format",
         metavar="LIST",
         help=_("any of {formats}; png,csv by default").format(formats=formats),
+    )
+    add(
+        "--predictions",
+        type=Path,
+        metavar="FILE",
+        help=_("write the predictions for the test rows, as .csv or .xlsx"),
+    )
+    add(
+        "--columns",
+        metavar="LIST",
+        help=_("the columns of that file; id,prediction,probabilities by default"),
     )
     add("--report", type=Path, metavar="FILE", help=_("write a report, as .html or .pdf"))
     add("--save", type=Path, metavar="PROJECT", help=_("save the settings and the data"))
@@ -135,6 +154,16 @@ def _save(project: Project, path: Path) -> None:
     from learnscope.gui.export.files import save
 
     save(project_path(path), project_bytes(project))
+
+
+def _predictions(project: Project, columns: str, path: Path) -> None:
+    from learnscope.engine.export.predictions.columns import export_table
+    from learnscope.engine.export.predictions.rows import predicted_rows
+    from learnscope.gui.export.files import write_predictions
+
+    rows = terminal.with_progress(predicted_rows(project))
+    terminal.with_progress(write_predictions(path, partial(export_table, rows, columns)))
+    _warn(rows.notes())
 
 
 def _export(

@@ -1,6 +1,8 @@
 """Writing files so that a failure leaves what was there before."""
 
+import codecs
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSaveFile
@@ -39,6 +41,14 @@ def write_table(path: Path, table: Table) -> Task[None]:
     """Write a table in the format of the path's suffix."""
     content = yield from WRITERS[path.suffix[1:].lower()](table)
     yield from save_task(path, content)
+
+
+def write_predictions(path: Path, table: Callable[[], Table]) -> Task[None]:
+    """As `write_table`, for a file that a program will read."""
+    content = yield from WRITERS[path.suffix[1:].lower()](table())
+    # Some graders take the byte-order mark for part of the first name, and ASCII needs none.
+    unmarked = content.removeprefix(codecs.BOM_UTF8)
+    yield from save_task(path, unmarked if unmarked.isascii() else content)
 
 
 def make_folder(path: Path, private: bool = False) -> None:

@@ -11,7 +11,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
 from learnscope.engine.data.files import open_data, open_test_table
-from learnscope.engine.data.reading.options import ReadOptions
+from learnscope.engine.data.pairing import implied_response, looks_like_test_table
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.reading.reader import SUFFIXES
 from learnscope.engine.data.simulated.book import download_book
@@ -25,6 +25,7 @@ from learnscope.engine.teaching.lesson import Lesson
 from learnscope.engine.teaching.lesson_file import read_lesson
 from learnscope.gui.export.file_dialogs import ask_to_open
 from learnscope.gui.files.import_dialog import ImportDialog
+from learnscope.gui.style.messages import offer
 from learnscope.gui.tasks.context import CommandContext
 
 Reader = Callable[[Origin], Task[Any]]
@@ -62,7 +63,7 @@ class FileOpener:
             self._open_lesson(path)
         else:
             self._load(
-                Origin(path.name, path), open_data, self._adding_to_recent(path, self._add_source)
+                Origin(path.name, path), open_data, self._adding_to_recent(path, self._add_file)
             )
 
     def closable_source(self) -> str | None:
@@ -77,14 +78,14 @@ class FileOpener:
         if name := self.closable_source():
             self._document.commit(self._document.project.closed(name))
 
-    def choose_test_table(self) -> None:
+    def choose_test_table(self, then: Callable[[], None] = lambda: None) -> None:
+        """`then` is called once the table is in use."""
         if not isinstance(data := self._document.project.chosen, TableSource):
             self._context.messages.warn(
                 _("Open or pick a table first. A test table has its columns.")
             )
         elif path := ask_to_open(self._context, _("Open as the test table"), _("Tables"), _TABLES):
-            options = ReadOptions(usual_dates=data.table.date_order)
-            self._load(Origin(path.name, path, options), open_test_table, self._set_test_table)
+            self._load_test_table(data, Origin(path.name, path), then)
 
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
@@ -136,6 +137,50 @@ class FileOpener:
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
+    def _load_test_table(
+        self, training: TableSource, origin: Origin, then: Callable[[], None] = lambda: None
+    ) -> None:
+        def use(table: TestTable) -> None:
+            self._set_test_table(table)
+            then()
+
+        options = replace(origin.options, usual_dates=training.table.date_order)
+        self._load(replace(origin, options=options), open_test_table, use)
+
+    def _add_file(self, source: Source) -> None:
+        """A training table and its test table are offered as a pair, whichever comes first."""
+        current = self._document.project.on("data").chosen
+        if not (isinstance(source, TableSource) and isinstance(current, TableSource)):
+            self._add_source(source)
+        elif self._pairs(current, source):
+            self._use_as_test_table(current, source)
+        else:
+            self._add_source(source)
+            if not current.test and self._pairs(source, current):
+                self._use_as_test_table(source, current)
+
+    def _pairs(self, training: TableSource, test: TableSource) -> bool:
+        """Whether they look like a pair, and the user says that they are one."""
+        are_own = training.origin and test.origin and training.title != test.title
+        if not (are_own and looks_like_test_table(training, test)):
+            return False
+        text = _("{test} has the columns of {training}.")
+        if response := implied_response(training, test.table).get("target"):
+            text = _("{test} has the columns of {training}, except “{response}”, to be predicted.")
+        return offer(
+            self._context.parent,
+            _("Is this a test table?"),
+            text.format(test=test.title, training=training.title, response=response),
+            _("Use as the Test Table"),
+            _("Keep as Separate Tables"),
+        )
+
+    def _use_as_test_table(self, training: TableSource, test: TableSource) -> None:
+        if test.origin and training.table.date_order and not test.table.is_edited:
+            self._load_test_table(training, test.origin)  # so that its dates are read alike
+        else:
+            self._set_test_table(TestTable(id=test.id, title=test.title, table=test.table))
+
     def _add_source(self, source: Source) -> None:
         project = self._document.project.opened(source)
         if project.data_warning or not project.study.uses_data:
@@ -160,7 +205,10 @@ class FileOpener:
                 self._context.messages.warn(message.format(new=project.source_id, old=data.id))
 
     def _set_test_table(self, table: TestTable) -> None:
-        self._change_table(self._document.project, {"data.test": table})
+        project = self._document.project
+        data = project.chosen
+        response = implied_response(data, table.table) if isinstance(data, TableSource) else {}
+        self._change_table(project, {"data.test": table, **response})
         self._context.messages.inform(_("Testing on: {title}").format(title=table.title))
 
     def _change_table(self, project: Project, changes: Changes) -> None:

@@ -16,6 +16,7 @@ from learnscope.gui.tasks.worker import Worker
 
 if TYPE_CHECKING:
     from learnscope.gui.export.commands import ExportCommands
+    from learnscope.gui.export.predictions import PredictionExport
     from learnscope.gui.files.opening import FileOpener
     from learnscope.gui.files.projects import ProjectCommands
     from learnscope.gui.teaching.lesson_player import LessonPlayer
@@ -44,6 +45,12 @@ class Commands(QObject):
         from learnscope.gui.export.commands import ExportCommands
 
         return ExportCommands(self._context, self._current_tab)
+
+    @cached_property
+    def predictions(self) -> "PredictionExport":
+        from learnscope.gui.export.predictions import PredictionExport
+
+        return PredictionExport(self._context, self.opener.choose_test_table)
 
     @cached_property
     def opener(self) -> "FileOpener":
@@ -80,6 +87,7 @@ class Commands(QObject):
             "download": lambda: self.opener.download(),
             "open": lambda: self.opener.choose_file(),
             "open-test": lambda: self.opener.choose_test_table(),
+            "export-predictions": lambda: self.predictions.run(),
             "paste": lambda: self.opener.paste(),
             "reread": lambda: self.opener.reread(),
             "choose-response": lambda: self._current_tab().form.open_options("target"),

@@ -62,6 +62,7 @@ class MenuBar(QMenuBar):
         _add(menu, _("Save &As…"), lambda: commands.projects.save_as(), "Ctrl+Shift+S")
         menu.addSeparator()
         _add(menu, _("Write a &Report…"), lambda: commands.exports.export_report(), "Ctrl+R")
+        _add(menu, _("Export Pred&ictions…"), partial(commands.run, "export-predictions"), "Ctrl+D")
         _add(menu, _("Export &Figure…"), lambda: commands.exports.export_plot("figure"), "Ctrl+E")
         _add(menu, _("Export Its &Numbers…"), lambda: commands.exports.export_plot("numbers"))
         _add(menu, _("Export &Table…"), lambda: commands.exports.export_table("save"), "Ctrl+T")

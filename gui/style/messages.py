@@ -22,3 +22,14 @@ def confirm(parent: QWidget, title: str, text: str, risky: str, safe: str = "") 
     box.setDefaultButton(safe_button)
     box.exec()
     return box.clickedButton() is risky_button
+
+
+def offer(parent: QWidget, title: str, text: str, suggested: str, declined: str = "") -> bool:
+    """Whether the user takes the suggested button over the other, which by default is Cancel."""
+    box = message_box(parent, title, text)
+    suggested_button = box.addButton(suggested, QMessageBox.ButtonRole.AcceptRole)
+    other_button = box.addButton(QMessageBox.StandardButton.Cancel)
+    other_button.setText(declined or other_button.text())
+    box.setDefaultButton(suggested_button)
+    box.exec()
+    return box.clickedButton() is suggested_button

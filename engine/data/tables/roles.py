@@ -11,6 +11,8 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.tables.table import DataTable, Variable
 
+INDEX = N_("an index")
+"""Why a column that only names the rows has no role."""
 _INDEX_NAME = re.compile(
     r"(?i:(^|[\W_])(id|idx|index|key|no|nr|obs|row|rownames|번호|순번)$|^(id[\W_]|#$)"
     r"|^(case|number|record|serial|subject|(row|case|record|serial|id)[\W_]?(num|number))$)"
@@ -34,7 +36,7 @@ def unusable_columns(table: DataTable, numeric: Collection[str] = ()) -> dict[st
     if has_counter(table) and (first := table.variables[0].name) not in numeric:
         others = table.by_name.keys() - {first, *reasons}
         # Beside a response alone it is all there is to predict from, as time is for a trend.
-        return {first: N_("an index")} | reasons if len(others) > 1 else reasons
+        return {first: INDEX} | reasons if len(others) > 1 else reasons
     return reasons
 
 
@@ -66,12 +68,12 @@ def why_unusable(table: DataTable, variable: Variable) -> str:
     if variable is table.variables[0] and (
         variable.name in table.unnamed or variable.name == "Unnamed: 0"
     ):
-        return N_("an index")
+        return INDEX
     if variable.levels is not None:
         # In a hand-typed table of a few rows, even real categories rarely repeat.
         mostly = (0.5 if present >= 20 else 0.8) * present
         return N_("mostly distinct text") if variable.distinct > max(mostly, 3) else ""
-    return N_("an index") if _is_numbered_index(variable, present) else ""
+    return INDEX if _is_numbered_index(variable, present) else ""
 
 
 def _is_numbered_index(variable: Variable, present: int) -> bool:

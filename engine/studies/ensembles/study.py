@@ -9,6 +9,7 @@ import numpy as np
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
 from learnscope.engine.models.ensembles.voting import usual_voters
 from learnscope.engine.models.registry import ENSEMBLES
@@ -21,6 +22,7 @@ from learnscope.engine.studies.base import (
     RefitRecipe,
     fallback_note,
 )
+from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.ensembles.experiment import (
     EnsembleExperiment,
     predict_with_first,
@@ -49,6 +51,12 @@ class Ensembles(EnsemblesSettings):
         return LabelledPredictions.where_known(
             name, rows.about, y, predictions, scene.classes, scene.data_notes()
         )
+
+    def table_fit(self, data: TableSource) -> Task[TableFit]:
+        experiment = self._experiment(data)
+        history = yield from training_history(experiment)
+        used = self.members_used(history.count)
+        return TableFit.in_scene(experiment.scene, self.model, history.ensemble, used)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
         scene = self.scene_for_folds(data)

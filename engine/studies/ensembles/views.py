@@ -7,10 +7,10 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Layout, Note, Plot, Result, Table, Value
+from learnscope.engine.studies.common.importance import PermutationImportance
+from learnscope.engine.studies.common.importance_plot import plot_and_table
 from learnscope.engine.studies.ensembles import plots, tables
 from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
-from learnscope.engine.studies.ensembles.importance import PermutationImportance
-from learnscope.engine.studies.ensembles.importance_plot import plot_and_table
 from learnscope.engine.studies.ensembles.member_figure import MemberFigure
 from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 from learnscope.engine.studies.ensembles.staged import (
@@ -64,7 +64,7 @@ class EnsembleViews:
 
     def importance(self, importance: PermutationImportance) -> Result:
         """The predictors, ranked by how much shuffling each raises the test error."""
-        plot, table = plot_and_table(self.experiment.scene, importance)
+        plot, table = plot_and_table(importance)
         # At its full height the plot has room for the name of every bar.
         return replace(self._result([plot], [table]), layout=Layout.TABLES_BESIDE)
 

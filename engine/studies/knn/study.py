@@ -5,6 +5,7 @@ from collections.abc import Collection
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes
@@ -15,6 +16,7 @@ from learnscope.engine.studies.base import (
     fallback_note,
 )
 from learnscope.engine.studies.common.path_plots import path_states
+from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.knn.learner import Learner, predict_test_rows
 from learnscope.engine.studies.knn.run import run
 from learnscope.engine.studies.knn.settings import KnnSettings
@@ -37,6 +39,11 @@ class KnnStudy(KnnSettings):
         return LabelledPredictions.where_known(
             name, rows.about, rows.y, predictions, scene.classes, scene.data_notes()
         )
+
+    def table_fit(self, data: TableSource) -> Task[TableFit]:
+        learner, step = self._learner(data), self.model.complexity
+        fit = yield from learner.fitting([step])
+        return TableFit.in_scene(learner.scene, self.model, fit, step)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
         return RefitRecipe(self.model, self.scene_for_folds(data).resampling_data, self.seed)

@@ -6,28 +6,26 @@ from typing import Any
 import numpy as np
 
 from learnscope.engine.core.arrays import Ints
-from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
-from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
+from learnscope.engine.evaluation.folds import fit_and_predict
 from learnscope.engine.evaluation.roc import ThresholdCounts
-from learnscope.engine.evaluation.splits import ResamplingScheme, Split
-from learnscope.engine.models.base import Model, check_work
+from learnscope.engine.evaluation.splits import Split
+from learnscope.engine.models.base import check_work
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.studies.base import LabelledPredictions, RefitRecipe, Study, UpstreamStudy
+from learnscope.engine.studies.common.refitting import in_classes, scheme_for, within_rows
 from learnscope.engine.studies.metrics.cases import (
     BinaryCases,
     Cases,
     MulticlassCases,
     NumericCases,
 )
-
-_FOLDS = 10
 
 
 @cached_task
@@ -80,9 +78,9 @@ def _test_predictions(study: Study[Any], data: Any) -> Task[LabelledPredictions]
 
 
 def _out_of_fold(recipe: RefitRecipe, classes: tuple[str, ...]) -> Task[LabelledPredictions]:
-    data = training = _in_classes(recipe.data, classes)
-    scheme = _scheme_for(data, recipe.seed)
-    model = _within(recipe.model, scheme.min_training_size(len(data)))
+    data = training = in_classes(recipe.data, classes)
+    scheme = scheme_for(data, recipe.seed)
+    model = within_rows(recipe.model, scheme.min_training_size(len(data)))
     step = recipe.members or model.complexity
     if recipe.training_labels is not None:
         training = replace(data, rows=replace(data.rows, y=recipe.training_labels))
@@ -103,25 +101,3 @@ def _out_of_fold(recipe: RefitRecipe, classes: tuple[str, ...]) -> Task[Labelled
     notes = [Note(note.format(folds=scheme.folds))]
     predictions = Predictions.concatenate(by_fold).at(0)
     return LabelledPredictions.out_of_fold(name, data, rows, predictions, notes)
-
-
-def _scheme_for(data: ResamplingData, seed: int) -> ResamplingScheme:
-    """Stratified folds: ten, or as many as the largest class has rows."""
-    if len(data) < 2:
-        raise InputError(_("With a single row, none is left over to judge the model by."), "data")
-    most = np.bincount(data.rows.y).max() if data.rows.classes else len(data)
-    return ResamplingScheme("stratified", seed, folds=int(np.clip(most, 2, _FOLDS)))
-
-
-def _within(model: Model, rows: int) -> Model:
-    """Neither the model nor its base is more complex than a fold's training rows support."""
-    parts = {key: part for key, part in model.options().items() if isinstance(part, Model)}
-    return model.within(rows).changed({key: part.within(rows) for key, part in parts.items()})
-
-
-def _in_classes(data: ResamplingData, classes: tuple[str, ...]) -> ResamplingData:
-    """A study may reorder the classes, or set one against the rest, which then come first."""
-    if classes in {(), data.rows.classes}:
-        return data
-    codes = np.array([classes.index(name) if name in classes else 0 for name in data.rows.classes])
-    return replace(data, rows=replace(data.rows, y=codes[data.rows.y], classes=classes))

@@ -14,20 +14,20 @@ from learnscope.engine.data.problem import problem as split_problem
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.models.base import FittedModel, Model
-from learnscope.engine.models.capabilities import Capability, prediction_cost
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.protocols import (
     Coefficients,
     HasCoefficients,
     HasInference,
     Inference,
 )
-from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.dates import DateCell, date_unit, in_unit
 from learnscope.engine.results.result import Axis, Column
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.response import takes_as_classes
+from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.regression.units import ObservationUnit, unit_of
 
 
@@ -223,8 +223,9 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
     problem, positive = _with_positive_second(model.transform_problem(problem), data, model)
     model.check(len(problem.train))
     fit = yield from model.fitting(replace(problem.rows, seed=seed))
-    train = yield from _predict(model, fit, problem, problem.train)
-    test = (yield from _predict(model, fit, problem, problem.test)) if problem.test else None
+    predict = TableFit(model, problem, fit, model.complexity, positive).predict
+    train = yield from predict(problem.train)
+    test = (yield from predict(problem.test)) if problem.test else None
     predicts_dates = data.response.is_date and not problem.classes
     return Analysis(model, problem, positive, fit, train, test, predicts_dates)
 
@@ -258,13 +259,3 @@ def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> 
     )
     test = None if problem.test is None else relabelled(problem.test)
     return replace(problem, classes=(other, name), train=relabelled(problem.train), test=test), 1
-
-
-def _predict(model: Model, fit: FittedModel, problem: Problem, part: RawRows) -> Task[Predictions]:
-    def predict(block: slice) -> Predictions:
-        return fit.predict(problem.encode(part.raw[block]), [model.complexity]).at(0)
-
-    cells = problem.rows.x.shape[1] + len(problem.classes)
-    blocks = yield from in_blocks(predict, len(part), prediction_cost(fit), cells)
-    predictions = Predictions.concatenate(blocks)
-    return predictions if part.exposure is None else Predictions(predictions.values * part.exposure)

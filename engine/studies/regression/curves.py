@@ -1,7 +1,7 @@
 """The fit along one predictor, and its plot with the points where that is the only one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,17 +55,28 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The fit as one predictor varies and the others stay typical. A category's `x` are codes."""
+    """The fit as one predictor varies and the others are held, or averaged over.
+
+    A category's `x` are codes.
+    """
 
     place: int
     predictor: Predictor
     x: Floats
     curves: Sequence[Curve]
-    level: float
-    intervals: Mapping[str, tuple[Floats, Floats]]
+    level: float = 0
+    intervals: Mapping[str, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, analysis: Analysis, place: int, level: float, nodes: int = 300) -> "Profile":
+    def of(
+        cls,
+        analysis: Analysis,
+        place: int,
+        level: float,
+        nodes: int = 300,
+        held: Floats | None = None,
+    ) -> "Profile":
+        """With the other predictors at the `held` row, or else typical."""
         problem, predictor = analysis.problem, analysis.problem.predictors[place]
         if predictor.levels is not None:
             x = np.arange(float(predictor.width))
@@ -75,15 +86,20 @@ class Profile:
         else:
             axis = x_axis(analysis, place)
             x = np.linspace(axis.low, axis.high, nodes)
-        raw = np.tile(problem.typical, (len(x), 1))
+        raw = np.tile(problem.typical if held is None else held, (len(x), 1))
         raw[:, place] = x
         predicted = analysis.predict(raw)
-        curves = [Curve(_("Fit"), ColourRole.FIT, analysis.expected(predicted))]
+        heights = predicted.by_class if problem.classes else predicted.values[None]
+        profile = cls.through(analysis, place, x, heights)
+        return replace(profile, level=level, intervals=analysis.intervals(raw, level))
+
+    @classmethod
+    def through(cls, analysis: Analysis, place: int, x: Floats, heights: Floats) -> "Profile":
+        """`heights` is shaped (classes, nodes), or (1, nodes) for a numeric response."""
+        curves = [Curve(_("Fit"), ColourRole.FIT, heights[analysis.positive])]
         if analysis.has_many_classes:
-            curves = [
-                Curve(name, k, predicted.by_class[k]) for k, name in enumerate(problem.classes)
-            ]
-        return cls(place, predictor, x, curves, level, analysis.intervals(raw, level))
+            curves = [Curve(name, k, heights[k]) for k, name in enumerate(analysis.problem.classes)]
+        return cls(place, analysis.problem.predictors[place], x, curves)
 
     def marks(self, bands: Sequence[str]) -> list[Mark]:
         """The curves, over the named intervals."""

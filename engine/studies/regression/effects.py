@@ -1,98 +1,147 @@
-"""The effect of each predictor, with the others held typical."""
+"""The effect of each predictor: its partial dependence, or a slice of the fit at one row."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.matching import typed_row
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Axis, Column, Facet, Plot, Table, padded
+from learnscope.engine.studies.common.scatter import axis_for
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.curves import Profile, x_axis
+from learnscope.engine.studies.regression.dependence import PartialDependence
 from learnscope.engine.studies.regression.pages import MOST_PAGES, pages_of
 
 MOST_EFFECTS = 9
 _NODES = 120
 
 
-def plot(analysis: Analysis, level: float, first: int) -> Plot:
-    """As many panels as fit, from the predictor in place `first`. Exports have the others too."""
-    count = len(analysis.problem.predictors)
-    is_part = count > MOST_EFFECTS
-    profiles = _profiles(analysis, level, slice(first * is_part, first * is_part + MOST_EFFECTS))
-    return replace(
-        _figure(analysis, profiles, _y_axis(analysis, profiles)),
-        hint=_("“Starting at” shows the rest.") if is_part else "",
-        numbers=partial(_numbers, analysis, level),
-        pages=partial(_pages, analysis, level) if is_part else None,
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """`profile` gives that of the predictor in a place, or None while it is being computed.
+
+    A slice has the confidence `level` of any bands, and partial dependence has None.
+    """
+
+    analysis: Analysis
+    profile: Callable[[int], Profile | None]
+    title: str
+    caption: str
+    level: float | None = None
+
+    def plot(self, first: int) -> Plot:
+        """As many panels as fit, from the predictor in place `first`. Exports have the rest too."""
+        places = self._places[first : first + MOST_EFFECTS]
+        is_part, profiles = len(places) < len(self._places), self._profiles(places)
+        return replace(
+            self._figure(places, profiles, self._y_axis(profiles)),
+            hint=_("“Starting at” shows the rest.") if is_part else "",
+            numbers=self._numbers,
+            pages=self._pages if is_part else None,
+        )
+
+    @property
+    def _key(self) -> str:
+        return "dependence" if self.level is None else "effects"
+
+    @property
+    def _places(self) -> range:
+        return range(len(self.analysis.problem.predictors))
+
+    def _profiles(self, places: range) -> list[Profile]:
+        return list(filter(None, map(self.profile, places)))
+
+    def _y_axis(self, profiles: Sequence[Profile]) -> Axis:
+        analysis = self.analysis
+        if analysis.problem.classes:
+            return Axis(analysis.curves_label, *padded([0, 1]))
+        heights = [curve.y for profile in profiles for curve in profile.curves]
+        return analysis.response_axis(
+            Axis(analysis.curves_label, *padded(np.concatenate(heights), 0.15))
+        )
+
+    def _facet(self, place: int, profile: Profile | None) -> Facet:
+        """A panel keeps its place while its profile is to come."""
+        predictor = self.analysis.problem.predictors[place]
+        if profile and self.level is None:
+            axis = axis_for("", profile.x, predictor.levels, predictor.is_date)
+        else:
+            axis = replace(x_axis(self.analysis, place), label="")
+        return Facet(predictor.name, profile.marks(["confidence"]) if profile else [], axis)
+
+    def _figure(self, places: range, profiles: Sequence[Profile], y: Axis) -> Plot:
+        ready, count, title = {p.place: p for p in profiles}, len(self._places), self.title
+        if len(places) == 1 < count:
+            text = _("{title}: predictor {number:,} of {count:,}")
+            title = text.format(title=title, number=places[0] + 1, count=count)
+        elif len(places) < count:
+            text = _("{title}: predictors {first:,} to {last:,} of {count:,}")
+            title = text.format(title=title, first=places[0] + 1, last=places[-1] + 1, count=count)
+        facets = [self._facet(place, ready.get(place)) for place in places]
+        return Plot(self._key, title, Axis("", 0, 1), y, [], caption=self.caption, facets=facets)
+
+    def _pages(self) -> list[Plot]:
+        places = self._places
+        profiles = self._profiles(places[: MOST_PAGES * MOST_EFFECTS])
+        y = self._y_axis(profiles)
+        return pages_of(
+            lambda part: self._figure(places[part], profiles, y), len(places), MOST_EFFECTS
+        )
+
+    def _numbers(self) -> Table:
+        analysis, rows = self.analysis, list[tuple[Cell, ...]]()
+        for each in self._profiles(self._places):
+            predictor, ends = each.predictor, each.intervals.get("confidence", ())
+            values = date_cells(each.x) if predictor.is_date else predictor.levels or each.x
+            for curve in each.curves:
+                points = zip(values, curve.y, *ends, strict=True)
+                rows += [(predictor.name, curve.name, *point) for point in points]
+        labels = {
+            "panel": _("Predictor"),
+            "series": _("Curve"),
+            "x": _("Value"),
+            "y": analysis.curves_label,
+        }
+        if self.level and analysis.inference:
+            start = _("{level:g} % confidence from").format(level=100 * self.level)
+            labels |= {"low": start, "high": _("to")}
+        cells = zip(*rows, strict=True)
+        columns = [Column(*named, each) for named, each in zip(labels.items(), cells, strict=True)]
+        heights = {"y", "low", "high"}
+        columns = [analysis.response_column(c) if c.key in heights else c for c in columns]
+        return Table(self._key, self.title, columns)
+
+
+def sliced(analysis: Analysis, level: float, query: Sequence[str]) -> Effects:
+    """The fit along each predictor through the typed row, whose blanks take typical values."""
+    problem = analysis.problem
+    held = typed_row(problem.predictors, query, problem.typical)
+    caption = (
+        _("In each panel the other predictors are held at the row under “Predict at”.")
+        if any(query)
+        else _("In each panel the other predictors are held at their median or commonest level.")
     )
 
+    def profile(place: int) -> Profile:
+        return Profile.of(analysis, place, level, _NODES, held)
 
-def _profiles(analysis: Analysis, level: float, part: slice) -> list[Profile]:
-    places = range(len(analysis.problem.predictors))[part]
-    return [Profile.of(analysis, place, level, _NODES) for place in places]
+    return Effects(analysis, profile, _("Effects at one row"), caption, level)
 
 
-def _y_axis(analysis: Analysis, profiles: Sequence[Profile]) -> Axis:
-    if analysis.problem.classes:
-        return Axis(analysis.curves_label, *padded([0, 1]))
-    heights = [curve.y for profile in profiles for curve in profile.curves]
-    return analysis.response_axis(
-        Axis(analysis.curves_label, *padded(np.concatenate(heights), 0.15))
+def averaged(analysis: Analysis, dependence: PartialDependence) -> Effects:
+    """The partial dependence on each predictor."""
+    used, total = dependence.rows_used, len(analysis.problem.train)
+    text = (
+        _("The mean prediction over all {total:,} training rows, with one predictor set in each.")
+        if used == total
+        else _(
+            "The mean prediction over a random {used:,} of the {total:,} training rows, "
+            "with one predictor set in each."
+        )
     )
-
-
-def _figure(analysis: Analysis, profiles: Sequence[Profile], y: Axis) -> Plot:
-    count = len(analysis.problem.predictors)
-    facets = [
-        Facet(
-            each.predictor.name,
-            each.marks(["confidence"]),
-            replace(x_axis(analysis, each.place), label=""),
-        )
-        for each in profiles
-    ]
-    title = _("Each predictor’s effect")
-    if len(profiles) == 1 < count:
-        text = _("The effect of predictor {number:,} of {count:,}")
-        title = text.format(number=profiles[0].place + 1, count=count)
-    elif len(profiles) < count:
-        title = _("The effects of predictors {first:,} to {last:,} of {count:,}").format(
-            first=profiles[0].place + 1, last=profiles[-1].place + 1, count=count
-        )
-    caption = _("In each panel the other predictors are held at their median or commonest level.")
-    return Plot("effects", title, Axis("", 0, 1), y, [], caption=caption, facets=facets)
-
-
-def _pages(analysis: Analysis, level: float) -> list[Plot]:
-    profiles = _profiles(analysis, level, slice(MOST_PAGES * MOST_EFFECTS))
-    y, count = _y_axis(analysis, profiles), len(analysis.problem.predictors)
-    return pages_of(lambda part: _figure(analysis, profiles[part], y), count, MOST_EFFECTS)
-
-
-def _numbers(analysis: Analysis, level: float) -> Table:
-    rows: list[tuple[Cell, ...]] = []
-    for each in _profiles(analysis, level, slice(None)):
-        values = date_cells(each.x) if each.predictor.is_date else each.predictor.levels or each.x
-        ends = each.intervals.get("confidence", ())
-        for curve in each.curves:
-            points = zip(values, curve.y, *ends, strict=True)
-            rows += [(each.predictor.name, curve.name, *point) for point in points]
-    labels = {
-        "panel": _("Predictor"),
-        "series": _("Curve"),
-        "x": _("Value"),
-        "y": analysis.curves_label,
-    }
-    if analysis.inference:
-        start = _("{level:g} % confidence from").format(level=100 * level)
-        labels |= {"low": start, "high": _("to")}
-    cells = zip(*rows, strict=True)
-    columns = [
-        Column(key, label, each) for (key, label), each in zip(labels.items(), cells, strict=True)
-    ]
-    columns = [analysis.response_column(c) if c.key in {"y", "low", "high"} else c for c in columns]
-    return Table("effects", _("Each predictor’s effect"), columns)
+    caption = text.format(used=used, total=total)
+    return Effects(analysis, dependence.profiles.get, _("Partial dependence"), caption)

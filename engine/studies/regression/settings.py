@@ -33,10 +33,12 @@ VIEWS = {
     "tree": N_("Tree"),
     "path": N_("Path"),
     "effects": N_("Effects"),
+    "importance": N_("Importance"),
     "compare": N_("Compare"),
     "diagnostics": N_("Diagnostics"),
     "rows": N_("Rows"),
 }
+EFFECTS = {"dependence": N_("Partial dependence"), "slice": N_("Slice at one row")}
 
 
 class RegressionSettings(TableStudy):
@@ -52,6 +54,18 @@ class RegressionSettings(TableStudy):
             N_("Residuals"), RESIDUALS, help=N_("How the residuals are drawn."), place=Place.PLOTS
         ),
     ] = "segments"
+    effects: Annotated[
+        str,
+        Choice(
+            N_("Effects"),
+            {"auto": N_("Automatic"), **EFFECTS},
+            help=N_(
+                "Average the prediction over the rows, or hold the other predictors at one row. "
+                "Automatic is the slice if it has confidence bands or you have typed a row."
+            ),
+            place=Place.TOOLBAR,
+        ),
+    ] = "auto"
     effects_from: Annotated[
         str,
         Name(
@@ -108,6 +122,13 @@ class RegressionSettings(TableStudy):
     def predicts_classes(self, data: TableSource) -> bool:
         model = self.model
         return model.has(Capability.CLASSIFICATION) and takes_as_classes(model, data.response)
+
+    @property
+    def effects_shown(self) -> str:
+        """One of `EFFECTS`."""
+        if self.effects != "auto":
+            return self.effects
+        return "slice" if self.model.has(Capability.INFERENCE) or any(self.query) else "dependence"
 
     def tool_for(self, data: TableSource) -> str:
         """The tool in effect, which is none where there is no plot for it."""

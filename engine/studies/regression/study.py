@@ -16,7 +16,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import Linear, Logistic, Poisson
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees.model import Tree
-from learnscope.engine.runtime.progress import Run, Task
+from learnscope.engine.runtime.progress import Run, Task, shown_by
 from learnscope.engine.settings.base import Changes, touches
 from learnscope.engine.settings.fields import (
     HIDDEN,
@@ -31,13 +31,16 @@ from learnscope.engine.studies.common.corrections import (
     column_corrections,
     query_correction,
 )
+from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
-from learnscope.engine.studies.regression import summary
-from learnscope.engine.studies.regression.analysis import analyse, why_unsuited
+from learnscope.engine.studies.common.table_fit import TableFit
+from learnscope.engine.studies.regression import importance, summary
+from learnscope.engine.studies.regression.analysis import Analysis, analyse, why_unsuited
 from learnscope.engine.studies.regression.comparison import compare
+from learnscope.engine.studies.regression.dependence import partial_dependence
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
-from learnscope.engine.studies.regression.settings import RegressionSettings
+from learnscope.engine.studies.regression.settings import EFFECTS, RegressionSettings
 from learnscope.engine.studies.regression.units import unit_of
 from learnscope.engine.studies.regression.views import RegressionViews
 from learnscope.engine.studies.scenes.factory import whole_scene
@@ -53,7 +56,35 @@ class Regression(RegressionSettings):
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         comparison = (yield from compare(analysis)) if self.view == "compare" else None
-        yield RegressionViews(self, data, analysis, comparison).result
+        views = RegressionViews(self, data, analysis, comparison)
+        if self.view == "importance":
+            measuring = self._importance(analysis, data)
+            ranked = yield from shown_by(measuring, views.with_importance, as_placeholders=True)
+            yield partial(views.with_importance, ranked)
+        elif self.view == "effects" and self.effects_shown == "dependence":
+            places = range(len(analysis.problem.predictors))
+            order = [*places[views.first_effect :], *places[: views.first_effect]]
+            averaging = partial_dependence(analysis, order, self.seed)
+            averaged = yield from shown_by(averaging, views.with_dependence, as_placeholders=True)
+            yield partial(views.with_dependence, averaged)
+        else:
+            yield views.result
+
+    def _importance(self, analysis: Analysis, data: TableSource) -> Measuring:
+        """Never on the rows that were fitted, where an overfit model finds noise important."""
+        test = analysis.problem.test
+        if test is None or np.isnan(test.y).all():
+            scene = whole_scene(data, self.seed, self.predicts_classes(data))
+            return importance.out_of_fold(analysis, scene)
+        held_out = _("{count:,} held-out rows").format(count=len(test))
+        about = data.test_set.title if data.test_set else held_out
+        return importance.on_test_rows(analysis, about, self.seed)
+
+    def table_fit(self, data: TableSource) -> Task[TableFit]:
+        analysis = yield from analyse(data, self.model, self.holdout, self.seed)
+        return TableFit(
+            self.model, analysis.problem, analysis.fit, analysis.step, analysis.positive
+        )
 
     def has_test_rows(self, data: TableSource) -> bool:
         return data.has_test_rows(self.holdout) and not unit_of(self.model).is_complete
@@ -80,10 +111,12 @@ class Regression(RegressionSettings):
 
     def view_conditions(self, data: TableSource) -> dict[str, bool]:
         model = self.model
+        has_several = len(data.predictors) > 1 and not unit_of(model).is_complete
         return {
             "tree": model.has(Capability.NODES),
             "path": model.has(Capability.PENALTY),
-            "effects": len(data.predictors) > 1 and not unit_of(model).is_complete,
+            "effects": has_several,
+            "importance": has_several,
             "compare": model.has(Capability.INFERENCE) and bool(model.path.field),
             "diagnostics": model.has(Capability.INFERENCE) or not self.predicts_classes(data),
         }
@@ -104,6 +137,9 @@ class Regression(RegressionSettings):
             "tool": ControlState(options=self.available_tools(data), automatic=self.tool_for(data)),
             "line": ControlState(hidden=self.tool_for(data) != "line"),
             "residuals": ControlState(hidden=not is_curve or has_classes),
+            "effects": ControlState(
+                options=EFFECTS, automatic=self.effects_shown, hidden=self.view != "effects"
+            ),
             "effects_from": ControlState(
                 options={name: name for name in names},
                 automatic=next(iter(names), ""),
@@ -115,7 +151,7 @@ class Regression(RegressionSettings):
             ),
             "level": ControlState(hidden=not model.has(Capability.INFERENCE)),
             "holdout": ControlState(hidden=not has_new_rows or data.has_test_table),
-            "seed": ControlState(hidden=not self.holdout),
+            "seed": ControlState(hidden=not self.holdout and self.view != "importance"),
             "positive": ControlState(place=Place.DATA) if has_classes else HIDDEN,
             "exposure": ControlState(place=Place.DATA)
             if model.has(Capability.EXPOSURE)

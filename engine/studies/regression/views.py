@@ -11,7 +11,9 @@ from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.results.marks import ColourRole, Points
-from learnscope.engine.results.result import Layout, Plot, Result, Table
+from learnscope.engine.results.result import Layout, Plot, Result, Table, Value
+from learnscope.engine.studies.common.importance import PermutationImportance
+from learnscope.engine.studies.common.importance_plot import plot_and_table
 from learnscope.engine.studies.regression import (
     coefficients,
     curves,
@@ -25,6 +27,7 @@ from learnscope.engine.studies.regression import (
 )
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.comparison import PathComparison
+from learnscope.engine.studies.regression.dependence import PartialDependence
 from learnscope.engine.studies.regression.settings import RegressionSettings
 from learnscope.engine.studies.regression.tree_view import TreeView
 from learnscope.engine.studies.regression.units import CELLS
@@ -42,8 +45,8 @@ class RegressionViews:
     comparison: PathComparison | None
 
     def result(self) -> Result:
-        analysis, settings = self.analysis, self.settings
-        shown, listed, layout = {
+        """Of a view that needs nothing but the fit."""
+        contents = {
             "fit": self._fit,
             "tree": self._tree,
             "path": self._path,
@@ -51,7 +54,30 @@ class RegressionViews:
             "compare": self._compare,
             "diagnostics": self._diagnostics,
             "rows": self._rows,
-        }[settings.view]()
+        }[self.settings.view]
+        return self._result(*contents())
+
+    def with_importance(self, importance: PermutationImportance) -> Result:
+        plot, table = plot_and_table(importance)
+        return self._result([plot], [table], Layout.TABLES_BESIDE)
+
+    def with_dependence(self, dependence: PartialDependence) -> Result:
+        plot = effects.averaged(self.analysis, dependence).plot(self.first_effect)
+        result = self._result([plot], [], Layout.GRID)
+        used = Value("averaged_rows", _("Rows averaged over"), dependence.rows_used, headline=False)
+        return replace(result, values=[*result.values, used])
+
+    @property
+    def first_effect(self) -> int:
+        """The place of the predictor in the first panel."""
+        names, chosen = (
+            [p.name for p in self.analysis.problem.predictors],
+            self.settings.effects_from,
+        )
+        return names.index(chosen) if chosen in names and len(names) > effects.MOST_EFFECTS else 0
+
+    def _result(self, shown: list[Plot], listed: list[Table], layout: Layout) -> Result:
+        analysis, settings = self.analysis, self.settings
         values = summary.of_fit(analysis)
         if not analysis.unit.is_complete:
             predicted, table = summary.at_query(analysis, settings.query, settings.level)
@@ -131,11 +157,8 @@ class RegressionViews:
         return shown, self._coefficients(), Layout.TABLES_BESIDE
 
     def _effects(self) -> ViewContents:
-        names = [predictor.name for predictor in self.analysis.problem.predictors]
-        first = (
-            names.index(self.settings.effects_from) if self.settings.effects_from in names else 0
-        )
-        return [effects.plot(self.analysis, self.settings.level, first)], [], Layout.GRID
+        sliced = effects.sliced(self.analysis, self.settings.level, self.settings.query)
+        return [sliced.plot(self.first_effect)], [], Layout.GRID
 
     def _compare(self) -> ViewContents:
         assert self.comparison is not None

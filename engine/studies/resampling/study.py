@@ -7,6 +7,7 @@ from typing import Any
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, measures_for
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.result import Note
@@ -18,6 +19,7 @@ from learnscope.engine.studies.base import (
     fallback_note,
 )
 from learnscope.engine.studies.common.path_plots import path_states
+from learnscope.engine.studies.common.table_fit import TableFit, fit_to_all_rows
 from learnscope.engine.studies.resampling import response
 from learnscope.engine.studies.resampling.grid_state import grid_state
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
@@ -32,6 +34,9 @@ class Resampling(ResamplingSettings):
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
         return ResamplingRuns(self, data).predictions()
+
+    def table_fit(self, data: TableSource) -> Task[TableFit]:
+        return fit_to_all_rows(data, self.model, self.predicts_classes(data), self.seed)
 
     def can_use(self, data: Source) -> bool:
         return data.is_table or data.has_population or self._rows(data) > 1

@@ -75,6 +75,8 @@ def regression_cases():
     yield project("regression", "loglinear", view="compare")
     yield project("regression", "parabola", view="compare")
     yield project("regression", "penguins", view="effects")
+    yield project("regression", "penguins", view="effects", effects="dependence")
+    yield project("regression", "penguins", view="importance")
     yield project("regression", "logistic", view="diagnostics")
     yield project("regression", "tree", view="diagnostics")
     yield project("regression", holdout=0.3, view="rows")

@@ -62,7 +62,7 @@ def test_a_plot_says_when_it_shows_a_part_and_exports_the_whole(count, key):
 def test_the_tab_and_its_report_lose_no_effect_wherever_the_screen_starts(tmp_path):
     x, _y, data = wide(13)
     start = project("regression", None, data, view="effects", effects_from="v11")
-    assert result_of(start).plots[0].title == "The effects of predictors 12 to 13 of 13"
+    assert result_of(start).plots[0].title == "Effects at one row: predictors 12 to 13 of 13"
     figures = run_to_end(write_data(start, [start], tmp_path, ["png", "csv"])).figures
     (chapter,) = run_to_end(chapters(start, ReportOptions()))
     assert [path.name for path in figures] == ["regression-effects.png", "regression-effects-2.png"]
@@ -229,7 +229,7 @@ def test_one_row_is_singular_and_has_no_interval():
 
 def test_a_last_page_of_one_effect_is_not_a_range():
     plot = result_of(project("regression", None, wide(10)[2], view="effects")).plots[0]
-    assert plot.in_full()[-1].title == "The effect of predictor 10 of 10"
+    assert plot.in_full()[-1].title == "Effects at one row: predictor 10 of 10"
 
 
 @pytest.mark.parametrize("view", ["fit", "diagnostics", "rows"])

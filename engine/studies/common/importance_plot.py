@@ -8,26 +8,27 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import Bars, ColourRole, Line, Mark, Rule, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
-from learnscope.engine.studies.ensembles.importance import PermutationImportance
-from learnscope.engine.studies.scenes.base import Scene
+from learnscope.engine.studies.common.importance import PermutationImportance
 
 _MOST_DRAWN = 20
 
 
-def plot_and_table(scene: Scene, importance: PermutationImportance) -> tuple[Plot, Table]:
+def plot_and_table(importance: PermutationImportance) -> tuple[Plot, Table]:
     """Both rank the predictors. The plot shows the first few, and exports the rest as pages."""
     rises = importance.rises
     order = np.argsort(-rises.mean(axis=1), kind="stable")
-    names = [scene.training.named_predictors[place].name for place in order]
+    names = [importance.predictors[place].name for place in order]
     means, spreads = rises[order].mean(axis=1), rises[order].std(axis=1, ddof=1)
-    measure = _("Rise in error rate") if scene.classes else _("Rise in MSE")
+    # Rises that cancel leave a rounding error, which would read as a finding.
+    means[np.abs(means) < 1e-12 * spreads] = 0
+    measure = _("Rise in error rate") if importance.of_classes else _("Rise in MSE")
     columns = [
         Column("predictor", _("Predictor"), names),
         Column("importance", measure, means),
         Column("sd", _("SD"), spreads),
     ]
     table = Table("importance", _("Over {count} shuffles").format(count=rises.shape[1]), columns)
-    title = _("Permutation importance, on {rows}").format(rows=importance.test_rows.about)
+    title = _("Permutation importance, on {rows}").format(rows=importance.about)
     x = Axis(measure, *padded([*(means - spreads), *(means + spreads), 0]))
 
     def page(start: int) -> Plot:
@@ -36,8 +37,11 @@ def plot_and_table(scene: Scene, importance: PermutationImportance) -> tuple[Plo
         if count < len(names):
             text = _("Ranks {first} to {last} of {count:,} predictors; the table has all.")
             captions.append(text.format(first=start + 1, last=start + count, count=len(names)))
-        if (used := importance.rows_used) < len(importance.test_rows.y):
+        if (used := importance.rows_used) < importance.rows:
             captions.append(_("Measured on {count:,} of those rows.").format(count=used))
+        if len(names) < len(importance.predictors):
+            text = _("So far {done:,} of {count:,} predictors.")
+            captions.append(text.format(done=len(names), count=len(importance.predictors)))
         key = f"importance-{start // _MOST_DRAWN + 1}" if start else "importance"
         marks = _bars(means[part], spreads[part])
         y = _ranks(names[part])
