@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Bools, Floats, Ints
 
 MOST_CLASSES = 200
 """Models keep a label in one byte."""
@@ -60,6 +60,11 @@ def decode(predictors: Sequence[Predictor], x: Floats) -> Floats:
     )
 
 
+def taken(values: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | None:
+    """These rows of a column that may be absent."""
+    return None if values is None else values[rows]
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Training or test data: `x` is shaped (rows, columns), and `y` (rows,).
@@ -74,10 +79,20 @@ class Rows:
     exposure: Floats | None = None
     seed: int = 0
     """For the models that draw at random."""
+    groups: Ints | None = None
+    """Each row's group, whose rows stay on one side of every split."""
+    times: Floats | None = None
+    """Each row's time, along which forward splits run."""
 
     def take(self, rows: Ints) -> "Rows":
-        exposure = None if self.exposure is None else self.exposure[rows]
-        return replace(self, x=self.x[rows], y=self.y[rows], exposure=exposure)
+        return replace(
+            self,
+            x=self.x[rows],
+            y=self.y[rows],
+            exposure=taken(self.exposure, rows),
+            groups=taken(self.groups, rows),
+            times=taken(self.times, rows),
+        )
 
     @property
     def named_predictors(self) -> tuple[Predictor, ...]:

@@ -31,7 +31,7 @@ def paired_t_test(
     if scheme.is_bootstrap or first.is_pooled or second.is_pooled or count < 2:
         return PairedDifference(mean)
     test_size, variance = scheme.test_size(rows), (first.scores - second.scores).var(ddof=1)
-    error = math.sqrt(variance * (1 / count + test_size / (rows - test_size)))
+    error = math.sqrt(variance * (1 / count + test_size / scheme.training_size(rows)))
     if not error:
         return PairedDifference(mean)
     margin = float(stdtrit(count - 1, 0.975)) * error

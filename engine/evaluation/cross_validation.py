@@ -53,7 +53,7 @@ def cross_validate(
         return test, *(yield from timed(task))
 
     def estimate_after(count: int) -> Estimate:
-        if scheme.method != "loo":
+        if not scheme.leaves_one_row_out(data.rows):
             return average_folds(data, measure, training, folds[:count])
         predictions = Predictions.concatenate(left_out[:count])
         return _leave_one_out_estimate(data, measure, training, predictions)
@@ -64,7 +64,7 @@ def cross_validate(
     for count, task in enumerate(tasks, 1):
         test, predictions, spent = yield from task
         seconds += spent
-        if scheme.method == "loo":
+        if scheme.leaves_one_row_out(data.rows):
             left_out.append(predictions)
         else:
             folds.append(Fold(test, predictions, measure.on_split(data.y[test], predictions)))
@@ -105,7 +105,8 @@ def keeps_probabilities(measure: Measure, steps: Steps) -> bool:
 
 def has_loo_shortcut(data: ResamplingData, model: Model, scheme: ResamplingScheme) -> bool:
     """Whether one fit gives every leave-one-out prediction, as leverages do for least squares."""
-    return scheme.method == "loo" and not data.unimputed and model.has(Capability.LEAVE_ONE_OUT)
+    is_by_row = scheme.leaves_one_row_out(data.rows)
+    return is_by_row and not data.unimputed and model.has(Capability.LEAVE_ONE_OUT)
 
 
 def _leave_one_out_by_shortcut(

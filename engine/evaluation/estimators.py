@@ -29,6 +29,7 @@ def estimate_error(
     data: ResamplingData, model: Model, scheme: ResamplingScheme, measure: Measure, steps: Steps
 ) -> EstimateTask:
     """Estimate the measure on new rows, at each of these steps of the model's path."""
+    scheme = scheme.sized_for(data.rows)
     check_feasible(data, model, scheme, measure, steps)
     if measure.name == "log_loss" and isinstance(model, Baseline):
         model = ClassShares(threshold=model.threshold)

@@ -81,7 +81,8 @@ class ResamplingRuns:
     @cached_property
     def _setup(self) -> ResamplingSetup:
         settings, source = self.settings, self.source
-        data, scheme = self._scene.resampling_data, settings.scheme
+        data = self._scene.resampling_data
+        scheme = settings.scheme.sized_for(data.rows)
         classes, how_taken = data.rows.classes, response.response_note(settings.model, source)
         scheme.check(len(data))
         settings.model.check(scheme.min_training_size(len(data)))
