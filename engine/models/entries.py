@@ -1,13 +1,13 @@
 """Configured models as entries of a list: rivals, voters and the models that a project keeps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.base import Model
+from learnscope.engine.models.base import THRESHOLD_SETTINGS, Model
 from learnscope.engine.settings import notation
 from learnscope.engine.settings.base import Nested, Option
 from learnscope.engine.settings.display import setting_text
@@ -44,9 +44,19 @@ class ModelEntry:
         return f"{title} ({self.grid})" if self.grid else title
 
     @property
+    def label(self) -> str:
+        """Its title, or for a plain model at its usual settings just that of its kind."""
+        return _(self.model.title) if self == ModelEntry(_usual(self.model)) else self.title
+
+    @property
     def unnamed(self) -> "ModelEntry":
         """What decides its results. Use it as the key of a cache, so that renaming is free."""
         return replace(self, name="")
+
+    @property
+    def as_member(self) -> "ModelEntry":
+        """As a part of another model, which neither tunes it nor takes its threshold."""
+        return ModelEntry(self.model.without_threshold(), self.name)
 
     def text(self, complete: bool = False) -> str:
         """As `ModelList` reads it. Only a `complete` text has the settings at their defaults."""
@@ -62,11 +72,14 @@ class ModelEntry:
 
 @dataclass(frozen=True)
 class ModelList(Kind):
-    """Any number of configured models of the kinds in `options`."""
+    """Any number of configured models of the kinds in `options`.
+
+    `weighted_by` names the setting with their weights, where they are the members of one model.
+    """
 
     options: Mapping[str, type[Model]]
     _: KW_ONLY
-    can_tune: bool = True
+    weighted_by: str = ""
 
     def parse(self, raw: Any) -> tuple[ModelEntry, ...]:
         if isinstance(raw, str):
@@ -83,17 +96,22 @@ class ModelList(Kind):
             self._picker.parse(entry.model)
         else:
             entry = self._read(notation.read_value(str(raw).strip()))
-        if entry.tuning and not self.can_tune:
+        if entry.tuning and self.weighted_by:
             message = _("“{entry}” cannot be tuned here. Tune it first, and keep the result.")
             raise InputError(message.format(entry=shortened(entry.text(), 60)))
         return entry
+
+    def admitted(self, kept: Iterable[ModelEntry]) -> tuple[ModelEntry, ...]:
+        """Those of these entries that it can hold, as it holds them."""
+        entries = (each for each in kept if each.model.id in self.options)
+        return tuple(each.as_member if self.weighted_by else each for each in entries)
 
     def accepts(self) -> str:
         template = _("models such as knn(k=15), separated by commas, each {item}")
         return template.format(item=self._picker.accepts())
 
     def text(self, value: tuple[ModelEntry, ...]) -> str:
-        return ", ".join(self.json(value))
+        return ", ".join(notation.write_value(e.name) if e.name else e.text() for e in value)
 
     def exact_text(self, value: tuple[ModelEntry, ...]) -> str:
         return ",".join(self.json(value))
@@ -145,8 +163,8 @@ def checked_name(name: str) -> str:
 
 
 def _usual(model: Option) -> Option:
-    """Its kind at the defaults. A user's estimator has no settings, and stands for itself."""
-    return type(model)() if model.kinds() else model
+    """The model with every setting at its default."""
+    return model.changed({name: getattr(type(model), name) for name in model.kinds()})
 
 
 def _usual_part(part: Option, usual: Option) -> Option:
@@ -159,7 +177,7 @@ def _written(model: Option, usual: Option | None) -> dict[str, str]:
     written = {}
     for key, kind in model.kinds().items():
         value = getattr(model, key)
-        if usual and value == getattr(usual, key):
+        if value == getattr(usual or _usual(model), key) and (usual or key in THRESHOLD_SETTINGS):
             continue
         if isinstance(kind, Nested):
             inner = _written(value, usual and _usual_part(value, getattr(usual, key)))
@@ -177,7 +195,7 @@ def _unusual(model: Model, usual: Option) -> Iterator[str]:
     """In words, the settings that differ from the usual and are not in the model's full name."""
     for key, kind in model.kinds().items():
         value = getattr(model, key)
-        if key == model.path.field or value == getattr(usual, key):
+        if key in (model.path.field, *THRESHOLD_SETTINGS) or value == getattr(usual, key):
             continue
         if isinstance(kind, Nested):
             yield value.full_name

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.source import WITHOUT_PREFIX, Source
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.settings.base import Changes, Option
 from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
 from learnscope.engine.studies.base import Study
@@ -171,7 +172,7 @@ class _Update:
             for key, kind, value in self.study.walk():
                 if key in due and key in self.keys:
                     if _can_return(kind):
-                        self.wanted[key] = value
+                        self.wanted[key] = kind.json(value)
                     elif not due[key] or isinstance(due[key], str):
                         self.keys.discard(key)
             self.apply(due)
@@ -208,7 +209,8 @@ def _can_return(kind: Kind) -> bool:
     """Numbers and options do. A name means nothing in other data, and a view is where one looks."""
     if kind.place in (Place.VIEWS, Place.TOOLBAR):
         return False
-    return isinstance(kind, Number | Choice) or (isinstance(kind, Names) and bool(kind.options))
+    has_fixed_options = isinstance(kind, Names) and bool(kind.options)
+    return isinstance(kind, Number | Choice | ModelList) or has_fixed_options
 
 
 def _is_of_data(key: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 from learnscope.engine.core.formatting import listing, shortened
 from learnscope.engine.core.i18n import _
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.tab import Tab
 from learnscope.engine.results.result import Note
@@ -48,4 +49,6 @@ def _overruled(kind: Kind, was: Any, value: Any, state: ControlState) -> Note:
 def _text(kind: Kind, value: Any) -> str:
     if isinstance(kind, Names) and kind.options:
         value = tuple(_(kind.options[name]) for name in value)
+    if isinstance(kind, ModelList):
+        return shortened(", ".join(each.label for each in kind.parse(value)), _LONGEST_VALUE)
     return shortened(setting_text(kind, value, ControlState()), _LONGEST_VALUE)

@@ -10,8 +10,21 @@ from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.source import WITHOUT_PREFIX, Source
+from learnscope.engine.models.entries import ModelEntry
+from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices, DataChange, starting_on, updated
+from learnscope.engine.project.kept import (
+    Kept,
+    Successors,
+    choices_following,
+    freely_named,
+    kept_as,
+    study_following,
+    succeeded,
+    with_kept,
+)
 from learnscope.engine.project.notices import notices_of
+from learnscope.engine.project.picking import entries_in, spelled_out
 from learnscope.engine.project.sources import (
     Sources,
     change_source,
@@ -23,10 +36,12 @@ from learnscope.engine.project.sources import (
 from learnscope.engine.project.tab import Tab
 from learnscope.engine.results.result import Note, Result
 from learnscope.engine.runtime.progress import Run
-from learnscope.engine.settings.base import Changes, changes_under
+from learnscope.engine.settings.base import Changes, Nested, changes_under
 from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study
 from learnscope.engine.studies.registry import STUDIES
+
+_READING_TABS = ("regression", "ensembles", "knn", "resampling")
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,7 @@ class Project:
     source, and `data.size` addresses it. Until one is picked, each study shows its own example.
     `studies` and `sources` hold only what has been changed or opened. `pins` holds, for some
     studies, an earlier project to compare with. `choices` says what the user chose in each.
+    `kept` holds configured models, each under a name of its own.
     """
 
     study_id: str = next(iter(STUDIES))
@@ -45,6 +61,7 @@ class Project:
     sources: Sources = field(default_factory=dict)
     pins: Mapping[str, "Project"] = field(default_factory=dict)
     choices: Mapping[str, Choices] = field(default_factory=dict)
+    kept: Kept = ()
 
     def on(self, study_id: str) -> "Project":
         """With that study as the current one."""
@@ -60,6 +77,8 @@ class Project:
         data = chosen if study.can_use(chosen) else find_source(self.sources, study.example)
         if self.study_id not in self.studies:
             study = starting_on(study, data)
+        if self.kept:
+            study = with_kept(study, self.kept)
         sources = Choice(N_("Data"), self.titles(), help=N_("The data in use."), place=Place.DATA)
         return Tab(self.study_id, study, chosen, data, sources, upstream)
 
@@ -97,7 +116,7 @@ class Project:
 
     def flat(self) -> dict[str, Any]:
         """The current study's settings as JSON values, which `changed` reads back."""
-        return {k: value for k, kind, value in self.tab.walk() if not isinstance(kind, Attached)}
+        return {k: kind.json(v) for k, kind, v in self.walk() if not isinstance(kind, Attached)}
 
     def titles(self) -> dict[str, str]:
         """Of every source that can be picked."""
@@ -134,7 +153,13 @@ class Project:
         return [self.changed({"view": view}) for view in self.study.available_views(self.tab.input)]
 
     def changed(self, changes: Changes) -> "Project":
-        """With these settings changed, and whatever follows from that in every study."""
+        """With these settings changed, and whatever follows from that in every study.
+
+        `keep` adds models to the kept ones, and `use` opens one fitted to all training rows.
+        """
+        if "keep" in changes or "use" in changes:
+            return self._keeping_and_using(changes)
+        changes = spelled_out(changes, self.kept)
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
         owners = {key: key.partition(".")[0] for key in changes}
         of_data = {key: changes[key] for key, owner in owners.items() if owner == "data"}
@@ -144,6 +169,36 @@ class Project:
         }
         after, overruled = self._with_data(of_data)
         return after._with_studies_updated(self, by_study, overruled)
+
+    def keeping(self, entry: ModelEntry) -> "Project":
+        """With one more kept model, unless one has the same settings already."""
+        if kept_as(self.kept, entry):
+            return self
+        entry = freely_named(self.kept, entry)
+        return self.with_successors({entry.name: entry})
+
+    def with_successors(self, successors: Successors) -> "Project":
+        """With kept models added, replaced or removed, and among the rivals and voters too."""
+        kept = self.kept
+        return replace(
+            self,
+            kept=succeeded(kept, successors),
+            studies={k: study_following(s, kept, successors) for k, s in self.studies.items()},
+            choices={k: choices_following(c, kept, successors) for k, c in self.choices.items()},
+        )
+
+    def using(self, entry: ModelEntry) -> "Project":
+        """On the first tab that can show this model on the current data, with no random holdout."""
+        project = self.changed({"data": self.data.id}) if self.study.uses_data else self
+        for name in _READING_TABS:
+            there = project.on(name)
+            models = there.study.kinds()["model"]
+            assert isinstance(models, Nested)
+            is_offered = entry.model.id in models.options or entry.model.id not in MODELS
+            if is_offered and there.data is there.chosen:
+                break
+        changes = {"model": entry, "view": type(there.study).view}
+        return there.changed(changes | ({"holdout": 0} if there.data.is_table else {}))
 
     def opened(self, source: Source, replacing: bool = False) -> "Project":
         """With a new source in use. A table whose name is taken gets a number, unless replacing."""
@@ -184,6 +239,18 @@ class Project:
         if not self.study.uses_data:
             return project
         return replace(project, source_id=data.id, sources={data.id: data})
+
+    def _keeping_and_using(self, changes: Changes) -> "Project":
+        project, rest = self, dict(changes)
+        with errors_within("keep"):
+            for entry in entries_in(rest.pop("keep", None), self.kept):
+                project = project.keeping(entry)
+        if "use" not in rest:
+            return project.changed(rest)
+        with errors_within("use"):
+            if len(entries := entries_in(rest.pop("use"), project.kept)) != 1:
+                raise InputError(_("Give one model."))
+        return project.changed(rest).using(entries[0])
 
     def _with_data(self, changes: Changes) -> tuple["Project", Changes]:
         """Also gives the earlier values of the data's settings that had to give way."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWid
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
@@ -22,6 +23,7 @@ from learnscope.gui.form.expression_controls import (
     ExpressionControl,
 )
 from learnscope.gui.form.grid_control import GridControl
+from learnscope.gui.form.model_controls import ModelListControl
 from learnscope.gui.form.player import Player
 from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
@@ -45,6 +47,7 @@ _CONTROLS: dict[type, type] = {
     fields.Flag: choice_controls.FlagControl,
     fields.Name: data_controls.NameControl,
     fields.Names: data_controls.NamesControl,
+    ModelList: ModelListControl,
     fields.RowValues: data_controls.RowControl,
     fields.Attached: data_controls.AttachedControl,
 }

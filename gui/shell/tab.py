@@ -167,6 +167,8 @@ class StudyTab(QWidget):
     def _commit(self, project: Project) -> None:
         if project == self._document.project.on(self._study_id):
             self._refresh()
+        elif project.study_id != self._study_id:  # the change opens another tab
+            self._document.commit(project)
         else:
             self._document.commit(project.on(self._document.project.study_id))
 

@@ -17,7 +17,6 @@ from learnscope.engine.evaluation.measures import Measure, measures_for
 from learnscope.engine.models.base import Model, check_suits, check_work
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.registry import MODELS
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
 from learnscope.engine.runtime.threads import parallel_map
@@ -117,7 +116,7 @@ class ResamplingRuns:
 
     def _compare(self, setup: ResamplingSetup) -> Run:
         own, size = self.settings.model, setup.scheme.min_training_size(len(setup.data))
-        rivals = [MODELS[name]().within(size) for name in self.settings.rivals_on(self.source)]
+        rivals = [each.model.within(size) for each in self.settings.rivals_on(self.source)]
         estimates: dict[str, Estimate] = {}
         for model in [own, Baseline(), *rivals]:
             if model.full_name in estimates:

@@ -1,6 +1,7 @@
 """The settings of the Resampling study."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, ClassVar
 
 from learnscope.engine.core.i18n import N_
@@ -9,10 +10,11 @@ from learnscope.engine.evaluation.measures import OF_CLASSES, OF_NUMBERS
 from learnscope.engine.evaluation.splits import METHODS, ResamplingScheme
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.entries import ModelEntry, ModelList
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.settings.base import Nested
-from learnscope.engine.settings.fields import Choice, GridText, Names, Number, Place
+from learnscope.engine.settings.fields import Choice, GridText, Number, Place
 from learnscope.engine.studies.base import (
     SeedSetting,
     Study,
@@ -50,13 +52,11 @@ class ResamplingSettings(Study[Source]):
         Model, Nested(N_("Model"), RESAMPLED_MODELS, help=N_("What is judged."), place=Place.MODEL)
     ] = Knn(standardize=False)
     rivals: Annotated[
-        tuple[str, ...],
-        Names(
+        tuple[ModelEntry, ...],
+        ModelList(
             N_("Against"),
-            options={name: model.title for name, model in RESAMPLED_MODELS.items()},
-            help=N_(
-                "The other models, each with its usual settings. A baseline always joins them."
-            ),
+            RESAMPLED_MODELS,
+            help=N_("The other models: by default, the kept ones. A baseline always joins them."),
             place=Place.MODEL,
         ),
     ] = ()
@@ -125,7 +125,21 @@ class ResamplingSettings(Study[Source]):
     def predicts_classes(self, data: Source) -> bool:
         return response.as_classes(self.model, data)
 
-    def rivals_on(self, data: Source) -> tuple[str, ...]:
-        """The ids of the models to compare with: those chosen, or by default a few usual ones."""
-        usual = ("knn", "tree", "forest", "logistic" if self.predicts_classes(data) else "linear")
-        return self.rivals or tuple(name for name in usual if name != self.model.id)
+    def rivals_on(self, data: Source) -> tuple[ModelEntry, ...]:
+        """The models to compare with: those listed, or by default a few usual ones.
+
+        A kept one that does not suit the response is left out. The tab says so.
+        """
+        of_classes = self.predicts_classes(data)
+        suits = partial(response.suits_response, self.model, data)
+        rivals = tuple(
+            each
+            for each in self.rivals
+            if not each.name
+            or (
+                response.suits_response(self.model, data, each.model)
+                and each.model.parts_suit(of_classes)
+            )
+        )
+        usual = ("knn", "tree", "forest", "logistic" if of_classes else "linear")
+        return rivals or tuple(ModelEntry(MODELS[k]()) for k in usual if k != self.model.id)

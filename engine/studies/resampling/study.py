@@ -119,7 +119,7 @@ class Resampling(ResamplingSettings):
             return {"model": ResamplingSettings.model.id}
         changes, rows = self.model.part_corrections(suits_response), self._rows(data)
         if (
-            rivals := tuple(r for r in self.rivals if suits_response(RESAMPLED_MODELS[r]))
+            rivals := tuple(r for r in self.rivals if r.name or suits_response(r.model))
         ) != self.rivals:
             changes["rivals"] = rivals
         most = max(rows, 2)
