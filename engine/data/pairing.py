@@ -6,7 +6,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.settings.base import Changes
 
-_TEST_NAME = re.compile(r"(?i:(?<![a-z])(test|valid|hold.?out))|Test|테스트|시험|검증")
+_TEST_NAME = re.compile(r"(?i:(?<![a-z])(test|valid|hold.?out))|Test|테스트|검증|평가")
 
 
 def lacking_columns(training: TableSource, test: DataTable) -> list[str]:
