@@ -36,7 +36,9 @@ class ReportOptions(Settings):
         Names(
             N_("Tabs"),
             options={name: entry.title for name, entry in STUDIES.items()},
-            help=N_("The tabs to report. With none, it is the current one."),
+            help=N_(
+                "The tabs to report. With none: this one, any leaderboard, and the model in use."
+            ),
         ),
     ] = ()
     every_view: Annotated[bool, Flag(N_("Every view of each tab"))] = False
@@ -68,14 +70,40 @@ class Chapter:
 def chapters(project: Project, outline: ReportOptions) -> Task[list[Chapter]]:
     """Run each tab of the report. A view that fails is left out with the reason; not all may."""
     written, has_result = [], False
-    for tab in [project.on(name) for name in STUDIES if name in outline.tabs] or [project]:
-        ran, omissions = yield from run_views([tab, *(tab.views() if outline.every_view else ())])
+    wanted, leaderboard = outline.tabs or usual_tabs(project), _leaderboard(project)
+    for tab in [project.on(name) for name in STUDIES if name in wanted]:
+        others = tab.views() if outline.every_view else []
+        if leaderboard and leaderboard.study_id == tab.study_id:
+            others.insert(0, leaderboard)
+        ran, omissions = yield from run_views([tab, *others])
         views, results = [view for view, _result in ran], [result for _view, result in ran]
         written.append(_chapter(views or [tab], results, omissions))
         has_result |= bool(ran)
     if not has_result:
         raise InputError(" ".join(omissions_of(written)))
     return written
+
+
+def usual_tabs(project: Project) -> tuple[str, ...]:
+    """The current tab. Once models have been compared, also the leaderboard and the one in use."""
+    tabs = {project.study_id}
+    if project.study.uses_data and (leaderboard := _leaderboard(project)):
+        tabs.add(leaderboard.study_id)
+        shown = project.tab.with_upstream[-1].id
+        if shown != leaderboard.study_id and STUDIES[shown].upstream_title:
+            tabs.add(shown)
+        elif "regression" in project.studies:
+            tabs.add("regression")
+    return tuple(name for name in STUDIES if name in tabs)
+
+
+def _leaderboard(project: Project) -> Project | None:
+    """The comparison of models on the chosen table, if the user has set one up."""
+    if "resampling" not in project.studies or not project.source_id:
+        return None
+    tab = project.on("resampling")
+    is_set_up = tab.study.view == "compare" or bool(tab.flat()["rivals"])
+    return tab.changed({"view": "compare"}) if is_set_up and tab.chosen.is_table else None
 
 
 def omissions_of(written: Sequence[Chapter]) -> list[str]:

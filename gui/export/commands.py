@@ -17,6 +17,7 @@ from learnscope.engine.export.report import (
     ReportOptions,
     chapters,
     omissions_of,
+    usual_tabs,
 )
 from learnscope.engine.results.result import Plot, Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
@@ -37,7 +38,7 @@ class ExportCommands:
 
     def __init__(self, context: CommandContext, current_tab: Callable[[], ResultTab]) -> None:
         self._context, self._document, self._current_tab = context, context.document, current_tab
-        self._page, self._outline, self._report_suffix = Page(), ReportOptions(), "html"
+        self._page, self._outline, self._report_suffix = Page(), ReportOptions(), "pdf"
         self._formats = {False: ["png"], True: ["png", "pdf", "csv"]}
         """Those last chosen for one figure (False) and for a whole tab (True)."""
 
@@ -93,7 +94,7 @@ class ExportCommands:
     def export_report(self) -> None:
         """What was typed into the dialog is kept, even after Cancel. The ticked tabs are not."""
         project = self._document.project
-        offered = self._outline.changed({"tabs": (project.study_id,)})
+        offered = self._outline.changed({"tabs": usual_tabs(project)})
         dialog = ReportDialog(self._context.parent, offered, self._report_suffix)
         accepted = dialog.exec()
         outline, suffix = self._outline, self._report_suffix = dialog.outline, dialog.suffix

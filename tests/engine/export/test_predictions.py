@@ -15,6 +15,7 @@ from learnscope.engine.data.pairing import implied_response, looks_like_test_tab
 from learnscope.engine.data.table_source import TestTable as Attached
 from learnscope.engine.export.predictions.columns import export_table
 from learnscope.engine.export.predictions.rows import predicted_rows
+from learnscope.engine.export.report import ReportOptions, chapters
 from learnscope.engine.export.tables import data_frame
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.gui.cli.main import main
@@ -137,3 +138,13 @@ def test_a_test_table_is_known_by_its_columns_or_its_name(other, name, is_test, 
     training, opened = source(TRAIN), source(other, name)
     assert looks_like_test_table(training, opened) == is_test
     assert implied_response(training, opened.table) == response
+
+
+@pytest.mark.parametrize("tab", ["regression", "resampling", "data"])
+def test_a_report_has_the_leaderboard_and_the_model_in_use_unasked(tab):
+    compared = paired("resampling", view="compare", rivals="tree(depth=1)", folds=2)
+    work = compared.changed({"view": "estimate"}).changed({"use": "tree(depth=1)"}).on(tab)
+    model, resampling, *_data = run_to_end(chapters(work, ReportOptions()))
+    assert model.plots[0].title.startswith("Tree, Depth 1")
+    leaderboard = result_of(compared).table("ranking").title
+    assert leaderboard in [sheet.title for sheet in resampling.sheets]

@@ -38,6 +38,7 @@ def test_the_dialog_writes_chosen_tabs_with_their_numbers_seed_and_version(user,
         qtbot.keyClicks(dialog.title, "Week 3")
         qtbot.keyClicks(dialog.remarks, "Variance wins.")
         dialog.tabs["knn"].click()
+        dialog.formats["html"].click()
         dialog.write_button.click()
 
     user.type("seed", "4242")
