@@ -23,7 +23,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.reading.pandas_frames import column_name, variable_of
 from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.models.base import Model, check_suits, suits
+from learnscope.engine.models.base import Model, check_suits, no_positive_class, suits
 from learnscope.engine.models.capabilities import Capability, HasWarnings
 from learnscope.engine.models.linear.models import Poisson
 from learnscope.engine.models.predictions import Predictions
@@ -119,6 +119,8 @@ class _Estimator(BaseEstimator):
         """
         model = self._model()
         check_suits(model, self._has_classes, "model")
+        if model.threshold is not None and not self._has_classes:
+            raise no_positive_class()
         self._has_typed_columns = _has_typed_columns(X)
         if self._has_typed_columns:
             validate_data(self, X, y, skip_check_array=True)
@@ -215,8 +217,9 @@ class Classifier(ClassifierMixin, _Estimator):
     _has_classes = True
 
     def predict(self, X: Features) -> NDArray[Any]:
-        """The class of each row, shaped (rows,)."""
-        numbers = self._predictions(X).values
+        """The class of each row, shaped (rows,). Any threshold is for the second of two classes."""
+        predictions = self._predictions(X)
+        numbers = self._model().decide(predictions, self._positive).values
         return self.classes_[numbers]
 
     @available_if(lambda self: self._model().has_probabilities)  # type: ignore[untyped-decorator]
@@ -235,8 +238,14 @@ class Classifier(ClassifierMixin, _Estimator):
     @available_if(lambda self: not self._model().has_probabilities)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Features) -> Floats:
         """Scores shaped (rows, classes). Of two classes, the second's lead, shaped (rows,)."""
-        scores = self._predictions(X).by_class
+        scores, threshold = self._predictions(X).by_class, self._model().threshold
+        if threshold is not None:  # scikit-learn expects the sign to give the class
+            return 2 * (scores[1] - threshold)
         return scores[1] - scores[0] if len(scores) == 2 else scores.T
+
+    @property
+    def _positive(self) -> int | None:
+        return 1 if len(self.classes_) == 2 else None
 
     def _response(self, y: NDArray[Any]) -> tuple[NDArray[Any], tuple[str, ...]]:
         try:
@@ -250,6 +259,8 @@ class Classifier(ClassifierMixin, _Estimator):
                 "“{name}” has {count:,} different values, and at most {most:,} can be used."
             )
             raise InputError(message.format(name="y", count=len(self.classes_), most=MOST_CLASSES))
+        if self._model().threshold is not None and self._positive is None:
+            raise no_positive_class()
         return numbers, tuple(map(str, self.classes_))
 
 

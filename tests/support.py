@@ -24,6 +24,12 @@ def table(text, name="table.csv"):
     return run_to_end(open_data(Origin(name, text.encode(), ReadOptions(separator="comma"))))
 
 
+def table_of(**columns):
+    """A source with these columns."""
+    lines = [columns, *zip(*columns.values(), strict=True)]
+    return table("\n".join(",".join(map(str, line)) for line in lines))
+
+
 def result_of(project):
     return run_to_end(final_result(project.run()))
 

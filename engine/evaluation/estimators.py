@@ -11,9 +11,10 @@ from learnscope.engine.evaluation.cross_validation import (
     cross_validate,
     has_loo_shortcut,
     keeps_probabilities,
+    rescored,
 )
 from learnscope.engine.evaluation.estimate import Estimate, EstimateTask
-from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
+from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict, fit_once_and_predict
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.base import Model, Steps, check_work
@@ -34,8 +35,20 @@ def estimate_error(
     if measure.name == "log_loss" and isinstance(model, Baseline):
         model = ClassShares(threshold=model.threshold)
     rows = np.arange(len(data))
-    fitting = fit_and_predict(data, model, steps, rows, rows, measure.needs_probabilities)
+    keeps_scores = data.positive is not None and len(steps) == 1 and not scheme.is_bootstrap
+    fitting = (
+        fit_once_and_predict(data, model, steps, rows, rows)
+        if keeps_scores
+        else fit_and_predict(data, model, steps, rows, rows, measure.needs_probabilities)
+    )
     fitted = yield from as_subtask(fitting, Progress(0, scheme.count(len(data))))
+    if keeps_scores and model.threshold is not None:
+        plain = yield from final_estimate(
+            data, model.without_threshold(), scheme, measure, tuple(steps)
+        )
+        decided = replace(plain, predictions=model.decide(plain.predictions, data.positive))
+        training = measure(data.y, fitted)
+        return replace(rescored(data, decided, measure), training=training, seconds=plain.seconds)
     arguments = data, model, scheme, measure, steps, fitted
     if not scheme.is_bootstrap:
         return (yield from cross_validate(*arguments))

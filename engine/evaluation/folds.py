@@ -13,6 +13,7 @@ from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 
 
@@ -83,6 +84,9 @@ def fit_and_predict(
     with_probabilities: bool = True,
 ) -> Task[Predictions]:
     """Fit to the `train` rows, and predict the `test` rows at each step: (steps, test rows)."""
+    if model.threshold is not None and len(test) > 1:
+        decided = yield from fit_once_and_predict(data, model, steps, train, test)
+        return decided if with_probabilities else Predictions(decided.values)
     training, testing = data.train_and_test(train, test)
     fit = yield from model.at(steps[-1]).fitting(training)
     yield from fit_each_step(model, fit, training, steps)
@@ -99,3 +103,35 @@ def fit_and_predict(
     cells = testing.x.shape[1] + len(steps) * len(testing.classes or [0])
     parts = yield from in_blocks(predict, len(test), path_prediction_cost(model, fit, steps), cells)
     return Predictions.concatenate(parts)
+
+
+def fit_once_and_predict(
+    data: ResamplingData, model: Model, steps: Steps, train: Ints, test: Ints
+) -> Task[Predictions]:
+    """As `fit_and_predict`, but the scores are cached, so that a new threshold refits nothing."""
+    plain, split = model.without_threshold(), _HashableSplit(train, test)
+    return model.decide((yield from _scores(data, plain, tuple(steps), split)), data.positive)
+
+
+class _HashableSplit:
+    """Training and test rows that equal any others with the same numbers, as a key of the cache."""
+
+    def __init__(self, train: Ints, test: Ints) -> None:
+        self.train, self.test = train, test
+
+    def __hash__(self) -> int:
+        return hash((self.train.tobytes(), self.test.tobytes()))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, _HashableSplit)
+            and np.array_equal(self.train, other.train)
+            and np.array_equal(self.test, other.test)
+        )
+
+
+@cached_task
+def _scores(
+    data: ResamplingData, model: Model, steps: Steps, split: _HashableSplit
+) -> Task[Predictions]:
+    return fit_and_predict(data, model, steps, split.train, split.test)

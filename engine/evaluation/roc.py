@@ -84,14 +84,36 @@ class ThresholdCounts:
         """A finite threshold that gives this step."""
         return float(self.thresholds[step] if step else np.nextafter(self.thresholds[1], np.inf))
 
+    def round_threshold_for(self, step: int) -> float:
+        """For scores from 0 to 1: a short threshold in that range that gives this step."""
+        exact = min(self.threshold_for(step), 1.0)
+        for decimals in range(2, 13):
+            nearest = round(exact, decimals)
+            for near in (nearest, round(nearest + (-1 if step else 1) * 0.1**decimals, decimals)):
+                if 0 <= near <= 1 and self.step_at(near) == step:
+                    return near
+        return exact
+
     def confusion(self, step: int) -> ConfusionMatrix:
         """The 2 × 2 matrix at this step, with the positive class first."""
         tp, fp = self.tp[step], self.fp[step]
         return ConfusionMatrix(np.array([[tp, self.tp[-1] - tp], [fp, self.fp[-1] - fp]]))
 
-    def least_cost(self, cost_fn: float, cost_fp: float) -> int:
-        """The step of least total cost; of equal ones, that with the highest threshold."""
-        return int(np.argmin(cost_fp * self.fp - cost_fn * self.tp))
+    def least_cost(self, cost_fn: float, cost_fp: float, most: float = np.inf) -> int:
+        """The step of least total cost; of equal ones, that with the highest threshold.
+
+        No threshold may exceed `most`, so a case with that score is always called positive.
+        """
+        first = int(self.thresholds[1] >= most)
+        return first + int(np.argmin((cost_fp * self.fp - cost_fn * self.tp)[first:]))
+
+    def best_f1(self) -> int:
+        """The step with the highest 2TP / (2TP + FP + FN)."""
+        return 1 + int(np.argmax((self.tp / (self.tp + self.fp + self.tp[-1]))[1:]))
+
+    def best_youden(self) -> int:
+        """The step with the highest J = sensitivity + specificity − 1."""
+        return 1 + int(np.argmax((self.tp * self.fp[-1] - self.fp * self.tp[-1])[1:]))
 
     def at_prevalence(self, prevalence: float) -> "ThresholdCounts":
         """The same rates within each class, if this share of the cases were positive."""

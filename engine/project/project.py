@@ -40,6 +40,7 @@ from learnscope.engine.settings.base import Changes, Nested, changes_under
 from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study
 from learnscope.engine.studies.registry import STUDIES
+from learnscope.engine.studies.threshold import THRESHOLD
 
 _READING_TABS = ("regression", "ensembles", "knn", "resampling")
 
@@ -159,6 +160,9 @@ class Project:
         """
         if "keep" in changes or "use" in changes:
             return self._keeping_and_using(changes)
+        if "threshold" in changes:
+            others = {key: raw for key, raw in changes.items() if key != "threshold"}
+            return (self.changed(others) if others else self)._with_threshold(changes["threshold"])
         changes = spelled_out(changes, self.kept)
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
         owners = {key: key.partition(".")[0] for key in changes}
@@ -251,6 +255,17 @@ class Project:
             if len(entries := entries_in(rest.pop("use"), project.kept)) != 1:
                 raise InputError(_("Give one model."))
         return project.changed(rest).using(entries[0])
+
+    def _with_threshold(self, raw: Any) -> "Project":
+        """The bare key `threshold` is the model's, wherever it can be."""
+        tab, owner = self.tab, self.tab.threshold_owner
+        by_study = {tab.id: {"threshold": None if owner else raw}}
+        if owner:
+            by_study[owner.id] = {THRESHOLD: raw}
+        try:
+            return self._with_studies_updated(self, by_study, {})
+        except InputError as error:
+            raise InputError(error.message, "threshold") from None
 
     def _with_data(self, changes: Changes) -> tuple["Project", Changes]:
         """Also gives the earlier values of the data's settings that had to give way."""

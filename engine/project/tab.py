@@ -24,7 +24,9 @@ from learnscope.engine.settings.display import setting_text
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study, UpstreamStudy
 from learnscope.engine.studies.threshold import (
+    THRESHOLD,
     check_threshold,
+    model_of,
     threshold_states,
     with_threshold_shown,
 )
@@ -59,6 +61,13 @@ class Tab:
     def with_upstream(self) -> list["Tab"]:
         return [self, self.upstream] if self.upstream else [self]
 
+    @property
+    def threshold_owner(self) -> "Tab | None":
+        """The tab whose model's threshold the key `threshold` stands for here, if any."""
+        if self.study.sets_upstream_threshold(self.input):
+            return self.upstream
+        return self if model_of(self.study) else None
+
     def data_warning(self) -> Note | None:
         """Why it, or the tab that it judges, shows something other than the chosen data."""
         own = self.study.data_warning(self.chosen, self.data)
@@ -70,7 +79,10 @@ class Tab:
             yield "data", self.sources, self.chosen.id
             for key, kind, value in self.editable.walk():
                 yield project_key(key), kind, value
-        yield from self.study.walk()
+        for key, kind, value in self.study.walk():
+            if key == "threshold" and value is None and (owner := self.threshold_owner):
+                value = owner.study.flat()[THRESHOLD]
+            yield key, kind, value
         if self.upstream:
             for key, kind, value in self.upstream.study.walk(f"{self.upstream.id}."):
                 yield key, replace(kind, place=Place.NOWHERE), value

@@ -121,6 +121,8 @@ class Study(Settings, ABC, Generic[Data]):
 
     uses_data: ClassVar[bool] = True
     example: ClassVar[str] = "mixture"
+    predicts_out_of_fold: ClassVar[bool] = False
+    """Whether its `predictions` come from resampling its training rows, and not from test rows."""
 
     owned: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """Settings that each option of another has for itself, as each model has its complexities."""
@@ -189,6 +191,10 @@ class Study(Settings, ABC, Generic[Data]):
         """The study whose model this one looks at. `run` then gets it as `UpstreamStudy` data."""
         return None
 
+    def sets_upstream_threshold(self, data: Data) -> bool:
+        """Whether its `threshold` stands for that of the upstream study's model."""
+        return False
+
     def predicts_classes(self, data: Data) -> bool:
         """Whether `predictions` are of classes, and not of numbers."""
         return True
@@ -202,7 +208,7 @@ class Study(Settings, ABC, Generic[Data]):
         raise NotImplementedError
 
     def refit_recipe(self, data: Data) -> RefitRecipe | None:
-        """For out-of-fold predictions where there are no test rows. None keeps `predictions`."""
+        """For out-of-fold predictions of the training rows alone. None keeps `predictions`."""
         return None
 
 

@@ -10,8 +10,8 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model
-from learnscope.engine.models.capabilities import prediction_cost
-from learnscope.engine.models.ensembles.base import Ensemble
+from learnscope.engine.models.capabilities import Capability, prediction_cost
+from learnscope.engine.models.ensembles.base import Ensemble, MemberStream, NewMember
 from learnscope.engine.models.ensembles.fitted import (
     FittedEnsemble,
     Member,
@@ -68,6 +68,7 @@ class TrainingHistory:
 
     growing_ensemble: FittedEnsemble
     errors: Floats
+    model: Ensemble
     never_out_of_bag: int = 0
 
     @property
@@ -102,39 +103,54 @@ def fit_and_measure(
     on_train, on_out_of_bag = RunningPrediction(rule, len(rows)), RunningPrediction(rule, len(rows))
     on_test = RunningPrediction(rule, len(test_set.points) if test_set else 0)
     test_error, out_of_bag_error, never_out_of_bag = np.nan, np.nan, 0
-    fitting = model.fit_members(rows, is_measured=True)
+    fitting, positive = _members(experiment), experiment.scene.positive
     while True:
         progress = Progress(len(members), model.size)
         try:
             added = next(fitting)
         except StopIteration as end:
             ensemble = FittedEnsemble(rule, members, end.value or ())
-            return TrainingHistory(ensemble, errors[: len(members)], never_out_of_bag)
+            return TrainingHistory(ensemble, errors[: len(members)], model, never_out_of_bag)
         if isinstance(added, Progress):
-            yield progress
+            yield added if model.threshold is not None and not members else progress
             continue
 
         member = added.member
         assert added.output is not None
         on_train.add(added.output, member.weight)
-        train_error = mean_loss(on_train.prediction(), rows.y)
+        train_error = mean_loss(on_train.decided_by(model, positive), rows.y)
         if test_set:
             output = yield from as_subtask(
                 outputs(member.function, test_set.points, rows), progress
             )
             on_test.add(output, member.weight)
-            test_error = test_set.error(on_test.prediction())
+            test_error = test_set.error(on_test.decided_by(model, positive))
         if added.draws is not None:
             on_out_of_bag.add(added.output, 1.0 * (added.draws == 0))
             was_out = on_out_of_bag.weights > 0
-            out_of_bag_error = mean_loss(on_out_of_bag.prediction()[was_out], rows.y[was_out])
+            predicted = on_out_of_bag.decided_by(model, positive)
+            out_of_bag_error = mean_loss(predicted[was_out], rows.y[was_out])
             never_out_of_bag = len(rows) - int(np.count_nonzero(was_out))
 
         errors[len(members)] = train_error, test_error, out_of_bag_error
         members.append(member)
         ensemble = FittedEnsemble(rule, members)
-        yield partial(TrainingHistory, ensemble, errors[: len(members)], never_out_of_bag)
+        yield partial(TrainingHistory, ensemble, errors[: len(members)], model, never_out_of_bag)
         yield Progress(len(members), model.size)
+
+
+def _members(experiment: EnsembleExperiment) -> MemberStream:
+    """Newly fitted, or with a threshold, those of the same ensemble without it."""
+    model, rows = experiment.model, experiment.rows
+    if model.threshold is None:
+        return (yield from model.fit_members(rows, is_measured=True))
+    plain = yield from training_history(replace(experiment, model=model.without_threshold()))
+    is_bagged = model.has(Capability.OUT_OF_BAG)
+    inputs = model.member_inputs(plain.ensemble, rows, np.arange(len(rows))) if is_bagged else None
+    for place, member in enumerate(plain.ensemble.members):
+        output = yield from outputs(member.function, rows.x, rows)
+        yield NewMember(member, output, inputs(place).draws if inputs else None)
+    return plain.ensemble.notes
 
 
 def training_history(experiment: EnsembleExperiment) -> Task[TrainingHistory]:

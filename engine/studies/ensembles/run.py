@@ -54,7 +54,8 @@ def _coarse_members(views: EnsembleViews) -> Result:
 def _contest(views: EnsembleViews) -> Run:
     experiment, histories = views.experiment, {}
     for model in contestants(experiment.model, bool(experiment.scene.classes)):
-        histories[_(model.title)] = yield from training_history(replace(experiment, model=model))
+        name = model.with_threshold_named(_(model.title))
+        histories[name] = yield from training_history(replace(experiment, model=model))
         yield partial(views.contest, dict(histories))
 
 

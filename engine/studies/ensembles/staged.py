@@ -59,7 +59,7 @@ def staged_predictions(
     for place, (output, total) in enumerate(ensemble.running(scene.to_model_input(grid.nodes()))):
         of_member[place].flat, of_ensemble[place].flat = (
             predicted_values(output),
-            total.prediction(),
+            total.decided_by(history.model, scene.positive),
         )
         yield Progress(place + 1, history.count)
     return StagedPredictions(grid, of_member, of_ensemble)
@@ -71,7 +71,11 @@ def probe_predictions(
 ) -> ProbePredictions:
     """At the point (x, y) of the plot."""
     stages = [
-        (predicted_values(output)[0], total.prediction()[0], total.shares()[:, 0])
+        (
+            predicted_values(output)[0],
+            total.decided_by(history.model, scene.positive)[0],
+            total.shares()[:, 0],
+        )
         for output, total in history.ensemble.running(scene.to_model_input(np.array([[x, y]])))
     ]
     return ProbePredictions(*map(np.array, zip(*stages, strict=True)))

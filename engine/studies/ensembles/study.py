@@ -23,6 +23,7 @@ from learnscope.engine.studies.base import (
     fallback_note,
 )
 from learnscope.engine.studies.common.table_fit import TableFit
+from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.ensembles.experiment import (
     EnsembleExperiment,
     predict_with_first,
@@ -48,6 +49,8 @@ class Ensembles(EnsemblesSettings):
         known = ~np.isnan(rows.y)
         x, y = rows.x[known], rows.y[known]
         predictions = yield from predict_with_first(history.ensemble, used, x, len(scene.classes))
+        if len(y):
+            predictions = self.model.decide(predictions, scene.positive)
         return LabelledPredictions.where_known(
             name, rows.about, y, predictions, scene.classes, scene.data_notes()
         )
@@ -59,10 +62,10 @@ class Ensembles(EnsemblesSettings):
         return TableFit.in_scene(experiment.scene, self.model, history.ensemble, used)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
-        scene = self.scene_for_folds(data)
-        noisy_labels = EnsembleExperiment(scene, self.model, self.label_noise).rows.y
+        rows = without_held_out(self.scene_for_folds(data), data, self.holdout)
+        noisy_labels = self._experiment(data).rows.y
         members = min(self.shown, self.model.size)
-        return RefitRecipe(self.model, scene.resampling_data, self.seed, members, noisy_labels)
+        return RefitRecipe(self.model, rows, self.seed, members, noisy_labels)
 
     def can_use(self, data: Source) -> bool:
         return data.is_table or data.has_population or self.rows(data) > 0

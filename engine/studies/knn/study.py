@@ -17,6 +17,7 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit
+from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.knn.learner import Learner, predict_test_rows
 from learnscope.engine.studies.knn.run import run
 from learnscope.engine.studies.knn.settings import KnnSettings
@@ -46,7 +47,8 @@ class KnnStudy(KnnSettings):
         return TableFit.in_scene(learner.scene, self.model, fit, step)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
-        return RefitRecipe(self.model, self.scene_for_folds(data).resampling_data, self.seed)
+        rows = without_held_out(self.scene_for_folds(data), data, self.holdout)
+        return RefitRecipe(self.model, rows, self.seed)
 
     def can_use(self, data: Source) -> bool:
         return data.has_classes

@@ -24,6 +24,15 @@ class BinaryCases:
     notes: tuple[Note, ...] = ()
     is_typed: bool = False
     are_independent: bool = True
+    are_test_rows: bool = False
+    only_ranks: bool = False
+    """Whether the scores are known to be no probabilities, whatever their range."""
+
+    @property
+    def has_probabilities(self) -> bool:
+        if self.ranking is None or self.only_ranks:
+            return False
+        return are_probabilities(self.ranking.thresholds[-1], self.ranking.thresholds[1])
 
     @classmethod
     def of(
@@ -59,6 +68,7 @@ class MulticlassCases:
     notes: tuple[Note, ...] = ()
     are_independent: bool = True
     can_pick_class: bool = True
+    log_loss: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

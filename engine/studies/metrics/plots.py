@@ -23,13 +23,16 @@ _MOST_NAMED = 8
 class ScorePlots:
     """The score distributions, ROC curve and precision–recall curve, each with the threshold.
 
-    `classes` are the positive and the negative one, and `least_cost` is a step of the `ranking`.
+    `classes` are the positive and the negative one, and `least_cost` is a step of the `ranking`,
+    if one may be suggested. A threshold `of_model` stays between 0 and 1.
     """
 
     ranking: ThresholdCounts
     classes: Sequence[str]
     threshold: float
-    least_cost: int
+    least_cost: int | None
+    score_label: str
+    of_model: bool
 
     def distributions(self) -> Plot:
         edges, shares = _histograms(self.ranking)
@@ -46,9 +49,12 @@ class ScorePlots:
             )
             for k, (name, share) in enumerate(zip(self.classes, shares, strict=True))
         ]
-        least = self.ranking.threshold_for(self.least_cost)
+        if self.least_cost is not None:
+            least = self.ranking.threshold_for(self.least_cost)
+            marks += [
+                Rule("cheapest", "x", least, stroke="dashed", width=1.5, label=_("Least cost"))
+            ]
         marks += [
-            Rule("cheapest", "x", least, stroke="dashed", width=1.5, label=_("Least cost")),
             Rule(
                 "threshold",
                 "x",
@@ -59,13 +65,14 @@ class ScorePlots:
             ),
         ]
         decimals = drag_decimals(edges[-1] - edges[0])
+        low, high = (0, 1) if self.of_model else (-np.inf, np.inf)
         return Plot(
             "scores",
             _("Scores at or above the threshold are called “{name}”").format(name=self.classes[0]),
-            Axis(_("Score"), *padded(edges, 0.02)),
+            Axis(self.score_label, *padded(edges, 0.02)),
             Axis(_("Share of the class"), 0, 1.1 * shares.max()),
             marks,
-            grab=lambda press: lambda to: {"threshold": round(to.x, decimals)},
+            grab=lambda press: lambda to: {"threshold": min(max(round(to.x, decimals), low), high)},
         )
 
     def roc(self) -> Plot:
@@ -96,13 +103,12 @@ class ScorePlots:
         steps = self.ranking.vertices
         x, y = vertices = place(steps)
         x, y = (x, y) if key == "roc" else _stairs(x, y)
-        now, least = (
-            place(np.array([s])) for s in (self.ranking.step_at(self.threshold), self.least_cost)
-        )
-        marks = [
-            chance,
-            Line("curve", x, y, colour=ColourRole.FIT),
-            Points("cheapest", least[0], least[1], size=13, shape="ring", label=_("Least cost")),
+        now = place(np.array([self.ranking.step_at(self.threshold)]))
+        marks = [chance, Line("curve", x, y, colour=ColourRole.FIT)]
+        if self.least_cost is not None:
+            x, y = place(np.array([self.least_cost]))
+            marks += [Points("cheapest", x, y, size=13, shape="ring", label=_("Least cost"))]
+        marks += [
             Points(
                 "threshold", now[0], now[1], size=10, colour=ColourRole.ACCENT, label=_("Threshold")
             ),
@@ -110,7 +116,9 @@ class ScorePlots:
 
         def drag(to: Press) -> Changes:
             gaps = np.hypot((vertices[0] - to.x) / to.reach_x, (vertices[1] - to.y) / to.reach_y)
-            return {"threshold": self.ranking.threshold_for(int(steps[gaps.argmin()]))}
+            ranking = self.ranking
+            threshold_for = ranking.round_threshold_for if self.of_model else ranking.threshold_for
+            return {"threshold": threshold_for(int(steps[gaps.argmin()]))}
 
         return Plot(key, title, *_unit_axes(*names), marks, grab=lambda press: drag)
 

@@ -23,11 +23,12 @@ _SOURCES = {
     **UPSTREAM_STUDIES,
 }
 OF_SCORES = {"scores": N_("Threshold")}
+OF_PROBABILITIES = {"calibration": N_("Calibration")}
 OF_CURVES = {"scores": N_("ROC curves")}
 OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More measures"), "averages": N_("Per class")}
 OF_NUMBERS = {"errors": N_("Errors"), "formulas": N_("Formulas")}
 LISTED = {"matrix": formulas.BASIC, "more": formulas.MORE, "averages": formulas.AVERAGES}
-_VIEWS = OF_SCORES | OF_LABELS | OF_NUMBERS
+_VIEWS = OF_SCORES | OF_LABELS | OF_PROBABILITIES | OF_NUMBERS
 _ANY = Number("", -1e100, 1e100)
 
 
@@ -53,6 +54,18 @@ class MetricsSettings(Study[Source]):
             N_("Judge"), _SOURCES, help=N_("Where the predictions come from."), place=Place.MODEL
         ),
     ] = "matrix"
+    rows: Annotated[
+        str,
+        Choice(
+            N_("Rows"),
+            {"test": N_("Test rows"), "training": N_("Training rows")},
+            help=N_(
+                "Choose the model’s threshold on training rows, each predicted out of fold. "
+                "Then judge it on test rows."
+            ),
+            place=Place.MODEL,
+        ),
+    ] = "test"
     matrix: Annotated[
         tuple[tuple[int, ...], ...],
         ListOf(
@@ -148,5 +161,17 @@ class MetricsSettings(Study[Source]):
             place=Place.MEASURES,
         ),
     ] = "sensitivity"
+    bins: Annotated[
+        int,
+        Number(
+            N_("Bins"),
+            2,
+            100,
+            whole=True,
+            slider=(2, 30),
+            help=N_("How many bins of equal width the scores fall into."),
+            place=Place.MEASURES,
+        ),
+    ] = 10
     seed: SeedSetting = 1
     view: Annotated[str, view_choice(_VIEWS)] = "matrix"

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
+from learnscope.engine.models.base import Model
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes
@@ -37,12 +38,14 @@ from learnscope.engine.studies.metrics.settings import (
     OF_CURVES,
     OF_LABELS,
     OF_NUMBERS,
+    OF_PROBABILITIES,
     OF_SCORES,
     UPSTREAM_STUDIES,
     MetricsSettings,
 )
 from learnscope.engine.studies.metrics.simulated import simulated_numbers, simulated_scores
-from learnscope.engine.studies.metrics.upstream import upstream_cases
+from learnscope.engine.studies.metrics.upstream import shows_test_rows, upstream_cases
+from learnscope.engine.studies.threshold import model_of, takes_threshold
 
 _COLUMNS = ("actual", "predicted", "score")
 _USUAL_PREVALENCE = 0.3
@@ -66,14 +69,24 @@ class Metrics(MetricsSettings):
             case NumericCases():
                 yield partial(views.show_numbers, self, cases)
             case MulticlassCases():
-                yield partial(views.show_multiclass, self, cases)
+                view = "matrix" if self.view == "calibration" else self.view
+                yield partial(views.show_multiclass, self.changed({"view": view}), cases)
             case BinaryCases():
                 # Simulated scores are drawn at the prevalence, so they need no re-weighting.
                 prevalence = None if self.source == "scores" else self.prevalence
-                yield partial(views.show_binary, BinaryAnalysis(self, cases, prevalence))
+                settings, cases = self._in_a_possible_view(cases)
+                model, sets_model = _upstream_model(data), self.sets_upstream_threshold(data)
+                analysis = BinaryAnalysis(settings, cases, prevalence, model, sets_model)
+                yield partial(views.show_binary, analysis)
 
     def upstream_study(self) -> str | None:
         return self.source if self.source in UPSTREAM_STUDIES else None
+
+    def sets_upstream_threshold(self, data: Source) -> bool:
+        """Never on test rows, which would then no longer give an honest error."""
+        if not (isinstance(data, UpstreamStudy) and takes_threshold(data.study, data.data)):
+            return False
+        return self.rows == "training" or not shows_test_rows(data)
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         if self.source != "columns" or self._columns(chosen):
@@ -89,10 +102,19 @@ class Metrics(MetricsSettings):
             return OF_NUMBERS
         if isinstance(data, UpstreamStudy) and not data.study.predicts_classes(data.data):
             return OF_NUMBERS
+        if self.upstream_study() and self._averages(data):
+            return OF_LABELS | OF_CURVES
         if self.upstream_study():
-            return OF_LABELS | (OF_CURVES if self._averages(data) else OF_SCORES)
+            model = _upstream_model(data)
+            return (
+                OF_LABELS
+                | OF_SCORES
+                | (OF_PROBABILITIES if model and model.has_probabilities else {})
+            )
+        if columns and columns.score and not are_probabilities(*columns.score.span):
+            return OF_SCORES | OF_LABELS
         has_scores = self.source == "scores" or (columns and columns.score)
-        return (OF_SCORES if has_scores else {}) | OF_LABELS
+        return OF_SCORES | OF_LABELS | OF_PROBABILITIES if has_scores else OF_LABELS
 
     def check_view(self, data: Source) -> None:
         """No view is refused: where it does not suit the cases, one that does is shown."""
@@ -108,10 +130,13 @@ class Metrics(MetricsSettings):
             self.source == "matrix",
             judges_classes and not self._averages(data),
         )
-        has_threshold = has_positive and "scores" in offered
+        calibrates = self.view == "calibration" and self.view in offered
+        has_threshold = has_positive and "scores" in offered and not calibrates
         shown_if = {
             **dict.fromkeys(data.keys(), bool(self.upstream_study())),
-            **dict.fromkeys(("cost_fn", "cost_fp"), has_positive),
+            **dict.fromkeys(("cost_fn", "cost_fp"), has_positive and not calibrates),
+            "rows": isinstance(data, UpstreamStudy) and judges_classes and shows_test_rows(data),
+            "bins": calibrates,
             "data": bool(self.upstream_study()) or self.source == "columns",
             "matrix": is_typed,
             "classes": is_typed or self.source == "scores",
@@ -123,7 +148,7 @@ class Metrics(MetricsSettings):
         states |= {
             "view": ControlState(options=offered, automatic=next(iter(offered))),
             "measure": ControlState(options=listed, automatic=next(iter(listed), None)),
-            "threshold": self._threshold_state(columns) if has_threshold else HIDDEN,
+            "threshold": self._threshold_state(data) if has_threshold else HIDDEN,
             "prevalence": ControlState(automatic=self._observed_prevalence(data))
             if has_positive
             else HIDDEN,
@@ -145,7 +170,9 @@ class Metrics(MetricsSettings):
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
         picked = {"source": "columns"} if {*_COLUMNS} & {*changed} else {}
-        return picked | self._resized(changed)
+        # A threshold that was tried on other cases must not pass for the model's.
+        is_other = self.upstream_study() and {"source", "rows"} & {*changed}
+        return picked | self._resized(changed) | ({"threshold": None} if is_other else {})
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         changes: dict[str, Any] = {}
@@ -165,10 +192,17 @@ class Metrics(MetricsSettings):
         if self.moved and data != before and self.source != "numbers":
             changes["moved"] = ()
         offered = self.available_views(data)
-        low, high = self._threshold_state(self._columns(data)).span or (0, 1)
+        low, high = self._threshold_state(data).span or (0, 1)
         if "scores" in offered and self.threshold is not None and not low <= self.threshold <= high:
             changes["threshold"] = None
         return changes
+
+    def _in_a_possible_view(self, cases: BinaryCases) -> tuple[Self, BinaryCases]:
+        """Only probabilities have a calibration, so the matrix stands in for any others."""
+        if self.view != "calibration" or cases.has_probabilities:
+            return self, cases
+        note = Note(_("These predictions have no probabilities, and so no calibration."))
+        return self.changed({"view": "matrix"}), replace(cases, notes=(note, *cases.notes))
 
     def _resized(self, changed: Collection[str]) -> dict[str, Any]:
         """The names and the counts of a typed matrix follow one another."""
@@ -188,7 +222,7 @@ class Metrics(MetricsSettings):
     def _cases(self, data: Source) -> Task[Cases]:
         if isinstance(data, UpstreamStudy):
             try:
-                return (yield from upstream_cases(data))
+                return (yield from upstream_cases(data, self.rows == "training"))
             except InputError as error:
                 is_upstreams = error.field.partition(".")[0] in data.study.kinds()
                 raise (error.within(self.source) if is_upstreams else error) from None
@@ -247,11 +281,20 @@ class Metrics(MetricsSettings):
         total = sum(map(sum, self.matrix))
         return sum(self.matrix[0]) / total if total else None
 
-    @staticmethod
-    def _threshold_state(columns: PredictionColumns | None) -> ControlState:
+    def _threshold_state(self, data: Source) -> ControlState:
+        columns, model = self._columns(data), _upstream_model(data)
         if columns and columns.score and not are_probabilities(*(span := columns.score.span)):
             return ControlState(span=span)
-        return ControlState(span=(0, 1), automatic=0.5)
+        if model is None:
+            return ControlState(span=(0, 1), automatic=0.5)
+        sets_model = self.sets_upstream_threshold(data)
+        remark = _("Sets the model’s threshold") if sets_model else _("Only tried here")
+        automatic = 0.5 if model.threshold is None else model.threshold
+        return ControlState(span=(0, 1), automatic=automatic, remark=remark)
+
+
+def _upstream_model(data: Source) -> Model | None:
+    return model_of(data.study) if isinstance(data, UpstreamStudy) else None
 
 
 def _classes_of(columns: PredictionColumns) -> dict[str, str]:

@@ -10,6 +10,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.evaluation.folds import fit_and_predict
+from learnscope.engine.evaluation.measures import log_losses
 from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.evaluation.splits import Split
 from learnscope.engine.models.base import check_work
@@ -26,16 +27,58 @@ from learnscope.engine.studies.metrics.cases import (
     MulticlassCases,
     NumericCases,
 )
+from learnscope.engine.studies.threshold import model_of
+
+
+def shows_test_rows(upstream: UpstreamStudy) -> bool:
+    """Whether the model has test rows, besides the training rows that folds are made of."""
+    study = upstream.study
+    return not study.predicts_out_of_fold and study.has_test_rows(upstream.data)
+
+
+def upstream_cases(upstream: UpstreamStudy, on_training_rows: bool) -> Task[Cases]:
+    """The cases of another tab's model, with that tab's notes.
+
+    They are cached without its threshold, which two classes then only look up in their ranking.
+    """
+    study, data, model = upstream.study, upstream.data, model_of(upstream.study)
+    on_training_rows = on_training_rows and study.predicts_classes(data)
+    plain = study.changed({"model": model.without_threshold()}) if model else study
+    labelled, cases = yield from _predictions_and_cases(plain, data, on_training_rows)
+    if model is None or model.threshold is None or not isinstance(cases, BinaryCases):
+        return cases
+    if cases.ranking is None:  # the bootstrap keeps no scores, so it applies the threshold itself
+        labelled, cases = yield from _predictions_and_cases(study, data, on_training_rows)
+        return replace(
+            cases, about=_("{model}, out of fold").format(model=model.without_threshold().full_name)
+        )
+    if (classes := len(cases.classes)) == 2:
+        return cases
+    decided = model.decide(labelled.predictions, cases.positive).values.astype(float)
+    confusion = ConfusionMatrix.of(labelled.actual, decided, classes, cases.positive)
+    return replace(cases, confusion=confusion)
 
 
 @cached_task
-def upstream_cases(upstream: UpstreamStudy) -> Task[Cases]:
-    """The cases of another tab's model, with that tab's notes."""
-    labelled = yield from _test_predictions(upstream.study, upstream.data)
-    return _as_cases(labelled, upstream.data)
+def _predictions_and_cases(
+    study: Study[Any], data: Source, on_training_rows: bool
+) -> Task[tuple[LabelledPredictions, Cases]]:
+    """Of the test rows, or out of fold if that is asked for or none has a known response."""
+    # They are needed either way: the study refuses what it cannot fit, and names the classes.
+    labelled = own = yield from study.predictions(data)
+    is_tested = shows_test_rows(UpstreamStudy(study=study, data=data)) and bool(len(own.actual))
+    are_test_rows = is_tested and not on_training_rows
+    if not are_test_rows and (recipe := study.refit_recipe(data)):
+        labelled = yield from _out_of_fold(recipe, own.classes, is_tested)
+        labelled = replace(labelled, notes=(*labelled.notes, *own.notes))
+    model = model_of(study)
+    only_ranks = model is not None and not model.has_probabilities
+    return labelled, _as_cases(labelled, data, are_test_rows, only_ranks)
 
 
-def _as_cases(labelled: LabelledPredictions, data: Source) -> Cases:
+def _as_cases(
+    labelled: LabelledPredictions, data: Source, are_test_rows: bool, only_ranks: bool
+) -> Cases:
     about, actual, classes = labelled.about, labelled.actual, labelled.classes
     predicted = labelled.predictions.values.astype(float)
     probabilities = labelled.predictions.probabilities
@@ -58,26 +101,18 @@ def _as_cases(labelled: LabelledPredictions, data: Source) -> Cases:
         )
         confusion = ConfusionMatrix.of(actual, predicted, len(classes), 0)
         cases = MulticlassCases(about, classes, confusion, rankings, can_pick_class=data.is_table)
+        if probabilities is not None and not only_ranks:
+            cases = replace(cases, log_loss=float(log_losses(actual, probabilities).mean()))
     else:
         scores = None if probabilities is None else probabilities[positive]
         cases = BinaryCases.of(about, classes, positive, actual, predicted, scores)
+        cases = replace(cases, are_test_rows=are_test_rows, only_ranks=only_ranks)
     return replace(cases, notes=tuple(notes), are_independent=are_independent)
 
 
-def _test_predictions(study: Study[Any], data: Any) -> Task[LabelledPredictions]:
-    """Those of the study's test rows, or out-of-fold ones if it has none with a known response."""
-    # They are needed either way: the study refuses what it cannot fit, and names the classes.
-    own = yield from study.predictions(data)
-    if study.has_test_rows(data) and len(own.actual):
-        return own
-    recipe = study.refit_recipe(data)
-    if recipe is None:
-        return own
-    out_of_fold = yield from _out_of_fold(recipe, own.classes)
-    return replace(out_of_fold, notes=(*out_of_fold.notes, *own.notes))
-
-
-def _out_of_fold(recipe: RefitRecipe, classes: tuple[str, ...]) -> Task[LabelledPredictions]:
+def _out_of_fold(
+    recipe: RefitRecipe, classes: tuple[str, ...], has_test_rows: bool
+) -> Task[LabelledPredictions]:
     data = training = in_classes(recipe.data, classes)
     scheme = scheme_for(data, recipe.seed)
     model = within_rows(recipe.model, scheme.min_training_size(len(data)))
@@ -97,6 +132,10 @@ def _out_of_fold(recipe: RefitRecipe, classes: tuple[str, ...]) -> Task[Labelled
             model=name, count=step, total=model.size
         )
     note = _("That tab has no test rows to judge by, so this is {folds}-fold cross-validation.")
+    if has_test_rows:
+        note = _(
+            "This is {folds}-fold cross-validation of the training rows, without the test rows."
+        )
     rows = np.concatenate([split.test for split in splits])
     notes = [Note(note.format(folds=scheme.folds))]
     predictions = Predictions.concatenate(by_fold).at(0)

@@ -1,5 +1,7 @@
 """What each view of the Metrics study shows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.i18n import _
@@ -7,9 +9,10 @@ from learnscope.engine.evaluation.confusion import Ratio
 from learnscope.engine.evaluation.measures import MACRO, OF_CLASSES, macro_average
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.results.result import Column, Layout, Note, Result, Value
-from learnscope.engine.studies.metrics import figures, formulas, plots
+from learnscope.engine.studies.metrics import calibration_view, figures, formulas, plots
 from learnscope.engine.studies.metrics.binary import BinaryAnalysis
 from learnscope.engine.studies.metrics.cases import MulticlassCases, NumericCases
+from learnscope.engine.studies.metrics.choosing import threshold_notes
 from learnscope.engine.studies.metrics.formulas import WorkedMeasure, WorkedMeasures
 from learnscope.engine.studies.metrics.settings import LISTED, MetricsSettings
 
@@ -77,15 +80,26 @@ def show_binary(analysis: BinaryAnalysis) -> Result:
         figures.matrix_table(classes, confusion),
         figures.classes_table(classes, confusion),
     ]
-    title = _("Confusion matrix: {about}").format(about=analysis.cases.about)
+    title = _("Confusion matrix: {about}").format(about=analysis.about)
     if settings.view == "scores" and (ranking := analysis.ranking) and ranking.has_both_classes:
         names = analysis.positive_and_rest
-        curves = plots.ScorePlots(ranking, names, analysis.threshold, analysis.least_cost)
+        curves = plots.ScorePlots(
+            ranking,
+            names,
+            analysis.threshold,
+            analysis.suggested_step,
+            analysis.score_label,
+            analysis.sets_model,
+        )
         matrix = figures.matrix(title, classes, confusion, caption=caption)
         shown = [curves.distributions(), curves.roc(), matrix, curves.precision_recall()]
         return Result(
             _binary_values(analysis, measures), shown, tables, _binary_notes(analysis), Layout.GRID
         )
+    if settings.view == "calibration":
+        shown, bins = calibration_view.plots_and_table(analysis)
+        values, notes = _binary_values(analysis, measures), _binary_notes(analysis)
+        return Result(values, shown, [bins], notes, Layout.TABLES_BESIDE)
     listed, highlighted = _listed_and_highlighted(settings, measures)
     typed = settings.matrix if analysis.cases.is_typed else ()
     named = "" if settings.view == "averages" else positive
@@ -116,15 +130,20 @@ def _binary_values(analysis: BinaryAnalysis, measures: WorkedMeasures) -> list[V
             "threshold": (_("Threshold"), analysis.threshold if analysis.by_threshold else None),
             "least_cost_threshold": (
                 _("Threshold of least cost"),
-                ranking.threshold_for(analysis.least_cost),
+                None if (step := analysis.suggested_step) is None else ranking.threshold_for(step),
             ),
         }
         values += [Value(key, label, value, headline=False) for key, (label, value) in more.items()]
+        if is_shown := settings.view == "calibration":
+            values = [
+                replace(v, headline=v.key in {"positive", "prevalence", "auc"}) for v in values
+            ]
+        values += calibration_view.probability_values(analysis, is_shown)
     return values
 
 
 def _binary_notes(analysis: BinaryAnalysis) -> list[Note]:
-    notes, ranking = list(analysis.cases.notes), analysis.ranking
+    notes, ranking = [*threshold_notes(analysis), *analysis.cases.notes], analysis.ranking
     if analysis.prevalence is not None:
         text = _("Counts are re-weighted from a prevalence of {old:.3g} to {new:.3g}.")
         text = text.format(new=analysis.prevalence, old=analysis.observed.ratio("prevalence").value)
@@ -162,6 +181,9 @@ def show_multiclass(settings: MetricsSettings, cases: MulticlassCases) -> Result
         Value("classes", _("Classes"), len(classes), headline=False),
         *_undefined_binary_values(),
     ]
+    if cases.rankings:
+        why = _("Undefined: these scores are not probabilities.") * (cases.log_loss is None)
+        values.append(Value("log_loss", _("Log loss"), cases.log_loss, help=why, headline=False))
     by_class = [Column(key, _(OF_CLASSES[key]), each) for key, each in areas.items()]
     tables = [
         figures.measures_table([m for key, m in measures.items() if not key.startswith("macro_")]),

@@ -35,6 +35,7 @@ from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
+from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.regression import importance, summary
 from learnscope.engine.studies.regression.analysis import Analysis, analyse, why_unsuited
 from learnscope.engine.studies.regression.comparison import compare
@@ -107,7 +108,7 @@ class Regression(RegressionSettings):
         if unit_of(self.model).is_complete:
             return None
         scene = whole_scene(data, self.seed, self.predicts_classes(data))
-        return RefitRecipe(self.model, scene.resampling_data, self.seed)
+        return RefitRecipe(self.model, without_held_out(scene, data, self.holdout), self.seed)
 
     def view_conditions(self, data: TableSource) -> dict[str, bool]:
         model = self.model

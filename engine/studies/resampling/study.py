@@ -29,6 +29,8 @@ from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, Resa
 class Resampling(ResamplingSettings):
     """Estimates a model's test error, tunes it, compares models, and tests the estimators."""
 
+    predicts_out_of_fold = True
+
     def run(self, data: Source) -> Run:
         return ResamplingRuns(self, data).run()
 
