@@ -21,6 +21,7 @@ from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.grid import Grid, usual_grid_text
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
+from learnscope.engine.runtime.stopwatch import timed
 from learnscope.engine.runtime.threads import parallel_list
 
 
@@ -105,10 +106,12 @@ def nested_cross_validate(
         return scores.grid.cells[cell], scores.value[cell], fold
 
     tasks = map(tune_and_test, scheme.splits(data.rows))
-    by_split = yield from parallel_list(tasks, scheme.count(len(data)), 2 * data.rows.x.size)
+    by_split, seconds = yield from timed(
+        parallel_list(tasks, scheme.count(len(data)), 2 * data.rows.x.size)
+    )
     chosen, inner, folds = zip(*by_split, strict=True)
     estimate = average_folds(data, measure, np.full(1, np.nan), folds)
-    return NestedEstimate(estimate, list(chosen), np.array(inner))
+    return NestedEstimate(replace(estimate, seconds=seconds), list(chosen), np.array(inner))
 
 
 def _inner_search(

@@ -12,10 +12,10 @@ from learnscope.engine.evaluation.estimators import (
     check_feasible,
     final_estimate,
 )
+from learnscope.engine.evaluation.leaderboard import score_entries, shown_measures
 from learnscope.engine.evaluation.learning_curve import learning_curve
 from learnscope.engine.evaluation.measures import Measure, measures_for
 from learnscope.engine.models.base import Model, check_suits, check_work
-from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
@@ -27,6 +27,7 @@ from learnscope.engine.studies.resampling import (
     estimate_view,
     judge_view,
     response,
+    rivals,
     tuning_runs,
 )
 from learnscope.engine.studies.resampling.estimator_simulation import (
@@ -115,20 +116,18 @@ class ResamplingRuns:
         yield partial(choice_views.learning_curve, setup, model, curve)
 
     def _compare(self, setup: ResamplingSetup) -> Run:
-        own, size = self.settings.model, setup.scheme.min_training_size(len(setup.data))
-        rivals = [each.model.within(size) for each in self.settings.rivals_on(self.source)]
-        estimates: dict[str, Estimate] = {}
-        for model in [own, Baseline(), *rivals]:
-            if model.full_name in estimates:
-                continue
-            yield from model.prepare()
-            try:
-                response.check_rival(model, own, self.source)
-                estimates[model.full_name] = yield from self._estimate_of(model)
-            except InputError as error:
-                raise (error if model is own else InputError(error.message, "rivals")) from None
-            if model is not own:
-                yield partial(compare_view.show, setup, dict(estimates))
+        settings, source = self.settings, self.source
+        model, shown = settings.model, shown_measures(setup.scheme, setup.measure)
+        if settings.rank_by not in {"auto", *shown}:
+            message = _("The leaderboard can be ranked by: {names}.")
+            raise InputError(message.format(names=", ".join(shown)), "rank_by")
+        entries = rivals.entries_of(model, settings.rivals_on(source), source, setup)
+        actions = rivals.tune_and_compare(settings.rivals, model, source)
+        show = partial(
+            compare_view.show, setup, shown.get(settings.rank_by, setup.measure), actions
+        )
+        task = score_entries(setup.data, entries, setup.scheme, setup.measure)
+        yield partial(show, (yield from shown_by(task, show, as_placeholders=True)))
 
     def _judge(self, setup: ResamplingSetup) -> Run:
         model, count = self.settings.model, self.settings.experiments

@@ -1,7 +1,6 @@
 """The settings of the Resampling study."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Annotated, ClassVar
 
 from learnscope.engine.core.i18n import N_
@@ -10,7 +9,7 @@ from learnscope.engine.evaluation.measures import OF_CLASSES, OF_NUMBERS
 from learnscope.engine.evaluation.splits import METHODS, ResamplingScheme
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.entries import ModelEntry, ModelList
+from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.settings.base import Nested
@@ -21,6 +20,7 @@ from learnscope.engine.studies.base import (
     view_choice,
 )
 from learnscope.engine.studies.resampling import response, split_plots
+from learnscope.engine.studies.resampling.rivals import RivalList, without_other_usual
 
 VIEWS = {
     "estimate": N_("Estimate"),
@@ -53,7 +53,7 @@ class ResamplingSettings(Study[Source]):
     ] = Knn(standardize=False)
     rivals: Annotated[
         tuple[ModelEntry, ...],
-        ModelList(
+        RivalList(
             N_("Against"),
             RESAMPLED_MODELS,
             help=N_("The other models: by default, the kept ones. A baseline always joins them."),
@@ -103,6 +103,14 @@ class ResamplingSettings(Study[Source]):
     measure: Annotated[
         str, Choice(N_("Measure"), _MEASURES, help=N_("What is estimated."), place=Place.METHOD)
     ] = "auto"
+    rank_by: Annotated[
+        str,
+        Choice(
+            N_("Rank by"),
+            _MEASURES,
+            help=N_("The measure that orders the leaderboard. Tuning still goes by Measure."),
+        ),
+    ] = "auto"
     split: Annotated[
         int,
         Number(
@@ -131,10 +139,9 @@ class ResamplingSettings(Study[Source]):
         A kept one that does not suit the response is left out. The tab says so.
         """
         of_classes = self.predicts_classes(data)
-        suits = partial(response.suits_response, self.model, data)
         rivals = tuple(
             each
-            for each in self.rivals
+            for each in without_other_usual(self.rivals, self.model, data)
             if not each.name
             or (
                 response.suits_response(self.model, data, each.model)

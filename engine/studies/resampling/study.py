@@ -8,6 +8,7 @@ from typing import Any
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.evaluation.leaderboard import measure_names
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, measures_for
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.result import Note
@@ -103,13 +104,24 @@ class Resampling(ResamplingSettings):
             "measure": ControlState(
                 options=measures, automatic=next(iter(measures)), hidden=simulates
             ),
+            "rank_by": ControlState(
+                options={name: measures[name] for name in self._rankable(data) if name in measures},
+                automatic=next(iter(measures)) if self.measure == "auto" else self.measure,
+                hidden=self.view != "compare",
+            ),
             "grid": self._grid_state(data),
             "view": self._view_state(data),
             "data.test": HIDDEN,
         }
 
+    def dependent_changes(self, changed: Collection[str]) -> Changes:
+        return {"rank_by": "auto"} if "measure" in changed else {}
+
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
         changes: dict[str, Any] = {"folds": 10} if "data" in changed else {}
+        if {"data", "data.target", "view"} & {*changed}:
+            stratifies = self.view == "compare" and data.is_table and self.predicts_classes(data)
+            changes["method"] = "stratified" if stratifies else "kfold"
         if {"data", "model"} & {*changed}:
             of_model = self.model.defaults_for(same_units=data.shares_unit)
             changes |= {f"model.{key}": raw for key, raw in of_model.items()}
@@ -132,8 +144,15 @@ class Resampling(ResamplingSettings):
             not fits_task or (self.scheme.is_bootstrap and self.measure not in MEAN_LOSSES)
         ):
             changes["measure"] = "auto"
+        if self.rank_by != "auto" and self.rank_by not in self._rankable(data):
+            changes["rank_by"] = "auto"
         scheme = replace(self.scheme, folds=min(self.folds, most))
         return changes | self.model.clamp_complexity(scheme.min_training_size(rows))
+
+    def _rankable(self, data: Source) -> tuple[str, ...]:
+        of_classes = self.predicts_classes(data)
+        name = next(iter(measures_for(of_classes))) if self.measure == "auto" else self.measure
+        return measure_names(self.scheme, name, of_classes)
 
     def _grid_state(self, data: Source) -> ControlState:
         if self.view not in {"tune", "nested"}:

@@ -236,7 +236,8 @@ def test_the_learning_curve_ends_at_the_estimate():
 
 
 def test_models_are_ranked_with_a_baseline_and_the_corrected_t_test():
-    rows = on_cancer(rivals="lda", view="compare", measure="accuracy")["tables"]["ranking"]
+    got = on_cancer(rivals="lda", view="compare", method="kfold", measure="accuracy")
+    rows = got["tables"]["ranking"]
     folds = ms.KFold(10, **SHUFFLED)
     knn, lda = (
         ms.cross_val_score(m, CANCER_X, MALIGNANT, cv=folds)
