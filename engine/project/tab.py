@@ -23,6 +23,7 @@ from learnscope.engine.runtime.progress import (
 from learnscope.engine.settings.display import setting_text
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study, UpstreamStudy
+from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.studies.threshold import (
     THRESHOLD,
     check_threshold,
@@ -67,6 +68,12 @@ class Tab:
         if self.study.sets_upstream_threshold(self.input):
             return self.upstream
         return self if model_of(self.study) else None
+
+    @property
+    def predicts_test_table(self) -> bool:
+        """Whether it has a model, or measures one, and a test table for that to predict."""
+        tab = self.with_upstream[-1]
+        return bool(STUDIES[tab.id].upstream_title) and tab.data.has_test_table
 
     def data_warning(self) -> Note | None:
         """Why it, or the tab that it judges, shows something other than the chosen data."""

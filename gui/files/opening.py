@@ -166,7 +166,9 @@ class FileOpener:
             return False
         text = _("{test} has the columns of {training}.")
         if response := implied_response(training, test.table).get("target"):
-            text = _("{test} has the columns of {training}, except “{response}”, to be predicted.")
+            text = _(
+                "{test} has the columns of {training} except “{response}”, the one to predict."
+            )
         return offer(
             self._context.parent,
             _("Is this a test table?"),

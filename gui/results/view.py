@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
@@ -47,6 +47,11 @@ class ResultView(QWidget):
         self.is_stale = False
         self.grid: GridCard | None = None
         self.headline = Headline()
+        self.predictions_button = QPushButton(_("Export predictions…"))
+        self.predictions_button.clicked.connect(
+            lambda: self.command_requested.emit("export-predictions")
+        )
+        self.predictions_button.hide()
         self.tables = TableCard(TableView(TableModel()))
         self._connect_table(self.tables)
         self.tables.current_changed.connect(self._show_switch)
@@ -66,7 +71,9 @@ class ResultView(QWidget):
         self._left, self._right, self._bottom = column(), column(), column()
         self._body = row(self._left, self._right)
         self._top = column()
-        layout = column(self.headline, self._top, self._body, self._bottom, self.notes)
+        top = row(self.headline, self.predictions_button)
+        top.setStretch(0, 1)
+        layout = column(top, self._top, self._body, self._bottom, self.notes)
         layout.setStretch(2, 1)
         self.setLayout(layout)
 
@@ -86,6 +93,7 @@ class ResultView(QWidget):
     def show_project(self, project: Project) -> None:
         """Update the grid and the table's check box now, so that no edit starts from old data."""
         self._project = project
+        self.predictions_button.setVisible(project.tab.predicts_test_table)
         self._show_switch()
         if data := project.study.editable_table(project.data):
             self.grid = self.grid or self._new_grid()

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QPushButton, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QTabWidget, QToolButton, QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
@@ -53,8 +53,6 @@ class Workspace(QWidget):
         self.present_button = _toggle_button(_("Present"), _("Full screen, with large type"))
         self.present_button.setChecked(presenter.is_active)
         self.present_button.clicked.connect(presenter.toggle)
-        self.predictions_button = QPushButton(_("Export predictions…"))
-        self.predictions_button.clicked.connect(lambda: commands.run("export-predictions"))
         corner = QWidget()
         corner.setLayout(
             row(
@@ -132,9 +130,6 @@ class Workspace(QWidget):
             self._add_tab(project)
         self.tabs.setCurrentIndex([*STUDIES].index(project.study_id))
         self.pin_button.setChecked(project.pin is not None)
-        tab = project.tab.with_upstream[-1]
-        has_model = bool(STUDIES[tab.id].upstream_title)
-        self.predictions_button.setVisible(has_model and tab.data.has_test_table)
 
     def _add_tab(self, project: Project) -> None:
         commands, worker, appearance = self._commands, self._worker, self._appearance

@@ -158,7 +158,9 @@ def _could_name_rows(variable: Variable, table: DataTable, is_predictor: bool) -
     if variable.is_date:
         suits = is_first
     else:
-        suits = not is_predictor and (variable.levels is not None or is_first)
+        suits = not is_predictor and (
+            variable.levels is not None or (is_first and variable.is_whole)
+        )
     return suits and not variable.missing and variable.distinct == len(table)
 
 

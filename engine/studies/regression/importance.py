@@ -59,7 +59,7 @@ def out_of_fold(analysis: Analysis, scene: Scene) -> Measuring:
     fits = [(fit, own) for (fit, _testing), own in zip(folds, places, strict=True) if len(own)]
     x, y = np.vstack([part.x for part in parts]), np.concatenate([part.y for part in parts])
     exposures = [part.exposure for part in parts if part.exposure is not None]
-    about = _("out-of-fold rows ({folds} folds)").format(folds=len(splits))
+    about = _("out-of-fold rows")
     rows = HeldOutRows(analysis.problem.predictors, x, y.astype(float), about, len(tested))
     exposure = np.concatenate(exposures) if exposures else None
     return (yield from _measured(analysis, model, fits, rows, exposure, random))

@@ -82,7 +82,8 @@ def of_fit(analysis: Analysis) -> list[Value]:
         Value("train_error", train, _error(problem.train, analysis.train), headline=shown)
     )
     if problem.test and analysis.test:
-        values.append(Value("test_error", test, _error(problem.test, analysis.test)))
+        error = _error(problem.test, analysis.test)
+        values.append(Value("test_error", test, error, headline=error is not None))
     return values
 
 

@@ -22,7 +22,7 @@ def press(user, button):
 def test_two_files_in_either_order_give_kaggles_two_columns(user, files, tmp_path, order):
     first, second = files[::order]
     user.open_tab("Regress and classify")
-    button = user.window.workspace.predictions_button
+    button = user.tab.results.predictions_button
     assert not button.isVisible()
     user.answer(first, second, lambda box: press(user, box.defaultButton()))
     user.menu("File", "Open…")
