@@ -173,6 +173,15 @@ def roles_of(data: TableSource) -> dict[str, str]:
     )
 
 
+def shown_roles(data: TableSource) -> dict[str, str]:
+    """Each column's roles in words. The group or the time can be a predictor as well."""
+    shown = {name: [role] for name, role in roles_of(data).items()}
+    for name, role in ((data.group, N_("group")), (data.time, N_("time"))):
+        if name:
+            shown[name] = [*(each for each in shown[name] if each != "ignored"), role]
+    return {name: ", ".join(map(_, words)) for name, words in shown.items()}
+
+
 def set_role(data: TableSource, name: str, role: str) -> Changes:
     """Automatic predictors stay so if they can, and then take in the columns that come later."""
     ignored = [each for each in data.ignored if each != name] + [name] * (role == "ignored")
@@ -191,6 +200,13 @@ def set_role(data: TableSource, name: str, role: str) -> Changes:
         if role == "ignored" or name in (each.name for each in automatic):
             return changes
     return {**changes, "features": features}
+
+
+def set_split_role(data: TableSource, name: str, role: str) -> Changes:
+    """Make a column the group or the time. If it is that already, no column is any more."""
+    if getattr(data, role) == name:
+        return {f"data.{role}": ""}
+    return {f"data.{role}": name, "target": data.response.name}
 
 
 def _with(data: TableSource, variables: Sequence[Variable]) -> dict[str, object]:

@@ -7,6 +7,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.runtime.cache import cached_with_owner
 
 
 def holdout_count(count: int, share: float) -> int:
@@ -14,9 +16,9 @@ def holdout_count(count: int, share: float) -> int:
     return math.ceil(count * share - 1e-9)
 
 
-def group_codes(groups: Ints | Floats) -> Ints:
+def group_codes(groups: Ints) -> Ints:
     """The groups numbered from 0 without gaps, in the order of their values."""
-    return np.unique(groups, return_inverse=True)[1]
+    return np.asarray(np.cumsum(np.bincount(groups) > 0)[groups] - 1)
 
 
 def groups_held_out(count: int, share: float) -> int:
@@ -59,7 +61,7 @@ def check_starts(count: int, is_grouped: bool) -> None:
         raise InputError(_("All rows have the same time, so none comes later."), "data.time")
 
 
-def latest_rows(times: Floats, groups: Ints | None, share: float) -> tuple[Bools, Bools]:
+def _latest_rows(times: Floats, groups: Ints | None, share: float) -> tuple[Bools, Bools]:
     """Which rows train and which test, cut between the two times that best give this share."""
     starts = start_times(times, groups)
     cuts, sizes = np.unique(starts, return_counts=True)
@@ -67,3 +69,13 @@ def latest_rows(times: Floats, groups: Ints | None, share: float) -> tuple[Bools
     later = len(times) - np.cumsum(sizes)[:-1]
     cut = cuts[1 + np.abs(later - holdout_count(len(times), share)).argmin()]
     return times < cut, starts >= cut
+
+
+@cached_with_owner
+def dependent_holdout(rows: Rows, share: float, seed: int) -> tuple[Bools, Bools]:
+    """Which rows train and which test: the latest if they have times, or else whole groups."""
+    if rows.times is not None:
+        return _latest_rows(rows.times, rows.groups, share)
+    assert rows.groups is not None
+    is_test = random_groups(group_codes(rows.groups), share, np.random.RandomState(seed))
+    return ~is_test, is_test

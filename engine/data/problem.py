@@ -11,9 +11,10 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import row_notes
+from learnscope.engine.data.holdout import dependent_holdout
 from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.matching import match_test_table
-from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
+from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode, taken
 from learnscope.engine.data.table_source import TableSource, TestRows
 from learnscope.engine.data.tables.missing import with_gap_level
 from learnscope.engine.data.tables.table import DataTable, Variable
@@ -35,13 +36,15 @@ class RawRows:
     raw: Floats
     y: Floats
     exposure: Floats | None = None
+    groups: Ints | None = None
+    times: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def take(self, rows: Ints | Bools) -> "RawRows":
-        exposure = None if self.exposure is None else self.exposure[rows]
-        return RawRows(self.numbers[rows], self.raw[rows], self.y[rows], exposure)
+        optional = (taken(each, rows) for each in (self.exposure, self.groups, self.times))
+        return RawRows(self.numbers[rows], self.raw[rows], self.y[rows], *optional)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +65,10 @@ class Problem:
     @cached_property
     def rows(self) -> Rows:
         """The training rows, encoded."""
-        y = self.train.y.astype(int) if self.classes else self.train.y
-        return Rows(
-            self.encode(self.train.raw), y, self.classes, self.predictors, self.train.exposure
-        )
+        train = self.train
+        y = train.y.astype(int) if self.classes else train.y
+        rows = Rows(self.encode(train.raw), y, self.classes, self.predictors, train.exposure)
+        return replace(rows, groups=train.groups, times=train.times)
 
     @cached_property
     def typical(self) -> Floats:
@@ -95,6 +98,8 @@ def unsplit_problem(data: TableSource, as_classes: bool) -> Problem:
     _check_sizes(predictors, response, len(numbers))
     raw = np.column_stack([each.values for each in variables])
     train = RawRows(numbers, raw, response.values, _exposure(data.typed, data.exposure, numbers))
+    if (dependent := data.dependent_rows) is not None:
+        train = replace(train, groups=dependent.groups, times=dependent.times)
     return Problem(
         predictors,
         response.name,
@@ -113,6 +118,8 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
     train, test, classes, notes = whole.train, None, whole.classes, whole.notes
     if data.test_set:
         test, classes = _test_rows(data.test_set, whole, data.exposure)
+    elif data.holdout_size(holdout) and (dependent := data.dependent_rows) is not None:
+        train, test = map(train.take, dependent_holdout(dependent, holdout, seed))
     elif count := data.holdout_size(holdout):
         train, test = map(train.take, _split(train.y, bool(classes), count, seed))
     if test is not None or data.imputes:
@@ -155,7 +162,8 @@ def _check(data: TableSource, rows: int) -> None:
     if not data.predictors:
         raise InputError(_("There is no column to predict from. Pick at least one."), "features")
     if not rows:
-        incomplete = [each.name for each in (data.response, *data.predictors) if each.missing]
+        required = (*data.always_required, *data.predictors)
+        incomplete = [*dict.fromkeys(each.name for each in required if each.missing)]
         if not incomplete:
             raise InputError(_("The table has no rows."), "features")
         message = _("No row is complete. Values are missing in: {names}.")

@@ -44,7 +44,8 @@ def left_out_note(data: TableSource) -> str:
     """The columns that are no predictors although the user did not say so, with the reasons."""
     used = {each.name for each in data.predictors}
     unusable = {} if data.features else data.unusable
-    reasons = {name: _(why) for name, why in unusable.items() if name not in data.ignored}
+    settled = {*data.ignored, data.group}
+    reasons = {name: _(why) for name, why in unusable.items() if name not in settled}
     reasons |= {each.name: _("empty") for each in data.wanted_predictors if each.name not in used}
     names = [f"{name} ({why})" for name, why in reasons.items() if name != data.response.name]
     return _("Not used as predictors: {names}.").format(names=listing(names)) if names else ""

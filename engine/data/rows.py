@@ -95,6 +95,11 @@ class Rows:
         )
 
     @property
+    def are_independent(self) -> bool:
+        """Whether a row that is left out at random is a fair test."""
+        return self.groups is None and self.times is None
+
+    @property
     def named_predictors(self) -> tuple[Predictor, ...]:
         """The predictors, or x1, x2, … for rows that have none."""
         return self.predictors or tuple(Predictor(f"x{k + 1}") for k in range(self.x.shape[1]))

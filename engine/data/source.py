@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.data.tables import roles
 from learnscope.engine.settings.base import Changes, Settings
 from learnscope.engine.settings.fields import ControlState
@@ -71,6 +72,16 @@ class Source(Settings):
     def has_test_table(self) -> bool:
         """Whether a second table takes the place of a holdout."""
         return False
+
+    @property
+    def has_times(self) -> bool:
+        """Whether a column gives each row's time."""
+        return False
+
+    @property
+    def dependent_rows(self) -> Rows | None:
+        """The rows to be split with nothing but their groups and times, if they have either."""
+        return None
 
     def without_test_table(self) -> Self:
         return self

@@ -33,6 +33,11 @@ def control_states(data: TableRoles) -> dict[str, ControlState]:
             options={"": _("none")}
             | among([c for c in columns if c.levels is None and c.name != response.name])
         ),
+        "group": ControlState(options={"": _("none")} | among(others)),
+        "time": ControlState(
+            options={"": _("none")}
+            | among([c for c in others if c.levels is None or c.name in {*data.numeric, data.time}])
+        ),
         "categorical": ControlState(options=among([c for c in columns if c.levels is None])),
         "numeric": ControlState(
             options=among([c for c in columns if c.levels is not None or c.name in guessed])

@@ -1,8 +1,14 @@
 """Keeping a table's settings valid when its columns are changed, renamed or removed."""
 
-from learnscope.engine.data.source import Source
+from learnscope.engine.data.source import Source, project_key
 from learnscope.engine.data.table_roles import TableRoles
-from learnscope.engine.data.table_settings import ENTRY_LISTS, NAME_LISTS, NAMES, headings_of
+from learnscope.engine.data.table_settings import (
+    ENTRY_LISTS,
+    NAME_LISTS,
+    NAMES,
+    SPLIT_ROLES,
+    headings_of,
+)
 from learnscope.engine.data.tables import baselines, entries, missing_codes, roles
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.settings.base import Changes
@@ -33,6 +39,8 @@ def corrections(data: TableRoles, changes: Changes) -> Changes:
     is_same = response.name == name_now(after, data.response.name, data)
     accepted = {name_now(after, name, data) for name in data.leaks} if is_same else set()
     unwanted = ({*after.leaks} - accepted) | {*(after.ignored if "ignored" in changes else ())}
+    # A column that becomes the group stops being a predictor, unless it is picked again.
+    unwanted |= {after.group} - {name_now(after, data.group, data) if data.group else ""}
     if unwanted & {*after.features}:
         due["features"] = tuple(name for name in after.features if name not in unwanted)
     if data.positive and _has_class(data, data.positive) and not _has_class(after, data.positive):
@@ -40,6 +48,7 @@ def corrections(data: TableRoles, changes: Changes) -> Changes:
     is_count = response.is_whole and response.name != data.exposure
     if data.exposure and response.name != data.response.name and not is_count:
         due["exposure"] = ""
+    due |= {role: "" for role in SPLIT_ROLES if getattr(after, role) == response.name}
     return due
 
 
@@ -67,7 +76,7 @@ def renaming(data: TableRoles, name: str, new_name: str) -> dict[str, object]:
         lists[f"data.{key}"] = list(moved)
     for key, texts in data.preparation.renaming(name, new_name).items():
         lists[f"data.{key}"] = texts
-    return {**lists, **{key: new_name for key in NAMES if getattr(data, key) == name}}
+    return {**lists, **{project_key(k): new_name for k in NAMES if getattr(data, k) == name}}
 
 
 def _within(data: TableRoles, table: DataTable) -> dict[str, object]:

@@ -9,6 +9,7 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem
 from learnscope.engine.data.row_notes import left_out_note
+from learnscope.engine.data.split_notes import holdout_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import missing_codes
 from learnscope.engine.data.tables.table import Variable
@@ -17,8 +18,9 @@ from learnscope.engine.results.result import Note
 
 def table_notes(data: TableSource, problem: Problem) -> list[Note]:
     """For a tab that fits a model to the table."""
-    used = [*data.always_required, *data.predictors]
+    used = [*{each.name: each for each in (*data.always_required, *data.predictors)}.values()]
     notes = [Note(text, is_warning=True) for text in problem.notes]
+    notes += holdout_notes(data, problem)
     notes += _baseline_notes(data, problem)
     return [*notes, *column_notes(data, used), *_response_notes(data)]
 

@@ -48,7 +48,7 @@ class TableRoles(CleanedTable):
     @cached_property
     def wanted_predictors(self) -> list[Variable]:
         """The columns that were chosen as predictors, or are so by default."""
-        spoken_for = {*self.unusable, *self.leaks, *self.ignored, *self.side_columns}
+        spoken_for = {*self.unusable, *self.leaks, *self.ignored, self.exposure, self.group}
         names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
         columns = (self.typed.by_name[name] for name in names if name != self.response.name)
         return [each if each.levels is None else self._filtered(each) for each in columns]
@@ -104,12 +104,12 @@ class TableRoles(CleanedTable):
 
     @property
     def always_required(self) -> list[Variable]:
-        """The columns that are never imputed: the response, and any exposure."""
-        return [self.response, *([self.typed.by_name[self.exposure]] if self.exposure else [])]
+        """The columns that are never imputed: the response, and any exposure, group and time."""
+        return [self.response, *(self.typed.by_name[name] for name in self.side_columns)]
 
     @cached_property
     def labelled_rows(self) -> Bools:
-        """Which training rows have a response, and any exposure."""
+        """Which training rows have a value in each column that is always required."""
         return missing.complete_rows(self.always_required, self.training_rows)
 
     @cached_property

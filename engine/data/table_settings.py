@@ -24,7 +24,9 @@ from learnscope.engine.settings.fields import (
     Texts,
 )
 
-SIDE_ROLES = ("exposure",)
+SPLIT_ROLES = ("group", "time")
+"""The settings whose column decides how rows are split."""
+SIDE_ROLES = ("exposure", *SPLIT_ROLES)
 """The settings that each give one column a role other than response or predictor."""
 NAMES = ("target", *SIDE_ROLES)
 """The settings that name one column."""
@@ -66,6 +68,28 @@ class TableSettings(Source):
     exposure: Annotated[
         str, Name(N_("Exposure"), help=N_("The time or size that each count was observed over."))
     ] = ""
+    group: Annotated[
+        str,
+        Name(
+            N_("Group"),
+            help=N_(
+                "Rows with one value here, such as a patient’s, stay on one side of any split."
+            ),
+        ),
+    ] = ""
+    time: Annotated[
+        str,
+        Name(
+            N_("Time"), help=N_("Models then train on earlier rows, and are tested on later ones.")
+        ),
+    ] = ""
+    group_copies: Annotated[
+        bool,
+        Flag(
+            N_("Keep copies together"),
+            help=N_("Rows with the same predictors and response stay on one side of any split."),
+        ),
+    ] = False
     categorical: Annotated[
         tuple[str, ...],
         Names(N_("As categories"), help=N_("Columns of numbers that are really labels.")),

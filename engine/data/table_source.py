@@ -1,7 +1,7 @@
 """A table as a choice of data, with the rows that test it."""
 
-import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, NamedTuple, Self
@@ -14,8 +14,9 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import table_controls, table_corrections
 from learnscope.engine.data.expressions import notes
+from learnscope.engine.data.holdout import dependent_holdout, holdout_count
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_roles import TableRoles
+from learnscope.engine.data.table_dependence import TableDependence
 from learnscope.engine.data.tables import entries, missing, roles
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.settings.base import Changes
@@ -41,8 +42,8 @@ class TestRows(NamedTuple):
     rows: Bools
 
 
-class TableSource(TableRoles):
-    """Each base adds one step: the settings, the cleaned columns, and then their roles."""
+class TableSource(TableDependence):
+    """Each base adds one step: the settings, the cleaned columns, their roles, and the groups."""
 
     test: Annotated[
         TestTable | None,
@@ -128,11 +129,14 @@ class TableSource(TableRoles):
         return self._with(changes) if self.has_test_table else self
 
     def holdout_size(self, holdout: float) -> int:
-        """How many rows a holdout takes. A test table takes its place."""
+        """How many rows a holdout takes, unless groups or times move its edge."""
         rows = int(np.count_nonzero(self.usable_rows))
-        return 0 if self.has_test_table else min(math.ceil(rows * holdout - 1e-9), max(rows - 1, 0))
+        return 0 if self.has_test_table else min(holdout_count(rows, holdout), max(rows - 1, 0))
 
     def training_size(self, holdout: float, seed: int) -> int:
+        with suppress(InputError):  # a run reports it
+            if self.holdout_size(holdout) and (rows := self.dependent_rows) is not None:
+                return int(np.count_nonzero(dependent_holdout(rows, holdout, seed)[0]))
         return int(np.count_nonzero(self.usable_rows)) - self.holdout_size(holdout)
 
     def has_test_rows(self, holdout: float) -> bool:

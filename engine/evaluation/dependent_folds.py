@@ -10,17 +10,19 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.holdout import check_starts, start_times
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.runtime.cache import cached
+from learnscope.engine.runtime.cache import cached_with_owner
 
 # Stratifying tries every group in every fold, and very many groups balance the classes anyway.
 _MOST_TRIALS = 50_000
 
 
+@cached_with_owner
 def most_folds(rows: Rows) -> int:
     """The number of groups, or without groups of rows."""
-    return len(rows) if rows.groups is None else len(np.unique(rows.groups))
+    return len(rows) if rows.groups is None else int(np.count_nonzero(np.bincount(rows.groups)))
 
 
+@cached_with_owner
 def most_forward_folds(rows: Rows) -> int:
     """One for each start time but the first."""
     return len(np.unique(start_times(_times(rows), rows.groups))) - 1
@@ -49,7 +51,7 @@ def group_folds(codes: Ints, folds: int, random: np.random.RandomState) -> Ints:
     return fold_of[codes]
 
 
-@cached
+@cached_with_owner
 def stratified_group_folds(rows: Rows, folds: int, seed: int) -> Ints | None:
     """Each row's fold by `StratifiedGroupKFold`, or None if that is slow or leaves one empty."""
     from sklearn.model_selection import StratifiedGroupKFold

@@ -14,15 +14,15 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.data.holdout import (
+    dependent_holdout,
     group_codes,
     groups_held_out,
     holdout_count,
-    latest_rows,
     random_groups,
 )
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation import dependent_folds
-from learnscope.engine.runtime.cache import cached
+from learnscope.engine.runtime.cache import cached_with_owner
 
 BOOTSTRAPS = {
     "oob": N_("out of bag"),
@@ -128,7 +128,7 @@ class ResamplingScheme:
         plain = replace(self, sizes=None)
         if rows.groups is None and not (rows.times is not None and self.follows_time(rows)):
             return plain
-        return replace(self, sizes=_unequal_sizes(plain, rows))
+        return replace(self, sizes=_unequal_sizes(rows, plain))
 
     def inner(self, rows: Rows, folds: int = _INNER_FOLDS) -> "ResamplingScheme":
         """The scheme for tuning inside these training rows: forward if they span some time."""
@@ -199,22 +199,17 @@ class ResamplingScheme:
         if self.method == "forward":
             return starmap(Split.of, dependent_folds.forward_folds(rows, self.folds))
         if self.method == "holdout" and rows.times is not None:
-            return iter([Split.of(*latest_rows(rows.times, rows.groups, self.holdout))])
+            return iter([Split.of(*dependent_holdout(rows, self.holdout, self.seed))])
         if rows.groups is not None:
             return map(Split, self._group_draws(rows, group_codes(rows.groups)))
         return map(Split, self._row_draws(rows))
 
     def notes(self, rows: Rows) -> list[str]:
-        """Warnings about splits that ignore time, and classes that are too small to stratify."""
+        """Warnings about rows without times, and classes that cannot be stratified."""
         if self.method == "forward" and rows.times is None:
             return [_("No column is the time, so the rows are taken in their order.")]
-        if self.follows_time(rows):
-            return []
-        text = _("These splits ignore the time, so models learn from later rows than they test on.")
-        return [text] * (rows.times is not None) + self._class_notes(rows)
-
-    def _class_notes(self, rows: Rows) -> list[str]:
-        if not rows.classes or self.method in {"kfold", "loo"} or self.is_bootstrap:
+        is_plain = self.method in {"kfold", "loo"} or self.is_bootstrap or self.follows_time(rows)
+        if is_plain or not rows.classes:
             return []
         if rows.groups is not None:
             if self.method == "stratified" and self._stratified_groups(rows) is not None:
@@ -292,8 +287,8 @@ class ResamplingScheme:
         return (test for _train, test in splitter.split(rows.x, rows.y))
 
 
-@cached
-def _unequal_sizes(scheme: ResamplingScheme, rows: Rows) -> SplitSizes:
+@cached_with_owner
+def _unequal_sizes(rows: Rows, scheme: ResamplingScheme) -> SplitSizes:
     count = len(rows)
     if rows.groups is not None and not scheme.follows_time(rows):
         sizes = np.sort(np.bincount(group_codes(rows.groups)))
@@ -305,7 +300,7 @@ def _unequal_sizes(scheme: ResamplingScheme, rows: Rows) -> SplitSizes:
         if scheme.is_bootstrap:
             test = scheme.test_size(len(sizes)) * sizes.mean()
             return SplitSizes(splits, test, count, int(len(sizes) * sizes[0]))
-        if scheme.method not in {"holdout", "stratified"}:
+        if scheme.method != "holdout" and not (scheme.method == "stratified" and rows.classes):
             groups = held_out if scheme.method == "subsampling" else scheme.test_size(len(sizes))
             test = groups * sizes.mean()
             return SplitSizes(splits, test, count - test, int(sizes[: -math.ceil(groups)].sum()))

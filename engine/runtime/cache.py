@@ -8,6 +8,7 @@ import functools
 import threading
 from collections.abc import Callable, Generator, Hashable
 from typing import Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
@@ -23,6 +24,7 @@ _BUDGET = 384 * 2**20
 # Counted for every entry, to cover its key and to bound the number of small ones.
 _OVERHEAD = 2**16
 _MOST_DROPPED = 64 * 2**20
+_MOST_PER_OWNER = 4
 _MISSING: Any = object()
 
 _store: LRUCache[Any, tuple[Any, int]] = LRUCache(_BUDGET, getsizeof=lambda entry: entry[1])
@@ -55,6 +57,28 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
         return get_or_compute((function, args, *kwargs.items()), lambda: function(*args, **kwargs))
+
+    return wrapper
+
+
+def cached_with_owner(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember the last few values for as long as the first argument lives, and no longer.
+
+    It suits a short-lived argument such as one fold's rows, which a key would keep alive.
+    """
+    by_owner: WeakKeyDictionary[Any, LRUCache[Any, T]] = WeakKeyDictionary()
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = (args[1:], *kwargs.items())
+        with _lock:
+            values = by_owner.setdefault(args[0], LRUCache(_MOST_PER_OWNER))
+            value: T = values.get(key, _MISSING)
+        if value is _MISSING:
+            value = function(*args, **kwargs)
+            with _lock:
+                values[key] = value
+        return value
 
     return wrapper
 

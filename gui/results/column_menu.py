@@ -5,19 +5,21 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from learnscope.engine.core.i18n import _
+from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import edits
 from learnscope.engine.data.table_source import TableSource, own_codes, set_baseline, set_codes
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.settings.base import Changes
-from learnscope.gui.results.grid_model import ROLES, GridModel
+from learnscope.gui.results.grid_model import GridModel
 from learnscope.gui.style.theme import scaled
 from learnscope.gui.style.widgets import elided
 
 Option = TypeVar("Option")
+_ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
+_SPLIT_ROLES = {"group": N_("Split by This Group"), "time": N_("Split by This Time")}
 _MAX_LEVELS = 200
 _LEVEL_WIDTH = 320
 
@@ -60,8 +62,10 @@ class ColumnMenu(QMenu):
         is_category = variable.levels is not None
         self._add_choice(self, kinds, is_category, lambda d, k: edits.set_kind(d, name, k))
         self.addSeparator()
-        roles, role = {r: _(title) for r, title in ROLES.items()}, edits.roles_of(data)[name]
+        roles, role = {r: _(title) for r, title in _ROLES.items()}, edits.roles_of(data)[name]
         self._add_choice(self, roles, role, lambda d, r: edits.set_role(d, name, r))
+        self.addSeparator()
+        self._add_split_roles(data, name)
         self.addSeparator()
         if variable.levels and role == "predictor":
             self._add_baselines(data, name, variable.levels)
@@ -70,6 +74,14 @@ class ColumnMenu(QMenu):
         self._add_edit(_("Plot This Column"), lambda _data: {"x": name})
         self.addAction(_("Rename Column…"), partial(self._ask_for_name, name))
         self._add_edit(_("Delete Column"), edits.delete_column, name=name)
+
+    def _add_split_roles(self, data: TableSource, name: str) -> None:
+        states = data.control_states()
+        for role, title in _SPLIT_ROLES.items():
+            action = self._add_edit(_(title), edits.set_split_role, name=name, role=role)
+            action.setCheckable(True)
+            action.setChecked(getattr(data, role) == name)
+            action.setEnabled(name in (states[role].options or ()))
 
     def _add_sorting(self, variable: Variable) -> None:
         for title, descending in ((_("Sort Ascending"), False), (_("Sort Descending"), True)):
@@ -87,8 +99,8 @@ class ColumnMenu(QMenu):
         baseline = data.baselines.get(name, levels[0])
         self._add_choice(menu, titles, baseline, lambda d, level: set_baseline(d, name, level))
 
-    def _add_edit(self, title: str, edit: Callable[..., Changes], **arguments: object) -> None:
-        self.addAction(title, partial(self.edit_requested.emit, partial(edit, **arguments)))
+    def _add_edit(self, title: str, edit: Callable[..., Changes], **arguments: object) -> QAction:
+        return self.addAction(title, partial(self.edit_requested.emit, partial(edit, **arguments)))
 
     def _add_choice(
         self,

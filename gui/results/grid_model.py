@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.formatting import shortened
-from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.i18n import _
 from learnscope.engine.data import edits
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable
@@ -20,8 +20,6 @@ _DISPLAY, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole
 _DESCRIPTIONS = (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole)
 _LONGEST_EXPRESSION = 20
 _LARGEST_ROUNDED = 1e7
-
-ROLES = {"response": N_("Response"), "predictor": N_("Predictor"), "ignored": N_("Ignored")}
 
 
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
@@ -110,7 +108,7 @@ class GridModel(TableModel):
             name += f" = {shortened(expression, _LONGEST_EXPRESSION)}"
         if self.order and self.order.name == variable.name:
             name += " ↓" if self.order.descending else " ↑"
-        return f"{name}\n{kind}, {_(ROLES[self._roles[variable.name]]).lower()}"
+        return f"{name}\n{kind}, {self._roles[variable.name]}"
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _EDIT and (expression := self._expression(index.column())):
@@ -180,7 +178,8 @@ class GridModel(TableModel):
         return _("test {row}").format(row=row + 1) if is_test else str(row + 1)
 
     def _set_source(self, data: TableSource) -> None:
-        self.source, self._variables, self._roles = data, data.typed.variables, edits.roles_of(data)
+        self.source, self._variables = data, data.typed.variables
+        self._roles = edits.shown_roles(data)
         self.align([RIGHT if v.levels is None else LEFT for v in self._variables] + [LEFT])
 
     def _repaint(self) -> None:

@@ -14,11 +14,11 @@ _FOLDS = 10
 
 
 def scheme_for(data: ResamplingData, seed: int) -> ResamplingScheme:
-    """Stratified folds: ten, or as many as the largest class has rows."""
+    """Stratified folds: ten, or as many as the largest class has rows. With times, forward."""
     if len(data) < 2:
         raise InputError(_("With a single row, none is left over to judge the model by."), "data")
     most = np.bincount(data.rows.y).max() if data.rows.classes else len(data)
-    return ResamplingScheme("stratified", seed, folds=int(np.clip(most, 2, _FOLDS)))
+    return ResamplingScheme("stratified", seed).inner(data.rows, int(np.clip(most, 2, _FOLDS)))
 
 
 def within_rows(model: Model, rows: int) -> Model:

@@ -9,7 +9,7 @@ import numpy as np
 from learnscope.engine.core.dates import SECONDS_IN_A_DAY
 from learnscope.engine.core.formatting import Cell, listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.edits import roles_of
+from learnscope.engine.data.edits import shown_roles
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.results.dates import date_cells, rounded_date
@@ -76,14 +76,14 @@ def table(data: TableSource, variables: Sequence[Variable]) -> Table:
         "sd": _("SD"),
         "levels": _("Levels"),
     }
-    roles = roles_of(data)
+    roles = shown_roles(data)
     return Table(
         "columns",
         _("Columns"),
         [
             Column("name", _("Name"), [each.name for each in variables]),
             Column("kind", _("Kind"), list(map(_kind, variables))),
-            Column("role", _("Role"), [_(roles[each.name]) for each in variables]),
+            Column("role", _("Role"), [roles[each.name] for each in variables]),
             Column("missing", _("Missing"), [each.missing for each in variables]),
             *(Column(key, label, parts[key]) for key, label in labels.items()),
         ],

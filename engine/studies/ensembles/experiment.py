@@ -125,7 +125,7 @@ def fit_and_measure(
             )
             on_test.add(output, member.weight)
             test_error = test_set.error(on_test.decided_by(model, positive))
-        if added.draws is not None:
+        if added.draws is not None and rows.are_independent:
             on_out_of_bag.add(added.output, 1.0 * (added.draws == 0))
             was_out = on_out_of_bag.weights > 0
             predicted = on_out_of_bag.decided_by(model, positive)

@@ -31,7 +31,8 @@ def headline(
             "oob_error",
             _("Out of bag"),
             out_of_bag,
-            headline=experiment.model.has(Capability.OUT_OF_BAG),
+            headline=experiment.model.has(Capability.OUT_OF_BAG)
+            and experiment.rows.are_independent,
             help=_("Each row is judged by the members that did not draw it."),
         ),
         Value(

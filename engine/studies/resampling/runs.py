@@ -93,7 +93,7 @@ class ResamplingRuns:
             raise InputError(message.lstrip(), "measure")
         name = settings.measure if settings.measure in known else next(iter(known))
         measure = Measure(name, len(classes), source.positive_class(classes, data.y))
-        notes = self._scene.notes() if source.is_table else []
+        notes = [*self._scene.split_notes(), *self._scene.notes()] if source.is_table else []
         notes += [Note(how_taken)] if how_taken and not classes else []
         return ResamplingSetup(data, scheme, measure, tuple(notes))
 

@@ -73,7 +73,13 @@ class ResamplingSetup:
             )
         if any(map(self._skips_a_class, estimates)):
             texts.append(_("A class whose measure is undefined is left out of that average."))
-        return [*self.data_notes, *map(Note, texts)]
+        return [*self._time_notes(), *self.data_notes, *map(Note, texts)]
+
+    def _time_notes(self) -> list[Note]:
+        if self.data.rows.times is None or self.scheme.follows_time(self.data.rows):
+            return []
+        text = _("These splits ignore the time, so models learn from later rows than they test on.")
+        return [Note(text, {_("Split forward in time"): {"method": "forward"}}, is_warning=True)]
 
     def _skips_a_class(self, estimate: Estimate) -> bool:
         if not estimate.is_pooled:
@@ -98,7 +104,7 @@ def _unseen_level_notes(data: ResamplingData, splits: Iterable[Split]) -> list[s
         start += predictor.width
     for split in islice(splits, _SPLITS_CHECKED if rare else 0):
         for name, level, rows in rare:
-            if not split.draws[rows].any():
+            if not split.draws[rows].any() and split.is_test[rows].any():
                 text = _(
                     "Some splits test on “{name}” = “{level}” without having trained on it. "
                     "It is imputed there."

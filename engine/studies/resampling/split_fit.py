@@ -65,7 +65,7 @@ class SplitFit:
     def plot_of(self, fitted: list[Mark]) -> Plot:
         """The rows of the split, over these marks of its fit."""
         scene, rows = self.scene, plotted_rows(self.scene)
-        x, y = scene.projection.points[rows[self.split.draws[rows] == 0]].T
+        x, y = scene.projection.points[rows[self.split.is_test[rows]]].T
         rings = Points("tested", x, y, size=9, shape="ring", opacity=0.8, label=_("Test rows"))
         title = _("The fit of split {number}").format(number=self.chosen)
         plot = scene_plot(scene, "split-fit", title, [*fitted, *training_points(scene, 0.7), rings])

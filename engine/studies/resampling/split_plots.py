@@ -8,6 +8,8 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.holdout import group_codes
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
@@ -16,6 +18,7 @@ from learnscope.engine.results.marks import (
     Bars,
     ColourRole,
     Label,
+    Line,
     Mark,
     Points,
     Rule,
@@ -28,6 +31,8 @@ from learnscope.engine.studies.common.scatter import drawn_rows
 
 MOST_SPLITS = 12
 _MOST_ROWS = 200
+_MOST_GROUPS = 40
+_UNUSED = -1
 
 
 @cached
@@ -39,9 +44,11 @@ def first_splits(data: ResamplingData, scheme: ResamplingScheme) -> list[Split]:
 @cached
 def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str, ...]) -> Plot:
     splits = first_splits(data, scheme)
-    draws = np.array([split.draws for split in splits])
-    width = min(len(data), _MOST_ROWS)
-    shown = draws[:, :width]
+    rows, name = _shown_rows(data.rows, scheme)
+    width = len(rows)
+    shown = np.array(
+        [np.where(s.is_test, 0, np.where(s.draws, s.draws, _UNUSED))[rows] for s in splits]
+    )
     marks: list[Mark] = [
         _runs(
             "train",
@@ -67,11 +74,15 @@ def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
             _("Left out") if scheme.is_bootstrap else _("Test"),
         )
     )
+    if (shown == _UNUSED).any():
+        marks.append(_runs("unused", shown, _UNUSED, ColourRole.DATA, 0.12, _("Unused")))
+    if data.rows.groups is not None and not scheme.follows_time(data.rows):
+        marks.append(_group_edges(data.rows.groups[rows], len(splits)))
     caption, left, right = "", 1.03 * width, 1.18 * width
     if scheme.is_bootstrap:
         marks += [
-            Label(f"out {k}", left, k, f"{np.mean(row == 0):.1%}", (0, 0.5))
-            for k, row in enumerate(draws, 1)
+            Label(f"out {k}", left, k, f"{split.is_test.mean():.1%}", (0, 0.5))
+            for k, split in enumerate(splits, 1)
         ]
         caption = _("On the right, the share left out, which tends to 36.8%.")
     elif classes:
@@ -91,11 +102,6 @@ def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
         _("The rows of each split")
         if total == len(splits)
         else _("The first {count} of {total:,} splits")
-    )
-    name = (
-        _("Rows, in the order of the data")
-        if width == len(data)
-        else _("The first {count} of the {rows:,} rows").format(count=width, rows=len(data))
     )
     spare = max(5 - len(splits), 0) / 2
     x = Axis(
@@ -122,6 +128,34 @@ def _diagram(data: ResamplingData, scheme: ResamplingScheme, classes: tuple[str,
         hint=_("Click a split to see its fit."),
         grab=grab,
     )
+
+
+def _shown_rows(rows: Rows, scheme: ResamplingScheme) -> tuple[Ints, str]:
+    """The rows along the diagram, and the name of that axis."""
+    order, name = np.arange(len(rows)), _("Rows, in the order of the data")
+    if scheme.follows_time(rows):
+        if rows.times is not None:
+            order, name = np.argsort(rows.times, kind="stable"), _("Rows, in the order of time")
+    elif rows.groups is not None:
+        groups = group_codes(rows.groups)
+        order = np.flatnonzero(groups < _MOST_GROUPS)
+        order, name = order[np.argsort(groups[order], kind="stable")], _("Rows, group by group")
+        if len(order) < len(rows):
+            name = _("The first {count} of the {groups:,} groups")
+            name = name.format(count=_MOST_GROUPS, groups=groups.max() + 1)
+    elif len(rows) > _MOST_ROWS:
+        name = _("The first {count} of the {rows:,} rows").format(count=_MOST_ROWS, rows=len(rows))
+        order = order[:_MOST_ROWS]
+    return order[
+        np.linspace(0, len(order) - 1, min(len(order), _MOST_ROWS)).round().astype(int)
+    ], name
+
+
+def _group_edges(groups: Ints, splits: int) -> Line:
+    """A line down the diagram wherever one group ends and the next begins."""
+    edges = np.flatnonzero(np.diff(groups)) + 1.0
+    x, y = np.repeat(edges, 3), np.tile([0.5, splits + 0.5, np.nan], len(edges))
+    return Line("groups", x, y, colour=ColourRole.DATA, width=1, opacity=0.5)
 
 
 def diagram(

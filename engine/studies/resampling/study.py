@@ -1,7 +1,6 @@
 """The Resampling study, and how its controls follow one another."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +20,7 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit, fit_to_all_rows
-from learnscope.engine.studies.resampling import response
+from learnscope.engine.studies.resampling import response, sizes
 from learnscope.engine.studies.resampling.grid_state import grid_state
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
 from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, ResamplingSettings
@@ -42,7 +41,7 @@ class Resampling(ResamplingSettings):
         return fit_to_all_rows(data, self.model, self.predicts_classes(data), self.seed)
 
     def can_use(self, data: Source) -> bool:
-        return data.is_table or data.has_population or self._rows(data) > 1
+        return data.is_table or data.has_population or sizes.row_count(data) > 1
 
     def data_warning(self, chosen: Source, shown: Source) -> Note | None:
         reason = _("The canvas has too few points; add some on the KNN tab.")
@@ -96,7 +95,7 @@ class Resampling(ResamplingSettings):
         return {
             **{key: ControlState(hidden=not shown) for key, shown in shown_if.items()},
             **dict.fromkeys(secondary, ControlState(place=Place.MORE)),
-            **path_states(self.model, scheme.min_training_size(self._rows(data))),
+            **path_states(self.model, sizes.min_training_size(scheme, data)),
             "model": ControlState(options=suited | {self.model.id: self.model.title}),
             "rivals": ControlState(
                 options=rivals, automatic=self.rivals_on(data), hidden=self.view != "compare"
@@ -118,10 +117,14 @@ class Resampling(ResamplingSettings):
         return {"rank_by": "auto"} if "measure" in changed else {}
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:
-        changes: dict[str, Any] = {"folds": 10} if "data" in changed else {}
-        if {"data", "data.target", "view"} & {*changed}:
+        changes: dict[str, Any] = {}
+        if {"data", "data.time", "data.group"} & {*changed}:
+            # Each further forward fold makes the first training set smaller.
+            changes["folds"] = 5 if self.method == "forward" else 10
+        if {"data", "data.target", "data.time", "view"} & {*changed}:
             stratifies = self.view == "compare" and data.is_table and self.predicts_classes(data)
-            changes["method"] = "stratified" if stratifies else "kfold"
+            shuffled = "stratified" if stratifies else "kfold"
+            changes["method"] = "forward" if data.has_times else shuffled
         if {"data", "model"} & {*changed}:
             of_model = self.model.defaults_for(same_units=data.shares_unit)
             changes |= {f"model.{key}": raw for key, raw in of_model.items()}
@@ -131,12 +134,12 @@ class Resampling(ResamplingSettings):
         suits_response = partial(response.suits_response, self.model, data)
         if not suits_response(self.model):
             return {"model": ResamplingSettings.model.id}
-        changes, rows = self.model.part_corrections(suits_response), self._rows(data)
+        changes = self.model.part_corrections(suits_response)
         if (
             rivals := tuple(r for r in self.rivals if r.name or suits_response(r.model))
         ) != self.rivals:
             changes["rivals"] = rivals
-        most = max(rows, 2)
+        most = sizes.most_folds(self.scheme, data)
         if self.folds > most and (self.scheme.has_folds or self.view == "judge"):
             changes["folds"] = most
         fits_task = self.measure in measures_for(self.predicts_classes(data))
@@ -146,8 +149,7 @@ class Resampling(ResamplingSettings):
             changes["measure"] = "auto"
         if self.rank_by != "auto" and self.rank_by not in self._rankable(data):
             changes["rank_by"] = "auto"
-        scheme = replace(self.scheme, folds=min(self.folds, most))
-        return changes | self.model.clamp_complexity(scheme.min_training_size(rows))
+        return changes | self.model.clamp_complexity(sizes.min_training_size(self.scheme, data))
 
     def _rankable(self, data: Source) -> tuple[str, ...]:
         of_classes = self.predicts_classes(data)
@@ -157,7 +159,7 @@ class Resampling(ResamplingSettings):
     def _grid_state(self, data: Source) -> ControlState:
         if self.view not in {"tune", "nested"}:
             return HIDDEN
-        rows = self.scheme.min_training_size(self._rows(data))
+        rows = sizes.min_training_size(self.scheme, data)
         columns = sum(len(levels or [0]) for levels in data.predictor_levels.values())
         return grid_state(self.model, self.view, max(rows, 1), columns or data.shape()[1])
 
@@ -165,6 +167,3 @@ class Resampling(ResamplingSettings):
         """Choose is Tune along the model's path alone, so the two share a button."""
         views = {k: title for k, title in self.available_views(data).items() if k != "choose"}
         return ControlState(options=views, automatic="tune")
-
-    def _rows(self, data: Source) -> int:
-        return data.without_test_table().training_size(0, self.seed)

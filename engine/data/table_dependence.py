@@ -1,0 +1,85 @@
+"""How a table's rows depend on one another: by group, by time, or as copies."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data import copies
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.data.table_roles import TableRoles
+from learnscope.engine.data.tables.table import Variable
+
+
+class TableDependence(TableRoles):
+    """Each array here has an entry for each of the usable rows."""
+
+    @property
+    def has_times(self) -> bool:
+        return bool(self.time)
+
+    @cached_property
+    def dependent_rows(self) -> Rows | None:
+        groups, times = self._groups(), self._times()
+        if groups is None and times is None:
+            return None
+        count = np.count_nonzero(self.usable_rows)
+        return Rows(np.empty((count, 0)), np.zeros(count), groups=groups, times=times)
+
+    @cached_property
+    def copies_apart(self) -> int:
+        """How many rows have a copy that a split could part them from, if that is no chance."""
+        if self.group_copies or not any(each.levels is None for each in self.predictors):
+            return 0
+        predictors, y = list(map(self._usable, self.predictors)), self._usable(self.response).values
+        keys = copies.row_keys([y, *(each.values for each in predictors)])
+        if not copies.are_beyond_chance(predictors, y, keys):
+            return 0
+        if not (name := self.group or self.time):
+            return int(np.count_nonzero(copies.is_repeated(keys)))
+        sides = self._usable(self.typed.by_name[name]).values
+        _keys, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+        return int(np.count_nonzero(np.isin(codes, codes[sides != sides[first[codes]]])))
+
+    def _usable(self, variable: Variable) -> Variable:
+        if self.usable_rows.all():
+            return variable
+        return replace(variable, values=variable.values[self.usable_rows])
+
+    def _groups(self) -> Ints | None:
+        groups = None
+        if self.group == self.response.name:
+            raise InputError(_("The response cannot be the group too."), "data.group")
+        if self.group:
+            values = self._usable(self.typed.by_name[self.group]).values
+            groups = np.unique(values, return_inverse=True)[1]
+        if not self.group_copies:
+            return groups
+        columns = [self._usable(each).values for each in (self.response, *self.predictors)]
+        _keys, first, codes = np.unique(
+            copies.row_keys(columns), return_index=True, return_inverse=True
+        )
+        if len(first) == len(codes):
+            return groups
+        # Numbered in the table's order, so that the splits do not depend on the hash.
+        alike = np.argsort(np.argsort(first))[codes]
+        return alike if groups is None else copies.joined_groups(groups, alike)
+
+    def _times(self) -> Floats | None:
+        if not self.time:
+            return None
+        if self.time == self.response.name:
+            raise InputError(_("The response cannot be the time too."), "data.time")
+        times = self._usable(self.time_column).values
+        if np.isnan(times).any():
+            message = _("A time must be a date or a number, and “{name}” holds text.")
+            raise InputError(message.format(name=self.time), "data.time")
+        return times
+
+    @property
+    def time_column(self) -> Variable:
+        """The time as dates or numbers, even if models take it as categories."""
+        return self.preparation.extended(self.made_numeric).by_name[self.time].as_numbers
