@@ -54,15 +54,7 @@ class Workspace(QWidget):
         self.present_button.setChecked(presenter.is_active)
         self.present_button.clicked.connect(presenter.toggle)
         corner = QWidget()
-        corner.setLayout(
-            row(
-                self.predictions_button,
-                self.pin_button,
-                self.explain_button,
-                self.present_button,
-                gap=2,
-            )
-        )
+        corner.setLayout(row(self.pin_button, self.explain_button, self.present_button, gap=2))
         corner.setContentsMargins(0, 0, GAP, scaled(3))
         self.tabs.setCornerWidget(corner)
 
