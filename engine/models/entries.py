@@ -40,7 +40,7 @@ class ModelEntry:
         if not self.tuning:
             return ", ".join([self.model.full_name, *_unusual(self.model, _usual(self.model))])
         text = _("{model}, tuned") if self.tuning == "best" else _("{model}, tuned for simplicity")
-        title = text.format(model=_(self.model.title))
+        title = self.model.with_threshold_named(text.format(model=_(self.model.title)))
         return f"{title} ({self.grid})" if self.grid else title
 
     @property

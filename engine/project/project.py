@@ -23,6 +23,7 @@ from learnscope.engine.project.kept import (
     succeeded,
     with_kept,
 )
+from learnscope.engine.project.kept_thresholds import threshold_notes, with_threshold_of
 from learnscope.engine.project.notices import notices_of
 from learnscope.engine.project.picking import entries_in, spelled_out
 from learnscope.engine.project.sources import (
@@ -40,7 +41,7 @@ from learnscope.engine.settings.base import Changes, Nested, changes_under
 from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study
 from learnscope.engine.studies.registry import STUDIES
-from learnscope.engine.studies.threshold import THRESHOLD
+from learnscope.engine.studies.threshold import THRESHOLD, entry_tied_to
 
 _READING_TABS = ("regression", "ensembles", "knn", "resampling")
 
@@ -133,9 +134,14 @@ class Project:
         notes = {note.text: note for tab in tabs for note in notices_of(tab, self.choices[tab.id])}
         return list(notes.values())
 
+    @cached_property
+    def threshold_notes(self) -> list[Note]:
+        """On kept models whose threshold is out of date, or is for other data."""
+        return list(threshold_notes(self.kept, self.tab))
+
     def run(self) -> Run:
         """The current study's progress and results."""
-        notes = [*filter(None, [self.data_warning]), *self.notices()]
+        notes = [*filter(None, [self.data_warning]), *self.notices(), *self.threshold_notes]
         yield from self.tab.run(self.pin.tab if self.pin else None, notes)
 
     def runs_as(self, other: "Project") -> bool:
@@ -157,9 +163,14 @@ class Project:
         """With these settings changed, and whatever follows from that in every study.
 
         `keep` adds models to the kept ones, and `use` opens one fitted to all training rows.
+        `update` gives the kept model of that name the threshold of the model in use.
         """
         if "keep" in changes or "use" in changes:
             return self._keeping_and_using(changes)
+        if "update" in changes:
+            project = self.changed({key: raw for key, raw in changes.items() if key != "update"})
+            name = str(changes["update"])
+            return project.with_successors(with_threshold_of(project.kept, name, project.tab))
         if "threshold" in changes:
             others = {key: raw for key, raw in changes.items() if key != "threshold"}
             return (self.changed(others) if others else self)._with_threshold(changes["threshold"])
@@ -176,6 +187,7 @@ class Project:
 
     def keeping(self, entry: ModelEntry) -> "Project":
         """With one more kept model, unless one has the same settings already."""
+        entry = entry_tied_to(entry, self.data)
         if kept_as(self.kept, entry):
             return self
         entry = freely_named(self.kept, entry)

@@ -13,6 +13,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, no_positive_class
+from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.results.result import Result, Value
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
@@ -57,11 +58,23 @@ def positive_name(data: Source) -> str:
     return "" if positive is None else classes[positive]
 
 
-def threshold_holds(model: Model, data: Source) -> bool:
-    """Whether any threshold that the model has is for this data's positive class."""
-    if model.threshold is None:
-        return True
-    return bool(positive_name(data)) and model.threshold_for in {"", _owner(data)}
+def is_for_other_data(model: Model, data: Source) -> bool:
+    """Whether the model has a threshold that was set for another class, response or table."""
+    return model.threshold is not None and model.threshold_for not in {"", _owner(data)}
+
+
+def entry_on(entry: ModelEntry, data: Source) -> ModelEntry:
+    """Without a threshold that is for other data, and then without the name that may state it."""
+    if not is_for_other_data(entry.model, data):
+        return entry
+    return replace(entry.unnamed, model=entry.model.without_threshold())
+
+
+def entry_tied_to(entry: ModelEntry, data: Source) -> ModelEntry:
+    """With any threshold that is not yet tied to a class tied to this data's."""
+    if entry.model.threshold is None or entry.model.threshold_for or not positive_name(data):
+        return entry
+    return replace(entry, model=entry.model.changed({"threshold_for": _owner(data)}))
 
 
 def tied_to(study: Study[Any], data: Source, given: Changes) -> Changes:
@@ -116,7 +129,7 @@ def _objection(study: Study[Any], data: Source) -> InputError | None:
         return None
     if not (takes_threshold(study, data) and positive_name(data)):
         return no_positive_class()
-    if threshold_holds(model, data):
+    if not is_for_other_data(model, data):
         return None
     message = _("This threshold was chosen for “{owner}”. Set it anew, or clear it.")
     return InputError(message.format(owner=model.threshold_for), THRESHOLD)

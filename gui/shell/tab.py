@@ -102,7 +102,8 @@ class StudyTab(QWidget):
             if self._job and not (self.is_finished and self.shown is self._job.subject):
                 self._job = None
             return
-        if self._job is None or not self._job.subject.runs_as(project) or self._stopped:
+        ran = self._job.subject if self._job and not self._stopped else None
+        if not (ran and ran.runs_as(project) and ran.threshold_notes == project.threshold_notes):
             self._run()
         self._refresh()
 

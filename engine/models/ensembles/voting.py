@@ -107,4 +107,8 @@ class Vote(Ensemble):
             output = (yield from outputs(function, rows.x, rows)) if is_measured else None
             error = math.nan if output is None else mean_loss(predicted_values(output), rows.y)
             yield NewMember(Member(function, weight, error, model.full_name), output)
-        return None
+        if self.voting == "hard" or not has_classes:
+            return None
+        text = _("{model} gives no probabilities, so its whole vote goes to its predicted class.")
+        only_ranking = (each for each in self.parts(has_classes) if not each.has_probabilities)
+        return [text.format(model=each.full_name) for each in only_ranking]

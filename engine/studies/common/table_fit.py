@@ -63,6 +63,9 @@ class FitsTables(Protocol):
 @cached_task
 def fit_to_all_rows(data: TableSource, model: Model, as_classes: bool, seed: int) -> Task[TableFit]:
     """For a study that has many fits to parts of the training rows, and none to them all."""
+    if model.threshold is not None:
+        plain = yield from fit_to_all_rows(data, model.without_threshold(), as_classes, seed)
+        return replace(plain, model=model)
     scene = scene_of(data, seed, as_classes=as_classes)
     assert isinstance(scene, TableScene)
     model.check(len(scene.training))

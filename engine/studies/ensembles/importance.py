@@ -48,7 +48,8 @@ def permutation_importance(
                 total.add(np.tile(reusable[place], SHUFFLES), member.weight)
             else:
                 total.add((yield from outputs(member.function, copies, training)), member.weight)
-        return total.prediction()
+        return total.decided_by(history.model, scene.positive)
 
     rows = HeldOutRows(training.named_predictors, x, y, test_rows.about, len(test_rows.y))
-    return (yield from shown_by(rows.importance(unshuffled.prediction(), predict, random), None))
+    predicted = unshuffled.decided_by(history.model, scene.positive)
+    return (yield from shown_by(rows.importance(predicted, predict, random), None))

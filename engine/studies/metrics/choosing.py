@@ -12,7 +12,7 @@ from learnscope.engine.studies.metrics.binary import BinaryAnalysis
 _TO_TRAINING_ROWS = {"rows": "training", "view": "scores"}
 
 
-def threshold_notes(analysis: BinaryAnalysis) -> Iterator[Note]:
+def choosing_notes(analysis: BinaryAnalysis) -> Iterator[Note]:
     """For another tab's model: whose threshold is shown, and how to choose it."""
     if analysis.model is None or not (analysis.ranking and analysis.ranking.has_both_classes):
         return

@@ -12,7 +12,7 @@ from learnscope.engine.results.result import Column, Layout, Note, Result, Value
 from learnscope.engine.studies.metrics import calibration_view, figures, formulas, plots
 from learnscope.engine.studies.metrics.binary import BinaryAnalysis
 from learnscope.engine.studies.metrics.cases import MulticlassCases, NumericCases
-from learnscope.engine.studies.metrics.choosing import threshold_notes
+from learnscope.engine.studies.metrics.choosing import choosing_notes
 from learnscope.engine.studies.metrics.formulas import WorkedMeasure, WorkedMeasures
 from learnscope.engine.studies.metrics.settings import LISTED, MetricsSettings
 
@@ -143,7 +143,7 @@ def _binary_values(analysis: BinaryAnalysis, measures: WorkedMeasures) -> list[V
 
 
 def _binary_notes(analysis: BinaryAnalysis) -> list[Note]:
-    notes, ranking = [*threshold_notes(analysis), *analysis.cases.notes], analysis.ranking
+    notes, ranking = [*choosing_notes(analysis), *analysis.cases.notes], analysis.ranking
     if analysis.prevalence is not None:
         text = _("Counts are re-weighted from a prevalence of {old:.3g} to {new:.3g}.")
         text = text.format(new=analysis.prevalence, old=analysis.observed.ratio("prevalence").value)

@@ -21,6 +21,7 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.resampling import response, split_plots
 from learnscope.engine.studies.resampling.rivals import RivalList, without_other_usual
+from learnscope.engine.studies.threshold import entry_on
 
 VIEWS = {
     "estimate": N_("Estimate"),
@@ -140,7 +141,7 @@ class ResamplingSettings(Study[Source]):
         """
         of_classes = self.predicts_classes(data)
         rivals = tuple(
-            each
+            entry_on(each, data)
             for each in without_other_usual(self.rivals, self.model, data)
             if not each.name
             or (

@@ -55,6 +55,8 @@ def test_at_a_threshold_of_0_every_study_calls_every_row_positive(start, study, 
     assert errors == pytest.approx([_NEGATIVE] * max(len(errors), 1), abs=0.03)
     assert values.get("prediction", "yes") == "yes"
     assert values["threshold"] == 0
+    fit = run_to_end(work.study.table_fit(work.data))
+    assert (run_to_end(fit.predict(fit.problem.train)).values == fit.positive).all()
     judged = result(work.on("metrics").changed({"source": study}))["values"]
     assert (judged["sensitivity"], judged["specificity"]) == (1, 0)
 
@@ -156,3 +158,27 @@ def test_an_svm_in_a_soft_vote_casts_its_class_and_not_its_margin():
     assert vote.fit(rows).predict(rows.x, [0]).by_class[1, 0] == pytest.approx(
         (classes + posterior) / 2
     )
+
+
+def test_a_kept_model_in_use_is_updated_by_one_action(start):
+    work = start.on("regression").changed({"keep": "lda"}).changed({"model": "lda"})
+    work = work.on("metrics").changed({"source": "regression", "threshold": 0.3})
+    updated = work.changed(work.threshold_notes[0].actions["Update it"])
+    assert [(each.name, each.model.threshold) for each in updated.kept] == [
+        ("LDA, threshold 0.3", 0.3)
+    ]
+    assert not updated.threshold_notes
+
+
+def test_a_kept_rival_has_its_threshold_only_for_its_own_class(start):
+    work = configured(start, "resampling", "knn").changed({"keep": "lda(threshold=0)"})
+    work = work.changed({"view": "compare", "measure": "error_rate"})
+
+    def rows_of_lda(project):
+        rows = next(iter(result(project)["tables"].values()))
+        return {row["model"]: row["estimate"] for row in rows if "LDA" in row["model"]}
+
+    assert rows_of_lda(work) == {"LDA, threshold 0": pytest.approx(_NEGATIVE)}
+    other = work.changed({"positive": "no"})
+    assert rows_of_lda(other)["LDA"] < _NEGATIVE
+    assert "without its threshold" in other.threshold_notes[0].text

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton
 
 
 @pytest.fixture
@@ -48,6 +49,19 @@ def test_one_threshold_moves_every_picture(user):
     assert on_curve.y[0] == user.values["sensitivity"] < 0.5
     user.drag("roc", (0.3, 0.97))
     assert user.values["specificity"] == pytest.approx(0.7, abs=0.03)
+
+
+def test_a_models_threshold_is_chosen_on_training_rows_and_holds_on_its_tab(user):
+    user.choose("source", "knn")
+    user.choose("rows", "training")
+    user.choose("view", "scores")
+    user.wait()
+    buttons = user.tab.results.findChildren(QAbstractButton)
+    user.click(next(each for each in buttons if each.text() == "Best F₁" and each.isVisible()))
+    assert user.settings["knn.model.threshold"] == user.values["threshold"] < 0.5
+    user.type("threshold", "0.2")
+    user.open_tab("KNN")
+    assert user.values["threshold"] == 0.2
 
 
 def test_dragging_a_point_away_moves_squared_loss_most(user):
