@@ -45,10 +45,6 @@ class Effects:
         )
 
     @property
-    def _key(self) -> str:
-        return "dependence" if self.level is None else "effects"
-
-    @property
     def _places(self) -> range:
         return range(len(self.analysis.problem.predictors))
 
@@ -82,7 +78,7 @@ class Effects:
             text = _("{title}: predictors {first:,} to {last:,} of {count:,}")
             title = text.format(title=title, first=places[0] + 1, last=places[-1] + 1, count=count)
         facets = [self._facet(place, ready.get(place)) for place in places]
-        return Plot(self._key, title, Axis("", 0, 1), y, [], caption=self.caption, facets=facets)
+        return Plot("effects", title, Axis("", 0, 1), y, [], caption=self.caption, facets=facets)
 
     def _pages(self) -> list[Plot]:
         places = self._places
@@ -113,7 +109,7 @@ class Effects:
         columns = [Column(*named, each) for named, each in zip(labels.items(), cells, strict=True)]
         heights = {"y", "low", "high"}
         columns = [analysis.response_column(c) if c.key in heights else c for c in columns]
-        return Table(self._key, self.title, columns)
+        return Table("effects", self.title, columns)
 
 
 def sliced(analysis: Analysis, level: float, query: Sequence[str]) -> Effects:

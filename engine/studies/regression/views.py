@@ -63,9 +63,7 @@ class RegressionViews:
 
     def with_dependence(self, dependence: PartialDependence) -> Result:
         plot = effects.averaged(self.analysis, dependence).plot(self.first_effect)
-        result = self._result([plot], [], Layout.GRID)
-        used = Value("averaged_rows", _("Rows averaged over"), dependence.rows_used, headline=False)
-        return replace(result, values=[*result.values, used])
+        return self._result([plot], [], Layout.GRID, dependence.rows_used)
 
     @property
     def first_effect(self) -> int:
@@ -76,13 +74,18 @@ class RegressionViews:
         )
         return names.index(chosen) if chosen in names and len(names) > effects.MOST_EFFECTS else 0
 
-    def _result(self, shown: list[Plot], listed: list[Table], layout: Layout) -> Result:
+    def _result(
+        self, shown: list[Plot], listed: list[Table], layout: Layout, averaged_rows: int = 0
+    ) -> Result:
         analysis, settings = self.analysis, self.settings
         values = summary.of_fit(analysis)
         if not analysis.unit.is_complete:
             predicted, table = summary.at_query(analysis, settings.query, settings.level)
             values += predicted
             listed += [table] if settings.view in {"fit", "effects"} else []
+        if settings.view == "effects":
+            label = _("Rows averaged over")
+            values.append(Value("averaged_rows", label, averaged_rows, headline=False))
         values += [] if self._own_line is None else [summary.of_own_line(analysis, self._own_line)]
         notes = [
             *(self.comparison.notes if self.comparison else ()),

@@ -103,6 +103,7 @@ def test_the_dialog_opens_on_the_current_tab_and_keeps_what_was_typed(user, qtbo
 def test_a_tab_with_no_result_does_not_stop_the_others(user, tmp_path):
     def fill_in(dialog):
         dialog.tabs["bias-variance"].click()
+        dialog.formats["html"].click()
         dialog.write_button.click()
 
     user.type("x0", "99")

@@ -41,7 +41,7 @@ def importances(chosen):
 def test_partial_dependence_equals_scikit_learns(model, peer, y):
     x, y = X[:120], y[:120]
     chosen = on(x.assign(y=y), view="effects", effects="dependence", **model)
-    numbers = data_frame(plot_table(result_of(chosen).plot("dependence")))
+    numbers = data_frame(plot_table(result_of(chosen).plot("effects")))
     fitted = make_pipeline(StandardScaler(), peer).fit(x.to_numpy(), y)
     expected = partial_dependence(fitted, x.to_numpy(), [1], method="brute", grid_resolution=NODES)
     own = numbers[numbers.panel == "b"]
