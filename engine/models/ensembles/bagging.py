@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -25,13 +27,21 @@ from learnscope.engine.models.ensembles.base import (
     MemberStream,
     NewMember,
     TreeBase,
+    check_member,
+    check_size,
     contiguous,
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
+from learnscope.engine.models.ensembles.tree_series import (
+    Batch,
+    BatchedEnsemble,
+    BatchedMembers,
+    members_a_call,
+)
 from learnscope.engine.models.predicting import outputs
-from learnscope.engine.models.trees.model import Tree, leaf_sizes
-from learnscope.engine.runtime.progress import Task
-from learnscope.engine.runtime.threads import parallel_map
+from learnscope.engine.models.trees.model import Tree, TreeFunction, leaf_sizes
+from learnscope.engine.runtime.progress import Task, as_task, blocks
+from learnscope.engine.runtime.threads import parallel_list, parallel_map
 from learnscope.engine.settings.fields import Number, Place
 
 
@@ -47,12 +57,36 @@ class Bagging(HomogeneousEnsemble):
     members: Members = 100
     base: AnyBase = Tree(depth=None)
 
+    def columns_a_split(self, rows: Rows) -> int | None:
+        """How many columns each split of a tree chooses from, or None for all."""
+        return None
+
+    def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
+        """Trees are grown many to a call. They are the same as those of `fit_members`."""
+        if not isinstance(self.base, Tree):
+            return (yield from super().fitting(rows))
+        check_member(self.base, rows, "model.base")
+        check_size(self.base, rows, self.members)
+        grower, draws = self.base.series_grower(rows), bootstrap_draws(len(rows), rows.seed)
+
+        def grow(first: int, samples: Ints) -> Batch:
+            series = grower.bagged(samples, self.columns_a_split(rows), _seed(rows, first))
+            return Batch([(series, np.zeros(1, dtype=int))], 1.0, _bagged_tree)
+
+        parts = list(blocks(self.members, members_a_call(rows)))
+        tasks = (
+            as_task(partial(grow, part.start, np.array([*islice(draws, part.stop - part.start)])))
+            for part in parts
+        )
+        batches = yield from parallel_list(tasks, len(parts), rows.x.size)
+        return BatchedEnsemble(self.rule(rows), BatchedMembers(batches))
+
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
         fit_member = self.member_fitter(rows)
 
         def added(number: int, draws: Ints) -> Task[NewMember]:
-            function = yield from fit_member(draws, rows.seed * 2**20 + number)
+            function = yield from fit_member(draws, _seed(rows, number))
             if not is_measured:
                 return NewMember(Member(function, 1.0, math.nan))
             output, left_out = (
@@ -77,6 +111,14 @@ class Bagging(HomogeneousEnsemble):
         return lambda place: MemberInput(
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )
+
+
+def _seed(rows: Rows, member: int) -> int:
+    return rows.seed * 2**20 + member
+
+
+def _bagged_tree(batch: Batch, place: int) -> Member:
+    return Member(TreeFunction(batch.parts[0][0].tree(place)), batch.weight, math.nan)
 
 
 class Forest(Bagging):
@@ -111,5 +153,8 @@ class Forest(Bagging):
     def largest_useful(self, key: str, rows: int, columns: int) -> float:
         return columns if key == "columns" else super().largest_useful(key, rows, columns)
 
+    def columns_a_split(self, rows: Rows) -> int:
+        return self.columns or math.isqrt(rows.x.shape[1])
+
     def weighted_base(self, rows: Rows) -> WeightedFitter:
-        return self.base.weighted_fitter(rows, self.columns or math.isqrt(rows.x.shape[1]))
+        return self.base.weighted_fitter(rows, self.columns_a_split(rows))

@@ -1,7 +1,7 @@
 """AdaBoost and gradient boosting: each member learns from the mistakes of those before it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, ClassVar
@@ -32,10 +32,16 @@ from learnscope.engine.models.ensembles.fitted import (
     Member,
     RunningPrediction,
 )
+from learnscope.engine.models.ensembles.tree_series import (
+    Batch,
+    BatchedEnsemble,
+    BatchedMembers,
+    members_a_call,
+)
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.models.trees.model import Tree, TreeFunction
-from learnscope.engine.runtime.progress import as_task
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.settings.fields import Choice, Number, Place
 
@@ -162,43 +168,51 @@ class GradientBoosting(HomogeneousEnsemble):
         with np.errstate(divide="ignore"):  # a class with no rows is never predicted
             return Aggregation(len(sizes), np.log(sizes))
 
+    def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
+        batches, done = list[Batch](), 0
+        for task in self._batches(rows):
+            batches.append((yield from as_subtask(task, Progress(done, self.members))))
+            done += len(batches[-1])
+        return BatchedEnsemble(self.rule(rows), BatchedMembers(batches))
+
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
+        for task in self._batches(rows):
+            for member in BatchedMembers([(yield from task)]):
+                yield NewMember(member, member.function(rows.x))
+        return None
+
+    def _batches(self, rows: Rows) -> Iterator[Task[Batch]]:
+        """The members, some at a time. Finish each task before the next."""
+        from learnscope.engine.models.trees.cart import fill_shares
+
         present = np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int)
         # With two classes, one tree moves the log odds of the second against the first.
         fitted = present[1:] if len(present) == 2 else present
         check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
-        grow = self.base.grower(rows)
-        ones = np.ones(len(rows))
-        tally = RunningPrediction(self.rule(rows), len(rows))
+        grower, start = self.base.series_grower(rows), self.rule(rows).start
+        assert start is not None
+        scores = np.repeat(start[:, None], len(rows), axis=1).astype(float)
+        shares = np.empty_like(scores) if rows.classes else scores
         shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
+        member = partial(_boosted_member, fitted, present, len(rows.classes))
 
-        def fit_tree(residuals: Floats, shares: Floats) -> TreeFunction:
-            tree = grow(residuals, 0, ones).bare()
+        def boost(rounds: int) -> Task[Batch]:
             if rows.classes:
-                leaves, curvature = tree.leaves(rows.x)[0], shares * (1 - shares)
-                gradients, curvatures = (
-                    np.bincount(leaves, each, len(tree.left)) for each in (residuals, curvature)
+                fill_shares(scores, shares)
+            # The classes' trees of a single round can be grown side by side.
+            groups = list(fitted[:, None]) if rounds == 1 else [fitted]
+            tasks = (
+                as_task(
+                    partial(grower.boosted, rounds, lines, scores, shares, self.rate, shrinkage)
                 )
-                tree = replace(
-                    tree,
-                    value=shrinkage * gradients / np.where(curvatures > 1e-150, curvatures, np.inf),
-                )
-            return TreeFunction(tree)
+                for lines in groups
+            )
+            series = yield from parallel_list(tasks, len(groups), rows.x.size)
+            return Batch(list(zip(series, groups, strict=True)), self.rate, member)
 
-        for _number in range(self.members):
-            shares = tally.shares()
-            residuals = _residuals(rows.y, shares, bool(rows.classes))
-            fits = (as_task(partial(fit_tree, residuals[k], shares[k])) for k in fitted)
-            trees = yield from parallel_list(fits, len(fitted), rows.x.size)
-            function = (
-                _ClassTrees(trees, fitted, present, len(rows.classes)) if rows.classes else trees[0]
-            )
-            tally.add(output := function(rows.x), self.rate)
-            yield NewMember(
-                Member(function, self.rate, float(np.mean(residuals[fitted] ** 2))), output
-            )
-        return None
+        parts = blocks(self.members, members_a_call(rows, len(fitted)))
+        return (boost(part.stop - part.start) for part in parts)
 
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
         y, has_classes = rows.y[some], bool(rows.classes)
@@ -211,6 +225,18 @@ class GradientBoosting(HomogeneousEnsemble):
         before = [residuals_of(RunningPrediction(fit.rule, len(y)))]
         before += [residuals_of(tally) for _output, tally in fit.running(rows.x[some])]
         return lambda place: MemberInput(residuals=before[place])
+
+
+def _boosted_member(fitted: Ints, present: Ints, classes: int, batch: Batch, place: int) -> Member:
+    own = [
+        (series, place * len(lines) + line)
+        for series, lines in batch.parts
+        for line in range(len(lines))
+    ]
+    trees = [TreeFunction(series.tree(number)) for series, number in own]
+    error = sum(series.errors.item(number) for series, number in own) / len(own)
+    function = _ClassTrees(trees, fitted, present, classes) if classes else trees[0]
+    return Member(function, batch.weight, error)
 
 
 def _residuals(y: Output, shares: Floats, has_classes: bool) -> Floats:

@@ -105,6 +105,13 @@ class Tree(Model):
             cart.grow, cart.presort(rows.x), depth=int(self.complexity), min_leaf=self.min_leaf
         )
 
+    def series_grower(self, rows: Rows) -> "cart.SeriesGrower":
+        """Sort the rows once, to grow many such trees to a call."""
+        from learnscope.engine.models.trees import cart
+
+        shape = int(self.complexity), self.min_leaf
+        return cart.SeriesGrower(cart.presort(rows.x), rows.y, len(rows.classes), *shape)
+
     def weighted_fitter(self, rows: Rows, columns_per_split: int | None = None) -> WeightedFitter:
         """With `columns_per_split`, each split chooses among that many columns, drawn at random."""
         grow, y = self.grower(rows), rows.y.astype(float)

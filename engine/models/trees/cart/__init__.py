@@ -5,6 +5,18 @@ This package imports Numba, so import it only when a tree is needed.
 
 from learnscope.engine.models.trees.cart.growing import grow, presort
 from learnscope.engine.models.trees.cart.loading import load_kernels
+from learnscope.engine.models.trees.cart.series import SeriesGrower, TreeSeries
+from learnscope.engine.models.trees.cart.splitting import fill_shares
 from learnscope.engine.models.trees.cart.tree import FULL_DEPTH, BareTree, GrownTree
 
-__all__ = ["FULL_DEPTH", "BareTree", "GrownTree", "grow", "load_kernels", "presort"]
+__all__ = [
+    "FULL_DEPTH",
+    "BareTree",
+    "GrownTree",
+    "SeriesGrower",
+    "TreeSeries",
+    "fill_shares",
+    "grow",
+    "load_kernels",
+    "presort",
+]

@@ -8,14 +8,19 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import MOST_CLASSES
-from learnscope.engine.models.trees.cart.splitting import NODE, RANK, ROW, TALLY, grow_nodes
+from learnscope.engine.models.trees.cart.splitting import (
+    NODE,
+    RANK,
+    TALLY,
+    grow_nodes,
+    keep_weighted,
+)
 from learnscope.engine.models.trees.cart.tree import (
     FULL_DEPTH,
     GrownTree,
     kernel_input,
     require_finite,
 )
-from learnscope.engine.runtime.jit import kernel
 
 _LARGEST_RESPONSE = 1e150
 """Beyond this a squared error would overflow."""
@@ -64,7 +69,7 @@ def grow(
     columns, all_rows = presorted.order.shape
     if not y.shape == weights.shape == (all_rows,):
         raise InputError(_("A tree needs one response and one weight for each row."))
-    _check_response(y, classes)
+    check_response(y, classes)
     if not (weights.min() >= 0 and 0 < weights.max() < np.finfo(float).max / all_rows):
         raise InputError(_("Row weights must be finite and not negative, and not all zero."))
     if columns_per_split is None:
@@ -78,10 +83,9 @@ def grow(
     order = presorted.order
     if depth > 1 or rows < all_rows:  # else the kernel only reads it
         order = np.empty((columns, rows + 1), dtype=np.int64)
-        _keep_weighted(presorted.order, weights, order)
-    most_leaves = min(rows, 2 ** min(int(depth), RANK))
-    nodes = np.zeros(2 * most_leaves - 1, NODE)
-    tallies = np.zeros(min(rows, most_leaves * int(classes)), TALLY)
+        keep_weighted(presorted.order, weights, order)
+    nodes = np.zeros(most_nodes(rows, depth), NODE)
+    tallies = np.zeros(min(rows, (len(nodes) + 1) // 2 * int(classes)), TALLY)
     count, tallied = grow_nodes(
         presorted.values, order, y, weights, rows, int(classes), int(depth), int(min_leaf),
         int(columns_per_split), np.uint64(seed), nodes, tallies,
@@ -102,7 +106,13 @@ def grow(
     )
 
 
-def _check_response(y: Floats, classes: int) -> None:
+def most_nodes(leaves: int, depth: int) -> int:
+    """The size of the largest tree with no more leaves and no more depth."""
+    return 2 * min(leaves, 1 << min(int(depth), RANK)) - 1
+
+
+def check_response(y: Floats, classes: int) -> None:
+    """Refuse labels or numbers that the kernel cannot take."""
     if not 0 <= classes <= MOST_CLASSES:
         raise InputError(_("A tree takes at most {limit} classes.").format(limit=MOST_CLASSES))
     lowest, highest = y.min(), y.max()
@@ -112,14 +122,3 @@ def _check_response(y: Floats, classes: int) -> None:
         raise InputError(
             _("A tree needs a finite response within ±{limit:g}.").format(limit=_LARGEST_RESPONSE)
         )
-
-
-@kernel
-def _keep_weighted(order: Ints, weights: Floats, kept: Ints) -> None:
-    """Copy the entries of rows with weight. The lines of `kept` need one place to spare."""
-    for column in range(len(order)):
-        place = 0
-        for i in range(order.shape[1]):
-            entry = order[column, i]
-            kept[column, np.uintp(place)] = entry
-            place += weights[entry & ROW] > 0

@@ -37,10 +37,7 @@ class BareTree:
         Ascending depths take one descent in all. `x` is copied unless it is C-ordered float64.
         """
         x = kernel_input(x)
-        if x.ndim != 2 or x.shape[1] != self.columns:
-            raise InputError(
-                _("The rows must have the {count} columns of the tree.").format(count=self.columns)
-            )
+        require_columns(x, self.columns)
         ends = np.empty((len(depths), len(x)), dtype=np.intp)
         cuts = np.array(depths, dtype=np.int64)
         require_finite(descend(self.column, self.threshold, self.left, x, cuts, ends))
@@ -78,6 +75,14 @@ def kernel_input(array: Floats | Ints) -> Floats:
     view = np.ascontiguousarray(array, np.float64).view()
     view.setflags(write=False)
     return view
+
+
+def require_columns(x: Floats, columns: int) -> None:
+    """Refuse rows of another width, since a kernel would read past their ends."""
+    if x.ndim != 2 or x.shape[1] != columns:
+        raise InputError(
+            _("The rows must have the {count} columns of the tree.").format(count=columns)
+        )
 
 
 def require_finite(finite: bool) -> None:
