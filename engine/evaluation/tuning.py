@@ -96,7 +96,7 @@ def nested_cross_validate(
     if scheme.is_bootstrap:
         message = _("Tuning inside a bootstrap sample would test on copies of the training rows.")
         raise InputError(message, "method")
-    _check_search(data, grid, scheme, measure, _inner(scheme, data).folds + 2)
+    _check_search(data, grid, scheme, measure, scheme.inner(data.rows).folds + 2)
 
     def tune_and_test(split: Split) -> Task[tuple[dict[str, object], float, Fold]]:
         scores = yield from _inner_search(data.take(split.train), grid, scheme, measure)
@@ -118,7 +118,7 @@ def _inner_search(
     data: ResamplingData, grid: Grid, outer: ResamplingScheme, measure: Measure
 ) -> Task[GridScores]:
     """The search inside one training set. It needs no fit to all those rows, and is not cached."""
-    scheme = _inner(outer, data)
+    scheme = outer.inner(data.rows)
     scheme.check(len(data))
     splits, estimates = list(scheme.splits(data.rows)), list[Estimate]()
     grid = grid.within(min(len(split.train) for split in splits))
@@ -129,10 +129,6 @@ def _inner_search(
             folds.append((yield from _test(data, path.model, path.steps, split, measure, keep)))
         estimates.append(average_folds(data, measure, np.full(len(path.steps), np.nan), folds))
     return grid_scores(grid, estimates, scheme, measure, len(data))
-
-
-def _inner(scheme: ResamplingScheme, data: ResamplingData) -> ResamplingScheme:
-    return ResamplingScheme("stratified", scheme.seed, folds=min(5, max(len(data), 2)))
 
 
 def _test(

@@ -59,13 +59,13 @@ class GridControl(Control):
 
     def _new_line(self, key: str, title: str) -> _SettingLine:
         line = _SettingLine(key, title)
-        line.box.clicked.connect(partial(self._toggle, key))
+        line.box.clicked.connect(lambda: self._toggle(key))
         line.entry.entered.connect(partial(self._set_values, key))
         self._layout.addWidget(line)
         return line
 
-    def _toggle(self, key: str, is_on: bool) -> None:
-        entry = self.lines[key].entry
+    def _toggle(self, key: str) -> None:
+        entry, is_on = self.lines[key].entry, self.lines[key].box.isChecked()
         entry.setText(entry.placeholderText() if is_on else "")
         self._set_values(key, entry.text())
 

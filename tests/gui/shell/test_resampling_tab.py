@@ -27,7 +27,10 @@ def test_one_click_takes_the_predictions_to_the_metrics_tab(user):
 
 
 def test_one_click_adopts_the_choice(user):
-    user.choose("view", "choose")
+    document = user.window.document
+    document.commit(document.project.changed({"view": "choose"}))
+    user.wait()
+    assert user.control("view").buttons["tune"].isChecked()
     best = user.values["best"]
     user.click(buttons(user)[f"Use K = {best}"])
     assert user.settings["model.k"] == best
