@@ -16,6 +16,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation.splits import bootstrap_draws
 from learnscope.engine.models.discriminant import Lda
+from learnscope.engine.models.ensembles import tree_series
 from learnscope.engine.models.ensembles.bagging import Bagging, Forest
 from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from learnscope.engine.models.ensembles.voting import Vote
@@ -118,6 +119,7 @@ def test_bagging_and_its_out_of_bag_error_equal_a_plain_loop(seed, members):
 @pytest.mark.parametrize("model", [Forest(members=12), GradientBoosting(members=12)])
 def test_the_result_is_the_same_on_any_number_of_threads(monkeypatch, model):
     monkeypatch.setattr(threads, "_FEWEST_PARALLEL_CELLS", 0)
+    monkeypatch.setattr(tree_series, "_CELLS_A_CALL", 0)
     rows, shares, pooled, submit = labelled(6, 3), [], [], threads.submit
     monkeypatch.setattr(threads, "submit", lambda *task: pooled.append(task) or submit(*task))
     for count in (1, 2, 5):
