@@ -123,7 +123,7 @@ def _cross_validated(
         tuned = yield from tuned_estimate(data, standard_form(data, entry, scheme), scheme, measure)
         grid = grid_for(data, model, entry.grid, scheme)
         cell = grid.cell_of(tuned.model)
-        chosen = "" if cell is None else grid.cell_text(cell)
+        chosen = "" if cell is None else grid.cell_text(cell).replace("base.", "")
         return replace(entry, model=tuned.model), chosen, tuned.estimate
     if not scheme.is_bootstrap:
         # The fits do not depend on the measure, so all measures share those of the first.

@@ -1,17 +1,33 @@
 """A table's cells as text, rounded for reading."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from learnscope.engine.core.formatting import aligned_format, format_number
+from learnscope.engine.core.formatting import aligned_format, format_number, plain
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Column, Table
 
 
 def column_format(column: Column) -> Callable[[Any], str]:
+    if column.undefined:
+        text = column_format(replace(column, undefined=""))
+        return lambda cell: column.undefined if plain(cell) is None else text(cell)
     if column.is_date:
         return lambda cell: format_number(date_cells([cell])[0])
+    if column.decimals is not None:
+        return partial(_with_decimals, column.decimals)
     return aligned_format(column.cells, column.digits)
+
+
+def _with_decimals(decimals: int, cell: Any) -> str:
+    """A small positive number never reads as 0."""
+    if not isinstance(number := plain(cell), float):
+        return format_number(cell)
+    if number > 0 and not round(number, decimals):
+        return f"<{10**-decimals:.{decimals}f}"
+    return f"{number:z.{decimals}f}"
 
 
 def is_text(column: Column) -> bool:

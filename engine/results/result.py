@@ -152,6 +152,10 @@ class Column:
     is_date: bool = False
     _: KW_ONLY
     help: str = ""
+    decimals: int | None = None
+    """A fixed number of them, for a table in which width counts for more than small values."""
+    undefined: str = ""
+    """What to show for an undefined cell, if not that word."""
     best: Collection[int] = ()
     """The rows whose cells are marked as the best."""
     sort: Changes | None = None

@@ -42,6 +42,8 @@ TableAction = Literal["save", "copy"]
 
 ROW_HEIGHT = 22
 _WIDEST = 280
+# The name of a row that has actions may be wider, and gives way before its numbers would scroll.
+_NARROWEST_NAME, _WIDEST_NAME = 130, 380
 
 
 class _Header(QHeaderView):
@@ -176,7 +178,8 @@ class TableView(QTableView):
         headings = list(map(self.cells.heading, range(self.cells.shape[1])))
         if (available, headings) != self._fitted_to:
             self._fitted_to, self._needed = (available, headings), []
-            self._smaller_fonts = [font(size) for size in self._font_sizes if scaled(size) >= 11]
+            sizes = self._font_sizes[: -1 if self.cells.table.row_actions else None]
+            self._smaller_fonts = [font(size) for size in sizes if scaled(size) >= 11]
             self.cells.cell_font = self._smaller_fonts.pop(0)
         # Columns only grow, so that they hold still while a slider moves.
         needed = list(
@@ -188,6 +191,8 @@ class TableView(QTableView):
             self.cells.cell_font = self._smaller_fonts.pop(0)
             needed = self._measure_columns(headings)
         self._needed = needed
+        if self.cells.table.row_actions and (room := available - sum(needed[1:])) < needed[0]:
+            needed = [min(max(room, scaled(_NARROWEST_NAME)), needed[0]), *needed[1:]]
         # Lower rows make up for the scroll bar.
         height = scaled(ROW_HEIGHT - 2 * (sum(needed) > available))
         if height != self.verticalHeader().defaultSectionSize():
@@ -199,15 +204,18 @@ class TableView(QTableView):
     def _measure_columns(self, headings: Sequence[str]) -> list[int]:
         cells, cell_font, (rows, columns) = self.cells, self.cells.cell_font, self.cells.shape
         sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
-        sampled = [row for row in sampled if not cells.remark(row)]
         padding, widths = scaled(10 if cell_font.pixelSize() < scaled(13) else 14), []
         for number, heading in enumerate(headings):
-            texts = sorted({cells.text(row, number) for row in sampled if columns < 100}, key=len)
+            rows_of = [
+                row for row in sampled if columns < 100 and not (number and cells.remark(row))
+            ]
+            texts = sorted({cells.text(row, number) for row in rows_of}, key=len)
             widest = max(
                 static_text(cells.indents[number] + text[:_WIDEST], cell_font).width
                 for text in [*heading.split("\n"), *texts[-2:]]
             )
-            widths.append(min(padding + math.ceil(widest), scaled(_WIDEST)))
+            most = _WIDEST_NAME if cells.table.row_actions and not number else _WIDEST
+            widths.append(min(padding + math.ceil(widest), scaled(most)))
         return widths
 
 

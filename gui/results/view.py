@@ -75,6 +75,7 @@ class ResultView(QWidget):
         top.setStretch(0, 1)
         layout = column(top, self._top, self._body, self._bottom, self.notes)
         layout.setStretch(2, 1)
+        self._column = layout
         self.setLayout(layout)
 
     def show_result(self, result: Result | None, keep_range: bool = False) -> None:
@@ -232,11 +233,15 @@ class ResultView(QWidget):
         for each in maximisable:
             each.show_maximised(each is self._maximised)
         self.tables.setFixedHeight(height)
+        # A main table is served first, but scrolls rather than make the window grow.
+        is_main = layout == Layout.TABLES_ABOVE and not self._maximised
+        self._column.setStretch(1, 100 * is_main)
+        if is_main:
+            self.tables.setMinimumHeight(min(height, self.tables.height_for(2)))
         # Alone in its column, it takes the whole height.
         if tables and tables in ([*left], [*right]):
             self.tables.setMaximumHeight(self.maximumHeight())
-        has_halves = layout in (Layout.HALVES, Layout.GRID, Layout.TABLES_ABOVE)
-        self._body.setStretch(0, 5 if has_halves else 8)
+        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
         self._body.setStretch(1, 5 if right else 0)
 
     def _rows_shown(self, result: Result, layout: Layout) -> int:

@@ -13,27 +13,29 @@ from learnscope.engine.evaluation.measures import LEAST_PROBABILITY, Measure, lo
 from learnscope.engine.evaluation.roc import ThresholdCounts, macro_roc
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, segments
 from learnscope.engine.results.result import Axis, Layout, Note, Plot, Result, Value, padded
-from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.resampling.ranking import Ranking
+from learnscope.engine.studies.resampling.rivals import RivalActions
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
 
-_LONGEST_NAME = 26
+_LONGEST_NAME = 48
+_MOST_CURVES = 3
 
 
 def show(
     setup: ResamplingSetup,
     measure: Measure,
-    actions: dict[str, Changes],
+    actions: RivalActions,
     scores: Sequence[EntryScores],
 ) -> Result:
-    """Ranked by `measure`. `actions` are the buttons that concern the whole table."""
+    """Ranked and tested by `measure`, which need not be the one that tuning went by."""
     ranking, ranked_setup = Ranking(setup, scores, measure), replace(setup, measure=measure)
     best = ranking.rows[0]
     name = None if np.isnan(best.value(measure)) else best.entry.title
+    is_waiting = any(row.is_waiting for row in scores)
     values = [
         ranked_setup.measure_value,
         Value("estimate", _("Estimate"), best.value(measure)),
-        Value("best", _("Best model"), name),
+        Value("best", _("Best so far") if is_waiting else _("Best model"), name),
     ]
     estimates = [row.estimates[measure.name] for row in scores if measure.name in row.estimates]
     notes = [
@@ -42,7 +44,7 @@ def show(
         *map(Note, _measure_remarks(ranking)),
         *(_failure_note(row) for row in scores if row.failure),
     ]
-    plots = [_differences(ranking), *_roc(setup, scores)]
+    plots = [_differences(ranking), *_roc_of_the_best(ranking)]
     return Result(values, plots, [ranking.table(actions)], notes, Layout.TABLES_ABOVE)
 
 
@@ -69,8 +71,8 @@ def _measure_remarks(ranking: Ranking) -> Iterator[str]:
         yield from filter(None, dict.fromkeys(reasons))
         if any(_rules_out_the_truth(setup, row.estimates.get("log_loss")) for row in scored):
             yield _(
-                "Some models give a row’s true class a probability of 0. "
-                "Log loss counts that as 36, not infinity, and a few such rows dominate it."
+                "Some models give a true class a probability of 0, "
+                "which log loss counts as 36, not infinity."
             )
     pooled = {name for row in scored for name, each in row.estimates.items() if each.is_pooled}
     if (
@@ -120,13 +122,24 @@ def _differences(ranking: Ranking) -> Plot:
     return Plot("differences", title, x, y, marks)
 
 
-def _roc(setup: ResamplingSetup, rows: Sequence[EntryScores]) -> list[Plot]:
-    data, positive, marks = setup.data, setup.measure.positive, list[Mark]()
-    if not data.rows.classes or setup.scheme.is_bootstrap:
+def _roc_of_the_best(ranking: Ranking) -> list[Plot]:
+    """The plot under the table has room for a few curves. An export has them all."""
+    setup, rows = ranking.setup, [row for row in ranking.rows if "auc" in row.estimates]
+    if not setup.data.rows.classes or setup.scheme.is_bootstrap:
         return []
+    plot = _roc(setup, rows[:_MOST_CURVES])
+    if len(rows) <= _MOST_CURVES:
+        return [plot]
+    title = _("Macro ROC of the best three")
+    if (positive := setup.measure.positive) is not None:
+        title = _("ROC for “{name}”, best three").format(name=setup.data.rows.classes[positive])
+    return [replace(plot, title=title, pages=lambda: [_roc(setup, rows)])]
+
+
+def _roc(setup: ResamplingSetup, rows: Sequence[EntryScores]) -> Plot:
+    data, positive, marks = setup.data, setup.measure.positive, list[Mark]()
     for colour, row in enumerate(rows):
-        if (estimate := row.estimates.get("auc")) is None:
-            continue
+        estimate = row.estimates["auc"]
         scores, name = estimate.predictions.by_class, _short_name(row)
         rankings = [
             ThresholdCounts.of(scores[k, 0], data.y[estimate.rows] == k)
@@ -138,12 +151,5 @@ def _roc(setup: ResamplingSetup, rows: Sequence[EntryScores]) -> list[Plot]:
     title = _("Macro-averaged ROC curves, out of fold")
     if positive is not None:
         title = _("ROC curves for “{name}”, out of fold").format(name=data.rows.classes[positive])
-    return [
-        Plot(
-            "roc",
-            title,
-            Axis(_("1 − specificity"), -0.03, 1.03),
-            Axis(_("Sensitivity"), -0.03, 1.03),
-            marks,
-        )
-    ]
+    axes = Axis(_("1 − specificity"), -0.03, 1.03), Axis(_("Sensitivity"), -0.03, 1.03)
+    return Plot("roc", title, *axes, marks)

@@ -14,7 +14,7 @@ from learnscope.engine.evaluation.leaderboard import EntryScores, shown_measures
 from learnscope.engine.evaluation.measures import OF_CLASSES, OF_NUMBERS, Measure
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.results.result import Column, Table
-from learnscope.engine.settings.base import Changes
+from learnscope.engine.studies.resampling.rivals import RivalActions
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
 
 
@@ -48,7 +48,7 @@ class Ranking:
             for row in ranked[1:]
         }
 
-    def table(self, actions: dict[str, Changes]) -> Table:
+    def table(self, actions: RivalActions) -> Table:
         shown = shown_measures(self.setup.scheme, self.setup.measure)
         by_measure = {name: self._measure_column(each) for name, each in shown.items()}
         ranked = replace(by_measure[self.measure.name], key="estimate")
@@ -62,8 +62,8 @@ class Ranking:
             "ranking",
             _("Ranked by {measure}, on the same splits").format(measure=self.label),
             columns,
-            actions=actions,
-            row_actions=list(map(_row_actions, self.rows)),
+            actions=actions.of_table(),
+            row_actions=[actions.of_row(row.entry) if row.estimates else {} for row in self.rows],
             remarks=[_("Waiting…") if row.is_waiting else row.failure for row in self.rows],
             sorted_by=("estimate", self.measure.sign < 0),
             json_columns=[
@@ -90,6 +90,7 @@ class Ranking:
             short,
             values.tolist(),
             help=_("{measure}. Click to rank and test by it.").format(measure=label),
+            decimals=_decimals(measure),
             best=_least(measure.sign * values),
             sort={"rank_by": "auto" if measure == self.setup.measure else measure.name},
         )
@@ -99,7 +100,10 @@ class Ranking:
             def cell(row: EntryScores) -> Cell:
                 return getattr(self.tests[row], part) if row in self.tests else ""
 
-            return Column(key, label, self._cells(cell), help=about)
+            decimals = 3 if key == "p_value" else _decimals(self.measure)
+            return Column(
+                key, label, self._cells(cell), help=about, decimals=decimals, undefined="–"
+            )
 
         def sd(row: EntryScores) -> Cell:
             estimate = row.estimates.get(self.measure.name)
@@ -108,7 +112,13 @@ class Ranking:
         difference = _("Difference in {measure}").format(measure=self.label)
         interval = _("95 % interval, corrected")
         return [
-            Column("sd", _("SD"), self._cells(sd), help=_("SD over splits")),
+            Column(
+                "sd",
+                _("SD"),
+                self._cells(sd),
+                help=_("SD over splits"),
+                decimals=_decimals(self.measure),
+            ),
             of_test("difference", _("Difference"), "mean", difference),
             of_test("low", _("95 % from"), "low", interval),
             of_test("high", _("to"), "high", interval),
@@ -116,11 +126,12 @@ class Ranking:
         ]
 
     def _time_column(self) -> Column:
-        of_models = [np.nan if _is_baseline(row) else row.seconds for row in self.rows]
+        of_models = [np.nan if _is_baseline(row) else round(row.seconds, 2) for row in self.rows]
         return Column(
             "seconds",
             _("Time (s)"),
-            self._cells(lambda row: max(round(row.seconds, 2), 0.01)),
+            self._cells(lambda row: row.seconds),
+            decimals=2,
             help=_(
                 "Processor time to tune, fit and predict in all the splits. It varies a little."
             ),
@@ -137,6 +148,11 @@ def _description(row: EntryScores) -> str:
     return f"{title}: {row.chosen}" if row.chosen else title
 
 
+def _decimals(measure: Measure) -> int | None:
+    """Fixed, for a measure that is not in the response's units."""
+    return 4 if measure.classes or measure.name == "r2" else None
+
+
 def _is_baseline(row: EntryScores) -> bool:
     return isinstance(row.entry.model, Baseline)
 
@@ -144,9 +160,3 @@ def _is_baseline(row: EntryScores) -> bool:
 def _least(values: Sequence[float] | Floats) -> list[int]:
     """The places of the least value, allowing for rounding."""
     return np.flatnonzero(np.isclose(values, np.fmin.reduce(values), 1e-12, 0)).tolist()
-
-
-def _row_actions(row: EntryScores) -> dict[str, Changes]:
-    if not row.estimates:
-        return {}
-    return {_("Use this model"): {"use": row.entry}, _("Keep"): {"keep": row.entry}}

@@ -43,20 +43,43 @@ def without_other_usual(
     rivals: Sequence[ModelEntry], model: Model, data: Source
 ) -> tuple[ModelEntry, ...]:
     """Where the usual models are listed for both kinds of response, just those for this one."""
-    if not all(each in rivals for each in USUAL_TUNED):
+    if not _includes(rivals, USUAL_TUNED):
         return tuple(rivals)
     unsuited = [e for e in USUAL_TUNED if not response.suits_response(model, data, e.model)]
     return tuple(each for each in rivals if each not in unsuited)
 
 
-def tune_and_compare(
-    rivals: Sequence[ModelEntry], model: Model, data: Source
-) -> dict[str, Changes]:
-    """The button, until it has been pressed. Kept models stay among the rivals."""
-    usual = without_other_usual(USUAL_TUNED, model, data)
-    if all(each in rivals for each in usual):
-        return {}
-    return {_("Tune and compare"): {"rivals": (*(each for each in rivals if each.name), *usual)}}
+def _includes(rivals: Sequence[ModelEntry], wanted: Sequence[ModelEntry]) -> bool:
+    return {each.unnamed for each in rivals} >= {*wanted}
+
+
+@dataclass(frozen=True)
+class RivalActions:
+    """The leaderboard's buttons. `are_listed` is false where the `rivals` are the default ones."""
+
+    rivals: tuple[ModelEntry, ...]
+    are_listed: bool
+    usual: tuple[ModelEntry, ...]
+
+    def of_table(self) -> dict[str, Changes]:
+        """Tune and compare, until it has been pressed. Kept models stay among the rivals."""
+        if _includes(self.rivals, self.usual):
+            return {}
+        kept = [each for each in self.rivals if each.name]
+        return {_("Tune and compare"): {"rivals": (*kept, *self.usual)}}
+
+    def of_row(self, entry: ModelEntry) -> dict[str, Changes]:
+        """The baseline is on every leaderboard and in no model picker, so it has none."""
+        if isinstance(entry.model, Baseline):
+            return {}
+        use: dict[str, Changes] = {_("Use this model"): {"use": entry}}
+        if entry.name:
+            return use
+        if self.are_listed:
+            return use | {_("Keep"): {"keep": entry}}
+        # The first kept model would replace the default rivals, and empty the table in use.
+        others = [each for each in self.rivals if each != entry]
+        return use | {_("Keep"): {"keep": entry, "rivals": (*others, entry.title)}}
 
 
 def entries_of(

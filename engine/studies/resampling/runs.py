@@ -121,8 +121,10 @@ class ResamplingRuns:
         if settings.rank_by not in {"auto", *shown}:
             message = _("The leaderboard can be ranked by: {names}.")
             raise InputError(message.format(names=", ".join(shown)), "rank_by")
-        entries = rivals.entries_of(model, settings.rivals_on(source), source, setup)
-        actions = rivals.tune_and_compare(settings.rivals, model, source)
+        others = settings.rivals_on(source)
+        entries = rivals.entries_of(model, others, source, setup)
+        usual = rivals.without_other_usual(rivals.USUAL_TUNED, model, source)
+        actions = rivals.RivalActions(others, bool(settings.rivals), usual)
         show = partial(
             compare_view.show, setup, shown.get(settings.rank_by, setup.measure), actions
         )

@@ -189,6 +189,18 @@ def test_the_tabs_own_model_appears_once_when_it_is_also_a_rival():
     assert rows_of(board("iris", rivals="lda(name=Mine)")).keys() == {"Mine", "Baseline"}
 
 
+def test_keeping_a_row_leaves_the_table_as_it_was():
+    for rivals in ("", "qda,tuned(knn, grid='k=1,9')"):
+        work = board("iris", rivals=rivals)
+        table = result_of(work).tables[0]
+        for actions in filter(None, table.row_actions):
+            kept = work.changed(actions["Keep"])
+            assert len(kept.kept) == 1
+            after = result_of(kept).tables[0]
+            assert sorted(after.columns[0].cells) == sorted(table.columns[0].cells)
+            assert sum("Keep" not in each for each in after.row_actions if each) == 1
+
+
 def test_folds_are_stratified_here_unless_the_method_was_chosen():
     start = project("resampling", data="iris")
     compared = start.changed({"view": "compare"})
