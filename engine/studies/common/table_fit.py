@@ -1,6 +1,6 @@
 """A tab's model fitted to a table, ready to predict any rows that have its predictors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from learnscope.engine.data.problem import Problem, RawRows
@@ -9,11 +9,7 @@ from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import Capability, prediction_cost
 from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
-from learnscope.engine.studies.scenes.base import Scene
-from learnscope.engine.studies.scenes.factory import scene_of
-from learnscope.engine.studies.scenes.table import TableScene
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +24,6 @@ class TableFit:
     fit: FittedModel
     step: float
     positive: int | None
-
-    @classmethod
-    def in_scene(cls, scene: Scene, model: Model, fit: FittedModel, step: float) -> "TableFit":
-        """For a fit to the training rows of a table's scene."""
-        assert isinstance(scene, TableScene)
-        problem = scene.problem
-        positive = scene.data.positive_class(problem.classes, problem.train.y)
-        return cls(model, problem, fit, step, positive)
 
     def predict(self, rows: RawRows) -> Task[Predictions]:
         """Shaped (rows,). A model of rates gives the count for each row's exposure."""
@@ -58,16 +46,3 @@ class FitsTables(Protocol):
 
     def table_fit(self, data: TableSource) -> Task[TableFit]:
         """Its model, fitted to the rows that it trains on."""
-
-
-@cached_task
-def fit_to_all_rows(data: TableSource, model: Model, as_classes: bool, seed: int) -> Task[TableFit]:
-    """For a study that has many fits to parts of the training rows, and none to them all."""
-    if model.threshold is not None:
-        plain = yield from fit_to_all_rows(data, model.without_threshold(), as_classes, seed)
-        return replace(plain, model=model)
-    scene = scene_of(data, seed, as_classes=as_classes)
-    assert isinstance(scene, TableScene)
-    model.check(len(scene.training))
-    fit = yield from model.fitting(replace(scene.problem.rows, seed=seed))
-    return TableFit.in_scene(scene, model, fit, model.complexity)

@@ -23,7 +23,6 @@ from learnscope.engine.studies.base import (
     fallback_note,
 )
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.ensembles.experiment import (
     EnsembleExperiment,
     predict_with_first,
@@ -31,6 +30,8 @@ from learnscope.engine.studies.ensembles.experiment import (
 )
 from learnscope.engine.studies.ensembles.run import run
 from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
+from learnscope.engine.studies.scenes.fits import fit_in_scene
+from learnscope.engine.studies.scenes.training_rows import without_held_out
 
 
 class Ensembles(EnsemblesSettings):
@@ -59,7 +60,7 @@ class Ensembles(EnsemblesSettings):
         experiment = self._experiment(data)
         history = yield from training_history(experiment)
         used = self.members_used(history.count)
-        return TableFit.in_scene(experiment.scene, self.model, history.ensemble, used)
+        return fit_in_scene(experiment.scene, self.model, history.ensemble, used)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
         rows = without_held_out(self.scene_for_folds(data), data, self.holdout)

@@ -17,12 +17,13 @@ from learnscope.engine.studies.base import (
 )
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.knn.learner import Learner, predict_test_rows
 from learnscope.engine.studies.knn.run import run
 from learnscope.engine.studies.knn.settings import KnnSettings
 from learnscope.engine.studies.scenes.editing import tools_for
+from learnscope.engine.studies.scenes.fits import fit_in_scene
 from learnscope.engine.studies.scenes.study import is_by_hand
+from learnscope.engine.studies.scenes.training_rows import without_held_out
 
 
 class KnnStudy(KnnSettings):
@@ -44,7 +45,7 @@ class KnnStudy(KnnSettings):
     def table_fit(self, data: TableSource) -> Task[TableFit]:
         learner, step = self._learner(data), self.model.complexity
         fit = yield from learner.fitting([step])
-        return TableFit.in_scene(learner.scene, self.model, fit, step)
+        return fit_in_scene(learner.scene, self.model, fit, step)
 
     def refit_recipe(self, data: Source) -> RefitRecipe:
         rows = without_held_out(self.scene_for_folds(data), data, self.holdout)

@@ -49,7 +49,9 @@ def grid(predictor: Predictor, values: Floats) -> Floats:
     if len(distinct := np.unique(values)) < NODES:
         return distinct
     low, high = mquantiles(values, prob=(0.05, 0.95))
-    return np.linspace(low, high, NODES) if low < high else np.linspace(*distinct[[0, -1]], NODES)
+    if low == high:  # nearly all rows have one value
+        low, high = distinct[0], distinct[-1]
+    return np.linspace(low, high, NODES)
 
 
 def _sample(analysis: Analysis, seed: int) -> Floats:

@@ -35,7 +35,6 @@ from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.common.training_rows import without_held_out
 from learnscope.engine.studies.regression import importance, summary
 from learnscope.engine.studies.regression.analysis import Analysis, analyse, why_unsuited
 from learnscope.engine.studies.regression.comparison import compare
@@ -45,6 +44,7 @@ from learnscope.engine.studies.regression.settings import EFFECTS, RegressionSet
 from learnscope.engine.studies.regression.units import unit_of
 from learnscope.engine.studies.regression.views import RegressionViews
 from learnscope.engine.studies.scenes.factory import whole_scene
+from learnscope.engine.studies.scenes.training_rows import without_held_out
 
 
 class Regression(RegressionSettings):

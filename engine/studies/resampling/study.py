@@ -19,11 +19,12 @@ from learnscope.engine.studies.base import (
     fallback_note,
 )
 from learnscope.engine.studies.common.path_plots import path_states
-from learnscope.engine.studies.common.table_fit import TableFit, fit_to_all_rows
+from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.resampling import response, sizes
 from learnscope.engine.studies.resampling.grid_state import grid_state
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
 from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, ResamplingSettings
+from learnscope.engine.studies.scenes.fits import fit_to_all_rows
 
 
 class Resampling(ResamplingSettings):

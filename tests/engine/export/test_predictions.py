@@ -1,11 +1,11 @@
 """The table of predictions, against scikit-learn and the files that it is made from."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from python_calamine import load_workbook
 from sklearn.linear_model import LogisticRegression
 
 import learnscope
@@ -113,8 +113,8 @@ def test_the_command_line_keeps_ids_and_text_as_they_were(tmp_path, suffix):
     if suffix == "csv":
         assert path.read_bytes().splitlines()[:2] == [b"Id,Label,note", b"0090,1,'=1+1"]
     else:
-        sheet = load_workbook(path).get_sheet_by_index(0, load_merged_cells=False)
-        assert sheet.to_python()[1] == ["0090", 1, "=1+1"]
+        sheet = openpyxl.load_workbook(path).active
+        assert [cell.value for cell in sheet[2]] == ["0090", 1, "=1+1"]
 
 
 def test_python_gets_a_data_frame_with_whole_numbers():
