@@ -1,17 +1,17 @@
 """Configured models as entries of a list: rivals, voters and the models that a project keeps."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.base import THRESHOLD_SETTINGS, Model
+from learnscope.engine.models.base import THRESHOLD_SETTINGS, Model, suits
 from learnscope.engine.settings import notation
 from learnscope.engine.settings.base import Nested, Option
 from learnscope.engine.settings.display import setting_text
-from learnscope.engine.settings.fields import Choice, ControlState, Kind, ListOf
+from learnscope.engine.settings.fields import Choice, ControlState, GridText, Kind, ListOf
 
 MOST_ENTRIES = 100
 LONGEST_NAME = 120
@@ -41,7 +41,14 @@ class ModelEntry:
             return ", ".join([self.model.full_name, *_unusual(self.model, _usual(self.model))])
         text = _("{model}, tuned") if self.tuning == "best" else _("{model}, tuned for simplicity")
         title = self.model.with_threshold_named(text.format(model=_(self.model.title)))
+        title = ", ".join([title, *_unusual(self.model, _usual(self.model), self._searched)])
         return f"{title} ({self.grid})" if self.grid else title
+
+    @property
+    def _searched(self) -> set[str]:
+        """The names of the settings that tuning chooses. The size of the data does not matter."""
+        keys = dict(GridText.parts(self.grid)) if self.grid else self.model.usual_grid(100, 10)
+        return {key.rpartition(".")[2] for key in keys}
 
     @property
     def label(self) -> str:
@@ -57,6 +64,10 @@ class ModelEntry:
     def as_member(self) -> "ModelEntry":
         """As a part of another model, which neither tunes it nor takes its threshold."""
         return ModelEntry(self.model.without_threshold(), self.name)
+
+    def suits(self, has_classes: bool) -> bool:
+        """Whether the model and all its parts can take this kind of response."""
+        return suits(self.model, has_classes) and self.model.parts_suit(has_classes)
 
     def text(self, complete: bool = False) -> str:
         """As `ModelList` reads it. Only a `complete` text has the settings at their defaults."""
@@ -111,7 +122,8 @@ class ModelList(Kind):
         return template.format(item=self._picker.accepts())
 
     def text(self, value: tuple[ModelEntry, ...]) -> str:
-        return ", ".join(notation.write_value(e.name) if e.name else e.text() for e in value)
+        entries = self.parse(value)
+        return ", ".join(notation.write_value(e.name) if e.name else e.text() for e in entries)
 
     def exact_text(self, value: tuple[ModelEntry, ...]) -> str:
         return ",".join(self.json(value))
@@ -148,7 +160,11 @@ class ModelList(Kind):
         except InputError as error:
             raise error.within("rule") from None
         model = self._model(*notation.read_settings(positional[0]))
-        return ModelEntry(model, name, rule, keywords.get("grid", "").strip())
+        if grid := keywords.get("grid", "").strip():
+            from learnscope.engine.models.grid import Grid
+
+            Grid.parse(model, grid)
+        return ModelEntry(model, name, rule, grid)
 
     def _model(self, kind: str, settings: Mapping[str, str]) -> Model:
         return self.options[self._picker.choice.parse(kind)]().changed(settings)
@@ -191,15 +207,18 @@ def _written(model: Option, usual: Option | None) -> dict[str, str]:
     return written
 
 
-def _unusual(model: Model, usual: Option) -> Iterator[str]:
+def _unusual(model: Model, usual: Option, skipped: Collection[str] = ()) -> Iterator[str]:
     """In words, the settings that differ from the usual and are not in the model's full name."""
     for key, kind in model.kinds().items():
         value = getattr(model, key)
-        if key in (model.path.field, *THRESHOLD_SETTINGS) or value == getattr(usual, key):
+        if key in (model.path.field, *THRESHOLD_SETTINGS, *skipped) or value == getattr(usual, key):
             continue
         if isinstance(kind, Nested):
-            yield value.full_name
-            yield from _unusual(value, _usual_part(value, getattr(usual, key)))
+            if value.path.field not in skipped:
+                yield value.full_name
+            elif value.id != getattr(usual, key).id:
+                yield _(value.title)
+            yield from _unusual(value, _usual_part(value, getattr(usual, key)), skipped)
         elif isinstance(kind, ModelList):
             yield " + ".join(entry.title for entry in value)
         else:

@@ -1,5 +1,6 @@
 """The models that a project keeps, and how the rivals and the voters follow them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,12 +34,6 @@ def kept_as(kept: Kept, entry: ModelEntry) -> ModelEntry | None:
     return next((each for each in kept if each.unnamed == entry.unnamed), None)
 
 
-def find_kept(kept: Kept, name: str) -> ModelEntry:
-    if found := next((each for each in kept if each.name == name), None):
-        return found
-    raise InputError(_("No model is kept as “{name}”.").format(name=shortened(name, 40)))
-
-
 def freely_named(kept: Kept, entry: ModelEntry) -> ModelEntry:
     """Under its title, with a number after that if it is taken."""
     title, taken = shortened(entry.title, LONGEST_NAME), {*MODELS, *(each.name for each in kept)}
@@ -54,9 +49,23 @@ def renamed(kept: Kept, entry: ModelEntry, name: str) -> ModelEntry:
     return replace(entry, name=name)
 
 
+def updated_to(kept: Kept, entry: ModelEntry, new: ModelEntry) -> ModelEntry:
+    """The new settings under the entry's name, unless that name only told the old ones."""
+    others = tuple(each for each in kept if each != entry)
+    if same := kept_as(others, new):
+        raise InputError(already_kept(same))
+    title = re.escape(shortened(entry.unnamed.title, LONGEST_NAME))
+    was_titled = re.fullmatch(rf"{title}( \(\d+\))?", entry.name)
+    return freely_named(others, new) if was_titled else replace(new, name=entry.name)
+
+
+def already_kept(entry: ModelEntry) -> str:
+    return _("This model is kept already, as “{name}”.").format(name=entry.name)
+
+
 def succeeded(kept: Kept, successors: Successors) -> Kept:
     after = (*({each.name: each for each in kept} | dict(successors)).values(),)
-    if len(after) > MOST_ENTRIES:
+    if sum(map(bool, after)) > MOST_ENTRIES:
         raise InputError(_("A list can have {most} models.").format(most=MOST_ENTRIES))
     return tuple(filter(None, after))
 

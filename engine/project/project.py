@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.source import WITHOUT_PREFIX, Source
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices, DataChange, starting_on, updated
@@ -82,7 +83,7 @@ class Project:
         if self.kept:
             study = with_kept(study, self.kept)
         sources = Choice(N_("Data"), self.titles(), help=N_("The data in use."), place=Place.DATA)
-        return Tab(self.study_id, study, chosen, data, sources, upstream)
+        return Tab(self.study_id, study, chosen, data, sources, upstream, self.kept)
 
     @property
     def study(self) -> Study[Any]:
@@ -102,6 +103,13 @@ class Project:
     def data_warning(self) -> Note | None:
         """Why the study shows something other than the data that was picked."""
         return self.tab.data_warning() if self.source_id else None
+
+    @property
+    def entry(self) -> ModelEntry:
+        """The current tab's model, as Keep takes it."""
+        model = self.study.options()["model"]
+        assert isinstance(model, Model)
+        return ModelEntry(model)
 
     @property
     def pin(self) -> "Project | None":
@@ -233,13 +241,13 @@ class Project:
         return after._with_studies_updated(self, {}, {})
 
     def joined_by(self, other: "Project") -> "Project":
-        """With the user's data that only the other has. A table edited there comes as a copy."""
+        """With the data and kept models that only the other has. An edited table is copied."""
         sources = dict(self.sources)
         for name, source in other.own_sources().items():
             if name not in sources or table_of(source) not in map(table_of, sources.values()):
                 source = with_free_name(sources, source)
                 sources[source.id] = source
-        return replace(self, sources=sources)
+        return reduce(Project.keeping, other.kept, replace(self, sources=sources))
 
     def pinning(self, earlier: "Project | None") -> "Project":
         """With the current study compared with an earlier state of it, or with None."""

@@ -9,6 +9,8 @@ from typing import Any
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source, project_key
+from learnscope.engine.project.kept import Kept, model_lists
+from learnscope.engine.project.offers import left_out_notes, with_offers
 from learnscope.engine.results.pins import SettingDifference, compared
 from learnscope.engine.results.result import Note, Result
 from learnscope.engine.runtime.cache import cached_task
@@ -46,6 +48,7 @@ class Tab:
     data: Source
     sources: Choice
     upstream: "Tab | None" = None
+    kept: Kept = ()
 
     @cached_property
     def input(self) -> Source:
@@ -103,7 +106,14 @@ class Tab:
         states["view"] = ControlState(options=self.study.available_views(self.input))
         states |= threshold_states(self.study, self.data)
         own = self.study.control_states(self.input)
-        return states | {key: state.over(states.get(key)) for key, state in own.items()}
+        states |= {key: state.over(states.get(key)) for key, state in own.items()}
+        if self.kept or self._lists_named_models:
+            states |= with_offers(states, self.study, self.data, self.kept)
+        return states
+
+    @cached_property
+    def _lists_named_models(self) -> bool:
+        return any(each.name for _key, _kind, listed in model_lists(self.study) for each in listed)
 
     def shown_settings(self) -> dict[str, str]:
         """Each setting as its control shows it."""
@@ -118,6 +128,8 @@ class Tab:
 
         Of the study's own notes, those that change the answer come first.
         """
+        if self._lists_named_models:
+            notes = [*notes, *left_out_notes(self.control_states())]
         pinned = (yield from pin._result_in(self.study.view)) if pin else None
 
         def completed(lazy_result: LazyResult) -> Result:

@@ -45,7 +45,8 @@ class ControlState:
     """What a control offers just now, where that depends on other settings or on the data.
 
     `automatic` is what an empty or zero value comes to. `parts` names the values of a row, each
-    with its levels if it has any. `place` moves the control.
+    with its levels if it has any. `place` moves the control. A picker of models offers the `kept`
+    ones, and `left_out` are the entries of its list that do not suit.
     """
 
     span: tuple[float, float] | None = None
@@ -55,6 +56,8 @@ class ControlState:
     place: Place | None = None
     remark: str = ""
     hidden: bool = False
+    kept: tuple[Any, ...] = ()
+    left_out: tuple[Any, ...] = ()
 
     def over(self, other: "ControlState | None") -> "ControlState":
         """The other state, with whatever this one sets."""

@@ -94,11 +94,7 @@ class ChoiceControl(Control):
         self._lay_out(row(self._caption(self.box), self.box), self.remark)
 
     def show_value(self, value: str, state: ControlState) -> None:
-        if state.options is not None and state.options != self._options:
-            self._options = state.options
-            self.box.clear()
-            for option, title in state.options.items():
-                self.box.addItem(self.title(title), option)
+        self._list(state)
         self.remark.setText(state.remark)
         self.remark.setVisible(bool(state.remark))
         is_automatic = state.automatic and (not value or value not in self._options)
@@ -106,6 +102,13 @@ class ChoiceControl(Control):
 
     def title(self, text: str) -> str:
         return _(text)
+
+    def _list(self, state: ControlState) -> None:
+        if state.options is not None and state.options != self._options:
+            self._options = state.options
+            self.box.clear()
+            for option, title in state.options.items():
+                self.box.addItem(self.title(title), option)
 
 
 class FlagControl(Control):

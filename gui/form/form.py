@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWid
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.entries import ModelList
+from learnscope.engine.project.picking import PICKERS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
@@ -23,7 +24,7 @@ from learnscope.gui.form.expression_controls import (
     ExpressionControl,
 )
 from learnscope.gui.form.grid_control import GridControl
-from learnscope.gui.form.model_controls import ModelListControl
+from learnscope.gui.form.model_controls import MainModelControl, ModelControl, ModelListControl
 from learnscope.gui.form.player import Player
 from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
@@ -53,8 +54,10 @@ _CONTROLS: dict[type, type] = {
 }
 
 
-def control_for(kind: Kind) -> Control:
+def control_for(kind: Kind, key: str = "") -> Control:
     """Build the control that edits a kind of setting."""
+    if key.rpartition(".")[2] in PICKERS:
+        return MainModelControl(kind) if key == "model" else ModelControl(kind)
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
         return SegmentedControl(kind)
     if type(kind) is fields.Text and not kind.examples:
@@ -67,7 +70,7 @@ def resolve_state(kind: Kind, state: ControlState) -> ControlState:
     options = getattr(kind, "options", None) if state.options is None else state.options
     # Check boxes are of use with one option, and a combo box only with two.
     fewest = {fields.Names: 1, fields.Name: 2}.get(type(kind), 2 if isinstance(kind, Choice) else 0)
-    hidden = state.hidden or len(options or ()) < fewest
+    hidden = state.hidden or len(options or ()) + len(state.kept) < fewest
     return replace(state, options=options, place=state.place or kind.place, hidden=hidden)
 
 
@@ -81,6 +84,9 @@ class Form(QObject):
     gesture_changed = Signal(bool)
     command_requested = Signal(str)
     preset_chosen = Signal(str)
+    keep_requested = Signal()
+    kept_list_requested = Signal(QWidget)
+    """With the button to open it under."""
     editor_requested = Signal(str, str)
     """With the key of an expression's setting, and the name of any derived column."""
     removal_requested = Signal(str)
@@ -128,6 +134,8 @@ class Form(QObject):
             if not state.hidden or key in problems:
                 shown[key] = kind, value, state
         self._sync_controls(shown)
+        if isinstance(picker := self.controls.get("model"), MainModelControl):
+            picker.show_count(len(project.kept))
         for key, (_kind, value, state) in shown.items():
             control = self.controls[key]
             if key in rejected:
@@ -185,10 +193,13 @@ class Form(QObject):
             self._place_controls()
 
     def _new_control(self, key: str, kind: Kind) -> Control:
-        control = control_for(kind)
+        control = control_for(kind, key)
         control.edited.connect(lambda raw: self.edited.emit({key: raw}))
         control.gesture_changed.connect(self.gesture_changed)
         control.command_requested.connect(self.command_requested)
+        if isinstance(control, MainModelControl):
+            control.keep_requested.connect(self.keep_requested)
+            control.list_requested.connect(self.kept_list_requested)
         if isinstance(control, ExpressionControl):
             control.editor_requested.connect(partial(self.editor_requested.emit, key))
         if isinstance(control, DerivedControl):

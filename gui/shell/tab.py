@@ -8,9 +8,11 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import shortened
+from learnscope.engine.core.formatting import listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.project.kept import Kept, already_kept, kept_as
+from learnscope.engine.project.picking import entries_in
 from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Note
@@ -24,6 +26,7 @@ from learnscope.gui.tasks.worker import Job, Report, State
 
 if TYPE_CHECKING:
     from learnscope.gui.shell.expressions import ExpressionCommands
+    from learnscope.gui.shell.kept_models import KeptModelsPopup
 
 # The last result stays unfaded for this long, so that a quick run does not make it flicker.
 _FADE_MS = 300
@@ -38,6 +41,7 @@ class StudyTab(QWidget):
 
     run_requested = Signal(Job)
     command_requested = Signal(str)
+    message_posted = Signal(str)
 
     def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -73,7 +77,9 @@ class StudyTab(QWidget):
             part.gesture_changed.connect(document.set_in_gesture)
             part.command_requested.connect(self.command_requested)
         self.form.preset_chosen.connect(self._apply_preset)
-        # Lambdas, so that the editor is not loaded before it is used.
+        self.form.keep_requested.connect(lambda: self.edit({"keep": document.project.entry}))
+        # Lambdas, so that these editors are not loaded before they are used.
+        self.form.kept_list_requested.connect(lambda button: self.kept_list.open_under(button))
         self.form.editor_requested.connect(lambda key, name: self.expressions.edit(key, name))
         self.form.removal_requested.connect(lambda name: self.expressions.remove_column(name))
         self.results.editor_requested.connect(lambda name: self.expressions.edit_column(name))
@@ -92,6 +98,12 @@ class StudyTab(QWidget):
         commands = ExpressionCommands(self, self._document)
         commands.refused.connect(self.results.edit_rejected)
         return commands
+
+    @cached_property
+    def kept_list(self) -> "KeptModelsPopup":
+        from learnscope.gui.shell.kept_models import KeptModelsPopup
+
+        return KeptModelsPopup(self, self._document)
 
     def show_project(self, project: Project) -> None:
         """Show the project's settings and ask for their result, if this is its current study."""
@@ -114,8 +126,14 @@ class StudyTab(QWidget):
         try:
             project = self._document.project.on(self._study_id).changed(changes)
         except InputError as error:
-            self._rejected[next(iter(changes))] = error.message
+            if "keep" in changes or "use" in changes:  # which have no control to show it under
+                self.message_posted.emit(error.message)
+            else:
+                self._rejected[next(iter(changes))] = error.message
             project = self._document.project
+        else:
+            if "keep" in changes:
+                self._report_kept(changes["keep"], project.kept)
         self._commit(project)
 
     def receive(self, report: Report) -> None:
@@ -146,6 +164,14 @@ class StudyTab(QWidget):
     def _problems(self) -> dict[str, str]:
         failure = self._failure
         return ({failure.field: failure.message} if failure else {}) | self._rejected
+
+    def _report_kept(self, raw: object, kept: Kept) -> None:
+        before = self._document.project.kept
+        if added := [f"“{each.name}”" for each in kept[len(before) :]]:
+            text = _("Kept as {names}. Compare kept models in Resampling.")
+            self.message_posted.emit(text.format(names=listing(added)))
+        elif entries := entries_in(raw, before):
+            self.message_posted.emit(already_kept(kept_as(before, entries[0]) or entries[0]))
 
     def _reset(self) -> None:
         self._generation = self._document.generation

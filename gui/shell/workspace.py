@@ -130,6 +130,7 @@ class Workspace(QWidget):
         self._pages[project.study_id].addWidget(tab)
         tab.run_requested.connect(worker.submit)
         worker.reported.connect(tab.receive)
+        tab.message_posted.connect(self._messages.informed)
         appearance.changed.connect(tab.results.set_theme)
         # Lambdas, so that the exports are not loaded before they are used.
         tab.results.plot_export_requested.connect(

@@ -1,13 +1,15 @@
 """A vote among different kinds of model."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FIXED, Model
+from learnscope.engine.models.ensembles.bagging import Bagging, Forest
 from learnscope.engine.models.ensembles.base import (
     BASES,
     Ensemble,
@@ -15,9 +17,13 @@ from learnscope.engine.models.ensembles.base import (
     NewMember,
     check_member,
 )
+from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosting
 from learnscope.engine.models.ensembles.fitted import Member, mean_loss, predicted_values
+from learnscope.engine.models.entries import MOST_ENTRIES, ModelEntry, ModelList
 from learnscope.engine.models.predicting import fit_function, outputs
-from learnscope.engine.settings.fields import Choice, ListOf, Names, Number, Place
+from learnscope.engine.settings.fields import Choice, ListOf, Number, Place
+
+VOTERS = BASES | {model.id: model for model in (Bagging, Forest, AdaBoost, GradientBoosting)}
 
 
 def usual_voters(has_classes: bool) -> tuple[str, ...]:
@@ -34,11 +40,12 @@ class Vote(Ensemble):
     error_label = N_("Training error")
 
     voters: Annotated[
-        tuple[str, ...],
-        Names(
+        tuple[ModelEntry, ...],
+        ModelList(
             N_("Voters"),
-            options={name: model.title for name, model in BASES.items()},
-            help=N_("The models that vote, each with its usual settings."),
+            VOTERS,
+            weighted_by="weights",
+            help=N_("The models that vote: by default, the kept ones."),
             place=Place.MODEL,
         ),
     ] = ()
@@ -58,7 +65,7 @@ class Vote(Ensemble):
         ListOf(
             N_("Weights"),
             Number("", 1e-9, 1e9),
-            most=len(BASES),
+            most=MOST_ENTRIES,
             placeholder=N_("equal"),
             help=N_("Each voter’s weight, in the order in which they were picked."),
             place=Place.MODEL,
@@ -78,14 +85,14 @@ class Vote(Ensemble):
         return super().score_name if self.counts_votes else _("Mean score ({})")
 
     def parts(self, has_classes: bool) -> tuple[Model, ...]:
-        return tuple(BASES[name]() for name in self.voters or usual_voters(has_classes))
+        return tuple(each.model for each in self._voting(has_classes))
 
     def part_options(self) -> dict[str, Mapping[str, type[Model]]]:
-        return {"voters": BASES}
+        return {"voters": VOTERS}
 
     def part_corrections(self, is_suited: Callable[[type[Model]], bool]) -> dict[str, object]:
-        kept = tuple(name for name in self.voters if is_suited(BASES[name]))
-        return {} if kept == self.voters else {"model.voters": kept}
+        staying = tuple(each for each in self.voters if each.name or is_suited(type(each.model)))
+        return {} if staying == self.voters else {"model.voters": staying}
 
     def prepare(self) -> Iterator[Any]:
         for model in self.parts(has_classes=True):
@@ -93,22 +100,32 @@ class Vote(Ensemble):
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         has_classes = bool(rows.classes)
-        if len(self.weights) not in (0, self.size):
-            raise InputError(
-                _("Give one weight for each of the {count} voters.").format(count=self.size),
-                "model.weights",
-            )
-        for model, weight in zip(
-            self.parts(has_classes), self.weights or [1.0] * self.size, strict=True
-        ):
-            model = model.within(len(rows))
+        voters = self._voting(has_classes)
+        for voter, weight in zip(voters, self._weights_of(voters), strict=True):
+            model = voter.model.within(len(rows))
             check_member(model, rows, "model.voters")
             function = yield from fit_function(model, rows, self.voting == "soft")
             output = (yield from outputs(function, rows.x, rows)) if is_measured else None
             error = math.nan if output is None else mean_loss(predicted_values(output), rows.y)
-            yield NewMember(Member(function, weight, error, model.full_name), output)
+            title = replace(voter, model=model).title
+            yield NewMember(Member(function, weight, error, title), output)
         if self.voting == "hard" or not has_classes:
             return None
         text = _("{model} gives no probabilities, so its whole vote goes to its predicted class.")
         only_ranking = (each for each in self.parts(has_classes) if not each.has_probabilities)
         return [text.format(model=each.full_name) for each in only_ranking]
+
+    def _voting(self, has_classes: bool) -> list[ModelEntry]:
+        """A kept model that does not suit the response stays in the list, and has no vote."""
+        voters = [each for each in self.voters if not each.name or each.suits(has_classes)]
+        return voters or [ModelEntry(BASES[name]()) for name in usual_voters(has_classes)]
+
+    def _weights_of(self, voters: list[ModelEntry]) -> Sequence[float]:
+        """The weights may be for those that have a vote, or for the whole list."""
+        if len(self.weights) in (0, len(voters)):
+            return self.weights or [1.0] * len(voters)
+        if len(self.weights) == len(self.voters):
+            given = dict(zip(self.voters, self.weights, strict=True))
+            return [given.get(each, 1.0) for each in voters]
+        message = _("Give one weight for each of the {count} voters.")
+        raise InputError(message.format(count=len(voters)), "model.weights")

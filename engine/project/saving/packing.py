@@ -16,10 +16,14 @@ from learnscope.engine.data.simulated.book import BookSample
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.table import DataTable
+from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices
+from learnscope.engine.project.kept import model_lists
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
+from learnscope.engine.settings.base import Option
 from learnscope.engine.settings.fields import Attached
+from learnscope.engine.studies.base import Study
 from learnscope.engine.studies.registry import STUDIES
 
 
@@ -33,6 +37,7 @@ def project_bytes(project: Project) -> bytes:
         "written_by": __version__,
         **packer.state(project, list(STUDIES)),
         "choices": {name: _choices(project.choices.get(name, Choices())) for name in STUDIES},
+        "kept": [entry.text(complete=True) for entry in project.kept],
         "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
     }
     check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
@@ -59,14 +64,24 @@ def tables_in(project: Project) -> list[str]:
 
 
 def _check_holds_no_code(project: Project) -> None:
-    for state in (project, *project.pins.values()):
-        for study in state.studies.values():
-            for option in study.unlisted_options():
-                message = _(
-                    "{model} is Python code, which a project cannot hold. "
-                    "Use one of Learnscope’s own models."
-                )
-                raise InputError(message.format(model=option.title))
+    studies = [s for state in (project, *project.pins.values()) for s in state.studies.values()]
+    kept = [entry.model for entry in project.kept]
+    unlisted: list[Option] = [model for model in kept if model.id not in MODELS]
+    unlisted += [option for holder in (*studies, *kept) for option in holder.unlisted_options()]
+    if unlisted:
+        message = _(
+            "{model} is Python code, which a project cannot hold. "
+            "Use one of Learnscope’s own models."
+        )
+        raise InputError(message.format(model=unlisted[0].title))
+
+
+def _settings(study: Study[Any]) -> dict[str, Any]:
+    """A kept model is written whole in a list too, so that it still matches its entry."""
+    return study.flat() | {
+        key: [entry.text(complete=bool(entry.name)) for entry in entries]
+        for key, _kind, entries in model_lists(study)
+    }
 
 
 def _choices(choices: Choices) -> dict[str, Any]:
@@ -99,7 +114,7 @@ class _Packer:
         return {
             "study": project.study_id,
             "data": project.source_id,
-            "studies": {tab.study_id: tab.study.flat() for tab in tabs},
+            "studies": {tab.study_id: _settings(tab.study) for tab in tabs},
             "sources": [self._source(source) for source in sources.values()],
         }
 

@@ -20,6 +20,7 @@ from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.limits import check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.choices import Choices, Unused, with_owners
+from learnscope.engine.project.kept import ANY_MODELS, Kept, renamed
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from learnscope.engine.project.saving.migrations import from_version_1
@@ -72,7 +73,8 @@ class _Unpacker:
         pins = [self._state(pin) for pin in index.records("pins")[: len(STUDIES)]]
         project, saved = self._state(index), index.record("choices")
         choices = {name: _choices(saved, project.on(name)) for name in project.studies}
-        return replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
+        project = replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
+        return replace(project, kept=_kept(index))
 
     def _state(self, record: Record) -> Project:
         saved = record.record("studies")
@@ -156,6 +158,15 @@ class _Unpacker:
         with self._archive.open(entry) as member:
             # Asking for the declared size keeps a member that lies about it from filling memory.
             return member.read(entry.file_size + 1)
+
+
+def _kept(index: Record) -> Kept:
+    texts = index.items("kept", str)
+    with errors_within("kept"):
+        kept = ANY_MODELS.parse(texts)
+        for place, entry in enumerate(kept):
+            renamed(kept[:place], entry.unnamed, entry.name)
+    return kept
 
 
 def _choices(saved: Record, project: Project) -> Choices:
