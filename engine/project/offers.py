@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 from typing import Any
 
 from learnscope.engine.core.formatting import listing

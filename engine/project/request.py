@@ -19,6 +19,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.project.sources import table_of
+from learnscope.engine.project.tuned import take_tuned, with_tuned
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.base import Changes
@@ -70,10 +71,13 @@ def project_for(
             if training := table_of(project.sources.get(changes.get("data", project.source_id))):
                 options = replace(options, usual_dates=training.date_order)
             changes["data.test"] = yield from _test_table(test, options)
+    tuned = take_tuned(changes)
     if preset_name:
         project = preset(project.study_id, preset_name).applied(project, changes)
     else:
         project = project.changed(changes)
+    if tuned:
+        project = yield from with_tuned(project, tuned)
     # A saved project shows what its window showed, even if that is a tab's own example.
     if project.data_warning and (start in STUDIES or data is not None):
         raise _refusal(project.data_warning, syntax)

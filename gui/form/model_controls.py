@@ -59,6 +59,7 @@ class MainModelControl(ModelControl):
         self.kept_button.clicked.connect(lambda: self.list_requested.emit(self.kept_button))
         self.kept_button.hide()
         self._count = 0
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         line = row(self.keep_button, self.kept_button, None, self.remark, gap=GAP // 2)
         super()._lay_out(parts[0], line)
 

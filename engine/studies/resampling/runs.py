@@ -15,8 +15,10 @@ from learnscope.engine.evaluation.estimators import (
 from learnscope.engine.evaluation.leaderboard import score_entries, shown_measures
 from learnscope.engine.evaluation.learning_curve import learning_curve
 from learnscope.engine.evaluation.measures import Measure, measures_for
+from learnscope.engine.evaluation.tuning import grid_for, search_grid
 from learnscope.engine.models.base import Model, check_suits, check_work
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
 from learnscope.engine.runtime.threads import parallel_map
@@ -70,6 +72,13 @@ class ResamplingRuns:
         return LabelledPredictions.out_of_fold(
             model.full_name, setup.data, estimate.rows, predictions, [*notes, *setup.data_notes]
         )
+
+    def tuned(self, entry: ModelEntry) -> Task[Model]:
+        """The model that the entry's grid and rule choose on all training rows."""
+        setup = self._setup
+        grid = grid_for(setup.data, entry.model, entry.grid, setup.scheme)
+        search = search_grid(setup.data, grid, setup.scheme, setup.measure)
+        return grid.model_at((yield from shown_by(search, None)).chosen(entry.tuning))
 
     @cached_property
     def _scene(self) -> Scene:
