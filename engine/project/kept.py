@@ -34,6 +34,12 @@ def kept_as(kept: Kept, entry: ModelEntry) -> ModelEntry | None:
     return next((each for each in kept if each.unnamed == entry.unnamed), None)
 
 
+def find_kept(kept: Kept, name: str) -> ModelEntry:
+    if found := next((each for each in kept if each.name == name), None):
+        return found
+    raise InputError(_("No model is kept as “{name}”.").format(name=shortened(name, 40)))
+
+
 def freely_named(kept: Kept, entry: ModelEntry) -> ModelEntry:
     """Under its title, with a number after that if it is taken."""
     title, taken = shortened(entry.title, LONGEST_NAME), {*MODELS, *(each.name for each in kept)}

@@ -120,7 +120,9 @@ def test_a_command_spells_the_kept_models_out():
     work = keeping(view="compare", model="vote")
     words = shlex.split(command_for(work))
     changes = dict(word.split("=", 1) for word in words if "=" in word)
-    assert run_to_end(project_for("resampling", {"data": "iris", **changes})).runs_as(work)
+    preset = words[words.index("--preset") + 1] if "--preset" in words else None
+    again = project_for("resampling", {"data": "iris", **changes}, preset_name=preset)
+    assert run_to_end(again).runs_as(work)
 
 
 def test_kept_models_are_saved_whole(tmp_path):
