@@ -15,6 +15,7 @@ _FEWEST_VALUES = 10
 _LEAST_SHARE = 0.02
 _STANDARD_ERRORS = 4
 _TIMES_CHANCE = 1.3
+_MOST_TURNS = 2
 _MOST_COMPARED = 10_000
 
 
@@ -29,16 +30,21 @@ def row_keys(columns: Sequence[Floats]) -> Keys:
     return keys
 
 
-def are_beyond_chance(predictors: Sequence[Variable], y: Floats, keys: Keys) -> bool:
-    """Whether clearly more rows repeat than a continuous predictor lets repeat by chance.
+def are_beyond_chance(
+    predictors: Sequence[Variable], response: Variable, rows: Ints, keys: Keys
+) -> bool:
+    """Whether more of these `rows`, with these `keys`, repeat than would by chance.
 
     Where rows coincide by chance, near misses are at least as common: rows that differ only in
     the response, or only by one step of the finest predictor. Copying makes no near misses.
+    Without a continuous predictor, any repeat may be chance.
     """
     ordered = np.sort(keys)
     if np.count_nonzero(ordered[1:] == ordered[:-1]) <= _LEAST_SHARE * len(keys):
         return False
     _keys, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    first = rows[first]
+    y = response.values[first]
     distinct = [Variable(each.name, each.values[first], each.levels) for each in predictors]
     continuous = [each for each in distinct if _is_continuous(each)]
     if not continuous:
@@ -46,9 +52,7 @@ def are_beyond_chance(predictors: Sequence[Variable], y: Floats, keys: Keys) -> 
     finest = max(continuous, key=lambda each: each.distinct).values
     others = [each.values for each in distinct if not _follows(each.values, finest)]
     steps = np.unique(finest, return_inverse=True)[1].astype(float)
-    next_step = np.isin(
-        row_keys([steps + 1, *others, y[first]]), row_keys([steps, *others, y[first]])
-    )
+    next_step = np.isin(row_keys([steps + 1, *others, y]), row_keys([steps, *others, y]))
     other_response = is_repeated(row_keys([each.values for each in distinct]))
     seen, chance = np.mean(counts > 1), max(next_step.mean(), other_response.mean())
     error = math.sqrt((seen * (1 - seen) + chance * (1 - chance)) / len(first))
@@ -80,7 +84,8 @@ def _is_continuous(variable: Variable) -> bool:
 
 
 def _follows(values: Floats, finest: Floats) -> bool:
-    """Whether a column only rises or only falls with the finest, as its logarithm would."""
+    """Whether a column rises and falls smoothly with the finest, as its square would."""
     some = slice(_MOST_COMPARED)
     changes = np.diff(values[some][np.argsort(finest[some])])
-    return not ((changes > 0).any() and (changes < 0).any())
+    rises = changes[np.abs(changes) > 0] > 0
+    return bool(np.count_nonzero(np.diff(rises)) <= _MOST_TURNS)

@@ -1,17 +1,23 @@
 """What the tabs that split a table say of its groups, its times and its repeated rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem
+from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestRows
 from learnscope.engine.results.result import Note
 
 
-def copy_notes(data: TableSource) -> list[Note]:
-    """For whoever splits the table's rows."""
+def with_split_notes(notes: Sequence[Note], data: Source) -> list[Note]:
+    """A tab's notes, and any that they lack on splitting the rows into folds."""
+    due = [*_copy_notes(data), *_group_notes(data)] if isinstance(data, TableSource) else []
+    return [*(note for note in due if note not in notes), *notes]
+
+
+def _copy_notes(data: TableSource) -> list[Note]:
     if not (count := data.copies_apart):
         return []
     text = _(
@@ -22,8 +28,7 @@ def copy_notes(data: TableSource) -> list[Note]:
     return [Note(text, {_("Keep copies together"): {"data.group_copies": True}}, is_warning=True)]
 
 
-def group_notes(data: TableSource) -> list[Note]:
-    """For whoever splits the table's rows."""
+def _group_notes(data: TableSource) -> list[Note]:
     if (rows := data.dependent_rows) is None or rows.groups is None:
         return []
     if data.group:
@@ -38,8 +43,8 @@ def holdout_notes(data: TableSource, problem: Problem) -> Iterator[Note]:
     if data.test_set:
         yield from _given_test_notes(data, data.test_set, problem)
     elif (test := problem.test) is not None:
-        yield from copy_notes(data)
-        yield from group_notes(data)
+        yield from _copy_notes(data)
+        yield from _group_notes(data)
         if test.times is not None:
             text = _("The holdout is the latest rows: “{name}” is {time} or later.")
             yield Note(

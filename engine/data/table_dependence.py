@@ -1,6 +1,5 @@
 """How a table's rows depend on one another: by group, by time, or as copies."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -34,34 +33,34 @@ class TableDependence(TableRoles):
         """How many rows have a copy that a split could part them from, if that is no chance."""
         if self.group_copies or not any(each.levels is None for each in self.predictors):
             return 0
-        predictors, y = list(map(self._usable, self.predictors)), self._usable(self.response).values
-        keys = copies.row_keys([y, *(each.values for each in predictors)])
-        if not copies.are_beyond_chance(predictors, y, keys):
+        keys, rows = self._row_keys(), np.flatnonzero(self.usable_rows)
+        apart = np.arange(len(rows))
+        if name := self.group or self.time:
+            # Copies within one group, or at one time, stay together as it is.
+            sides = copies.row_keys([self.typed.by_name[name].values[rows]])
+            apart = np.unique(keys ^ sides, return_index=True)[1]
+        if not copies.are_beyond_chance(self.predictors, self.response, rows[apart], keys[apart]):
             return 0
-        if not (name := self.group or self.time):
+        if not name:
             return int(np.count_nonzero(copies.is_repeated(keys)))
-        sides = self._usable(self.typed.by_name[name]).values
-        _keys, first, codes = np.unique(keys, return_index=True, return_inverse=True)
-        return int(np.count_nonzero(np.isin(codes, codes[sides != sides[first[codes]]])))
+        return int(np.count_nonzero(np.isin(keys, keys[apart][copies.is_repeated(keys[apart])])))
 
-    def _usable(self, variable: Variable) -> Variable:
-        if self.usable_rows.all():
-            return variable
-        return replace(variable, values=variable.values[self.usable_rows])
+    def _row_keys(self) -> copies.Keys:
+        return copies.row_keys([self._usable(each) for each in (self.response, *self.predictors)])
+
+    def _usable(self, variable: Variable) -> Floats:
+        return variable.values if self.usable_rows.all() else variable.values[self.usable_rows]
 
     def _groups(self) -> Ints | None:
         groups = None
         if self.group == self.response.name:
             raise InputError(_("The response cannot be the group too."), "data.group")
         if self.group:
-            values = self._usable(self.typed.by_name[self.group]).values
+            values = self._usable(self.typed.by_name[self.group])
             groups = np.unique(values, return_inverse=True)[1]
         if not self.group_copies:
             return groups
-        columns = [self._usable(each).values for each in (self.response, *self.predictors)]
-        _keys, first, codes = np.unique(
-            copies.row_keys(columns), return_index=True, return_inverse=True
-        )
+        _keys, first, codes = np.unique(self._row_keys(), return_index=True, return_inverse=True)
         if len(first) == len(codes):
             return groups
         # Numbered in the table's order, so that the splits do not depend on the hash.
@@ -73,7 +72,7 @@ class TableDependence(TableRoles):
             return None
         if self.time == self.response.name:
             raise InputError(_("The response cannot be the time too."), "data.time")
-        times = self._usable(self.time_column).values
+        times = self._usable(self.time_column)
         if np.isnan(times).any():
             message = _("A time must be a date or a number, and “{name}” holds text.")
             raise InputError(message.format(name=self.time), "data.time")

@@ -51,6 +51,11 @@ class EnsembleExperiment:
         return self.model.rule(self.rows).start is not None
 
     @property
+    def withholds_out_of_bag(self) -> bool:
+        """A member that left a row out may have drawn others of its group, or later ones."""
+        return self.model.has(Capability.OUT_OF_BAG) and not self.rows.are_independent
+
+    @property
     def error_names(self) -> tuple[str, str]:
         """What the training and the test error are called."""
         if self.scene.classes:
@@ -125,7 +130,7 @@ def fit_and_measure(
             )
             on_test.add(output, member.weight)
             test_error = test_set.error(on_test.decided_by(model, positive))
-        if added.draws is not None and rows.are_independent:
+        if added.draws is not None and not experiment.withholds_out_of_bag:
             on_out_of_bag.add(added.output, 1.0 * (added.draws == 0))
             was_out = on_out_of_bag.weights > 0
             predicted = on_out_of_bag.decided_by(model, positive)

@@ -32,7 +32,7 @@ def headline(
             _("Out of bag"),
             out_of_bag,
             headline=experiment.model.has(Capability.OUT_OF_BAG)
-            and experiment.rows.are_independent,
+            and not experiment.withholds_out_of_bag,
             help=_("Each row is judged by the members that did not draw it."),
         ),
         Value(
@@ -90,6 +90,8 @@ def members(
         ),
         Column("test_error", _("Test error so far"), history.test_errors),
     ]
+    if experiment.withholds_out_of_bag:
+        columns = [column for column in columns if column.key != "error"]
     return Table(
         "members", _("Members"), columns if experiment.test_set else columns[:-1], _("Members")
     )

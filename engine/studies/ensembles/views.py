@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.result import Layout, Note, Plot, Result, Table, Value
 from learnscope.engine.studies.common.importance import PermutationImportance
@@ -73,15 +74,14 @@ class EnsembleViews:
         history = self.history
         values = tables.headline(self.experiment, history, self.members_used, self.base_error)
         notes = [*self.scene.notes(), *map(Note, history.ensemble.notes)]
-        if (
-            self.experiment.model.has(Capability.OUT_OF_BAG)
-            and not self.experiment.rows.are_independent
-        ):
+        if self.experiment.withholds_out_of_bag:
             text = _(
                 "There is no out-of-bag error: members draw single rows, whatever their group or "
                 "time, so it would understate the test error."
             )
             notes.append(Note(text))
+        elif self.experiment.model.has(Capability.OUT_OF_BAG):
+            notes = with_split_notes(notes, self.scene.data)
         if history.never_out_of_bag and history.count == self.experiment.model.size:
             text = _("Never out of bag, and so no part of that error: {count:,} of {rows:,} rows.")
             notes.append(Note(text.format(count=history.never_out_of_bag, rows=self.scene.rows)))

@@ -8,6 +8,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.evaluation.confusion import ConfusionMatrix
 from learnscope.engine.evaluation.folds import fit_and_predict
 from learnscope.engine.evaluation.measures import log_losses
@@ -70,7 +71,7 @@ def _predictions_and_cases(
     are_test_rows = is_tested and not on_training_rows
     if not are_test_rows and (recipe := study.refit_recipe(data)):
         labelled = yield from _out_of_fold(recipe, own.classes, is_tested)
-        labelled = replace(labelled, notes=(*labelled.notes, *own.notes))
+        labelled = replace(labelled, notes=(*labelled.notes, *with_split_notes(own.notes, data)))
     model = model_of(study)
     only_ranks = model is not None and not model.has_probabilities
     return labelled, _as_cases(labelled, data, are_test_rows, only_ranks)

@@ -9,6 +9,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
+from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.results.marks import ColourRole, Points
 from learnscope.engine.results.result import Layout, Plot, Result, Table, Value
@@ -91,6 +92,8 @@ class RegressionViews:
             *(self.comparison.notes if self.comparison else ()),
             *summary.notes(analysis, self.data),
         ]
+        if settings.view == "importance" and not self.data.has_test_rows(settings.holdout):
+            notes = with_split_notes(notes, self.data)
         return Result(values, shown, listed, notes, layout)
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
+from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.estimators import (
     cached_estimate_error,
@@ -102,7 +103,7 @@ class ResamplingRuns:
             raise InputError(message.lstrip(), "measure")
         name = settings.measure if settings.measure in known else next(iter(known))
         measure = Measure(name, len(classes), source.positive_class(classes, data.y))
-        notes = [*self._scene.split_notes(), *self._scene.notes()] if source.is_table else []
+        notes = with_split_notes(self._scene.notes(), self._scene.data) if source.is_table else []
         notes += [Note(how_taken)] if how_taken and not classes else []
         return ResamplingSetup(data, scheme, measure, tuple(notes))
 

@@ -148,10 +148,6 @@ class Scene(ABC):
         """What was done to the data in reading and preparing it, such as dropping rows."""
         return []
 
-    def split_notes(self) -> list[Note]:
-        """What to add where `resampling_data` is split into folds."""
-        return []
-
     def notes(self) -> list[Note]:
         """Those, and any on how to read the test error."""
         return self.data_notes()

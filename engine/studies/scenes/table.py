@@ -15,7 +15,6 @@ from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import Problem, RawRows, problem, unsplit_problem
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.split_notes import copy_notes, group_notes
 from learnscope.engine.data.table_notes import table_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.folds import ResamplingData
@@ -143,9 +142,6 @@ class TableScene(Scene):
 
     def data_notes(self) -> list[Note]:
         return table_notes(self.data, self.problem)
-
-    def split_notes(self) -> list[Note]:
-        return [*copy_notes(self.data), *group_notes(self.data)]
 
     def _predictor_name(self, typed: str, field: str) -> str:
         name = typed and self.data.typed.column(typed, field).name

@@ -107,6 +107,8 @@ def resampling_cases():
     for method in ("holdout", "subsampling", "stratified", "repeated", "loo", "oob", ".632"):
         yield project("resampling", method=method, **small)
     yield project("resampling", method="han-kamber", measure="accuracy", **small)
+    yield project("resampling", method="forward", **small)
+    yield project("resampling", data="penguins", data__group="island")
     yield project("resampling", method="loo", measure="auc", **small)
     yield project("resampling", method="holdout", view="compare", rivals="tree", **small)
     yield project("resampling", data="iris", view="compare", rivals="knn")

@@ -31,3 +31,14 @@ def test_a_missing_code_stays_in_view_struck_out(user, grid):
     user.answer_text("")
     user.column_menu("age", "Missing Codes…")
     assert user.values["missing"] == 0
+
+
+def test_a_group_is_declared_and_cleared_in_a_columns_heading(user, grid):
+    user.column_menu("group", "Split by This Group")
+    assert [row["role"] for row in user.tab.results.result.json()["tables"]["columns"]] == [
+        "predictor",
+        "group",
+        "response",
+    ]
+    user.column_menu("group", "Split by This Group")
+    assert list(grid.cells.source.predictor_levels) == ["age", "group"]
