@@ -38,7 +38,8 @@ class PredictionsDialog(QDialog):
         self.setWindowTitle(_("Export predictions"))
         self.resize(scaled(96 * GAP), scaled(54 * GAP))
         self._offered = offered
-        self.about = label(" ".join([rows.description(), *rows.notes()]), wrap=True)
+        self.about = label(rows.description(), wrap=True)
+        notes = [label(note, role="problem", wrap=True) for note in rows.notes()]
         self.problem = label(role="problem", wrap=True)
         self.preview = TableView(TableModel())
         self.columns = QListWidget()
@@ -68,7 +69,8 @@ class PredictionsDialog(QDialog):
             wrap=True,
         )
         body = row(self.columns, self.preview, gap=2 * GAP)
-        self.setLayout(column(self.about, body, hint, self.problem, buttons, margin=2 * GAP))
+        top = column(self.about, *notes)
+        self.setLayout(column(top, body, hint, self.problem, buttons, margin=2 * GAP))
 
         self._tick(usual_columns(rows))
         self._refresh()

@@ -28,6 +28,7 @@ class PredictedRows:
     """The `predictions` for the rows at `numbers` of `table`, which is as it was read.
 
     That is the test table, or else the training table, some of whose rows were held out.
+    With `has_rivals`, the tab shows other models too, which may well be better.
     """
 
     data: TableSource
@@ -35,6 +36,7 @@ class PredictedRows:
     table: DataTable
     numbers: Ints
     predictions: Predictions
+    has_rivals: bool
 
     def description(self) -> str:
         """The model and the rows, in a sentence or two."""
@@ -52,15 +54,21 @@ class PredictedRows:
         )
 
     def notes(self) -> list[str]:
-        """What the reader of the file should know of its rows."""
-        test = self.data.test_set
-        if not (self.data.test and test) or test.rows.all():
-            return []
-        text = _(
-            "Rows outside the filter: {count:,}. They are predicted too, "
-            "though the model was not fitted to their like."
-        )
-        return [text.format(count=np.count_nonzero(~test.rows))]
+        """What the user might not expect of the model or the rows."""
+        notes, test = [], self.data.test_set
+        if self.has_rivals:
+            text = _(
+                "This is the tab’s own model, {model}, which need not be the best. "
+                "For another, choose “Use this model” first."
+            )
+            notes.append(text.format(model=self.fit.model.full_name))
+        if self.data.test and test and not test.rows.all():
+            text = _(
+                "Rows outside the filter: {count:,}. They are predicted too, "
+                "though the model was not fitted to their like."
+            )
+            notes.append(text.format(count=np.count_nonzero(~test.rows)))
+        return notes
 
 
 def predicted_rows(project: Project) -> Task[PredictedRows]:
@@ -82,7 +90,9 @@ def predicted_rows(project: Project) -> Task[PredictedRows]:
     table = data.test.table if data.test else data.table
     if data.test and len(rows) < len(table):
         rows = _unfiltered(data, fit.problem)
-    return PredictedRows(data, fit, table, rows.numbers, (yield from fit.predict(rows)))
+    predictions = yield from fit.predict(rows)
+    has_rivals = tab.id == "resampling" and tab.study.view in {"compare", "tune"}
+    return PredictedRows(data, fit, table, rows.numbers, predictions, has_rivals)
 
 
 def _unfiltered(data: TableSource, problem: Problem) -> RawRows:

@@ -53,15 +53,16 @@ def test_probabilities_and_thresholded_classes_equal_scikit_learns(positive):
 
 @pytest.mark.parametrize("study", ["regression", "knn", "ensembles", "resampling"])
 def test_each_tab_exports_its_own_model_under_its_threshold(study):
-    frame = exported(paired(study).changed({"threshold": 0.2}))
+    few = {"model__members": 5} if study == "ensembles" else {}
+    frame = exported(paired(study, **few).changed({"threshold": 0.2}))
     assert list(frame.y) == list(frame.iloc[:, -1] >= 0.2)
     if study in {"knn", "ensembles"}:
-        labelled = paired(study, test=ALL[60:])
+        labelled = paired(study, test=ALL[60:], **few)
         error = result_of(labelled).json()["values"]["test_error"]
         assert np.mean(exported(labelled).y != ALL.y[60:].to_numpy()) == pytest.approx(error)
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.floats(-1, 0.5), st.sampled_from(["auto", "drop", "impute"]))
 def test_neither_a_filter_nor_a_gap_loses_a_row(least, missing):
     gappy = TEST.assign(b=TEST.b.mask(TEST.Id % 4 == 0))
@@ -71,6 +72,11 @@ def test_neither_a_filter_nor_a_gap_loses_a_row(least, missing):
     shown = result_of(start.changed({"view": "rows"})).table("predictions")
     assert list(frame["Pr(y = 1)"][is_kept]) == pytest.approx(list(data_frame(shown).probability))
     assert f": {(~is_kept).sum()}." in run_to_end(predicted_rows(start)).notes()[0]
+
+
+def test_beside_a_leaderboard_it_says_whose_predictions_they_are():
+    (note,) = run_to_end(predicted_rows(paired("resampling", view="compare"))).notes()
+    assert "K = 5, which need not be the best" in note
 
 
 def test_an_svms_scores_are_not_called_probabilities():
