@@ -230,7 +230,7 @@ class StudyTab(QWidget):
         self._show_staleness()
 
     def _guessed_response(self, project: Project) -> list[Note]:
-        """Name the response of a table that was opened, until the user changes or keeps it."""
+        """Name the response of a table that was opened, until the user changes or confirms it."""
         data = project.chosen
         is_guessed = isinstance(data, TableSource) and data.origin and not data.target
         if not is_guessed or "target" not in self.form.controls:
@@ -239,7 +239,7 @@ class StudyTab(QWidget):
         text = _("The response was guessed: “{name}”.").format(name=shortened(name, _LONGEST_NAME))
         actions: dict[str, str | Changes] = {
             _("Change…"): "choose-response",
-            _("Keep"): {"target": name},
+            _("Confirm"): {"target": name},
         }
         return [Note(text, actions, is_warning=True)]
 

@@ -16,6 +16,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, table_source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Progress
 from learnscope.engine.settings import fields
@@ -85,6 +86,9 @@ def values(kind, state):
         case fields.ListOf():
             item = values(kind.item, fields.ControlState())
             return st.lists(item, min_size=kind.fewest, max_size=min(kind.most, kind.fewest + 4))
+        case ModelList():
+            configured = ["knn(k=2)", "knn(k=4)", "lda(name=a)", "ridge(penalty=0.5, name=b)"]
+            return st.lists(st.sampled_from([*kind.options, *configured]), max_size=3)
         case fields.Choice():
             return st.sampled_from([*(state.options or ()), *kind.options])
         case fields.Flag():

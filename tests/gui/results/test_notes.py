@@ -47,6 +47,6 @@ def test_a_guessed_response_shows_until_it_is_changed_or_kept(user, qtbot):
     assert user.settings["target"] == "a"
     assert "guessed" not in " ".join(shown_notes(user))
     user.shortcut("Ctrl+Z")
-    click(user, "Keep")
+    click(user, "Confirm")
     assert user.settings["target"] == "b"
     assert "guessed" not in " ".join(shown_notes(user))
