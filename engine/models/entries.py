@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
@@ -17,6 +17,8 @@ MOST_ENTRIES = 100
 LONGEST_NAME = 120
 RULES = ("best", "simplest")
 _TUNED = "tuned"
+
+AnyOption = TypeVar("AnyOption", bound=Option)
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,7 @@ def checked_name(name: str) -> str:
     return name
 
 
-def _usual(model: Option) -> Option:
+def _usual(model: AnyOption) -> AnyOption:
     """The model with every setting at its default."""
     return model.changed({name: getattr(type(model), name) for name in model.kinds()})
 

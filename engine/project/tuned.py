@@ -9,7 +9,7 @@ from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.project.picking import entries_in
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Task
-from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.base import Changes, changes_under
 
 
 def take_tuned(changes: dict[str, Any]) -> Changes:
@@ -26,8 +26,12 @@ def with_tuned(project: Project, changes: Changes) -> Task[Project]:
     changes = dict(changes)
     for key in ("keep", "model", "use"):
         if _asks_for_tuning(changes.get(key)):
+            # Settings given beside the model are part of what is tuned.
+            beside = changes_under(key, changes)
+            changes = {k: raw for k, raw in changes.items() if not k.startswith(f"{key}.")}
             with errors_within(key):
-                entries = entries_in(changes[key], project.kept)
+                given = entries_in(changes[key], project.kept)
+                entries = [replace(each, model=each.model.changed(beside)) for each in given]
             chosen = []
             for entry in entries:
                 chosen.append((yield from _chosen(project, entry)) if entry.tuning else entry)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.settings.fields import Attached, ControlState, Names, RowValues
+from learnscope.engine.settings.fields import Attached, ControlState, Kind, RowValues
 from learnscope.gui.form.choice_controls import ChoiceControl, ComboBox
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.form.text_controls import LineEdit
@@ -43,7 +43,7 @@ class NameControl(ChoiceControl):
 class NamesControl(Control):
     """A button that opens a list of check boxes. Each click applies at once."""
 
-    def __init__(self, kind: Names) -> None:
+    def __init__(self, kind: Kind) -> None:
         super().__init__(kind)
         self._checked: list[str] = []
         self._state = ControlState()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
@@ -85,7 +86,7 @@ class ModelListControl(NamesControl):
         self._left_out: tuple[ModelEntry, ...] = ()
         self._shown: object = None
 
-    def show_value(self, value: Sequence[ModelEntry | str], state: ControlState) -> None:
+    def show_value(self, value: Sequence[Any], state: ControlState) -> None:
         # When its menu closes, the base class hands back what it was given below.
         if state is not self._shown:
             self._listed = self.kind.parse(value)
@@ -114,7 +115,8 @@ class ModelListControl(NamesControl):
         lines = min(self.list.count(), _MOST_LINES)
         width = self.list.sizeHintForColumn(0) + scaled(3 * GAP)
         self.list.setFixedSize(max(width, scaled(220)), lines * self.list.sizeHintForRow(0) + 4)
-        self.list.parentWidget().adjustSize()
+        if page := self.list.parentWidget():
+            page.adjustSize()
 
     def _apply(self, names: list[str]) -> None:
         self._checked = names

@@ -100,9 +100,13 @@ class KeptModelsPopup(QFrame):
         line.name.entered.connect(lambda name: self._edit(place, partial(_rename, name)))
         line.update_button.clicked.connect(lambda: self._edit(place, _update))
         line.remove_button.clicked.connect(lambda: self._edit(place, _remove))
-        line.use_button.clicked.connect(lambda: self._edit(place, Project.using) and self.hide())
+        line.use_button.clicked.connect(lambda: self._use(place))
         self._lines.addWidget(line)
         return line
+
+    def _use(self, place: int) -> None:
+        if self._edit(place, Project.using):
+            self.hide()
 
     def _edit(self, place: int, edit: Callable[[Project, ModelEntry], Project]) -> bool:
         project, problem = self._document.project, ""

@@ -114,6 +114,9 @@ def test_using_a_model_fits_it_to_all_training_rows():
 def test_a_tuned_model_on_the_command_line_is_the_best_cell_of_its_grid():
     asked = {"data": "iris", "model": "tuned(tree, grid='depth=1,4')"}
     assert run_to_end(project_for("regression", asked)).study.model.depth == 4
+    # With leaves this large a tree splits only once, and the tie goes to the simpler one.
+    model = run_to_end(project_for("regression", asked | {"model.min_leaf": 60})).study.model
+    assert (model.depth, model.min_leaf) == (1, 60)
 
 
 def test_a_command_spells_the_kept_models_out():
