@@ -201,6 +201,28 @@ class Table:
     def rows(self) -> Iterator[tuple[Cell, ...]]:
         return zip(*(map(plain, column.exported()) for column in self.columns), strict=True)
 
+    def take(self, rows: Ints) -> "Table":
+        """These rows in this order, with their marks and actions."""
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+
+        def taken(cells: Any) -> Any:
+            return (
+                cells[rows] if isinstance(cells, np.ndarray) else [cells[n] for n in rows.tolist()]
+            )
+
+        def places(among: Collection[int]) -> list[int]:
+            return np.flatnonzero(np.isin(rows, [*among])).tolist() if among else []
+
+        return replace(
+            self,
+            columns=[replace(c, cells=taken(c.cells), best=places(c.best)) for c in self.columns],
+            row_actions=self.row_actions and taken(self.row_actions),
+            default_row=next(iter(places([self.default_row])), 0),
+            remarks=self.remarks and taken(self.remarks),
+            json_columns=[replace(c, cells=taken(c.cells)) for c in self.json_columns],
+        )
+
     def repeatable(self) -> "Table":
         """Without the columns that differ from run to run."""
         return replace(self, columns=[column for column in self.columns if column.is_repeatable])

@@ -22,7 +22,7 @@ from learnscope.engine.settings.base import Changes
 from learnscope.gui.results.column_menu import ColumnMenu
 from learnscope.gui.results.grid_model import GridModel
 from learnscope.gui.results.spreadsheet import SpreadsheetView
-from learnscope.gui.results.table import TableCard, with_rows
+from learnscope.gui.results.table import TableCard
 from learnscope.gui.results.table_model import RIGHT
 from learnscope.gui.style.theme import scaled
 
@@ -83,7 +83,7 @@ class GridView(SpreadsheetView):
     def whole_table(self) -> Table:
         """Without the rows that the filter drops."""
         table = self._all_rows()
-        return with_rows(table, self._kept(np.arange(len(table))))
+        return table.take(self._kept(np.arange(len(table))))
 
     def _all_rows(self) -> Table:
         assert self.cells.source is not None

@@ -1,10 +1,10 @@
 """A result's tables on screen."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QRect, Qt, Signal
@@ -147,7 +147,7 @@ class TableView(QTableView):
         table = self._all_rows()
         rows = self._kept(self.cells.table_rows(lines[lines < len(table)]))
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
-        return with_rows(replace(table, columns=parts), rows)
+        return replace(table, columns=parts).take(rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -217,30 +217,6 @@ class TableView(QTableView):
             most = _WIDEST_NAME if cells.table.row_actions and not number else _WIDEST
             widths.append(min(padding + math.ceil(widest), scaled(most)))
         return widths
-
-
-def with_rows(table: Table, rows: Ints) -> Table:
-    if np.array_equal(rows, np.arange(len(table))):
-        return table
-
-    def places(among: Collection[int]) -> list[int]:
-        return np.flatnonzero(np.isin(rows, [*among])).tolist()
-
-    parts = [
-        replace(c, cells=_take_rows(c.cells, rows), best=places(c.best)) for c in table.columns
-    ]
-    return replace(
-        table,
-        columns=parts,
-        row_actions=table.row_actions and _take_rows(table.row_actions, rows),
-        default_row=next(iter(places([table.default_row])), 0),
-        remarks=table.remarks and _take_rows(table.remarks, rows),
-        json_columns=(),
-    )
-
-
-def _take_rows(cells: Any, rows: Ints) -> Any:
-    return cells[rows] if isinstance(cells, np.ndarray) else [cells[row] for row in rows.tolist()]
 
 
 class TableCard(QFrame):
@@ -322,6 +298,6 @@ class TableCard(QFrame):
     def _add_action_bar(self) -> None:
         from learnscope.gui.results.table_actions import TableActions
 
-        self.action_bar = TableActions(self.view)
+        self.action_bar = TableActions(self.view, self.view.cells, self.view.show_table)
         self.action_bar.edited.connect(self.edited)
         self._bar_place.addWidget(self.action_bar)

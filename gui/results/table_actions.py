@@ -1,6 +1,6 @@
 """What can be done with a result's table: its buttons, its rows' menu and keys, and sorting."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from learnscope.engine.core.formatting import plain
 from learnscope.engine.results.display import is_text
 from learnscope.engine.results.result import Table
 from learnscope.engine.settings.base import Changes
-from learnscope.gui.results.table import TableView, with_rows
+from learnscope.gui.results.table_model import TableModel
 from learnscope.gui.style.theme import GAP
 from learnscope.gui.style.widgets import ElidedLabel, delete_widget, row
 
@@ -23,12 +23,13 @@ class TableActions(QWidget):
 
     edited = Signal(object)
 
-    def __init__(self, view: TableView) -> None:
+    def __init__(self, view: QTableView, cells: TableModel, show: Callable[[Table], None]) -> None:
+        """`show` puts a table into the `view`, whose model is `cells`."""
         super().__init__()
         self.buttons: dict[str, QPushButton] = {}
         self.subject = ElidedLabel()
         self.menu = QMenu(self)
-        self._view, self._given = view, view.cells.table
+        self._view, self._cells, self._show, self._given = view, cells, show, cells.table
         self._order: tuple[str, bool] | None = None
         self._of_row, self._of_table = row(), row()
         line = row(self._of_row, self.subject, self._of_table)
@@ -53,12 +54,12 @@ class TableActions(QWidget):
             self._order = None
         selected = _first(self._row_actions) if view.selectionModel().hasSelection() else None
         self._given = table
-        view.show_table(_sorted(table, *self._order) if self._order else table)
+        self._show(_sorted(table, *self._order) if self._order else table)
         view.setSelectionBehavior(
             behaviours.SelectRows if table.row_actions else behaviours.SelectItems
         )
         if selected and selected != _first(self._row_actions):
-            firsts = list(map(_first, view.cells.table.row_actions))
+            firsts = list(map(_first, self._cells.table.row_actions))
             view.clearSelection()
             if selected in firsts:
                 view.selectRow(firsts.index(selected))
@@ -68,12 +69,12 @@ class TableActions(QWidget):
 
     @property
     def _row(self) -> int:
-        rows = self._view.selected()[0]
-        return int(rows[0]) if len(rows) else self._view.cells.table.default_row
+        selection = self._view.selectionModel().selection()
+        return selection.at(0).top() if selection.size() else self._cells.table.default_row
 
     @property
     def _row_actions(self) -> Mapping[str, Changes]:
-        of_rows = self._view.cells.table.row_actions
+        of_rows = self._cells.table.row_actions
         return of_rows[self._row] if self._row < len(of_rows) else {}
 
     def _build_buttons(self) -> None:
@@ -90,7 +91,7 @@ class TableActions(QWidget):
             button.show()
 
     def _show_row(self) -> None:
-        cells, actions = self._view.cells, self._row_actions
+        cells, actions = self._cells, self._row_actions
         for title, button in self.buttons.items():
             button.setEnabled(title in actions or title in self._given.actions)
         is_named = bool(actions) and is_text(cells.table.columns[0])
@@ -133,4 +134,4 @@ def _sorted(table: Table, key: str, descending: bool) -> Table:
     cells = {n: cell for n, cell in enumerate(map(plain, column.cells)) if cell not in (None, "")}
     rows = sorted(cells, key=lambda n: (isinstance(cells[n], str), cells[n]), reverse=descending)
     rows += [n for n in range(len(table)) if n not in cells]
-    return replace(with_rows(table, np.array(rows, dtype=int)), sorted_by=(key, descending))
+    return replace(table.take(np.array(rows, dtype=int)), sorted_by=(key, descending))
