@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
@@ -99,24 +100,27 @@ def check_threshold(study: Study[Any], data: Source) -> None:
 
 
 def threshold_states(study: Study[Any], data: Source) -> dict[str, ControlState]:
-    """The control shows only where there is a positive class, which it names once it is set."""
+    """The control shows only where there is a positive class."""
     if (model := model_of(study)) is None:
         return {}
     if not takes_threshold(study, data):
         return {THRESHOLD: HIDDEN} if model.threshold is None else {}
-    remark = "" if model.threshold is None else model.score_name.format(positive_name(data))
-    return {THRESHOLD: ControlState(automatic=0.5, remark=remark)}
+    return {THRESHOLD: ControlState(automatic=0.5)}
 
 
 def with_threshold_shown(result: Result, study: Study[Any], data: Source) -> Result:
     """The result with any threshold of the study's model among its headline values."""
     if (model := model_of(study)) is None or model.threshold is None:
         return result
-    label = _("Threshold") if model.has_probabilities else _("Score threshold")
+    label = (
+        _("Threshold for “{name}”")
+        if model.has_probabilities
+        else _("Score threshold for “{name}”")
+    )
     name = positive_name(data)
     about = _("“{name}” is predicted where {score} reaches this.")
     about = about.format(name=name, score=model.score_name.format(name))
-    value = Value("threshold", label, model.threshold, help=about)
+    value = Value("threshold", label.format(name=shortened(name, 16)), model.threshold, help=about)
     return replace(result, values=[*result.values, value])
 
 

@@ -208,10 +208,10 @@ class _RegionsItem(PanelBoundsMixin, pg.GraphicsObject):
         if mark.share is None:
             strengths, cells = np.array([0.2]), mark.winner
         else:
-            # From an even split, which is blank, to a unanimous vote.
+            # From an even split, which is blank, to a unanimous vote. A threshold may pick less.
             strengths = np.linspace(0, 0.42, _SHADES)
             lead = (mark.share - 1 / classes) * ((_SHADES - 1) / (1 - 1 / max(classes, 2)))
-            cells = mark.winner * np.uint16(_SHADES) + np.rint(lead).astype(np.uint16)
+            cells = mark.winner * np.uint16(_SHADES) + np.rint(lead.clip(0)).astype(np.uint16)
         card = np.array(QColor(context.theme.card).getRgb())
         inks = np.array([context.theme.colour(label).getRgb() for label in range(classes)])
         shades = card + (inks[:, None] - card) * strengths[:, None]

@@ -33,17 +33,15 @@ def _on_training_rows(analysis: BinaryAnalysis, ranking: ThresholdCounts) -> Ite
     if analysis.settings.threshold is not None:
         text = _("This threshold is not the model’s. Move it to set that.")
         yield Note(text, {_("Show the model’s"): {"threshold": analysis.model.threshold}})
+    flattered = _("Measured on the scores that chose it, a threshold is a little flattered.")
     if analysis.settings.view == "scores":
         steps = {**_best_steps(ranking), _("Least cost"): analysis.least_cost}
         actions: dict[str, Changes] = {
             title: {"threshold": ranking.round_threshold_for(step)} for title, step in steps.items()
         }
-        yield Note(_("Set the model’s threshold for:"), actions, screen_only=True)
-    if analysis.model.threshold is not None:
-        text = _(
-            "Measures at a threshold that was chosen on these same scores are a little flattered."
-        )
-        yield Note(text)
+        yield Note(_("This sets the model’s threshold.") + f" {flattered}", actions)
+    elif analysis.model.threshold is not None and analysis.settings.view != "calibration":
+        yield Note(flattered)
 
 
 def _best_steps(ranking: ThresholdCounts) -> dict[str, int]:

@@ -285,12 +285,8 @@ class Metrics(MetricsSettings):
         columns, model = self._columns(data), _upstream_model(data)
         if columns and columns.score and not are_probabilities(*(span := columns.score.span)):
             return ControlState(span=span)
-        if model is None:
-            return ControlState(span=(0, 1), automatic=0.5)
-        sets_model = self.sets_upstream_threshold(data)
-        remark = _("Sets the model’s threshold") if sets_model else _("Only tried here")
-        automatic = 0.5 if model.threshold is None else model.threshold
-        return ControlState(span=(0, 1), automatic=automatic, remark=remark)
+        automatic = 0.5 if model is None or model.threshold is None else model.threshold
+        return ControlState(span=(0, 1), automatic=automatic)
 
 
 def _upstream_model(data: Source) -> Model | None:

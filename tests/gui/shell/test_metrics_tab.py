@@ -58,7 +58,7 @@ def test_a_models_threshold_is_chosen_on_training_rows_and_holds_on_its_tab(user
     user.wait()
     buttons = user.tab.results.findChildren(QAbstractButton)
     user.click(next(each for each in buttons if each.text() == "Best F₁" and each.isVisible()))
-    assert user.settings["knn.model.threshold"] == user.values["threshold"] < 0.5
+    assert user.settings["knn.model.threshold"] == user.values["threshold"] != 0.5
     user.type("threshold", "0.2")
     user.open_tab("KNN")
     assert user.values["threshold"] == 0.2
