@@ -58,7 +58,7 @@ def _tuning_notes(scores: Sequence[EntryScores]) -> list[Note]:
         "Tuned models are scored by tuning afresh inside each split. "
         "The winner of many is still a little flattered."
     )
-    return [Note(text)] if any(row.entry.tuning for row in scores) else []
+    return [Note(text)] if any(row.entry.tuning and not row.failure for row in scores) else []
 
 
 def _measure_remarks(ranking: Ranking) -> Iterator[str]:

@@ -85,11 +85,13 @@ class Ranking:
         values = np.array([row.value(measure) for row in self.rows])
         label = measure.label(self.setup.data.rows.classes)
         short = label if measure.is_macro else _((OF_CLASSES | OF_NUMBERS)[measure.name])
+        about = _("{measure}. Click to rank and test by it.").format(measure=label)
+        reasons = (measure.why_undefined_for(row.entry.model) for row in self.rows)
         return Column(
             measure.name,
             short,
             values.tolist(),
-            help=_("{measure}. Click to rank and test by it.").format(measure=label),
+            help="\n".join([about, *filter(None, dict.fromkeys(reasons))]),
             decimals=_decimals(measure),
             best=_least(measure.sign * values),
             sort={"rank_by": "auto" if measure == self.setup.measure else measure.name},
@@ -145,7 +147,9 @@ def _description(row: EntryScores) -> str:
     entry, title = row.entry, row.entry.title
     if entry.tuning and not title.startswith(entry.unnamed.title):
         title = _("{model}, tuned").format(model=title)
-    return f"{title}: {row.chosen}" if row.chosen else title
+    # The choice comes before the grid, which is what a narrow column can best lose.
+    name = title.removesuffix(f" ({entry.grid})")
+    return f"{name}: {row.chosen}{title.removeprefix(name)}" if row.chosen else title
 
 
 def _decimals(measure: Measure) -> int | None:
