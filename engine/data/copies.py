@@ -42,8 +42,8 @@ def are_beyond_chance(
     ordered = np.sort(keys)
     if np.count_nonzero(ordered[1:] == ordered[:-1]) <= _LEAST_SHARE * len(keys):
         return False
-    _keys, first, counts = np.unique(keys, return_index=True, return_counts=True)
-    first = rows[first]
+    _keys, places, counts = np.unique(keys, return_index=True, return_counts=True)
+    first = rows[places]
     y = response.values[first]
     distinct = [Variable(each.name, each.values[first], each.levels) for each in predictors]
     continuous = [each for each in distinct if _is_continuous(each)]

@@ -12,6 +12,7 @@ LABELS = np.tile(RANDOM.choice(["no", "yes"], 60), 3)
 TRIPLED = table_of(a=A, b=B, y=LABELS)
 VISITS = "who,day,x,y\np,3,1,2\np,1,2,4\nq,2,3,5\n,4,4,9\nq,,5,9\nr,3,6,11\nr,2,7,15\ns,1,8,15\n"
 NEAREST = {"model": "knn", "model__k": 1}
+DEEP_TREE = {"model": "tree", "model__depth": 15}
 
 
 def notes_on_copies(chosen):
@@ -71,7 +72,7 @@ def test_given_test_rows_that_share_a_group_get_a_note():
         ("resampling", NEAREST, "estimate"),
         ("resampling", {**NEAREST, "method": "oob", "samples": 20}, "estimate"),
         ("resampling", {**NEAREST, "method": "loo"}, "estimate"),
-        ("knn", NEAREST, "test_error"),
+        ("knn", DEEP_TREE, "test_error"),
         ("regression", {**NEAREST, "holdout": 0.3}, "test_error"),
         ("ensembles", {"model": "bagging", "model__members": 9}, "test_error"),
     ],
@@ -86,7 +87,7 @@ def test_one_click_stops_copies_from_flattering_a_model(study, changes, key):
 
 
 def test_metrics_refits_keep_copies_together():
-    start = project("knn", source=TRIPLED, holdout=0, **NEAREST)
+    start = project("knn", source=TRIPLED, holdout=0, **DEEP_TREE)
     assert not notes_on_copies(start)
     start = start.on("metrics").changed({"source": "knn"})
     (note,) = notes_on_copies(start)
