@@ -110,7 +110,7 @@ class Grid:
         steps: Steps = ()
         if along := next((axis for axis in others if axis.key == self.model.path.field), None):
             numbers = np.moveaxis(numbers, others.index(along), -1)
-            steps = tuple(self.model.at(v).complexity if v is None else v for v in along.values)
+            steps = tuple(self.model.path.maximum if v is None else v for v in along.values)
             others.remove(along)
         paths = []
         by_path = numbers.reshape(-1, len(steps) or 1).tolist()

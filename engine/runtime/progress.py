@@ -71,12 +71,13 @@ def as_subtask(task: Generator[Any, None, T], progress: Progress) -> Task[T]:
 
 def shown_by(
     steps: Generator[Any, None, T],
-    show: Callable[[Any], Result] | None,
+    show: Callable[[Any], Any] | None,
     as_placeholders: bool = False,
 ) -> Generator[Any, None, T]:
     """Run a computation that yields progress and lazy partial values, and show those as results.
 
-    `show` turns a partial value into a Result. With None, only the progress is passed on.
+    `show` turns a partial value into a Result, or into a part of a larger one.
+    With None, only the progress is passed on.
     """
     while True:
         try:

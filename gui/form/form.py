@@ -23,7 +23,6 @@ from learnscope.gui.form.expression_controls import (
     DerivedControl,
     ExpressionControl,
 )
-from learnscope.gui.form.grid_control import GridControl
 from learnscope.gui.form.model_controls import MainModelControl, ModelControl, ModelListControl
 from learnscope.gui.form.player import Player
 from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
@@ -41,7 +40,6 @@ _CONTROLS: dict[type, type] = {
     fields.ListOf: text_controls.EntryControl,
     fields.Texts: text_controls.EntryControl,
     fields.Text: text_controls.ExamplesControl,
-    fields.GridText: GridControl,
     fields.Condition: ConditionControl,
     fields.Definitions: DerivedControl,
     fields.Choice: choice_controls.ChoiceControl,
@@ -60,6 +58,10 @@ def control_for(kind: Kind, key: str = "") -> Control:
         return MainModelControl(kind) if key == "model" else ModelControl(kind)
     if isinstance(kind, Choice) and kind.place in (Place.VIEWS, Place.TOOLBAR):
         return SegmentedControl(kind)
+    if isinstance(kind, fields.GridText):
+        from learnscope.gui.form.grid_control import GridControl
+
+        return GridControl(kind)
     if type(kind) is fields.Text and not kind.examples:
         return text_controls.EntryControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)

@@ -8,7 +8,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.settings.fields import ControlState, GridText
 from learnscope.gui.form.control import Control
 from learnscope.gui.form.text_controls import LineEdit
-from learnscope.gui.style.theme import scaled
+from learnscope.gui.style.theme import font, scaled
 from learnscope.gui.style.widgets import column, delete_widget, label, plain_tooltip, row
 
 _ENTRY_WIDTH = 132
@@ -41,7 +41,8 @@ class GridControl(Control):
         self._values: dict[str, str] = {}
         self._titles: dict[str, str] = {}
         self._layout = column(gap=2)
-        hint = label(_("Such as 1,5,15 or 1..30 or 5..50:5"), "caption", wrap=True)
+        hint = label(_("Such as 1,5,15 or 1..30 or 5..50:5"), "quiet", wrap=True)
+        hint.setFont(font(11))
         self._lay_out(label(_(kind.label)), self._layout, hint)
 
     def show_value(self, value: str, state: ControlState) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
@@ -32,17 +32,14 @@ from learnscope.engine.models.ensembles.base import (
     contiguous,
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
-from learnscope.engine.models.ensembles.tree_series import (
-    Batch,
-    BatchedEnsemble,
-    BatchedMembers,
-    members_a_call,
-)
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.trees.model import Tree, TreeFunction, leaf_sizes
 from learnscope.engine.runtime.progress import Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
 from learnscope.engine.settings.fields import Number, Place
+
+if TYPE_CHECKING:
+    from learnscope.engine.models.ensembles.tree_series import Batch
 
 
 class Bagging(HomogeneousEnsemble):
@@ -63,23 +60,25 @@ class Bagging(HomogeneousEnsemble):
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
         """Trees are grown many to a call. They are the same as those of `fit_members`."""
+        from learnscope.engine.models.ensembles import tree_series
+
         if not isinstance(self.base, Tree):
             return (yield from super().fitting(rows))
         check_member(self.base, rows, "model.base")
         check_size(self.base, rows, self.members)
         grower, draws = self.base.series_grower(rows), bootstrap_draws(len(rows), rows.seed)
 
-        def grow(first: int, samples: Ints) -> Batch:
+        def grow(first: int, samples: Ints) -> "Batch":
             series = grower.bagged(samples, self.columns_a_split(rows), _seed(rows, first))
-            return Batch([(series, np.zeros(1, dtype=int))], 1.0, _bagged_tree)
+            return tree_series.Batch([(series, np.zeros(1, dtype=int))], 1.0, _bagged_tree)
 
-        parts = list(blocks(self.members, members_a_call(rows)))
+        parts = list(blocks(self.members, tree_series.members_a_call(rows)))
         tasks = (
             as_task(partial(grow, part.start, np.array([*islice(draws, part.stop - part.start)])))
             for part in parts
         )
         batches = yield from parallel_list(tasks, len(parts), rows.x.size)
-        return BatchedEnsemble(self.rule(rows), BatchedMembers(batches))
+        return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
@@ -117,7 +116,7 @@ def _seed(rows: Rows, member: int) -> int:
     return rows.seed * 2**20 + member
 
 
-def _bagged_tree(batch: Batch, place: int) -> Member:
+def _bagged_tree(batch: "Batch", place: int) -> Member:
     return Member(TreeFunction(batch.parts[0][0].tree(place)), batch.weight, math.nan)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
@@ -32,18 +32,15 @@ from learnscope.engine.models.ensembles.fitted import (
     Member,
     RunningPrediction,
 )
-from learnscope.engine.models.ensembles.tree_series import (
-    Batch,
-    BatchedEnsemble,
-    BatchedMembers,
-    members_a_call,
-)
 from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.models.trees.model import Tree, TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 from learnscope.engine.settings.fields import Choice, Number, Place
+
+if TYPE_CHECKING:
+    from learnscope.engine.models.ensembles.tree_series import Batch
 
 _REDRAWS = 10
 _USUAL_MEMBERS = "10,25,50,100,200"
@@ -169,21 +166,26 @@ class GradientBoosting(HomogeneousEnsemble):
             return Aggregation(len(sizes), np.log(sizes))
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
-        batches, done = list[Batch](), 0
+        from learnscope.engine.models.ensembles import tree_series
+
+        batches, done = list["Batch"](), 0
         for task in self._batches(rows):
             batches.append((yield from as_subtask(task, Progress(done, self.members))))
             done += len(batches[-1])
-        return BatchedEnsemble(self.rule(rows), BatchedMembers(batches))
+        return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
+        from learnscope.engine.models.ensembles import tree_series
+
         rows = contiguous(rows)
         for task in self._batches(rows):
-            for member in BatchedMembers([(yield from task)]):
+            for member in tree_series.BatchedMembers([(yield from task)]):
                 yield NewMember(member, member.function(rows.x))
         return None
 
-    def _batches(self, rows: Rows) -> Iterator[Task[Batch]]:
+    def _batches(self, rows: Rows) -> Iterator[Task["Batch"]]:
         """The members, some at a time. Finish each task before the next."""
+        from learnscope.engine.models.ensembles import tree_series
         from learnscope.engine.models.trees.cart import fill_shares
 
         present = np.unique(rows.y) if rows.classes else np.zeros(1, dtype=int)
@@ -197,7 +199,7 @@ class GradientBoosting(HomogeneousEnsemble):
         shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
         member = partial(_boosted_member, fitted, present, len(rows.classes))
 
-        def boost(rounds: int) -> Task[Batch]:
+        def boost(rounds: int) -> Task["Batch"]:
             if rows.classes:
                 fill_shares(scores, shares)
             # The classes' trees of a single round can be grown side by side.
@@ -209,9 +211,9 @@ class GradientBoosting(HomogeneousEnsemble):
                 for lines in groups
             )
             series = yield from parallel_list(tasks, len(groups), rows.x.size)
-            return Batch(list(zip(series, groups, strict=True)), self.rate, member)
+            return tree_series.Batch(list(zip(series, groups, strict=True)), self.rate, member)
 
-        parts = blocks(self.members, members_a_call(rows, len(fitted)))
+        parts = blocks(self.members, tree_series.members_a_call(rows, len(fitted)))
         return (boost(part.stop - part.start) for part in parts)
 
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
@@ -227,7 +229,9 @@ class GradientBoosting(HomogeneousEnsemble):
         return lambda place: MemberInput(residuals=before[place])
 
 
-def _boosted_member(fitted: Ints, present: Ints, classes: int, batch: Batch, place: int) -> Member:
+def _boosted_member(
+    fitted: Ints, present: Ints, classes: int, batch: "Batch", place: int
+) -> Member:
     own = [
         (series, place * len(lines) + line)
         for series, lines in batch.parts

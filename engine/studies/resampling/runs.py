@@ -1,5 +1,6 @@
 """The run of the Resampling study: what each view computes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -53,7 +54,7 @@ class ResamplingRuns:
 
     def run(self) -> Run:
         model, grid = self.settings.model, self.settings.grid
-        yield from {
+        views: dict[str, Callable[[ResamplingSetup], Run]] = {
             "estimate": self._estimate,
             "tune": partial(tuning_runs.tune, model, grid),
             "choose": partial(tuning_runs.choose, model),
@@ -61,7 +62,8 @@ class ResamplingRuns:
             "learning": self._learning,
             "compare": self._compare,
             "judge": self._judge,
-        }[self.settings.view](self._setup)
+        }
+        yield from views[self.settings.view](self._setup)
 
     def predictions(self) -> Task[LabelledPredictions]:
         """The model's out-of-fold predictions, for Metrics."""

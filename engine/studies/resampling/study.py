@@ -10,6 +10,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.leaderboard import measure_names
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, measures_for
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.grid import tunable_settings
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes
@@ -51,6 +52,7 @@ class Resampling(ResamplingSettings):
     def view_conditions(self, data: Source) -> dict[str, bool]:
         has_path, has_test_sets = bool(self.model.path.field), not self.scheme.is_bootstrap
         return {
+            "tune": has_path or bool(tunable_settings(self.model)),
             "choose": has_path,
             "nested": (has_path or bool(self.grid)) and has_test_sets,
             "learning": has_test_sets and self.method != "loo",

@@ -62,7 +62,7 @@ def cell_changes(grid: Grid, cell: int) -> Changes:
 
 
 def describe(grid: Grid, cell: int, axes: list[GridAxis] | None = None) -> str:
-    """A cell's settings in the words of their controls, such as “K 5, Votes Equal”."""
+    """A cell's settings in the words of their controls, such as “K = 5, Votes = Equal”."""
     keys = [axis.key for axis in (grid.axes if axes is None else axes)]
     parts = (
         f"{_(grid.kinds[key].label)} = {_value_title(grid, key, grid.cells[cell][key])}"
@@ -212,7 +212,8 @@ class GridPlot:
         known = np.flatnonzero(~np.isnan(scores.value))
         losses = scores.measure.sign * scores.value[known]
         # Shading by rank keeps a few very bad cells from making all the others look alike.
-        ranks = np.searchsorted(np.sort(losses), losses) / max(len(known) - 1, 1)
+        better = np.searchsorted(np.sort(losses), losses - 1e-12 * np.abs(losses))
+        ranks = better / max(len(known) - 1, 1)
         strengths = (_DARKEST - (_DARKEST - _LIGHTEST) * ranks).round(2)
         marks: list[Mark] = [
             Bars("cells", *_squares(x[known], y[known]), colour=0, strengths=strengths)

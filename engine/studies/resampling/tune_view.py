@@ -13,6 +13,7 @@ from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.grid import Grid, usual_grid_text, widened
 from learnscope.engine.results.result import Column, Note, Result, Table, Value
 from learnscope.engine.settings.base import Changes
+from learnscope.engine.settings.fields import Number
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
 from learnscope.engine.studies.resampling.tune_plots import GridPlot, cell_changes, describe
 
@@ -20,25 +21,30 @@ from learnscope.engine.studies.resampling.tune_plots import GridPlot, cell_chang
 def show(setup: ResamplingSetup, model: Model, text: str, scores: GridScores) -> Result:
     """The search so far. `text` is the grid as typed, and `model` has the settings being tried."""
     grid, current = scores.grid, scores.grid.cell_of(model)
+    is_known = not np.isnan(scores.value[scores.best])
     columns = [
         *setting_columns(grid, grid.cells),
-        Column("estimate", setup.label, scores.value),
+        Column("estimate", setup.label, scores.value, best=[scores.best] * is_known),
         Column("standard_error", _("Standard error"), scores.errors),
         Column("training", _("Training"), scores.training),
     ]
-    table = Table("grid", _("Every combination"), columns)
+    rises = grid.axes and isinstance(grid.kinds[grid.axes[0].key], Number)
+    order = (columns[0].key, False) if rises else None
+    table = Table("grid", _("Every combination"), columns, sorted_by=order)
     plot = replace(GridPlot(scores, setup.label, current).plot(), numbers=table)
     notes = _advice(setup, text, scores) if scores.is_complete else []
     values = _values(setup, scores, current)
-    return Result(values, [plot], [table], [*notes, *setup.notes(*scores.estimates)])
+    notes += setup.notes(*scores.estimates)
+    return Result(values, [plot], [table], notes)
 
 
 def setting_columns(grid: Grid, cells: Sequence[Mapping[str, object]]) -> list[Column]:
     """A table's column for each of the grid's settings, with its value in each of these cells."""
 
     def shown(key: str, value: object) -> Cell:
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        return value if is_number else grid.value_text(key, value)  # type: ignore[return-value]
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return value
+        return grid.value_text(key, value)
 
     return [
         Column(key, _(grid.kinds[key].label), [shown(key, cell[key]) for cell in cells])
@@ -79,7 +85,7 @@ def _values(setup: ResamplingSetup, scores: GridScores, current: int | None) -> 
 def _advice(setup: ResamplingSetup, text: str, scores: GridScores) -> list[Note]:
     grid = scores.grid
     if not grid.axes:
-        return [Note(_("This model has nothing that is usually tuned."))]
+        return [Note(_("This model has no usual grid. Tick a setting to search it."))]
     if np.isnan(scores.value[scores.best]):
         return []
     size = setup.scheme.min_training_size(len(setup.data)), setup.data.rows.x.shape[1]

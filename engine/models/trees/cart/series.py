@@ -128,7 +128,7 @@ def _add_outputs(
     column: Ints,
     threshold: Floats,
     left: Ints,
-    value: Floats,
+    value: Floats | Ints,
     starts: Ints,
     first: int,
     last: int,

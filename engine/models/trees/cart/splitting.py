@@ -369,7 +369,7 @@ def grow_series(
             if classes and tree and line == boosted[0]:
                 fill_shares(scores, shares)
             errors[tree] = _fill_residuals(y, line if classes else -1, shares[line], residuals)
-        rows = np.int64(0)
+        rows: Any = np.int64(0)
         for row in range(len(y)):
             rows += own[row] > 0
         # A stump leaves the order as it was.
