@@ -60,7 +60,7 @@ def _losses(ranking: ThresholdCounts) -> tuple[float, float]:
 def _reliability_marks(curve: ReliabilityCurve, has_intervals: bool) -> list[Mark]:
     x, y, ends = curve.mean_score, curve.observed, np.array([0.0, 1.0])
     marks: list[Mark] = [
-        Line("perfect", ends, ends, colour=ColourRole.NOISE, stroke="dashed", label=_("Perfect"))
+        Line("perfect", ends, ends, colour=ColourRole.NOISE, stroke="dashed", label=_("Calibrated"))
     ]
     if has_intervals:
         low, high = curve.intervals
@@ -69,7 +69,7 @@ def _reliability_marks(curve: ReliabilityCurve, has_intervals: bool) -> list[Mar
     return [
         *marks,
         Line("curve", x, y, colour=ColourRole.FIT),
-        Points("bins", x, y, size=9, colour=ColourRole.FIT, label=_("Observed")),
+        Points("bins", x, y, size=9, colour=ColourRole.FIT, label=_("Observed share")),
     ]
 
 
@@ -80,7 +80,7 @@ def _table(curve: ReliabilityCurve, has_intervals: bool) -> Table:
         Column("bin", _("Bin"), bins),
         Column("cases", _("Cases"), curve.cases.astype(int) if are_whole else curve.cases),
         Column("mean_score", _("Mean score"), curve.mean_score),
-        Column("observed", _("Observed"), curve.observed),
+        Column("observed", _("Observed share"), curve.observed),
     ]
     if has_intervals:
         low, high = curve.intervals

@@ -43,7 +43,8 @@ def test_a_test_table_leaves_the_model_and_the_threshold_alone():
     work = project("regression", source=patients(), model="forest")
     work = work.on("metrics").changed({"source": "regression"}).changed({"threshold": 0.3})
     work = work.changed({"data.test": held_out()})
-    assert (work.on("regression").study.model.id, work.study.threshold) == ("forest", 0.3)
+    model = work.on("regression").study.model
+    assert (model.id, model.threshold) == ("forest", 0.3)
     assert not notices(work)
 
 
@@ -249,8 +250,9 @@ def is_valid(work, key, value):
 
 
 # These stand for places in the old data, or on a blank canvas, and could still be run.
+SET_BY_THE_APP = {"node", "model.threshold_for"}
 ABOUT_THE_DATA = {"query", "line", "moved", "x", "y", "effects_from", "tool"}
-ABOUT_THE_DATA |= {"actual", "predicted", "score"}
+ABOUT_THE_DATA |= {"actual", "predicted", "score", "model.threshold"}
 
 
 @pytest.mark.parametrize(
@@ -262,7 +264,9 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
     work = project(study, data=data.draw(st.sampled_from([*catalogue.titles()])))
     chosen = {}
     for first in ("model", "source", "view", None, None, None):
-        own = [key for key in work.study.flat() if key != "node" and first in (None, key)]
+        own = [
+            key for key in work.study.flat() if key not in SET_BY_THE_APP and first in (None, key)
+        ]
         if own:
             key = data.draw(st.sampled_from(own))
             raw = data.draw(
