@@ -115,7 +115,9 @@ def updated(
     for key in differing & now.keys():
         was = intended[key]
         # Where a model gives way, one note serves for its settings too.
-        if differing.isdisjoint(_prefixes(key)) and not data.renames(was, now[key]):
+        if differing.isdisjoint(with_owners(study, [key]) - {key}) and not data.renames(
+            was, now[key]
+        ):
             overruled.setdefault(key, choices.wanted.get(key, was))
     overruled = {k: was for k, was in overruled.items() if _is_of_data(k) or now.get(k, was) != was}
     keys = frozenset(update.keys)

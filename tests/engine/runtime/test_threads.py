@@ -8,6 +8,7 @@ import pytest
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.models import predicting
+from learnscope.engine.models.ensembles import tree_series
 from learnscope.engine.runtime import cache, threads
 from learnscope.engine.runtime.progress import Progress, as_task, run_to_end
 from tests.support import project, result_of
@@ -47,6 +48,7 @@ def test_a_result_is_the_same_on_any_number_of_threads(monkeypatch, study, chang
     asked, records, pooled, submit = project(study, **changes), set(), [], threads.submit
     monkeypatch.setattr(threads, "submit", lambda *work: pooled.append(1) or submit(*work))
     monkeypatch.setattr(predicting, "_MOST_CELLS", 20_000)
+    monkeypatch.setattr(tree_series, "_CELLS_A_CALL", 0)
     for thread_count in ("1", "2", "5"):
         monkeypatch.setenv("LEARNSCOPE_THREADS", thread_count)
         cache.clear()
@@ -106,7 +108,8 @@ def test_a_run_does_not_wait_for_long_steps_that_a_stopped_one_left():
     began, release = threading.Barrier(3), threading.Event()
     stuck = (as_task(lambda: (began.wait(60), release.wait(60))) for _ in range(9))
     run = threads.parallel_list(stuck, 9)
-    next(run)
+    while not threads.is_working():
+        next(run)
     began.wait(60)
     run.close()
     assert run_to_end(threads.parallel_list((as_task(int) for _ in range(4)), 4)) == [0] * 4
