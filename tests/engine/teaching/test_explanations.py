@@ -94,7 +94,7 @@ def metrics_cases():
     yield project("metrics", "outlier", moved="5,400", view="formulas")
     for upstream_study in ("knn", "regression", "resampling"):
         yield Project("metrics").changed({"source": upstream_study})
-    for view in ("errors", "formulas"):
+    for view in ("errors", "formulas", "scores", "calibration"):
         yield Project("metrics").changed({"source": "knn", "view": view})
     for view in ("matrix", "scores"):
         yield Project("metrics").changed({"source": "knn", "data": "iris", "view": view})
