@@ -124,10 +124,14 @@ def _binary_values(analysis: BinaryAnalysis, measures: WorkedMeasures) -> list[V
         Value("cost", _("Cost per case"), cost, help=_("Of false negatives and false positives.")),
     ]
     if ranking := analysis.ranking:
+        of_model = analysis.model.threshold if analysis.model else None
         more = {
             "auc": (_("AUC"), ranking.auc),
             "average_precision": (_("Average precision"), ranking.average_precision),
-            "threshold": (_("Threshold"), analysis.threshold if analysis.by_threshold else None),
+            "threshold": (
+                _("Threshold"),
+                analysis.threshold if analysis.by_threshold else of_model,
+            ),
             "least_cost_threshold": (
                 _("Threshold of least cost"),
                 None if (step := analysis.suggested_step) is None else ranking.threshold_for(step),
