@@ -9,20 +9,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, ClassVar, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.problem import Problem
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 from learnscope.engine.settings.fields import Kind, Name, Number, Place
+
+if TYPE_CHECKING:  # the code for tables is not loaded at the start
+    from learnscope.engine.data.problem import Problem
 
 MOST_FITTED_CELLS = 200_000_000_000
 
@@ -259,7 +261,7 @@ class Model(Option, ABC):
     def remark(self) -> str:
         return traits(self.is_parametric, self.is_lazy)
 
-    def transform_problem(self, problem: Problem) -> Problem:
+    def transform_problem(self, problem: "Problem") -> "Problem":
         """The problem in the form that this model fits."""
         return problem
 

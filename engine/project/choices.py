@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import WITHOUT_PREFIX, Source
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.entries import ModelList
 from learnscope.engine.settings.base import Changes, Option
 from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
@@ -70,7 +70,7 @@ class DataChange(NamedTuple):
     def renames(self, old: Any, new: Any) -> bool:
         """Whether two values of a setting are one column's names before and after."""
         after = self.after
-        if not (isinstance(old, str) and new and isinstance(after, TableSource)):
+        if not (isinstance(old, str) and new and is_table(after)):
             return False
         return after.name_now(old, self.before) == new
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.entries import ModelEntry, ModelList
 from learnscope.engine.project.kept import Kept
 from learnscope.engine.project.picking import PICKERS
@@ -44,7 +44,7 @@ def _is_suited(
     study: Study[Any], data: Source, key: str, kinds: Collection[str], entry: ModelEntry
 ) -> bool:
     of_classes = study.uses_data and study.predicts_classes(data)
-    if key == "model" and study.uses_data and isinstance(data, TableSource):
+    if key == "model" and study.uses_data and is_table(data):
         # The tab's own model decides whether a response of 0 and 1 is classes or a number.
         of_classes = takes_as_classes(entry.model, data.response)
     return entry.model.id in kinds and entry.suits(of_classes)

@@ -8,7 +8,7 @@ from learnscope import resources
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
-from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.sources import with_free_name
@@ -47,9 +47,7 @@ class Preset:
 def _restored(project: Project, name: str) -> tuple[Project, str]:
     """On built-in data as it came, with the name of a copy that keeps any of the user's work."""
     earlier, kept_copy = project.sources.get(name), ""
-    if isinstance(earlier, TableSource) and (
-        earlier.table.is_edited or earlier.test or earlier.is_prepared
-    ):
+    if is_table(earlier) and (earlier.table.is_edited or earlier.test or earlier.is_prepared):
         copy = with_free_name(project.sources, earlier)
         project, kept_copy = replace(project, sources={**project.sources, copy.id: copy}), copy.id
     project = project.opened(catalogue.built_in(name), replacing=True)

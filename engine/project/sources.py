@@ -5,8 +5,8 @@ from itertools import chain, count
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source, project_key
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.settings.base import Changes
 
@@ -31,7 +31,7 @@ def with_free_name(sources: Sources, source: Source) -> Source:
 
 
 def table_of(source: Source | None) -> DataTable | None:
-    return source.table if isinstance(source, TableSource) else None
+    return source.table if is_table(source) else None
 
 
 def change_source(source: Source, changes: Changes) -> tuple[Source, Changes]:
@@ -42,7 +42,7 @@ def change_source(source: Source, changes: Changes) -> tuple[Source, Changes]:
     except InputError as error:
         raise error.at(project_key(error.field)) from None
     overruled = {project_key(key): was for key in due if (was := getattr(source, key))}
-    if isinstance(source, TableSource) and isinstance(changed, TableSource):
+    if is_table(source) and is_table(changed):
         # Even a response that was never chosen is not replaced without a word.
         response = source.response.name
         if "target" not in changes and not changed.name_now(response, source):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -11,14 +11,16 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Run, Task
 from learnscope.engine.settings.base import Changes, Settings
 from learnscope.engine.settings.fields import Choice, ControlState, Number, Place, Seed
+
+if TYPE_CHECKING:  # the code for tables is not loaded at the start
+    from learnscope.engine.data.table_source import TableSource
+    from learnscope.engine.evaluation.folds import ResamplingData
 
 Data = TypeVar("Data", bound=Source)
 """The kind of data that a study runs on."""
@@ -87,7 +89,7 @@ class LabelledPredictions:
     def out_of_fold(
         cls,
         model_name: str,
-        data: ResamplingData,
+        data: "ResamplingData",
         rows: Ints,
         predictions: Predictions,
         notes: Sequence[Note] = (),
@@ -107,7 +109,7 @@ class RefitRecipe:
     """
 
     model: Model
-    data: ResamplingData
+    data: "ResamplingData"
     seed: int
     members: int = 0
     training_labels: Ints | None = None
@@ -175,7 +177,7 @@ class Study(Settings, ABC, Generic[Data]):
         offered = self.available_views(data)
         return {} if self.view in offered else {"view": next(iter(offered))}
 
-    def editable_table(self, data: Data) -> TableSource | None:
+    def editable_table(self, data: Data) -> "TableSource | None":
         """The table whose cells the tab shows for editing, if any."""
         return None
 

@@ -11,8 +11,8 @@ import numpy as np
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source
-from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, no_positive_class
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.results.result import Result, Value
@@ -43,7 +43,7 @@ def positive_name(data: Source) -> str:
     """The name of the positive class, or nothing if there is none."""
     if data.is_averaged or not data.has_classes:
         return ""
-    if isinstance(data, TableSource):
+    if is_table(data):
         classes, labels = data.response.as_categories.levels or (), np.empty(0)
     elif data.has_population:
         classes, labels = ("0", "1"), np.arange(2.0)

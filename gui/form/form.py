@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.models.entries import ModelList
 from learnscope.engine.project.picking import PICKERS
 from learnscope.engine.project.presets import presets
@@ -145,7 +145,7 @@ class Form(QObject):
             elif control.showing != (value, state):
                 control.showing = (value, state)
                 control.show_value(value, state)
-            if isinstance(control, DerivedControl) and isinstance(project.chosen, TableSource):
+            if isinstance(control, DerivedControl) and is_table(project.chosen):
                 control.show_expressions(project.chosen.expressions)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing, shortened
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.project.kept import Kept, already_kept, kept_as
 from learnscope.engine.project.picking import entries_in
 from learnscope.engine.project.presets import preset, presets
@@ -232,7 +232,7 @@ class StudyTab(QWidget):
     def _guessed_response(self, project: Project) -> list[Note]:
         """Name the response of a table that was opened, until the user changes or confirms it."""
         data = project.chosen
-        is_guessed = isinstance(data, TableSource) and data.origin and not data.target
+        is_guessed = is_table(data) and data.origin and not data.target
         if not is_guessed or "target" not in self.form.controls:
             return []
         name = data.response_name

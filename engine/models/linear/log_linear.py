@@ -8,7 +8,6 @@ import numpy as np
 
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.problem import Problem, RawRows
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.base import FittedModel, Model, Path
@@ -17,7 +16,8 @@ from learnscope.engine.models.linear.contingency import contingency_table, inter
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Number, Place
 
-if TYPE_CHECKING:  # it loads SciPy
+if TYPE_CHECKING:  # neither is loaded at the start
+    from learnscope.engine.data.problem import Problem
     from learnscope.engine.models.linear.fitted import LinearFit
 
 _MOST_NUMBERS = 50
@@ -60,8 +60,10 @@ class LogLinear(Model):
         ),
     ] = 1
 
-    def transform_problem(self, problem: Problem) -> Problem:
+    def transform_problem(self, problem: "Problem") -> "Problem":
         """A numeric response counts the rows. A categorical one is one more factor."""
+        from learnscope.engine.data.problem import RawRows
+
         train = problem.train
         columns = [
             Variable(p.name, values, p.levels)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Path, Steps, listed
 from learnscope.engine.models.capabilities import Capability, Neighbourhood
-from learnscope.engine.models.neighbours.search import NeighbourSearch
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.settings.fields import Choice, Flag, Number, Place
+
+if TYPE_CHECKING:  # it is not loaded at the start
+    from learnscope.engine.models.neighbours.search import NeighbourSearch
 
 _MOST_LISTED = 2_000
 _NANOSECONDS_PER_WORK = 10
@@ -108,6 +110,8 @@ class Knn(Model):
         return {"standardize": not same_units, **({"k": min(self.k, 3)} if by_hand else {})}
 
     def fit(self, rows: Rows) -> "_KnnRegression | _KnnClassification":
+        from learnscope.engine.models.neighbours.search import NeighbourSearch
+
         if not rows.classes:
             return _KnnRegression(self, NeighbourSearch(self._space(rows.x)), rows.y)
         labels = rows.y.astype(np.uint8)
@@ -144,7 +148,7 @@ class _FittedKnn:
     """Fitting only stores the rows. All the work is in predicting."""
 
     model: Knn
-    search: NeighbourSearch
+    search: "NeighbourSearch"
 
     @property
     def standardized(self) -> bool:

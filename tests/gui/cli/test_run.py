@@ -120,7 +120,8 @@ def test_no_heavy_library_loads_before_the_first_plot(tmp_path):
         f"window = Window(QSettings({str(tmp_path / 'm.ini')!r}, QSettings.Format.IniFormat))\n"
         "while not window.is_idle: app.processEvents()\n"
         "window.close()\n"
-        "print({'scipy', 'pandas', 'numba', 'sklearn'} & set(sys.modules))"
+        "heavy = 'scipy pandas numba sklearn learnscope.engine.data.table_source'.split()\n"
+        "print(set(heavy) & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
