@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from enum import Flag, auto
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -65,7 +66,8 @@ class TableModel(QAbstractTableModel):
         if reshaped:
             self.beginResetModel()
         self.table, self.shape = table, shape
-        self._formats = [column_format(each) for each in table.columns]
+        # Each resize measures the same cells again.
+        self._formats = [lru_cache(typed=True)(column_format(each)) for each in table.columns]
         alignments: list[Qt.AlignmentFlag] = []
         for each in table.columns:
             # Short text among columns of numbers is right-aligned like them.
