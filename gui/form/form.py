@@ -145,8 +145,8 @@ class Form(QObject):
             elif control.showing != (value, state):
                 control.showing = (value, state)
                 control.show_value(value, state)
-            if isinstance(control, DerivedControl) and is_table(project.chosen):
-                control.show_expressions(project.chosen.expressions)
+            if isinstance(control, DerivedControl) and is_table(project.tab.editable):
+                control.show_expressions(project.tab.editable.expressions)
             is_new_problem = key in problems and not control.problem.text()
             control.show_problem(problems.get(key, ""))
             if is_new_problem:

@@ -65,5 +65,6 @@ class ExpressionCommands(QObject):
 
 
 def _table_of(project: Project) -> TableSource:
-    assert isinstance(project.chosen, TableSource)
-    return project.chosen
+    """The table whose settings the form shows, which is a tab's example if it can use no other."""
+    assert isinstance(project.tab.editable, TableSource)
+    return project.tab.editable

@@ -65,7 +65,7 @@ class KeptModelsPopup(QFrame):
         self._scroller.setWidget(page)
         self.problem = label(role="problem", wrap=True)
         about = _("Kept models are the rivals in Resampling and the voters in a vote.")
-        hint = label(f"{about} {_('Type over a name to change it.')}", "quiet", wrap=True)
+        hint = label(about + " " + _("Type over a name to change it."), "quiet", wrap=True)
         self.setLayout(column(self._scroller, self.problem, hint, margin=GAP))
         self.setFixedWidth(scaled(_WIDTH))
 

@@ -17,6 +17,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.export.numbers import plot_table
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
@@ -179,7 +180,8 @@ def text_of_settings(settings, states):
         yield from map(_, getattr(kind, "examples", ()))
         state = states.get(key)
         options = (state and state.options) or getattr(kind, "options", None) or {}
-        yield from map(_ if isinstance(kind, Choice | Names) else str, options.values())
+        titles = (each.title if isinstance(each, type) else each for each in options.values())
+        yield from map(_ if isinstance(kind, Choice | Names | ModelList) else str, titles)
         yield state and state.remark
 
 
