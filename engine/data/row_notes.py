@@ -7,7 +7,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.formatting import listing
-from learnscope.engine.core.i18n import _
+from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.reading.messages import CASES_APART, NOT_NUMBERS, is_worded_as, quoted
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import missing
@@ -15,12 +15,18 @@ from learnscope.engine.data.tables.alignment import stray_words
 from learnscope.engine.data.tables.table import DataTable, Variable
 
 _MOST_NAMES = 6
+_TEST_IMPUTED = N_(
+    "{name}: gaps or unseen levels are imputed in {count:,} of {rows:,} rows: {names}."
+)
+_TEST_UNSCORED = N_(
+    "{name}: “{response}” is missing in {count:,} of {rows:,} rows, which are predicted "
+    "but not scored."
+)
 
 
 def training_notes(data: TableSource) -> Iterator[str]:
     yield from data.preparation_notes
-    required = [*data.always_required, *(() if data.imputes else data.predictors)]
-    if dropped := dropped_note(required, data.training_rows):
+    if dropped := dropped_training_note(data):
         yield dropped
     lost = missing.lost_classes(data.response, data.labelled_rows, data.usable_rows)
     if lost:
@@ -29,6 +35,11 @@ def training_notes(data: TableSource) -> Iterator[str]:
         yield imputed
     if left_out := left_out_note(data):
         yield left_out
+
+
+def dropped_training_note(data: TableSource) -> str:
+    required = [*data.always_required, *(() if data.imputes else data.predictors)]
+    return dropped_note(required, data.training_rows)
 
 
 def dropped_note(required: Sequence[Variable], among: Bools) -> str:
@@ -78,21 +89,22 @@ def test_notes(
         unknown = unknown & ~np.isnan(raw)
     if count := np.count_nonzero(unknown.any(axis=1)):
         counts = dict(zip(data.predictor_levels, unknown.sum(axis=0).tolist(), strict=True))
-        message = _(
-            "{name}: gaps or unseen levels are imputed in {count:,} of {rows:,} rows: {names}."
-        )
+        message = _(_TEST_IMPUTED)
         yield message.format(name=name, count=count, rows=len(y), names=_counted(counts))
     if data.missing == "drop" and (count := np.isnan(raw[~np.isnan(y)]).any(axis=1).sum()):
         message = _("{name}: {count:,} incomplete rows are predicted but not scored.")
         yield message.format(name=name, count=count)
     if unscored := int(np.isnan(y).sum()):
-        message = _(
-            "{name}: “{response}” is missing in {count:,} of {rows:,} rows, which are predicted "
-            "but not scored."
-        )
+        message = _(_TEST_UNSCORED)
         yield message.format(name=name, response=data.response.name, count=unscored, rows=len(y))
     if holdout and unscored == len(y):
         yield _("{name} takes the place of the holdout, so no rows are scored.").format(name=name)
+
+
+def counts_test_gaps(note: str, data: TableSource) -> bool:
+    """Whether a note only counts the test rows' missing predictors or responses."""
+    messages = _TEST_IMPUTED, _TEST_UNSCORED
+    return any(is_worded_as(note, message, _test_title(data)) for message in messages)
 
 
 def _reading_notes(data: TableSource, test: DataTable) -> list[str]:

@@ -8,10 +8,10 @@ import numpy as np
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem
-from learnscope.engine.data.row_notes import left_out_note
+from learnscope.engine.data.row_notes import counts_test_gaps, dropped_training_note, left_out_note
 from learnscope.engine.data.split_notes import holdout_notes
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables import missing_codes
+from learnscope.engine.data.tables import missing, missing_codes
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.results.result import Note
 
@@ -19,7 +19,7 @@ from learnscope.engine.results.result import Note
 def table_notes(data: TableSource, problem: Problem) -> list[Note]:
     """For a tab that fits a model to the table."""
     used = [*{each.name: each for each in (*data.always_required, *data.predictors)}.values()]
-    notes = [Note(text, is_warning=True) for text in problem.notes]
+    notes = list(_row_notes(data, problem))
     notes += holdout_notes(data, problem)
     notes += _baseline_notes(data, problem)
     return [*notes, *column_notes(data, used), *_response_notes(data)]
@@ -50,6 +50,22 @@ def column_notes(data: TableSource, used: Sequence[Variable]) -> list[Note]:
         *_class_name_notes(data, names),
         *(Note(text, is_warning=True) for text in data.table.notes),
     ]
+
+
+def _row_notes(data: TableSource, problem: Problem) -> Iterator[Note]:
+    """The gaps of test rows that have no response change no score, so they are mere remarks."""
+    is_unscored = problem.test is not None and bool(np.isnan(problem.test.y).all())
+    dropped = dropped_training_note(data) if problem.notes else ""
+    for text in problem.notes:
+        if text == dropped and _imputing_saves_rows(data):
+            yield Note(text, {_("Impute instead"): {"data.missing": "impute"}}, is_warning=True)
+        else:
+            yield Note(text, is_warning=not (is_unscored and counts_test_gaps(text, data)))
+
+
+def _imputing_saves_rows(data: TableSource) -> bool:
+    known = data.labelled_rows
+    return not data.imputes and any(missing.gaps(each, known) for each in data.predictors)
 
 
 def _code_notes(data: TableSource, names: Sequence[str]) -> Iterator[Note]:

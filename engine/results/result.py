@@ -191,7 +191,7 @@ class Table:
     remarks: Sequence[str] = ()
     """For each row, any words to show in place of all its cells but the first."""
     sorted_by: tuple[str, bool] | None = None
-    """A column's key, and whether it descends. With it, a click on any heading sorts."""
+    """A column's key, and whether it descends. The window opens so, and sorts on a click."""
     json_columns: Sequence[Column] = ()
     """Further columns for programs, which would tell a reader nothing new."""
 

@@ -13,6 +13,7 @@ from learnscope.engine.export.predictions.columns import (
     prediction_table,
 )
 from learnscope.engine.export.predictions.rows import NoTestRows, PredictedRows, predicted_rows
+from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.table_fit import FitsTables
@@ -29,14 +30,23 @@ class PredictionExport:
     """`choose_test_table` asks for one, and calls its argument once that is in use."""
 
     def __init__(
-        self, context: CommandContext, choose_test_table: Callable[[Callable[[], None]], None]
+        self,
+        context: CommandContext,
+        choose_test_table: Callable[[Callable[[], None]], None],
+        picked_model: Callable[[], ModelEntry | None],
     ) -> None:
         self._context, self._choose_test_table = context, choose_test_table
+        self._picked_model = picked_model
 
     def run(self) -> None:
-        """For the current tab's model. A tab that has none stands for Regress and classify."""
+        """For the model that a leaderboard has picked, or else for the current tab's.
+
+        A tab that has none stands for Regress and classify.
+        """
         project = self._context.document.project
-        if not isinstance(project.tab.with_upstream[-1].study, FitsTables):
+        if entry := self._picked_model():
+            project = _with_model(project, entry)
+        elif not isinstance(project.tab.with_upstream[-1].study, FitsTables):
             project = project.on("regression")
         self._context.task_queue.add(_prepared(project), self._ask_for_columns, self._failed)
 
@@ -64,6 +74,14 @@ class PredictionExport:
                 write_predictions(path, partial(prediction_table, chosen)),
                 lambda _nothing: self._context.messages.inform(message),
             )
+
+
+def _with_model(project: Project, entry: ModelEntry) -> Project:
+    """A model that is in use already keeps the threshold that was chosen for it since."""
+    used = project.using(entry)
+    in_use = project.on(used.study_id).entry.model
+    is_same = in_use.without_threshold() == used.entry.model
+    return project.using(ModelEntry(in_use)) if is_same else used
 
 
 def _prepared(project: Project) -> Task[_Prepared]:

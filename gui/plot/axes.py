@@ -49,7 +49,7 @@ def ticks(
     if axis.ticks:
         seen = [(position, text) for position, text in axis.ticks if low <= position <= high]
         seen = seen[:: math.ceil(len(seen) / max((1.5 if horizontal else 4.8) * max_ticks, 1)) or 1]
-        max_chars = int(min(max(7 * max_ticks / max(len(seen), 1), 4), 14)) if horizontal else 24
+        max_chars = int(min(max(7 * max_ticks / max(len(seen), 1), 4), 14)) if horizontal else 28
         names = _shorten_names([text for _at, text in seen], max_chars)
         return [(at, name) for (at, _text), name in zip(seen, names, strict=True)]
     if axis.is_date:

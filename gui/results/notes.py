@@ -21,10 +21,15 @@ def note_rows(notes: Sequence[Note], notices: Sequence[Note]) -> list[Note]:
     """The notes that get a row, with the warnings first.
 
     To leave room for the plots, many mere remarks fold away behind the first. Warnings, notes with
-    buttons and `notices` that a setting was changed always show, so that none is missed.
+    buttons and `notices` that a setting was changed always show, so that none is missed. The
+    notices share a row, since one event is behind them.
     """
     notes = sorted(notes, key=lambda note: not note.is_warning)
     changed = {notice.text for notice in notices}
+    if len(together := [note for note in notes if note.text in changed]) > 1:
+        joined = Note(" ".join(note.text for note in together))
+        notes = [joined if n is together[0] else n for n in notes if n not in together[1:]]
+        changed = {joined.text}
     remarks = [n for n in notes if not (n.is_warning or n.actions or n.text in changed)]
     if len(notes) <= _MAX_ROWS or len(remarks) < 2:
         return notes

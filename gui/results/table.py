@@ -30,7 +30,7 @@ from PySide6.QtWidgets import (
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Table
-from learnscope.gui.results.table_model import CellDelegate, TableModel
+from learnscope.gui.results.table_model import CellDelegate, TableModel, bold
 from learnscope.gui.style.static_text import static_text
 from learnscope.gui.style.theme import GAP, font, icon, scaled
 from learnscope.gui.style.widgets import ElidedLabel, column, icon_button, menu_button, row
@@ -214,6 +214,8 @@ class TableView(QTableView):
                 static_text(cells.indents[number] + text[:_WIDEST], cell_font).width
                 for text in [*heading.split("\n"), *texts[-2:]]
             )
+            for best in cells.best_rows(number):
+                widest = max(widest, static_text(cells.text(best, number), bold(cell_font)).width)
             most = _WIDEST_NAME if cells.table.row_actions and not number else _WIDEST
             widths.append(min(padding + math.ceil(widest), scaled(most)))
         return widths

@@ -52,13 +52,16 @@ class TableActions(QWidget):
         view, behaviours = self._view, QTableView.SelectionBehavior
         if (table.key, table.sorted_by) != (self._given.key, self._given.sorted_by):
             self._order = None
-        selected = _first(self._row_actions) if view.selectionModel().hasSelection() else None
+        selected = _first(self.row_actions) if view.selectionModel().hasSelection() else None
         self._given = table
-        self._show(_sorted(table, *self._order) if self._order else table)
+        # Where a click on a heading is a setting, the study has put the rows in order itself.
+        is_in_order = any(column.sort for column in table.columns)
+        order = self._order or (None if is_in_order else table.sorted_by)
+        self._show(_sorted(table, *order) if order else table)
         view.setSelectionBehavior(
             behaviours.SelectRows if table.row_actions else behaviours.SelectItems
         )
-        if selected and selected != _first(self._row_actions):
+        if selected and selected != _first(self.row_actions):
             firsts = list(map(_first, self._cells.table.row_actions))
             view.clearSelection()
             if selected in firsts:
@@ -73,7 +76,8 @@ class TableActions(QWidget):
         return selection.at(0).top() if selection.size() else self._cells.table.default_row
 
     @property
-    def _row_actions(self) -> Mapping[str, Changes]:
+    def row_actions(self) -> Mapping[str, Changes]:
+        """Those of the row that the bar names."""
         of_rows = self._cells.table.row_actions
         return of_rows[self._row] if self._row < len(of_rows) else {}
 
@@ -91,24 +95,24 @@ class TableActions(QWidget):
             button.show()
 
     def _show_row(self) -> None:
-        cells, actions = self._cells, self._row_actions
+        cells, actions = self._cells, self.row_actions
         for title, button in self.buttons.items():
             button.setEnabled(title in actions or title in self._given.actions)
         is_named = bool(actions) and is_text(cells.table.columns[0])
         self.subject.setText(cells.text(self._row, 0) if is_named else "")
 
     def _take(self, title: str) -> None:
-        if changes := {**self._given.actions, **self._row_actions}.get(title):
+        if changes := {**self._given.actions, **self.row_actions}.get(title):
             self.edited.emit(changes)
 
     def _take_first_action(self) -> None:
-        self._take(next(iter(self._row_actions), ""))
+        self._take(next(iter(self.row_actions), ""))
 
     def _show_menu(self, place: QPoint) -> None:
         self.menu.clear()
-        for title in self._row_actions:
+        for title in self.row_actions:
             self.menu.addAction(title.replace("&", "&&"), partial(self._take, title))
-        if self._row_actions:
+        if self.row_actions:
             self.menu.popup(self._view.viewport().mapToGlobal(place))
 
     def _sort(self, section: int) -> None:
@@ -116,7 +120,8 @@ class TableActions(QWidget):
             return
         column = self._given.columns[section]
         self._view.clearSelection()
-        self._order = None if column.sort else (column.key, self._order == (column.key, False))
+        is_rising = self._cells.table.sorted_by == (column.key, False)
+        self._order = None if column.sort else (column.key, is_rising)
         self.show_table(self._given)
         if column.sort and column.key != self._given.sorted_by[0]:
             self.edited.emit(column.sort)

@@ -1,7 +1,7 @@
 """The item model and the delegate of a result's table."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Flag, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -93,6 +93,11 @@ class TableModel(QAbstractTableModel):
     def remark(self, row: int) -> str:
         return self.table.remarks[row] if self.table.remarks else ""
 
+    def best_rows(self, column: int) -> Sequence[int]:
+        """The rows whose cells are in bold, and so wider."""
+        columns = self.table.columns
+        return columns[column].best if column < len(columns) else ()
+
     def style(self, row: int, column: int) -> CellStyle:
         if column and self.remark(row):
             return CellStyle.REMARK
@@ -133,6 +138,12 @@ class TableModel(QAbstractTableModel):
         return self.alignments[section] if role == _ALIGNMENT else None
 
 
+def bold(font: QFont) -> QFont:
+    heavier = QFont(font)
+    heavier.setBold(True)
+    return heavier
+
+
 class CellDelegate(QStyledItemDelegate):
     """Draws a cell in one call, where Qt would ask the model for eight roles."""
 
@@ -148,9 +159,7 @@ class CellDelegate(QStyledItemDelegate):
         style, ink = self._cells.style(index.row(), column), palette.text()
         cell_font, is_left = self._cells.cell_font, self._cells.alignments[column] == LEFT
         if CellStyle.BEST in style:
-            cell_font = QFont(cell_font)
-            cell_font.setBold(True)
-            ink = palette.link()
+            cell_font, ink = bold(cell_font), palette.link()
         if CellStyle.REMARK in style:
             ink, is_left = palette.placeholderText(), True
         if CellStyle.COMPUTED in style:

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from learnscope.engine.core.i18n import _
+from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Layout, Note, Result
 from learnscope.gui.plot.card import PlotCard
 from learnscope.gui.results.headline import Headline
+from learnscope.gui.results.next_steps import NextSteps
 from learnscope.gui.results.notes import NoteList
 from learnscope.gui.results.table import TableCard, TableView
 from learnscope.gui.results.table_model import TableModel
@@ -47,11 +49,8 @@ class ResultView(QWidget):
         self.is_stale = False
         self.grid: GridCard | None = None
         self.headline = Headline()
-        self.predictions_button = QPushButton(_("Export predictions…"))
-        self.predictions_button.clicked.connect(
-            lambda: self.command_requested.emit("export-predictions")
-        )
-        self.predictions_button.hide()
+        self.next_steps = NextSteps()
+        self.next_steps.command_requested.connect(self.command_requested)
         self.tables = TableCard(TableView(TableModel()))
         self._connect_table(self.tables)
         self.tables.current_changed.connect(self._show_switch)
@@ -71,12 +70,19 @@ class ResultView(QWidget):
         self._left, self._right, self._bottom = column(), column(), column()
         self._body = row(self._left, self._right)
         self._top = column()
-        top = row(self.headline, self.predictions_button)
+        top = row(self.headline, self.next_steps)
         top.setStretch(0, 1)
         layout = column(top, self._top, self._body, self._bottom, self.notes)
         layout.setStretch(2, 1)
         self._column = layout
         self.setLayout(layout)
+
+    @property
+    def picked_model(self) -> ModelEntry | None:
+        """The model that a leaderboard's Use button would take: the selected one, or the best."""
+        bar = self.tables.action_bar
+        actions = bar.row_actions.values() if bar and self.result and self.result.tables else ()
+        return next((changes["use"] for changes in actions if "use" in changes), None)
 
     def show_result(self, result: Result | None, keep_range: bool = False) -> None:
         self.result, result = result, result or _EMPTY_RESULT
@@ -94,7 +100,7 @@ class ResultView(QWidget):
     def show_project(self, project: Project) -> None:
         """Update the grid and the table's check box now, so that no edit starts from old data."""
         self._project = project
-        self.predictions_button.setVisible(project.tab.predicts_test_table)
+        self.next_steps.show_project(project)
         self._show_switch()
         if data := project.study.editable_table(project.data):
             self.grid = self.grid or self._new_grid()

@@ -1,12 +1,13 @@
 """The commands behind the menus, and those that notes and controls request by name."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from learnscope.engine.core.i18n import _
+from learnscope.engine.settings.base import Changes
 from learnscope.gui.shell.presenter import PresenterMode
 from learnscope.gui.shell.tab import StudyTab
 from learnscope.gui.style.messages import message_box
@@ -50,7 +51,11 @@ class Commands(QObject):
     def predictions(self) -> "PredictionExport":
         from learnscope.gui.export.predictions import PredictionExport
 
-        return PredictionExport(self._context, self.opener.choose_test_table)
+        return PredictionExport(
+            self._context,
+            self.opener.choose_test_table,
+            lambda: self._current_tab().results.picked_model,
+        )
 
     @cached_property
     def opener(self) -> "FileOpener":
@@ -93,6 +98,8 @@ class Commands(QObject):
             "choose-response": lambda: self._current_tab().form.open_options("target"),
             "notes": self.show_notes,
             "metrics": self.evaluate_in_metrics,
+            "compare": partial(self._open, "resampling", {"view": "compare"}),
+            "threshold": partial(self.evaluate_in_metrics, view="scores", rows="training"),
             "pin": self.toggle_pin,
         }[name]()
 
@@ -114,10 +121,12 @@ class Commands(QObject):
         project = self._document.project
         self._document.commit(project.pinning(None if project.pin else self._current_tab().shown))
 
-    def evaluate_in_metrics(self) -> None:
+    def evaluate_in_metrics(self, **settings: str) -> None:
         """Open the Metrics tab on the current tab's predictions."""
-        project = self._document.project
-        self._document.commit(project.on("metrics").changed({"source": project.study_id}))
+        self._open("metrics", {"source": self._document.project.study_id, **settings})
+
+    def _open(self, study_id: str, changes: Changes) -> None:
+        self._document.commit(self._document.project.on(study_id).changed(changes))
 
     def show_notes(self) -> None:
         result = self._current_tab().results.result

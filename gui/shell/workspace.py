@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from learnscope.gui.teaching.explain import ExplainPanel
     from learnscope.gui.teaching.lesson_panel import LessonPanel
 
+_TIGHT_TABS = "QTabBar::tab { padding-left: 6px; padding-right: 6px; }"
+
 
 class Workspace(QWidget):
     """Tabs and panels are built when they are first shown, which keeps the start quick."""
@@ -116,6 +118,9 @@ class Workspace(QWidget):
             if isinstance(panel, QWidget):
                 panel.setVisible(panel is wanted)
         self._side.setVisible(wanted is not None)
+        # Large type beside a panel leaves the tabs' titles no room for their usual padding.
+        is_tight = wanted is not None and self.present_button.isChecked()
+        self.tabs.tabBar().setStyleSheet(_TIGHT_TABS if is_tight else "")
 
     def _show_project(self, project: Project) -> None:
         if project.study_id not in self._tabs:

@@ -31,9 +31,9 @@ def filter_note(preparation: Preparation) -> str:
 def split_note(preparation: Preparation, is_scored: bool) -> str:
     test, training = preparation.test_rows, preparation.training_rows
     message = (
-        _("{test:,} test rows, where {condition}, and {training:,} training rows.")
+        _("Test rows, where {condition}: {test:,}. Training rows: {training:,}.")
         if is_scored
-        else _("{training:,} training rows. The {test:,} rows where {condition} are not used here.")
+        else _("Training rows: {training:,}. Not used here, where {condition}: {test:,}.")
     )
     text = message.format(
         test=np.count_nonzero(test),

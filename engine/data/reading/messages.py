@@ -29,7 +29,7 @@ class Remarks:
 
 def is_worded_as(note: str, message: str, name: str) -> bool:
     """Whether a note is this message about this column, whatever else was filled in."""
-    parts = re.split(r"\{\w+\}", _(message).replace("{name}", name))
+    parts = re.split(r"\{[\w:,]+\}", _(message).replace("{name}", name))
     return bool(re.fullmatch(".*".join(map(re.escape, parts)), note, re.DOTALL))
 
 

@@ -14,6 +14,8 @@ from learnscope.engine.evaluation.leaderboard import EntryScores, shown_measures
 from learnscope.engine.evaluation.measures import OF_CLASSES, OF_NUMBERS, Measure
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.results.result import Column, Table
+from learnscope.engine.settings.display import setting_text
+from learnscope.engine.settings.fields import ControlState
 from learnscope.engine.studies.resampling.rivals import RivalActions
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
 
@@ -149,7 +151,17 @@ def _description(row: EntryScores) -> str:
         title = _("{model}, tuned").format(model=title)
     # The choice comes before the grid, which is what a narrow column can best lose.
     name = title.removesuffix(f" ({entry.grid})")
-    return f"{name}: {row.chosen}{title.removeprefix(name)}" if row.chosen else title
+    return f"{name}: {_choice_in_words(row)}{title.removeprefix(name)}" if row.chosen else title
+
+
+def _choice_in_words(row: EntryScores) -> str:
+    """The tuned settings as their controls name them. `chosen` leaves out the prefix “base.”."""
+    words = {
+        key: f"{_(kind.label)} = {setting_text(kind, value, ControlState())}"
+        for key, kind, value in row.entry.model.walk()
+    }
+    keys = (typed.partition("=")[0] for typed in row.chosen.split(", "))
+    return ", ".join(words.get(key) or words.get(f"base.{key}", key) for key in keys)
 
 
 def _decimals(measure: Measure) -> int | None:

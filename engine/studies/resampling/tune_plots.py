@@ -65,13 +65,13 @@ def describe(grid: Grid, cell: int, axes: list[GridAxis] | None = None) -> str:
     """A cell's settings in the words of their controls, such as “K = 5, Votes = Equal”."""
     keys = [axis.key for axis in (grid.axes if axes is None else axes)]
     parts = (
-        f"{_(grid.kinds[key].label)} = {_value_title(grid, key, grid.cells[cell][key])}"
+        f"{_(grid.kinds[key].label)} = {value_title(grid, key, grid.cells[cell][key])}"
         for key in keys
     )
     return ", ".join(parts) or grid.model.full_name
 
 
-def _value_title(grid: Grid, key: str, value: object) -> str:
+def value_title(grid: Grid, key: str, value: object) -> str:
     kind = grid.kinds[key]
     if isinstance(kind, Flag):
         return _("yes") if value else _("no")
@@ -143,7 +143,7 @@ class GridPlot:
         grid, across = self._grid, self._across
         if across is None:
             return Axis("", -1, 1, ticks=((0, _(grid.model.title)),))
-        ticks = tuple(enumerate(_value_title(grid, across.key, value) for value in across.values))
+        ticks = tuple(enumerate(value_title(grid, across.key, value) for value in across.values))
         every = -(-len(ticks) // _MOST_TICKS)
         return Axis(_(grid.kinds[across.key].label), -0.5, len(ticks) - 0.5, ticks=ticks[::every])
 
@@ -230,7 +230,7 @@ class GridPlot:
             for (at, key, label, shape), side in zip(self._picks, (-0.38, 0.38), strict=False)
         ]
         names = [
-            ", ".join(_value_title(grid, a.key, grid.cells[row[0]][a.key]) for a in self._others)
+            ", ".join(value_title(grid, a.key, grid.cells[row[0]][a.key]) for a in self._others)
             for row in cells
         ]
         ticks = tuple(enumerate(names))[:: -(-len(names) // _MOST_TICKS)]

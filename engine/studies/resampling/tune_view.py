@@ -13,9 +13,13 @@ from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.grid import Grid, usual_grid_text, widened
 from learnscope.engine.results.result import Column, Note, Result, Table, Value
 from learnscope.engine.settings.base import Changes
-from learnscope.engine.settings.fields import Number
 from learnscope.engine.studies.resampling.setup import ResamplingSetup
-from learnscope.engine.studies.resampling.tune_plots import GridPlot, cell_changes, describe
+from learnscope.engine.studies.resampling.tune_plots import (
+    GridPlot,
+    cell_changes,
+    describe,
+    value_title,
+)
 
 
 def show(setup: ResamplingSetup, model: Model, text: str, scores: GridScores) -> Result:
@@ -23,14 +27,18 @@ def show(setup: ResamplingSetup, model: Model, text: str, scores: GridScores) ->
     grid, current = scores.grid, scores.grid.cell_of(model)
     is_known = not np.isnan(scores.value[scores.best])
     columns = [
-        *setting_columns(grid, grid.cells),
+        *setting_columns(grid, grid.cells, in_words=True),
         Column("estimate", setup.label, scores.value, best=[scores.best] * is_known),
         Column("standard_error", _("Standard error"), scores.errors),
         Column("training", _("Training"), scores.training),
     ]
-    rises = grid.axes and isinstance(grid.kinds[grid.axes[0].key], Number)
-    order = (columns[0].key, False) if rises else None
-    table = Table("grid", _("Every combination"), columns, sorted_by=order)
+    table = Table(
+        "grid",
+        _("Every combination"),
+        columns,
+        sorted_by=("estimate", setup.measure.sign < 0),
+        json_columns=setting_columns(grid, grid.cells),
+    )
     plot = replace(GridPlot(scores, setup.label, current).plot(), numbers=table)
     notes = _advice(setup, text, scores) if scores.is_complete else []
     values = _values(setup, scores, current)
@@ -38,13 +46,18 @@ def show(setup: ResamplingSetup, model: Model, text: str, scores: GridScores) ->
     return Result(values, [plot], [table], notes)
 
 
-def setting_columns(grid: Grid, cells: Sequence[Mapping[str, object]]) -> list[Column]:
-    """A table's column for each of the grid's settings, with its value in each of these cells."""
+def setting_columns(
+    grid: Grid, cells: Sequence[Mapping[str, object]], in_words: bool = False
+) -> list[Column]:
+    """A table's column for each of the grid's settings, with its value in each of these cells.
+
+    Options are as they are typed, or else `in_words`, as their controls show them.
+    """
 
     def shown(key: str, value: object) -> Cell:
         if isinstance(value, int | float) and not isinstance(value, bool):
             return value
-        return grid.value_text(key, value)
+        return value_title(grid, key, value) if in_words else grid.value_text(key, value)
 
     return [
         Column(key, _(grid.kinds[key].label), [shown(key, cell[key]) for cell in cells])

@@ -200,7 +200,7 @@ def _sheet(sheet: TextTable) -> Iterator[PageLine]:
 def _minimum_width(texts: Sequence[str], style: TextStyle) -> float:
     """That of the longest word, and enough that long text does not become a tower of words."""
     word = max((style.width(word) for text in texts for word in text.split()), default=0)
-    return min(max(word, max(map(style.width, texts)) / 8), _WIDEST_WORD)
+    return min(max(word, max(map(style.width, texts)) / 3), _WIDEST_WORD)
 
 
 def _fits(widths: Sequence[float]) -> bool:

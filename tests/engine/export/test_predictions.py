@@ -153,3 +153,9 @@ def test_a_report_has_the_leaderboard_and_the_model_in_use_unasked(tab):
     assert model.plots[0].title.startswith("Tree, Depth 1")
     leaderboard = result_of(compared).table("ranking").title
     assert leaderboard in [sheet.title for sheet in resampling.sheets]
+
+
+def test_the_gaps_of_a_test_table_warn_only_where_it_is_scored():
+    for test, is_scored in ((TEST, False), (ALL[60:], True)):
+        notes = result_of(paired(test=test.assign(b=test.b.mask(test.Id % 4 == 0)))).notes
+        assert [note.is_warning for note in notes if "imputed in" in note.text] == [is_scored]

@@ -139,7 +139,7 @@ def test_filtered_rows_are_greyed_and_test_rows_marked_with_their_counts(user):
     assert headings == ["test 1", "2", "3", "4"]
     kept, tested = (label.text() for label in user.tab.results.notes.labels[-3:-1])
     assert kept.startswith("Kept 3 of 4 rows")
-    assert tested.startswith("1 test rows")
+    assert tested.endswith(": 1. Training rows: 2.")
     user.click(user.control("data.where").remove_button)
     assert user.values["test_rows"] == 2
 

@@ -50,3 +50,18 @@ def test_a_guessed_response_shows_until_it_is_changed_or_kept(user, qtbot):
     click(user, "Confirm")
     assert user.settings["target"] == "b"
     assert "guessed" not in " ".join(shown_notes(user))
+
+
+def test_settings_that_changed_together_share_a_row():
+    notices = [Note("One."), Note("Two.")]
+    assert note_rows([*notices, Note("a")], notices) == [Note("One. Two."), Note("a")]
+
+
+def test_one_click_imputes_the_rows_that_were_dropped(user):
+    user.open_tab("Regress and classify")
+    QApplication.clipboard().setText("a,b\n1,2.5\n2,4.5\n,3.5\n4,5.5\n7,1.5\n")
+    user.shortcut("Ctrl+V")
+    assert "1 of 5 rows" in " ".join(shown_notes(user))
+    click(user, "Impute instead")
+    assert "Imputed from the training rows: a (1)." in shown_notes(user)
+    assert "Dropped" not in " ".join(shown_notes(user))

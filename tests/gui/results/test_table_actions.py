@@ -67,3 +67,17 @@ def test_a_row_is_kept_by_button_or_menu_and_used_by_enter(user, card):
     user.press("\n")
     assert document.project.study_id != "resampling"
     assert user.settings["model"] == "qda"
+
+
+def test_the_grid_opens_best_first_in_words_and_a_click_turns_it_round(user):
+    user.open_tab("Resampling")
+    grid = "k=1,15,75;weights=uniform,distance"
+    user.tab.edit({"data": "iris", "folds": 3, "measure": "accuracy", "view": "tune", "grid": grid})
+    user.wait()
+    view = user.tab.results.tables.view
+    scores = list(shown(view, "estimate").cells)
+    assert scores == sorted(scores, reverse=True) != sorted(scores)
+    assert shown(view, "estimate").best == [0]
+    assert "Equal" in shown(view, "weights").cells
+    click_heading(user, view, "estimate")
+    assert list(shown(view, "estimate").cells) == sorted(scores)

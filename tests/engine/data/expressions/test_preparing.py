@@ -122,7 +122,7 @@ def test_with_a_test_table_the_rows_of_the_condition_are_only_kept_out_of_traini
     data = with_test("t,x,g,y\n3,9,a,1\n", test_where="t == 2")
     split = problem(data, False, 0, 0)
     assert (len(split.train), split.test.y.tolist()) == (4, [1])
-    assert "not used here" in data.preparation_notes[0]
+    assert "Not used here" in data.preparation_notes[0]
 
 
 def test_other_settings_do_not_work_anything_out_again():

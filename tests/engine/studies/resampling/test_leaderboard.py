@@ -162,7 +162,7 @@ def test_a_tuned_entry_has_the_nested_score_and_the_setting_chosen_on_all_rows()
     place = column(rows, "tuning").index("best")
     assert rows[place]["accuracy"] == pytest.approx(nested.mean())
     assert rows[place]["chosen"] == f"k={best}"
-    assert f"k={best}" in rows[place]["model"]
+    assert f"K = {best}" in rows[place]["model"]
     assert result.tables[0].row_actions[place]["Use this model"]["use"].model.k == best
     assert sum("flattered" in note for note in result.printed_notes) == 1
 
