@@ -210,9 +210,11 @@ class TableView(QTableView):
                 row for row in sampled if columns < 100 and not (number and cells.remark(row))
             ]
             texts = sorted({cells.text(row, number) for row in rows_of}, key=len)
+            # Digits differ in width, which matters where a leaderboard leaves no room to spare.
+            longest = texts if cells.table.row_actions else texts[-2:]
             widest = max(
                 static_text(cells.indents[number] + text[:_WIDEST], cell_font).width
-                for text in [*heading.split("\n"), *texts[-2:]]
+                for text in [*heading.split("\n"), *longest]
             )
             for best in cells.best_rows(number):
                 widest = max(widest, static_text(cells.text(best, number), bold(cell_font)).width)
