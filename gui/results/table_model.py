@@ -1,7 +1,7 @@
 """The item model and the delegate of a result's table."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from enum import Flag, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -93,7 +93,7 @@ class TableModel(QAbstractTableModel):
     def remark(self, row: int) -> str:
         return self.table.remarks[row] if self.table.remarks else ""
 
-    def best_rows(self, column: int) -> Sequence[int]:
+    def best_rows(self, column: int) -> Collection[int]:
         """The rows whose cells are in bold, and so wider."""
         columns = self.table.columns
         return columns[column].best if column < len(columns) else ()

@@ -1,7 +1,7 @@
 """The commands behind the menus, and those that notes and controls request by name."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -98,8 +98,8 @@ class Commands(QObject):
             "choose-response": lambda: self._current_tab().form.open_options("target"),
             "notes": self.show_notes,
             "metrics": self.evaluate_in_metrics,
-            "compare": partial(self._open, "resampling", {"view": "compare"}),
-            "threshold": partial(self.evaluate_in_metrics, view="scores", rows="training"),
+            "compare": lambda: self._open("resampling", {"view": "compare"}),
+            "threshold": lambda: self.evaluate_in_metrics(view="scores", rows="training"),
             "pin": self.toggle_pin,
         }[name]()
 

@@ -104,9 +104,10 @@ def nested_splits(setup: ResamplingSetup, plain: GridScores, nested: NestedEstim
     """Each outer split's inner and outer score, against the best of the `plain` search."""
     outer, honest = nested.estimate.scores[:, 0], nested.estimate.value[0]
     x, optimistic = np.arange(1.0, len(outer) + 1), plain.value[plain.best]
-    chosen = setting_columns(plain.grid, nested.chosen)
+    chosen = setting_columns(plain.grid, nested.chosen, in_words=True)
+    typed = setting_columns(plain.grid, nested.chosen)
     if [column.key for column in chosen] == [plain.grid.model.path.field]:
-        chosen = [replace(chosen[0], key="step")]
+        chosen, typed = ([replace(each[0], key="step")] for each in (chosen, typed))
     marks = [
         Points(
             "inner", x, nested.inner, colour=ColourRole.TRAIN, label=_("Inner CV, which chooses")
@@ -145,9 +146,8 @@ def nested_splits(setup: ResamplingSetup, plain: GridScores, nested: NestedEstim
         Value("estimate", _("Nested estimate"), honest),
         Value("best_estimate", _("Best of the curve: optimistic"), optimistic),
     ]
-    return Result(
-        values, [plot], [Table("nested", _("Outer splits"), columns)], setup.notes(*plain.estimates)
-    )
+    table = Table("nested", _("Outer splits"), columns, json_columns=typed)
+    return Result(values, [plot], [table], setup.notes(*plain.estimates))
 
 
 def learning_curve(setup: ResamplingSetup, model: Model, curve: LearningCurve) -> Result:

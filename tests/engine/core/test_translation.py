@@ -23,7 +23,7 @@ from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.marks import Equation, Label
 from learnscope.engine.runtime import cache
-from learnscope.engine.settings.fields import Choice, Names
+from learnscope.engine.settings.fields import Choice, GridText, Names
 from learnscope.engine.studies.registry import STUDIES
 from scripts import translations
 from tests.support import project, result_of, run, table
@@ -181,7 +181,9 @@ def text_of_settings(settings, states):
         state = states.get(key)
         options = (state and state.options) or getattr(kind, "options", None) or {}
         titles = (each.title if isinstance(each, type) else each for each in options.values())
-        yield from map(_ if isinstance(kind, Choice | Names | ModelList) else str, titles)
+        yield from map(
+            _ if isinstance(kind, Choice | GridText | Names | ModelList) else str, titles
+        )
         yield state and state.remark
 
 
@@ -227,7 +229,9 @@ def test_in_korean_every_view_has_the_same_numbers_and_no_english(study, preset)
             credit = _(getattr(view.data, "credit", ""))
             kept = KEPT | set(words(" ".join(names_in_data(view))))
             shown = (t.replace(credit, "") for t in text_of_result(result) if isinstance(t, str))
-            assert english(shown, kept) == set()
+            # A cell of the grid is given for programs as it is typed, such as "k=5".
+            cells = (v for v in result.values if v.key in {"best", "one_se"} and not v.headline)
+            assert english(shown, kept) - {each.value for each in cells} == set()
             assert (
                 english(text_of_settings(view, view.control_states()), kept | KEPT_IN_SETTINGS)
                 == set()
