@@ -115,8 +115,14 @@ class NearestPoints:
         elif not self._ties.any():
             return _leading_totals(amounts, labels, classes, steps[None])
         starts, stops, filled = self._groups(steps)
-        before = _leading_totals(amounts, labels, classes, starts)
-        totals = _leading_totals(amounts, labels, classes, stops)
+        if labels.shape[1] <= 2 * len(steps):
+            # With most K wanted, one running total serves both ends of every tie.
+            running = _running_totals(amounts, labels, classes).reshape(classes, -1)
+            firsts = (labels.shape[1] + 1) * np.arange(len(labels))[:, None]
+            before, totals = (running.take(firsts + ends, axis=1) for ends in (starts, stops))
+        else:
+            before = _leading_totals(amounts, labels, classes, starts)
+            totals = _leading_totals(amounts, labels, classes, stops)
         totals -= before
         totals *= filled
         return np.add(totals, before, out=totals)
@@ -158,6 +164,12 @@ class NearestPoints:
         rows = np.zeros((len(self.counts), self.counts.shape[1] + 1), dtype=np.intp)
         np.cumsum(self.counts, axis=1, out=rows[:, 1:])
         return rows
+
+
+def _running_totals(amounts: Floats | None, labels: Ints, classes: int) -> Floats:
+    """Each class's total over the first 0, 1, … neighbours: (classes, queries, neighbours + 1)."""
+    every = np.arange(1, labels.shape[1] + 1)[None]
+    return np.pad(_leading_totals(amounts, labels, classes, every), ((0, 0), (0, 0), (1, 0)))
 
 
 def _leading_totals(amounts: Floats | None, labels: Ints, classes: int, ends: Ints) -> Floats:
