@@ -46,7 +46,7 @@ def are_beyond_chance(
     first = rows[places]
     y = response.values[first]
     distinct = [Variable(each.name, each.values[first], each.levels) for each in predictors]
-    continuous = [each for each in distinct if _is_continuous(each)]
+    continuous = [each for each in distinct if is_continuous(each)]
     if not continuous:
         return False
     finest = max(continuous, key=lambda each: each.distinct).values
@@ -76,7 +76,7 @@ def joined_groups(first: Ints, second: Ints) -> Ints:
     return np.asarray(connected_components(links, directed=False)[1][first], dtype=np.intp)
 
 
-def _is_continuous(variable: Variable) -> bool:
+def is_continuous(variable: Variable) -> bool:
     """Whole numbers are taken for counts, unless most of them differ."""
     if variable.levels is not None or variable.distinct < _FEWEST_VALUES:
         return False

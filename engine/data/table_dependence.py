@@ -33,7 +33,7 @@ class TableDependence(TableRoles):
         """How many rows have a copy that a split could part them from, if that is no chance."""
         if self.group_copies or not any(each.levels is None for each in self.predictors):
             return 0
-        keys, rows = self._row_keys(), np.flatnonzero(self.usable_rows)
+        keys, rows = self._row_keys(*self._unused_measurements()), np.flatnonzero(self.usable_rows)
         apart = np.arange(len(rows))
         if name := self.group or self.time:
             # Copies within one group, or at one time, stay together as it is.
@@ -45,8 +45,16 @@ class TableDependence(TableRoles):
             return int(np.count_nonzero(copies.is_repeated(keys)))
         return int(np.count_nonzero(np.isin(keys, keys[apart][copies.is_repeated(keys[apart])])))
 
-    def _row_keys(self) -> copies.Keys:
-        return copies.row_keys([self._usable(each) for each in (self.response, *self.predictors)])
+    def _unused_measurements(self) -> list[Variable]:
+        """Two cars with one engine are no copies if their weights differ, predictor or not."""
+        taken = {*self.unusable, *self.ignored, *self.side_columns, self.response.name}
+        taken |= {each.name for each in self.predictors}
+        others = (each for each in self._typed_as_read.variables if each.name not in taken)
+        return [each for each in others if not each.is_date and copies.is_continuous(each)]
+
+    def _row_keys(self, *others: Variable) -> copies.Keys:
+        columns = (self.response, *self.predictors, *others)
+        return copies.row_keys([self._usable(each) for each in columns])
 
     def _usable(self, variable: Variable) -> Floats:
         return variable.values if self.usable_rows.all() else variable.values[self.usable_rows]
