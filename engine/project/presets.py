@@ -10,6 +10,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.guards import is_table
 from learnscope.engine.project.choices import Choices
+from learnscope.engine.project.kept import model_lists
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.sources import with_free_name
 from learnscope.engine.settings.base import Changes
@@ -26,6 +27,7 @@ class Preset:
 
     def applied(self, project: Project, changes: Changes | None = None) -> Project:
         """Start the current study afresh from this preset, with further changes on top."""
+        kept, project = project.kept, replace(project, kept=())
         source_id = next((name for name in self.data if name in project.titles()), None)
         project = replace(
             project,
@@ -38,10 +40,20 @@ class Preset:
         elif source_id:
             project = project.changed({"data": source_id})
         project = project.changed(self.settings)
+        if kept:
+            project = replace(_with_usual_models_listed(project), kept=kept)
         # Its model is what a preset is picked for. The rest suits its own data, and not the user's.
         chosen = Choices(frozenset({"model", "model.base"} & {*self.settings}), kept_copy=kept_copy)
         project = replace(project, choices={**project.choices, project.study_id: chosen})
         return project.changed(changes or {})
+
+
+def _with_usual_models_listed(project: Project) -> Project:
+    """Kept models would fill an empty list of voters or rivals, and belie the preset's title."""
+    states = project.control_states()
+    empty = (key for key, _kind, entries in model_lists(project.study) if not entries)
+    shown = {key: states[key] for key in empty if key in states and not states[key].hidden}
+    return project.changed({key: state.automatic for key, state in shown.items()})
 
 
 def _restored(project: Project, name: str) -> tuple[Project, str]:
