@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.data.expressions.columns import within_filter
 from learnscope.engine.data.table_cleaning import CleanedTable
@@ -97,10 +99,17 @@ class TableRoles(CleanedTable):
         return roles.is_averaged(self.response.distinct, self.positive)
 
     def positive_class(self, classes: Sequence[str], labels: Floats) -> int | None:
-        """It comes from the whole response, so that no split can change it."""
         if not classes or roles.is_averaged(len(classes), self.positive):
             return None
-        return roles.positive_class(classes, self.response, self.positive)
+        return self.class_of_interest(classes)
+
+    def class_of_interest(self, classes: Sequence[str]) -> int:
+        """The positive class, or among many the one to plot. No holdout or fold changes it.
+
+        Rows of a test condition have no say, or it could be a class that no model has seen.
+        """
+        values = np.where(self.training_rows, self.response.values, np.nan)
+        return roles.positive_class(classes, replace(self.response, values=values), self.positive)
 
     @property
     def always_required(self) -> list[Variable]:

@@ -14,9 +14,11 @@ from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.estimators import final_estimate
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.measures import Measure, measures_for
+from learnscope.engine.evaluation.nested_votes import nested_vote, tuned_voters
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.evaluation.tuning import grid_for, tuned_estimate
 from learnscope.engine.models.baseline import Baseline
+from learnscope.engine.models.ensembles.voting import Vote
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.runtime.cache import cached, cached_task, is_cached
 from learnscope.engine.runtime.progress import Progress, Task
@@ -70,29 +72,41 @@ def standard_form(data: ResamplingData, entry: ModelEntry, scheme: ResamplingSch
 
 
 def score_entries(
-    data: ResamplingData, entries: Sequence[ModelEntry], scheme: ResamplingScheme, measure: Measure
+    data: ResamplingData,
+    entries: Sequence[ModelEntry],
+    scheme: ResamplingScheme,
+    measure: Measure,
+    rivals: Sequence[ModelEntry] = (),
 ) -> Generator[Progress | Callable[[], list[EntryScores]], None, list[EntryScores]]:
-    """Score each entry, the quick ones first. It yields the scores so far, in their order."""
+    """Score each entry, the quick ones first. It yields the scores so far, in their order.
+
+    A voter that is one of the tuned `rivals` is tuned inside each split, as they are.
+    """
     scores = list(map(EntryScores, entries))
+    voters = [tuned_voters(entry, rivals, scheme) for entry in entries]
 
     def expense(number: int) -> tuple[bool, bool, int]:
         entry = entries[number]
-        is_known = is_cached(_score, data, entry, scheme, measure)
-        return not is_known, bool(entry.tuning), entry.model.size
+        is_known = is_cached(_score, data, entry, voters[number], scheme, measure)
+        return not is_known, bool(entry.tuning or voters[number]), entry.model.size
 
     for number in sorted(range(len(entries)), key=expense):
         yield partial(list, tuple(scores))
-        scores[number] = yield from _score(data, entries[number], scheme, measure)
+        scores[number] = yield from _score(data, entries[number], voters[number], scheme, measure)
     return scores
 
 
 @cached_task
 def _score(
-    data: ResamplingData, entry: ModelEntry, scheme: ResamplingScheme, measure: Measure
+    data: ResamplingData,
+    entry: ModelEntry,
+    voters: tuple[ModelEntry, ...],
+    scheme: ResamplingScheme,
+    measure: Measure,
 ) -> Task[EntryScores]:
     yield from entry.model.prepare()
     try:
-        entry, chosen, estimate = yield from _cross_validated(data, entry, scheme, measure)
+        entry, chosen, estimate = yield from _cross_validated(data, entry, voters, scheme, measure)
     except InputError as error:
         return EntryScores(entry, failure=error.message)
     except (ArithmeticError, ValueError) as error:  # as a library's solver gives up
@@ -115,7 +129,11 @@ _rescored = cached(rescored)
 
 
 def _cross_validated(
-    data: ResamplingData, entry: ModelEntry, scheme: ResamplingScheme, measure: Measure
+    data: ResamplingData,
+    entry: ModelEntry,
+    voters: tuple[ModelEntry, ...],
+    scheme: ResamplingScheme,
+    measure: Measure,
 ) -> Task[tuple[ModelEntry, str, Estimate]]:
     """The entry after any tuning, the settings chosen in that, and its out-of-fold predictions."""
     model = entry.model
@@ -125,6 +143,8 @@ def _cross_validated(
         cell = grid.cell_of(tuned.model)
         chosen = "" if cell is None else grid.cell_text(cell).replace("base.", "")
         return replace(entry, model=tuned.model), chosen, tuned.estimate
+    if voters and isinstance(model, Vote):
+        return entry, "", (yield from nested_vote(data, model, voters, scheme, measure))
     if not scheme.is_bootstrap:
         # The fits do not depend on the measure, so all measures share those of the first.
         measure = replace(measure, name=next(iter(measures_for(bool(measure.classes)))))

@@ -36,7 +36,8 @@ class Choices:
     `unused` has the settings of earlier options by a name such as "model=knn". `wanted` has the
     numbers and options that had to give way, which return once they are valid again. `overruled`
     has the earlier values of the settings that a note is due for. `kept_copy` names the user's
-    version of a table that a preset has just replaced.
+    version of a table that a preset has just replaced. `tuned` has the settings of the last model
+    that came from a search, whose scores on the same rows are flattered.
     """
 
     keys: frozenset[str] = frozenset()
@@ -44,6 +45,7 @@ class Choices:
     wanted: Changes = field(default_factory=dict)
     overruled: Changes = field(default_factory=dict)
     kept_copy: str = ""
+    tuned: str = ""
 
     def without_notes(self, of_data_only: bool = False) -> "Choices":
         if not (self.overruled or self.kept_copy):
@@ -120,8 +122,10 @@ def updated(
         ):
             overruled.setdefault(key, choices.wanted.get(key, was))
     overruled = {k: was for k, was in overruled.items() if _is_of_data(k) or now.get(k, was) != was}
-    keys = frozenset(update.keys)
-    return update.study, Choices(keys, update.unused, update.wanted, overruled, choices.kept_copy)
+    keys, unused, wanted = frozenset(update.keys), update.unused, update.wanted
+    return update.study, replace(
+        choices, keys=keys, unused=unused, wanted=wanted, overruled=overruled
+    )
 
 
 class _Update:

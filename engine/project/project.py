@@ -36,6 +36,7 @@ from learnscope.engine.project.sources import (
     with_free_name,
 )
 from learnscope.engine.project.tab import Tab
+from learnscope.engine.project.tuned_notes import settings_text, tuned_notes
 from learnscope.engine.results.result import Note, Result
 from learnscope.engine.runtime.progress import Run
 from learnscope.engine.settings.base import Changes, Nested, changes_under
@@ -143,13 +144,14 @@ class Project:
         return list(notes.values())
 
     @cached_property
-    def threshold_notes(self) -> list[Note]:
-        """On kept models whose threshold is out of date, or is for other data."""
-        return list(threshold_notes(self.kept, self.tab))
+    def model_notes(self) -> list[Note]:
+        """On tuned models whose scores are flattered, and on kept thresholds that do not hold."""
+        picked = self.choices.get(self.tab.with_upstream[-1].id, Choices()).tuned
+        return [*tuned_notes(self.kept, picked, self.tab), *threshold_notes(self.kept, self.tab)]
 
     def run(self) -> Run:
         """The current study's progress and results."""
-        notes = [*filter(None, [self.data_warning]), *self.notices(), *self.threshold_notes]
+        notes = [*filter(None, [self.data_warning]), *self.notices(), *self.model_notes]
         yield from self.tab.run(self.pin.tab if self.pin else None, notes)
 
     def runs_as(self, other: "Project") -> bool:
@@ -182,6 +184,8 @@ class Project:
         if "threshold" in changes:
             others = {key: raw for key, raw in changes.items() if key != "threshold"}
             return (self.changed(others) if others else self)._with_threshold(changes["threshold"])
+        if isinstance(entry := changes.get("model"), ModelEntry) and entry.tuning:
+            return self.changed({**changes, "model": ModelEntry(entry.model)})._as_tuned()
         changes = spelled_out(changes, self.kept)
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
         owners = {key: key.partition(".")[0] for key in changes}
@@ -219,7 +223,8 @@ class Project:
             models = there.study.kinds()["model"]
             assert isinstance(models, Nested)
             is_offered = entry.model.id in models.options or entry.model.id not in MODELS
-            if is_offered and there.data is there.chosen:
+            is_same = there.study.fits_as_resampled(entry.model, there.chosen)
+            if is_offered and is_same and there.data is there.chosen:
                 break
         changes = {"model": entry, "view": type(there.study).view}
         return there.changed(changes | ({"holdout": 0} if there.data.is_table else {}))
@@ -275,6 +280,11 @@ class Project:
             if len(entries := entries_in(rest.pop("use"), project.kept)) != 1:
                 raise InputError(_("Give one model."))
         return project.changed(rest).using(entries[0])
+
+    def _as_tuned(self) -> "Project":
+        """Remembering that a search chose the settings of the current tab's model."""
+        chosen = replace(self.choices[self.study_id], tuned=settings_text(self.entry.model))
+        return replace(self, choices={**self.choices, self.study_id: chosen})
 
     def _with_threshold(self, raw: Any) -> "Project":
         """The bare key `threshold` is the model's, wherever it can be."""

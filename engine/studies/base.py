@@ -209,6 +209,14 @@ class Study(Settings, ABC, Generic[Data]):
         """The current model's predictions, for a downstream study."""
         raise NotImplementedError
 
+    def fits_as_resampled(self, model: Model, data: Source) -> bool:
+        """Whether its fit of this model is the one that a leaderboard scores."""
+        return True
+
+    def unnested_models(self, data: Data) -> tuple[Model, ...]:
+        """If it `predicts_out_of_fold`: the models and parts that it scores without tuning them."""
+        return ()
+
     def refit_recipe(self, data: Data) -> RefitRecipe | None:
         """For out-of-fold predictions of the training rows alone. None keeps `predictions`."""
         return None

@@ -115,7 +115,7 @@ class StudyTab(QWidget):
                 self._job = None
             return
         ran = self._job.subject if self._job and not self._stopped else None
-        if not (ran and ran.runs_as(project) and ran.threshold_notes == project.threshold_notes):
+        if not (ran and ran.runs_as(project) and ran.model_notes == project.model_notes):
             self._run()
         self._refresh()
 

@@ -89,7 +89,8 @@ def _choices(choices: Choices) -> dict[str, Any]:
         name: {"settings": each.settings, "keys": sorted(each.keys)}
         for name, each in choices.unused.items()
     }
-    return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused}
+    tuned = {"tuned": choices.tuned} if choices.tuned else {}
+    return {"keys": sorted(choices.keys), "wanted": choices.wanted, "unused": unused, **tuned}
 
 
 def _unbundled_tables(source: Source) -> list[TableSource | TestTable]:

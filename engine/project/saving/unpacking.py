@@ -182,7 +182,8 @@ def _choices(saved: Record, project: Project) -> Choices:
         name: Unused(option.record("settings").entries, frozenset(option.items("keys", str)))
         for name, option in options.items()
     }
-    return Choices(frozenset(record.items("keys", str)), unused, record.record("wanted").entries)
+    chosen, wanted = frozenset(record.items("keys", str)), record.record("wanted").entries
+    return Choices(chosen, unused, wanted, tuned=record.get("tuned", str, ""))
 
 
 def _set(settings: S, record: Record) -> S:

@@ -12,7 +12,6 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.problem import Problem, RawRows
 from learnscope.engine.data.problem import problem as split_problem
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables import roles
 from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.protocols import (
@@ -184,7 +183,7 @@ def why_unsuited(model: Model, data: TableSource) -> str:
     response = data.response
     names = {"model": _(model.title), "name": response.name, "count": response.distinct}
     if takes_as_classes(model, response):
-        too_many = _is_binary_only(model) and response.distinct > 2
+        too_many = is_binary_only(model) and response.distinct > 2
         reason = _(
             "{model} regression needs two classes, and “{name}” has {count}. "
             "Pick a positive class to set against the rest."
@@ -230,22 +229,25 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
     return Analysis(model, problem, positive, fit, train, test, predicts_dates)
 
 
-def _is_binary_only(model: Model) -> bool:
+def is_binary_only(model: Model) -> bool:
     """A classifier's coefficients are tested for one class against the rest."""
     return model.has(Capability.CLASSIFICATION | Capability.INFERENCE)
 
 
 def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> tuple[Problem, int]:
-    """The problem and its positive class. Of two it comes second, so that a fit gives its odds."""
+    """The problem and its positive class, which comes second where a fit gives its odds.
+
+    Other models keep the classes' order, since that settles their ties as on every other tab.
+    """
     if not problem.classes:
         return problem, 0
-    positive = roles.positive_class(problem.classes, data.response, data.positive)
+    positive = data.class_of_interest(problem.classes)
     if not np.ptp(problem.rows.y):
         message = _("“{name}” has only one class in the rows that are used.")
         if data.response.levels is None:
             message = _("“{name}” has only one value in the rows that are used.")
         raise InputError(message.format(name=problem.response), "target")
-    if len(problem.classes) > 2 and not _is_binary_only(model):
+    if not is_binary_only(model):
         return problem, positive
 
     def relabelled(part: RawRows) -> RawRows:

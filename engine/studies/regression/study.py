@@ -9,6 +9,7 @@ import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
 from learnscope.engine.models.base import Model, suits
@@ -36,7 +37,12 @@ from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.regression import importance, summary
-from learnscope.engine.studies.regression.analysis import Analysis, analyse, why_unsuited
+from learnscope.engine.studies.regression.analysis import (
+    Analysis,
+    analyse,
+    is_binary_only,
+    why_unsuited,
+)
 from learnscope.engine.studies.regression.comparison import compare
 from learnscope.engine.studies.regression.dependence import partial_dependence
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
@@ -86,6 +92,9 @@ class Regression(RegressionSettings):
         return TableFit(
             self.model, analysis.problem, analysis.fit, analysis.step, analysis.positive
         )
+
+    def fits_as_resampled(self, model: Model, data: Source) -> bool:
+        return not (is_binary_only(model) and data.class_count > 2)
 
     def has_test_rows(self, data: TableSource) -> bool:
         return data.has_test_rows(self.holdout) and not unit_of(self.model).is_complete

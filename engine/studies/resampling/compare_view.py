@@ -15,7 +15,7 @@ from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Layout, Note, Plot, Result, Value, padded
 from learnscope.engine.studies.resampling.ranking import Ranking
 from learnscope.engine.studies.resampling.rivals import RivalActions
-from learnscope.engine.studies.resampling.setup import ResamplingSetup
+from learnscope.engine.studies.resampling.setup import ResamplingSetup, threshold_notes
 
 _LONGEST_NAME = 48
 _MOST_CURVES = 3
@@ -40,6 +40,7 @@ def show(
     estimates = [row.estimates[measure.name] for row in scores if measure.name in row.estimates]
     notes = [
         *_tuning_notes(scores),
+        *threshold_notes(*(row.entry.model for row in scores if not row.failure)),
         *ranked_setup.notes(*estimates),
         *map(Note, _measure_remarks(ranking)),
         *(_failure_note(row) for row in scores if row.failure),

@@ -1,12 +1,14 @@
 """Who is on the leaderboard: the tab's model, the baseline, and the usual or the chosen rivals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.evaluation.leaderboard import standard_form
+from learnscope.engine.evaluation.nested_votes import tuned_voters
+from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.entries import ModelEntry, ModelList
@@ -82,15 +84,30 @@ class RivalActions:
         return use | {_("Keep"): {"keep": entry, "rivals": (*others, entry.title)}}
 
 
+def unnested(
+    model: Model, rivals: Sequence[ModelEntry], scheme: ResamplingScheme, of_classes: bool
+) -> Iterator[Model]:
+    """The tab's model and the parts of any entry, where every split has the same settings."""
+    own = _own(model, rivals)
+    yield from (each.model for each in own)
+    for entry in [*own, *(each for each in rivals if each.name)]:
+        nested = [each.model for each in tuned_voters(entry, rivals, scheme)]
+        yield from (part for part in entry.model.parts(of_classes) if part not in nested)
+
+
+def _own(model: Model, rivals: Sequence[ModelEntry]) -> list[ModelEntry]:
+    """Where the tab's model is a kept tuned one, the nested score is its honest one."""
+    is_kept = any(each.name and each.tuning and each.model == model for each in rivals)
+    return [] if is_kept else [ModelEntry(model)]
+
+
 def entries_of(
     model: Model, rivals: Sequence[ModelEntry], data: Source, setup: ResamplingSetup
 ) -> list[ModelEntry]:
     """Each entry once, and under its kept name if it has one."""
     size = setup.scheme.min_training_size(len(setup.data))
-    # Where the tab's model is a kept tuned one, the nested score is its honest one.
-    is_kept = any(each.name and each.tuning and each.model == model for each in rivals)
     entries: dict[ModelEntry, ModelEntry] = {}
-    for entry in [*([] if is_kept else [ModelEntry(model)]), ModelEntry(Baseline()), *rivals]:
+    for entry in [*_own(model, rivals), ModelEntry(Baseline()), *rivals]:
         response.check_rival(entry.model, model, data)
         if not entry.name and entry.model.complexity == getattr(
             type(entry.model), entry.model.path.field, None

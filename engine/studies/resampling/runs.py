@@ -14,6 +14,7 @@ from learnscope.engine.evaluation.estimators import (
     check_feasible,
     final_estimate,
 )
+from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.leaderboard import score_entries, shown_measures
 from learnscope.engine.evaluation.learning_curve import learning_curve
 from learnscope.engine.evaluation.measures import Measure, measures_for
@@ -39,7 +40,7 @@ from learnscope.engine.studies.resampling.estimator_simulation import (
     simulate_estimators,
 )
 from learnscope.engine.studies.resampling.settings import ResamplingSettings
-from learnscope.engine.studies.resampling.setup import ResamplingSetup
+from learnscope.engine.studies.resampling.setup import ResamplingSetup, threshold_notes
 from learnscope.engine.studies.resampling.split_fit import FINE, SplitFit
 from learnscope.engine.studies.scenes.base import Scene
 from learnscope.engine.studies.scenes.factory import whole_scene
@@ -76,11 +77,13 @@ class ResamplingRuns:
             model.full_name, setup.data, estimate.rows, predictions, [*notes, *setup.data_notes]
         )
 
-    def tuned(self, entry: ModelEntry) -> Task[Model]:
-        """The model that the entry's grid and rule choose on all training rows."""
-        setup = self._setup
-        grid = grid_for(setup.data, entry.model, entry.grid, setup.scheme)
-        search = search_grid(setup.data, grid, setup.scheme, setup.measure)
+    def tuned(self, entry: ModelEntry, rows: ResamplingData | None = None) -> Task[Model]:
+        """The model that the entry's grid and rule choose on these rows, or all training rows."""
+        data = rows or self._setup.data
+        scheme = self.settings.scheme.sized_for(data.rows)
+        scheme.check(len(data))
+        grid = grid_for(data, entry.model, entry.grid, scheme)
+        search = search_grid(data, grid, scheme, self._setup.measure)
         return grid.model_at((yield from shown_by(search, None)).chosen(entry.tuning))
 
     @cached_property
@@ -115,6 +118,7 @@ class ResamplingRuns:
         check_feasible(*arguments)
         chosen = min(self.settings.split, scheme.count(len(data)))
         fit = SplitFit(self._scene, data, model, scheme, chosen)
+        setup = replace(setup, data_notes=(*setup.data_notes, *threshold_notes(model)))
         show = partial(estimate_view.show, setup, fit.scene.class_labels, chosen)
         yield Placeholder(lambda: show(fit.plot_of([]), Estimate.empty()))
         show_rough = partial(show, (yield from fit.first_plot()))
@@ -140,7 +144,7 @@ class ResamplingRuns:
         show = partial(
             compare_view.show, setup, shown.get(settings.rank_by, setup.measure), actions
         )
-        task = score_entries(setup.data, entries, setup.scheme, setup.measure)
+        task = score_entries(setup.data, entries, setup.scheme, setup.measure, others)
         yield partial(show, (yield from shown_by(task, show, as_placeholders=True)))
 
     def _judge(self, setup: ResamplingSetup) -> Run:

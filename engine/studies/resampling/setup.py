@@ -12,6 +12,7 @@ from learnscope.engine.evaluation.estimate import Estimate
 from learnscope.engine.evaluation.folds import ResamplingData
 from learnscope.engine.evaluation.measures import Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
+from learnscope.engine.models.base import Model
 from learnscope.engine.results.result import Note, Value
 from learnscope.engine.runtime.cache import cached
 
@@ -111,3 +112,9 @@ def _unseen_level_notes(data: ResamplingData, splits: Iterable[Split]) -> list[s
                 )
                 return [text.format(name=name, level=level)]
     return []
+
+
+def threshold_notes(*models: Model) -> list[Note]:
+    """A threshold is the same in every split, though all the rows may have chosen it."""
+    text = _("A threshold that was chosen on these rows flatters its model’s score a little.")
+    return [Note(text)] if any(model.threshold is not None for model in models) else []

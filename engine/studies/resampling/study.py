@@ -9,6 +9,7 @@ from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.leaderboard import measure_names
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, measures_for
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.grid import tunable_settings
 from learnscope.engine.results.result import Note
@@ -23,6 +24,7 @@ from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.resampling import response, sizes
 from learnscope.engine.studies.resampling.grid_state import grid_state
+from learnscope.engine.studies.resampling.rivals import unnested
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
 from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, ResamplingSettings
 from learnscope.engine.studies.scenes.fits import fit_to_all_rows
@@ -41,6 +43,15 @@ class Resampling(ResamplingSettings):
 
     def table_fit(self, data: TableSource) -> Task[TableFit]:
         return fit_to_all_rows(data, self.model, self.predicts_classes(data), self.seed)
+
+    def unnested_models(self, data: Source) -> tuple[Model, ...]:
+        of_classes = self.predicts_classes(data)
+        if self.view == "compare":
+            return tuple(unnested(self.model, self.rivals_on(data), self.scheme, of_classes))
+        if self.view == "judge":  # on fresh samples
+            return ()
+        is_searched = self.view in {"tune", "choose", "nested"}
+        return (*([] if is_searched else [self.model]), *self.model.parts(of_classes))
 
     def can_use(self, data: Source) -> bool:
         return data.is_table or data.has_population or sizes.row_count(data) > 1

@@ -63,6 +63,13 @@ class TableScene(Scene):
         return replace(self.problem.rows, seed=self.seed, exposure=None)
 
     @cached_property
+    def positive(self) -> int | None:
+        """A class that only the test table has does not take the threshold's class away."""
+        if not self.classes or self.data.is_averaged:
+            return None
+        return self.data.class_of_interest(self.classes)
+
+    @cached_property
     def resampling_data(self) -> ResamplingData:
         whole = unsplit_problem(self.data, self.as_classes).train
         unimputed = whole if np.isnan(whole.raw).any() else None

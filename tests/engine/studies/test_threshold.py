@@ -163,11 +163,11 @@ def test_an_svm_in_a_soft_vote_casts_its_class_and_not_its_margin():
 def test_a_kept_model_in_use_is_updated_by_one_action(start):
     work = start.on("regression").changed({"keep": "lda"}).changed({"model": "lda"})
     work = work.on("metrics").changed({"source": "regression", "threshold": 0.3})
-    updated = work.changed(work.threshold_notes[0].actions["Update it"])
+    updated = work.changed(work.model_notes[0].actions["Update it"])
     assert [(each.name, each.model.threshold) for each in updated.kept] == [
         ("LDA, threshold 0.3", 0.3)
     ]
-    assert not updated.threshold_notes
+    assert not updated.model_notes
 
 
 def test_a_kept_rival_has_its_threshold_only_for_its_own_class(start):
@@ -181,4 +181,4 @@ def test_a_kept_rival_has_its_threshold_only_for_its_own_class(start):
     assert rows_of_lda(work) == {"LDA, threshold 0": pytest.approx(_NEGATIVE)}
     other = work.changed({"positive": "no"})
     assert rows_of_lda(other)["LDA"] < _NEGATIVE
-    assert "without its threshold" in other.threshold_notes[0].text
+    assert "without its threshold" in other.model_notes[0].text
