@@ -216,11 +216,15 @@ def _unusual(model: Model, usual: Option, skipped: Collection[str] = ()) -> Iter
         if key in (model.path.field, *THRESHOLD_SETTINGS, *skipped) or value == getattr(usual, key):
             continue
         if isinstance(kind, Nested):
-            if value.path.field not in skipped:
+            part = getattr(usual, key)
+            is_other = value.id != part.id
+            if value.path.field not in skipped and (
+                is_other or value.complexity != part.complexity
+            ):
                 yield value.full_name
-            elif value.id != getattr(usual, key).id:
+            elif is_other:
                 yield _(value.title)
-            yield from _unusual(value, _usual_part(value, getattr(usual, key)), skipped)
+            yield from _unusual(value, _usual_part(value, part), skipped)
         elif isinstance(kind, ModelList):
             yield " + ".join(entry.title for entry in value)
         else:

@@ -148,3 +148,9 @@ def test_python_lists_texts_and_estimators():
     assert {"KNeighborsClassifier", "K nearest neighbours, K = 1, Standardise: off"} <= titles
     with pytest.raises(InputError, match="Python code"):
         project_bytes(project("resampling", keep=external_model(rivals[1])))
+
+
+def test_a_title_names_a_base_model_only_where_that_differs():
+    kept = project("resampling", keep="tuned(forest(base.min_leaf=5)), forest(base.depth=2)").kept
+    assert kept[0].name == "Random forest, tuned"
+    assert "Depth 2" in kept[1].name
