@@ -27,7 +27,17 @@ def watched(*arguments):
 pg.PlotCurveItem.paint = watched
 """
 BARE = REPORT + "pg.mkQApp(); plot = pg.plot([1, 3, 2]); pg.exec()"
-OURS = REPORT + "from learnscope.gui.cli.main import program; program()"
+# The order of imports matters, so the report is set up only once the program has loaded Qt itself.
+OURS = f"""
+import sys
+class Watcher:
+    def find_spec(name, *_unused):
+        if name == "learnscope.gui.shell.window":
+            exec({REPORT!r}, {{}})
+sys.meta_path.insert(0, Watcher)
+from learnscope.gui.cli.main import program
+program()
+"""
 
 
 def start(program):
