@@ -21,9 +21,10 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
-from learnscope.engine.settings.fields import Kind, Name, Number, Place
+from learnscope.engine.settings.fields import FormulaText, Kind, Name, Number, Place
 
 if TYPE_CHECKING:  # the code for tables is not loaded at the start
+    from learnscope.engine.data.design.matrix import DesignMatrix
     from learnscope.engine.data.problem import Problem
 
 MOST_FITTED_CELLS = 200_000_000_000
@@ -127,6 +128,17 @@ class Model(Option, ABC):
     flexibility_signs: ClassVar[Mapping[str, int]] = {}
     """Other settings than the path's: 1 if a larger value is more flexible, and −1 if less."""
 
+    formula: Annotated[
+        str,
+        FormulaText(
+            N_("Formula"),
+            help=N_(
+                "The terms in R’s notation, such as y ~ a*b + log(c). "
+                "Leave it empty to add up the predictors."
+            ),
+            place=Place.NOWHERE,
+        ),
+    ] = ""
     threshold: Annotated[
         float | None,
         Number(
@@ -153,8 +165,9 @@ class Model(Option, ABC):
     @classmethod
     @cache
     def kinds(cls) -> dict[str, Kind]:
-        """Only a classifier has a threshold, which comes after its own settings."""
+        """Its own settings come first, then the formula, and last a classifier's threshold."""
         kinds = dict(super().kinds())
+        kinds["formula"] = kinds.pop("formula")
         last = {name: kinds.pop(name) for name in THRESHOLD_SETTINGS}
         return kinds | last if cls.has(Capability.CLASSIFICATION) else kinds
 
@@ -264,6 +277,16 @@ class Model(Option, ABC):
     def transform_problem(self, problem: "Problem") -> "Problem":
         """The problem in the form that this model fits."""
         return problem
+
+    def terms(self, rows: Rows) -> "DesignMatrix":
+        """Its formula's terms, or else one for each predictor, learnt from these training rows."""
+        from learnscope.engine.data.design.matrix import DesignMatrix
+
+        return DesignMatrix.additive(rows)
+
+    def learning(self, rows: Rows) -> Task[FittedModel]:
+        """Fit under its formula. Studies call this, and the fit predicts from the predictors."""
+        return self.fitting(rows)
 
     @abstractmethod
     def fit(self, rows: Rows) -> FittedModel:

@@ -274,6 +274,16 @@ class Condition(Text):
         return _("a condition, such as age >= 30")
 
 
+class FormulaText(Kind):
+    """A model's terms in R's notation. The table checks it, and `ControlState.options` has names."""
+
+    def parse(self, raw: Any) -> str:
+        return "" if raw is None else str(raw).strip()
+
+    def accepts(self) -> str:
+        return _("a formula, such as y ~ a*b + log(c)")
+
+
 class Name(Kind):
     """A name from the user's data, such as a column's. `ControlState.options` lists them."""
 

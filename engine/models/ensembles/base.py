@@ -164,7 +164,7 @@ class HomogeneousEnsemble(Ensemble):
         check_no_threshold(self.base, "base.threshold")
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
-        of_base = {f"{prefix}base.{name}" for name in THRESHOLD_SETTINGS}
+        of_base = {f"{prefix}base.{name}" for name in ("formula", *THRESHOLD_SETTINGS)}
         return (setting for setting in super().walk(prefix) if setting[0] not in of_base)
 
     @property

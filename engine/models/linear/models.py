@@ -69,7 +69,7 @@ class Linear(LeastSquaresModel):
     capabilities = LeastSquaresModel.capabilities | Capability.LEAVE_ONE_OUT
 
     def design(self, rows: Rows, step: float) -> DesignMatrix:
-        return DesignMatrix.additive(rows)
+        return self.terms(rows)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         return Ridge().fit_sets(x, y, [0.0])
@@ -138,7 +138,7 @@ class Logistic(Model):
         from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit, OneVsRestFit
         from learnscope.engine.models.linear.glm import logistic
 
-        labels, design, classes = np.unique(rows.y), DesignMatrix.additive(rows), len(rows.classes)
+        labels, design, classes = np.unique(rows.y), self.terms(rows), len(rows.classes)
         columns = design.columns(rows.x)
 
         def against_rest(label: int) -> Task[LinearFit]:
@@ -179,7 +179,7 @@ class Poisson(Model):
         from learnscope.engine.models.linear.fitted import LinearFit
         from learnscope.engine.models.linear.glm import poisson
 
-        design = DesignMatrix.additive(rows)
+        design = self.terms(rows)
         offset = None if rows.exposure is None else np.log(rows.exposure)
         with errors_within("target"):
             check_counts(rows.y)
