@@ -62,7 +62,7 @@ def factorise(
     kept = ~np.zeros(size, bool) if usable is None else usable.copy()
     if usable is not None and np.count_nonzero(usable) < size:
         columns, origins = columns[usable], origins[usable]
-    root = _by_cross_products(columns, weights, origins)
+    root = _by_cross_products(columns, weights, origins) if len(columns) else np.empty((0, 0))
     if root is None:
         independent, root = _in_order(qr_triangle(columns, weights), origins, tolerance)
         kept[np.delete(np.flatnonzero(kept), independent)] = False

@@ -6,42 +6,54 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.checks import check_finite
 from learnscope.engine.models.linear.families import BINOMIAL, POISSON, GlmFamily
+from learnscope.engine.models.linear.intercept import usable_columns
 from learnscope.engine.models.linear.irls import GlmData, IrlsResult, irls
 from learnscope.engine.models.linear.predictor import LinearPredictor, SeparatingDirection
 from learnscope.engine.models.linear.results import GlmResults
-from learnscope.engine.models.linear.scaling import ScaledColumns, check_response
+from learnscope.engine.models.linear.scaling import check_response
 from learnscope.engine.models.linear.separation import undetermined_directions
 from learnscope.engine.runtime.progress import Task
 
 
-def logistic(x: Floats, y: Floats, weights: Floats | None = None) -> Task[GlmResults]:
+def logistic(
+    x: Floats, y: Floats, weights: Floats | None = None, intercept: bool = True
+) -> Task[GlmResults]:
     """logit P(y = 1) = β₀ + xβ, for x (rows, p − 1) and y and weights (rows,)."""
-    return _glm(BINOMIAL, x, y, weights, None)
+    return _glm(BINOMIAL, x, y, weights, None, intercept)
 
 
 def poisson(
-    x: Floats, y: Floats, weights: Floats | None = None, offset: Floats | None = None
+    x: Floats,
+    y: Floats,
+    weights: Floats | None = None,
+    offset: Floats | None = None,
+    intercept: bool = True,
 ) -> Task[GlmResults]:
     """log E(y) = β₀ + xβ + offset, where the offset (rows,) is the log of the exposure."""
-    return _glm(POISSON, x, y, weights, offset)
+    return _glm(POISSON, x, y, weights, offset, intercept)
 
 
 def _glm(
-    family: GlmFamily, x: Floats, y: Floats, weights: Floats | None, offset: Floats | None
+    family: GlmFamily,
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    offset: Floats | None,
+    intercept: bool,
 ) -> Task[GlmResults]:
     y, weights = check_response(y, weights)
     family.check(y)
     offset = (
         np.zeros(len(y)) if offset is None else check_finite(offset, _("The log of the exposure"))
     )
-    scaled = ScaledColumns.of(x, weights)
+    scaled, usable = usable_columns(x, weights, intercept)
     weights = scaled.weights(weights)
     remaining = weights > 0
-    all_rows = GlmData(family, scaled, y, weights, offset)
+    all_rows = GlmData(family, scaled, y, weights, offset, intercept)
     used = all_rows.subset(remaining)
 
     # In the limit, the separated rows are fitted exactly, and the others are fitted anew.
-    result: IrlsResult | None = yield from irls(used, None)
+    result: IrlsResult | None = yield from irls(used, usable)
     assert result
     factorisation = result.first
     separations: list[SeparatingDirection] = []

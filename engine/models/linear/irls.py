@@ -1,6 +1,6 @@
 """Iteratively reweighted least squares, up to a maximum or to a proof that there is none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,12 +41,19 @@ class GlmData:
     y: Floats
     weights: Floats
     offset: Floats
+    has_intercept: bool
 
     def subset(self, rows: Bools) -> "GlmData":
         if rows.all():
             return self
         scaled = self.scaled.subset(rows)
-        return GlmData(self.family, scaled, self.y[rows], self.weights[rows], self.offset[rows])
+        return replace(
+            self,
+            scaled=scaled,
+            y=self.y[rows],
+            weights=self.weights[rows],
+            offset=self.offset[rows],
+        )
 
     def at(self, solution: Floats) -> Iterate:
         eta = solution @ self.scaled.columns + self.offset
@@ -62,11 +69,12 @@ class GlmData:
 
     @cached_property
     def null(self) -> Iterate | None:
-        """The fit of the intercept alone, unless that already diverges."""
-        if self.family.is_one_sided(self.y):
-            return None
+        """The fit of the intercept alone, unless that already diverges. Without one, β = 0."""
         solution = np.zeros(len(self.scaled.columns))
-        solution[0] = self.family.null_intercept(self.y, self.weights, self.offset)
+        if self.has_intercept:
+            if self.family.is_one_sided(self.y):
+                return None
+            solution[0] = self.family.null_intercept(self.y, self.weights, self.offset)
         return self.at(solution)
 
 

@@ -8,20 +8,23 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.design.checks import EPSILON
 from learnscope.engine.models.linear.factorisation import factorise
 from learnscope.engine.models.linear.families import GAUSSIAN
+from learnscope.engine.models.linear.intercept import usable_columns
 from learnscope.engine.models.linear.predictor import LinearPredictor
 from learnscope.engine.models.linear.results import GlmResults
-from learnscope.engine.models.linear.scaling import ScaledColumns, check_response
+from learnscope.engine.models.linear.scaling import check_response
 
 
-def least_squares(x: Floats, y: Floats, weights: Floats | None = None) -> GlmResults:
+def least_squares(
+    x: Floats, y: Floats, weights: Floats | None = None, intercept: bool = True
+) -> GlmResults:
     """Minimise Σ w (y − β₀ − xβ)², for x (rows, p − 1) and y and weights (rows,)."""
     y, weights = check_response(y, weights)
-    scaled = ScaledColumns.of(x, weights)
-    factorisation = factorise(scaled, weights)
+    scaled, usable = usable_columns(x, weights, intercept)
+    factorisation = factorise(scaled, weights, usable)
     rows = len(y) if weights is None else int(np.count_nonzero(weights))
     total = float(rows if weights is None else weights.sum())
     weights = scaled.weights(weights)
-    mean = float(weights.dot(y)) / total
+    mean = float(weights.dot(y)) / total if intercept else 0.0
     centred = y - mean  # so that a response far from zero keeps its digits
     solution = factorisation.solve(centred)
     explained = solution.dot(scaled.columns)

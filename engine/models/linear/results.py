@@ -63,8 +63,12 @@ class GlmResults:
         return self.factorisation.rank
 
     @property
+    def has_intercept(self) -> bool:
+        return bool(self.factorisation.kept[0])
+
+    @property
     def df_model(self) -> int:
-        return self.rank - 1
+        return self.rank - self.has_intercept
 
     @property
     def df_null(self) -> int:
@@ -72,10 +76,16 @@ class GlmResults:
 
     @cached_property
     def null_deviance(self) -> float:
-        """The deviance of the intercept alone, which for least squares is Σ w (y − ȳ)²."""
-        used = self.weights > 0
+        """The deviance of the intercept alone, which for least squares is Σ w (y − ȳ)².
+
+        Without an intercept it is that of η = 0, or Σ w y², as in R. R² and F then follow.
+        """
+        used, family = self.weights > 0, self.predictor.family
         offset = np.zeros(len(self.y)) if self.offset is None else self.offset
-        return self.predictor.family.null_deviance(self.y[used], self.weights[used], offset[used])
+        y, weights, offset = self.y[used], self.weights[used], offset[used]
+        if self.has_intercept:
+            return family.null_deviance(y, weights, offset)
+        return float(weights @ family.row_residuals(y, offset).deviances)
 
     @property
     def dispersion(self) -> float:
@@ -126,7 +136,7 @@ class GlmResults:
 
     def converted(self, matrix: Floats) -> "GlmResults":
         """The same fit, reporting matrix·β for β. The matrix is (p, p) and invertible."""
-        aliased = ~self.factorisation.kept
+        aliased = self._aliased
         if matrix[aliased][:, ~aliased].any():
             # Kept columns spill into aliased ones. Move that share to those that explain them.
             null = matrix @ self.predictor.scaling.original(self.factorisation.null_space(aliased))
@@ -135,7 +145,7 @@ class GlmResults:
 
     @cached_property
     def coefficients(self) -> CoefficientTable:
-        aliased = ~self.factorisation.kept
+        aliased = self._aliased
         reported = self._reported(np.concatenate((self.predictor.solution[:, None], self.root), 1))
         # Unlike a sum of squares, hypot holds at any scale.
         estimates, errors = reported[:, 0], np.hypot.reduce(reported[:, 1:], axis=1) * self.sigma
@@ -203,6 +213,12 @@ class GlmResults:
     def leave_one_out(self) -> Floats:
         """Each row's prediction from the other rows. Undefined at leverage 1, and for a GLM."""
         return self.y - ratio(self.residuals, (1 - self.leverages) * self.is_least_squares)
+
+    @property
+    def _aliased(self) -> Bools:
+        aliased = ~self.factorisation.kept
+        aliased[0] = False  # an absent intercept is 0 by choice
+        return aliased
 
     @property
     def _explained(self) -> float:
