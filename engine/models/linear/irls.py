@@ -16,9 +16,9 @@ from learnscope.engine.runtime.progress import Progress, Task
 MOST_ITERATIONS = 100
 _MOST_HALVINGS = 60
 _LONGEST_STEP = 1e12  # vanishing variances can ask for more than halving would undo
-_SETTLED = 1e-8  # R's bound on the relative change of the deviance
+SETTLED = 1e-8  # R's bound on the relative change of the deviance
 # Under separation each step moves some η by 1 or more, however little the deviance changes.
-_STEADY = 0.01
+STEADY = 0.01
 _ON_THE_BOUND = 1e-8
 
 
@@ -109,13 +109,13 @@ def irls(data: GlmData, usable: Bools | None) -> Task[IrlsResult]:
         last = factorise(scaled, weights * point.row_residuals.variances, first.kept, tolerance=0)
         # The score is used as it is: a working response divides by variances that may be 0.
         step = last.step(weights * point.row_residuals.residuals)
-        slack = _SETTLED * (point.deviance + floor)
+        slack = SETTLED * (point.deviance + floor)
         before, point = point, _descend(data, point, step, slack)
         stuck = point is before or iteration == MOST_ITERATIONS - 1
         if before.deviance - point.deviance < slack or stuck:
             moves = step @ scaled.columns
             separation = _separation(data, first.kept, point, step, moves)
-            steady = last.rank == first.rank and bool(np.abs(moves).max() < _STEADY)
+            steady = last.rank == first.rank and bool(np.abs(moves).max() < STEADY)
             if separation or steady or stuck:
                 break
     return IrlsResult(first, last, point.solution, steady, separation)
@@ -146,5 +146,5 @@ def _separation(
     data: GlmData, usable: Bools, point: Iterate, step: Floats, moves: Floats
 ) -> SeparatingDirection | None:
     on_bound = (data.sides != 0) & (np.abs(point.row_residuals.residuals) < _ON_THE_BOUND)
-    suspects = on_bound | (data.sides * moves > _STEADY)
+    suspects = on_bound | (data.sides * moves > STEADY)
     return find_separation(data.scaled, usable, data.sides, suspects, (point.solution, step))
