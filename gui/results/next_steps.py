@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.project.project import Project
 from learnscope.gui.style.widgets import plain_tooltip, row
 
@@ -32,7 +32,7 @@ class NextSteps(QWidget):
 
     def show_project(self, project: Project) -> None:
         data, predicts = project.data, project.tab.predicts_test_table
-        is_opened = isinstance(data, TableSource) and bool(data.origin or data.has_test_table)
+        is_opened = is_table(data) and bool(data.origin or data.has_test_table)
         offered = {
             "compare": project.study_id == "data" and is_opened,
             "threshold": predicts and _can_choose_threshold(project),
@@ -51,7 +51,7 @@ def _can_choose_threshold(project: Project) -> bool:
     data = project.data
     return (
         project.study_id == "regression"
-        and isinstance(data, TableSource)
+        and is_table(data)
         and project.study.predicts_classes(data)
         and data.response.distinct == 2
     )
