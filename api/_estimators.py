@@ -138,7 +138,7 @@ class _Estimator(BaseEstimator):
             pass
         rows = Rows(x, response, classes, self._predictors, seed=self._seed())
         is_fractional = isinstance(model, Poisson) and response.min() >= 0 and (response % 1).any()
-        fit = fractional_poisson(rows) if is_fractional else run_to_end(model.fitting(rows))
+        fit = fractional_poisson(rows) if is_fractional else run_to_end(model.learning(rows))
         self._fit, self._steps = fit, [model.complexity]
         # Some models put off their work, and its errors, until the first prediction.
         fit.predict(x[:1], self._steps)

@@ -88,7 +88,7 @@ def fit_and_predict(
         decided = yield from fit_once_and_predict(data, model, steps, train, test)
         return decided if with_probabilities else Predictions(decided.values)
     training, testing = data.train_and_test(train, test)
-    fit = yield from model.at(steps[-1]).fitting(training)
+    fit = yield from model.at(steps[-1]).learning(training)
     yield from fit_each_step(model, fit, training, steps)
 
     def predict(part: slice) -> Predictions:

@@ -79,7 +79,7 @@ def outputs(
 
 def fit_function(model: Model, rows: Rows, is_soft: bool = False) -> Task[FitAtStep]:
     """Fit the model, and return it as a function of x at its own complexity."""
-    fit = yield from model.fitting(rows)
+    fit = yield from model.learning(rows)
     return FitAtStep(fit, model.complexity, bool(rows.classes), is_soft, model.has_probabilities)
 
 

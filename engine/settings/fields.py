@@ -275,7 +275,7 @@ class Condition(Text):
 
 
 class FormulaText(Kind):
-    """A model's terms in R's notation. The table checks it, and `ControlState.options` has names."""
+    """A model's terms in R's notation. Only a table can check it."""
 
     def parse(self, raw: Any) -> str:
         return "" if raw is None else str(raw).strip()

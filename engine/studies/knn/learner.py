@@ -60,7 +60,7 @@ class Learner:
 
 @cached_task
 def _fitting(scene: Scene, model: Model, step: float) -> Task[FittedModel]:
-    return model.at(step).fitting(scene.training)
+    return model.at(step).learning(scene.training)
 
 
 @dataclass(frozen=True, eq=False)

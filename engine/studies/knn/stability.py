@@ -54,7 +54,7 @@ def zero_one_decomposition(learner: Learner, steps: Steps, sets: int) -> Task[Ze
     model = learner.model.at(steps[-1])
 
     def fit_and_classify(number: int) -> Task[Ints]:
-        fit = yield from model.fitting(scene.draw_training_set(number))
+        fit = yield from model.learning(scene.draw_training_set(number))
         parts = yield from learner.in_blocks(
             fit, steps, lambda block: learner.predict(fit, points[block], steps).values, len(points)
         )

@@ -27,5 +27,5 @@ def fit_to_all_rows(data: TableSource, model: Model, as_classes: bool, seed: int
     scene = scene_of(data, seed, as_classes=as_classes)
     assert isinstance(scene, TableScene)
     model.check(len(scene.training))
-    fit = yield from model.fitting(replace(scene.problem.rows, seed=seed))
+    fit = yield from model.learning(replace(scene.problem.rows, seed=seed))
     return fit_in_scene(scene, model, fit, model.complexity)
