@@ -11,6 +11,7 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.models.base import Steps
+from learnscope.engine.models.linear.multinomial import MultinomialResults
 from learnscope.engine.models.linear.predictor import LinearPredictor
 from learnscope.engine.models.linear.protocols import Coefficients, Inference
 from learnscope.engine.models.linear.results import GlmResults
@@ -45,19 +46,25 @@ class LinearFit:
         return self._inference
 
     def warnings(self, step: float) -> list[str]:
-        fit, texts = self._inference.fit, []
-        if fit.separated:
-            text = _("Separation: no finite estimate exists for {names}. Predictions are limits.")
-            texts.append(text.format(names=self._names(fit.coefficients.diverging)))
-        if not fit.converged:
-            texts.append(_("The fit did not converge, so its estimates cannot be relied on."))
-        if fit.coefficients.aliased.any():
-            text = _("Left out as aliased, being constant or made of earlier terms: {names}.")
-            texts.append(text.format(names=self._names(fit.coefficients.aliased)))
-        return texts
+        return fit_warnings(self._inference.fit, self._inference.design.names)
 
-    def _names(self, chosen: Bools) -> str:
-        return listing(list(compress(self._inference.design.names, chosen)), 6)
+
+def fit_warnings(fit: GlmResults | MultinomialResults, names: Sequence[str]) -> list[str]:
+    """What keeps some coefficients from having estimates. `names` are those of one equation."""
+
+    def named(chosen: Bools) -> str:
+        return listing(list(compress(names, np.atleast_2d(chosen).any(axis=0))), 6)
+
+    texts = []
+    if fit.separated:
+        text = _("Separation: no finite estimate exists for {names}. Predictions are limits.")
+        texts.append(text.format(names=named(fit.coefficients.diverging)))
+    if not fit.converged:
+        texts.append(_("The fit did not converge, so its estimates cannot be relied on."))
+    if fit.coefficients.aliased.any():
+        text = _("Left out as aliased, being constant or made of earlier terms: {names}.")
+        texts.append(text.format(names=named(fit.coefficients.aliased)))
+    return texts
 
 
 @dataclass(frozen=True, eq=False)

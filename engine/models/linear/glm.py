@@ -19,7 +19,7 @@ def logistic(
     x: Floats, y: Floats, weights: Floats | None = None, intercept: bool = True
 ) -> Task[GlmResults]:
     """logit P(y = 1) = β₀ + xβ, for x (rows, p − 1) and y and weights (rows,)."""
-    return _glm(BINOMIAL, x, y, weights, None, intercept)
+    return glm(BINOMIAL, x, y, weights, None, intercept)
 
 
 def poisson(
@@ -30,10 +30,10 @@ def poisson(
     intercept: bool = True,
 ) -> Task[GlmResults]:
     """log E(y) = β₀ + xβ + offset, where the offset (rows,) is the log of the exposure."""
-    return _glm(POISSON, x, y, weights, offset, intercept)
+    return glm(POISSON, x, y, weights, offset, intercept)
 
 
-def _glm(
+def glm(
     family: GlmFamily,
     x: Floats,
     y: Floats,
@@ -41,6 +41,7 @@ def _glm(
     offset: Floats | None,
     intercept: bool,
 ) -> Task[GlmResults]:
+    """Maximum likelihood in this family, or the limit of the fits where there is no maximum."""
     y, weights = check_response(y, weights)
     family.check(y)
     offset = (

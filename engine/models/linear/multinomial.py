@@ -8,7 +8,7 @@ are ruled out, and the rest is fitted anew.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, eigh, solve_triangular
@@ -19,6 +19,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.linear.coefficients import CoefficientTable
 from learnscope.engine.models.linear.factorisation import Factorisation, factorise
+from learnscope.engine.models.linear.intercept import usable_columns
 from learnscope.engine.models.linear.irls import MOST_ITERATIONS, SETTLED, STEADY
 from learnscope.engine.models.linear.predictor import SeparatingDirection
 from learnscope.engine.models.linear.scaling import ScaledColumns, Scaling
@@ -68,6 +69,7 @@ class MultinomialResults:
     df_model: int
     df_residual: int
     converged: bool
+    is_least_squares: ClassVar[bool] = False
 
     @property
     def separated(self) -> bool:
@@ -82,9 +84,7 @@ class MultinomialResults:
         """Against the intercepts alone, by the likelihood ratio."""
         from scipy.special import chdtrc
 
-        return float(
-            chdtrc(self.df_model or np.nan, max(self.null_deviance - self.deviance, 0.0))
-        )
+        return float(chdtrc(self.df_model or np.nan, max(self.null_deviance - self.deviance, 0.0)))
 
 
 class _Maximum(NamedTuple):
@@ -97,15 +97,17 @@ class _Maximum(NamedTuple):
     separation: SeparatingDirection | None
 
 
-def multinomial(x: Floats, y: Ints, conversion: Floats | None = None) -> Task[MultinomialResults]:
+def multinomial(
+    x: Floats, y: Ints, conversion: Floats | None = None, intercept: bool = True
+) -> Task[MultinomialResults]:
     """log(Pr(y = k) / Pr(y = 0)) = βₖ₀ + xβₖ, for x (rows, p − 1) and y (rows,) with every class.
 
     With a `conversion` (p, p), it reports conversion·βₖ for βₖ.
     """
-    counts, scaled = np.bincount(y), ScaledColumns.of(x, None)
+    counts, (scaled, usable) = np.bincount(y), usable_columns(x, None, intercept)
     others = len(counts) - 1
     _check_size(len(counts), len(scaled.columns))
-    whitening = _whitening(scaled)
+    whitening = _whitening(scaled, usable)
     z = whitening.root.T @ scaled.columns
     own = y == np.arange(len(counts))[:, None]
     possible, undetermined = np.ones_like(own), np.zeros((others * len(z), 0))
@@ -118,13 +120,14 @@ def multinomial(x: Floats, y: Ints, conversion: Floats | None = None) -> Task[Mu
         direction, margin = found.separation
         possible &= _leads(direction, _unit_length(z), own) <= margin
         undetermined = yield from _null_space(z, possible)
+    null_shares = counts / len(y) if intercept else np.full(len(counts), 1 / len(counts))
     return MultinomialResults(
         MultinomialPredictor(scaled.scaling, whitening.root, found.solution, separations),
         _coefficients(whitening, conversion, found, undetermined),
         deviance=found.deviance,
-        null_deviance=float(-2 * counts @ np.log(counts / len(y))),
+        null_deviance=float(-2 * counts @ np.log(null_shares)),
         rank=others * len(z),
-        df_model=others * (len(z) - 1),
+        df_model=others * (len(z) - intercept),
         df_residual=others * (len(y) - len(z)),
         converged=found.converged,
     )
@@ -141,13 +144,13 @@ def _check_size(classes: int, columns: int) -> None:
         )
 
 
-def _whitening(scaled: ScaledColumns) -> Factorisation:
+def _whitening(scaled: ScaledColumns, usable: Bools | None) -> Factorisation:
     """A basis in which the typical rows are orthonormal, however far out a few others lie."""
     columns = scaled.columns
     sample = np.sort(np.abs(columns[:, :: columns.shape[1] // 200 + 1]), axis=1)
     typical = sample[:, 3 * sample.shape[1] // 4]
     sizes = np.square(columns / np.where(typical > 0, typical, 1)[:, None]).sum(axis=0)
-    return factorise(scaled, 1 / np.maximum(sizes, len(columns)))
+    return factorise(scaled, 1 / np.maximum(sizes, len(columns)), usable)
 
 
 def _newton(z: Floats, own: Bools, possible: Bools, undetermined: Floats) -> Task[_Maximum]:
@@ -285,6 +288,7 @@ def _coefficients(
         return np.linalg.norm(reported @ directions.reshape(others, width, -1), axis=2)
 
     aliased = np.tile(~whitening.kept, (others, 1))
+    aliased[:, 0] = False  # an absent intercept is 0 by choice
     diverging = np.zeros_like(aliased)
     if undetermined.size:
         diverging = lengths(undetermined) > _CANCELLED * np.linalg.norm(reported, axis=1)

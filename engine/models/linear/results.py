@@ -67,6 +67,12 @@ class GlmResults:
         return bool(self.factorisation.kept[0])
 
     @property
+    def aliased(self) -> Bools:
+        aliased = ~self.factorisation.kept
+        aliased[0] = False  # an absent intercept is 0 by choice
+        return aliased
+
+    @property
     def df_model(self) -> int:
         return self.rank - self.has_intercept
 
@@ -136,7 +142,7 @@ class GlmResults:
 
     def converted(self, matrix: Floats) -> "GlmResults":
         """The same fit, reporting matrix·β for β. The matrix is (p, p) and invertible."""
-        aliased = self._aliased
+        aliased = self.aliased
         if matrix[aliased][:, ~aliased].any():
             # Kept columns spill into aliased ones. Move that share to those that explain them.
             null = matrix @ self.predictor.scaling.original(self.factorisation.null_space(aliased))
@@ -145,7 +151,7 @@ class GlmResults:
 
     @cached_property
     def coefficients(self) -> CoefficientTable:
-        aliased = self._aliased
+        aliased = self.aliased
         reported = self._reported(np.concatenate((self.predictor.solution[:, None], self.root), 1))
         # Unlike a sum of squares, hypot holds at any scale.
         estimates, errors = reported[:, 0], np.hypot.reduce(reported[:, 1:], axis=1) * self.sigma
@@ -213,12 +219,6 @@ class GlmResults:
     def leave_one_out(self) -> Floats:
         """Each row's prediction from the other rows. Undefined at leverage 1, and for a GLM."""
         return self.y - ratio(self.residuals, (1 - self.leverages) * self.is_least_squares)
-
-    @property
-    def _aliased(self) -> Bools:
-        aliased = ~self.factorisation.kept
-        aliased[0] = False  # an absent intercept is 0 by choice
-        return aliased
 
     @property
     def _explained(self) -> float:
