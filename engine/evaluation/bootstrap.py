@@ -56,7 +56,7 @@ def bootstrap(
     )
     # The shortcut gives no scores to set a threshold on, or for log loss.
     must_refit = data.unimputed or model.threshold is not None or measure.needs_probabilities
-    shortcut = None if must_refit else model.on_resamples(data.rows, steps)
+    shortcut = None if must_refit or model.formula else model.on_resamples(data.rows, steps)
     # Each sample's mean loss on the rows that it left out, and on all rows.
     mean_losses = np.full((scheme.samples, 2, len(steps)), np.nan)
     kept: list[tuple[int, Ints, Predictions]] = []

@@ -13,7 +13,6 @@ from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, Steps
-from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.runtime.stopwatch import timed
@@ -106,7 +105,7 @@ def keeps_probabilities(measure: Measure, steps: Steps) -> bool:
 def has_loo_shortcut(data: ResamplingData, model: Model, scheme: ResamplingScheme) -> bool:
     """Whether one fit gives every leave-one-out prediction, as leverages do for least squares."""
     is_by_row = scheme.leaves_one_row_out(data.rows)
-    return is_by_row and not data.unimputed and model.has(Capability.LEAVE_ONE_OUT)
+    return is_by_row and not data.unimputed and model.has_exact_leave_one_out(data.rows)
 
 
 def _leave_one_out_by_shortcut(

@@ -6,7 +6,7 @@ values of its one complexity setting, along which a single fit predicts.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol, Self, runtime_checkable
@@ -19,6 +19,8 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import FittedFunction, Predictions
+from learnscope.engine.models.predictions import FittedModel as FittedModel
+from learnscope.engine.models.predictions import Steps as Steps
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 from learnscope.engine.settings.fields import FormulaText, Kind, Name, Number, Place
@@ -26,14 +28,12 @@ from learnscope.engine.settings.fields import FormulaText, Kind, Name, Number, P
 if TYPE_CHECKING:  # the code for tables is not loaded at the start
     from learnscope.engine.data.design.matrix import DesignMatrix
     from learnscope.engine.data.problem import Problem
+    from learnscope.engine.data.term_inputs import TermInputs
 
 MOST_FITTED_CELLS = 200_000_000_000
 
 THRESHOLD_SETTINGS = ("threshold", "threshold_for")
 """They turn a fit's scores into classes, and play no part in fitting."""
-
-Steps = Sequence[float]
-"""Values of the complexity setting, in rising order."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,6 @@ def traits(is_parametric: bool, is_lazy: bool) -> str:
     kind = _("Parametric") if is_parametric else _("Non-parametric")
     learning = _("lazy") if is_lazy else _("eager")
     return f"{kind}, {learning}"
-
-
-class FittedModel(Protocol):
-    """What `Model.fit` returns."""
-
-    def predict(self, x: Floats, steps: Steps) -> Predictions:
-        """For the rows of `x` (rows, columns), at each of these steps of the model's path."""
 
 
 class Curves(Protocol):
@@ -278,15 +271,42 @@ class Model(Option, ABC):
         """The problem in the form that this model fits."""
         return problem
 
-    def terms(self, rows: Rows) -> "DesignMatrix":
-        """Its formula's terms, or else one for each predictor, learnt from these training rows."""
-        from learnscope.engine.data.design.matrix import DesignMatrix
+    def succeeding(self, earlier: Option) -> Self:
+        """The formula outlasts a change of the kind of model."""
+        return self.changed({"formula": earlier.formula}) if isinstance(earlier, Model) else self
 
-        return DesignMatrix.additive(rows)
+    def terms(self, rows: Rows, degree: int = 1, centred: bool = False) -> "DesignMatrix":
+        """Its formula's terms, or else one for each predictor, learnt from these training rows.
+
+        A term that is a plain number gets its powers up to `degree`, `centred` for a penalty.
+        """
+        from learnscope.engine.models.formula_terms import design_of
+
+        design = design_of(self.formula, rows, degree, centred)
+        is_optional = self.has(Capability.INFERENCE) or not self.has(Capability.COEFFICIENTS)
+        if self.formula and not (design.has_intercept or (is_optional and degree == 1)):
+            message = _("{model} always has an intercept. Take “- 1” or “0 +” out of the formula.")
+            raise InputError(message.format(model=_(self.title)), "model.formula")
+        return design
+
+    def term_inputs(self, rows: Rows) -> "TermInputs | None":
+        """How the rows become its terms before `fit` sees them, if they must.
+
+        A model with coefficients asks for its `terms` itself.
+        """
+        if not self.formula or self.has(Capability.COEFFICIENTS):
+            return None
+        from learnscope.engine.data.term_inputs import TermInputs
+
+        return TermInputs.of(self.terms(rows))
 
     def learning(self, rows: Rows) -> Task[FittedModel]:
         """Fit under its formula. Studies call this, and the fit predicts from the predictors."""
-        return self.fitting(rows)
+        if (inputs := self.term_inputs(rows)) is None:
+            return (yield from self.fitting(rows))
+        from learnscope.engine.models.formula_fit import FormulaFit
+
+        return FormulaFit((yield from self.fitting(inputs.rows(rows))), inputs)
 
     @abstractmethod
     def fit(self, rows: Rows) -> FittedModel:
@@ -312,6 +332,14 @@ class Model(Option, ABC):
     def defaults_for(self, same_units: bool, by_hand: bool = False) -> dict[str, object]:
         """Its settings for predictors in one unit or in many, and for an exercise done by hand."""
         return {}
+
+    def has_exact_leave_one_out(self, rows: Rows) -> bool:
+        """Whether `leave_one_out` equals refitting, which learns any knots or breaks anew."""
+        if not (self.formula and self.has(Capability.LEAVE_ONE_OUT)):
+            return self.has(Capability.LEAVE_ONE_OUT)
+        from learnscope.engine.models.formula_terms import has_fixed_span
+
+        return self.term_inputs(rows) is None and has_fixed_span(self.formula, rows)
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         """For `Capability.LEAVE_ONE_OUT`: each row's prediction from the other rows, (steps, rows).

@@ -11,7 +11,14 @@ from learnscope.engine.models.base import THRESHOLD_SETTINGS, Model, suits
 from learnscope.engine.settings import notation
 from learnscope.engine.settings.base import Nested, Option
 from learnscope.engine.settings.display import setting_text
-from learnscope.engine.settings.fields import Choice, ControlState, GridText, Kind, ListOf
+from learnscope.engine.settings.fields import (
+    Choice,
+    ControlState,
+    FormulaText,
+    GridText,
+    Kind,
+    ListOf,
+)
 
 MOST_ENTRIES = 100
 LONGEST_NAME = 120
@@ -195,7 +202,8 @@ def _written(model: Option, usual: Option | None) -> dict[str, str]:
     written = {}
     for key, kind in model.kinds().items():
         value = getattr(model, key)
-        if value == getattr(usual or _usual(model), key) and (usual or key in THRESHOLD_SETTINGS):
+        is_optional = usual or key in ("formula", *THRESHOLD_SETTINGS)
+        if is_optional and value == getattr(usual or _usual(model), key):
             continue
         if isinstance(kind, Nested):
             inner = _written(value, usual and _usual_part(value, getattr(usual, key)))
@@ -227,5 +235,7 @@ def _unusual(model: Model, usual: Option, skipped: Collection[str] = ()) -> Iter
             yield from _unusual(value, _usual_part(value, part), skipped)
         elif isinstance(kind, ModelList):
             yield " + ".join(entry.title for entry in value)
+        elif isinstance(kind, FormulaText):
+            yield value
         else:
             yield f"{_(kind.label)}: {setting_text(kind, value, ControlState())}"

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 
+Steps = Sequence[float]
+"""Values of the complexity setting, in rising order."""
+
 Output = NDArray[Any]
 """Class numbers (uint8) or numbers, shaped (rows,); or scores, shaped (classes, rows)."""
 
@@ -75,6 +78,13 @@ class Predictions:
         """The predictions for some of the rows."""
         known = self.probabilities
         return Predictions(self.values[..., rows], None if known is None else known[..., rows])
+
+
+class FittedModel(Protocol):
+    """What `Model.fit` returns."""
+
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        """For the rows of `x` (rows, columns), at each of these steps of the model's path."""
 
 
 def softmax(logs: Floats, axis: int = 0) -> Floats:

@@ -148,6 +148,10 @@ class Option(Settings):
         """A few words to show under the choice."""
         return ""
 
+    def succeeding(self, earlier: "Option") -> Self:
+        """With what it takes over from the option that it is picked in place of."""
+        return self
+
     def check_replaces(self, options: Collection[type["Option"]]) -> None:
         """Raise `InputError` if this option, which is not among those listed, cannot stand in."""
 
@@ -198,9 +202,10 @@ class Nested(Kind):
             raw = changes.get(name, current)
             raw, settings = read_settings(raw) if is_call(raw) else (raw, {})
             picked = self.parse(raw)
-            # Naming the current option again keeps its settings.
-            is_same = picked.id == current.id and picked is not raw
-            return (current if is_same else picked).changed(settings | changes_under(name, changes))
+            if picked is not raw:
+                # Naming the current option again keeps its settings.
+                picked = current if picked.id == current.id else picked.succeeding(current)
+            return picked.changed(settings | changes_under(name, changes))
         except InputError as error:
             raise error.within(name) from None
 

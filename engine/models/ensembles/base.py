@@ -109,6 +109,23 @@ class Ensemble(Model):
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         """Fit the members in order. Only if `is_measured` must each have its output and error."""
 
+    def measured_members(self, rows: Rows) -> MemberStream:
+        """`fit_members` under its formula. Each member predicts from the predictors."""
+        if (inputs := self.term_inputs(rows)) is None:
+            return (yield from self.fit_members(rows, is_measured=True))
+        from learnscope.engine.models.formula_fit import FormulaFunction
+
+        members = self.fit_members(inputs.rows(rows), is_measured=True)
+        while True:
+            try:
+                step = next(members)
+            except StopIteration as end:
+                return end.value
+            if isinstance(step, NewMember):
+                function = FormulaFunction(step.member.function, inputs)
+                step = replace(step, member=replace(step.member, function=function))
+            yield step
+
     def rule(self, rows: Rows) -> Aggregation:
         """How the members' outputs are combined."""
         return Aggregation(len(rows.classes))
@@ -162,6 +179,9 @@ class HomogeneousEnsemble(Ensemble):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_no_threshold(self.base, "base.threshold")
+        if self.base.formula:
+            message = _("A base model takes no formula. Give it to the ensemble.")
+            raise InputError(message, "base.formula")
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
         of_base = {f"{prefix}base.{name}" for name in ("formula", *THRESHOLD_SETTINGS)}

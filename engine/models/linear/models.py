@@ -104,7 +104,7 @@ class Ridge(Model):
         from learnscope.engine.models.linear.fitted import RidgeFit
         from learnscope.engine.models.linear.ridge import ridge_path
 
-        design = DesignMatrix.polynomial(rows, self.degree, centred=True)
+        design = self.terms(rows, self.degree, centred=True)
         return RidgeFit(design, ridge_path(design.columns(rows.x), rows.y))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:

@@ -61,7 +61,7 @@ class Polynomial(LeastSquaresModel):
         return {"degree": f"1..{max(min(rows // (5 * max(columns, 1)), 8), 1)}"}
 
     def design(self, rows: Rows, step: float) -> DesignMatrix:
-        return DesignMatrix.polynomial(rows, int(step))
+        return self.terms(rows, int(step))
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         return polynomial_sets(x, [y], steps)[0]

@@ -15,7 +15,7 @@ def contestants(model: Ensemble, has_classes: bool) -> list[Ensemble]:
         methods.append(GradientBoosting().changed({"base": base, "members": members}))
     # A forest takes bagging's place, so that the headline is of a curve that is drawn.
     return [
-        model if isinstance(model, type(method)) else method
+        model if isinstance(model, type(method)) else method.succeeding(model)
         for method in methods
         if suits(method, has_classes)
     ]

@@ -148,7 +148,7 @@ def _members(experiment: EnsembleExperiment) -> MemberStream:
     """Newly fitted, or with a threshold, those of the same ensemble without it."""
     model, rows = experiment.model, experiment.rows
     if model.threshold is None:
-        return (yield from model.fit_members(rows, is_measured=True))
+        return (yield from model.measured_members(rows))
     plain = yield from training_history(replace(experiment, model=model.without_threshold()))
     is_bagged = model.has(Capability.OUT_OF_BAG)
     inputs = model.member_inputs(plain.ensemble, rows, np.arange(len(rows))) if is_bagged else None
@@ -168,7 +168,9 @@ def base_model_error(experiment: EnsembleExperiment) -> Task[float]:
 
     It is NaN without a base model or a test set.
     """
-    return _test_error(experiment.scene, experiment.label_noise, experiment.model.base_model)
+    base = experiment.model.base_model
+    alone = base and base.succeeding(experiment.model)
+    return _test_error(experiment.scene, experiment.label_noise, alone)
 
 
 def predict_with_first(

@@ -8,6 +8,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import FittedModel, Model
 from learnscope.engine.models.capabilities import HasNeighbours, Neighbourhood
+from learnscope.engine.models.formula_fit import inner, inner_x
 from learnscope.engine.results.marks import ColourRole, Line, Mark, joined_curves
 from learnscope.engine.results.result import Column, Table, Value
 from learnscope.engine.studies.scenes.base import Scene
@@ -34,6 +35,7 @@ class Probe:
         query, step = scene.to_model_input(point[None]), model.complexity
         predictions = model.decide(fit.predict(query, [step]).at(0), scene.positive)
         label, scores = int(predictions.values[0]), predictions.by_class[:, 0]
+        query, fit = inner_x(fit, query), inner(fit)
         if not isinstance(fit, HasNeighbours):
             return cls(scene, model, point, label, scores, None, None)
         return cls(scene, model, point, label, scores, fit, fit.neighbours(query[0], int(step)))
@@ -58,7 +60,8 @@ class Probe:
                     width=1,
                 )
             )
-        if self.scene.is_whole_space:
+        # Under a formula the outline lies among the terms, and not in this plane.
+        if self.scene.is_whole_space and not self.model.formula:
             outline = self.near.outline
             marks.append(
                 Line("reach", outline[:, 0], outline[:, 1], colour=ColourRole.ACCENT, width=1.5)

@@ -9,7 +9,9 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number, shortened
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.rows import decode
 from learnscope.engine.models.capabilities import HasNodes, TreeNodes
+from learnscope.engine.models.formula_fit import FormulaFit
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.marks import (
     Bars,
@@ -40,8 +42,18 @@ _MOST_REGIONS = 600
 class TreeView:
     """The plots and table of a fitted tree. `node` is the chosen one, or else the root."""
 
-    analysis: Analysis
+    fitted: Analysis
     node: int
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """With a formula's terms as the predictors, since those are what the tree splits on."""
+        fit, problem = self.fitted.fit, self.fitted.problem
+        if not isinstance(fit, FormulaFit):
+            return self.fitted
+        train = replace(problem.train, raw=decode(fit.predictors, fit.inputs(problem.rows.x)))
+        problem = replace(problem, predictors=fit.predictors, train=train, test=None)
+        return replace(self.fitted, problem=problem, fit=fit.fit, test=None)
 
     @cached_property
     def _tree(self) -> TreeNodes:
