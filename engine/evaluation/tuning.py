@@ -62,7 +62,7 @@ def tuned_estimate(
 def grid_for(data: ResamplingData, model: Model, text: str, scheme: ResamplingScheme) -> Grid:
     """The grid that `text` spells out, or else the model's usual one for data of this size."""
     size = scheme.min_training_size(len(data))
-    grid = Grid.parse(model, text or usual_grid_text(model, size, data.rows.x.shape[1]))
+    grid = Grid.parse(model, text or usual_grid_text(model, size, model.column_count(data.rows)))
     for path in grid.paths:
         path.model.checked(path.steps[-1:], size, "grid")
     return grid

@@ -6,7 +6,7 @@ values of its one complexity setting, along which a single fit predicts.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol, Self, runtime_checkable
@@ -34,6 +34,9 @@ MOST_FITTED_CELLS = 200_000_000_000
 
 THRESHOLD_SETTINGS = ("threshold", "threshold_for")
 """They turn a fit's scores into classes, and play no part in fitting."""
+
+Levels = Collection[tuple[str, ...] | None]
+"""The levels of each predictor, with None for a numeric one."""
 
 
 @dataclass(frozen=True)
@@ -360,6 +363,14 @@ class Model(Option, ABC):
         """The last step of the path that this many training rows support."""
         return self.path.maximum
 
+    def last_step(self, levels: Levels) -> float:
+        """Where these predictors end the path, if that is known unfitted. Later steps repeat it."""
+        return math.inf
+
+    def column_count(self, rows: Rows) -> int:
+        """The columns that it fits, which `usual_grid` and `largest_useful` take."""
+        return rows.x.shape[1]
+
     def too_few_rows_message(self, complexity: float, rows: int) -> str:
         """Why a step beyond `max_complexity` is refused."""
         message = _("{step} needs more training rows than {rows:,}.")
@@ -406,9 +417,9 @@ class Model(Option, ABC):
         """Refuse a complexity that this many training rows do not support."""
         self.checked([self.complexity], rows, f"model.{self.path.field}")
 
-    def clamp_complexity(self, rows: int) -> dict[str, float]:
-        """The change, if any, that brings the complexity down to what the rows support."""
-        most = max(self.max_complexity(rows), self.path.minimum)
+    def clamp_complexity(self, rows: int, levels: Levels = ()) -> dict[str, float]:
+        """The change, if any, that brings the complexity down to what the data support."""
+        most = max(min(self.max_complexity(rows), self.last_step(levels)), self.path.minimum)
         return {f"model.{self.path.field}": most} if self.complexity > most else {}
 
     def examples(self, rows: int) -> tuple[float, ...]:

@@ -35,6 +35,10 @@ class Capability(Flag):
     """Its fits follow `linear.protocols.HasInference`."""
     PENALTY = auto()
     """Its fits follow `linear.protocols.HasPenalty`."""
+    SUBSETS = auto()
+    """Its fits are `reduction.fitted.SubsetFit`s."""
+    COMPONENTS = auto()
+    """Its fits are `reduction.fitted.ComponentFit`s."""
     NEIGHBOURS = auto()
     """Its fits follow `HasNeighbours`."""
     NODES = auto()

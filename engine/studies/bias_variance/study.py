@@ -24,6 +24,7 @@ from learnscope.engine.studies.bias_variance.simulation import SimulationDesign
 from learnscope.engine.studies.bias_variance.views import BiasVarianceViews
 from learnscope.engine.studies.common.path_plots import path_states
 
+_ONE_NUMBER = (None,)
 _MOST_POINTS = 200_000_000
 # A replay keeps the axes of this many repeats, so that they hold still from step to step.
 _REPEATS_FOR_AXES = 1_000
@@ -57,7 +58,7 @@ class BiasVariance(BiasVarianceSettings):
         return {
             "x0": ControlState(span=(self.x_min, self.x_max)),
             "shown": ControlState(span=(1, self.repeats)),
-            **path_states(self.model, self.n),
+            **path_states(self.model, self.n, _ONE_NUMBER),
             "complexities": ControlState(hidden=not self.model.path.field),
             "model.base": ControlState(options=parts.get("base")),
             "model.voters": ControlState(options=parts.get("voters"), automatic=voters),
@@ -78,7 +79,7 @@ class BiasVariance(BiasVarianceSettings):
         return {"complexities": self.model.examples(self.n), **own}
 
     def corrections(self, data: Source, before: Source) -> Changes:
-        changes = self.model.clamp_complexity(self.n)
+        changes = self.model.clamp_complexity(self.n, _ONE_NUMBER)
         if self.x_min < self.x_max and not self.x_min <= self.x0 <= self.x_max:
             changes["x0"] = self.x_min + 0.8 * (self.x_max - self.x_min)
         return changes
@@ -104,7 +105,9 @@ class BiasVariance(BiasVarianceSettings):
             raise InputError(message.format(n=self.n, most=_MOST_POINTS // self.n), "repeats")
         formula(self.function)(np.linspace(self.x_min, self.x_max, 2001))
         self.model.check(self.n)
-        steps = sorted({*self.model.grid(self.n), *self._complexities, self.model.complexity})
+        last = self.model.last_step(_ONE_NUMBER)
+        grid = [step for step in self.model.grid(self.n) if step <= last]
+        steps = sorted({*grid, *self._complexities, self.model.complexity})
         return SimulationDesign(
             self.function,
             self.x_min,

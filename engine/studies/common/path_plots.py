@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.base import Model, Path
+from learnscope.engine.models.base import Levels, Model, Path
 from learnscope.engine.results.marks import ColourRole, Label, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Grab, Press
 from learnscope.engine.settings.fields import ControlState
@@ -21,13 +21,10 @@ def path_axis(model: Model, first: float, last: float) -> Axis:
     return Axis(_(path.label), first - 0.4, last + 0.4, whole=True)
 
 
-def path_states(model: Model, rows: int) -> dict[str, ControlState]:
-    """Limit the complexity slider to what this many training rows support."""
-    return {
-        f"model.{model.path.field}": ControlState(
-            span=(model.path.minimum, model.max_complexity(rows))
-        )
-    }
+def path_states(model: Model, rows: int, levels: Levels = ()) -> dict[str, ControlState]:
+    """Limit the complexity slider to what this many training rows and these predictors support."""
+    most = min(model.max_complexity(rows), model.last_step(levels))
+    return {f"model.{model.path.field}": ControlState(span=(model.path.minimum, most))}
 
 
 def along_path(marks: Sequence[Mark]) -> list[Mark]:

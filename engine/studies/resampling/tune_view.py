@@ -101,7 +101,7 @@ def _advice(setup: ResamplingSetup, text: str, scores: GridScores) -> list[Note]
         return [Note(_("This model has no usual grid. Tick a setting to search it."))]
     if np.isnan(scores.value[scores.best]):
         return []
-    size = setup.scheme.min_training_size(len(setup.data)), setup.data.rows.x.shape[1]
+    size = setup.scheme.min_training_size(len(setup.data)), grid.model.column_count(setup.data.rows)
     in_full = text or usual_grid_text(grid.model, *size)
     notes = [_choice_note(text, scores), *_edge_notes(in_full, scores, *size)]
     if len(grid) > 1:

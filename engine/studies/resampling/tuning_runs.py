@@ -1,5 +1,6 @@
 """What the views that search a grid compute: Tune, its form along one path, and Nested."""
 
+from bisect import bisect_right
 from functools import partial
 
 from learnscope.engine.evaluation.tuning import (
@@ -44,13 +45,15 @@ def nested(model: Model, text: str, setup: ResamplingSetup) -> Run:
     yield partial(choice_views.nested_splits, setup, plain, estimate)
 
 
-def path_steps(model: Model, rows: int) -> Steps:
+def path_steps(model: Model, rows: int, columns: int) -> Steps:
     """The steps of the model's curve, on training sets of this size."""
     steps = model.every_step(rows)
+    if most := model.largest_useful(model.path.field, rows, columns):
+        steps = steps[: bisect_right(steps, max(most, model.complexity))]
     reached = steps.index(model.complexity) + 1 if model.complexity in steps else 0
     return steps[: max(_LONGEST_CURVE, reached)]
 
 
 def _path_grid(model: Model, setup: ResamplingSetup) -> Grid:
     size = setup.scheme.min_training_size(len(setup.data))
-    return Grid.along_path(model, path_steps(model, size))
+    return Grid.along_path(model, path_steps(model, size, model.column_count(setup.data.rows)))
