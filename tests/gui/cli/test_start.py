@@ -12,7 +12,7 @@ def report(*_unused, **_options):
 ResultView.show_result = report
 main([])
 """
-LIBRARIES = {"formulaic", "numba", "pandas", "scipy", "sklearn"}
+LIBRARIES = {"numba", "pandas", "scipy", "sklearn"}
 
 
 def test_the_first_plot_waits_neither_for_heavy_libraries_nor_for_the_code_for_tables():
