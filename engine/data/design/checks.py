@@ -7,7 +7,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 
 EPSILON = float(np.finfo(float).eps)
-_LARGEST = 1e100  # sums of weighted squares must not overflow
+LARGEST = 1e100  # sums of weighted squares must not overflow
 
 
 def largest(values: Floats) -> float:
@@ -19,7 +19,7 @@ def check_finite(values: Floats, name: str) -> Floats:
     """The values as floats. `name` is what the message calls them if one is NaN or too large."""
     values = np.asarray(values, float)
     flat = values.ravel("K")
-    if len(flat) and not -_LARGEST <= flat.item(flat.argmin()) <= largest(flat) <= _LARGEST:
+    if len(flat) and not -LARGEST <= flat.item(flat.argmin()) <= largest(flat) <= LARGEST:
         message = _("{name} must hold finite numbers, no larger than {largest:g} in size.")
-        raise InputError(message.format(name=name, largest=_LARGEST))
+        raise InputError(message.format(name=name, largest=LARGEST))
     return values

@@ -11,7 +11,13 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.polynomials import centred_polynomial_term, polynomial_term
-from learnscope.engine.data.design.terms import Term, TermKind, factor_term, linear_term
+from learnscope.engine.data.design.terms import (
+    Term,
+    TermKind,
+    TermVariable,
+    factor_term,
+    linear_term,
+)
 from learnscope.engine.data.rows import Predictor, Rows
 
 MOST_COLUMNS = 2_000
@@ -26,11 +32,25 @@ class DesignMatrix:
     """The way from encoded rows to a linear model's columns. It holds no rows itself.
 
     `predictors` are all those of the encoded rows, in order, whether or not a term uses them.
-    Arrays about coefficients have the intercept first, and then each term's columns in turn.
+    Arrays about coefficients have any intercept first, and then each term's columns in turn.
     """
 
     predictors: Sequence[Predictor]
     terms: Sequence[Term]
+    has_intercept: bool = True
+
+    @classmethod
+    def of_formula(cls, text: str, rows: Rows) -> "DesignMatrix":
+        """R's `model.matrix` of a formula's right side, in which `.` is the rows' predictors."""
+        from learnscope.engine.data.design.formula_terms import FormulaTerms
+        from learnscope.engine.data.formulas.parsing import right_side
+
+        predictors = rows.named_predictors
+        formula = right_side(text, [predictor.name for predictor in predictors])
+        values = {p: rows.x[:, at] for p, at in zip(predictors, _places(predictors), strict=True)}
+        terms = FormulaTerms(formula, values)
+        _check_size(terms.width, len(rows), "formula")
+        return cls(predictors, terms.built(), formula.has_intercept)
 
     @classmethod
     def additive(cls, rows: Rows, numeric_term: NumericTerm | None = linear_term) -> "DesignMatrix":
@@ -55,31 +75,54 @@ class DesignMatrix:
     @cached_property
     def names(self) -> list[str]:
         """The name of each coefficient."""
-        return [_("(intercept)"), *(name for term in self.terms for name in term.column_names)]
+        first = [_("(intercept)")] if self.has_intercept else []
+        return [*first, *(name for term in self.terms for name in term.column_names)]
 
     @cached_property
     def spreads(self) -> Floats:
         """A coefficient times its spread is the effect of one standard deviation, or of a level."""
-        return np.concatenate([[1.0], *(term.spreads for term in self.terms)])
+        return np.concatenate([[1.0] * self.has_intercept, *(term.spreads for term in self.terms)])
 
     @cached_property
     def slices(self) -> list[slice]:
         """Where each term's coefficients are."""
-        ends = accumulate((term.width for term in self.terms), initial=1)
+        ends = accumulate((term.width for term in self.terms), initial=int(self.has_intercept))
         return [slice(start, end) for start, end in pairwise(ends)]
+
+    @cached_property
+    def variables(self) -> list[TermVariable]:
+        """What a formula's terms are products of."""
+        return [*dict.fromkeys(each for term in self.terms for each in term.variables)]
 
     def of_kind(self, kind: TermKind) -> list[Term]:
         return [term for term in self.terms if term.kind is kind]
 
     def columns(self, x: Floats) -> Floats:
-        """The matrix (rows, columns) without the intercept's ones, for encoded rows x."""
+        """The matrix (rows, columns) without the intercept's ones, for encoded rows x.
+
+        A term is NaN in a row where it has no value, as log(x) has none at 0.
+        """
         if (selection := self._selection) is not None:
             return x if selection == [*range(x.shape[1])] else x[:, selection]
-        parts = [
-            term.columns(*(x[:, self._place_of[predictor]] for predictor in term.predictors))
-            for term in self.terms
-        ]
+        parts = [term.columns(*self._values(x, term.predictors)) for term in self.terms]
         return np.concatenate(parts, axis=1)
+
+    def check(self, x: Floats) -> None:
+        """Raise InputError if a term has no value in one of these new rows."""
+        for variable in self.variables:
+            variable.check(*self._values(x, variable.predictors))
+
+    def warnings(self, x: Floats) -> list[str]:
+        """What to say of new rows in a level of `factor` or `cut` that training lacked."""
+        text = _(
+            "Rows in a level of {name} that no training row has: {count:,}. "
+            "They are predicted as the nearest level."
+        )
+        return [
+            text.format(name=variable.name, count=count)
+            for variable in self.variables
+            if (count := variable.unseen(*self._values(x, variable.predictors)))
+        ]
 
     def conversion(self) -> Floats | None:
         """The matrix from the coefficients of `columns` to those of `names`, if they differ."""
@@ -91,6 +134,9 @@ class DesignMatrix:
                 places = [0, *range(part.start, part.stop)]
                 matrix[np.ix_(places, places)] = term.conversion
         return matrix
+
+    def _values(self, x: Floats, predictors: Sequence[Predictor]) -> list[Floats]:
+        return [x[:, self._place_of[predictor]] for predictor in predictors]
 
     @cached_property
     def _place_of(self) -> dict[Predictor, int | slice]:
@@ -104,7 +150,8 @@ class DesignMatrix:
             if term.kind not in (TermKind.LINEAR, TermKind.FACTOR):
                 return None
             place = self._place_of[term.predictors[0]]
-            selection += range(place.start + 1, place.stop) if isinstance(place, slice) else [place]
+            stop = place.stop if isinstance(place, slice) else place + 1
+            selection += range(stop - term.width, stop)
         return selection
 
 
@@ -117,8 +164,8 @@ def _places(predictors: Sequence[Predictor]) -> list[int | slice]:
     ]
 
 
-def _check_size(columns: int, rows: int) -> None:
+def _check_size(columns: int, rows: int, field: str = "features") -> None:
     most = min(MOST_COLUMNS, _MOST_CELLS // rows)
     if columns > most:
         message = _("This model would have {count:,} terms, and at most {most:,} can be fitted.")
-        raise InputError(message.format(count=columns, most=most), "features")
+        raise InputError(message.format(count=columns, most=most), field)

@@ -1,6 +1,7 @@
 """Polynomial terms: raw powers, fitted in a stable basis, and centred powers for penalised fits."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,7 +29,7 @@ def polynomial_term(predictor: Predictor, x: Floats, degree: int) -> Term:
         TermKind.POLYNOMIAL,
         (predictor,),
         power_names(predictor.name, degree),
-        column_spreads(partial(_powers, centre=0.0, degree=degree), x),
+        column_spreads(raw_powers(degree), x),
         basis.columns,
         basis.to_raw_powers(),
     )
@@ -54,6 +55,23 @@ def centred_polynomial_term(predictor: Predictor, x: Floats, degree: int) -> Ter
     )
 
 
+def orthogonal_polynomials(x: Floats, degree: int) -> Callable[[Floats], Floats] | None:
+    """R's `poly`: orthonormal on x (rows,), and to the intercept. None if x has too few values.
+
+    With [1, N] = QR for the Newton basis N, the columns at any x are those of [1, N] R⁻¹.
+    """
+    basis = NewtonBasis.of(x, degree)
+    if len(basis.nodes) < degree:
+        return None
+    r = np.linalg.qr(np.column_stack([np.ones(len(x)), basis.columns(x)]), mode="r")
+    leading_signs = np.sign(np.diag(r)[1:]) * np.cumprod(np.sign(basis.scales))
+    return partial(_combined, basis, np.linalg.inv(r)[:, 1:] * leading_signs)
+
+
+def raw_powers(degree: int) -> Callable[[Floats], Floats]:
+    return partial(_powers, centre=0.0, degree=degree)
+
+
 def power_names(name: str, degree: int) -> tuple[str, ...]:
     """The names “x”, “x²”, … up to the degree."""
     return (name, *(name + str(k).translate(_SUPERSCRIPTS) for k in range(2, degree + 1)))
@@ -62,6 +80,10 @@ def power_names(name: str, degree: int) -> tuple[str, ...]:
 def round_centre(x: Floats) -> float:
     """A value near the mean, yet short enough to write in a column's name."""
     return round(float(x.mean()), 1 - math.floor(math.log10(float(np.ptp(x)) or 1)))
+
+
+def _combined(basis: "NewtonBasis", weights: Floats, x: Floats) -> Floats:
+    return weights[0] + basis.columns(x) @ weights[1:]
 
 
 def _powers(x: Floats, centre: float, degree: int) -> Floats:

@@ -22,8 +22,12 @@ class StandardisedDesign:
 
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "StandardisedDesign":
-        """With each number's centred powers up to the degree. A constant column gets scale 1."""
-        design = DesignMatrix.polynomial(rows, degree, centred=True)
+        """With each number's centred powers up to the degree."""
+        return cls.of_design(DesignMatrix.polynomial(rows, degree, centred=True), rows)
+
+    @classmethod
+    def of_design(cls, design: DesignMatrix, rows: Rows) -> "StandardisedDesign":
+        """A constant column gets scale 1."""
         with np.errstate(over="ignore"):
             columns = check_finite(design.columns(rows.x), _("The predictors"))
         if not columns.size or not (varies := np.ptp(columns, axis=0) > 0).any():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial, reduce
+from typing import Protocol
 
 import numpy as np
 
@@ -19,13 +20,44 @@ class TermKind(Enum):
     LINEAR = auto()
     """A numeric predictor as it is."""
     FACTOR = auto()
-    """A 0/1 column for each level but the first, which is the baseline."""
+    """A 0/1 column for each level but the first, which is the baseline. A formula may keep all."""
     POLYNOMIAL = auto()
     """The powers of a numeric predictor, up to 2 or more."""
     BASIS = auto()
     """Any other functions of a numeric predictor, such as a spline basis."""
+    STEPS = auto()
+    """0/1 columns for categories that are worked out, as by `cut`, `factor` or a condition."""
     INTERACTION = auto()
     """The products of other terms' columns."""
+
+
+class TermVariable(Protocol):
+    """A variable of a formula, such as `log(x)` or `ns(age, 4)`, learnt from the training rows.
+
+    Its methods take one argument for each predictor, as `Term.columns` does.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def predictors(self) -> tuple[Predictor, ...]: ...
+
+    @property
+    def levels(self) -> tuple[str, ...] | None: ...
+
+    @property
+    def seen(self) -> Floats | None:
+        """For `factor(x)` of a numeric predictor, the value of x at each level."""
+
+    def columns(self, *values: Floats) -> Floats:
+        """(rows, width), with a column for every level. A row with no value is NaN."""
+
+    def check(self, *values: Floats) -> None:
+        """Raise InputError if a row has no value."""
+
+    def unseen(self, *values: Floats) -> int:
+        """The number of rows in a level that no training row had."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +76,8 @@ class Term:
     conversion: Floats | None = None
     """Where `columns` is a more stable basis than the named one: the (width + 1, width + 1) matrix
     from the coefficients of the intercept and that basis to those of the intercept and names."""
+    variables: tuple["TermVariable", ...] = ()
+    """What it is the product of, if it comes from a formula."""
 
     @property
     def width(self) -> int:
@@ -52,7 +86,13 @@ class Term:
     @property
     def is_categorical(self) -> bool:
         """Whether each column only indicates a level, or a combination of levels."""
+        if self.variables:
+            return all(variable.levels is not None for variable in self.variables)
         return all(predictor.levels is not None for predictor in self.predictors)
+
+    def contains(self, other: "Term") -> bool:
+        """Whether the other is a margin of this one, as a and b are of a:b."""
+        return {*(other.variables or other.predictors)} < {*(self.variables or self.predictors)}
 
 
 def linear_term(predictor: Predictor, x: Floats) -> Term:
@@ -90,7 +130,17 @@ def interaction(terms: Sequence[Term]) -> Term:
 def column_spreads(basis: Callable[[Floats], Floats], x: Floats) -> Floats:
     """The standard deviation (width,) of each column. Some thousands of rows estimate it."""
     with np.errstate(over="ignore", invalid="ignore"):
-        return basis(x[:: len(x) // _ROWS_FOR_SPREAD + 1]).std(axis=0)
+        return basis(thinned(x)).std(axis=0)
+
+
+def thinned(x: Floats) -> Floats:
+    """Enough of the rows to estimate a spread."""
+    return x[:: len(x) // _ROWS_FOR_SPREAD + 1]
+
+
+def row_products(a: Floats, b: Floats) -> Floats:
+    """Each column of a times each of b, with those of a changing fastest."""
+    return (b[:, :, None] * a[:, None, :]).reshape(len(a), a.shape[1] * b.shape[1])
 
 
 def _as_column(x: Floats) -> Floats:
@@ -116,5 +166,4 @@ def _interaction_of_two(first: Term, second: Term) -> Term:
 
 def _products(first: Term, second: Term, *values: Floats) -> Floats:
     split = len(first.predictors)
-    a, b = first.columns(*values[:split]), second.columns(*values[split:])
-    return (b[:, :, None] * a[:, None, :]).reshape(len(a), first.width * second.width)
+    return row_products(first.columns(*values[:split]), second.columns(*values[split:]))

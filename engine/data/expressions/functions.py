@@ -1,6 +1,6 @@
 """The one table of functions, for functions of x and for columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from functools import reduce
 from typing import Any, NamedTuple
@@ -10,11 +10,13 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.expressions.date_parts import DATE_PARTS
+from learnscope.engine.data.expressions.factors import factor, learn_levels, relevel
 from learnscope.engine.data.expressions.intervals import cut, learn_breaks
 from learnscope.engine.data.expressions.operands import (
     Operand,
     ValueType,
     days,
+    flag,
     items_of,
     list_of,
     numbers,
@@ -124,6 +126,27 @@ def _quantile(x: Operand, probs: Operand, na_rm: Operand | None = None) -> Opera
     return list_of(found) if probs.type is ValueType.LIST else found[0]
 
 
+def _learn_scale(
+    x: Operand, center: Operand | None = None, scale: Operand | None = None
+) -> Operand:
+    """As in R, each option is TRUE, FALSE or the number to use. The spread is about the centre."""
+
+    def chosen(option: Operand | None, learnt: float, neutral: float) -> float:
+        if option is None or option.type is ValueType.TRUTH:
+            return learnt if flag(option, True) else neutral
+        return one_number(option)
+
+    (values,) = _present(x)
+    centre = chosen(center, values.sum() / len(values), 0)
+    spread = chosen(scale, np.sqrt(np.square(values - centre).sum() / (len(values) - 1)), 1)
+    return list_of([single(centre), single(spread)])
+
+
+def _scale(learnt: Operand, x: Operand, **_options: Operand) -> Operand:
+    centre, spread = learnt.items
+    return Operand((numbers(x) - centre.values) / spread.values)
+
+
 def _is_missing(x: Operand) -> Operand:
     return truth(np.isnan(x.values if x.type is ValueType.CATEGORY else numbers(x)))
 
@@ -172,6 +195,11 @@ FUNCTIONS = MATHEMATICAL | {
     "ifelse": Function(if_else, ("test", "yes", "no"), 3),
     "is_missing": Function(_is_missing),
     "cut": Function(cut, ("x", "breaks", "labels", "include_lowest", "right"), 2, learn_breaks),
+    "factor": Function(factor, learn=learn_levels),
+    "relevel": Function(relevel, ("x", "ref"), 2),
+    "as_numeric": _of_numbers(np.asarray),
+    "scale": Function(_scale, ("x", "center", "scale"), 1, _learn_scale),
+    "i": Function(lambda x: x),
     "row": ROW,
     "mean": _summary(np.mean, keeps_dates=True),
     "median": _summary(np.median, keeps_dates=True),
@@ -186,6 +214,7 @@ FUNCTIONS = MATHEMATICAL | {
 }
 _AS_IN_R = {
     "is_na": "is_missing",
+    "as_factor": "factor",
     "if_else": "ifelse",
     "ceiling": "ceil",
     "row_number": "row",
@@ -193,31 +222,39 @@ _AS_IN_R = {
 }
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
+    """A function's or a parameter's name, as the tables spell it."""
     return name.lower().replace(".", "_")
 
 
-def function_of(call: Node) -> tuple[Function, tuple[str, ...]]:
-    """The function that is called, and the parameter that each argument is for."""
-    name, labels = (
-        _AS_IN_R.get(_plain(call.text), _plain(call.text)),
-        list(map(_plain, call.labels)),
-    )
-    if name in ("min", "max") and labels.count("") > 1:
+def function_of(call: Node, others: Collection[str] = ()) -> tuple[Function, tuple[str, ...]]:
+    """The function that is called, and the parameter that each argument is for.
+
+    `others` are further names to suggest for one that is misspelt.
+    """
+    name = _AS_IN_R.get(plain(call.text), plain(call.text))
+    if name in ("min", "max") and call.labels.count("") > 1:
         name = f"p{name}"
     if name not in FUNCTIONS:
-        close = get_close_matches(name, FUNCTIONS, n=3, cutoff=0.7) or FUNCTIONS
+        known = [*others, *FUNCTIONS]
+        close = get_close_matches(name, known, n=3, cutoff=0.7) or known
         message = _("There is no function “{name}”. Try: {names}.")
-        raise call.error(message.format(name=call.text, names=", ".join(close)))
+        names = ", ".join("I" if each == "i" else each for each in close)
+        raise call.error(message.format(name=call.text, names=names))
     function = FUNCTIONS[name]
-    if function.parameters is None:
+    return function, parameters_of(call, function.parameters, function.required)
+
+
+def parameters_of(call: Node, parameters: tuple[str, ...] | None, required: int) -> tuple[str, ...]:
+    """The parameter that each argument is for: by its name, or else by its place."""
+    labels = list(map(plain, call.labels))
+    if parameters is None:
         if labels and not any(labels):
-            return function, ()
+            return ()
     else:
-        free = (parameter for parameter in function.parameters if parameter not in labels)
+        free = (parameter for parameter in parameters if parameter not in labels)
         given = tuple(label or next(free, "") for label in labels)
-        needed, known = {*function.parameters[: function.required]}, {*function.parameters}
-        if needed <= {*given} <= known and len({*given}) == len(given):
-            return function, given
-    usage = ", ".join(("x", "y", "…") if function.parameters is None else function.parameters)
+        if {*parameters[:required]} <= {*given} <= {*parameters} and len({*given}) == len(given):
+            return given
+    usage = ", ".join(("x", "y", "…") if parameters is None else parameters)
     raise call.error(_("Write it as {usage}.").format(usage=f"{call.text}({usage})"))

@@ -11,12 +11,12 @@ from learnscope.engine.data.expressions.operands import (
     Operand,
     ValueType,
     days,
+    flag,
     items_of,
     list_of,
     numbers,
     one_number,
     single,
-    truths,
 )
 from learnscope.engine.data.tables.table import number_text
 
@@ -43,7 +43,7 @@ def cut(
     right: Operand | None = None,
 ) -> Operand:
     edges, values = np.array([item.values for item in learnt.items]), numbers(x)
-    is_right, is_closed = _flag(right, True), _flag(include_lowest, False)
+    is_right, is_closed = flag(right, True), flag(include_lowest, False)
     codes = np.searchsorted(edges[1:-1], values, "left" if is_right else "right")
     if len(items_of(breaks)) == 1:  # a test row beyond the learnt range joins the nearest interval
         is_inside = ~np.isnan(values)
@@ -54,7 +54,7 @@ def cut(
     if labels is None:
         levels = _intervals(_shown(edges, x.type is ValueType.DATE), is_right, is_closed)
         return Operand(codes, ValueType.CATEGORY, levels)
-    if labels.type is ValueType.TRUTH and not _flag(labels, True):
+    if labels.type is ValueType.TRUTH and not flag(labels, True):
         return Operand(codes + 1)
     levels = tuple(
         item.levels[0] if item.is_text else number_text(one_number(item))
@@ -79,14 +79,6 @@ def _equal_intervals(values: Floats, wanted: Operand) -> Floats:
     if low == high:
         return np.linspace(low - margin, high + margin, int(count) + 1)
     return np.r_[low - margin, np.linspace(low, high, int(count) + 1)[1:-1], high + margin]
-
-
-def _flag(operand: Operand | None, default: bool) -> bool:
-    return (
-        default
-        if operand is None
-        else bool(one_number(Operand(truths(operand), node=operand.node)))
-    )
 
 
 def _shown(edges: Floats, are_dates: bool) -> list[str]:

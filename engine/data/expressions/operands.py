@@ -133,6 +133,13 @@ def truths(operand: Operand) -> NDArray[Any]:
     raise operand.error(_("A condition is needed here, such as age >= 30."))
 
 
+def flag(option: Operand | None, default: bool) -> bool:
+    """An argument that is TRUE or FALSE, if it was given."""
+    if option is None:
+        return default
+    return bool(one_number(Operand(truths(option), node=option.node)))
+
+
 def days(operand: Operand) -> Floats:
     if operand.type is ValueType.DATE or operand.is_blank:
         return operand.values

@@ -39,21 +39,23 @@ _TOKEN = re.compile(
 )
 
 
-def tokens_of(text: str, start: int = 0) -> Iterator[Token]:
-    """The tokens from a place on, and then an END."""
-    if len(text) > LONGEST:
-        message = _("An expression has at most {most:,} characters.").format(most=LONGEST)
-        raise ExpressionError(message, "", LONGEST, len(text))
+def tokens_of(
+    text: str, start: int = 0, symbols: str = "", longest: int = LONGEST
+) -> Iterator[Token]:
+    """The tokens from a place on, and then an END. `symbols` are further ones to allow."""
+    if len(text) > longest:
+        message = _("An expression has at most {most:,} characters.").format(most=longest)
+        raise ExpressionError(message, "", longest, len(text))
     for match in _TOKEN.finditer(text, start):
         word = match[0]
         if word in "`\"'“‘":
             message = _("This {mark} is never closed.").format(mark=word)
             raise ExpressionError(message, "", match.start(), len(text))
-        if not match.lastgroup:
+        if not match.lastgroup and word not in symbols:
             raise ExpressionError(
                 _("“{text}” cannot stand here.").format(text=word), "", *match.span()
             )
-        part = Part[match.lastgroup]
+        part = Part[match.lastgroup or "SYMBOL"]
         if part in (Part.TEXT, Part.BACKTICKED):
             word = unquoted(word)
         elif part is Part.SYMBOL or word.lower() in KEYWORDS:

@@ -9,7 +9,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_NOT, _COMPARISON, _SIGN = 3, 4, 8
+_NOT, _COMPARISON, _SIGN = 3, 4, 9
 _PRECEDENCE = {
     "or": 1,
     "and": 2,
@@ -20,7 +20,9 @@ _PRECEDENCE = {
     "%": 6,
     "%%": 7,
     "%/%": 7,
-    "^": 9,
+    "%in%": 7,  # this and ":" join the terms of a formula
+    ":": 8,
+    "^": 10,
     **dict.fromkeys([*COMPARISONS, "in", "not"], _COMPARISON),
 }
 

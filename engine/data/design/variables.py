@@ -1,0 +1,176 @@
+"""The variables of a formula: what each learns from the training rows, and then its columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.bases import Basis, learn_basis
+from learnscope.engine.data.design.checks import LARGEST
+from learnscope.engine.data.expressions.evaluation import Scope
+from learnscope.engine.data.expressions.factors import learn_levels, level_names
+from learnscope.engine.data.expressions.functions import parameters_of
+from learnscope.engine.data.expressions.operands import Operand, ValueType, numbers
+from learnscope.engine.data.expressions.syntax import Node
+from learnscope.engine.data.formulas.formula import BASES, Atom
+from learnscope.engine.data.formulas.parsing import formula_errors
+from learnscope.engine.data.rows import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class PlainVariable:
+    """A predictor as it is. This and `ComputedVariable` are the two kinds of `TermVariable`."""
+
+    predictor: Predictor
+    seen = None
+
+    @property
+    def name(self) -> str:
+        return self.predictor.name
+
+    @property
+    def predictors(self) -> tuple[Predictor, ...]:
+        return (self.predictor,)
+
+    @property
+    def levels(self) -> tuple[str, ...] | None:
+        return self.predictor.levels
+
+    def columns(self, *values: Floats) -> Floats:
+        return values[0].reshape(len(values[0]), self.predictor.width)
+
+    def check(self, *values: Floats) -> None:
+        pass
+
+    def unseen(self, *values: Floats) -> int:
+        return 0
+
+
+@dataclass(frozen=True, eq=False)
+class ComputedVariable:
+    """The value of the expression `tree`: as it is, through a `basis`, or as one of `levels`.
+
+    `codes` are the expression's values at the levels. Any other value joins the nearest, so that a
+    fold which lacks a rare level can still predict it.
+    """
+
+    atom: Atom
+    predictors: tuple[Predictor, ...]
+    tree: Node
+    learnt: dict[Node, Operand] = field(default_factory=dict)
+    basis: Basis | None = None
+    levels: tuple[str, ...] | None = None
+    codes: Floats | None = None
+
+    @classmethod
+    def of(
+        cls, atom: Atom, predictors: tuple[Predictor, ...], *values: Floats
+    ) -> "ComputedVariable":
+        arguments = {"x": atom.tree.children[0] if atom.function == "factor" else atom.tree}
+        if atom.function in BASES:
+            parameters = parameters_of(atom.tree, *BASES[atom.function])
+            arguments = dict(zip(parameters, atom.tree.children, strict=True))
+        variable = cls(atom, predictors, arguments["x"])
+        scope = variable._scope(values)
+        x = variable._operand(scope)
+        variable._check_rows(np.isnan(x.values), values)
+        if atom.function in BASES:
+            options = {name: scope.evaluate(tree) for name, tree in arguments.items()}
+            if x.type is ValueType.CATEGORY:
+                raise x.error(_("A number is needed here, and this is a category."))
+            variable = replace(variable, basis=learn_basis(atom.function, options | {"x": x}))
+            variable.check(*values)
+        elif atom.function == "factor" or x.type in (ValueType.CATEGORY, ValueType.TRUTH):
+            codes = np.arange(2.0) if x.type is ValueType.TRUTH else learn_levels(x).values
+            variable = replace(variable, levels=level_names(x, codes), codes=codes)
+        return variable
+
+    @property
+    def name(self) -> str:
+        return self.atom.text
+
+    @property
+    def seen(self) -> Floats | None:
+        is_number = self.tree in self.atom.names and self.predictors[0].levels is None
+        return self.codes if is_number else None
+
+    def columns(self, *values: Floats) -> Floats:
+        x = self._operand(self._scope(values)).values
+        if self.codes is not None:
+            columns = np.zeros((len(x), len(self.codes)))
+            columns[np.arange(len(x)), _nearest(self.codes, x)] = 1
+            columns[np.isnan(x)] = np.nan
+            return columns
+        if self.basis is None:
+            return x[:, None]
+        with np.errstate(all="ignore"):
+            return _usable(self.basis(x))
+
+    def check(self, *values: Floats) -> None:
+        if self.basis:
+            self._check_rows(np.isnan(self.columns(*values)).any(axis=1), values)
+        else:
+            self._check_rows(np.isnan(self._operand(self._scope(values)).values), values)
+
+    def unseen(self, *values: Floats) -> int:
+        if self.codes is None:
+            return 0
+        x = self._operand(self._scope(values)).values
+        return int(np.count_nonzero(~np.isin(x, self.codes) & ~np.isnan(x)))
+
+    def _scope(self, values: tuple[Floats, ...]) -> Scope:
+        operands = {p.name: _operand_of(p, x) for p, x in zip(self.predictors, values, strict=True)}
+        columns = {node: operands[name] for node, name in self.atom.names.items()}
+        return Scope(columns, len(values[0]), learnt=self.learnt)
+
+    def _operand(self, scope: Scope) -> Operand:
+        """With a float for each row, which is NaN where there is no usable value."""
+        x = scope.evaluate(self.tree)
+        if x.type is ValueType.CATEGORY:
+            # Only a `factor` inside another call can give a level that training lacked.
+            values = np.where(x.values < len(x.levels) - x.unseen, x.values, np.nan)
+        else:
+            values = _usable(numbers(x))
+        return replace(x, values=np.full(scope.rows, values) if x.is_single else values)
+
+    def _check_rows(self, is_undefined: Bools, values: tuple[Floats, ...]) -> None:
+        if not is_undefined.any():
+            return
+        row = int(is_undefined.argmax())
+        cells = []
+        for predictor, x in zip(self.predictors, values, strict=True):
+            operand = _operand_of(predictor, x[row : row + 1])
+            cells.append(f"{predictor.name} = {level_names(operand, operand.values)[0]}")
+        message = _("{name} has no finite value where {cells}. Rows like that: {count:,}.")
+        count = np.count_nonzero(is_undefined)
+        with formula_errors():
+            raise self.atom.tree.error(
+                message.format(name=self.name, cells=", ".join(cells), count=count)
+            )
+
+
+def learn_variable(
+    atom: Atom, predictors: Mapping[str, Predictor], values: Mapping[Predictor, Floats]
+) -> PlainVariable | ComputedVariable:
+    """`values` are those of the training rows, for each predictor."""
+    own = tuple(predictors[name] for name in atom.columns)
+    if atom.is_column:
+        return PlainVariable(own[0])
+    with formula_errors():
+        return ComputedVariable.of(atom, own, *(values[predictor] for predictor in own))
+
+
+def _operand_of(predictor: Predictor, x: Floats) -> Operand:
+    if predictor.levels is not None:
+        return Operand(x.argmax(axis=1).astype(float), ValueType.CATEGORY, predictor.levels)
+    return Operand(x, ValueType.DATE if predictor.is_date else ValueType.NUMBER)
+
+
+def _usable(values: Floats) -> Floats:
+    return np.where(np.abs(values) <= LARGEST, values, np.nan)
+
+
+def _nearest(codes: Floats, x: Floats) -> Ints:
+    return np.searchsorted((codes[1:] + codes[:-1]) / 2, x)

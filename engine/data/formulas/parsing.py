@@ -1,0 +1,154 @@
+"""Reading a formula against the names of a table's columns. Nothing is ever run as code."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
+from learnscope.engine.core.quoting import quoted_name
+from learnscope.engine.data.expressions.functions import (
+    FUNCTIONS,
+    function_of,
+    parameters_of,
+    plain,
+)
+from learnscope.engine.data.expressions.parsing import columns_in
+from learnscope.engine.data.expressions.syntax import Node, Part, Token, tree_of
+from learnscope.engine.data.formulas.algebra import Expansion, is_operator, summands
+from learnscope.engine.data.formulas.formula import BASES, Atom, Formula
+from learnscope.engine.data.formulas.spelling import sides_of, spelled
+
+FIELD = "formula"
+DEEPEST = 50
+LONGEST_ATOM = 400
+
+_NAMES = (Part.NAME, Part.BACKTICKED)
+
+
+def parse(text: str, names: Sequence[str], dot: Sequence[str] | None = None) -> Formula:
+    """A formula over a table's columns. `.` is those of `dot`, or all, but for the response's.
+
+    The response may be left out, with or without the ~. A mistake raises an ExpressionError.
+    """
+    with formula_errors():
+        return _parse(text, tuple(names), tuple(names if dot is None else dot))
+
+
+def right_side(text: str, predictors: Sequence[str]) -> Formula:
+    """The terms alone, where only the predictors are known.
+
+    So it ignores the response, and any other column that the formula merely takes away.
+    """
+    with formula_errors():
+        return _right_side(text, tuple(predictors))
+
+
+@contextmanager
+def formula_errors() -> Iterator[None]:
+    """Lay any InputError at the formula's field."""
+    try:
+        yield
+    except InputError as error:
+        raise error.at(FIELD) from None
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str, names: tuple[str, ...], dot: tuple[str, ...]) -> Formula:
+    left, right = sides_of(text)
+    response = Side(left, names).response() if left else None
+    own = response.columns if response else ()
+    formula = Side(right, names, [name for name in dot if name not in own]).formula(response)
+    if own and {*own} <= {*formula.columns}:
+        leak = next(atom for atom in formula.atoms if own[0] in atom.columns)
+        raise leak.tree.error(
+            _("“{name}” is the response, and cannot predict itself.").format(name=own[0])
+        )
+    return formula
+
+
+@lru_cache(maxsize=256)
+def _right_side(text: str, predictors: tuple[str, ...]) -> Formula:
+    tokens = sides_of(text)[1]
+    uses = Counter(token.text for token in tokens if token.part in _NAMES)
+    taken_away = [
+        node
+        for adds, summand in summands(tree_of(tokens, DEEPEST))
+        for node in summand.walk()
+        if not adds and node.part in _NAMES
+    ]
+    uses.subtract(node.text for node in taken_away)
+    others = [node.text for node in taken_away if not uses[node.text]]
+    return Side(tokens, [*dict.fromkeys([*predictors, *others])], predictors).formula(None)
+
+
+class Side:
+    """One side of a formula: its tree, and the atoms in it."""
+
+    def __init__(self, tokens: list[Token], names: Sequence[str], dot: Sequence[str] = ()) -> None:
+        if len(tokens) == 1:
+            raise tokens[0].error(_("Write the terms after the ~, as in y ~ a + b."))
+        self.tree = tree_of(tokens, DEEPEST)
+        self._tokens, self._names, self._dot = tokens, dict.fromkeys(names), dot
+        self._starts = [token.start for token in tokens]
+        self._columns: dict[int, str] = {}
+
+    def response(self) -> Atom:
+        if is_operator(self.tree) and self.tree.text == "+":
+            raise self.tree.error(_("A formula has one response. For a sum, write I(a + b)."))
+        return self._atom(self.tree, is_term=False)
+
+    def formula(self, response: Atom | None) -> Formula:
+        expansion = Expansion(self.tree, self.atoms_of)
+        if not expansion.terms and not expansion.has_intercept:
+            raise self.tree.error(_("This leaves nothing to fit, not even an intercept."))
+        right = spelled(self._tokens, self._columns)
+        return Formula(response, expansion.terms, expansion.has_intercept, right)
+
+    def atoms_of(self, leaf: Node) -> list[Atom]:
+        if leaf.part is Part.NAME and leaf.text == ".":
+            nodes = (Node(Part.BACKTICKED, name, leaf.start, leaf.stop) for name in self._dot)
+            return [Atom(quoted_name(node.text), node, {node: node.text}) for node in nodes]
+        if leaf.part is Part.NUMBER:
+            message = _(
+                "A number is no term, but for 0 and 1. Put arithmetic in I(), as in I(2*x)."
+            )
+            raise leaf.error(message)
+        if leaf.part is Part.TEXT:
+            raise leaf.error(_("A column's name takes backticks, and not quotes."))
+        if leaf.part not in (*_NAMES, Part.CALL):
+            raise leaf.error(_("This is no term. Put a condition in I(), as in I(x > 0)."))
+        return [self._atom(leaf, is_term=True)]
+
+    def _atom(self, tree: Node, is_term: bool) -> Atom:
+        if tree.part not in _NAMES and tree.stop - tree.start > LONGEST_ATOM:
+            message = _("One term has at most {most} characters. Make it a new column instead.")
+            raise tree.error(message.format(most=LONGEST_ATOM))
+        for node in tree.walk():
+            if node.part is Part.CALL:
+                _check_call(node, is_term, is_outermost=node is tree)
+        names = columns_in(tree, self._names)
+        if not names:
+            raise tree.error(_("This reads no column of the table."))
+        self._columns |= {node.start: name for node, name in names.items()}
+        first, last = (bisect_left(self._starts, place) for place in (tree.start, tree.stop))
+        return Atom(spelled(self._tokens[first:last], self._columns), tree, names)
+
+
+def _check_call(call: Node, is_term: bool, is_outermost: bool) -> None:
+    name = plain(call.text)
+    if name in BASES:
+        if not (is_term and is_outermost):
+            message = _("{name} gives several columns, so it can only be a term of its own.")
+            raise call.error(message.format(name=f"{call.text}()"))
+        parameters_of(call, *BASES[name])
+    elif name in ("s", "lo", "te"):
+        message = _("A formula has no {name}. For a smooth term, write ns(x, 4).")
+        raise call.error(message.format(name=f"{call.text}()"))
+    elif name == "offset":
+        raise call.error(_("A formula has no offset(). For rates, give Poisson an exposure."))
+    elif function_of(call, BASES)[0] in (FUNCTIONS["row"], FUNCTIONS["is_missing"]) and is_term:
+        message = _("{name} needs the table as it was read. Make it a new column instead.")
+        raise call.error(message.format(name=f"{call.text}()"))
