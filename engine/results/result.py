@@ -270,6 +270,10 @@ class Layout(Enum):
     TABLES_ACROSS = auto()
     TABLES_ABOVE = auto()
     """The table is the main thing, and shows all its rows. The plots share a row below it."""
+    TABLES_TALL = auto()
+    """The table has the whole height, and the plots are stacked beside it."""
+    GRID_AND_TABLES = auto()
+    """Plots as in the grid, with a narrow table beside them."""
     CELLS = auto()
     """As with the tables across the bottom, but the study's grid takes the main plot's place."""
 
