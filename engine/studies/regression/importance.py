@@ -51,7 +51,7 @@ def out_of_fold(analysis: Analysis, scene: Scene) -> Measuring:
 
     def fit_fold(split: Split) -> Task[tuple[FittedModel, Rows]]:
         training, testing = data.train_and_test(split.train, np.intersect1d(split.test, used))
-        return (yield from model.fitting(replace(training, seed=scene.seed))), testing
+        return (yield from model.learning(replace(training, seed=scene.seed))), testing
 
     folds = yield from parallel_list(map(fit_fold, splits), len(splits), data.rows.x.size)
     parts = [testing for _fit, testing in folds]
