@@ -1,4 +1,4 @@
-"""Linear and quadratic discriminant analysis, with maximum-likelihood covariances.
+"""Linear and quadratic discriminant analysis, with unbiased covariances, as R's MASS.
 
 Both use QR decompositions, which always finish. An SVD iterates, and can fail to converge on the
 many equal singular values that a factor's columns give.
@@ -48,26 +48,42 @@ class _DiscriminantAnalysis(Model):
 
     @abstractmethod
     def discriminants(
-        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+        self, z: Floats, y: Ints, means: Floats, classes: Sequence[str], design: StandardisedDesign
     ) -> _Discriminants:
-        """For standardised z (rows, terms), and y (rows,) in which every class occurs."""
+        """For standardised z (rows, terms), y (rows,) with every class, and z's class means."""
 
     def fit(self, rows: Rows) -> FittedModel:
         labels, codes = np.unique(rows.y, return_inverse=True)
         if len(labels) == 1:
             return OneClass(labels, len(rows.classes))
         standardised, names = StandardisedDesign.of(rows), [rows.classes[label] for label in labels]
-        z, terms = standardised.columns(rows.x), standardised.design.names[1:]
-        discriminants = self.discriminants(z, codes, names, terms)
-        return _FittedDiscriminants(standardised, discriminants, labels, len(rows.classes))
+        z = standardised.columns(rows.x)
+        means = np.array([z[codes == k].mean(axis=0) for k in range(len(labels))])
+        discriminants = self.discriminants(z, codes, means, names, standardised)
+        return DiscriminantFit(
+            standardised, discriminants, np.bincount(codes), means, labels, len(rows.classes)
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class _FittedDiscriminants:
+class DiscriminantFit:
+    """`counts` and `standardised_means` have a row for each class in `labels`."""
+
     design: StandardisedDesign
     discriminants: _Discriminants
+    counts: Ints
+    standardised_means: Floats
     labels: Ints
     classes: int
+
+    @property
+    def priors(self) -> Floats:
+        return self.counts / self.counts.sum()
+
+    @property
+    def means(self) -> Floats:
+        """(classes, columns), in the columns' own units."""
+        return self.design.centre + self.design.scale * self.standardised_means
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         posteriors = softmax(self.discriminants.scores(self.design.columns(x)))
@@ -82,9 +98,13 @@ class _FittedDiscriminants:
 
 @dataclass(frozen=True, eq=False)
 class LinearDiscriminant:
-    """δₖ(z) = zᵀΣ⁺μₖ − μₖᵀΣ⁺μₖ/2 + ln πₖ. `slopes` is shaped (classes, columns)."""
+    """δₖ(z) = zᵀΣ⁺μₖ − μₖᵀΣ⁺μₖ/2 + ln πₖ. `slopes` is shaped (classes, columns).
+
+    `shift` (columns,) is what centring the columns took from every class's slopes.
+    """
 
     slopes: Floats
+    shift: Floats
     intercepts: Floats
     warnings: Sequence[str]
 
@@ -123,13 +143,12 @@ class Lda(_DiscriminantAnalysis):
     title = N_("LDA")
 
     def discriminants(
-        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+        self, z: Floats, y: Ints, means: Floats, classes: Sequence[str], design: StandardisedDesign
     ) -> LinearDiscriminant:
         from scipy.linalg import lstsq
 
         if len(y) == len(classes):
             raise InputError(_("LDA needs a class with more than one training row."), "model")
-        means = np.array([z[y == k].mean(axis=0) for k in range(len(classes))])
         within = z - means[y]
         spreads = within.std(axis=0)
         varies = spreads > _CONSTANT
@@ -137,14 +156,15 @@ class Lda(_DiscriminantAnalysis):
             raise InputError(_("LDA needs a predictor that varies within a class."), "model")
         units = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
         within *= units
-        correlations = within.T @ within / len(y)
-        solution = lstsq(correlations, (means * units).T, _COLLINEAR, lapack_driver="gelsy")[0]
-        slopes = solution.T * units
-        intercepts = np.log(np.bincount(y)) - np.vecdot(slopes, means) / 2
-        ignored = list(compress(terms, ~varies & (np.ptp(z, axis=0) > 0)))
+        correlations = within.T @ within / (len(y) - len(classes))
+        points = np.vstack([means, design.centre / design.scale]) * units
+        solution = lstsq(correlations, points.T, _COLLINEAR, lapack_driver="gelsy")[0].T * units
+        slopes, shift = solution[:-1], solution[-1]
+        intercepts = np.log(np.bincount(y) / len(y)) - np.vecdot(slopes, means) / 2
+        ignored = list(compress(design.design.names[1:], ~varies & (np.ptp(z, axis=0) > 0)))
         text = _("Left out by LDA, being constant within every class: {names}.")
         warnings = [text.format(names=listing(ignored, 6))] if ignored else []
-        return LinearDiscriminant(slopes, intercepts, warnings)
+        return LinearDiscriminant(slopes, shift, intercepts, warnings)
 
 
 class Qda(_DiscriminantAnalysis):
@@ -154,7 +174,7 @@ class Qda(_DiscriminantAnalysis):
     title = N_("QDA")
 
     def discriminants(
-        self, z: Floats, y: Ints, classes: Sequence[str], terms: Sequence[str]
+        self, z: Floats, y: Ints, means: Floats, classes: Sequence[str], design: StandardisedDesign
     ) -> QuadraticDiscriminant:
         from scipy.linalg import solve_triangular
 
@@ -168,11 +188,10 @@ class Qda(_DiscriminantAnalysis):
             raise InputError(
                 message.format(least=len(used) + 1, name=name, rows=sizes.min()), "model"
             )
-        means, inverses, intercepts = [], [], np.log(sizes)
+        means, inverses, intercepts = means[:, used], [], np.log(sizes / len(y))
         for k, name in enumerate(classes):
             rows = z[np.ix_(y == k, used)]
-            means.append(rows.mean(axis=0))
-            root = np.asarray(np.linalg.qr(rows - means[k], mode="r")) / np.sqrt(len(rows))
+            root = np.asarray(np.linalg.qr(rows - means[k], mode="r")) / np.sqrt(len(rows) - 1)
             # Each is the spread that a column has left once those before it are known.
             spreads = np.abs(root.diagonal())
             if len(singular := used[spreads < _SINGULAR]):
@@ -180,7 +199,8 @@ class Qda(_DiscriminantAnalysis):
                     "QDA cannot use “{term}”: in the training rows of class “{name}” it is "
                     "constant, or made of earlier terms."
                 )
-                raise InputError(message.format(term=terms[singular[0]], name=name), "model")
+                term = design.design.names[1 + singular[0]]
+                raise InputError(message.format(term=term, name=name), "model")
             inverses.append(solve_triangular(root, np.eye(len(used))))
             intercepts[k] -= np.log(spreads).sum()
-        return QuadraticDiscriminant(used, np.array(means), np.array(inverses), intercepts)
+        return QuadraticDiscriminant(used, means, np.array(inverses), intercepts)

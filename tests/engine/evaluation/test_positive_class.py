@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.datasets import load_wine
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Lda
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, cross_val_score
 
 from learnscope.engine.data import table_source
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.evaluation.roc import ThresholdCounts, macro_roc
+from tests.engine.models.peers import UnbiasedLda as Lda
 from tests.support import column, project, result_of, run, table
 
 

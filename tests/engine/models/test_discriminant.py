@@ -29,9 +29,9 @@ def test_posteriors_are_bayes_theorem_on_normal_densities(seed, classes, columns
     y = np.repeat(np.arange(classes), random.integers(8, 20, classes))
     x = (random.normal(size=(len(y), columns)) + y[:, None]) * random.uniform(0.1, 30, columns)
     parts = [x[y == k] for k in range(classes)]
-    covariances = [np.cov(part.T, bias=True) for part in parts]
+    covariances = [np.cov(part.T) for part in parts]
     if pooled:
-        covariances = [np.average(covariances, axis=0, weights=np.bincount(y))] * classes
+        covariances = [np.average(covariances, axis=0, weights=np.bincount(y) - 1)] * classes
     logs = [
         np.log(len(part)) + multivariate_normal(part.mean(axis=0), covariance).logpdf(x)
         for part, covariance in zip(parts, covariances, strict=True)

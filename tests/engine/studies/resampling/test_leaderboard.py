@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import model_selection as ms
 from sklearn.datasets import load_breast_cancer, load_diabetes
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import log_loss
@@ -23,6 +22,7 @@ from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import Progress, as_task, run_to_end
 from learnscope.engine.runtime.stopwatch import timed
 from learnscope.engine.runtime.threads import parallel_list
+from tests.engine.models.peers import UnbiasedLda
 from tests.support import column, project, result_of, run
 
 CANCER_X, BENIGN = load_breast_cancer(return_X_y=True)
@@ -55,7 +55,7 @@ def fits(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "peer"),
     [
-        ("LDA", LinearDiscriminantAnalysis()),
+        ("LDA", UnbiasedLda()),
         ("Baseline", DummyClassifier()),
         ("K nearest neighbours, K = 3", make_pipeline(StandardScaler(), KNeighborsClassifier(3))),
     ],
