@@ -221,7 +221,7 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
     problem = split_problem(data, takes_as_classes(model, data.response), holdout, seed)
     problem, positive = _with_positive_second(model.transform_problem(problem), data, model)
     model.check(len(problem.train))
-    fit = yield from model.fitting(replace(problem.rows, seed=seed))
+    fit = yield from model.learning(replace(problem.rows, seed=seed))
     predict = TableFit(model, problem, fit, model.complexity, positive).predict
     train = yield from predict(problem.train)
     test = (yield from predict(problem.test)) if problem.test else None
