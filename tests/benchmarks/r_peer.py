@@ -15,7 +15,7 @@ times <- replicate({runs}, {{
   work()
   as.numeric(Sys.time() - start, units = "secs")
 }})
-cat(jsonlite::toJSON(list(answer = answer, seconds = median(times)), digits = NA))
+cat("\\n", jsonlite::toJSON(list(answer = answer, seconds = median(times)), digits = NA))
 """
 
 
@@ -38,7 +38,7 @@ def time_in_r(work, setup="", runs=3, **arrays):
     inputs = json.dumps({name: array.tolist() for name, array in arrays.items()})
     process = _rscript(_SCRIPT.format(setup=setup, work=work, runs=runs), inputs)
     assert not process.returncode, process.stderr
-    result = json.loads(process.stdout)
+    result = json.loads(process.stdout.splitlines()[-1])  # the work may print too
     return result["answer"], result["seconds"][0]
 
 
