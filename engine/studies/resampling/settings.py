@@ -19,6 +19,13 @@ from learnscope.engine.studies.base import (
     Study,
     view_choice,
 )
+from learnscope.engine.studies.common.bootstrap_settings import (
+    FEWER_SAMPLES,
+    LevelSetting,
+    SamplesSetting,
+    ShownSetting,
+    StatisticText,
+)
 from learnscope.engine.studies.resampling import response, split_plots
 from learnscope.engine.studies.resampling.rivals import RivalList, without_other_usual
 from learnscope.engine.studies.threshold import entry_on
@@ -31,6 +38,7 @@ VIEWS = {
     "learning": N_("Learning curve"),
     "compare": N_("Compare models"),
     "judge": N_("Judge the methods"),
+    "statistic": N_("Statistic"),
 }
 RESAMPLED_MODELS = {
     name: model for name, model in MODELS.items() if not model.has(Capability.CONTINGENCY_TABLE)
@@ -87,10 +95,15 @@ class ResamplingSettings(Study[Source]):
     repeats: Annotated[
         int, _count(N_("Repeats"), 1, 10_000, (1, 100), N_("How often the rows are split afresh."))
     ] = 10
-    samples: Annotated[
-        int,
-        _count(N_("Samples"), 1, 100_000, (10, 1_000), N_("How many bootstrap samples are drawn.")),
-    ] = 200
+    statistic: Annotated[
+        str,
+        StatisticText(
+            N_("Statistic"),
+            help=N_("One number from the columns, such as median(x) or cor(x, y), to bootstrap."),
+            place=Place.METHOD,
+        ),
+    ] = ""
+    samples: SamplesSetting = FEWER_SAMPLES
     experiments: Annotated[
         int,
         _count(
@@ -122,7 +135,9 @@ class ResamplingSettings(Study[Source]):
             help=N_("The split whose fit is drawn. You can click it in the diagram."),
         ),
     ] = 1
+    level: LevelSetting = 0.95
     seed: SeedSetting = 1
+    shown: ShownSetting = 0
     view: Annotated[str, view_choice(VIEWS)] = "estimate"
 
     @property

@@ -5,10 +5,12 @@ from functools import partial
 from typing import Any
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.source import Source
+from learnscope.engine.data.guards import is_table
+from learnscope.engine.data.source import WITHOUT_PREFIX, Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.leaderboard import measure_names
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, measures_for
+from learnscope.engine.evaluation.statistic import usual_statistic
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.grid import tunable_settings
@@ -20,14 +22,22 @@ from learnscope.engine.studies.base import (
     LabelledPredictions,
     fallback_note,
 )
+from learnscope.engine.studies.common.bootstrap_settings import (
+    FEWER_SAMPLES,
+    MANY_ROWS,
+    USUAL_SAMPLES,
+)
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.resampling import response, sizes
+from learnscope.engine.studies.resampling import response, sizes, statistic_view
 from learnscope.engine.studies.resampling.grid_state import grid_state
 from learnscope.engine.studies.resampling.rivals import unnested
 from learnscope.engine.studies.resampling.runs import ResamplingRuns
 from learnscope.engine.studies.resampling.settings import RESAMPLED_MODELS, ResamplingSettings
 from learnscope.engine.studies.scenes.fits import fit_to_all_rows
+
+_OF_STATISTIC = ("statistic", "level", "shown")
+_OF_FITTING = ("data.test", "data.ignored", "data.missing", "data.baseline")
 
 
 class Resampling(ResamplingSettings):
@@ -36,6 +46,8 @@ class Resampling(ResamplingSettings):
     predicts_out_of_fold = True
 
     def run(self, data: Source) -> Run:
+        if self.view == "statistic" and is_table(data):
+            return statistic_view.run(self, data)
         return ResamplingRuns(self, data).run()
 
     def predictions(self, data: Source) -> Task[LabelledPredictions]:
@@ -48,7 +60,7 @@ class Resampling(ResamplingSettings):
         of_classes = self.predicts_classes(data)
         if self.view == "compare":
             return tuple(unnested(self.model, self.rivals_on(data), self.scheme, of_classes))
-        if self.view == "judge":  # on fresh samples
+        if self.view in {"judge", "statistic"}:  # on fresh samples, or with no model
             return ()
         is_searched = self.view in {"tune", "choose", "nested"}
         return (*([] if is_searched else [self.model]), *self.model.parts(of_classes))
@@ -68,9 +80,12 @@ class Resampling(ResamplingSettings):
             "nested": (has_path or bool(self.grid)) and has_test_sets,
             "learning": has_test_sets and self.method != "loo",
             "judge": data.has_population,
+            "statistic": data.is_table,
         }
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
+        if self.view == "statistic" and is_table(data):
+            return self._statistic_states(data)
         of_classes, scheme, simulates = (
             self.predicts_classes(data),
             self.scheme,
@@ -124,7 +139,7 @@ class Resampling(ResamplingSettings):
             ),
             "grid": self._grid_state(data),
             "view": self._view_state(data),
-            "data.test": HIDDEN,
+            **dict.fromkeys(["data.test", *_OF_STATISTIC], HIDDEN),
         }
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
@@ -139,6 +154,9 @@ class Resampling(ResamplingSettings):
             stratifies = self.view == "compare" and data.is_table and self.predicts_classes(data)
             shuffled = "stratified" if stratifies else "kfold"
             changes["method"] = "forward" if data.has_times else shuffled
+        if {"data", "view"} & {*changed}:
+            is_quick = self.view == "statistic" and data.is_table and data.shape()[0] <= MANY_ROWS
+            changes["samples"] = USUAL_SAMPLES if is_quick else FEWER_SAMPLES
         if {"data", "model"} & {*changed}:
             of_model = self.model.defaults_for(same_units=data.shares_unit)
             changes |= {f"model.{key}": raw for key, raw in of_model.items()}
@@ -163,7 +181,20 @@ class Resampling(ResamplingSettings):
             changes["measure"] = "auto"
         if self.rank_by != "auto" and self.rank_by not in self._rankable(data):
             changes["rank_by"] = "auto"
+        if self.statistic and data is not before and is_table(data):
+            changes |= statistic_view.statistic_correction(self.statistic, data, before)
         return changes | self.model.clamp_complexity(sizes.min_training_size(self.scheme, data))
+
+    def _statistic_states(self, data: TableSource) -> dict[str, ControlState]:
+        """A statistic has no model, no response and no splits."""
+        used = {"samples", "seed", *_OF_STATISTIC}
+        unused = [*(key for key in self.flat() if key not in used), *WITHOUT_PREFIX, *_OF_FITTING]
+        return {
+            **dict.fromkeys(unused, HIDDEN),
+            "statistic": ControlState(automatic=usual_statistic(data)),
+            "shown": ControlState(span=(1, self.samples)),
+            "view": self._view_state(data),
+        }
 
     def _rankable(self, data: Source) -> tuple[str, ...]:
         of_classes = self.predicts_classes(data)

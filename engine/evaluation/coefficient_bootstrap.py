@@ -1,0 +1,177 @@
+"""A model's coefficients on resamples of its rows. Import this only when it is needed.
+
+The design is learnt once, from all the rows. With knots or orthogonal polynomials of its own, each
+resample would have coefficients that mean something else.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from learnscope.engine.core.arrays import Bools, Floats, Ints
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.rows import Rows, decode
+from learnscope.engine.evaluation.replicates import Failure, Replicates, Resampler
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.linear.families import BINOMIAL
+from learnscope.engine.models.linear.glm import logistic, poisson
+from learnscope.engine.models.linear.least_squares import least_squares
+from learnscope.engine.models.linear.protocols import HasCoefficients
+from learnscope.engine.models.linear.results import GlmResults
+from learnscope.engine.models.linear.reweighting import orthonormal_columns, refit_together
+from learnscope.engine.runtime.progress import Task, as_task
+
+_LARGEST_BATCH, _BATCH_CELLS = 250, 200_000
+_NEGLIGIBLE = 1e-7
+_AS_GIVEN = {"formula": "", "degree": 1}
+"""The settings under which a model takes columns as they are."""
+
+
+@dataclass(frozen=True, eq=False)
+class GlmRefits:
+    """An `Estimator` of the coefficients of the columns `x` (rows, p − 1) of an unpenalised fit."""
+
+    fit: GlmResults
+    x: Floats
+    resampler: Resampler
+
+    @cached_property
+    def estimates(self) -> Floats:
+        return self.fit.predictor.scaling.original(self.fit.predictor.solution[:, None])[:, 0]
+
+    @property
+    def batch(self) -> int:
+        return max(1, min(_LARGEST_BATCH, _BATCH_CELLS // self.fit.columns.size))
+
+    def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
+        weights, y = draws.astype(float), np.broadcast_to(self.fit.y, draws.shape)
+        if self.resampler.counts is not None:
+            weights, y = np.ones(draws.shape), weights
+        values = np.full((len(draws), len(self.estimates)), np.nan)
+        if self.fit.converged and not self.fit.separated:
+            values = yield from refit_together(self.fit, self._basis, weights, y)
+        failures = np.zeros(len(draws), dtype=np.intp)
+        for k in np.flatnonzero(np.isnan(values).any(axis=1)):
+            values[k], failures[k] = yield from self._refit(weights[k], y[k])
+        return values, failures
+
+    def reported(self, replicates: Replicates) -> Replicates:
+        """As the table of coefficients has them. One with no estimate has no replicates."""
+        values, estimates = replicates.values, self.fit.coefficients.estimates
+        if (conversion := self.fit.conversion) is not None:
+            is_lost = np.isnan(values) @ (conversion != 0).T
+            with np.errstate(over="ignore", invalid="ignore"):
+                values = np.where(is_lost, np.nan, np.nan_to_num(values) @ conversion.T)
+        values = np.where(np.isfinite(values) & ~np.isnan(estimates), values, np.nan)
+        return replace(replicates, estimates=estimates, values=values)
+
+    def mean(self, eta: Floats) -> Floats:
+        return self.fit.predictor.family.mean(eta)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return orthonormal_columns(self.fit)
+
+    def _refit(self, weights: Floats, y: Floats) -> Task[tuple[Floats, Failure]]:
+        """By the solver that made the fit, which tells what a resample leaves undetermined."""
+        is_used = np.append(True, self.fit.factorisation.kept[1:])
+        values = np.where(is_used, np.nan, 0)
+        try:
+            refit = yield from self._solve(self.x[:, is_used[1:]], y, weights)
+        except InputError:
+            return values, Failure.REFUSED
+        if not refit.converged:
+            return values, Failure.NO_CONVERGENCE
+        is_lost = _undetermined(refit)
+        values[is_used] = np.where(is_lost, np.nan, refit.coefficients.estimates)
+        if is_lost.any():
+            return values, Failure.UNDETERMINED
+        return values, Failure.SEPARATION if refit.separated else Failure.NONE
+
+    def _solve(self, x: Floats, y: Floats, weights: Floats) -> Task[GlmResults]:
+        fit = self.fit
+        if fit.is_least_squares:
+            return as_task(lambda: least_squares(x, y, weights, intercept=fit.has_intercept))
+        if fit.predictor.family is BINOMIAL:
+            return logistic(x, y, weights, intercept=fit.has_intercept)
+        return poisson(x, y, weights, fit.offset, intercept=fit.has_intercept)
+
+
+def _undetermined(fit: GlmResults) -> Bools:
+    """The aliased coefficients (p,), and those that took their places and so mean something else.
+
+    Without its baseline, a factor loses its last level, and the others are measured from that one.
+    """
+    if not (aliased := fit.coefficients.aliased).any():
+        return aliased
+    null, original = fit.factorisation.null_space(aliased), fit.predictor.scaling.original
+    null[np.abs(null) < _NEGLIGIBLE] = 0
+    moves = np.abs(original(null)) > _NEGLIGIBLE * original(np.abs(null), absolute=True)
+    return np.asarray(moves.any(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRefits:
+    """An `Estimator` of any model's coefficients. It scales, shrinks and selects each time anew."""
+
+    model: Model
+    design: DesignMatrix
+    rows: Rows
+    estimates: Floats
+    resampler: Resampler
+
+    @property
+    def batch(self) -> int:
+        return 5 if self.rows.x.size < _BATCH_CELLS // 10 else 1
+
+    def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
+        values = np.full((len(draws), len(self.estimates)), np.nan)
+        failures = np.zeros(len(draws), dtype=np.intp)
+        for k, counts in enumerate(draws):
+            resample = self._columns.take(np.repeat(np.arange(len(counts)), counts))
+            try:
+                fit = yield from self._plain.fitting(resample)
+                assert isinstance(fit, HasCoefficients)
+                found = fit.coefficients([self.model.complexity]).values[0]
+            except InputError:
+                failures[k] = Failure.REFUSED
+                continue
+            values[k] = np.where(self._undetermined(resample.x, counts), np.nan, found)
+            failures[k] = Failure.UNDETERMINED * np.isnan(values[k]).any()
+        return values, failures
+
+    def reported(self, replicates: Replicates) -> Replicates:
+        return replicates
+
+    def mean(self, eta: Floats) -> Floats:
+        return eta
+
+    @cached_property
+    def _plain(self) -> Model:
+        return self.model.changed({k: v for k, v in _AS_GIVEN.items() if k in self.model.kinds()})
+
+    @cached_property
+    def _columns(self) -> Rows:
+        return Rows(self.design.columns(self.rows.x), self.rows.y, seed=self.rows.seed)
+
+    @cached_property
+    def _varies(self) -> Bools:
+        return np.asarray(np.ptp(self._columns.x, axis=0) > 0)
+
+    @cached_property
+    def _baseline_rows(self) -> dict[str, Ints]:
+        """For each factor, the rows of its first level."""
+        predictors = self.rows.named_predictors
+        columns = zip(predictors, decode(predictors, self.rows.x).T, strict=True)
+        return {p.name: np.flatnonzero(codes == 0) for p, codes in columns if p.levels is not None}
+
+    def _undetermined(self, x: Floats, counts: Ints) -> Bools:
+        """A penalty gives a number even for a level that was not drawn, but it is no estimate."""
+        is_lost = np.append(False, self._varies & (np.ptp(x, axis=0) == 0))
+        absent = {name for name, k in self._baseline_rows.items() if len(k) and not counts[k].any()}
+        for term, part in zip(self.design.terms, self.design.slices, strict=True):
+            if any(each.name in absent for each in term.predictors):
+                is_lost[0] = is_lost[part] = True
+        return is_lost

@@ -1,0 +1,34 @@
+"""When the Bootstrap view is on offer, and what its controls are."""
+
+from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.base import Model
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.settings.fields import HIDDEN, ControlState
+from learnscope.engine.studies.common.bootstrap_settings import (
+    FEWER_SAMPLES,
+    MANY_ROWS,
+    USUAL_SAMPLES,
+)
+from learnscope.engine.studies.regression.settings import RegressionSettings
+from learnscope.engine.studies.regression.units import unit_of
+
+
+def is_available(model: Model, data: TableSource) -> bool:
+    """The cells of a contingency table have forgotten their groups, so those cannot be drawn."""
+    has_groups = bool(data.group or data.group_copies)
+    return model.has(Capability.COEFFICIENTS) and not (unit_of(model).is_complete and has_groups)
+
+
+def control_states(settings: RegressionSettings) -> dict[str, ControlState]:
+    if settings.view != "bootstrap":
+        return dict.fromkeys(["samples", "shown"], HIDDEN)
+    return {
+        "shown": ControlState(span=(1, settings.samples)),
+        **dict.fromkeys(["level", "seed"], ControlState()),
+    }
+
+
+def defaults_for(model: Model, data: TableSource) -> dict[str, int]:
+    """Only unpenalised fits are refitted many at a time."""
+    is_quick = model.has(Capability.INFERENCE) and len(data.table) <= MANY_ROWS
+    return {"samples": USUAL_SAMPLES if is_quick else FEWER_SAMPLES}
