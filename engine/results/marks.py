@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -30,6 +30,7 @@ Colour = ColourRole | int
 
 Shape = Literal["auto", "ring", "diamond", "cross"]
 Stroke = Literal["solid", "dashed", "dotted"]
+STROKES: tuple[Stroke, ...] = get_args(Stroke)
 Numbers = dict[str, Any]
 """Columns of equal length, or single values that stand for a whole column."""
 

@@ -1,124 +1,31 @@
-"""The fit along one predictor, and its plot with the points where that is the only one."""
+"""The plot of the points and the fit, where there is only one predictor."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import N_, _
-from learnscope.engine.data.rows import Predictor
-from learnscope.engine.results.marks import (
-    Band,
-    Bars,
-    Colour,
-    ColourRole,
-    Line,
-    Mark,
-    Points,
-    Squares,
-    segments,
-)
+from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Squares, segments
 from learnscope.engine.results.result import Axis, Grab, Plot, padded
 from learnscope.engine.studies.common.scatter import (
-    axis_for,
     drawn_rows,
     jittered,
     point_size,
     sample_caption,
 )
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.profiles import Profile, x_axis
 from learnscope.engine.studies.regression.tables import equation
 
 RESIDUALS = {"segments": N_("As segments"), "squares": N_("As squares"), "none": N_("Not drawn")}
 _MOST_RESIDUALS = 500
 
 
-def x_axis(analysis: Analysis, place: int) -> Axis:
-    """The axis of the predictor in this place."""
-    predictor, values = analysis.problem.predictors[place], analysis.problem.train.raw[:, place]
-    return axis_for(predictor.name, values, predictor.levels, predictor.is_date)
-
-
 def rates(analysis: Analysis, values: Floats) -> Floats:
     """The training rows' values for one unit of exposure, if there is an exposure."""
     exposure = analysis.problem.train.exposure
     return values if exposure is None else values / exposure
-
-
-class Curve(NamedTuple):
-    name: str
-    colour: Colour
-    y: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """The fit as one predictor varies and the others are held, or averaged over.
-
-    A category's `x` are codes.
-    """
-
-    place: int
-    predictor: Predictor
-    x: Floats
-    curves: Sequence[Curve]
-    level: float = 0
-    intervals: Mapping[str, tuple[Floats, Floats]] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls,
-        analysis: Analysis,
-        place: int,
-        level: float,
-        nodes: int = 300,
-        held: Floats | None = None,
-    ) -> "Profile":
-        """With the other predictors at the `held` row, or else typical."""
-        problem, predictor = analysis.problem, analysis.problem.predictors[place]
-        if predictor.levels is not None:
-            x = np.arange(float(predictor.width))
-        elif analysis.model.path.field:
-            # A fit that bends says little beyond the data, and soon leaves the picture.
-            x = np.linspace(*padded(problem.train.raw[:, place], 0), nodes)
-        else:
-            axis = x_axis(analysis, place)
-            x = np.linspace(axis.low, axis.high, nodes)
-        raw = np.tile(problem.typical if held is None else held, (len(x), 1))
-        raw[:, place] = x
-        predicted = analysis.predict(raw)
-        heights = predicted.by_class if problem.classes else predicted.values[None]
-        profile = cls.through(analysis, place, x, heights)
-        return replace(profile, level=level, intervals=analysis.intervals(raw, level))
-
-    @classmethod
-    def through(cls, analysis: Analysis, place: int, x: Floats, heights: Floats) -> "Profile":
-        """`heights` is shaped (classes, nodes), or (1, nodes) for a numeric response."""
-        curves = [Curve(_("Fit"), ColourRole.FIT, heights[analysis.positive])]
-        if analysis.has_many_classes:
-            curves = [Curve(name, k, heights[k]) for k, name in enumerate(analysis.problem.classes)]
-        return cls(place, analysis.problem.predictors[place], x, curves)
-
-    def marks(self, bands: Sequence[str]) -> list[Mark]:
-        """The curves, over the named intervals."""
-        x, is_numeric = self.x, self.predictor.levels is None
-        styles = {
-            "prediction": (_("{level:g} % prediction"), 0.12),
-            "confidence": (_("{level:g} % confidence"), 0.25),
-        }
-        marks: list[Mark] = []
-        for kind, (name, opacity) in styles.items():
-            ends = self.intervals.get(kind)
-            if kind in bands and ends and np.isfinite(ends).all():
-                band = Band(kind, x, *ends) if is_numeric else Bars(kind, x - 0.3, x + 0.3, *ends)
-                label = name.format(level=100 * self.level)
-                marks.append(replace(band, colour=ColourRole.FIT, opacity=opacity, label=label))
-        for name, colour, y in self.curves:
-            line = (x, y) if is_numeric else segments(x - 0.3, y, x + 0.3, y)
-            marks.append(Line(f"fit {colour}", *line, colour=colour, width=2.5, label=name))
-        return marks
 
 
 def fit_plot(

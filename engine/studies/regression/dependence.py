@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.data.rows import Predictor
 from learnscope.engine.models.capabilities import prediction_cost
 from learnscope.engine.models.predicting import in_blocks
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask
 from learnscope.engine.studies.regression.analysis import Analysis
-from learnscope.engine.studies.regression.curves import Profile
+from learnscope.engine.studies.regression.nodes import only_values, with_jumps
+from learnscope.engine.studies.regression.partners import Partner, partners
+from learnscope.engine.studies.regression.profiles import Profile, heights_at, line_count, set_rows
 
 NODES = 50
 _MOST_ROWS, _MOST_ROWS_IF_WIDE, _WIDE = 1_000, 200, 40
@@ -28,30 +29,32 @@ class PartialDependence:
 
 
 def partial_dependence(
-    analysis: Analysis, order: Sequence[int], seed: int
+    analysis: Analysis, order: Sequence[int], seed: int, lines_by: str = ""
 ) -> Generator[Progress | Callable[[], PartialDependence], None, PartialDependence]:
     """Of the predictors in these places. After each it yields a function for those so far."""
     profiles, rows_used = dict[int, Profile](), len(_sample(analysis, seed))
+    partner_of = partners(analysis, lines_by)
     for done, place in enumerate(order):
         profiles[place] = yield from as_subtask(
-            _profile(analysis, place, seed), Progress(done, len(order))
+            _profile(analysis, place, partner_of.get(place), seed), Progress(done, len(order))
         )
         yield partial(PartialDependence, dict(profiles), rows_used)
     return PartialDependence(profiles, rows_used)
 
 
-def grid(predictor: Predictor, values: Floats) -> Floats:
+def grid(analysis: Analysis, place: int) -> Floats:
     """Every level or every one of a few values, or else the middle 90 %, as in scikit-learn."""
     from scipy.stats.mstats import mquantiles
 
-    if predictor.levels is not None:
-        return np.arange(float(predictor.width))
+    if (only := only_values(analysis, place)) is not None:
+        return only
+    values = analysis.problem.train.raw[:, place]
     if len(distinct := np.unique(values)) < NODES:
         return distinct
     low, high = mquantiles(values, prob=(0.05, 0.95))
     if low == high:  # nearly all rows have one value
         low, high = distinct[0], distinct[-1]
-    return np.linspace(low, high, NODES)
+    return with_jumps(analysis, place, np.linspace(low, high, NODES), analysis.problem.typical)
 
 
 def _sample(analysis: Analysis, seed: int) -> Floats:
@@ -63,19 +66,16 @@ def _sample(analysis: Analysis, seed: int) -> Floats:
 
 
 @cached_task
-def _profile(analysis: Analysis, place: int, seed: int) -> Task[Profile]:
-    problem, rows = analysis.problem, _sample(analysis, seed)
-    x = grid(problem.predictors[place], problem.train.raw[:, place])
+def _profile(analysis: Analysis, place: int, partner: Partner | None, seed: int) -> Task[Profile]:
+    problem, rows, x = analysis.problem, _sample(analysis, seed), grid(analysis, place)
+    count = line_count(partner) * len(x)
 
     def sums(block: slice) -> Floats:
-        """Over a block of the pairs of a node and a row, shaped (classes or 1, nodes)."""
-        nodes, numbers = np.divmod(np.arange(block.start, block.stop), len(rows))
-        raw = rows[numbers]
-        raw[:, place] = x[nodes]
-        predicted = analysis.predict(raw)
-        heights = predicted.by_class if problem.classes else predicted.values[None]
-        return np.array([np.bincount(nodes, each, len(x)) for each in heights])
+        """Over a block of the pairs of a point and a row, shaped (classes or 1, lines × nodes)."""
+        points, numbers = np.divmod(np.arange(block.start, block.stop), len(rows))
+        heights = heights_at(analysis, set_rows(rows[numbers], place, x, partner, points))
+        return np.array([np.bincount(points, each, count) for each in heights])
 
     cells = problem.rows.x.shape[1] + len(problem.classes)
-    blocks = yield from in_blocks(sums, len(x) * len(rows), prediction_cost(analysis.fit), cells)
-    return Profile.through(analysis, place, x, np.sum(blocks, axis=0) / len(rows))
+    blocks = yield from in_blocks(sums, count * len(rows), prediction_cost(analysis.fit), cells)
+    return Profile.through(analysis, place, x, np.sum(blocks, axis=0) / len(rows), partner)

@@ -16,7 +16,8 @@ from learnscope.engine.results.result import Drag, Press
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.common.scatter import dragged_to
 from learnscope.engine.studies.regression.analysis import Analysis
-from learnscope.engine.studies.regression.curves import handles_at, x_axis
+from learnscope.engine.studies.regression.curves import handles_at
+from learnscope.engine.studies.regression.profiles import x_axis
 
 TOOLS = {
     "predict": N_("Predict"),

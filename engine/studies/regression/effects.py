@@ -12,9 +12,11 @@ from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Axis, Column, Facet, Plot, Table, padded
 from learnscope.engine.studies.common.scatter import axis_for
 from learnscope.engine.studies.regression.analysis import Analysis
-from learnscope.engine.studies.regression.curves import Profile, x_axis
+from learnscope.engine.studies.regression.curves import sentences
 from learnscope.engine.studies.regression.dependence import PartialDependence
 from learnscope.engine.studies.regression.pages import MOST_PAGES, pages_of
+from learnscope.engine.studies.regression.partners import partners
+from learnscope.engine.studies.regression.profiles import Profile, x_axis
 
 MOST_EFFECTS = 9
 _NODES = 120
@@ -55,19 +57,34 @@ class Effects:
         analysis = self.analysis
         if analysis.problem.classes:
             return Axis(analysis.curves_label, *padded([0, 1]))
-        heights = [curve.y for profile in profiles for curve in profile.curves]
-        return analysis.response_axis(
-            Axis(analysis.curves_label, *padded(np.concatenate(heights), 0.15))
-        )
+        curves = [curve for profile in profiles for curve in profile.curves]
+        heights = np.concatenate([curve.y for curve in curves])
+        ends = [end for curve in curves for end in curve.intervals.get("confidence", ())]
+        # Bands get room too, but one that flares must not flatten the curves.
+        reach = np.clip(np.concatenate([heights, *ends]), *padded(heights, 0.5))
+        span = padded([*padded(heights, 0.1), *padded(reach, 0)], 0.04)
+        return analysis.response_axis(Axis(analysis.curves_label, *span))
 
     def _facet(self, place: int, profile: Profile | None) -> Facet:
         """A panel keeps its place while its profile is to come."""
         predictor = self.analysis.problem.predictors[place]
-        if profile and self.level is None:
-            axis = axis_for("", profile.x, predictor.levels, predictor.is_date)
+        if profile and self.level is None and not profile.is_discrete:
+            axis = axis_for("", profile.x, is_date=predictor.is_date)
         else:
             axis = replace(x_axis(self.analysis, place), label="")
-        return Facet(predictor.name, profile.marks(["confidence"]) if profile else [], axis)
+        title = predictor.name
+        if profile and profile.partner:
+            other = self.analysis.problem.predictors[profile.partner.place]
+            title = _("{name}, by {other}").format(name=title, other=other.name)
+        return Facet(title, profile.marks(["confidence"]) if profile else [], axis)
+
+    def _caption(self, profiles: Sequence[Profile]) -> str:
+        remarks = [each.partner.remark for each in profiles if each.partner]
+        if remarks and self.level and _has_bands(profiles):
+            remarks.append(_("Bands: {level:g} % confidence.").format(level=100 * self.level))
+        if any(np.isnan(curve.y).any() for each in profiles for curve in each.curves):
+            remarks.append(_("Gaps are where no rows have both levels, or a term has no value."))
+        return sentences(self.caption, *dict.fromkeys(remarks))
 
     def _figure(self, places: range, profiles: Sequence[Profile], y: Axis) -> Plot:
         ready, count, title = {p.place: p for p in profiles}, len(self._places), self.title
@@ -78,7 +95,8 @@ class Effects:
             text = _("{title}: predictors {first:,} to {last:,} of {count:,}")
             title = text.format(title=title, first=places[0] + 1, last=places[-1] + 1, count=count)
         facets = [self._facet(place, ready.get(place)) for place in places]
-        return Plot("effects", title, Axis("", 0, 1), y, [], caption=self.caption, facets=facets)
+        caption = self._caption([ready[place] for place in places if place in ready])
+        return Plot("effects", title, Axis("", 0, 1), y, [], caption=caption, facets=facets)
 
     def _pages(self) -> list[Plot]:
         places = self._places
@@ -90,11 +108,11 @@ class Effects:
 
     def _numbers(self) -> Table:
         analysis, rows = self.analysis, list[tuple[Cell, ...]]()
-        for each in self._profiles(self._places):
-            predictor, ends = each.predictor, each.intervals.get("confidence", ())
+        for each in (profiles := self._profiles(self._places)):
+            predictor = each.predictor
             values = date_cells(each.x) if predictor.is_date else predictor.levels or each.x
             for curve in each.curves:
-                points = zip(values, curve.y, *ends, strict=True)
+                points = zip(values, curve.y, *curve.intervals.get("confidence", ()), strict=True)
                 rows += [(predictor.name, curve.name, *point) for point in points]
         labels = {
             "panel": _("Predictor"),
@@ -102,7 +120,7 @@ class Effects:
             "x": _("Value"),
             "y": analysis.curves_label,
         }
-        if self.level and analysis.inference:
+        if self.level and _has_bands(profiles):
             start = _("{level:g} % confidence from").format(level=100 * self.level)
             labels |= {"low": start, "high": _("to")}
         cells = zip(*rows, strict=True)
@@ -112,9 +130,13 @@ class Effects:
         return Table("effects", self.title, columns)
 
 
-def sliced(analysis: Analysis, level: float, query: Sequence[str]) -> Effects:
+def _has_bands(profiles: Sequence[Profile]) -> bool:
+    return any("confidence" in each.curves[0].intervals for each in profiles)
+
+
+def sliced(analysis: Analysis, level: float, query: Sequence[str], lines_by: str = "") -> Effects:
     """The fit along each predictor through the typed row, whose blanks take typical values."""
-    problem = analysis.problem
+    problem, partner_of = analysis.problem, partners(analysis, lines_by)
     held = typed_row(problem.predictors, query, problem.typical)
     caption = (
         _("In each panel the other predictors are held at the row under “Predict at”.")
@@ -123,7 +145,7 @@ def sliced(analysis: Analysis, level: float, query: Sequence[str]) -> Effects:
     )
 
     def profile(place: int) -> Profile:
-        return Profile.of(analysis, place, level, _NODES, held)
+        return Profile.of(analysis, place, level, _NODES, held, partner_of.get(place))
 
     return Effects(analysis, profile, _("Effects at one row"), caption, level)
 
