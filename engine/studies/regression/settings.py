@@ -22,6 +22,12 @@ from learnscope.engine.studies.base import (
     SeedSetting,
     view_choice,
 )
+from learnscope.engine.studies.common.bootstrap_settings import (
+    USUAL_SAMPLES,
+    LevelSetting,
+    SamplesSetting,
+    ShownSetting,
+)
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_study import TableStudy
 from learnscope.engine.studies.regression.curves import RESIDUALS
@@ -36,6 +42,7 @@ VIEWS = {
     "importance": N_("Importance"),
     "compare": N_("Compare"),
     "diagnostics": N_("Diagnostics"),
+    "bootstrap": N_("Bootstrap"),
     "rows": N_("Rows"),
 }
 EFFECTS = {"dependence": N_("Partial dependence"), "slice": N_("Slice at one row")}
@@ -74,6 +81,17 @@ class RegressionSettings(TableStudy):
             place=Place.PLOTS,
         ),
     ] = ""
+    effects_by: Annotated[
+        str,
+        Name(
+            N_("Lines by"),
+            help=N_(
+                "The predictor whose values each get a line. "
+                "Automatic takes one that interacts in the formula."
+            ),
+            place=Place.PLOTS,
+        ),
+    ] = ""
     query: Annotated[
         tuple[str, ...],
         RowValues(N_("Row"), help=N_("One value for each predictor."), place=Place.QUERY),
@@ -89,16 +107,16 @@ class RegressionSettings(TableStudy):
             place=Place.PLOTS,
         ),
     ] = ()
-    level: Annotated[
-        float,
-        Number(
-            N_("Level of intervals"),
-            0.01,
-            0.9999,
-            slider=(0.5, 0.99),
-            help=N_("The confidence of every band and interval."),
+    level: LevelSetting = 0.95
+    samples: SamplesSetting = USUAL_SAMPLES
+    coefficient: Annotated[
+        str,
+        Name(
+            N_("Coefficient"),
+            help=N_("The coefficient whose bootstrap histogram is drawn."),
+            place=Place.NOWHERE,
         ),
-    ] = 0.95
+    ] = ""
     node: Annotated[
         int,
         Number(
@@ -117,6 +135,7 @@ class RegressionSettings(TableStudy):
             N_("Pointer"), TOOLS, help=N_("What a press on the plot does."), place=Place.TOOLBAR
         ),
     ] = "move"
+    shown: ShownSetting = 0
     view: Annotated[str, view_choice(VIEWS)] = "fit"
 
     def predicts_classes(self, data: TableSource) -> bool:

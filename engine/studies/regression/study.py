@@ -36,7 +36,7 @@ from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.regression import importance, summary
+from learnscope.engine.studies.regression import bootstrap_rules, importance, summary
 from learnscope.engine.studies.regression.analysis import (
     Analysis,
     analyse,
@@ -64,14 +64,18 @@ class Regression(RegressionSettings):
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         comparison = (yield from compare(analysis)) if self.view == "compare" else None
         views = RegressionViews(self, data, analysis, comparison)
-        if self.view == "importance":
+        if self.view == "bootstrap":
+            from learnscope.engine.studies.regression import bootstrap_view  # it loads SciPy
+
+            yield from bootstrap_view.run(self, data, analysis)
+        elif self.view == "importance":
             measuring = self._importance(analysis, data)
             ranked = yield from shown_by(measuring, views.with_importance, as_placeholders=True)
             yield partial(views.with_importance, ranked)
         elif self.view == "effects" and self.effects_shown == "dependence":
             places = range(len(analysis.problem.predictors))
             order = [*places[views.first_effect :], *places[: views.first_effect]]
-            averaging = partial_dependence(analysis, order, self.seed)
+            averaging = partial_dependence(analysis, order, self.seed, self.effects_by)
             averaged = yield from shown_by(averaging, views.with_dependence, as_placeholders=True)
             yield partial(views.with_dependence, averaged)
         else:
@@ -128,6 +132,7 @@ class Regression(RegressionSettings):
             "effects": has_several,
             "importance": has_several,
             "compare": model.has(Capability.INFERENCE) and bool(model.path.field),
+            "bootstrap": bootstrap_rules.is_available(model, data),
             "diagnostics": model.has(Capability.INFERENCE) or not self.predicts_classes(data),
         }
 
@@ -155,6 +160,10 @@ class Regression(RegressionSettings):
                 automatic=next(iter(names), ""),
                 hidden=self.view != "effects" or len(names) <= MOST_EFFECTS,
             ),
+            "effects_by": ControlState(
+                options={"": _("automatic")} | {name: name for name in names},
+                hidden=self.view != "effects",
+            ),
             "query": ControlState(
                 parts=tuple(data.predictor_levels.items()),
                 hidden=not has_new_rows or self.view not in {"fit", "effects"},
@@ -167,6 +176,7 @@ class Regression(RegressionSettings):
             if model.has(Capability.EXPOSURE)
             else HIDDEN,
             "model.metric": ControlState(place=Place.MORE),
+            **bootstrap_rules.control_states(self),
         }
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
@@ -175,14 +185,17 @@ class Regression(RegressionSettings):
         return changes | ({"tool": "line"} if "line" in changed and self.line else {})
 
     def defaults_for(self, data: TableSource, changed: Collection[str]) -> Changes:
-        changes = {"model": _usual_model(data).id} if touches("data", changed) else {}
+        changes: dict[str, Any] = (
+            {"model": _usual_model(data).id} if touches("data", changed) else {}
+        )
         if "data" in changed:
             changes["tool"] = "move" if data.id == self.example else "predict"
-        return changes
+        return changes | bootstrap_rules.defaults_for(self.model, data)
 
     def corrections(self, data: TableSource, before: TableSource) -> Changes:
         changes = query_correction(self.query, data, before)
-        changes |= column_corrections({"effects_from": self.effects_from}, data, before, True)
+        named = {"effects_from": self.effects_from, "effects_by": self.effects_by}
+        changes |= column_corrections(named, data, before, True)
         was_about = (data.name_now(v.name, before) for v in (before.response, *before.predictors))
         if self.line and [*was_about] != [v.name for v in (data.response, *data.predictors)]:
             changes["line"] = ()

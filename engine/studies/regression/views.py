@@ -163,7 +163,8 @@ class RegressionViews:
         return shown, self._coefficients(), Layout.TABLES_BESIDE
 
     def _effects(self) -> ViewContents:
-        sliced = effects.sliced(self.analysis, self.settings.level, self.settings.query)
+        settings = self.settings
+        sliced = effects.sliced(self.analysis, settings.level, settings.query, settings.effects_by)
         return [sliced.plot(self.first_effect)], [], Layout.GRID
 
     def _compare(self) -> ViewContents:
