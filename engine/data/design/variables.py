@@ -110,7 +110,7 @@ class ComputedVariable:
 
     def check(self, *values: Floats) -> None:
         if self.basis:
-            self._check_rows(np.isnan(self.columns(*values)).any(axis=1), values)
+            self._check_rows(np.isnan(self.columns(*values).sum(axis=1)), values)
         else:
             self._check_rows(np.isnan(self._operand(self._scope(values)).values), values)
 

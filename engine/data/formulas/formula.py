@@ -62,12 +62,19 @@ def label_of(term: Product) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """`terms` are in R's order. `right` is the right side as it was written, spaced as in R."""
+    """`terms` are in R's order. `right` is the right side as it was written, spaced as in R.
+
+    `written` are the atoms in its text, even those taken away. It was read against the columns
+    `names`, with `dot` for those that `.` may stand for.
+    """
 
     response: Atom | None
     terms: tuple[Product, ...]
     has_intercept: bool
     right: str
+    written: tuple[Atom, ...]
+    names: tuple[str, ...]
+    dot: tuple[str, ...]
 
     @property
     def text(self) -> str:

@@ -1,4 +1,8 @@
-"""Reading a formula against the names of a table's columns. Nothing is ever run as code."""
+"""Reading a formula against the names of a table's columns. Nothing is ever run as code.
+
+The grammar is that of our expressions. The pickers parse on the GUI thread, where a library such
+as formulaic would stall the window to load pandas, and its operators differ from R's.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -58,9 +62,9 @@ def formula_errors() -> Iterator[None]:
 @lru_cache(maxsize=256)
 def _parse(text: str, names: tuple[str, ...], dot: tuple[str, ...]) -> Formula:
     left, right = sides_of(text)
-    response = Side(left, names).response() if left else None
+    response = _Side(left, names).as_response() if left else None
+    formula = _Side(right, names, dot, response).formula()
     own = response.columns if response else ()
-    formula = Side(right, names, [name for name in dot if name not in own]).formula(response)
     if own and {*own} <= {*formula.columns}:
         leak = next(atom for atom in formula.atoms if own[0] in atom.columns)
         raise leak.tree.error(
@@ -81,35 +85,53 @@ def _right_side(text: str, predictors: tuple[str, ...]) -> Formula:
     ]
     uses.subtract(node.text for node in taken_away)
     others = [node.text for node in taken_away if not uses[node.text]]
-    return Side(tokens, [*dict.fromkeys([*predictors, *others])], predictors).formula(None)
+    return _Side(tokens, [*dict.fromkeys([*predictors, *others])], predictors).formula()
 
 
-class Side:
+class _Side:
     """One side of a formula: its tree, and the atoms in it."""
 
-    def __init__(self, tokens: list[Token], names: Sequence[str], dot: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        tokens: list[Token],
+        names: Sequence[str],
+        dot: Sequence[str] = (),
+        response: Atom | None = None,
+    ) -> None:
         if len(tokens) == 1:
             raise tokens[0].error(_("Write the terms after the ~, as in y ~ a + b."))
         self.tree = tree_of(tokens, DEEPEST)
         self._tokens, self._names, self._dot = tokens, dict.fromkeys(names), dot
         self._starts = [token.start for token in tokens]
+        self._response = response
         self._columns: dict[int, str] = {}
+        self._written: list[Atom] = []
 
-    def response(self) -> Atom:
+    def as_response(self) -> Atom:
         if is_operator(self.tree) and self.tree.text == "+":
             raise self.tree.error(_("A formula has one response. For a sum, write I(a + b)."))
         return self._atom(self.tree, is_term=False)
 
-    def formula(self, response: Atom | None) -> Formula:
+    def formula(self) -> Formula:
         expansion = Expansion(self.tree, self.atoms_of)
         if not expansion.terms and not expansion.has_intercept:
             raise self.tree.error(_("This leaves nothing to fit, not even an intercept."))
         right = spelled(self._tokens, self._columns)
-        return Formula(response, expansion.terms, expansion.has_intercept, right)
+        return Formula(
+            self._response,
+            expansion.terms,
+            expansion.has_intercept,
+            right,
+            tuple(self._written),
+            tuple(self._names),
+            tuple(self._dot),
+        )
 
     def atoms_of(self, leaf: Node) -> list[Atom]:
         if leaf.part is Part.NAME and leaf.text == ".":
-            nodes = (Node(Part.BACKTICKED, name, leaf.start, leaf.stop) for name in self._dot)
+            own = self._response.columns if self._response else ()
+            others = (name for name in self._dot if name not in own)
+            nodes = (Node(Part.BACKTICKED, name, leaf.start, leaf.stop) for name in others)
             return [Atom(quoted_name(node.text), node, {node: node.text}) for node in nodes]
         if leaf.part is Part.NUMBER:
             message = _(
@@ -120,7 +142,8 @@ class Side:
             raise leaf.error(_("A column's name takes backticks, and not quotes."))
         if leaf.part not in (*_NAMES, Part.CALL):
             raise leaf.error(_("This is no term. Put a condition in I(), as in I(x > 0)."))
-        return [self._atom(leaf, is_term=True)]
+        self._written.append(self._atom(leaf, is_term=True))
+        return self._written[-1:]
 
     def _atom(self, tree: Node, is_term: bool) -> Atom:
         if tree.part not in _NAMES and tree.stop - tree.start > LONGEST_ATOM:

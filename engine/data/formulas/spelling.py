@@ -52,6 +52,21 @@ def spelled(tokens: Sequence[Token], columns: Mapping[int, str]) -> str:
     return "".join(words)
 
 
+def summand_texts(right: str) -> list[tuple[bool, str]]:
+    """The parts between a right side's outermost signs, each with whether it is added."""
+    parts, depth, start, adds, follows_value = [], 0, 0, True, False
+    for token in sides_of(right)[1]:
+        symbol = _symbol(token)
+        depth += (symbol in ("(", "[")) - (symbol in (")", "]"))
+        is_sign = symbol in ("+", "-") and not depth and (follows_value or not token.start)
+        if is_sign or token.part is Part.END:
+            if token.start:
+                parts.append((adds, right[start : token.start].strip()))
+            start, adds = token.stop, symbol == "+"
+        follows_value = symbol in ("", ")", "]")
+    return parts
+
+
 def _read(tokens: list[Token], has_terms: bool) -> list[Token]:
     """Outside every call, `:`, `.` and `%in%` are about terms. Inside one, T may mean TRUE."""
     read: list[Token] = []
