@@ -32,7 +32,8 @@ class DesignMatrix:
     """The way from encoded rows to a linear model's columns. It holds no rows itself.
 
     `predictors` are all those of the encoded rows, in order, whether or not a term uses them.
-    Arrays about coefficients have any intercept first, and then each term's columns in turn.
+    Arrays about coefficients have the intercept first, and then each term's columns in turn.
+    Without an intercept its place is kept, and holds 0.
     """
 
     predictors: Sequence[Predictor]
@@ -75,18 +76,17 @@ class DesignMatrix:
     @cached_property
     def names(self) -> list[str]:
         """The name of each coefficient."""
-        first = [_("(intercept)")] if self.has_intercept else []
-        return [*first, *(name for term in self.terms for name in term.column_names)]
+        return [_("(intercept)"), *(name for term in self.terms for name in term.column_names)]
 
     @cached_property
     def spreads(self) -> Floats:
         """A coefficient times its spread is the effect of one standard deviation, or of a level."""
-        return np.concatenate([[1.0] * self.has_intercept, *(term.spreads for term in self.terms)])
+        return np.concatenate([[1.0], *(term.spreads for term in self.terms)])
 
     @cached_property
     def slices(self) -> list[slice]:
         """Where each term's coefficients are."""
-        ends = accumulate((term.width for term in self.terms), initial=int(self.has_intercept))
+        ends = accumulate((term.width for term in self.terms), initial=1)
         return [slice(start, end) for start, end in pairwise(ends)]
 
     @cached_property

@@ -222,6 +222,11 @@ _AS_IN_R = {
 }
 
 
+def function_names() -> list[str]:
+    """As they are usually written."""
+    return ["I" if name == "i" else name for name in FUNCTIONS]
+
+
 def plain(name: str) -> str:
     """A function's or a parameter's name, as the tables spell it."""
     return name.lower().replace(".", "_")
@@ -236,11 +241,10 @@ def function_of(call: Node, others: Collection[str] = ()) -> tuple[Function, tup
     if name in ("min", "max") and call.labels.count("") > 1:
         name = f"p{name}"
     if name not in FUNCTIONS:
-        known = [*others, *FUNCTIONS]
+        known = [*others, *function_names()]
         close = get_close_matches(name, known, n=3, cutoff=0.7) or known
         message = _("There is no function “{name}”. Try: {names}.")
-        names = ", ".join("I" if each == "i" else each for each in close)
-        raise call.error(message.format(name=call.text, names=names))
+        raise call.error(message.format(name=call.text, names=", ".join(close)))
     function = FUNCTIONS[name]
     return function, parameters_of(call, function.parameters, function.required)
 

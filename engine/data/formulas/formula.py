@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from learnscope.engine.data.expressions.evaluation import learns
-from learnscope.engine.data.expressions.functions import plain
+from learnscope.engine.data.expressions.functions import function_names, plain
 from learnscope.engine.data.expressions.syntax import Node, Part
 
+NEED_THE_TABLE = ("row", "is_missing")
+"""No term can use these, because a model's rows are already chosen and filled in."""
 BASES = {
     "poly": (("x", "degree", "raw"), 1),
     "bs": (("x", "df", "knots", "degree", "intercept", "boundary_knots"), 1),
     "ns": (("x", "df", "knots", "intercept", "boundary_knots"), 1),
 }
 """The functions that give several columns: their parameters, and how many are required."""
+FUNCTION_NAMES = (*BASES, *(name for name in function_names() if name not in NEED_THE_TABLE))
+"""What a term may call."""
 
 
 @dataclass(frozen=True)

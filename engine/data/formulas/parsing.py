@@ -22,7 +22,7 @@ from learnscope.engine.data.expressions.functions import (
 from learnscope.engine.data.expressions.parsing import columns_in
 from learnscope.engine.data.expressions.syntax import Node, Part, Token, tree_of
 from learnscope.engine.data.formulas.algebra import Expansion, is_operator, summands
-from learnscope.engine.data.formulas.formula import BASES, Atom, Formula
+from learnscope.engine.data.formulas.formula import BASES, NEED_THE_TABLE, Atom, Formula
 from learnscope.engine.data.formulas.spelling import sides_of, spelled
 
 FIELD = "formula"
@@ -172,6 +172,6 @@ def _check_call(call: Node, is_term: bool, is_outermost: bool) -> None:
         raise call.error(message.format(name=f"{call.text}()"))
     elif name == "offset":
         raise call.error(_("A formula has no offset(). For rates, give Poisson an exposure."))
-    elif function_of(call, BASES)[0] in (FUNCTIONS["row"], FUNCTIONS["is_missing"]) and is_term:
+    elif function_of(call, BASES)[0] in map(FUNCTIONS.get, NEED_THE_TABLE) and is_term:
         message = _("{name} needs the table as it was read. Make it a new column instead.")
         raise call.error(message.format(name=f"{call.text}()"))
