@@ -95,6 +95,9 @@ def values(kind, state):
             return st.booleans()
         case fields.Condition():
             return st.sampled_from(["", "row() %% 3 > 0", "row() > 2", "a > 0", 'y != "no"', "z"])
+        case fields.FormulaText():
+            texts = ["", "~ .", "y ~ a*b", "log(y) ~ a", "~ poly(a, 2) - 1", "y ~ 1", "y ~ z"]
+            return st.sampled_from(texts)
         case fields.Definitions():
             texts = ["z = a > median(a)", "w = log(y)", "v = cut(row(), 3)", "u = NA", "t = z + w"]
             return st.lists(st.sampled_from(texts), max_size=3, unique=True)
