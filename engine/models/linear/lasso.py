@@ -42,7 +42,9 @@ class Lasso(Model):
         """The path is a straight line between its knots, so finding those gives all of it."""
         from sklearn.linear_model import lars_path
 
-        standardised = StandardisedDesign.of(rows, self.degree)
+        standardised = StandardisedDesign.of_design(
+            self.terms(rows, self.degree, centred=True), rows
+        )
         centre, scale = rows.y.mean(), rows.y.std() or 1.0
         # Its tolerances are absolute, and suit a response of about unit size.
         with _ONE_AT_A_TIME, quietly():
@@ -82,3 +84,7 @@ class _LassoPath:
     def penalties(self) -> tuple[float, float]:
         largest = float(self.knots[-1]) or 1.0
         return largest / 2_000, 1.5 * largest
+
+    @property
+    def glmnet_ratio(self) -> float:
+        return 1.0

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import svd
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.linear.factorisation import qr_triangle, rounding
-from learnscope.engine.models.linear.scaling import ScaledColumns, Scaling, check_response
+from learnscope.engine.models.linear.scaling import Scaling
+from learnscope.engine.models.linear.triangle import Triangle
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +24,8 @@ class RidgePath:
     """(components, p): the right singular vectors, as coefficients of the scaled columns."""
     singular_values: Floats
     effects: Floats
+    glmnet_ratio: float
+    """glmnet's λ over ours, s / n: it takes RSS / n, of a response scaled by its deviation s."""
 
     def coefficients(self, penalties: Floats) -> Floats:
         """(penalties, p), on the original scale."""
@@ -50,33 +51,13 @@ class RidgePath:
 
 def ridge_path(x: Floats, y: Floats, weights: Floats | None = None) -> RidgePath:
     """Decompose once for every penalty, given x (rows, p − 1) and y and weights (rows,)."""
-    y, weights = check_response(y, weights)
-    scaled = ScaledColumns.of(x, weights)
-    shift = np.average(y, weights=weights)
-    # R's first row holds the weighted means, and the rest is the R of the centred columns.
-    r = qr_triangle(np.vstack([scaled.columns, y - shift]), weights)
-    means, centred, response = r[0, 1:] / r[0, 0], r[1:, 1:-1], r[1:, -1]
-    noise = rounding(np.linalg.norm(r[:, :-1], axis=0), scaled.scaling.origins)[1:]
-    spreads = np.linalg.norm(centred, axis=0)
-    varying = spreads > noise
-    deviations = varying * spreads / abs(r[0, 0])
-    units = np.divide(1, deviations, out=np.zeros_like(deviations), where=varying)
-
-    left, values, right = _svd(centred * units)
-    real = values > np.abs(right) @ (noise * units) + 1e-13 * values.max(initial=0)
-    slopes = right[real] * units
+    triangle = Triangle.of(x, y, weights)
+    directions, values, effects = triangle.principal_components()
     return RidgePath(
-        scaling=scaled.scaling,
-        mean=float(shift + means[-1]),
-        directions=np.column_stack([-slopes @ means[:-1], slopes]),
-        singular_values=values[real],
-        effects=response @ left[:, real],
+        scaling=triangle.scaling,
+        mean=triangle.mean,
+        directions=triangle.unstandardised(directions),
+        singular_values=values,
+        effects=effects,
+        glmnet_ratio=(triangle.total / triangle.weight) ** 0.5 / triangle.weight,
     )
-
-
-def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """LAPACK's fast driver can fail on many equal singular values, where its slow one does not."""
-    try:
-        return np.linalg.svd(matrix, full_matrices=False)
-    except np.linalg.LinAlgError:
-        return svd(matrix, full_matrices=False, lapack_driver="gesvd")
