@@ -13,11 +13,13 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows, decode
-from learnscope.engine.evaluation.replicates import Failure, Replicates, Resampler
+from learnscope.engine.evaluation.replicates import Failure, Replicates, Resampler, one_by_one
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.linear.families import BINOMIAL
 from learnscope.engine.models.linear.glm import logistic, poisson
 from learnscope.engine.models.linear.least_squares import least_squares
+from learnscope.engine.models.linear.multinomial import multinomial
+from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 from learnscope.engine.models.linear.protocols import HasCoefficients
 from learnscope.engine.models.linear.results import GlmResults
 from learnscope.engine.models.linear.reweighting import orthonormal_columns, refit_together
@@ -61,11 +63,10 @@ class GlmRefits:
         """As the table of coefficients has them. One with no estimate has no replicates."""
         values, estimates = replicates.values, self.fit.coefficients.estimates
         if (conversion := self.fit.conversion) is not None:
-            is_lost = np.isnan(values) @ (conversion != 0).T
+            is_lost = _spread(np.isnan(values), conversion)
             with np.errstate(over="ignore", invalid="ignore"):
                 values = np.where(is_lost, np.nan, np.nan_to_num(values) @ conversion.T)
-        values = np.where(np.isfinite(values) & ~np.isnan(estimates), values, np.nan)
-        return replace(replicates, estimates=estimates, values=values)
+        return _where_estimated(replace(replicates, estimates=estimates, values=values))
 
     def mean(self, eta: Floats) -> Floats:
         return self.fit.predictor.family.mean(eta)
@@ -99,6 +100,16 @@ class GlmRefits:
         return poisson(x, y, weights, fit.offset, intercept=fit.has_intercept)
 
 
+def _where_estimated(replicates: Replicates) -> Replicates:
+    is_known = np.isfinite(replicates.values) & ~np.isnan(replicates.estimates)
+    return replace(replicates, values=np.where(is_known, replicates.values, np.nan))
+
+
+def _spread(is_lost: Bools, conversion: Floats | None) -> Bools:
+    """The reported coefficients (…, p) that depend on a lost one."""
+    return is_lost if conversion is None else is_lost @ (conversion != 0).T
+
+
 def _undetermined(fit: GlmResults) -> Bools:
     """The aliased coefficients (p,), and those that took their places and so mean something else.
 
@@ -124,26 +135,13 @@ class ModelRefits:
 
     @property
     def batch(self) -> int:
-        return 5 if self.rows.x.size < _BATCH_CELLS // 10 else 1
+        return _slow_batch(self.rows)
 
     def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
-        values = np.full((len(draws), len(self.estimates)), np.nan)
-        failures = np.zeros(len(draws), dtype=np.intp)
-        for k, counts in enumerate(draws):
-            resample = self._columns.take(np.repeat(np.arange(len(counts)), counts))
-            try:
-                fit = yield from self._plain.fitting(resample)
-                assert isinstance(fit, HasCoefficients)
-                found = fit.coefficients([self.model.complexity]).values[0]
-            except InputError:
-                failures[k] = Failure.REFUSED
-                continue
-            values[k] = np.where(self._undetermined(resample.x, counts), np.nan, found)
-            failures[k] = Failure.UNDETERMINED * np.isnan(values[k]).any()
-        return values, failures
+        return one_by_one(self._refit, draws, len(self.estimates))
 
     def reported(self, replicates: Replicates) -> Replicates:
-        return replicates
+        return _where_estimated(replicates)
 
     def mean(self, eta: Floats) -> Floats:
         return eta
@@ -167,6 +165,14 @@ class ModelRefits:
         columns = zip(predictors, decode(predictors, self.rows.x).T, strict=True)
         return {p.name: np.flatnonzero(codes == 0) for p, codes in columns if p.levels is not None}
 
+    def _refit(self, rows: Ints) -> Task[tuple[Floats, Failure]]:
+        resample = self._columns.take(rows)
+        fit = yield from self._plain.fitting(resample)
+        assert isinstance(fit, HasCoefficients)
+        is_lost = self._undetermined(resample.x, np.bincount(rows, minlength=len(self.rows)))
+        values = np.where(is_lost, np.nan, fit.coefficients([self.model.complexity]).values[0])
+        return values, Failure.UNDETERMINED if is_lost.any() else Failure.NONE
+
     def _undetermined(self, x: Floats, counts: Ints) -> Bools:
         """A penalty gives a number even for a level that was not drawn, but it is no estimate."""
         is_lost = np.append(False, self._varies & (np.ptp(x, axis=0) == 0))
@@ -175,3 +181,53 @@ class ModelRefits:
             if any(each.name in absent for each in term.predictors):
                 is_lost[0] = is_lost[part] = True
         return is_lost
+
+
+@dataclass(frozen=True, eq=False)
+class MultinomialRefits:
+    """An `Estimator` of a multinomial fit's coefficients, one class after another."""
+
+    fit: MultinomialFit
+    rows: Rows
+    resampler: Resampler
+
+    @property
+    def estimates(self) -> Floats:
+        return self.fit.results.coefficients.estimates.ravel()
+
+    @property
+    def batch(self) -> int:
+        return _slow_batch(self.rows)
+
+    def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
+        return one_by_one(self._refit, draws, len(self.estimates))
+
+    def reported(self, replicates: Replicates) -> Replicates:
+        return _where_estimated(replicates)
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return self.fit.design.columns(self.rows.x)
+
+    def _refit(self, rows: Ints) -> Task[tuple[Floats, Failure]]:
+        design, x, nothing = self.fit.design, self._columns[rows], np.nan * self.estimates
+        labels, codes = np.unique(self.rows.y[rows], return_inverse=True)
+        if len(labels) < len(self.fit.labels):
+            return nothing, Failure.UNDETERMINED
+        refit = yield from multinomial(x, codes, design.conversion(), design.has_intercept)
+        if not refit.converged:
+            return nothing, Failure.NO_CONVERGENCE
+        values = refit.coefficients.estimates
+        if refit.rank == self.fit.results.rank:
+            return values.ravel(), Failure.SEPARATION if refit.separated else Failure.NONE
+        is_used = ~self.fit.results.coefficients.aliased[0]
+        is_lost = np.zeros(len(is_used), dtype=bool)
+        is_lost[is_used] = _undetermined(
+            least_squares(x[:, is_used[1:]], 1.0 * codes, intercept=design.has_intercept)
+        )
+        values = np.where(_spread(is_lost, design.conversion()), np.nan, values)
+        return values.ravel(), Failure.UNDETERMINED
+
+
+def _slow_batch(rows: Rows) -> int:
+    return 5 if rows.x.size < _BATCH_CELLS // 10 else 1

@@ -89,6 +89,19 @@ class Estimator(Protocol):
         """The quantities (resamples, quantities), NaN where they fail, and each `Failure`."""
 
 
+def one_by_one(
+    estimate: Callable[[Ints], Task[tuple[Floats, Failure]]], draws: Ints, width: int
+) -> Task[tuple[Floats, Ints]]:
+    """`Estimator.on_resamples`, from a function of the row numbers that one resample holds."""
+    values, failures = np.full((len(draws), width), np.nan), np.zeros(len(draws), dtype=np.intp)
+    for k, counts in enumerate(draws):
+        try:
+            values[k], failures[k] = yield from estimate(np.repeat(np.arange(len(counts)), counts))
+        except InputError:
+            failures[k] = Failure.REFUSED
+    return values, failures
+
+
 @dataclass(frozen=True, eq=False)
 class Replicates:
     """The `estimates` θ̂ (quantities,), and their `values` θ* (resamples, quantities).

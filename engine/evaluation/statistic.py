@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from learnscope.engine.data.expressions.syntax import Node, Part
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.missing import complete_rows
 from learnscope.engine.data.tables.table import Variable
-from learnscope.engine.evaluation.replicates import Failure, Resampler
+from learnscope.engine.evaluation.replicates import Failure, Resampler, one_by_one
 from learnscope.engine.runtime.cache import cached
-from learnscope.engine.runtime.progress import Progress, Task
+from learnscope.engine.runtime.progress import Task, as_task
 
 _LARGEST_BATCH, _BATCH_CELLS = 25, 200_000
 
@@ -57,13 +57,13 @@ class Statistic:
         return max(1, min(_LARGEST_BATCH, _BATCH_CELLS // cells))
 
     def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
-        values, places = np.full(len(draws), np.nan), np.arange(len(self.numbers))
-        for k, counts in enumerate(draws):
-            yield Progress(k, len(draws))
-            with suppress(InputError):  # such as breaks at quantiles that now coincide
-                values[k] = self._on(np.repeat(places, counts)).values
-        is_finite = np.isfinite(values)
-        return np.where(is_finite, values, np.nan)[:, None], Failure.UNDEFINED * ~is_finite
+        return one_by_one(lambda rows: as_task(partial(self._replicate, rows)), draws, 1)
+
+    def _replicate(self, rows: Ints) -> tuple[Floats, Failure]:
+        with suppress(InputError):  # such as breaks at quantiles that now coincide
+            if np.isfinite(value := self._on(rows).values):
+                return value, Failure.NONE
+        return np.array(np.nan), Failure.UNDEFINED
 
     def _on(self, rows: Ints) -> Operand:
         drawn = {
@@ -89,7 +89,7 @@ def statistic_of(text: str, data: TableSource) -> Statistic:
     """On the rows that are neither filtered out nor set aside to test. It must be one number."""
     expression = expression_of(text, data)
     numbers, groups = _rows_and_groups(data)
-    columns = (data.typed.by_name[name] for name in expression.columns.values())
+    columns = (each for each in data.typed.variables if each.name in expression.columns.values())
     variables = {each.name: replace(each, values=each.values[numbers]) for each in columns}
     statistic = Statistic(expression, variables, numbers, Resampler(len(numbers), groups))
     with expression.locating_errors():

@@ -29,6 +29,7 @@ def control_states(settings: RegressionSettings) -> dict[str, ControlState]:
 
 
 def defaults_for(model: Model, data: TableSource) -> dict[str, int]:
-    """Only unpenalised fits are refitted many at a time."""
-    is_quick = model.has(Capability.INFERENCE) and len(data.table) <= MANY_ROWS
+    """Only unpenalised fits with one set of coefficients are refitted many at a time."""
+    has_one_set = data.class_count <= 2 or bool(data.positive)
+    is_quick = model.has(Capability.INFERENCE) and has_one_set and len(data.table) <= MANY_ROWS
     return {"samples": USUAL_SAMPLES if is_quick else FEWER_SAMPLES}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,15 @@ from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.evaluation.coefficient_bootstrap import GlmRefits, ModelRefits
+from learnscope.engine.evaluation.coefficient_bootstrap import (
+    GlmRefits,
+    ModelRefits,
+    MultinomialRefits,
+)
 from learnscope.engine.evaluation.replicates import Replicates, Resampler, replicate
 from learnscope.engine.models.base import check_work
+from learnscope.engine.models.linear.coefficients import CoefficientTable
+from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 from learnscope.engine.results.marks import ColourRole, Line, Points, joined_curves
 from learnscope.engine.results.result import Column, Layout, Note, Plot, Result, Table, Value
 from learnscope.engine.runtime.cache import cached
@@ -28,25 +35,43 @@ from learnscope.engine.studies.regression.settings import RegressionSettings
 _MOST_CURVES, _CURVE_POINTS = 50, 120
 
 
+class _Subject(NamedTuple):
+    """What is resampled, and each coefficient's name. `by_formula` is absent under a penalty."""
+
+    refits: GlmRefits | ModelRefits | MultinomialRefits
+    design: DesignMatrix
+    names: list[str]
+    estimates: Floats
+    by_formula: CoefficientTable | None = None
+
+
 def run(settings: RegressionSettings, data: TableSource, analysis: Analysis) -> Run:
-    refits = _refits(analysis, settings.seed)
-    check_work(settings.samples, refits.resampler.rows * len(refits.estimates), "samples")
-    show = BootstrapView(settings, data, analysis, refits).result
-    # Where separation leaves no finite estimate, no resample has one either.
-    is_finite = analysis.coefficients and np.isfinite(analysis.coefficients.values).any()
-    work = replicate(refits, settings.samples if is_finite else 1, settings.seed)
-    yield partial(show, (yield from shown_by(work, show)))
+    subject = _subject_of(analysis, settings.seed)
+    check_work(settings.samples, len(analysis.problem.train) * len(subject.names), "samples")
+    show = BootstrapView(settings, data, analysis, subject).result
+    # Where separation leaves no finite estimate, there is nothing to be uncertain of.
+    samples = settings.samples if np.isfinite(subject.estimates).any() else 1
+    replicates = yield from shown_by(replicate(subject.refits, samples, settings.seed), show)
+    yield partial(show, replicates)
 
 
 @cached
-def _refits(analysis: Analysis, seed: int) -> GlmRefits | ModelRefits:
-    rows, coefficients = replace(analysis.problem.rows, seed=seed), analysis.coefficients
-    if coefficients is None:
-        raise InputError(_("This fit has no coefficients to resample."), "view")
+def _subject_of(analysis: Analysis, seed: int) -> _Subject:
+    rows, fit = replace(analysis.problem.rows, seed=seed), analysis.fit
     resampler = Resampler(len(rows), rows.groups, rows.y if analysis.unit.is_complete else None)
+    if isinstance(fit, MultinomialFit):
+        names = [f"{rows.classes[k]} · {name}" for k in fit.labels[1:] for name in fit.design.names]
+        table = fit.results.coefficients
+        refits = MultinomialRefits(fit, rows, resampler)
+        return _Subject(refits, fit.design, names, table.estimates.ravel(), table)
+    if analysis.coefficients is None:
+        raise InputError(_("This fit has no coefficients to resample."), "view")
+    design, estimates = analysis.coefficients.design, analysis.coefficients.values[0]
     if inference := analysis.inference:
-        return GlmRefits(inference.fit, inference.design.columns(rows.x), resampler)
-    return ModelRefits(analysis.model, coefficients.design, rows, coefficients.values[0], resampler)
+        together = GlmRefits(inference.fit, design.columns(rows.x), resampler)
+        return _Subject(together, design, design.names, estimates, inference.fit.coefficients)
+    apart = ModelRefits(analysis.model, design, rows, estimates, resampler)
+    return _Subject(apart, design, design.names, estimates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,25 +81,25 @@ class BootstrapView:
     settings: RegressionSettings
     data: TableSource
     analysis: Analysis
-    refits: GlmRefits | ModelRefits
+    subject: _Subject
 
     def result(self, replicates: Replicates) -> Result:
         settings, analysis, place = self.settings, self.analysis, self._place
         display = BootstrapDisplay(
-            self.refits.reported(replicates),
-            self.refits.resampler,
+            self.subject.refits.reported(replicates),
+            self.subject.refits.resampler,
             settings.seed,
             settings.shown,
             settings.level,
         )
-        name, by_formula = self._design.names[place], self._formula_errors[place]
+        name, by_formula = self.subject.names[place], self._formula_errors[place]
         histogram = display.histogram(
             place, _("Coefficient of {name}").format(name=name), by_formula
         )
-        if len(self._design.names) > 2:
+        if len(self.subject.names) > 2:
             histogram = replace(histogram, hint=_("Double-click a term in the table to see it."))
         values = display.values(place)
-        if analysis.inference:
+        if self.subject.by_formula:
             about = _("It holds if the model and its assumptions about the noise are right.")
             values.insert(2, Value("formula_error", _("Formula SE"), by_formula, help=about))
         return Result(
@@ -85,37 +110,38 @@ class BootstrapView:
             ],
             [histogram, self._resample(display, replicates.first(settings.shown))],
             [self._table(display)],
-            [*display.notes(self.data, self._design.names), *self._notes],
+            [*display.notes(self.data, self.subject.names), *self._notes],
             Layout.TABLES_ACROSS,
         )
 
     @property
-    def _design(self) -> DesignMatrix:
-        assert self.analysis.coefficients is not None
-        return self.analysis.coefficients.design
-
-    @property
-    def _listed(self) -> range:
+    def _listed(self) -> list[int]:
         """The places of the coefficients on show."""
-        return range(not self._design.has_intercept, len(self._design.names))
+        design, places = self.subject.design, range(len(self.subject.names))
+        return [k for k in places if design.has_intercept or k % len(design.names)]
 
     @cached_property
     def _place(self) -> int:
         """Of the chosen coefficient, or else of the first slope that has an estimate."""
-        assert self.analysis.coefficients is not None
-        names, estimates = self._design.names, self.analysis.coefficients.values[0]
-        chosen = (k for k in self._listed if names[k] == self.settings.coefficient)
-        slopes = (k for k in range(1, len(names)) if abs(estimates[k]) > 0)
-        return next(chosen, next(slopes, self._listed[-1]))
+        subject, width = self.subject, len(self.subject.design.names)
+        chosen = (k for k in self._listed if subject.names[k] == self.settings.coefficient)
+        slopes = (k for k in self._listed if k % width and abs(subject.estimates[k]) > 0)
+        return next(chosen, next(slopes, self._listed[0]))
 
     @cached_property
     def _formula_errors(self) -> Floats:
-        if inference := self.analysis.inference:
-            return inference.fit.coefficients.std_errors
-        return np.full(len(self._design.names), np.nan)
+        table = self.subject.by_formula
+        return table.std_errors.ravel() if table else np.full(len(self.subject.names), np.nan)
+
+    @property
+    def _title(self) -> str:
+        if not isinstance(fit := self.analysis.fit, MultinomialFit):
+            return self.analysis.coefficients_title
+        first = self.analysis.problem.classes[fit.labels[0]]
+        return _("Coefficients for each class against {name}").format(name=first)
 
     def _table(self, display: BootstrapDisplay) -> Table:
-        shown, names, inference = display.shown, self._design.names, self.analysis.inference
+        shown, names, by_formula = display.shown, self.subject.names, self.subject.by_formula
         start = _("{level} from").format(level=f"{100 * display.level:g} %")
         columns = [
             Column("term", _("Term"), names),
@@ -124,8 +150,8 @@ class BootstrapView:
             Column("low", start, display.interval[0], help=_("By the bootstrap’s percentiles.")),
             Column("high", _("to"), display.interval[1]),
         ]
-        if inference:
-            low, high = inference.fit.coefficients.interval(display.level)
+        if by_formula:
+            low, high = (end.ravel() for end in by_formula.interval(display.level))
             columns.insert(3, Column("formula_error", _("Formula SE"), self._formula_errors))
             columns += [
                 Column("formula_low", _("By formula, from"), low),
@@ -141,7 +167,7 @@ class BootstrapView:
         has_failed = bool(failed[~np.isnan(shown.estimates)].any())
         table = Table(
             "bootstrap",
-            self.analysis.coefficients_title,
+            self._title,
             columns + counted * has_failed,
             _("Coefficients"),
             row_actions=[{_("Show its histogram"): {"coefficient": name}} for name in names],
@@ -152,12 +178,13 @@ class BootstrapView:
 
     def _resample(self, display: BootstrapDisplay, of_columns: Replicates) -> Plot:
         """The last resample: with the fits to it and to earlier ones, if they can be drawn."""
-        analysis, problem = self.analysis, self.analysis.problem
+        analysis, problem, refits = self.analysis, self.analysis.problem, self.subject.refits
         train, (first, *others) = problem.train, problem.predictors
         if analysis.unit.is_complete:
             return _resampled_cells(display, train.y)
         observed = analysis.observed(train)
-        if others or first.levels is not None or train.exposure is not None:
+        is_curve = not others and first.levels is None and train.exposure is None
+        if not is_curve or isinstance(refits, MultinomialRefits):
             name = analysis.fitted_label if problem.classes else _("Fitted")
             x_axis = analysis.response_axis(axis_for(name, analysis.fitted))
             y_axis = axis_for(_("Residual"), analysis.residuals)
@@ -168,7 +195,7 @@ class BootstrapView:
         plot = display.rows(train.numbers, x, observed, x_axis, y_axis)
         grid = np.linspace(x.min(), x.max(), _CURVE_POINTS)
         betas = of_columns.values[-_MOST_CURVES:]
-        curves = self.refits.mean(betas[:, :1] + betas[:, 1:] @ self._columns_at(grid).T)
+        curves = refits.mean(betas[:, :1] + betas[:, 1:] @ self._columns_at(grid).T)
         lines = [
             Line(
                 "earlier",
@@ -185,20 +212,20 @@ class BootstrapView:
     def _columns_at(self, grid: Floats) -> Floats:
         """The design at values of the only predictor. A term may be undefined between its rows."""
         try:
-            return self._design.columns(grid[:, None])
+            return self.subject.design.columns(grid[:, None])
         except InputError:
-            return np.full((len(grid), len(self._design.names) - 1), np.nan)
+            return np.full((len(grid), len(self.subject.names) - 1), np.nan)
 
     @cached_property
     def _notes(self) -> list[Note]:
         return [*self._own_notes(), *summary.notes(self.analysis, self.data)]
 
     def _own_notes(self) -> Iterator[Note]:
-        analysis, names, chosen = self.analysis, self._design.names, self.settings.coefficient
+        analysis, names, chosen = self.analysis, self.subject.names, self.settings.coefficient
         if chosen and chosen not in names:
             text = _("There is no coefficient “{name}”. There are: {names}.")
             yield Note(text.format(name=chosen, names=listing(names, 6)))
-        if not analysis.inference:
+        if not self.subject.by_formula:
             text = _(
                 "Shrinking or selecting biases the estimates. These intervals show how they vary, "
                 "and are no confidence intervals for the true coefficients."

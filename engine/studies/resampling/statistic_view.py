@@ -99,7 +99,7 @@ class StatisticView:
         return in_unit(values, min(map(date_unit, dates), default=1))
 
     def _resample(self, display: BootstrapDisplay) -> Plot:
-        """In the plane of the statistic's first two columns, or along its only one."""
+        """In the plane of two of the statistic's columns, or along its only one."""
         variables = sorted(self.statistic.variables.values(), key=lambda v: v.levels is None)[-2:]
         axes = [axis_for(v.name, v.values, v.levels, v.is_date) for v in variables]
         places = [jittered(v.values, v.levels is not None, k) for k, v in enumerate(variables)]
