@@ -257,7 +257,8 @@ def _edges(values: Floats, estimate: float, level: float) -> Floats:
     low, high = padded(np.append(values, estimate), 0)
     width = (high - low) / np.clip(round(math.sqrt(len(values))), 15, _MOST_BINS)
     # A share or a median moves in steps. Each bin must hold equally many, or the bars form a comb.
-    steps = np.diff(np.unique(np.round((values - low) / width, 6))) * width
+    steps = np.diff(np.sort(values))
+    steps = steps[steps > 1e-6 * width]
     step = steps.min(initial=math.inf)
     if len(values) > 2 * len(steps) and width / 10 < step < 10 * width:
         width, low = step * max(round(width / step), 1), low - step / 2
