@@ -8,9 +8,9 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Steps
-from learnscope.engine.models.linear.fitted import LinearFit, OneVsRestFit
+from learnscope.engine.models.linear.fitted import LinearFit
 from learnscope.engine.models.linear.glm import poisson
-from learnscope.engine.models.linear.predictor import LinearPredictor
+from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 from learnscope.engine.models.linear.protocols import HasCoefficients
 from learnscope.engine.runtime.progress import run_to_end
 
@@ -24,19 +24,14 @@ class Estimates(NamedTuple):
 
 def estimates_of(fit: object, steps: Steps) -> Estimates | None:
     """The coefficients in the predictors' own units, if the fit has any."""
-    if isinstance(fit, OneVsRestFit):
-        return Estimates(fit.design.names, np.array(list(map(_unscaled, fit.predictors))))
+    if isinstance(fit, MultinomialFit):
+        # scikit-learn has a row for every class, and the baseline's log odds are 0.
+        others = fit.results.coefficients.estimates
+        return Estimates(fit.design.names, np.vstack([np.zeros(others.shape[1]), others]))
     if isinstance(fit, HasCoefficients):
         coefficients = fit.coefficients(steps)
         return Estimates(coefficients.design.names, coefficients.values.copy())
     return None
-
-
-def _unscaled(predictor: LinearPredictor) -> Floats:
-    """A class that is separated from the rest has no finite estimates."""
-    if predictor.separations:
-        return np.full(len(predictor.solution), np.nan)
-    return predictor.scaling.original(predictor.solution[:, None])[:, 0]
 
 
 def fractional_poisson(rows: Rows) -> LinearFit:

@@ -1,6 +1,7 @@
 """Help while an expression is typed: completions, and a preview of its values or its mistake."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
@@ -39,7 +40,9 @@ class Preview(NamedTuple):
     span: tuple[int, int] = (0, 0)
 
 
-def completions(data: TableSource, text: str, cursor: int) -> Completions:
+def completions(
+    data: TableSource, text: str, cursor: int, functions: Iterable[str] = FUNCTIONS
+) -> Completions:
     """Columns and functions for the word at the cursor, or in quotes a column's levels."""
     words = (match.span() for match in _WORD.finditer(text))
     start, stop = next((span for span in words if span[0] < cursor <= span[1]), (cursor, cursor))
@@ -51,7 +54,7 @@ def completions(data: TableSource, text: str, cursor: int) -> Completions:
         options = {level: quoted(level, mark) for level in _levels_before(data, text[:start])}
     else:
         options = {name: quoted_name(name) for name in data.typed.by_name}
-        options |= {} if mark == "`" else {f"{name}(": f"{name}(" for name in FUNCTIONS}
+        options |= {} if mark == "`" else {f"{name}(": f"{name}(" for name in functions}
     starting = [name for name in options if name.casefold().startswith(typed)]
     is_inside = mark.isalpha() or mark in "`\"'"
     holding = [n for n in options if is_inside and typed in n.casefold() and not n.endswith("(")]

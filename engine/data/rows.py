@@ -94,6 +94,16 @@ class Rows:
             times=taken(self.times, rows),
         )
 
+    def of_predictors(self, names: Sequence[str]) -> "Rows":
+        """With only those of its predictors that have these names, in this order."""
+        places = {each.name: place for place, each in enumerate(self.predictors)}
+        kept = [places[name] for name in names if name in places]
+        if kept == [*range(len(self.predictors))]:
+            return self
+        predictors = tuple(self.predictors[place] for place in kept)
+        raw = decode(self.predictors, self.x)[:, kept]
+        return replace(self, x=encode(predictors, raw), predictors=predictors)
+
     @property
     def are_independent(self) -> bool:
         """Whether a row that is left out at random is a fair test."""

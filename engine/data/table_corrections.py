@@ -1,5 +1,6 @@
 """Keeping a table's settings valid when its columns are changed, renamed or removed."""
 
+from learnscope.engine.data.expressions.definitions import definition_text
 from learnscope.engine.data.source import Source, project_key
 from learnscope.engine.data.table_roles import TableRoles
 from learnscope.engine.data.table_settings import (
@@ -76,6 +77,16 @@ def renaming(data: TableRoles, name: str, new_name: str) -> dict[str, object]:
         lists[f"data.{key}"] = list(moved)
     for key, texts in data.preparation.renaming(name, new_name).items():
         lists[f"data.{key}"] = texts
+    if data.target in data.formula_responses and name != data.target:
+        # A formula's response is named by its expression, which has just changed.
+        own = data.preparation.expressions[data.target]
+        body = own._replace(text=own.renamed(name, new_name)).body
+        derived = (each.renamed(name, new_name) for each in data.preparation.expressions.values())
+        lists["data.derived"] = [
+            definition_text(body, body) if column == own.name else text
+            for column, text in zip(data.expressions, derived, strict=True)
+        ]
+        lists["target"] = body
     return {**lists, **{project_key(k): new_name for k in NAMES if getattr(data, k) == name}}
 
 

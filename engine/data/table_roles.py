@@ -1,6 +1,6 @@
 """Which column is the response, which are predictors, and which rows have them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -47,11 +47,27 @@ class TableRoles(CleanedTable):
         default = roles.default_response(table, others or usable or table.variables)
         return self._filtered(self.typed.by_name.get(self.target, default))
 
+    def automatic_predictors(self, sources: Sequence[str]) -> tuple[str, ...]:
+        """The default predictors of a response that is, or is worked out from, these columns."""
+        related = map(self.preparation.relatives, sources) if self.derived else ()
+        spoken_for = {*self.unusable, *self.ignored, self.exposure, self.group}
+        spoken_for = spoken_for.union(sources, self.formula_responses, *related)
+        return tuple(name for name in self.typed.by_name if name not in spoken_for)
+
+    @cached_property
+    def formula_responses(self) -> list[str]:
+        """The derived columns that a formula made, which are named by their own expression."""
+        return [name for name, body in self.expressions.items() if name == body]
+
+    def derived_without(self, names: Collection[str]) -> tuple[str, ...]:
+        """The definitions, without those of these columns that no other expression needs."""
+        texts = zip(self.expressions, self.derived, strict=True)
+        return tuple(t for name, t in texts if name not in names or self.preparation.users(name))
+
     @cached_property
     def wanted_predictors(self) -> list[Variable]:
         """The columns that were chosen as predictors, or are so by default."""
-        spoken_for = {*self.unusable, *self.leaks, *self.ignored, self.exposure, self.group}
-        names = self.features or [name for name in self.typed.by_name if name not in spoken_for]
+        names = self.features or self.automatic_predictors([self.response.name])
         columns = (self.typed.by_name[name] for name in names if name != self.response.name)
         return [each if each.levels is None else self._filtered(each) for each in columns]
 

@@ -106,7 +106,12 @@ class TableSource(TableDependence):
         if picked := [name for name in self.leaks if name in self.features]:
             message = _("These predictors can give “{response}” away: {names}.")
             yield message.format(response=self.response.name, names=listing(picked))
-        if unused := [name for name in self.leaks if name not in self.features]:
+        unused = [name for name in self.leaks if name not in self.features]
+        if self.response.name in self.formula_responses:
+            if self.response.levels is None:
+                message = _("Predictions and errors are on the scale of {response}.")
+                yield message.format(response=self.response.name)
+        elif unused:
             message = _("Not used as predictors, since they give “{response}” away: {names}.")
             yield message.format(response=self.response.name, names=listing(unused))
         yield from notes.undefined_notes(self.preparation)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.design.terms import Term, TermKind
 from learnscope.engine.data.rows import Predictor, Rows
+
+_PLAIN = (TermKind.LINEAR, TermKind.FACTOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,35 +26,50 @@ class TermInputs:
     """
 
     design: DesignMatrix
+    least: Floats
+    """(columns,): the least value of each of the design's columns in the training rows."""
 
     @classmethod
-    def of(cls, design: DesignMatrix) -> Self | None:
+    def of(cls, design: DesignMatrix, rows: Rows) -> Self | None:
         """None if the terms are just the predictors, in their order."""
         if not design.terms:
             raise InputError(_("This model needs at least one term after “~”."), "model.formula")
-        inputs = cls(design)
-        is_plain = all(term.kind in (TermKind.LINEAR, TermKind.FACTOR) for term in design.terms)
-        return None if is_plain and inputs.predictors == tuple(design.predictors) else inputs
+        plain = [term.predictors for term in design.terms if term.kind in _PLAIN]
+        if len(plain) == len(design.terms) and plain == [(p,) for p in design.predictors]:
+            return None
+        return cls(design, design.columns(rows.x).min(axis=0))
 
     @cached_property
     def predictors(self) -> tuple[Predictor, ...]:
-        return tuple(each for term in self.design.terms for each in _predictors_of(term))
+        return tuple(chain(*map(_predictors_of, self.design.terms)))
 
     def __call__(self, x: Floats) -> Floats:
         """From (rows, encoded predictors) to (rows, encoded terms)."""
-        columns, parts = self.design.columns(x), []
-        for term, place in zip(self.design.terms, self.design.slices, strict=True):
-            block = columns[:, place.start - 1 : place.stop - 1]
+        return self.with_undefined(x)[0]
+
+    def with_undefined(self, x: Floats) -> tuple[Floats, Bools]:
+        """Also tells the rows in which a term has no value.
+
+        A plot's margin may reach there, as log(x) has none below 0. Since no model takes NaN, such
+        a cell gets its least value in training.
+        """
+        columns, parts, start = self.design.columns(x), [], 0
+        is_undefined = ~np.isfinite(columns)
+        columns = np.where(is_undefined, self.least, columns)
+        for term in self.design.terms:
+            block, start = columns[:, start : start + term.width], start + term.width
             if sum(each.width for each in _predictors_of(term)) > term.width:
                 parts.append(1 - block.sum(axis=1, keepdims=True))
             parts.append(block)
-        return np.concatenate(parts, axis=1)
+        return np.concatenate(parts, axis=1), is_undefined.any(axis=1)
 
     def rows(self, rows: Rows) -> Rows:
         return replace(rows, x=self(rows.x), predictors=self.predictors)
 
 
 def _predictors_of(term: Term) -> tuple[Predictor, ...]:
-    if term.kind in (TermKind.LINEAR, TermKind.FACTOR):
+    if term.kind in _PLAIN:
         return term.predictors
+    if term.kind is TermKind.STEPS:
+        return (Predictor(term.name, term.variables[0].levels),)
     return tuple(map(Predictor, term.column_names))

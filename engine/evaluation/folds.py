@@ -1,5 +1,6 @@
 """Fitting to some rows and predicting others. Nothing is learnt from the rows to be predicted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -41,6 +42,14 @@ class ResamplingData:
     def take(self, rows: Ints) -> "ResamplingData":
         unimputed = None if self.unimputed is None else self.unimputed.take(rows)
         return ResamplingData(self.rows.take(rows), self.numbers[rows], unimputed, self.positive)
+
+    def of_predictors(self, names: Sequence[str]) -> "ResamplingData":
+        """The same rows, with only the predictors that have these names."""
+        if (rows := self.rows.of_predictors(names)) is self.rows:
+            return self
+        raw = self._raw[:, [self.rows.predictors.index(each) for each in rows.predictors]]
+        unimputed = self.unimputed if np.isnan(raw).any() else None
+        return replace(self, rows=rows, unimputed=unimputed and replace(unimputed, raw=raw))
 
     @cached_property
     def _has_level(self) -> Bools:

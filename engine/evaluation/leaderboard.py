@@ -17,6 +17,7 @@ from learnscope.engine.evaluation.measures import Measure, measures_for
 from learnscope.engine.evaluation.nested_votes import nested_vote, tuned_voters
 from learnscope.engine.evaluation.splits import ResamplingScheme
 from learnscope.engine.evaluation.tuning import grid_for, tuned_estimate
+from learnscope.engine.models.base import Model
 from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.ensembles.voting import Vote
 from learnscope.engine.models.entries import ModelEntry
@@ -77,22 +78,30 @@ def score_entries(
     scheme: ResamplingScheme,
     measure: Measure,
     rivals: Sequence[ModelEntry] = (),
+    predictors: Callable[[Model], tuple[str, ...]] | None = None,
 ) -> Generator[Progress | Callable[[], list[EntryScores]], None, list[EntryScores]]:
     """Score each entry, the quick ones first. It yields the scores so far, in their order.
 
-    A voter that is one of the tuned `rivals` is tuned inside each split, as they are.
+    A voter that is one of the tuned `rivals` is tuned inside each split, as they are. `predictors`
+    names those of the data that a model reads, or raises `InputError` if it cannot be compared.
     """
-    scores = list(map(EntryScores, entries))
+    scores, own = list(map(EntryScores, entries)), dict[int, ResamplingData]()
+    for number, entry in enumerate(entries):
+        try:
+            own[number] = _of_predictors(data, predictors(entry.model)) if predictors else data
+        except InputError as error:
+            scores[number] = EntryScores(entry, failure=error.message)
     voters = [tuned_voters(entry, rivals, scheme) for entry in entries]
 
     def expense(number: int) -> tuple[bool, bool, int]:
         entry = entries[number]
-        is_known = is_cached(_score, data, entry, voters[number], scheme, measure)
+        is_known = is_cached(_score, own[number], entry, voters[number], scheme, measure)
         return not is_known, bool(entry.tuning or voters[number]), entry.model.size
 
-    for number in sorted(range(len(entries)), key=expense):
+    for number in sorted(own, key=expense):
         yield partial(list, tuple(scores))
-        scores[number] = yield from _score(data, entries[number], voters[number], scheme, measure)
+        entry = entries[number]
+        scores[number] = yield from _score(own[number], entry, voters[number], scheme, measure)
     return scores
 
 
@@ -126,6 +135,7 @@ def _score(
 
 
 _rescored = cached(rescored)
+_of_predictors = cached(ResamplingData.of_predictors)
 
 
 def _cross_validated(

@@ -283,11 +283,17 @@ class Model(Option, ABC):
 
         A term that is a plain number gets its powers up to `degree`, `centred` for a penalty.
         """
+        if not self.formula:
+            from learnscope.engine.data.design.matrix import DesignMatrix
+
+            if degree == 1:
+                return DesignMatrix.additive(rows)
+            return DesignMatrix.polynomial(rows, degree, centred)
         from learnscope.engine.models.formula_terms import design_of
 
         design = design_of(self.formula, rows, degree, centred)
         is_optional = self.has(Capability.INFERENCE) or not self.has(Capability.COEFFICIENTS)
-        if self.formula and not (design.has_intercept or (is_optional and degree == 1)):
+        if not (design.has_intercept or (is_optional and degree == 1)):
             message = _("{model} always has an intercept. Take “- 1” or “0 +” out of the formula.")
             raise InputError(message.format(model=_(self.title)), "model.formula")
         return design
@@ -301,7 +307,7 @@ class Model(Option, ABC):
             return None
         from learnscope.engine.data.term_inputs import TermInputs
 
-        return TermInputs.of(self.terms(rows))
+        return TermInputs.of(self.terms(rows), rows)
 
     def learning(self, rows: Rows) -> Task[FittedModel]:
         """Fit under its formula. Studies call this, and the fit predicts from the predictors."""
@@ -340,9 +346,12 @@ class Model(Option, ABC):
         """Whether `leave_one_out` equals refitting, which learns any knots or breaks anew."""
         if not (self.formula and self.has(Capability.LEAVE_ONE_OUT)):
             return self.has(Capability.LEAVE_ONE_OUT)
-        from learnscope.engine.models.formula_terms import has_fixed_span
+        from learnscope.engine.models.formula_terms import formula_on
 
-        return self.term_inputs(rows) is None and has_fixed_span(self.formula, rows)
+        formula = formula_on(self.formula, rows)
+        if self.has(Capability.INFERENCE):
+            return formula.has_fixed_span
+        return not formula.learns and self.term_inputs(rows) is None
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         """For `Capability.LEAVE_ONE_OUT`: each row's prediction from the other rows, (steps, rows).

@@ -39,6 +39,8 @@ class Capability(Flag):
     """Its fits are `reduction.fitted.SubsetFit`s."""
     COMPONENTS = auto()
     """Its fits are `reduction.fitted.ComponentFit`s."""
+    SMOOTHING = auto()
+    """Its fits follow `smoothers.protocols.HasSmoothing`."""
     NEIGHBOURS = auto()
     """Its fits follow `HasNeighbours`."""
     NODES = auto()

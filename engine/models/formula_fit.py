@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Predictor
 from learnscope.engine.data.term_inputs import TermInputs
@@ -27,7 +29,12 @@ class FormulaFit:
         return self.inputs.predictors
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return self.fit.predict(self.inputs(x), steps)
+        """A number is NaN in a row where a term has no value."""
+        terms, is_undefined = self.inputs.with_undefined(x)
+        predictions = self.fit.predict(terms, steps)
+        if predictions.probabilities is not None or not is_undefined.any():
+            return predictions
+        return Predictions(np.where(is_undefined, np.nan, predictions.values))
 
     def work(self, queries: int) -> float:
         return queries * (prediction_cost(self.fit) + len(self.predictors))

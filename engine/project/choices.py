@@ -16,6 +16,7 @@ from learnscope.engine.models.entries import ModelList
 from learnscope.engine.settings.base import Changes, Option
 from learnscope.engine.settings.fields import Choice, Kind, Names, Number, Place
 from learnscope.engine.studies.base import Study
+from learnscope.engine.studies.formula import FORMULA, formula_following, formula_of
 from learnscope.engine.studies.threshold import threshold_corrections, tied_to
 
 # One correction can call for another, as a new model does for a lower complexity.
@@ -78,10 +79,13 @@ class DataChange(NamedTuple):
 
 
 def with_owners(study: Study[Any], keys: Iterable[str]) -> frozenset[str]:
-    """The keys, and the options that they belong to: whoever tunes a model has chosen it."""
+    """The keys, and the options that they belong to: whoever tunes a model has chosen it.
+
+    A formula belongs to no one kind of model.
+    """
     found = set(keys)
     found |= {owner for owner, owned in study.owned.items() if found & {*owned}}
-    return frozenset(found | {owner for key in found for owner in _prefixes(key)})
+    return frozenset(found | {owner for key in found - {FORMULA} for owner in _prefixes(key)})
 
 
 def starting_on(study: Study[Any], data: Source) -> Study[Any]:
@@ -107,6 +111,8 @@ def updated(
     intended = {key: value for key, value in update.study.flat().items() if key in update.keys}
 
     update.restore_wanted()
+    if FORMULA not in given:
+        update.follow_formula(data)
     update.take_defaults(data.after, changed | {*implied})
     # A setting that was invalid already has its error on show, and the user may be curing that.
     update.correct(data, given, None if "data" in changed else study)
@@ -149,6 +155,17 @@ class _Update:
             if key in self.wanted:
                 with suppress(InputError):
                     self.apply({key: self.wanted.pop(key)})
+
+    def follow_formula(self, data: DataChange) -> None:
+        """A formula that cannot stay is put aside, and returns with its table."""
+        earlier, text = (
+            formula_of(self.study),
+            formula_following(self.study, data.after, data.before),
+        )
+        if text != earlier:
+            if not text:
+                self.wanted[FORMULA] = earlier
+            self.apply({FORMULA: text})
 
     def take_defaults(self, data: Source, changed: Collection[str]) -> None:
         """In two rounds, since some defaults depend on others."""
@@ -200,6 +217,7 @@ class _Update:
             return
         owned = after.owned.get(key, ())
         inner = {name for name in before if name.startswith(f"{key}.") or name in owned}
+        inner.discard(FORMULA)
         settings = {name: self.wanted.pop(name, before[name]) for name in sorted(inner)}
         self.unused[_option_name(key, before)] = Unused(settings, frozenset(self.keys & inner))
         self.keys -= inner

@@ -10,6 +10,7 @@ from typing import Any
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.source import Source
 from learnscope.engine.models.entries import (
     LONGEST_NAME,
     MOST_ENTRIES,
@@ -21,6 +22,7 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.base import Study
+from learnscope.engine.studies.formula import why_not_a_voter
 
 Kept = tuple[ModelEntry, ...]
 Successors = Mapping[str, ModelEntry | None]
@@ -76,10 +78,16 @@ def succeeded(kept: Kept, successors: Successors) -> Kept:
     return tuple(filter(None, after))
 
 
-def with_kept(study: Study[Any], kept: Kept) -> Study[Any]:
-    """With the kept models in each list of models that is empty."""
+def with_kept(study: Study[Any], kept: Kept, data: Source) -> Study[Any]:
+    """With the kept models in each empty list of models, if their formulas suit a vote there."""
+
+    def entries_for(kind: ModelList) -> Kept:
+        return kind.admitted(
+            each for each in kept if not (kind.weighted_by and why_not_a_voter(each.model, data))
+        )
+
     empty = {key: kind for key, kind, entries in model_lists(study) if not entries}
-    return study.changed({key: kind.admitted(kept) for key, kind in empty.items()})
+    return study.changed({key: entries_for(kind) for key, kind in empty.items()})
 
 
 def study_following(study: Study[Any], kept: Kept, successors: Successors) -> Study[Any]:

@@ -47,6 +47,8 @@ def _is_suited(
     if key == "model" and study.uses_data and is_table(data):
         # The tab's own model decides whether a response of 0 and 1 is classes or a number.
         of_classes = takes_as_classes(entry.model, data.response)
+    if entry.model.formula and not (study.uses_data and is_table(data)):
+        return False
     return entry.model.id in kinds and entry.suits(of_classes)
 
 

@@ -75,7 +75,12 @@ def _picked(key: str, raw: Any, kept: Kept) -> Changes:
         names = (raw.strip(), notation.read_value(raw.strip()))
         raw = next((each for each in kept if each.name in names), raw)
     if isinstance(raw, ModelEntry):
-        return dict(all_settings(key, raw.model if key.endswith("model") else raw.as_member.model))
+        if key.endswith("model"):
+            return dict(all_settings(key, raw.model))
+        # An ensemble has one formula, for all its members.
+        settings = dict(all_settings(key, raw.as_member.model))
+        formula = settings.pop(f"{key}.formula")
+        return settings | ({f"{key.rpartition('.')[0]}.formula": formula} if formula else {})
     if not notation.is_call(raw):
         return {key: raw}
     if notation.read_call(raw).head.lower() == "tuned":

@@ -14,6 +14,13 @@ from learnscope.engine.models.base import Model
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices, DataChange, starting_on, updated
+from learnscope.engine.project.formulas import (
+    carried_over,
+    data_following,
+    edited_by_pickers,
+    typed_formulas,
+    with_full_key,
+)
 from learnscope.engine.project.kept import (
     Kept,
     Successors,
@@ -42,6 +49,7 @@ from learnscope.engine.runtime.progress import Run
 from learnscope.engine.settings.base import Changes, Nested, changes_under
 from learnscope.engine.settings.fields import Attached, Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study
+from learnscope.engine.studies.formula import FORMULA
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.studies.threshold import THRESHOLD, entry_tied_to
 
@@ -82,7 +90,7 @@ class Project:
         if self.study_id not in self.studies:
             study = starting_on(study, data)
         if self.kept:
-            study = with_kept(study, self.kept)
+            study = with_kept(study, self.kept, data if study.uses_data else Source())
         sources = Choice(N_("Data"), self.titles(), help=N_("The data in use."), place=Place.DATA)
         return Tab(self.study_id, study, chosen, data, sources, upstream, self.kept)
 
@@ -186,7 +194,7 @@ class Project:
             return (self.changed(others) if others else self)._with_threshold(changes["threshold"])
         if isinstance(entry := changes.get("model"), ModelEntry) and entry.tuning:
             return self.changed({**changes, "model": ModelEntry(entry.model)})._as_tuned()
-        changes = spelled_out(changes, self.kept)
+        changes = spelled_out(with_full_key(changes), self.kept)
         changes = {f"data.{k}" if k in WITHOUT_PREFIX else k: raw for k, raw in changes.items()}
         owners = {key: key.partition(".")[0] for key in changes}
         of_data = {key: changes[key] for key, owner in owners.items() if owner == "data"}
@@ -195,6 +203,13 @@ class Project:
             key: changes[key] for key, owner in owners.items() if owner not in {"data", *STUDIES}
         }
         after, overruled = self._with_data(of_data)
+        if of_data and FORMULA not in by_study[self.study_id]:
+            by_study[self.study_id] |= edited_by_pickers(after.tab, self.tab)
+        for name, typed in list(typed_formulas(by_study)):
+            text, roles = data_following(after.on(name).tab, typed, of_data)
+            there, further = after.on(name)._with_data(roles)
+            after, overruled = there.on(self.study_id), {**further, **overruled}
+            by_study[name][FORMULA] = text
         return after._with_studies_updated(self, by_study, overruled)
 
     def keeping(self, entry: ModelEntry) -> "Project":
@@ -233,6 +248,8 @@ class Project:
         """With a new source in use. A table whose name is taken gets a number, unless replacing."""
         source = source if replacing else with_free_name(self.sources, source)
         after = replace(self, source_id=source.id, sources={**self.sources, source.id: source})
+        if not replacing:
+            after, _overruled = after._with_data(carried_over(after.tab, self.tab))
         return after._with_studies_updated(self, {}, {})
 
     def closed(self, name: str) -> "Project":

@@ -14,6 +14,7 @@ from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.data.simulated.book import BookSample, download_book
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource, TestTable
+from learnscope.engine.project.formulas import with_full_key
 from learnscope.engine.project.presets import preset
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
@@ -52,7 +53,7 @@ def project_for(
     project = yield from _starting_project(start)
     if study_id and study_id not in STUDIES:
         raise _neither_file_nor(study_id, list(STUDIES))
-    project, changes = project.on(study_id or project.study_id), dict(changes)
+    project, changes = project.on(study_id or project.study_id), with_full_key(changes)
     reading = {
         key: changes.pop(f"data.{key}") for key in ReadOptions.kinds() if f"data.{key}" in changes
     }

@@ -36,6 +36,10 @@ def table_of(source: Source | None) -> DataTable | None:
 
 def change_source(source: Source, changes: Changes) -> tuple[Source, Changes]:
     """The changed source, and the earlier values of settings that gave way, by project key."""
+    if is_table(source) and "target" in changes and "derived" not in changes:
+        # A formula's transformed response lasts only as long as it is the response.
+        stale = {*source.formula_responses} - {str(changes["target"]).strip()}
+        changes = {**changes, "derived": source.derived_without(stale)} if stale else changes
     try:
         due = {key: raw for key, raw in source.corrections(changes).items() if key not in changes}
         changed = source.changed({**due, **changes})

@@ -25,6 +25,7 @@ from learnscope.engine.runtime.progress import (
 from learnscope.engine.settings.display import setting_text
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
 from learnscope.engine.studies.base import Study, UpstreamStudy
+from learnscope.engine.studies.formula import check_formula, formula_states, formula_warnings
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.studies.threshold import (
     THRESHOLD,
@@ -105,6 +106,7 @@ class Tab:
             states[name] = ControlState(remark=option.remark())
         states["view"] = ControlState(options=self.study.available_views(self.input))
         states |= threshold_states(self.study, self.data)
+        states |= formula_states(self.study, self.editable)
         own = self.study.control_states(self.input)
         states |= {key: state.over(states.get(key)) for key, state in own.items()}
         if self.kept or self._lists_named_models:
@@ -141,7 +143,10 @@ class Tab:
 
         self.study.check_view(self.input)
         for tab in self.with_upstream:
+            check_formula(tab.study, tab.data)
             check_threshold(tab.study, tab.data)
+            used = tab.data.without_test_table() if tab.study.predicts_out_of_fold else tab.data
+            notes = [*notes, *map(Note, formula_warnings(tab.study, used))]
         yield from self._prepare()
         for step in self.study.run(self.input):
             if isinstance(step, Progress):

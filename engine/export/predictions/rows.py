@@ -17,6 +17,7 @@ from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.table_fit import FitsTables, TableFit
+from learnscope.engine.studies.formula import check_formula, formula_warnings
 
 
 class NoTestRows(InputError):
@@ -81,6 +82,8 @@ def predicted_rows(project: Project) -> Task[PredictedRows]:
         raise InputError(warning.refusal)
     if not isinstance(data, TableSource):
         raise InputError(_("Predictions are exported for a table. Open or pick one first."))
+    check_formula(tab.study, data)
+    formula_warnings(tab.study, data)
     fit = yield from study.table_fit(data)
     if fit.model.has(Capability.CONTINGENCY_TABLE):
         raise InputError(_("A log-linear model describes its own cells, and predicts no rows."))

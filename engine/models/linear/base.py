@@ -58,4 +58,5 @@ class LeastSquaresModel(Model):
         from learnscope.engine.models.linear.least_squares import least_squares
 
         design = self.design(rows, step)
-        return LinearFit.of(design, least_squares(design.columns(rows.x), rows.y))
+        results = least_squares(design.columns(rows.x), rows.y, intercept=design.has_intercept)
+        return LinearFit.of(design, results)

@@ -36,11 +36,19 @@ def contingency_table(
     return np.arange(size)[:, None] // strides % np.array(levels, dtype=int), totals
 
 
-def interaction_design(factors: Sequence[Predictor], order: int) -> DesignMatrix:
-    """R's `~ (A + B + …)^order`: the factors, and their interactions up to this order."""
+def interaction_design(
+    factors: Sequence[Predictor], order: int, further: Sequence[set[str]] = ()
+) -> DesignMatrix:
+    """R's `~ (A + B + …)^order`: the factors, and their interactions up to this order.
+
+    `further` names the factors of other interactions, each of which comes with all its margins.
+    """
     size = _cell_count([factor.width for factor in factors])
     main_effects = [factor_term(factor) for factor in factors if factor.width > 1]
     groups = [group for count in range(1, order + 1) for group in combinations(main_effects, count)]
+    for count in range(order + 1, max(map(len, further), default=0) + 1):
+        within = ([term for term in main_effects if term.name in names] for names in further)
+        groups += dict.fromkeys(group for terms in within for group in combinations(terms, count))
     parameters = 1 + sum(math.prod(term.width for term in group) for group in groups)
     most = min(MOST_PARAMETERS, MOST_ENTRIES // size)
     if parameters > most:

@@ -24,7 +24,10 @@ _MOST_NUMBERS = 50
 
 
 class LogLinear(Model):
-    """log E(count) = β₀ + βᵢᴬ + βⱼᴮ + βᵢⱼᴬᴮ + …, with interactions up to its order."""
+    """log E(count) = β₀ + βᵢᴬ + βⱼᴮ + βᵢⱼᴬᴮ + …, with interactions up to its order.
+
+    A formula adds its own interactions to those.
+    """
 
     id = "loglinear"
     title = N_("Log-linear")
@@ -95,14 +98,31 @@ class LogLinear(Model):
     def fit(self, rows: Rows) -> FittedModel:
         from learnscope.engine.models.linear.fitted import FitPerStep
 
-        return FitPerStep(partial(_fit, rows), nbytes=rows.x.nbytes * 3**self.order)
+        return FitPerStep(
+            partial(_fit, rows, self._asked(rows)), nbytes=rows.x.nbytes * 3**self.order
+        )
+
+    def _asked(self, rows: Rows) -> list[set[str]]:
+        """The factors of each term of the formula."""
+        if not self.formula:
+            return []
+        from learnscope.engine.models.formula_terms import formula_on
+
+        formula = formula_on(self.formula, rows)
+        is_plain = all(atom.is_column or atom.function == "factor" for atom in formula.atoms)
+        if not (is_plain and formula.has_intercept):
+            message = _(
+                "A log-linear model takes columns and their interactions, as in n ~ a*b + c."
+            )
+            raise InputError(message, "model.formula")
+        return [{name for atom in term for name in atom.columns} for term in formula.terms]
 
 
-def _fit(rows: Rows, order: float) -> "LinearFit":
+def _fit(rows: Rows, asked: list[set[str]], order: float) -> "LinearFit":
     from learnscope.engine.models.linear.fitted import LinearFit
     from learnscope.engine.models.linear.glm import poisson
 
     with errors_within("model.order"):
-        design = interaction_design(rows.named_predictors, int(order))
+        design = interaction_design(rows.named_predictors, int(order), asked)
     fit = run_to_end(poisson(design.columns(rows.x), rows.y))
     return LinearFit.of(design, fit, _("log {}"), _("Ratio"))

@@ -21,7 +21,6 @@ from learnscope.engine.models.base import (
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.runtime.progress import Task, run_to_end
-from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.settings.fields import Number, Place
 
 PENALTY_PATH = Path(
@@ -125,7 +124,7 @@ class Ridge(Model):
 
 
 class Logistic(Model):
-    """log(p / (1 − p)) = β₀ + Σ βⱼxⱼ. With more than two classes, each is set against the rest."""
+    """log(p / (1 − p)) = β₀ + Σ βⱼxⱼ. With more classes it is multinomial, against the first."""
 
     id = "logistic"
     title = N_("Logistic")
@@ -135,27 +134,19 @@ class Logistic(Model):
         return run_to_end(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
-        from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit, OneVsRestFit
+        from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit
         from learnscope.engine.models.linear.glm import logistic
+        from learnscope.engine.models.linear.multinomial_fit import fit_multinomial
 
         labels, design, classes = np.unique(rows.y), self.terms(rows), len(rows.classes)
-        columns = design.columns(rows.x)
-
-        def against_rest(label: int) -> Task[LinearFit]:
-            fit = yield from logistic(columns, 1.0 * (rows.y == label))
-            return LinearFit.of(design, fit, _("log odds of {}"), _("Odds ratio"))
-
         if len(labels) == 1:
             return OneClass(labels, classes)
-        if len(labels) == 2:
-            fit = yield from against_rest(labels[1])
-            return LogisticFit(fit.inference(0), labels, classes)
-        predictors, texts = [], []
-        for fitting in parallel_map(map(against_rest, labels), len(labels), rows.x.size):
-            fit = yield from fitting
-            predictors.append(fit.inference(0).fit.predictor)
-            texts += fit.warnings(0)
-        return OneVsRestFit(design, predictors, texts, labels, classes)
+        if classes > 2:
+            return (yield from fit_multinomial(design, rows))
+        columns, y = design.columns(rows.x), 1.0 * (rows.y == labels[1])
+        results = yield from logistic(columns, y, intercept=design.has_intercept)
+        fit = LinearFit.of(design, results, _("log odds of {}"), _("Odds ratio"))
+        return LogisticFit(fit.inference(0), labels, classes)
 
 
 class Poisson(Model):
@@ -183,6 +174,7 @@ class Poisson(Model):
         offset = None if rows.exposure is None else np.log(rows.exposure)
         with errors_within("target"):
             check_counts(rows.y)
-        fit = yield from poisson(design.columns(rows.x), rows.y, offset=offset)
+        columns = design.columns(rows.x)
+        fit = yield from poisson(columns, rows.y, offset=offset, intercept=design.has_intercept)
         scale = _("log {}") if offset is None else _("log rate of {}")
         return LinearFit.of(design, fit, scale, _("Rate ratio"))

@@ -32,6 +32,7 @@ from learnscope.engine.studies.common.scatter import (
 )
 from learnscope.engine.studies.regression import curves
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.profiles import x_axis
 
 _LEVELS = 3
 _MOST_LISTED = 2_000
@@ -237,7 +238,7 @@ class TreeView:
 
     def _regions(self, places: Ints, rows: Ints, points: Floats, is_exact: bool) -> Plot:
         problem, tree = self.analysis.problem, self._tree
-        x, y = (curves.x_axis(self.analysis, int(place)) for place in places)
+        x, y = (x_axis(self.analysis, int(place)) for place in places)
         leaves, marks = np.flatnonzero(tree.left < 0), list[Mark]()
         captions = [sample_caption(len(rows), len(problem.train))]
         if not is_exact:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.evaluation.estimate import Estimate
@@ -26,6 +27,7 @@ from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
 from learnscope.engine.runtime.threads import parallel_map
 from learnscope.engine.studies.base import LabelledPredictions
+from learnscope.engine.studies.formula import own_predictors, shared_rows
 from learnscope.engine.studies.resampling import (
     choice_views,
     compare_view,
@@ -138,14 +140,28 @@ class ResamplingRuns:
             message = _("The leaderboard can be ranked by: {names}.")
             raise InputError(message.format(names=", ".join(shown)), "rank_by")
         others = settings.rivals_on(source)
+        setup = self._on_shared_rows(setup, [each.model for each in others])
         entries = rivals.entries_of(model, others, source, setup)
         usual = rivals.without_other_usual(rivals.USUAL_TUNED, model, source)
         actions = rivals.RivalActions(others, bool(settings.rivals), usual)
         show = partial(
             compare_view.show, setup, shown.get(settings.rank_by, setup.measure), actions
         )
-        task = score_entries(setup.data, entries, setup.scheme, setup.measure, others)
+        predictors = partial(own_predictors, data=source)
+        task = score_entries(setup.data, entries, setup.scheme, setup.measure, others, predictors)
         yield partial(show, (yield from shown_by(task, show, as_placeholders=True)))
+
+    def _on_shared_rows(self, setup: ResamplingSetup, others: list[Model]) -> ResamplingSetup:
+        """A rival's formula may read further columns, and every model must have the same rows."""
+        source = self.source
+        if not is_table(source) or (shared := shared_rows(source, others)) is source:
+            return setup
+        wider = replace(self, source=shared)._setup
+        if len(wider.data) == len(setup.data):
+            return wider
+        text = _("Every model is scored on the {count:,} rows that suit all of their formulas.")
+        note = Note(text.format(count=len(wider.data)))
+        return replace(wider, data_notes=(note, *wider.data_notes))
 
     def _judge(self, setup: ResamplingSetup) -> Run:
         model, count = self.settings.model, self.settings.experiments
