@@ -10,7 +10,7 @@ from learnscope.engine.core.quoting import BACKTICKED, NAME, QUOTED, quoted, quo
 from learnscope.engine.data.expressions import notes
 from learnscope.engine.data.expressions.columns import Derived
 from learnscope.engine.data.expressions.definitions import LocatedError
-from learnscope.engine.data.expressions.functions import FUNCTIONS
+from learnscope.engine.data.expressions.functions import function_names
 from learnscope.engine.data.expressions.operands import ValueType
 from learnscope.engine.data.expressions.preparation import Preparation, prepare
 from learnscope.engine.data.table_source import TableSource
@@ -41,7 +41,7 @@ class Preview(NamedTuple):
 
 
 def completions(
-    data: TableSource, text: str, cursor: int, functions: Iterable[str] = FUNCTIONS
+    data: TableSource, text: str, cursor: int, functions: Iterable[str] = ()
 ) -> Completions:
     """Columns and functions for the word at the cursor, or in quotes a column's levels."""
     words = (match.span() for match in _WORD.finditer(text))
@@ -54,7 +54,11 @@ def completions(
         options = {level: quoted(level, mark) for level in _levels_before(data, text[:start])}
     else:
         options = {name: quoted_name(name) for name in data.typed.by_name}
-        options |= {} if mark == "`" else {f"{name}(": f"{name}(" for name in functions}
+        options |= (
+            {}
+            if mark == "`"
+            else {f"{name}(": f"{name}(" for name in functions or function_names()}
+        )
     starting = [name for name in options if name.casefold().startswith(typed)]
     is_inside = mark.isalpha() or mark in "`\"'"
     holding = [n for n in options if is_inside and typed in n.casefold() and not n.endswith("(")]

@@ -61,7 +61,7 @@ class TermInputs:
             if sum(each.width for each in _predictors_of(term)) > term.width:
                 parts.append(1 - block.sum(axis=1, keepdims=True))
             parts.append(block)
-        return np.concatenate(parts, axis=1), is_undefined.any(axis=1)
+        return np.concatenate(parts, axis=1), np.asarray(is_undefined.any(axis=1))
 
     def rows(self, rows: Rows) -> Rows:
         return replace(rows, x=self(rows.x), predictors=self.predictors)

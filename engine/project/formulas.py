@@ -39,7 +39,9 @@ def data_following(tab: Tab, text: str, of_data: Changes) -> tuple[str, Changes]
     try:
         text = table_formula.agreeing(text, table, changes_under("data", of_data).keys())
         changes = table_formula.changes_for(text, table)
-        table_formula.check_in_step(text, change_source(table, changes)[0])
+        after, _overruled = change_source(table, changes)
+        assert is_table(after)
+        table_formula.check_in_step(text, after)
     except InputError as error:
         raise error.at(FORMULA) from None
     return text, {f"data.{key}": raw for key, raw in changes.items()}
