@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.entries import ModelEntry
@@ -23,7 +23,16 @@ from learnscope.gui.style.widgets import column, row
 if TYPE_CHECKING:
     from learnscope.gui.results.grid import GridCard
 
+Widgets = Sequence[QWidget]
+
 _EMPTY_RESULT = Result([], [])
+_WIDTHS = {
+    Layout.HALVES: (5, 5, 0),
+    Layout.GRID: (5, 5, 0),
+    Layout.GRID_AND_TABLES: (5, 5, 4),
+    Layout.TABLES_TALL: (3, 4, 0),
+}
+_MOST_NARROW_COLUMNS = 8
 
 
 class ResultView(QWidget):
@@ -67,8 +76,8 @@ class ResultView(QWidget):
         self.notes = NoteList()
         self.notes.edited.connect(self.edited)
         self.notes.command_requested.connect(self.command_requested)
-        self._left, self._right, self._bottom = column(), column(), column()
-        self._body = row(self._left, self._right)
+        self._columns, self._bottom = (column(), column(), column()), column()
+        self._body = row(*self._columns)
         self._top = column()
         top = row(self.headline, self.next_steps)
         top.setStretch(0, 1)
@@ -212,25 +221,31 @@ class ResultView(QWidget):
             self._maximised = None
         layout = self._layout_for(result)
         height = self.tables.height_for(self._rows_shown(result, layout))
+        widths = _WIDTHS.get(layout, (8, 5, 0))
+        if layout == Layout.TABLES_TALL and len(result.tables[0].columns) > _MOST_NARROW_COLUMNS:
+            widths = 1, 2, 0
         arrangement = (
             len(cards),
             self._maximised,
             len(result.tables),
             height,
             layout,
+            widths,
             self._has_grid,
         )
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
-        left, right, bottom = self._sides(layout, cards, tables, grids)
+        columns, bottom = self._sides(layout, cards, tables, grids)
         across = self._top if layout == Layout.TABLES_ABOVE else self._bottom
-        sides = {self._left: left, self._right: right, self._top: [], self._bottom: []}
-        sides[across] = bottom
+        sides: dict[QBoxLayout, Widgets] = dict.fromkeys(
+            [*self._columns, self._top, self._bottom], ()
+        )
+        sides |= {**dict(zip(self._columns, columns, strict=False)), across: bottom}
         for widget in filter(None, [*self.cards, self.tables, self.grid]):
             for side in sides:
                 side.removeWidget(widget)
-            if widget not in (*left, *right, *bottom):
+            if not any(widget in widgets for widgets in sides.values()):
                 widget.hide()
         for side, widgets in sides.items():
             for shown in widgets:
@@ -245,15 +260,17 @@ class ResultView(QWidget):
         if is_main:
             self.tables.setMinimumHeight(min(height, self.tables.height_for(2)))
         # Alone in its column, it takes the whole height.
-        if tables and tables in ([*left], [*right]):
+        if tables and tables in map(list, columns):
             self.tables.setMaximumHeight(self.maximumHeight())
-        self._body.setStretch(0, 5 if layout in (Layout.HALVES, Layout.GRID) else 8)
-        self._body.setStretch(1, 5 if right else 0)
+        for place, (side, width) in enumerate(zip(self._columns, widths, strict=True)):
+            self._body.setStretch(place, width if sides[side] else 0)
 
     def _rows_shown(self, result: Result, layout: Layout) -> int:
         longest, is_main = max(map(len, result.tables), default=0), layout == Layout.TABLES_ABOVE
         rows = longest if is_main else 4 if len(result.tables) > 1 else min(longest, 5)
         most = (0.55 if is_main else 0.36) * self.height()
+        if result.layout == Layout.TABLES_ACROSS and len(result.tables) > 1:
+            rows, most = min(max(len(result.tables[0]), 4), 7), 0.43 * self.height()
         while rows > 2 and self.tables.height_for(rows) > most:
             rows -= 1
         # Many notes take their room from the table rather than from the plots.
@@ -270,24 +287,22 @@ class ResultView(QWidget):
         return result.layout
 
     def _sides(
-        self,
-        layout: Layout,
-        cards: Sequence[QWidget],
-        tables: Sequence[QWidget],
-        grids: Sequence[QWidget],
-    ) -> Sequence[Sequence[QWidget]]:
-        """What goes on the left, on the right, and across the whole width."""
+        self, layout: Layout, cards: Widgets, tables: Widgets, grids: Widgets
+    ) -> tuple[Sequence[Widgets], Widgets]:
+        """What goes in each column from the left, and across the whole width."""
         main, others = cards[:1], cards[1:]
         if self._maximised:
-            return [self._maximised], [], []
-        sides: dict[Layout, Sequence[Sequence[QWidget]]] = {
-            Layout.GRID: (cards[::2], cards[1::2], []),
-            Layout.CELLS: (grids, cards, tables),
-            Layout.TABLES_ACROSS: (main, others, tables),
-            Layout.TABLES_ABOVE: (main, others, tables),
-            Layout.TABLES_BESIDE: (main, [*others, *tables], []),
+            return [[self._maximised]], []
+        sides: dict[Layout, tuple[Sequence[Widgets], Widgets]] = {
+            Layout.GRID: ([cards[::2], cards[1::2]], []),
+            Layout.GRID_AND_TABLES: ([cards[::2], cards[1::2], tables], []),
+            Layout.CELLS: ([grids, cards], tables),
+            Layout.TABLES_ACROSS: ([main, others], tables),
+            Layout.TABLES_ABOVE: ([main, others], tables),
+            Layout.TABLES_BESIDE: ([main, [*others, *tables]], []),
+            Layout.TABLES_TALL: ([cards, tables], []),
         }
-        return sides.get(layout, ([*main, *tables], others, []))
+        return sides.get(layout, ([[*main, *tables], others], []))
 
     def _show_notes(self) -> None:
         notes = self.result.notes if self.result else ()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import null_space, solve_triangular
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, chdtri, fdtrc, fdtri
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.data.design.matrix import DesignMatrix
@@ -67,6 +67,13 @@ class Tests:
         if self.df_variance is None:
             return chdtrc(df, self.differences)
         return fdtrc(df, self.df_variance, self.f)
+
+    def critical_differences(self, level: float) -> Floats:
+        """The differences that useless columns stay below with this probability."""
+        df = np.where(self.df > 0, self.df, np.nan)
+        if self.df_variance is None:
+            return chdtri(df, 1 - level)
+        return fdtri(df, self.df_variance, level) * df * self.variance
 
 
 class TermTests(NamedTuple):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import Cell
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.problem import Problem, RawRows
 from learnscope.engine.data.problem import problem as split_problem
 from learnscope.engine.data.table_source import TableSource
@@ -28,6 +30,10 @@ from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.regression.units import ObservationUnit, unit_of
+
+if TYPE_CHECKING:  # they load SciPy
+    from learnscope.engine.models.linear.anova import Results
+    from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +67,26 @@ class Analysis:
     @cached_property
     def coefficients(self) -> Coefficients | None:
         return self.fit.coefficients([self.step]) if isinstance(self.fit, HasCoefficients) else None
+
+    @cached_property
+    def multinomial(self) -> "MultinomialFit | None":
+        from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
+
+        return self.fit if isinstance(self.fit, MultinomialFit) else None
+
+    @property
+    def results(self) -> "Results | None":
+        """The deviance and the tests of a fit by least squares or maximum likelihood."""
+        if self.inference:
+            return self.inference.fit
+        return self.multinomial.results if self.multinomial else None
+
+    @property
+    def design(self) -> DesignMatrix:
+        """The terms of a fit that has coefficients."""
+        described = self.coefficients or self.multinomial
+        assert described is not None
+        return described.design
 
     @property
     def event(self) -> str:
@@ -106,6 +132,11 @@ class Analysis:
     def coefficients_title(self) -> str:
         if not self.problem.classes:
             return _("Coefficients")
+        if self.multinomial:
+            baseline = (
+                f"{self.problem.response} = {self.problem.classes[self.multinomial.labels[0]]}"
+            )
+            return _("Log odds against {event}").format(event=baseline)
         return _("Coefficients for {event}").format(event=self.event)
 
     def as_response(self, value: float) -> Cell:
@@ -183,12 +214,7 @@ def why_unsuited(model: Model, data: TableSource) -> str:
     response = data.response
     names = {"model": _(model.title), "name": response.name, "count": response.distinct}
     if takes_as_classes(model, response):
-        too_many = is_binary_only(model) and response.distinct > 2
-        reason = _(
-            "{model} regression needs two classes, and “{name}” has {count}. "
-            "Pick a positive class to set against the rest."
-        )
-        return reason.format(**names) if too_many and not data.positive else ""
+        return ""
     if not model.has(Capability.REGRESSION):
         reason = _("{model} needs classes, and “{name}” has {count:,} different numbers.")
         return reason.format(**names)
@@ -206,6 +232,18 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
     if model.threshold is not None:
         plain = yield from analyse(data, model.without_threshold(), holdout, seed)
         return plain.decided_by(model)
+    problem, positive = problem_for(data, model, holdout, seed)
+    model.check(len(problem.train))
+    fit = yield from model.learning(replace(problem.rows, seed=seed))
+    predict = TableFit(model, problem, fit, model.complexity, positive).predict
+    train = yield from predict(problem.train)
+    test = (yield from predict(problem.test)) if problem.test else None
+    predicts_dates = data.response.is_date and not problem.classes
+    return Analysis(model, problem, positive, fit, train, test, predicts_dates)
+
+
+def problem_for(data: TableSource, model: Model, holdout: float, seed: int) -> tuple[Problem, int]:
+    """The rows as this model takes them, and the number of their positive class."""
     if reason := why_unsuited(model, data):
         raise InputError(reason, "model")
     if not model.has(Capability.EXPOSURE) and data.exposure:
@@ -219,19 +257,16 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
     if unit_of(model).is_complete:
         data, holdout = data.without_test_table(), 0
     problem = split_problem(data, takes_as_classes(model, data.response), holdout, seed)
-    problem, positive = _with_positive_second(model.transform_problem(problem), data, model)
-    model.check(len(problem.train))
-    fit = yield from model.learning(replace(problem.rows, seed=seed))
-    predict = TableFit(model, problem, fit, model.complexity, positive).predict
-    train = yield from predict(problem.train)
-    test = (yield from predict(problem.test)) if problem.test else None
-    predicts_dates = data.response.is_date and not problem.classes
-    return Analysis(model, problem, positive, fit, train, test, predicts_dates)
+    return _with_positive_second(model.transform_problem(problem), data, model)
 
 
-def is_binary_only(model: Model) -> bool:
-    """A classifier's coefficients are tested for one class against the rest."""
+def gives_odds(model: Model) -> bool:
+    """Whether its coefficients are log odds: of a positive class if one is chosen, else of each."""
     return model.has(Capability.CLASSIFICATION | Capability.INFERENCE)
+
+
+def is_multinomial(model: Model, data: TableSource) -> bool:
+    return gives_odds(model) and data.class_count > 2 and not data.positive
 
 
 def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> tuple[Problem, int]:
@@ -247,7 +282,7 @@ def _with_positive_second(problem: Problem, data: TableSource, model: Model) -> 
         if data.response.levels is None:
             message = _("“{name}” has only one value in the rows that are used.")
         raise InputError(message.format(name=problem.response), "target")
-    if not is_binary_only(model):
+    if not gives_odds(model) or (len(problem.classes) > 2 and not data.positive):
         return problem, positive
 
     def relabelled(part: RawRows) -> RawRows:

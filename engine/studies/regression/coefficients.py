@@ -21,6 +21,7 @@ from learnscope.engine.results.marks import (
 from learnscope.engine.results.result import Axis, Column, Plot, Table, padded
 from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.equations import Equations
 from learnscope.engine.studies.regression.pages import pages_of
 
 _MOST_TERMS = 14
@@ -30,29 +31,39 @@ _MOST_PATHS = 100
 
 def estimates(analysis: Analysis, level: float) -> Plot:
     """The standardised coefficients, with their intervals where the fit has them."""
-    coefficients, inference = analysis.coefficients, analysis.inference
-    assert coefficients is not None
-    names, effects = coefficients.design.names[1:], coefficients.standardised[0, 1:]
-    ends = np.empty((0, len(names)))
-    if inference:
-        ends = np.multiply(inference.fit.coefficients.interval(level), inference.design.spreads)[
-            :, 1:
-        ]
-    usable = np.flatnonzero(np.isfinite(effects))
-    ranked = usable[np.argsort(-np.abs(effects[usable]), kind="stable")]
+    equations, classes = Equations.of(analysis), analysis.problem.classes
+    names, spreads = equations.design.names[1:], equations.design.spreads
+    effects, ends = (
+        (equations.values * spreads)[:, 1:],
+        (equations.interval(level) * spreads)[..., 1:],
+    )
+    sizes = np.fmax.reduce(np.abs(effects))
+    usable = np.flatnonzero(np.isfinite(sizes))
+    ranked = usable[np.argsort(-sizes[usable], kind="stable")]
     interval, scale = _("{level:g} % interval").format(level=100 * level), _("Per SD, or per level")
 
     def draw(ranks: slice) -> Plot:
         terms = np.sort(ranked[ranks])
         places = np.arange(float(len(terms)))
         marks: list[Mark] = [Rule("zero", "x", 0, colour=ColourRole.NOISE, stroke="dashed")]
-        if inference:
-            bars = segments(ends[0, terms], places, ends[1, terms], places)
-            marks.append(Line("intervals", *bars, colour=ColourRole.FIT, label=interval))
-        marks.append(Points("estimates", effects[terms], places, size=8, colour=ColourRole.FIT))
-        reach = np.concatenate([[0], effects[terms], ends[:, terms].ravel()])
+        for k, (along, bounds) in enumerate(zip(effects, ends.swapaxes(0, 1), strict=True)):
+            heights = places + 0.7 * ((k + 0.5) / len(effects) - 0.5)
+            points = Points("estimates", along[terms], heights, size=8, colour=ColourRole.FIT)
+            if equations.classes:
+                label = equations.classes[k]
+                points = replace(points, key=f"class {label}", colour=label, label=classes[label])
+            if equations.tests:
+                bars = segments(bounds[0, terms], heights, bounds[1, terms], heights)
+                line = Line("intervals", *bars, colour=points.colour, label=interval)
+                marks.append(
+                    replace(line, key=f"bars {k}", label="") if equations.classes else line
+                )
+            marks.append(points)
+        reach = np.concatenate([[0], effects[:, terms].ravel(), ends[..., terms].ravel()])
         ticks = tuple((place, names[term]) for place, term in zip(places, terms, strict=True))
-        captions = [_ranks_caption(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
+        captions = [ranks_caption(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
+        if equations.classes:
+            captions.append(_("Each line is a {interval}.").format(interval=interval))
         if lacking := len(names) - len(ranked):
             captions.append(_("Terms with no estimate: {count:,}.").format(count=lacking))
         return Plot(
@@ -64,10 +75,16 @@ def estimates(analysis: Analysis, level: float) -> Plot:
             caption=" ".join(filter(None, captions)),
         )
 
-    columns = [Column("term", _("Term"), names), Column("estimate", scale, effects)]
-    if inference:
+    columns = [
+        Column("term", _("Term"), names * len(effects)),
+        Column("estimate", scale, effects.ravel()),
+    ]
+    if equations.classes:
+        labels = [classes[label] for label in equations.classes for _name in names]
+        columns.insert(0, Column("class", _("Class"), labels))
+    if equations.tests:
         start = _("{interval} from").format(interval=interval)
-        columns += [Column("low", start, ends[0]), Column("high", _("to"), ends[1])]
+        columns += [Column("low", start, ends[0].ravel()), Column("high", _("to"), ends[1].ravel())]
     is_part = len(ranked) > _MOST_TERMS
     return replace(
         draw(slice(0, _MOST_TERMS)),
@@ -99,7 +116,7 @@ def penalty_path(analysis: Analysis) -> Plot:
             others = joined_curves(penalties, effects[rest[:_MOST_PATHS]])
             label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
             marks.append(Line("others", *others, colour=ColourRole.NOISE, width=1, label=label))
-            captions += [_ranks_caption(ranks, len(ranked)), _("The rest are grey.")]
+            captions += [ranks_caption(ranks, len(ranked)), _("The rest are grey.")]
         if (left_out := len(rest) - _MOST_PATHS) > 0:
             captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))
         marks += [
@@ -136,7 +153,7 @@ def _current_penalty(analysis: Analysis, penalties: Floats, y: Axis) -> list[Mar
     ]
 
 
-def _ranks_caption(ranks: slice, count: int) -> str:
+def ranks_caption(ranks: slice, count: int) -> str:
     first, last = ranks.start + 1, min(ranks.stop, count)
     if first == 1:
         return _("The {last} largest of {count:,} terms.").format(last=last, count=count)

@@ -1,24 +1,22 @@
-"""The Compare view: the fits along a model's path, by deviance, AIC and, if nested, by tests."""
+"""The fits along a model's path, by deviance, AIC and, if nested, by tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import chdtrc
 
-from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.linear.anova import Tests
 from learnscope.engine.models.linear.protocols import HasInference
+from learnscope.engine.models.linear.results import GlmResults
 from learnscope.engine.results.marks import ColourRole, Line, Points
 from learnscope.engine.results.result import Axis, Column, Note, Plot, Table, padded
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.studies.common.path_plots import focus_rule, path_axis, picks_step
 from learnscope.engine.studies.regression.analysis import Analysis
-
-if TYPE_CHECKING:  # it loads SciPy
-    from learnscope.engine.models.linear.results import GlmResults
 
 _STEPS_BEYOND = 3
 
@@ -29,12 +27,10 @@ class PathComparison:
 
     model: Model
     steps: Steps
-    fits: "Sequence[GlmResults]"
+    fits: Sequence[GlmResults]
     notes: Sequence[Note]
 
     def table(self) -> Table:
-        from scipy.special import chdtrc
-
         is_least_squares, path = self.fits[0].is_least_squares, self.model.path
         deviance = np.array([fit.deviance for fit in self.fits])
         df = np.array([fit.df_residual for fit in self.fits])
@@ -45,13 +41,17 @@ class PathComparison:
             Column("aic", _("AIC"), [fit.aic for fit in self.fits]),
         ]
         if path.is_nested:
-            p_values = _nested_tests(deviance, df, is_least_squares)
-            columns.append(Column("p_value", _("p against the one before"), ["", *p_values]))
+            tests = Tests.of(-np.diff(deviance), -np.diff(df), self.fits[1:])
+            columns += [Column("f", "F", ["", *tests.f], digits=4)] if is_least_squares else []
+            columns.append(Column("p_value", _("p against the one before"), ["", *tests.p_values]))
         if not is_least_squares:
             p_values = chdtrc(np.where(df, df, np.nan), deviance)
             columns.append(Column("p_fit", _("Goodness-of-fit p"), p_values))
         return Table(
-            "compared", _("Nested fits") if path.is_nested else _("Fits compared"), columns
+            "compared",
+            _("Nested fits") if path.is_nested else _("Fits compared"),
+            columns,
+            _("Fits"),
         )
 
     def plot(self) -> Plot:
@@ -100,18 +100,3 @@ def _steps(analysis: Analysis) -> list[float]:
         return sorted({model.complexity, *grid[: len(problem.predictors)]})
     reached = sum(step <= model.complexity for step in grid)
     return sorted({model.complexity, *grid[: reached + _STEPS_BEYOND]})
-
-
-def _nested_tests(deviance: Floats, df: Floats, is_least_squares: bool) -> Floats:
-    """The p-value (fits − 1,) of each fit against the one before, which has q fewer coefficients.
-
-    Least squares has F = (ΔRSS / q) / (RSS / df), and a GLM has Δdeviance ~ χ²(q).
-    """
-    from scipy.special import chdtrc, fdtrc
-
-    drop, q = np.maximum(-np.diff(deviance), 0), -np.diff(df)
-    q = np.where(q == 0, np.nan, q)
-    if not is_least_squares:
-        return chdtrc(q, drop)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return fdtrc(q, df[1:], drop / q / (deviance[1:] / df[1:]))

@@ -130,6 +130,8 @@ def _row_scatter(
             abs(y[named] - y[row]) < spans[1] / 14
         )
         named += [row] if y[row] and not overlaps.any() else []
+    # A label to the right of such a point would be cut off.
+    is_far_right = x > x[rows].max(initial=-np.inf) - spans[0] / 10
     marks = [
         *guides,
         Points(
@@ -143,7 +145,14 @@ def _row_scatter(
             row_name=_(analysis.unit.numbered),
         ),
         *(
-            Label(f"named {k}", x[row], y[row], str(numbers[row]), (0, 0.5), opacity=0.7)
+            Label(
+                f"named {k}",
+                x[row],
+                y[row],
+                str(numbers[row]),
+                (float(is_far_right[row]), 0.5),
+                opacity=0.7,
+            )
             for k, row in enumerate(named)
         ),
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.roles import holds_classes
@@ -40,10 +41,10 @@ from learnscope.engine.studies.regression import bootstrap_rules, importance, su
 from learnscope.engine.studies.regression.analysis import (
     Analysis,
     analyse,
-    is_binary_only,
+    gives_odds,
+    is_multinomial,
     why_unsuited,
 )
-from learnscope.engine.studies.regression.comparison import compare
 from learnscope.engine.studies.regression.dependence import partial_dependence
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
 from learnscope.engine.studies.regression.settings import EFFECTS, RegressionSettings
@@ -62,12 +63,15 @@ class Regression(RegressionSettings):
         if len(self.line) == 1:
             raise InputError(_("Give two numbers, w₀ and w₁."), "line")
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
-        comparison = (yield from compare(analysis)) if self.view == "compare" else None
-        views = RegressionViews(self, data, analysis, comparison)
+        views = RegressionViews(self, data, analysis)
         if self.view == "bootstrap":
             from learnscope.engine.studies.regression import bootstrap_view  # it loads SciPy
 
             yield from bootstrap_view.run(self, data, analysis)
+        elif self.view == "compare":
+            from learnscope.engine.studies.regression.compare_view import compared  # likewise
+
+            yield partial(views.with_comparison, (yield from compared(self, data, analysis)))
         elif self.view == "importance":
             measuring = self._importance(analysis, data)
             ranked = yield from shown_by(measuring, views.with_importance, as_placeholders=True)
@@ -98,7 +102,8 @@ class Regression(RegressionSettings):
         )
 
     def fits_as_resampled(self, model: Model, data: Source) -> bool:
-        return not (is_binary_only(model) and data.class_count > 2)
+        is_one_against_rest = is_table(data) and data.class_count > 2 and bool(data.positive)
+        return not (gives_odds(model) and is_one_against_rest)
 
     def has_test_rows(self, data: TableSource) -> bool:
         return data.has_test_rows(self.holdout) and not unit_of(self.model).is_complete
@@ -126,14 +131,17 @@ class Regression(RegressionSettings):
     def view_conditions(self, data: TableSource) -> dict[str, bool]:
         model = self.model
         has_several = len(data.predictors) > 1 and not unit_of(model).is_complete
+        has_one_equation = not is_multinomial(model, data)
+        has_tests = bool(has_several or model.path.field or model.formula)
         return {
             "tree": model.has(Capability.NODES),
             "path": model.has(Capability.PENALTY),
             "effects": has_several,
             "importance": has_several,
-            "compare": model.has(Capability.INFERENCE) and bool(model.path.field),
-            "bootstrap": bootstrap_rules.is_available(model, data),
-            "diagnostics": model.has(Capability.INFERENCE) or not self.predicts_classes(data),
+            "compare": model.has(Capability.INFERENCE) and has_tests,
+            "bootstrap": bootstrap_rules.is_available(model, data) and has_one_equation,
+            "diagnostics": has_one_equation
+            and (model.has(Capability.INFERENCE) or not self.predicts_classes(data)),
         }
 
     def control_states(self, data: TableSource) -> dict[str, ControlState]:
@@ -141,7 +149,7 @@ class Regression(RegressionSettings):
         suited = {
             name: kind.title
             for name, kind in MODELS.items()
-            if name == model.id or _could_suit(kind(), data)
+            if name == model.id or not why_unsuited(kind(), data)
         }
         has_new_rows = not unit_of(model).is_complete
         is_curve = has_new_rows and self.view == "fit" and len(names) == 1
@@ -206,11 +214,6 @@ class Regression(RegressionSettings):
         changes |= self.model.part_corrections(partial(suits, has_classes=of_classes))
         changes |= self.model.clamp_complexity(data.training_size(self.holdout, self.seed))
         return changes
-
-
-def _could_suit(model: Model, data: TableSource) -> bool:
-    """Logistic regression is offered for many classes too, since a positive class cures that."""
-    return takes_as_classes(model, data.response) or not why_unsuited(model, data)
 
 
 def _usual_model(data: TableSource) -> type[Model]:

@@ -1,6 +1,7 @@
 """The headline values and the notes of a fit."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,56 +22,45 @@ from learnscope.engine.results.dates import DateCell
 from learnscope.engine.results.result import Column, Note, Table, Value
 from learnscope.engine.studies.regression.analysis import Analysis
 
+if TYPE_CHECKING:  # it loads SciPy
+    from learnscope.engine.models.linear.results import GlmResults
+
 # Pearson's χ² must be both this many times its degrees of freedom and unlikely by chance.
 _OVERDISPERSED, _UNLIKELY = 1.5, 0.01
 
 
 def of_fit(analysis: Analysis) -> list[Value]:
     """How well the model fits, in the measures that R's `summary` gives for its kind."""
-    problem, inference = analysis.problem, analysis.inference
+    problem, inference, results = analysis.problem, analysis.inference, analysis.results
     values = [
         Value("rows_used", _(analysis.unit.count_label), len(problem.train)),
         *_of_columns(analysis),
     ]
     if inference and inference.fit.is_least_squares:
-        fit, constant = inference.fit, _("Undefined where the response is constant.")
-        untestable = _("Undefined where the fit is exact, or has no term but the intercept.")
+        values += [*_of_least_squares(inference.fit), *_of_design(inference.design)]
+    elif results:
         values += [
-            Value("r2", "R²", fit.r2, help=constant * bool(np.isnan(fit.r2))),
-            Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2),
-            Value("rss", _("RSS"), fit.deviance),
-            Value("sigma", _("Residual SE"), fit.sigma, headline=False),
-            Value(
-                "f_statistic",
-                "F",
-                fit.f_statistic,
-                help=untestable * bool(np.isnan(fit.f_statistic)),
-            ),
-            *_of_design(inference.design),
+            Value("deviance", _("Deviance"), results.deviance),
+            Value("null_deviance", _("Null deviance"), results.null_deviance),
         ]
-    elif inference:
-        fit = inference.fit
-        values += [
-            Value("deviance", _("Deviance"), fit.deviance),
-            Value("null_deviance", _("Null deviance"), fit.null_deviance),
-        ]
-        if analysis.model.has(Capability.EXPOSURE):
+        if inference and analysis.model.has(Capability.EXPOSURE):
             about = _("Pearson’s χ² over its degrees of freedom. A Poisson model expects 1.")
-            values.append(Value("dispersion", _("Dispersion"), fit.pearson_dispersion, help=about))
+            dispersion = inference.fit.pearson_dispersion
+            values.append(Value("dispersion", _("Dispersion"), dispersion, help=about))
     elif not problem.classes:
         sums = ErrorSums.of(problem.train.y, analysis.fitted)
         values += [
             Value("r2", "R²", sums.value("r2")),
             Value("rss", _("RSS"), sums.squared),
         ]
-    if inference:
-        fit = inference.fit
+    if results:
+        has_f, about = results.is_least_squares, _("p against no predictors")
+        is_glm = bool(inference) and not has_f
         values += [
-            Value(
-                "df_residual", _("Residual df"), fit.df_residual, headline=not fit.is_least_squares
-            ),
-            Value("p_value", _("p against no predictors"), fit.p_value, headline=False),
-            Value("aic", _("AIC"), fit.aic),
+            Value("df_model", _("Model df"), results.df_model, headline=False),
+            Value("df_residual", _("Residual df"), results.df_residual, headline=is_glm),
+            Value("p_value", "p" if has_f else about, results.p_value, help=about, headline=has_f),
+            Value("aic", _("AIC"), results.aic),
         ]
     train, test = (
         (_("Training error"), _("Test error"))
@@ -85,6 +75,26 @@ def of_fit(analysis: Analysis) -> list[Value]:
         error = _error(problem.test, analysis.test)
         values.append(Value("test_error", test, error, headline=error is not None))
     return values
+
+
+def _of_least_squares(fit: "GlmResults") -> list[Value]:
+    about_r2 = _("Undefined where the response is constant.") * bool(np.isnan(fit.r2))
+    if not fit.has_intercept:
+        about_r2 = _("Measured from 0 and not from the mean, so it is high. R does the same.")
+    about_f = _("Against no predictors, on {model:,} and {residual:,} degrees of freedom.")
+    about_f = about_f.format(model=fit.df_model, residual=fit.df_residual)
+    if np.isnan(fit.f_statistic):
+        about_f = _("Undefined where the fit is exact, or has no term but the intercept.")
+    about_sigma = _("The estimate of the noise’s SD, on {count:,} degrees of freedom.")
+    return [
+        Value("r2", "R²" if fit.has_intercept else _("Uncentred R²"), fit.r2, help=about_r2),
+        Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2),
+        Value("rss", _("RSS"), fit.deviance),
+        Value("sigma", _("Residual SE"), fit.sigma, help=about_sigma.format(count=fit.df_residual)),
+        Value(
+            "f_statistic", f"F({fit.df_model}, {fit.df_residual})", fit.f_statistic, help=about_f
+        ),
+    ]
 
 
 def _of_design(design: DesignMatrix) -> list[Value]:
@@ -197,8 +207,10 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
             texts.append(
                 _("The fit is exact, which leaves no error to base tests or intervals on.")
             )
+    if analysis.multinomial and analysis.multinomial.results.separated:
+        texts.append(_("Pick a positive class to fit that one alone against the rest."))
     dates = [each.name for each in analysis.problem.predictors if each.is_date]
-    if dates and analysis.coefficients:
+    if dates and (analysis.coefficients or analysis.multinomial):
         text = _("A date ({names}) counts days since 1970-01-01, so its slope is per day.")
         texts.append(text.format(names=listing(dates)))
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):

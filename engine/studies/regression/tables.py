@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import format_number, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.polynomials import power_names
@@ -11,6 +12,7 @@ from learnscope.engine.data.tables.table import level_names
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Column, Table
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.equations import Equations
 
 _MOST_WRITTEN_TERMS = 8
 _MOST_POWER_ROWS = 1_000
@@ -21,56 +23,91 @@ def equation(analysis: Analysis) -> str:
     """The fitted formula with its numbers, or nothing if the fit has no finite coefficients."""
     if analysis.coefficients is None or (analysis.inference and analysis.inference.fit.separated):
         return ""
-    intercept, *slopes = analysis.coefficients.values[0]
+    design, (intercept, *slopes) = analysis.design, analysis.coefficients.values[0]
     # A level stands for 1 or 0, which brackets show.
     names = [
-        f"[{name}]" if term.is_categorical else name
-        for term in analysis.coefficients.design.terms
+        f"·[{name}]" if term.is_categorical else f"·{name}"
+        for term in design.terms
         for name in term.column_names
     ]
-    terms = [
-        f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}·{name}"
+    parts = [(intercept, "")] * design.has_intercept + [
+        (slope, name)
         for name, slope in zip(names, slopes, strict=True)
         if np.isfinite(slope) and slope
+    ]
+    (first, first_name), *others = parts or [(0.0, "")]
+    terms = [
+        f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}{name}" for slope, name in others
     ]
     # One term takes no more room than the words that would stand for it.
     if (more := len(terms) - _MOST_WRITTEN_TERMS) > 1:
         terms[_MOST_WRITTEN_TERMS:] = [" + " + _("{count:,} more terms").format(count=more)]
-    return f"{analysis.linear_scale} = {with_minus(format_number(intercept))}" + "".join(terms)
+    start = with_minus(format_number(first)) + first_name
+    return f"{analysis.linear_scale} = {start}" + "".join(terms)
 
 
 def coefficients(analysis: Analysis, level: float) -> Table:
     """The estimates, with R's tests and intervals where the fit has them."""
-    assert analysis.coefficients is not None
-    design = analysis.coefficients.design
-    terms = design.names[:1] + [
+    equations = Equations.of(analysis)
+    design, first = equations.design, int(not equations.design.has_intercept)
+    terms = design.names[first:1] + [
         _("{name} (per day)").format(name=name) if _is_trend(term) else name
         for term in design.terms
         for name in term.column_names
     ]
+
+    def column(key: str, label: str, values: Floats, digits: int = 3) -> Column:
+        return Column(key, label, values[..., first:].ravel(), digits)
+
     columns = [
-        Column("term", _("Term"), terms),
-        Column("estimate", _("Estimate"), analysis.coefficients.values[0], digits=5),
+        Column("term", _("Term"), terms * len(equations.values)),
+        column("estimate", _("Estimate"), equations.values, digits=5),
     ]
-    if inference := analysis.inference:
-        table, percent = inference.fit.coefficients, f"{100 * level:g} %"
-        low, high = table.interval(level)
+    if equations.classes:
+        names = [analysis.problem.classes[label] for label in equations.classes for _term in terms]
+        columns.insert(0, Column("class", _("Class"), names))
+    if tests := equations.tests:
+        low, high = equations.interval(level)
         columns += [
-            Column("std_error", _("Std. error"), table.std_errors),
-            Column("statistic", "t" if inference.fit.is_least_squares else "z", table.statistics),
-            Column("p_value", "p", table.p_values),
-            Column("low", _("{level} from").format(level=percent), low),
-            Column("high", _("to"), high),
+            column("std_error", _("Std. error"), tests.std_errors),
+            column("statistic", "z" if np.isinf(tests.df) else "t", tests.statistics),
+            column("p_value", "p", tests.p_values),
+            column("low", _("{level} from").format(level=f"{100 * level:g} %"), low),
+            column("high", _("to"), high),
         ]
-        if inference.ratio:
+        if equations.ratio:
             with np.errstate(over="ignore"):
-                ratios = np.exp([table.estimates, low, high])
-            labels = {"ratio": inference.ratio, "ratio_low": _("from"), "ratio_high": _("to")}
-            columns += [
-                Column(key, label, each)
-                for (key, label), each in zip(labels.items(), ratios, strict=True)
-            ]
+                ratios = np.exp([equations.values, low, high])
+            labels = {"ratio": equations.ratio, "ratio_low": _("from"), "ratio_high": _("to")}
+            columns += map(column, labels, labels.values(), ratios)
     return Table("coefficients", analysis.coefficients_title, columns, _("Coefficients"))
+
+
+def inflation(analysis: Analysis) -> list[Table]:
+    """The variance inflation of each term, where there are terms and variances to inflate."""
+    from learnscope.engine.models.linear.inflation import variance_inflation
+
+    inference = analysis.inference
+    if not inference or len(inference.design.terms) < 2:
+        return []
+    fit, design = inference.fit, inference.design
+    if fit.separated or not (fit.converged and fit.has_intercept):
+        return []
+    factors = variance_inflation(inference)
+    df = np.array([np.count_nonzero(fit.factorisation.kept[part]) for part in design.slices])
+    about = _("How many times the other terms multiply the variance of this one’s estimate.")
+    columns = [
+        Column("term", _("Term"), [term.name for term in design.terms]),
+        Column("vif", "GVIF" if df.max() > 1 else "VIF", factors, help=about),
+    ]
+    if df.max() > 1:
+        about = _("GVIF^(1/(2·df)). Its square compares with the VIF of a single column.")
+        columns += [
+            Column("df", _("df"), df),
+            Column("adjusted", _("Adjusted"), factors ** (0.5 / np.maximum(df, 1)), help=about),
+        ]
+    remarks = ["" if np.isfinite(factor) else _("aliased") for factor in factors]
+    return [Table("vif", _("Variance inflation"), columns, remarks=remarks)]
 
 
 def _is_trend(term: Term) -> bool:

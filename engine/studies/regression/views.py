@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from learnscope.engine.studies.regression import (
     coefficients,
     curves,
     diagnostics,
+    discriminants,
     editing,
     effects,
     plots,
@@ -27,13 +29,18 @@ from learnscope.engine.studies.regression import (
     working,
 )
 from learnscope.engine.studies.regression.analysis import Analysis
-from learnscope.engine.studies.regression.comparison import PathComparison
 from learnscope.engine.studies.regression.dependence import PartialDependence
 from learnscope.engine.studies.regression.settings import RegressionSettings
 from learnscope.engine.studies.regression.tree_view import TreeView
 from learnscope.engine.studies.regression.units import CELLS
 
+if TYPE_CHECKING:  # it loads SciPy
+    from learnscope.engine.studies.regression.compare_view import Compared
+
 ViewContents = tuple[list[Plot], list[Table], Layout]
+
+# A longer table does not fit under the plots.
+_MOST_ROWS_BELOW = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +50,6 @@ class RegressionViews:
     settings: RegressionSettings
     data: TableSource
     analysis: Analysis
-    comparison: PathComparison | None
 
     def result(self) -> Result:
         """Of a view that needs nothing but the fit."""
@@ -52,7 +58,6 @@ class RegressionViews:
             "tree": self._tree,
             "path": self._path,
             "effects": self._effects,
-            "compare": self._compare,
             "diagnostics": self._diagnostics,
             "rows": self._rows,
         }[self.settings.view]
@@ -61,6 +66,10 @@ class RegressionViews:
     def with_importance(self, importance: PermutationImportance) -> Result:
         plot, table = plot_and_table(importance)
         return self._result([plot], [table], Layout.TABLES_BESIDE)
+
+    def with_comparison(self, compared: "Compared") -> Result:
+        result = self._result(compared.plots, compared.tables, compared.layout)
+        return replace(result, notes=[*compared.notes, *result.notes])
 
     def with_dependence(self, dependence: PartialDependence) -> Result:
         plot = effects.averaged(self.analysis, dependence).plot(self.first_effect)
@@ -88,10 +97,7 @@ class RegressionViews:
             label = _("Rows averaged over")
             values.append(Value("averaged_rows", label, averaged_rows, headline=False))
         values += [] if self._own_line is None else [summary.of_own_line(analysis, self._own_line)]
-        notes = [
-            *(self.comparison.notes if self.comparison else ()),
-            *summary.notes(analysis, self.data),
-        ]
+        notes = summary.notes(analysis, self.data)
         if settings.view == "importance" and not self.data.has_test_rows(settings.holdout):
             notes = with_split_notes(notes, self.data)
         return Result(values, shown, listed, notes, layout)
@@ -105,19 +111,24 @@ class RegressionViews:
 
     def _coefficients(self) -> list[Table]:
         analysis, level = self.analysis, self.settings.level
-        return [tables.coefficients(analysis, level)] if analysis.coefficients else []
+        has_any = analysis.coefficients or analysis.multinomial
+        return [tables.coefficients(analysis, level)] if has_any else []
 
     def _fit(self) -> ViewContents:
         analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
         if analysis.unit is CELLS:
             shown = [plots.cells(analysis), coefficients.estimates(analysis, level)]
             return shown, [*listed, tables.cells(analysis)], Layout.TABLES_ACROSS
+        beside, learnt = discriminants.described(analysis)
         if len(analysis.problem.predictors) == 1:
-            return self._fit_of_one_predictor(listed)
-        beside = (
-            coefficients.estimates(analysis, level) if listed else diagnostics.residuals(analysis)
-        )
-        return [plots.against_actual(analysis), beside], listed, Layout.TABLES_ACROSS
+            return self._fit_of_one_predictor([*listed, *learnt])
+        if listed:
+            beside = [coefficients.estimates(analysis, level)]
+        shown = [plots.against_actual(analysis), *(beside or [diagnostics.residuals(analysis)])]
+        # Where a slider adds coefficients, the layout must hold still.
+        grows = bool(analysis.inference and analysis.model.path.field)
+        is_long = grows or any(len(table) > _MOST_ROWS_BELOW for table in listed)
+        return shown, [*listed, *learnt], Layout.TABLES_TALL if is_long else Layout.TABLES_ACROSS
 
     def _fit_of_one_predictor(self, listed: list[Table]) -> ViewContents:
         analysis, settings, problem = self.analysis, self.settings, self.analysis.problem
@@ -142,7 +153,8 @@ class RegressionViews:
         shown, x = [main, diagnostics.residuals(analysis)], problem.train.raw[:, 0]
         if analysis.inference and analysis.inference.fit.is_least_squares:
             design = analysis.inference.design
-            if [term.kind for term in design.terms] == [TermKind.LINEAR] and np.ptp(x):
+            is_line = [term.kind for term in design.terms] == [TermKind.LINEAR]
+            if is_line and design.has_intercept and np.ptp(x):
                 shown.insert(1, working.plot(x, problem.train.y, self._own_line))
             listed += [
                 tables.powers(analysis, term) for term in design.of_kind(TermKind.POLYNOMIAL)
@@ -167,12 +179,10 @@ class RegressionViews:
         sliced = effects.sliced(self.analysis, settings.level, settings.query, settings.effects_by)
         return [sliced.plot(self.first_effect)], [], Layout.GRID
 
-    def _compare(self) -> ViewContents:
-        assert self.comparison is not None
-        return [self.comparison.plot()], [self.comparison.table()], Layout.TABLES_BELOW
-
     def _diagnostics(self) -> ViewContents:
-        return diagnostics.all_of(self.analysis), [], Layout.GRID
+        listed = tables.inflation(self.analysis)
+        layout = Layout.GRID_AND_TABLES if listed else Layout.GRID
+        return diagnostics.all_of(self.analysis), listed, layout
 
     def _rows(self) -> ViewContents:
         analysis, problem, level = self.analysis, self.analysis.problem, self.settings.level
