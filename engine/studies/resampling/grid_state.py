@@ -15,7 +15,7 @@ def grid_state(model: Model, view: str, rows: int, columns: int) -> ControlState
         (key, (searched.get(key) or _some_values(kind),)) for key, kind in kinds.items()
     )
     if view == "nested" and model.path.field:
-        steps = path_steps(model, rows)
+        steps = path_steps(model, rows, columns)
         is_range = isinstance(steps, range) and len(steps) > 1
         searched = {model.path.field: f"{steps[0]}..{steps[-1]}" if is_range else listed(steps)}
     return ControlState(

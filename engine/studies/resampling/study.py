@@ -124,7 +124,9 @@ class Resampling(ResamplingSettings):
         return {
             **{key: ControlState(hidden=not shown) for key, shown in shown_if.items()},
             **dict.fromkeys(secondary, ControlState(place=Place.MORE)),
-            **path_states(self.model, sizes.min_training_size(scheme, data)),
+            **path_states(
+                self.model, sizes.min_training_size(scheme, data), data.predictor_levels.values()
+            ),
             "model": ControlState(options=suited | {self.model.id: self.model.title}),
             "rivals": ControlState(
                 options=rivals, automatic=self.rivals_on(data), hidden=self.view != "compare"
@@ -183,7 +185,8 @@ class Resampling(ResamplingSettings):
             changes["rank_by"] = "auto"
         if self.statistic and data is not before and is_table(data):
             changes |= statistic_view.statistic_correction(self.statistic, data, before)
-        return changes | self.model.clamp_complexity(sizes.min_training_size(self.scheme, data))
+        rows = sizes.min_training_size(self.scheme, data)
+        return changes | self.model.clamp_complexity(rows, data.predictor_levels.values())
 
     def _statistic_states(self, data: TableSource) -> dict[str, ControlState]:
         """A statistic has no model, no response and no splits."""
@@ -205,7 +208,8 @@ class Resampling(ResamplingSettings):
         if self.view not in {"tune", "nested"}:
             return HIDDEN
         rows = sizes.min_training_size(self.scheme, data)
-        columns = sum(len(levels or [0]) for levels in data.predictor_levels.values())
+        levels = data.predictor_levels.values()
+        columns = int(min(sum(len(each or [0]) for each in levels), self.model.last_step(levels)))
         return grid_state(self.model, self.view, max(rows, 1), columns or data.shape()[1])
 
     def _view_state(self, data: Source) -> ControlState:
