@@ -11,6 +11,7 @@ from learnscope.engine.models.linear.models import Linear, Logistic, Poisson, Ri
 from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.naive_bayes import NaiveBayes
 from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.models.reduction.models import Pcr, Pls, Subset
 from learnscope.engine.models.svm import Svm
 from learnscope.engine.models.trees.model import Tree
 
@@ -19,6 +20,9 @@ SINGLES: tuple[type[Model], ...] = (
     Polynomial,
     Ridge,
     Lasso,
+    Subset,
+    Pcr,
+    Pls,
     Logistic,
     Poisson,
     LogLinear,
