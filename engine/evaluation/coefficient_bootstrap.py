@@ -22,10 +22,10 @@ from learnscope.engine.models.linear.multinomial import multinomial
 from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 from learnscope.engine.models.linear.protocols import HasCoefficients
 from learnscope.engine.models.linear.results import GlmResults
-from learnscope.engine.models.linear.reweighting import orthonormal_columns, refit_together
+from learnscope.engine.models.linear.reweighting import Reweighting
 from learnscope.engine.runtime.progress import Task, as_task
 
-_LARGEST_BATCH, _BATCH_CELLS = 250, 200_000
+_LARGEST_BATCH, _BATCH_CELLS = 100, 200_000
 _NEGLIGIBLE = 1e-7
 _AS_GIVEN = {"formula": "", "degree": 1}
 """The settings under which a model takes columns as they are."""
@@ -48,15 +48,17 @@ class GlmRefits:
         return max(1, min(_LARGEST_BATCH, _BATCH_CELLS // self.fit.columns.size))
 
     def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
-        weights, y = draws.astype(float), np.broadcast_to(self.fit.y, draws.shape)
+        weights, y = draws.astype(float), None
         if self.resampler.counts is not None:
             weights, y = np.ones(draws.shape), weights
         values = np.full((len(draws), len(self.estimates)), np.nan)
         if self.fit.converged and not self.fit.separated:
-            values = yield from refit_together(self.fit, self._basis, weights, y)
+            values = yield from self._reweighting.refits(weights, y)
         failures = np.zeros(len(draws), dtype=np.intp)
         for k in np.flatnonzero(np.isnan(values).any(axis=1)):
-            values[k], failures[k] = yield from self._refit(weights[k], y[k])
+            values[k], failures[k] = yield from self._refit(
+                weights[k], self.fit.y if y is None else y[k]
+            )
         return values, failures
 
     def reported(self, replicates: Replicates) -> Replicates:
@@ -72,8 +74,8 @@ class GlmRefits:
         return self.fit.predictor.family.mean(eta)
 
     @cached_property
-    def _basis(self) -> Floats:
-        return orthonormal_columns(self.fit)
+    def _reweighting(self) -> Reweighting:
+        return Reweighting(self.fit)
 
     def _refit(self, weights: Floats, y: Floats) -> Task[tuple[Floats, Failure]]:
         """By the solver that made the fit, which tells what a resample leaves undetermined."""

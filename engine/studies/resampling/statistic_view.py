@@ -133,7 +133,7 @@ class StatisticView:
             Column("resample", _("Resample"), np.arange(1, len(shown) + 1)),
             Column("value", _("Statistic"), shown.values[:, 0], is_date=self.statistic.is_date),
         ]
-        return Table("resamples", _("The value on each resample"), columns, _("Resamples"))
+        return Table("resamples", _("The value on each resample"), columns, _("Each resample"))
 
     def _doubts(self, shown: Replicates) -> Iterator[Note]:
         if self.statistic.takes_an_extreme:
