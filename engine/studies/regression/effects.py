@@ -20,6 +20,7 @@ from learnscope.engine.studies.regression.profiles import Profile, x_axis
 
 MOST_EFFECTS = 9
 _NODES = 120
+_RARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +56,15 @@ class Effects:
 
     def _y_axis(self, profiles: Sequence[Profile]) -> Axis:
         analysis = self.analysis
-        if analysis.problem.classes:
-            return Axis(analysis.curves_label, *padded([0, 1]))
         curves = [curve for profile in profiles for curve in profile.curves]
         heights = np.concatenate([curve.y for curve in curves])
         ends = [end for curve in curves for end in curve.intervals.get("confidence", ())]
         # Bands get room too, but one that flares must not flatten the curves.
         reach = np.clip(np.concatenate([heights, *ends]), *padded(heights, 0.5))
         span = padded([*padded(heights, 0.1), *padded(reach, 0)], 0.04)
+        if analysis.problem.classes:
+            # The chance of a rare class would lie flat along the foot of the whole scale.
+            span = padded([0, span[1] if span[1] < _RARE else 1])
         return analysis.response_axis(Axis(analysis.curves_label, *span))
 
     def _facet(self, place: int, profile: Profile | None) -> Facet:
