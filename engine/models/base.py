@@ -132,7 +132,7 @@ class Model(Option, ABC):
                 "The terms in R’s notation, such as y ~ a*b + log(c). "
                 "Leave it empty to add up the predictors."
             ),
-            place=Place.NOWHERE,
+            place=Place.DATA,
         ),
     ] = ""
     threshold: Annotated[

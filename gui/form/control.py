@@ -5,7 +5,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
+from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.source import Source
 from learnscope.engine.settings.fields import ControlState, Kind
 from learnscope.gui.style.widgets import column, label, plain_tooltip
 
@@ -34,6 +36,13 @@ class Control(QWidget):
     def show_value(self, value: Any, state: ControlState) -> None:
         """Display a value without emitting `edited`."""
         raise NotImplementedError
+
+    def show_data(self, data: Source) -> None:
+        """Take whatever a control needs of the data, beyond its state."""
+
+    def show_error(self, error: InputError | None) -> None:
+        """Show its message. A control that can, points at the mistake too."""
+        self.show_problem(error.message if error else "")
 
     def show_problem(self, message: str) -> None:
         """Show an error under the control. An empty message hides it."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -26,6 +26,7 @@ from learnscope.gui.style.widgets import (
     delete_widget,
     elided,
     icon_button,
+    plain_tooltip,
     row,
 )
 
@@ -56,9 +57,8 @@ class NamesControl(Control):
         default_button.clicked.connect(lambda: self.edited.emit(()))
         clear_button.clicked.connect(self._clear)
         page, self.menu = QWidget(), QMenu(self)
-        page.setLayout(
-            column(self.list, row(default_button, clear_button), gap=GAP // 2, margin=GAP // 2)
-        )
+        self._buttons = row(default_button, clear_button)
+        page.setLayout(column(self.list, self._buttons, gap=GAP // 2, margin=GAP // 2))
         action = QWidgetAction(self.menu)
         action.setDefaultWidget(page)
         self.menu.addAction(action)
@@ -118,6 +118,22 @@ class NamesControl(Control):
         # No names would mean the default ones, so an empty list waits for its first tick.
         if names or self._state.automatic is None:
             self.edited.emit(names)
+
+
+class PredictorsControl(NamesControl):
+    """Its list has a button that brings out the model's formula."""
+
+    formula_requested = Signal()
+
+    def __init__(self, kind: Kind) -> None:
+        super().__init__(kind)
+        self.formula_button = QPushButton(_("Formula…"))
+        about = _("Interactions, transforms and splines, by clicks or in R’s notation.")
+        self.formula_button.setToolTip(plain_tooltip(about))
+        self.formula_button.clicked.connect(self.menu.close)
+        self.formula_button.clicked.connect(self.formula_requested)
+        self._buttons.addWidget(self.formula_button)
+        self.setFocusProxy(self.button)
 
 
 class RowControl(Control):

@@ -1,12 +1,13 @@
 """Controls that list a table's expressions. They are typed in the `ExpressionDialog`."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from learnscope.engine.core.i18n import _
+from learnscope.engine.data.guards import is_table
+from learnscope.engine.data.source import Source
 from learnscope.engine.settings.fields import ControlState, Kind
 from learnscope.gui.form.control import FIELD_WIDTH, Control
 from learnscope.gui.style.theme import GAP, scaled
@@ -66,12 +67,12 @@ class DerivedControl(ExpressionControl):
         self._lay_out(row(self._caption(self.button), self._field()), self._list)
 
     def show_value(self, value: object, state: ControlState) -> None:
-        """The lines come from `show_expressions`, which has the definitions taken apart."""
+        """The lines come from `show_data`, which has the definitions taken apart."""
 
-    def show_expressions(self, expressions: Mapping[str, str]) -> None:
-        if list(expressions.items()) == self._expressions:
+    def show_data(self, data: Source) -> None:
+        if not is_table(data) or list(data.expressions.items()) == self._expressions:
             return
-        self._expressions = list(expressions.items())
+        self._expressions = list(data.expressions.items())
         for line in self.lines.values():
             if line.isAncestorOf(self.window().focusWidget() or self):
                 self.button.setFocus()

@@ -8,14 +8,15 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QToolButton, QWidget
 
+from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.guards import is_table
 from learnscope.engine.models.entries import ModelList
 from learnscope.engine.project.picking import PICKERS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
+from learnscope.engine.studies.formula import FORMULA
 from learnscope.gui.form import choice_controls, data_controls, text_controls
 from learnscope.gui.form.control import Control
 from learnscope.gui.form.expression_controls import (
@@ -29,8 +30,12 @@ from learnscope.gui.form.toolbar import SegmentedControl, Toolbar
 from learnscope.gui.style.theme import GAP, icon, scaled
 from learnscope.gui.style.widgets import column, delete_widget, label, row
 
+_Shown = dict[str, tuple[Kind, Any, ControlState]]
+"""By key, the kind, value and state of each setting that has a control."""
+
 _WIDTH = 284
 _LAYOUT_MS = 20
+_PREDICTORS = "features"
 _PLAIN = ControlState()
 _SECTIONS = (Place.MODEL, Place.DATA, Place.METHOD, Place.MEASURES, Place.PLOTS, Place.QUERY)
 _CONTROLS: dict[type, type] = {
@@ -62,6 +67,12 @@ def control_for(kind: Kind, key: str = "") -> Control:
         from learnscope.gui.form.grid_control import GridControl
 
         return GridControl(kind)
+    if isinstance(kind, fields.FormulaText):
+        from learnscope.gui.form.formula_control import FormulaControl
+
+        return FormulaControl(kind)
+    if key == _PREDICTORS:
+        return data_controls.PredictorsControl(kind)
     if type(kind) is fields.Text and not kind.examples:
         return text_controls.EntryControl(kind)
     return next(_CONTROLS[base] for base in type(kind).__mro__ if base in _CONTROLS)(kind)
@@ -93,12 +104,15 @@ class Form(QObject):
     """With the key of an expression's setting, and the name of any derived column."""
     removal_requested = Signal(str)
     """With the name of a derived column."""
+    refresh_requested = Signal()
 
     def __init__(self, study_id: str) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
         self._states: dict[str, tuple[tuple[Kind, ControlState], ControlState]] = {}
         self._placements: list[tuple[Control, Place | None]] = []
+        self._is_formula_open = False
+        """Whether the formula shows even while the pickers say all that it would."""
         self._places: dict[Place, QBoxLayout] = {place: column() for place in Place}
         self.toolbar = Toolbar()
         self._places |= {Place.VIEWS: self.toolbar.views, Place.TOOLBAR: self.toolbar.tools}
@@ -124,18 +138,23 @@ class Form(QObject):
         self._show_more(False)
 
     def show_project(
-        self, project: Project, problems: Mapping[str, str], rejected: set[str]
+        self, project: Project, problems: Mapping[str, InputError], rejected: set[str]
     ) -> None:
         """Controls under `rejected` keys keep what was typed, so that it can be mended."""
         states = project.control_states()
-        shown: dict[str, tuple[Kind, Any, ControlState]] = {}
+        shown: _Shown = {}
         for key, kind, value in project.walk():
             if kind.place == Place.NOWHERE:
                 continue
             state = self._resolved_state(key, kind, states.get(key, _PLAIN))
             if not state.hidden or key in problems:
                 shown[key] = kind, value, state
+        has_formula = FORMULA in shown
+        if has_formula:
+            shown = self._with_formula_placed(shown, FORMULA in problems)
         self._sync_controls(shown)
+        if isinstance(picker := self.controls.get(_PREDICTORS), data_controls.PredictorsControl):
+            picker.formula_button.setVisible(has_formula)
         if isinstance(picker := self.controls.get("model"), MainModelControl):
             picker.show_count(len(project.kept))
         for key, (_kind, value, state) in shown.items():
@@ -145,10 +164,9 @@ class Form(QObject):
             elif control.showing != (value, state):
                 control.showing = (value, state)
                 control.show_value(value, state)
-            if isinstance(control, DerivedControl) and is_table(project.tab.editable):
-                control.show_expressions(project.tab.editable.expressions)
+            control.show_data(project.tab.editable)
             is_new_problem = key in problems and not control.problem.text()
-            control.show_problem(problems.get(key, ""))
+            control.show_error(problems.get(key))
             if is_new_problem:
                 self._reveal(control)
 
@@ -167,12 +185,36 @@ class Form(QObject):
             control.box.setFocus()
             control.box.showPopup()
 
+    def _with_formula_placed(self, shown: _Shown, has_problem: bool) -> _Shown:
+        """The formula comes straight after the predictors, and only once it is wanted."""
+        entries = [entry for entry in shown.items() if entry[0] != FORMULA]
+        _kind, text, _state = shown[FORMULA]
+        if text or has_problem or self._is_formula_open:
+            keys = [key for key, _entry in entries]
+            place = keys.index(_PREDICTORS) + 1 if _PREDICTORS in keys else len(keys)
+            entries.insert(place, (FORMULA, shown[FORMULA]))
+        return dict(entries)
+
+    def _open_formula(self) -> None:
+        self._is_formula_open = True
+        self.refresh_requested.emit()
+        self.controls[FORMULA].setFocus()
+        self._reveal(self.controls[FORMULA])
+
+    def _edit_formula(self, text: str | None) -> None:
+        """A field that is emptied stays, to be typed in. None takes it away."""
+        self._is_formula_open = text is not None
+        if text is None and _PREDICTORS in self.controls:
+            self.controls[_PREDICTORS].setFocus()
+        self.edited.emit({FORMULA: text})
+
     def _reveal(self, control: Control) -> None:
         if self._more.isAncestorOf(control):
             self.more_button.setChecked(True)
         if self._scroller.isAncestorOf(control):
             # Its place is known only when the sidebar has been laid out around the message.
-            scroll = partial(self._scroller.ensureWidgetVisible, control.problem, 0, 2 * GAP)
+            part = control.problem if control.problem.text() else control
+            scroll = partial(self._scroller.ensureWidgetVisible, part, 0, 2 * GAP)
             QTimer.singleShot(_LAYOUT_MS, control, scroll)
 
     def _resolved_state(self, key: str, kind: Kind, state: ControlState) -> ControlState:
@@ -181,7 +223,7 @@ class Form(QObject):
             self._states[key] = (kind, state), resolve_state(kind, state)
         return self._states[key][1]
 
-    def _sync_controls(self, shown: Mapping[str, tuple[Kind, Any, ControlState]]) -> None:
+    def _sync_controls(self, shown: _Shown) -> None:
         old, self.controls = self.controls, {}
         for key, (kind, _value, _state) in shown.items():
             # The sources on offer are part of that choice's kind, and may grow.
@@ -196,12 +238,17 @@ class Form(QObject):
 
     def _new_control(self, key: str, kind: Kind) -> Control:
         control = control_for(kind, key)
-        control.edited.connect(lambda raw: self.edited.emit({key: raw}))
+        if key == FORMULA:
+            control.edited.connect(self._edit_formula)
+        else:
+            control.edited.connect(lambda raw: self.edited.emit({key: raw}))
         control.gesture_changed.connect(self.gesture_changed)
         control.command_requested.connect(self.command_requested)
         if isinstance(control, MainModelControl):
             control.keep_requested.connect(self.keep_requested)
             control.list_requested.connect(self.kept_list_requested)
+        if isinstance(control, data_controls.PredictorsControl):
+            control.formula_requested.connect(self._open_formula)
         if isinstance(control, ExpressionControl):
             control.editor_requested.connect(partial(self.editor_requested.emit, key))
         if isinstance(control, DerivedControl):

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QLayout, QListWidgetItem, QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QListWidgetItem, QWidget
 
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
@@ -15,7 +15,7 @@ from learnscope.engine.settings.fields import ControlState, Kind
 from learnscope.gui.form.choice_controls import ChoiceControl
 from learnscope.gui.form.data_controls import NamesControl
 from learnscope.gui.style.theme import GAP, font, scaled
-from learnscope.gui.style.widgets import plain_tooltip, row
+from learnscope.gui.style.widgets import plain_tooltip, row, small_button
 
 _LONGEST_LINE = 60
 _MOST_LINES = 16
@@ -51,8 +51,7 @@ class MainModelControl(ModelControl):
     list_requested = Signal(QWidget)
 
     def _lay_out(self, *parts: QWidget | QLayout) -> None:
-        self.keep_button, self.kept_button = _small_button(), _small_button()
-        self.keep_button.setText(_("Keep"))
+        self.keep_button, self.kept_button = small_button(_("Keep")), small_button()
         about = _("Keep this model with its settings, to compare it, vote with it or return to it.")
         self.keep_button.setToolTip(plain_tooltip(about))
         self.keep_button.clicked.connect(self.keep_requested)
@@ -146,11 +145,3 @@ def _heading(text: str) -> QStandardItem:
     item.setFlags(Qt.ItemFlag.NoItemFlags)
     item.setFont(font(11))
     return item
-
-
-def _small_button() -> QToolButton:
-    button = QToolButton()
-    button.setObjectName("small")
-    button.setFont(font(11))
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button

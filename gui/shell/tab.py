@@ -17,6 +17,7 @@ from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Note
 from learnscope.engine.settings.base import Changes
+from learnscope.engine.studies.formula import FORMULA
 from learnscope.gui.form.form import Form
 from learnscope.gui.results.view import ResultView
 from learnscope.gui.style.theme import GAP, Theme
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 # The last result stays unfaded for this long, so that a quick run does not make it flicker.
 _FADE_MS = 300
 _LONGEST_NAME = 60
+_WRITING_THE_FORMULA = {"data", "target", "features"}
+"""The pickers that rewrite the formula, and so take the place of one that was refused."""
 
 
 class StudyTab(QWidget):
@@ -58,7 +61,7 @@ class StudyTab(QWidget):
         self._is_overdue = False
         self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fade_timer.timeout.connect(self._mark_overdue)
-        self._rejected: dict[str, str] = {}
+        self._rejected: dict[str, InputError] = {}
         self._failure: InputError | None = None
         self._stopped = False
         self._preset = next(iter(presets(study_id))), Project(study_id)
@@ -77,6 +80,7 @@ class StudyTab(QWidget):
             part.gesture_changed.connect(document.set_in_gesture)
             part.command_requested.connect(self.command_requested)
         self.form.preset_chosen.connect(self._apply_preset)
+        self.form.refresh_requested.connect(self._refresh)
         self.form.keep_requested.connect(lambda: self.edit({"keep": document.project.entry}))
         # Lambdas, so that these editors are not loaded before they are used.
         self.form.kept_list_requested.connect(lambda button: self.kept_list.open_under(button))
@@ -123,13 +127,15 @@ class StudyTab(QWidget):
         """Commit raw changes to the settings, or show under the control why they are invalid."""
         for key in changes:
             self._rejected.pop(key, None)
+        if changes.keys() & _WRITING_THE_FORMULA:
+            self._rejected.pop(FORMULA, None)
         try:
             project = self._document.project.on(self._study_id).changed(changes)
         except InputError as error:
             if "keep" in changes or "use" in changes:  # which have no control to show it under
                 self.message_posted.emit(error.message)
             else:
-                self._rejected[next(iter(changes))] = error.message
+                self._rejected[next(iter(changes))] = error
             project = self._document.project
         else:
             if "keep" in changes:
@@ -161,9 +167,9 @@ class StudyTab(QWidget):
         return super().focusNextPrevChild(forwards)
 
     @property
-    def _problems(self) -> dict[str, str]:
+    def _problems(self) -> dict[str, InputError]:
         failure = self._failure
-        return ({failure.field: failure.message} if failure else {}) | self._rejected
+        return ({failure.field: failure} if failure else {}) | self._rejected
 
     def _report_kept(self, raw: object, kept: Kept) -> None:
         before = self._document.project.kept
@@ -265,7 +271,7 @@ class StudyTab(QWidget):
     def _notice(self, is_behind: bool) -> str:
         """The line under the result. It repeats a field's error, as the field may be hidden."""
         if problems := self._problems:
-            reasons = [self.form.labelled_problem(key, why) for key, why in problems.items()]
+            reasons = [self.form.labelled_problem(key, e.message) for key, e in problems.items()]
             if self._failure and self._job:
                 # With no result to carry them, these would go unsaid.
                 reasons += [note.text for note in self._job.subject.notices()]

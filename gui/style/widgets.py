@@ -17,13 +17,14 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QSizePolicy,
+    QTextEdit,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from learnscope.gui.style.static_text import StaticText, elided_text, static_text
-from learnscope.gui.style.theme import GAP, icon
+from learnscope.gui.style.theme import GAP, font, icon
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None
@@ -116,6 +117,16 @@ def icon_button(name: str, title: str, action: Callable[[], object] | None = Non
     return button
 
 
+def small_button(text: str = "") -> QToolButton:
+    """A quiet button that belongs to a field."""
+    button = QToolButton()
+    button.setText(text)
+    button.setObjectName("small")
+    button.setFont(font(11))
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
 def menu_button(name: str, title: str, menu: QMenu) -> QToolButton:
     button = icon_button(name, title)
     button.setMenu(menu)
@@ -167,7 +178,7 @@ def _compare_positions(first: QWidget, second: QWidget) -> int:
 
 def commit_pending_edit(window: QWidget) -> None:
     """Make the focused field or cell report its text, which it does only on losing the focus."""
-    if isinstance(field := window.focusWidget(), QLineEdit):
+    if isinstance(field := window.focusWidget(), QLineEdit | QTextEdit):
         field.clearFocus()
         # Typing goes on where it was. A cell's editor has closed, and its grid takes the keys.
         if successor := field.parentWidget() if field.isHidden() else field:
