@@ -12,7 +12,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.design.matrix import DesignMatrix
-from learnscope.engine.data.rows import Rows, decode
+from learnscope.engine.data.rows import Rows
+from learnscope.engine.data.design.terms import Term
 from learnscope.engine.evaluation.replicates import Failure, Replicates, Resampler, one_by_one
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.linear.families import BINOMIAL
@@ -161,26 +162,34 @@ class ModelRefits:
         return np.asarray(np.ptp(self._columns.x, axis=0) > 0)
 
     @cached_property
-    def _baseline_rows(self) -> dict[str, Ints]:
-        """For each factor, the rows of its first level."""
-        predictors = self.rows.named_predictors
-        columns = zip(predictors, decode(predictors, self.rows.x).T, strict=True)
-        return {p.name: np.flatnonzero(codes == 0) for p, codes in columns if p.levels is not None}
+    def _factors(self) -> list[tuple[Term, slice]]:
+        """The terms of one predictor that only indicate levels, and their places in x."""
+        x, terms = self._columns.x, zip(self.design.terms, self.design.slices, strict=True)
+        places = ((term, slice(part.start - 1, part.stop - 1)) for term, part in terms)
+        return [
+            (term, place)
+            for term, place in places
+            if len(term.predictors) == 1 and np.isin(x[:, place], (0, 1)).all()
+        ]
 
     def _refit(self, rows: Ints) -> Task[tuple[Floats, Failure]]:
         resample = self._columns.take(rows)
         fit = yield from self._plain.fitting(resample)
         assert isinstance(fit, HasCoefficients)
-        is_lost = self._undetermined(resample.x, np.bincount(rows, minlength=len(self.rows)))
+        is_lost = self._undetermined(resample.x)
         values = np.where(is_lost, np.nan, fit.coefficients([self.model.complexity]).values[0])
         return values, Failure.UNDETERMINED if is_lost.any() else Failure.NONE
 
-    def _undetermined(self, x: Floats, counts: Ints) -> Bools:
+    def _undetermined(self, x: Floats) -> Bools:
         """A penalty gives a number even for a level that was not drawn, but it is no estimate."""
         is_lost = np.append(False, self._varies & (np.ptp(x, axis=0) == 0))
-        absent = {name for name, k in self._baseline_rows.items() if len(k) and not counts[k].any()}
+        without_baseline = {
+            term.predictors[0]
+            for term, place in self._factors
+            if x[:, place].any(axis=1).all() and self._varies[place].any()
+        }
         for term, part in zip(self.design.terms, self.design.slices, strict=True):
-            if any(each.name in absent for each in term.predictors):
+            if without_baseline.intersection(term.predictors):
                 is_lost[0] = is_lost[part] = True
         return is_lost
 

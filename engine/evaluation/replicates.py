@@ -140,9 +140,11 @@ class Replicates:
     @cached_property
     def standard_errors(self) -> Floats:
         """The standard deviation of θ*, with B − 1 below the line, as in R's `boot`."""
-        squares = np.nansum((self.values - self.estimates - self.biases) ** 2, axis=0)
+        deviations = np.nan_to_num(self.values - self.estimates - self.biases)
         is_defined = (self.counts > 1) & ~self.fails_too_often
-        return np.sqrt(squares / np.where(is_defined, self.counts - 1, np.nan))
+        # Unlike a sum of squares, hypot holds at any scale.
+        length = np.hypot.reduce(deviations, axis=0)
+        return length / np.sqrt(np.where(is_defined, self.counts - 1, np.nan))
 
     def percentile_interval(self, level: float) -> tuple[Floats, Floats]:
         """The (B + 1)α-th value from each end, for α = (1 − level) / 2, as in R's `boot.ci`.
