@@ -44,7 +44,8 @@ class SplineBasis:
 def quantile_knots(x: Floats, count: int, boundary: Floats) -> Floats:
     """Interior knots at equally spaced quantiles.
 
-    As in R, those that ties put on the boundary move in, an eighth of the way to the next knot.
+    Those that ties put on the boundary move in, an eighth of the way to the next knot. Recent
+    versions of R do the same, whereas 4.2 leaves them there and so loses columns.
     """
     inside = x[(boundary[0] <= x) & (x <= boundary[1])]
     knots = np.quantile(inside if len(inside) else boundary, np.linspace(0, 1, count + 2)[1:-1])

@@ -9,10 +9,10 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.bases import Basis, learn_basis
 from learnscope.engine.data.design.checks import LARGEST
-from learnscope.engine.data.expressions.evaluation import Scope
+from learnscope.engine.data.expressions.evaluation import Scope, learns
 from learnscope.engine.data.expressions.factors import learn_levels, level_names
 from learnscope.engine.data.expressions.functions import parameters_of
-from learnscope.engine.data.expressions.operands import Operand, ValueType, numbers
+from learnscope.engine.data.expressions.operands import Operand, ValueType, list_of, numbers, single
 from learnscope.engine.data.expressions.syntax import Node
 from learnscope.engine.data.formulas.formula import BASES, Atom
 from learnscope.engine.data.formulas.parsing import formula_errors
@@ -85,6 +85,10 @@ class ComputedVariable:
         elif atom.function == "factor" or x.type in (ValueType.CATEGORY, ValueType.TRUTH):
             codes = np.arange(2.0) if x.type is ValueType.TRUTH else learn_levels(x).values
             variable = replace(variable, levels=level_names(x, codes), codes=codes)
+        if atom.function == "cut" and any(map(learns, atom.tree.children)):
+            # Breaks at quantiles end where the training rows do, and a test row may lie beyond.
+            inner = variable.learnt[atom.tree].items[1:-1]
+            variable.learnt[atom.tree] = list_of([single(-np.inf), *inner, single(np.inf)])
         return variable
 
     @property
@@ -103,22 +107,24 @@ class ComputedVariable:
             columns[np.arange(len(x)), _nearest(self.codes, x)] = 1
             columns[np.isnan(x)] = np.nan
             return columns
-        if self.basis is None:
-            return x[:, None]
-        with np.errstate(all="ignore"):
-            return _usable(self.basis(x))
+        return self._expanded(x)
 
     def check(self, *values: Floats) -> None:
-        if self.basis:
-            self._check_rows(np.isnan(self.columns(*values).sum(axis=1)), values)
-        else:
-            self._check_rows(np.isnan(self._operand(self._scope(values)).values), values)
+        x = self._operand(self._scope(values)).values
+        self._check_rows(np.isnan(x), values)
+        if self.basis and len(x):  # a basis can overflow, and does so first at the ends
+            ends = np.array([x.min(), x.max()])
+            self._check_rows(np.isin(x, ends[np.isnan(self._expanded(ends).sum(axis=1))]), values)
 
     def unseen(self, *values: Floats) -> int:
         if self.codes is None:
             return 0
         x = self._operand(self._scope(values)).values
         return int(np.count_nonzero(~np.isin(x, self.codes) & ~np.isnan(x)))
+
+    def _expanded(self, x: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return _usable(self.basis(x)) if self.basis else x[:, None]
 
     def _scope(self, values: tuple[Floats, ...]) -> Scope:
         operands = {p.name: _operand_of(p, x) for p, x in zip(self.predictors, values, strict=True)}

@@ -8,11 +8,11 @@ from functools import reduce
 from operator import or_
 
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.expressions.syntax import Node, Part
+from learnscope.engine.data.expressions.syntax import Node, Part, Token
 from learnscope.engine.data.formulas.formula import Atom, Product
 
 MOST_TERMS = 2_000
-_MOST_PRODUCTS = 500_000  # in all, so that no formula takes long to refuse
+_MOST_WORK = 200_000  # terms met along the way, so that no formula takes long to refuse
 _OPERATORS = ("+", "-", "*", ":", "/", "%in%", "^")
 
 
@@ -20,7 +20,11 @@ def is_operator(node: Node) -> bool:
     return node.part is Part.OPERATION and node.text in _OPERATORS
 
 
-def summands(tree: Node) -> list[tuple[bool, Node]]:
+def is_dot(leaf: Node | Token) -> bool:
+    return leaf.part is Part.NAME and leaf.text == "."
+
+
+def _summands(tree: Node) -> list[tuple[bool, Node]]:
     """What is added up, from left to right, each with whether it is added or taken away."""
     found = []
     while is_operator(tree) and tree.text in "+-":
@@ -38,7 +42,8 @@ class Expansion:
         self.has_intercept = True
         self._atoms_of = atoms_of
         self._bits: dict[Atom, int] = {}
-        self._products = 0
+        self._work = 0
+        self._dot: list[int] = []
         terms = sorted(self._sum(tree, True), key=int.bit_count)
         atoms = list(self._bits)
         self.terms: tuple[Product, ...] = tuple(
@@ -47,7 +52,7 @@ class Expansion:
 
     def _sum(self, tree: Node, is_added: bool) -> list[int]:
         terms: dict[int, None] = {}
-        for adds, node in summands(tree):
+        for adds, node in _summands(tree):
             if node.part is Part.NUMBER and float(node.text) in (0, 1):
                 self.has_intercept = bool(float(node.text)) == (adds == is_added)
             elif adds:
@@ -64,16 +69,19 @@ class Expansion:
         while is_operator(tree) and tree.text not in "+-":
             chain.append(tree)
             tree = tree.children[0]
-        if is_operator(tree):
-            terms = self._sum(tree, is_added)
-        else:
-            bits = self._bits
-            terms = [bits.setdefault(atom, 1 << len(bits)) for atom in self._atoms_of(tree)]
+        terms = self._sum(tree, is_added) if is_operator(tree) else self._leaf(tree)
         for node in reversed(chain):
             if node.text == "^":
                 terms = self._power(terms, node)
             else:
                 terms = self._joined(terms, self._product(node.children[1], is_added), node)
+        return terms
+
+    def _leaf(self, leaf: Node) -> list[int]:
+        terms, bits = self._dot if is_dot(leaf) else [], self._bits
+        if not terms:
+            terms += [bits.setdefault(atom, 1 << len(bits)) for atom in self._atoms_of(leaf)]
+        self._spend(len(terms), leaf)
         return terms
 
     def _joined(self, left: list[int], right: list[int], node: Node) -> list[int]:
@@ -94,7 +102,7 @@ class Expansion:
         if order < 1 or not order.is_integer():
             message = _("Here ^ takes a whole number, as in (a + b)^2. For a power, write I(x^2).")
             raise exponent.error(message)
-        if order > 1 and not is_operator(leaf := node.children[0]) and leaf.text != ".":
+        if order > 1 and not is_operator(leaf := node.children[0]) and not is_dot(leaf):
             # R reads x^2 as x, and says nothing. Nobody means that.
             (atom,) = self._atoms_of(leaf)
             message = _("In a formula, ^ crosses terms. For a power, write {power}.")
@@ -108,11 +116,14 @@ class Expansion:
         terms: dict[int, None] = {}
         for first in left:
             terms |= dict.fromkeys([first | second for second in right])
-            self._products += len(right)
             _check_count(len(terms), node)
-            if self._products > _MOST_PRODUCTS:
-                raise node.error(_("This formula crosses too many terms. Write it more simply."))
+            self._spend(len(right), node)
         return list(terms)
+
+    def _spend(self, work: int, node: Node) -> None:
+        self._work += work
+        if self._work > _MOST_WORK:
+            raise node.error(_("This formula repeats too many terms. Write it more simply."))
 
 
 def _check_count(count: int, node: Node) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from learnscope.engine.core.quoting import quoted_name
 from learnscope.engine.data.expressions import parsing as expressions
-from learnscope.engine.data.expressions.syntax import Part
+from learnscope.engine.data.formulas.algebra import is_dot
 from learnscope.engine.data.formulas.formula import Atom, Formula, Product, label_of
 from learnscope.engine.data.formulas.parsing import parse
 from learnscope.engine.data.formulas.spelling import sides_of, summand_texts
+
+_FEW = 3  # beyond this many terms taken away, it may be clearer to list those that are left
 
 _Summands = list[tuple[bool, str]]
 
@@ -39,8 +41,8 @@ def with_interaction(formula: Formula, first: str, second: str) -> str:
 def with_predictors(formula: Formula, wanted: Sequence[str]) -> str:
     """Without the terms that read any other column, and with a plain term for each that is new."""
     allowed = {*wanted}
-    kept = [term for term in formula.terms if _reads(term) <= allowed]
-    present = {name for term in kept for name in _reads(term)}
+    kept = [term for term in formula.terms if _columns(term) <= allowed]
+    present = {name for term in kept for name in _columns(term)}
     added = _terms(formula, additive("", (name for name in wanted if name not in present)))
     return _with_terms(formula, [*kept, *added])
 
@@ -52,7 +54,9 @@ def with_response(formula: Formula, response: str) -> str:
     own = {*atom.columns}
     right = parse(formula.right, formula.names, [name for name in formula.dot if name not in own])
     if own <= {*right.columns}:
-        return f"{atom.text} {_with_terms(right, [t for t in right.terms if not _reads(t) & own])}"
+        return (
+            f"{atom.text} {_with_terms(right, [t for t in right.terms if not _columns(t) & own])}"
+        )
     return f"{atom.text} {right.text}"
 
 
@@ -88,15 +92,19 @@ def _respaced(formula: Formula) -> Formula:
     return parse(formula.text, formula.names, formula.dot)
 
 
-def _reads(term: Product) -> set[str]:
+def _columns(term: Product) -> set[str]:
     return {name for atom in term for name in atom.columns}
 
 
 def _terms(formula: Formula, right: str) -> tuple[Product, ...]:
-    """Those of another right side, over the same columns."""
+    return _read(formula, f"{right} + 1").terms
+
+
+def _read(formula: Formula, right: str) -> Formula:
+    """Another right side, over the same columns."""
     own = formula.response.columns if formula.response else ()
     dot = [name for name in formula.dot if name not in own]
-    return parse(f"{right} + 1", formula.names, dot).terms
+    return parse(right, formula.names, dot)
 
 
 def _with_terms(formula: Formula, terms: Sequence[Product], right: str = "") -> str:
@@ -107,8 +115,10 @@ def _with_terms(formula: Formula, terms: Sequence[Product], right: str = "") -> 
     found = {frozenset(term): term for term in _terms(formula, _joined(summands))}
     summands += [(True, label_of(term)) for key, term in wanted.items() if key not in found]
     summands += [(False, label_of(term)) for key, term in found.items() if key not in wanted]
+    if sum(not adds for adds, _text in summands) > max(len(wanted), _FEW):
+        summands = [(True, label_of(term)) for term in wanted.values()]
     text = _joined(summands)
-    if parse(text, formula.names, formula.dot).has_intercept != has_intercept:
+    if _read(formula, text).has_intercept != has_intercept:
         text += " + 1" if has_intercept else " - 1"
     return f"{formula.response.text} ~ {text}" if formula.response else f"~ {text}"
 
@@ -139,7 +149,7 @@ def _useful(
 
 
 def _dots(text: str) -> list[int]:
-    return [token.start for token in sides_of(text)[1] if token[:2] == (Part.NAME, ".")]
+    return [token.start for token in sides_of(text)[1] if is_dot(token)]
 
 
 def _narrowed(formula: Formula, text: str, wanted: set[Atom]) -> str:

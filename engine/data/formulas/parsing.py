@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 
 from learnscope.engine.core.errors import InputError
@@ -21,7 +22,7 @@ from learnscope.engine.data.expressions.functions import (
 )
 from learnscope.engine.data.expressions.parsing import columns_in
 from learnscope.engine.data.expressions.syntax import Node, Part, Token, tree_of
-from learnscope.engine.data.formulas.algebra import Expansion, is_operator, summands
+from learnscope.engine.data.formulas.algebra import Expansion, is_dot, is_operator
 from learnscope.engine.data.formulas.formula import BASES, NEED_THE_TABLE, Atom, Formula
 from learnscope.engine.data.formulas.spelling import sides_of, spelled
 
@@ -77,14 +78,15 @@ def _parse(text: str, names: tuple[str, ...], dot: tuple[str, ...]) -> Formula:
 def _right_side(text: str, predictors: tuple[str, ...]) -> Formula:
     tokens = sides_of(text)[1]
     uses = Counter(token.text for token in tokens if token.part in _NAMES)
-    taken_away = [
+    taken_away = {
         node
-        for adds, summand in summands(tree_of(tokens, DEEPEST))
-        for node in summand.walk()
-        if not adds and node.part in _NAMES
-    ]
+        for each in tree_of(tokens, DEEPEST).walk(lambda node: not is_operator(node))
+        if is_operator(each) and each.text == "-"
+        for node in each.children[-1].walk()
+        if node.part in _NAMES
+    }
     uses.subtract(node.text for node in taken_away)
-    others = [node.text for node in taken_away if not uses[node.text]]
+    others = [name for name, count in uses.items() if not count]
     return _Side(tokens, [*dict.fromkeys([*predictors, *others])], predictors).formula()
 
 
@@ -110,7 +112,10 @@ class _Side:
     def as_response(self) -> Atom:
         if is_operator(self.tree) and self.tree.text == "+":
             raise self.tree.error(_("A formula has one response. For a sum, write I(a + b)."))
-        return self._atom(self.tree, is_term=False)
+        atom = self._atom(self.tree, is_term=False)
+        # An operation's own span may leave out a bracket, as in (a + b) > 1.
+        is_whole = self.tree.part in (*_NAMES, Part.CALL)
+        return atom if is_whole else replace(atom, text=spelled(self._tokens, self._columns))
 
     def formula(self) -> Formula:
         expansion = Expansion(self.tree, self.atoms_of)
@@ -128,7 +133,7 @@ class _Side:
         )
 
     def atoms_of(self, leaf: Node) -> list[Atom]:
-        if leaf.part is Part.NAME and leaf.text == ".":
+        if is_dot(leaf):
             own = self._response.columns if self._response else ()
             others = (name for name in self._dot if name not in own)
             nodes = (Node(Part.BACKTICKED, name, leaf.start, leaf.stop) for name in others)

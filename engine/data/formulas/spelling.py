@@ -1,24 +1,30 @@
 """The tokens of a formula, and the one way in which they are written back."""
 
 from collections.abc import Mapping, Sequence
+from math import isfinite
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.core.quoting import quoted, quoted_name
 from learnscope.engine.data.expressions.functions import plain
 from learnscope.engine.data.expressions.parsing import tokens_of
 from learnscope.engine.data.expressions.syntax import Part, Token
+from learnscope.engine.data.tables.table import number_text
 
 LONGEST = 10_000
 
 _FLAGS = ("raw", "intercept", "include_lowest", "right", "center", "scale", "na_rm")
+_LOOKALIKES = {"∼": "~", "～": "~", "∗": "*"}  # as pasted from a book, or typed in Korean
 _SHORT_TRUTHS = {"T": "TRUE", "F": "FALSE"}
 _AS_IN_R = {"and": "&", "or": "|", "in": "%in%"}
-_UNSPACED = ("^", ":", "/", "(", ")", "[", "]")
+_UNSPACED = ("^", ":", "/", "%%", "%/%", "(", ")", "[", "]")
 
 
 def sides_of(text: str) -> tuple[list[Token], list[Token]]:
     """The tokens before and after the ~, each closed with an END. The first may be empty."""
-    tokens = list(tokens_of(text, symbols="~:.", longest=LONGEST))
+    tokens = [
+        token._replace(text=_LOOKALIKES.get(_symbol(token), token.text))
+        for token in tokens_of(text, symbols="~:." + "".join(_LOOKALIKES), longest=LONGEST)
+    ]
     tildes = [place for place, token in enumerate(tokens) if _symbol(token) == "~"]
     if len(tildes) > 1:
         raise tokens[tildes[1]].error(_("A formula has only one ~."))
@@ -31,19 +37,21 @@ def sides_of(text: str) -> tuple[list[Token], list[Token]]:
 def spelled(tokens: Sequence[Token], columns: Mapping[int, str]) -> str:
     """Spaced as R prints it. `columns` has the true name of the column that starts at a place."""
     words, follows_value = [], False
-    for place, token in enumerate(tokens):
+    for token in tokens:
         symbol = _symbol(token)
         if token.start in columns:
             word = quoted_name(columns[token.start])
         elif token.part in (Part.TEXT, Part.BACKTICKED):
             word = quoted(token.text, '"' if token.part is Part.TEXT else "`")
+        elif token.part is Part.NUMBER and isfinite(number := float(token.text)):
+            word = number_text(number)
         elif not symbol or symbol in _UNSPACED:
             word = token.text
         elif symbol == ",":
             word = ", "
         elif follows_value:
             word = " not" if symbol == "not" else f" {_AS_IN_R.get(symbol, symbol)} "
-        elif symbol == "in" and place:
+        elif symbol == "in":
             word = " in "
         else:
             word = "!" if symbol == "not" else symbol
@@ -79,6 +87,8 @@ def _read(tokens: list[Token], has_terms: bool) -> list[Token]:
             in_call.pop()
         elif symbol in (":", ".") and in_call[-1]:
             raise token.error(_("“{text}” cannot stand here.").format(text=symbol))
+        elif symbol == "=" and not in_call[-1]:
+            raise token.error(_("A formula has ~ between the response and the terms, and no =."))
         elif symbol == ".":
             token = token._replace(part=Part.NAME)
         elif symbol == "in" and not in_call[-1]:
