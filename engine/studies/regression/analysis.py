@@ -233,13 +233,17 @@ def analyse(data: TableSource, model: Model, holdout: float, seed: int) -> Task[
         plain = yield from analyse(data, model.without_threshold(), holdout, seed)
         return plain.decided_by(model)
     problem, positive = problem_for(data, model, holdout, seed)
+    analysis = yield from analysis_of(model, problem, positive, seed)
+    return replace(analysis, predicts_dates=data.response.is_date and not problem.classes)
+
+
+def analysis_of(model: Model, problem: Problem, positive: int, seed: int) -> Task[Analysis]:
     model.check(len(problem.train))
     fit = yield from model.learning(replace(problem.rows, seed=seed))
     predict = TableFit(model, problem, fit, model.complexity, positive).predict
     train = yield from predict(problem.train)
     test = (yield from predict(problem.test)) if problem.test else None
-    predicts_dates = data.response.is_date and not problem.classes
-    return Analysis(model, problem, positive, fit, train, test, predicts_dates)
+    return Analysis(model, problem, positive, fit, train, test)
 
 
 def problem_for(data: TableSource, model: Model, holdout: float, seed: int) -> tuple[Problem, int]:

@@ -10,6 +10,7 @@ from learnscope.engine.results.result import Layout, Note, Plot, Table
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.comparison import compare
+from learnscope.engine.studies.regression.nested import compare_formulas
 from learnscope.engine.studies.regression.settings import RegressionSettings
 from learnscope.engine.studies.regression.term_tests import MOST_TERMS, tested_terms
 
@@ -26,6 +27,9 @@ class Compared(NamedTuple):
 def compared(settings: RegressionSettings, data: TableSource, analysis: Analysis) -> Task[Compared]:
     if analysis.results is None:
         raise InputError(_("This view is not available for these settings and data."), "view")
+    if settings.against and not analysis.unit.is_complete:
+        fits = yield from compare_formulas(settings, data, analysis)
+        return Compared([fits.plot()], [fits.table()], Layout.TABLES_ABOVE, fits.notes)
     count = len(analysis.design.terms)
     if analysis.model.path.field:
         path, tables = (yield from compare(analysis)), []

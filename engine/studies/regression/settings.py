@@ -16,6 +16,7 @@ from learnscope.engine.settings.fields import (
     Number,
     Place,
     RowValues,
+    Text,
 )
 from learnscope.engine.studies.base import (
     HoldoutSetting,
@@ -54,6 +55,17 @@ class RegressionSettings(TableStudy):
     model: Annotated[
         Model, Nested(N_("Model"), MODELS, help=N_("What is fitted."), place=Place.MODEL)
     ] = Linear()
+    against: Annotated[
+        str,
+        Text(
+            N_("Test against"),
+            help=N_(
+                "A formula with fewer or more terms, such as y ~ a. "
+                "Put “;” between several. Leave it empty to test each term."
+            ),
+            place=Place.MODEL,
+        ),
+    ] = ""
     holdout: HoldoutSetting = 0.0
     residuals: Annotated[
         str,

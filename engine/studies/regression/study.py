@@ -37,7 +37,7 @@ from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.regression import bootstrap_rules, importance, summary
+from learnscope.engine.studies.regression import against, bootstrap_rules, importance, summary
 from learnscope.engine.studies.regression.analysis import (
     Analysis,
     analyse,
@@ -132,7 +132,7 @@ class Regression(RegressionSettings):
         model = self.model
         has_several = len(data.predictors) > 1 and not unit_of(model).is_complete
         has_one_equation = not is_multinomial(model, data)
-        has_tests = bool(has_several or model.path.field or model.formula)
+        has_tests = bool(has_several or model.path.field or model.formula or self.against)
         return {
             "tree": model.has(Capability.NODES),
             "path": model.has(Capability.PENALTY),
@@ -157,6 +157,7 @@ class Regression(RegressionSettings):
         return {
             **path_states(model, data.training_size(self.holdout, self.seed)),
             "model": ControlState(options=suited),
+            "against": ControlState(hidden=self.view != "compare" or not has_new_rows),
             "tool": ControlState(options=self.available_tools(data), automatic=self.tool_for(data)),
             "line": ControlState(hidden=self.tool_for(data) != "line"),
             "residuals": ControlState(hidden=not is_curve or has_classes),
@@ -204,6 +205,7 @@ class Regression(RegressionSettings):
         changes = query_correction(self.query, data, before)
         named = {"effects_from": self.effects_from, "effects_by": self.effects_by}
         changes |= column_corrections(named, data, before, True)
+        changes |= against.correction(self.against, data, before)
         was_about = (data.name_now(v.name, before) for v in (before.response, *before.predictors))
         if self.line and [*was_about] != [v.name for v in (data.response, *data.predictors)]:
             changes["line"] = ()

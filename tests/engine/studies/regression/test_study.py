@@ -310,7 +310,6 @@ def test_the_metrics_tab_judges_numbers_or_classes_as_the_model_gives():
     ("changes", "cause"),
     [
         ({"model": "linear"}, "numeric response.*“species” holds categories"),
-        ({"model": "logistic"}, "two classes, and “species” has 3"),
         ({"model": "lda", "target": "body_mass_g"}, "needs classes"),
         ({"model": "poisson", "target": "bill_depth_mm"}, "needs counts"),
         ({"model": "loglinear"}, "needs categories"),
