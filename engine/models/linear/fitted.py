@@ -12,7 +12,6 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.models.base import Steps
 from learnscope.engine.models.linear.multinomial import MultinomialResults
-from learnscope.engine.models.linear.predictor import LinearPredictor
 from learnscope.engine.models.linear.protocols import Coefficients, Inference
 from learnscope.engine.models.linear.results import GlmResults
 from learnscope.engine.models.linear.ridge import RidgePath
@@ -110,33 +109,6 @@ class LogisticFit(LinearFit):
 
 
 @dataclass(frozen=True, eq=False)
-class OneVsRestFit:
-    """A logistic regression for each class against the rest, scaled to sum to 1.
-
-    It keeps only the linear predictors, since each whole fit holds a copy of the rows.
-    """
-
-    design: DesignMatrix
-    predictors: Sequence[LinearPredictor]
-    warning_texts: Sequence[str]
-    labels: Ints
-    classes: int
-
-    def predict(self, x: Floats, steps: Steps) -> Predictions:
-        columns = self.design.columns(x)
-        scores = np.array([[each.predict(columns)] for each in self.predictors])
-        # Under separation, every class may rule itself out. Then they share equally.
-        scores += ~scores.any(axis=0)
-        return Predictions.most_probable(scores / scores.sum(axis=0), self.labels, self.classes)
-
-    def work(self, queries: int) -> int:
-        return queries * len(self.predictors) * (3 + len(self.design.names) // 3)
-
-    def warnings(self, step: float) -> list[str]:
-        return list(dict.fromkeys(self.warning_texts))
-
-
-@dataclass(frozen=True, eq=False)
 class RidgeFit:
     """Ridge regression at every penalty. Its steps are values of λ."""
 
@@ -152,3 +124,7 @@ class RidgeFit:
     def penalties(self) -> tuple[float, float]:
         squares = self.path.singular_values**2 if len(self.path.singular_values) else np.ones(1)
         return max(squares.min() / 30, squares.max() / 1e7), squares.max() * 30
+
+    @property
+    def glmnet_ratio(self) -> float:
+        return self.path.glmnet_ratio

@@ -43,7 +43,7 @@ class HasCoefficients(Protocol):
     """The fit of a model with `Capability.COEFFICIENTS`."""
 
     def coefficients(self, steps: Steps) -> Coefficients:
-        """Only a penalised fit, whose steps share one design, takes more than one step."""
+        """Only a fit whose steps share one design takes more than one step."""
 
 
 @runtime_checkable
@@ -52,6 +52,10 @@ class HasPenalty(HasCoefficients, Protocol):
 
     def penalties(self) -> tuple[float, float]:
         """The range over which the coefficients shrink from their full size to nearly nothing."""
+
+    @property
+    def glmnet_ratio(self) -> float:
+        """The λ that gives the same fit in R's glmnet, over its own."""
 
 
 @runtime_checkable

@@ -1,5 +1,6 @@
 """Plots of the coefficients, each scaled to one standard deviation or one level of its term."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.linear.protocols import HasPenalty
+from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.linear.protocols import HasCoefficients, HasPenalty
 from learnscope.engine.results.marks import (
     ColourRole,
     Label,
@@ -38,7 +40,8 @@ def estimates(analysis: Analysis, level: float) -> Plot:
         (equations.interval(level) * spreads)[..., 1:],
     )
     sizes = np.fmax.reduce(np.abs(effects))
-    usable = np.flatnonzero(np.isfinite(sizes))
+    is_left_out = (sizes == 0) & analysis.model.has(Capability.SUBSETS)
+    usable = np.flatnonzero(np.isfinite(sizes) & ~is_left_out)
     ranked = usable[np.argsort(-sizes[usable], kind="stable")]
     interval, scale = _("{level:g} % interval").format(level=100 * level), _("Per SD, or per level")
 
@@ -64,7 +67,7 @@ def estimates(analysis: Analysis, level: float) -> Plot:
         captions = [ranks_caption(ranks, len(ranked)) if len(terms) < len(ranked) else ""]
         if equations.classes:
             captions.append(_("Each line is a {interval}.").format(interval=interval))
-        if lacking := len(names) - len(ranked):
+        if lacking := np.count_nonzero(~np.isfinite(sizes)):
             captions.append(_("Terms with no estimate: {count:,}.").format(count=lacking))
         return Plot(
             "coefficients",
@@ -97,38 +100,52 @@ def estimates(analysis: Analysis, level: float) -> Plot:
 def penalty_path(analysis: Analysis) -> Plot:
     """Each standardised coefficient against the penalty λ."""
     assert isinstance(analysis.fit, HasPenalty)
-    model, (low, high) = analysis.model, analysis.fit.penalties()
+    low, high = analysis.fit.penalties()
     penalties = np.geomspace(min(low, analysis.step), max(high, analysis.step), 120)
-    path = analysis.fit.coefficients(penalties.tolist())
+    title, last = _("Coefficients as the penalty grows"), analysis.model.path.maximum
+    current = partial(_current_penalty, analysis, penalties)
+    return coefficient_path(analysis, penalties, last, title, current)
+
+
+def coefficient_path(
+    analysis: Analysis,
+    steps: Floats,
+    last: float,
+    title: str,
+    current: Callable[[Axis], list[Mark]],
+) -> Plot:
+    """Each standardised coefficient at these steps. A press picks a step up to the `last`.
+
+    `current` marks the step in use, given the vertical axis.
+    """
+    assert isinstance(analysis.fit, HasCoefficients)
+    model = analysis.model
+    path = analysis.fit.coefficients(steps.tolist())
     names, effects = path.design.names[1:], path.standardised.T[1:]
     ranked = np.argsort(-np.abs(effects).max(axis=1, initial=0), kind="stable")
-    x = path_axis(model, penalties[0], penalties[-1])
+    x = path_axis(model, steps[0], steps[-1])
     y = Axis(_("Per SD, or per level"), *padded(np.append(effects, 0), 0.08))
-    title = _("Coefficients as the penalty grows")
 
     def draw(ranks: slice) -> Plot:
         rest, captions = np.delete(ranked, ranks), []
-        marks = [
-            *_current_penalty(analysis, penalties, y),
-            Rule("zero", "y", 0, colour=ColourRole.NOISE),
-        ]
+        marks = [*current(y), Rule("zero", "y", 0, colour=ColourRole.NOISE)]
         if len(rest):
-            others = joined_curves(penalties, effects[rest[:_MOST_PATHS]])
+            others = joined_curves(steps, effects[rest[:_MOST_PATHS]])
             label = _("{count:,} more").format(count=min(len(rest), _MOST_PATHS))
             marks.append(Line("others", *others, colour=ColourRole.NOISE, width=1, label=label))
             captions += [ranks_caption(ranks, len(ranked)), _("The rest are grey.")]
         if (left_out := len(rest) - _MOST_PATHS) > 0:
             captions.append(_("Not drawn: the {count:,} smallest.").format(count=left_out))
         marks += [
-            Line(f"path {k}", penalties, effects[term], colour=k, label=names[term])
+            Line(f"path {k}", steps, effects[term], colour=k, label=names[term])
             for k, term in enumerate(ranked[ranks])
         ]
         return Plot("path", title, x, y, marks, caption=" ".join(captions))
 
     def numbers() -> Table:
         columns = [
-            Column("series", _("Term"), [name for name in names for _penalty in penalties]),
-            Column("x", x.label, np.tile(penalties, len(names))),
+            Column("series", _("Term"), [name for name in names for _step in steps]),
+            Column("x", x.label, np.tile(steps, len(names))),
             Column("y", y.label, effects.ravel()),
         ]
         return Table("path", title, columns)
@@ -137,7 +154,7 @@ def penalty_path(analysis: Analysis) -> Plot:
     return replace(
         draw(slice(0, _MOST_NAMED_PATHS)),
         hint=_("Exporting its numbers, or the tab, names every path.") if is_part else "",
-        grab=picks_step(model.path, model.path.maximum),
+        grab=picks_step(model.path, last),
         numbers=numbers,
         pages=partial(pages_of, draw, len(names), _MOST_NAMED_PATHS) if is_part else None,
     )

@@ -37,7 +37,13 @@ from learnscope.engine.studies.common.importance import Measuring
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
-from learnscope.engine.studies.regression import against, bootstrap_rules, importance, summary
+from learnscope.engine.studies.regression import (
+    against,
+    bootstrap_rules,
+    importance,
+    paths,
+    summary,
+)
 from learnscope.engine.studies.regression.analysis import (
     Analysis,
     analyse,
@@ -131,17 +137,16 @@ class Regression(RegressionSettings):
     def view_conditions(self, data: TableSource) -> dict[str, bool]:
         model = self.model
         has_several = len(data.predictors) > 1 and not unit_of(model).is_complete
-        has_one_equation = not is_multinomial(model, data)
+        has_residuals = model.has(Capability.INFERENCE) or not self.predicts_classes(data)
         has_tests = bool(has_several or model.path.field or model.formula or self.against)
         return {
             "tree": model.has(Capability.NODES),
-            "path": model.has(Capability.PENALTY),
+            "path": paths.has_view(model),
             "effects": has_several,
             "importance": has_several,
             "compare": model.has(Capability.INFERENCE) and has_tests,
-            "bootstrap": bootstrap_rules.is_available(model, data) and has_one_equation,
-            "diagnostics": has_one_equation
-            and (model.has(Capability.INFERENCE) or not self.predicts_classes(data)),
+            "bootstrap": bootstrap_rules.is_available(model, data),
+            "diagnostics": has_residuals and not is_multinomial(model, data),
         }
 
     def control_states(self, data: TableSource) -> dict[str, ControlState]:
@@ -155,7 +160,9 @@ class Regression(RegressionSettings):
         is_curve = has_new_rows and self.view == "fit" and len(names) == 1
         has_classes = self.predicts_classes(data)
         return {
-            **path_states(model, data.training_size(self.holdout, self.seed)),
+            **path_states(
+                model, data.training_size(self.holdout, self.seed), data.predictor_levels.values()
+            ),
             "model": ControlState(options=suited),
             "against": ControlState(hidden=self.view != "compare" or not has_new_rows),
             "tool": ControlState(options=self.available_tools(data), automatic=self.tool_for(data)),
@@ -214,7 +221,9 @@ class Regression(RegressionSettings):
             return changes | {"model": usual}
         of_classes = takes_as_classes(self.model, data.response)
         changes |= self.model.part_corrections(partial(suits, has_classes=of_classes))
-        changes |= self.model.clamp_complexity(data.training_size(self.holdout, self.seed))
+        changes |= self.model.clamp_complexity(
+            data.training_size(self.holdout, self.seed), data.predictor_levels.values()
+        )
         return changes
 
 

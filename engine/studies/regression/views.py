@@ -23,6 +23,7 @@ from learnscope.engine.studies.regression import (
     discriminants,
     editing,
     effects,
+    paths,
     plots,
     summary,
     tables,
@@ -88,7 +89,7 @@ class RegressionViews:
         self, shown: list[Plot], listed: list[Table], layout: Layout, averaged_rows: int = 0
     ) -> Result:
         analysis, settings = self.analysis, self.settings
-        values = summary.of_fit(analysis)
+        values = summary.of_fit(analysis) + paths.values(analysis)
         if not analysis.unit.is_complete:
             predicted, table = summary.at_query(analysis, settings.query, settings.level)
             values += predicted
@@ -97,7 +98,7 @@ class RegressionViews:
             label = _("Rows averaged over")
             values.append(Value("averaged_rows", label, averaged_rows, headline=False))
         values += [] if self._own_line is None else [summary.of_own_line(analysis, self._own_line)]
-        notes = summary.notes(analysis, self.data)
+        notes = summary.notes(analysis, self.data) + paths.notes(analysis, settings.view)
         if settings.view == "importance" and not self.data.has_test_rows(settings.holdout):
             notes = with_split_notes(notes, self.data)
         return Result(values, shown, listed, notes, layout)
@@ -112,7 +113,7 @@ class RegressionViews:
     def _coefficients(self) -> list[Table]:
         analysis, level = self.analysis, self.settings.level
         has_any = analysis.coefficients or analysis.multinomial
-        return [tables.coefficients(analysis, level)] if has_any else []
+        return [paths.in_use(analysis, tables.coefficients(analysis, level))] if has_any else []
 
     def _fit(self) -> ViewContents:
         analysis, level, listed = self.analysis, self.settings.level, self._coefficients()
@@ -168,11 +169,7 @@ class RegressionViews:
         return shown, [view.table()], Layout.TABLES_BESIDE
 
     def _path(self) -> ViewContents:
-        shown = [
-            coefficients.penalty_path(self.analysis),
-            coefficients.estimates(self.analysis, self.settings.level),
-        ]
-        return shown, self._coefficients(), Layout.TABLES_BESIDE
+        return paths.view(self.analysis, self.settings.level, self._coefficients())
 
     def _effects(self) -> ViewContents:
         settings = self.settings
