@@ -260,7 +260,7 @@ class ResultView(QWidget):
         if is_main:
             self.tables.setMinimumHeight(min(height, self.tables.height_for(2)))
         # Alone in its column, it takes the whole height.
-        if tables and tables in map(list, columns):
+        if tables and any(tables == [*widgets] for widgets in columns):
             self.tables.setMaximumHeight(self.maximumHeight())
         for place, (side, width) in enumerate(zip(self._columns, widths, strict=True)):
             self._body.setStretch(place, width if sides[side] else 0)

@@ -102,7 +102,8 @@ def term_tests(design: DesignMatrix, fit: Results, dropping: Dropping) -> Task[T
             columns[design.slices[term]] = True
         losses[terms] = yield from as_subtask(dropping(columns), Progress(done, len(needed)))
     changes = np.array([np.subtract(losses[more], losses[fewer]) for more, fewer in pairs])
-    return TermTests(*(Tests.of(*part.T, [fit]) for part in changes.reshape(2, count, 2)))
+    kinds = changes.reshape(2, count, 2).mT
+    return TermTests(*(Tests.of(rises, df, [fit]) for rises, df in kinds))
 
 
 def glm_dropping(fit: GlmResults) -> Dropping:

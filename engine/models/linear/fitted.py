@@ -52,7 +52,7 @@ def fit_warnings(fit: GlmResults | MultinomialResults, names: Sequence[str]) -> 
     """What keeps some coefficients from having estimates. `names` are those of one equation."""
 
     def named(chosen: Bools) -> str:
-        return listing(list(compress(names, np.atleast_2d(chosen).any(axis=0))), 6)
+        return listing(list(compress(names, np.count_nonzero(np.atleast_2d(chosen), axis=0))), 6)
 
     texts = []
     if fit.separated:

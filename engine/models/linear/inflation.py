@@ -17,7 +17,7 @@ def variance_inflation(inference: Inference) -> Floats:
     fit = inference.fit
     aliases = np.abs(fit.factorisation.null_space(fit.aliased)) > COLLINEAR
     # A constant column, such as that of a level with no rows, depends on no other.
-    dependent = aliases[:, np.count_nonzero(aliases[1:], axis=0) > 1].any(axis=1)
+    dependent = aliases[:, np.count_nonzero(aliases[1:], axis=0) > 1]
     factors = []
     for part in inference.design.slices:
         kept = part.start + np.flatnonzero(fit.factorisation.kept[part])

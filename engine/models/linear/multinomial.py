@@ -110,7 +110,8 @@ def multinomial(
     whitening = _whitening(scaled, usable)
     z = whitening.root.T @ scaled.columns
     own = y == np.arange(len(counts))[:, None]
-    possible, undetermined = np.ones_like(own), np.zeros((others * len(z), 0))
+    possible = np.ones_like(own)
+    undetermined: Floats = np.zeros((others * len(z), 0))
     separations: list[SeparatingDirection] = []
     while True:
         found = yield from _newton(z, own, possible, undetermined)
