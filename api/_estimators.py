@@ -20,6 +20,8 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.formulas.spelling import sides_of
 from learnscope.engine.data.reading.pandas_frames import column_name, variable_of
 from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode
 from learnscope.engine.data.tables.table import Variable
@@ -138,7 +140,12 @@ class _Estimator(BaseEstimator):
             pass
         rows = Rows(x, response, classes, self._predictors, seed=self._seed())
         is_fractional = isinstance(model, Poisson) and response.min() >= 0 and (response % 1).any()
-        fit = fractional_poisson(rows) if is_fractional else run_to_end(model.learning(rows))
+        self._terms = _formula_terms(model, rows)
+        fit = (
+            fractional_poisson(model.terms(rows), rows)
+            if is_fractional
+            else run_to_end(model.learning(rows))
+        )
         self._fit, self._steps = fit, [model.complexity]
         # Some models put off their work, and its errors, until the first prediction.
         fit.predict(x[:1], self._steps)
@@ -182,7 +189,10 @@ class _Estimator(BaseEstimator):
             raw = check_array(np.column_stack(list(variables)), estimator=self, input_name="X")
         else:
             raw = validate_data(self, X, reset=False, dtype=float, order="C")
-        return self._fit.predict(encode(self._predictors, raw), self._steps).at(0)
+        x = encode(self._predictors, raw)
+        if self._terms:
+            self._terms.check(x)
+        return self._fit.predict(x, self._steps).at(0)
 
     def _model(self) -> Model:
         return _configured(self.model, self._settings)
@@ -278,6 +288,15 @@ class Regressor(RegressorMixin, _Estimator):
         with suppress(InputError):
             tags.target_tags.positive_only = self._model().has(Capability.COUNTS_ONLY)
         return tags
+
+
+def _formula_terms(model: Model, rows: Rows) -> DesignMatrix | None:
+    """For checking new rows. A response in the formula would be ignored, so it is refused."""
+    if not model.formula:
+        return None
+    if sides_of(model.formula)[0]:
+        raise InputError(_("Here the response is y, so begin with “~”, as in ~ a*b."), "formula")
+    return model.terms(rows)
 
 
 def _is_setting(attribute: str) -> bool:

@@ -34,12 +34,13 @@ def estimates_of(fit: object, steps: Steps) -> Estimates | None:
     return None
 
 
-def fractional_poisson(rows: Rows) -> LinearFit:
+def fractional_poisson(design: DesignMatrix, rows: Rows) -> LinearFit:
     """A Poisson fit to a response that is not whole, as scikit-learn and R allow.
 
     The score equations are linear in y, so 2.25 counts as ¾ of a row of 2 and ¼ of a row of 3.
     """
-    design, below = DesignMatrix.additive(rows), np.floor(rows.y)
+    below = np.floor(rows.y)
     x, share = design.columns(rows.x), rows.y - below
-    task = poisson(np.vstack([x, x]), np.append(below, below + 1), np.append(1 - share, share))
+    counts, weights = np.append(below, below + 1), np.append(1 - share, share)
+    task = poisson(np.vstack([x, x]), counts, weights, intercept=design.has_intercept)
     return LinearFit.of(design, run_to_end(task))

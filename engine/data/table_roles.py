@@ -59,6 +59,11 @@ class TableRoles(CleanedTable):
         """The derived columns that a formula made, which are named by their own expression."""
         return [name for name, body in self.expressions.items() if name == body]
 
+    @property
+    def has_own_preparation(self) -> bool:
+        """Whether the user has written a condition or a derived column, other than by a formula."""
+        return bool(self.where or self.test_where or self.derived_without(self.formula_responses))
+
     def derived_without(self, names: Collection[str]) -> tuple[str, ...]:
         """The definitions, without those of these columns that no other expression needs."""
         texts = zip(self.expressions, self.derived, strict=True)

@@ -109,7 +109,8 @@ def _line(start: _Start, wanted: Project) -> str:
         changes |= missing
     if not reaches(changes):
         return ""
-    for key in reversed(list(changes)):
+    # A formula may derive its response, whose definition can go only once `target` has gone.
+    for key in [*reversed(changes), *changes.keys() & {"data.derived"}]:
         fewer = {other: text for other, text in changes.items() if other != key}
         changes = fewer if reaches(fewer) else changes
     data = ["--data", changes.pop("data")] if "data" in changes else []

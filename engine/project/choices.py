@@ -112,7 +112,7 @@ def updated(
 
     update.restore_wanted()
     if FORMULA not in given:
-        update.follow_formula(data)
+        update.follow_formula(data, was_aside=FORMULA in choices.wanted)
     update.take_defaults(data.after, changed | {*implied})
     # A setting that was invalid already has its error on show, and the user may be curing that.
     update.correct(data, given, None if "data" in changed else study)
@@ -156,14 +156,12 @@ class _Update:
                 with suppress(InputError):
                     self.apply({key: self.wanted.pop(key)})
 
-    def follow_formula(self, data: DataChange) -> None:
+    def follow_formula(self, data: DataChange, was_aside: bool) -> None:
         """A formula that cannot stay is put aside, and returns with its table."""
-        earlier, text = (
-            formula_of(self.study),
-            formula_following(self.study, data.after, data.before),
-        )
+        earlier = formula_of(self.study)
+        text = formula_following(self.study, data.after, data.before)
         if text != earlier:
-            if not text:
+            if not text and (was_aside or data.after.id != data.before.id):
                 self.wanted[FORMULA] = earlier
             self.apply({FORMULA: text})
 

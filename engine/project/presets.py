@@ -59,7 +59,9 @@ def _with_usual_models_listed(project: Project) -> Project:
 def _restored(project: Project, name: str) -> tuple[Project, str]:
     """On built-in data as it came, with the name of a copy that keeps any of the user's work."""
     earlier, kept_copy = project.sources.get(name), ""
-    if is_table(earlier) and (earlier.table.is_edited or earlier.test or earlier.is_prepared):
+    if is_table(earlier) and (
+        earlier.table.is_edited or earlier.test or earlier.has_own_preparation
+    ):
         copy = with_free_name(project.sources, earlier)
         project, kept_copy = replace(project, sources={**project.sources, copy.id: copy}), copy.id
     project = project.opened(catalogue.built_in(name), replacing=True)

@@ -98,13 +98,17 @@ class Vote(Ensemble):
         for model in self.parts(has_classes=True):
             yield from model.prepare()
 
+    def term_inputs(self, rows: Rows) -> None:
+        """Its formula goes to each voter that has none of its own."""
+
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         has_classes = bool(rows.classes)
         voters = self._voting(has_classes)
         for voter, weight in zip(voters, self._weights_of(voters), strict=True):
             model = voter.model.within(len(rows))
             check_member(model, rows, "model.voters")
-            function = yield from fit_function(model, rows, self.voting == "soft")
+            with_formula = model if model.formula else model.succeeding(self)
+            function = yield from fit_function(with_formula, rows, self.voting == "soft")
             output = (yield from outputs(function, rows.x, rows)) if is_measured else None
             error = math.nan if output is None else mean_loss(predicted_values(output), rows.y)
             title = replace(voter, model=model).title

@@ -54,7 +54,8 @@ class TreeView:
             return self.fitted
         train = replace(problem.train, raw=decode(fit.predictors, fit.inputs(problem.rows.x)))
         problem = replace(problem, predictors=fit.predictors, train=train, test=None)
-        return replace(self.fitted, problem=problem, fit=fit.fit, test=None)
+        model = self.fitted.model.changed({"formula": ""})
+        return replace(self.fitted, model=model, problem=problem, fit=fit.fit, test=None)
 
     @cached_property
     def _tree(self) -> TreeNodes:
