@@ -1,7 +1,7 @@
 """The bootstrap for uncertainty: some quantities, worked out again on each resample of the rows."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, partial
@@ -71,7 +71,7 @@ class Resampler:
         return draws if self.groups is None else draws[:, group_codes(self.groups)]
 
 
-class Estimator(Protocol):
+class Estimator(Hashable, Protocol):
     """Quantities that are estimated from some rows. Its resamples are cached by its identity."""
 
     @property

@@ -230,7 +230,7 @@ class BootstrapDisplay:
             total=len(self.shown),
             causes="; ".join(f"{_(_CAUSES[Failure(k)])} ({count:,})" for k, count in counts),
         )
-        if affected := list(compress(names, is_lost.any(axis=0))):
+        if affected := list(compress(names, np.count_nonzero(is_lost, axis=0))):
             text += " " + _("Affected: {names}.").format(names=listing(affected, 4))
         if (self.shown.fails_too_often & is_lost.any(axis=0)).any():
             limit = _("Where over {share:g} % fail, no standard error or interval is given.")

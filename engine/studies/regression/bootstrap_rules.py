@@ -9,6 +9,7 @@ from learnscope.engine.studies.common.bootstrap_settings import (
     MANY_ROWS,
     USUAL_SAMPLES,
 )
+from learnscope.engine.studies.regression.analysis import is_multinomial
 from learnscope.engine.studies.regression.settings import RegressionSettings
 from learnscope.engine.studies.regression.units import unit_of
 
@@ -30,6 +31,6 @@ def control_states(settings: RegressionSettings) -> dict[str, ControlState]:
 
 def defaults_for(model: Model, data: TableSource) -> dict[str, int]:
     """Only unpenalised fits with one set of coefficients are refitted many at a time."""
-    has_one_set = data.class_count <= 2 or bool(data.positive)
-    is_quick = model.has(Capability.INFERENCE) and has_one_set and len(data.table) <= MANY_ROWS
+    is_batched = model.has(Capability.INFERENCE) and not is_multinomial(model, data)
+    is_quick = is_batched and len(data.table) <= MANY_ROWS
     return {"samples": USUAL_SAMPLES if is_quick else FEWER_SAMPLES}

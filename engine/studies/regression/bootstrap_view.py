@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.coefficient_bootstrap import (
     GlmRefits,
@@ -20,8 +18,6 @@ from learnscope.engine.evaluation.coefficient_bootstrap import (
 )
 from learnscope.engine.evaluation.replicates import Replicates, Resampler, replicate
 from learnscope.engine.models.base import check_work
-from learnscope.engine.models.linear.coefficients import CoefficientTable
-from learnscope.engine.models.linear.multinomial_fit import MultinomialFit
 from learnscope.engine.results.marks import ColourRole, Line, Points, joined_curves
 from learnscope.engine.results.result import Column, Layout, Note, Plot, Result, Table, Value
 from learnscope.engine.runtime.cache import cached
@@ -30,48 +26,34 @@ from learnscope.engine.studies.common.bootstrap_display import BootstrapDisplay
 from learnscope.engine.studies.common.scatter import axis_for
 from learnscope.engine.studies.regression import summary
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.equations import Equations
 from learnscope.engine.studies.regression.settings import RegressionSettings
 
 _MOST_CURVES, _CURVE_POINTS = 50, 120
 
 
-class _Subject(NamedTuple):
-    """What is resampled, and each coefficient's name. `by_formula` is absent under a penalty."""
-
-    refits: GlmRefits | ModelRefits | MultinomialRefits
-    design: DesignMatrix
-    names: list[str]
-    estimates: Floats
-    by_formula: CoefficientTable | None = None
+_Refits = GlmRefits | ModelRefits | MultinomialRefits
 
 
 def run(settings: RegressionSettings, data: TableSource, analysis: Analysis) -> Run:
-    subject = _subject_of(analysis, settings.seed)
-    check_work(settings.samples, len(analysis.problem.train) * len(subject.names), "samples")
-    show = BootstrapView(settings, data, analysis, subject).result
-    # Where separation leaves no finite estimate, there is nothing to be uncertain of.
-    samples = settings.samples if np.isfinite(subject.estimates).any() else 1
-    replicates = yield from shown_by(replicate(subject.refits, samples, settings.seed), show)
+    equations, refits = Equations.of(analysis), _refits(analysis, settings.seed)
+    check_work(settings.samples, len(analysis.problem.train) * equations.values.size, "samples")
+    show = BootstrapView(settings, data, analysis, equations, refits).result
+    # Where separation leaves no finite estimate, more resamples would only take time.
+    samples = settings.samples if np.isfinite(equations.values).any() else 1
+    replicates = yield from shown_by(replicate(refits, samples, settings.seed), show)
     yield partial(show, replicates)
 
 
 @cached
-def _subject_of(analysis: Analysis, seed: int) -> _Subject:
-    rows, fit = replace(analysis.problem.rows, seed=seed), analysis.fit
+def _refits(analysis: Analysis, seed: int) -> _Refits:
+    rows, equations = replace(analysis.problem.rows, seed=seed), Equations.of(analysis)
     resampler = Resampler(len(rows), rows.groups, rows.y if analysis.unit.is_complete else None)
-    if isinstance(fit, MultinomialFit):
-        names = [f"{rows.classes[k]} · {name}" for k in fit.labels[1:] for name in fit.design.names]
-        table = fit.results.coefficients
-        refits = MultinomialRefits(fit, rows, resampler)
-        return _Subject(refits, fit.design, names, table.estimates.ravel(), table)
-    if analysis.coefficients is None:
-        raise InputError(_("This fit has no coefficients to resample."), "view")
-    design, estimates = analysis.coefficients.design, analysis.coefficients.values[0]
-    if inference := analysis.inference:
-        together = GlmRefits(inference.fit, design.columns(rows.x), resampler)
-        return _Subject(together, design, design.names, estimates, inference.fit.coefficients)
-    apart = ModelRefits(analysis.model, design, rows, estimates, resampler)
-    return _Subject(apart, design, design.names, estimates)
+    if analysis.multinomial:
+        return MultinomialRefits(analysis.multinomial, rows, resampler)
+    if analysis.inference:
+        return GlmRefits(analysis.inference.fit, equations.design.columns(rows.x), resampler)
+    return ModelRefits(analysis.model, equations.design, rows, equations.values[0], resampler)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,25 +63,26 @@ class BootstrapView:
     settings: RegressionSettings
     data: TableSource
     analysis: Analysis
-    subject: _Subject
+    equations: Equations
+    refits: _Refits
 
     def result(self, replicates: Replicates) -> Result:
         settings, analysis, place = self.settings, self.analysis, self._place
         display = BootstrapDisplay(
-            self.subject.refits.reported(replicates),
-            self.subject.refits.resampler,
+            self.refits.reported(replicates),
+            self.refits.resampler,
             settings.seed,
             settings.shown,
             settings.level,
         )
-        name, by_formula = self.subject.names[place], self._formula_errors[place]
+        name, by_formula = self._names[place], self._formula_errors[place]
         histogram = display.histogram(
             place, _("Coefficient of {name}").format(name=name), by_formula
         )
-        if len(self.subject.names) > 2:
+        if len(self._names) > 2:
             histogram = replace(histogram, hint=_("Double-click a term in the table to see it."))
         values = display.values(place)
-        if self.subject.by_formula:
+        if self.equations.tests:
             about = _("It holds if the model and its assumptions about the noise are right.")
             values.insert(2, Value("formula_error", _("Formula SE"), by_formula, help=about))
         return Result(
@@ -110,38 +93,37 @@ class BootstrapView:
             ],
             [histogram, self._resample(display, replicates.first(settings.shown))],
             [self._table(display)],
-            [*display.notes(self.data, self.subject.names), *self._notes],
+            [*display.notes(self.data, self._names), *self._notes],
             Layout.TABLES_ACROSS,
         )
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Of every coefficient, led by its class where there are several equations."""
+        classes = [f"{self.analysis.problem.classes[k]} · " for k in self.equations.classes]
+        return [start + name for start in classes or [""] for name in self.equations.design.names]
 
     @property
     def _listed(self) -> list[int]:
         """The places of the coefficients on show."""
-        design, places = self.subject.design, range(len(self.subject.names))
+        design, places = self.equations.design, range(len(self._names))
         return [k for k in places if design.has_intercept or k % len(design.names)]
 
     @cached_property
     def _place(self) -> int:
         """Of the chosen coefficient, or else of the first slope that has an estimate."""
-        subject, width = self.subject, len(self.subject.design.names)
-        chosen = (k for k in self._listed if subject.names[k] == self.settings.coefficient)
-        slopes = (k for k in self._listed if k % width and abs(subject.estimates[k]) > 0)
+        estimates, width = self.equations.values.ravel(), len(self.equations.design.names)
+        chosen = (k for k in self._listed if self._names[k] == self.settings.coefficient)
+        slopes = (k for k in self._listed if k % width and abs(estimates[k]) > 0)
         return next(chosen, next(slopes, self._listed[0]))
 
     @cached_property
     def _formula_errors(self) -> Floats:
-        table = self.subject.by_formula
-        return table.std_errors.ravel() if table else np.full(len(self.subject.names), np.nan)
-
-    @property
-    def _title(self) -> str:
-        if not isinstance(fit := self.analysis.fit, MultinomialFit):
-            return self.analysis.coefficients_title
-        first = self.analysis.problem.classes[fit.labels[0]]
-        return _("Coefficients for each class against {name}").format(name=first)
+        table = self.equations.tests
+        return table.std_errors.ravel() if table else np.full(len(self._names), np.nan)
 
     def _table(self, display: BootstrapDisplay) -> Table:
-        shown, names, by_formula = display.shown, self.subject.names, self.subject.by_formula
+        shown, names, by_formula = display.shown, self._names, self.equations.tests
         start = _("{level} from").format(level=f"{100 * display.level:g} %")
         columns = [
             Column("term", _("Term"), names),
@@ -167,7 +149,7 @@ class BootstrapView:
         has_failed = bool(failed[~np.isnan(shown.estimates)].any())
         table = Table(
             "bootstrap",
-            self._title,
+            self.analysis.coefficients_title,
             columns + counted * has_failed,
             _("Coefficients"),
             row_actions=[{_("Show its histogram"): {"coefficient": name}} for name in names],
@@ -178,7 +160,7 @@ class BootstrapView:
 
     def _resample(self, display: BootstrapDisplay, of_columns: Replicates) -> Plot:
         """The last resample: with the fits to it and to earlier ones, if they can be drawn."""
-        analysis, problem, refits = self.analysis, self.analysis.problem, self.subject.refits
+        analysis, problem, refits = self.analysis, self.analysis.problem, self.refits
         train, (first, *others) = problem.train, problem.predictors
         if analysis.unit.is_complete:
             return _resampled_cells(display, train.y)
@@ -212,20 +194,20 @@ class BootstrapView:
     def _columns_at(self, grid: Floats) -> Floats:
         """The design at values of the only predictor. A term may be undefined between its rows."""
         try:
-            return self.subject.design.columns(grid[:, None])
+            return self.equations.design.columns(grid[:, None])
         except InputError:
-            return np.full((len(grid), len(self.subject.names) - 1), np.nan)
+            return np.full((len(grid), len(self._names) - 1), np.nan)
 
     @cached_property
     def _notes(self) -> list[Note]:
         return [*self._own_notes(), *summary.notes(self.analysis, self.data)]
 
     def _own_notes(self) -> Iterator[Note]:
-        analysis, names, chosen = self.analysis, self.subject.names, self.settings.coefficient
+        analysis, names, chosen = self.analysis, self._names, self.settings.coefficient
         if chosen and chosen not in names:
             text = _("There is no coefficient “{name}”. There are: {names}.")
             yield Note(text.format(name=chosen, names=listing(names, 6)))
-        if not self.subject.by_formula:
+        if not self.equations.tests:
             text = _(
                 "Shrinking or selecting biases the estimates. These intervals show how they vary, "
                 "and are no confidence intervals for the true coefficients."

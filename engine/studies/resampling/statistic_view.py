@@ -155,7 +155,7 @@ def _trace(display: BootstrapDisplay, samples: int) -> Plot:
     counts, values = np.arange(1.0, len(numbers) + 1), values[numbers - 1] / size
     squares = np.maximum(np.cumsum(values**2) - np.cumsum(values) ** 2 / counts, 0)
     errors, numbers = size * np.sqrt(squares[1:] / counts[:-1]), numbers[1:]
-    count = np.count_nonzero(numbers <= len(display.shown))
+    count = int(np.count_nonzero(numbers <= len(display.shown)))
     drawn = np.unique(np.geomspace(1, max(count, 1), _TRACE_POINTS).round().astype(int))[:count] - 1
     return Plot(
         "settling",
