@@ -35,7 +35,7 @@ class ComponentPath:
     def predictors_explained(self) -> Floats:
         """(M + 1,): the share of the standardised columns' variance, on each number."""
         explained = np.append(0, self.variances.cumsum())
-        return ratio(explained, np.sum(self.triangle.units > 0))
+        return ratio(explained, np.full(1, np.count_nonzero(self.triangle.units)))
 
     def response_explained(self) -> Floats:
         """(M + 1,): R² on each number of components."""

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dgelsy
 
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
@@ -158,8 +159,15 @@ def _best_up_to(triangle: Triangle, size: int, most_nodes: int) -> Task[SubsetPa
     chosen, slopes = np.zeros((size + 1, len(varies)), bool), np.zeros((size + 1, len(varies)))
     chosen[:, varies] = found
     for fit, subset in zip(slopes[1:], chosen[1:], strict=True):
-        fit[subset] = np.linalg.lstsq(triangle.columns[:, subset], triangle.response, 1e-11)[0]
+        fit[subset] = _least_squares(triangle.columns[:, subset], triangle.response)
     return SubsetPath(triangle, chosen, slopes)
+
+
+def _least_squares(columns: Floats, response: Floats) -> Floats:
+    """By pivoted QR, since a subset may be aliased once the fit is exact."""
+    # NumPy's `lstsq` would take longer than the whole search of twenty columns.
+    count = columns.shape[1]
+    return dgelsy(columns, response, np.zeros(count, np.int32), 1e-11, 4 * count + 1)[1][:count]
 
 
 def _unit_problem(triangle: Triangle) -> tuple[Floats, Floats]:
@@ -188,7 +196,7 @@ def _independent(triangle: Triangle) -> Task[list[int]]:
 
 def _decomposed(columns: Floats, response: Floats, order: Sequence[int]) -> tuple[Floats, Floats]:
     """R (k, k) and Qᵀy (k,), for k independent columns in this order."""
-    r = np.linalg.qr(np.column_stack([columns[:, order], response]), mode="r")
+    r = np.asarray(np.linalg.qr(np.column_stack([columns[:, order], response]), mode="r"))
     return r[: len(order), :-1], r[: len(order), -1]
 
 

@@ -137,7 +137,9 @@ class SubsetView:
             Column("rss", _("RSS"), path.rss),
             Column("r2", "R²", path.r2),
             *(
-                Column(c.key, c.label, c.scores, help=c.help, best={c.best} - {None})
+                Column(
+                    c.key, c.label, c.scores, help=c.help, best=[] if c.best is None else [c.best]
+                )
                 for c in self._criteria
             ),
             Column(
