@@ -12,12 +12,15 @@ from learnscope.engine.models.linear.polynomial import Polynomial
 from learnscope.engine.models.naive_bayes import NaiveBayes
 from learnscope.engine.models.neighbours.model import Knn
 from learnscope.engine.models.reduction.models import Pcr, Pls, Subset
+from learnscope.engine.models.smoothers.models import Loess, SmoothingSpline
 from learnscope.engine.models.svm import Svm
 from learnscope.engine.models.trees.model import Tree
 
 SINGLES: tuple[type[Model], ...] = (
     Linear,
     Polynomial,
+    SmoothingSpline,
+    Loess,
     Ridge,
     Lasso,
     Subset,
