@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from PySide6.QtWidgets import QSizePolicy
+
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.assist import Completions, completions
 from learnscope.engine.data.expressions.syntax import ExpressionError
@@ -22,6 +24,7 @@ class ColumnTextControl(Control):
         self._data: TableSource | None = None
         self._functions = functions
         self.entry = FormulaEntry(self._complete)
+        self.entry.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.entry.entered.connect(self.edited)
         self.entry.abandoned.connect(lambda: self.edited.emit(self._value))
         self.setFocusProxy(self.entry)
