@@ -42,6 +42,8 @@ def data_following(tab: Tab, text: str, of_data: Changes) -> tuple[str, Changes]
         after, _overruled = change_source(table, changes)
         assert is_table(after)
         table_formula.check_in_step(text, after)
+        if warning := tab.study.data_warning(after, tab.data):
+            raise InputError(warning.refusal)
     except InputError as error:
         raise error.at(FORMULA) from None
     return text, {f"data.{key}": raw for key, raw in changes.items()}

@@ -108,6 +108,11 @@ def test_a_formula_needs_a_table(study):
         project(study, formula="y ~ x")
 
 
+def test_a_response_that_the_tab_cannot_use_is_refused():
+    with pytest.raises(InputError, match="this tab needs classes"):
+        with_formula("y ~ a", "knn")
+
+
 def test_it_outlasts_the_kind_of_model_and_does_not_choose_one():
     state = with_formula("y ~ a").changed({"model": "tree"}).changed({"formula": "y ~ a*b"})
     assert state.changed({"model": "linear"}).study.model.formula == "y ~ a * b"
@@ -193,7 +198,6 @@ def test_every_formula_is_always_in_step(steps):
         except InputError:
             continue
         for tab in (state.on(name).tab for name in state.studies):
-            if not tab.data_warning():
-                check_formula(tab.study, tab.data)
+            check_formula(tab.study, tab.data)
             if tab.data.is_table:
                 assert tab.data.response.name not in tab.data.predictor_levels
