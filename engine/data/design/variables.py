@@ -78,8 +78,6 @@ class ComputedVariable:
         variable._check_rows(np.isnan(x.values), values)
         if atom.function in BASES:
             options = {name: scope.evaluate(tree) for name, tree in arguments.items()}
-            if x.type is ValueType.CATEGORY:
-                raise x.error(_("A number is needed here, and this is a category."))
             variable = replace(variable, basis=learn_basis(atom.function, options | {"x": x}))
             variable.check(*values)
         elif atom.function == "factor" or x.type in (ValueType.CATEGORY, ValueType.TRUTH):
@@ -134,6 +132,8 @@ class ComputedVariable:
     def _operand(self, scope: Scope) -> Operand:
         """With a float for each row, which is NaN where there is no usable value."""
         x = scope.evaluate(self.tree)
+        if self.atom.function in BASES:  # a category will do if its levels read as numbers
+            x = Operand(numbers(x), node=x.node)
         if x.type is ValueType.CATEGORY:
             # Only a `factor` inside another call can give a level that training lacked.
             values = np.where(x.values < len(x.levels) - x.unseen, x.values, np.nan)

@@ -112,9 +112,10 @@ def _with_terms(formula: Formula, terms: Sequence[Product], right: str = "") -> 
     wanted = {frozenset(term): term for term in terms}
     has_intercept = formula.has_intercept or not wanted
     summands = _useful(formula, summand_texts(right or formula.right), wanted)
-    found = {frozenset(term): term for term in _terms(formula, _joined(summands))}
+    found = {*map(frozenset, _terms(formula, _joined(summands)))}
     summands += [(True, label_of(term)) for key, term in wanted.items() if key not in found]
-    summands += [(False, label_of(term)) for key, term in found.items() if key not in wanted]
+    grown = _terms(formula, _joined(summands))  # a new column may have joined the dot
+    summands += [(False, label_of(term)) for term in grown if frozenset(term) not in wanted]
     if sum(not adds for adds, _text in summands) > max(len(wanted), _FEW):
         summands = [(True, label_of(term)) for term in wanted.values()]
     text = _joined(summands)

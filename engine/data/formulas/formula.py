@@ -79,6 +79,7 @@ class Formula:
     written: tuple[Atom, ...]
     names: tuple[str, ...]
     dot: tuple[str, ...]
+    has_dot: bool
 
     @property
     def text(self) -> str:
@@ -94,8 +95,10 @@ class Formula:
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        """Those that the terms read."""
-        return tuple(dict.fromkeys(name for atom in self.atoms for name in atom.columns))
+        """Those that the terms read. A dot keeps them in its own order."""
+        read = dict.fromkeys(name for atom in self.atoms for name in atom.columns)
+        first = [name for name in self.dot if name in read] if self.has_dot else []
+        return tuple(dict.fromkeys([*first, *read]))
 
     @property
     def is_additive(self) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
@@ -36,6 +37,7 @@ _NAMES = (Part.NAME, Part.BACKTICKED)
 def parse(text: str, names: Sequence[str], dot: Sequence[str] | None = None) -> Formula:
     """A formula over a table's columns. `.` is those of `dot`, or all, but for the response's.
 
+    A column that another term reads is a predictor, and so joins the dot, as it would in R.
     The response may be left out, with or without the ~. A mistake raises an ExpressionError.
     """
     with formula_errors():
@@ -45,7 +47,7 @@ def parse(text: str, names: Sequence[str], dot: Sequence[str] | None = None) -> 
 def right_side(text: str, predictors: Sequence[str]) -> Formula:
     """The terms alone, where only the predictors are known.
 
-    So it ignores the response, and any other column that the formula merely takes away.
+    So it does not check the response, nor any other column that the formula merely takes away.
     """
     with formula_errors():
         return _right_side(text, tuple(predictors))
@@ -65,6 +67,10 @@ def _parse(text: str, names: tuple[str, ...], dot: tuple[str, ...]) -> Formula:
     left, right = sides_of(text)
     response = _Side(left, names).as_response() if left else None
     formula = _Side(right, names, dot, response).formula()
+    if formula.has_dot and (others := {*formula.columns} - {*dot}):
+        # A fit sees only its predictors, and takes the dot for all of them.
+        dot = (*dot, *(name for name in names if name in others))
+        formula = _Side(right, names, dot, response).formula()
     own = response.columns if response else ()
     if own and {*own} <= {*formula.columns}:
         leak = next(atom for atom in formula.atoms if own[0] in atom.columns)
@@ -76,7 +82,7 @@ def _parse(text: str, names: tuple[str, ...], dot: tuple[str, ...]) -> Formula:
 
 @lru_cache(maxsize=256)
 def _right_side(text: str, predictors: tuple[str, ...]) -> Formula:
-    tokens = sides_of(text)[1]
+    left, tokens = sides_of(text)
     uses = Counter(token.text for token in tokens if token.part in _NAMES)
     taken_away = {
         node
@@ -87,7 +93,11 @@ def _right_side(text: str, predictors: tuple[str, ...]) -> Formula:
     }
     uses.subtract(node.text for node in taken_away)
     others = [name for name, count in uses.items() if not count]
-    return _Side(tokens, [*dict.fromkeys([*predictors, *others])], predictors).formula()
+    own = {
+        token.text for token, after in pairwise(left) if token.part in _NAMES and after.text != "("
+    }
+    dot = [name for name in predictors if name not in own]
+    return _Side(tokens, [*dict.fromkeys([*predictors, *others])], dot).formula()
 
 
 class _Side:
@@ -130,6 +140,7 @@ class _Side:
             tuple(self._written),
             tuple(self._names),
             tuple(self._dot),
+            any(map(is_dot, self._tokens)),
         )
 
     def atoms_of(self, leaf: Node) -> list[Atom]:

@@ -132,6 +132,13 @@ def test_terms_say_what_they_are_made_of():
     assert steps.variables[0].seen.tolist() == [1, 2, 7, 8]
 
 
+def test_a_category_of_numerals_can_be_a_number():
+    predictors = (Predictor("gears", ("3", "4", "6")),)
+    rows = Rows(np.eye(3), np.zeros(3), (), predictors)
+    columns = DesignMatrix.of_formula("poly(gears, 2, raw = TRUE)", rows).columns(rows.x)
+    assert columns.tolist() == [[3, 9], [4, 16], [6, 36]]
+
+
 def test_polynomials_stay_orthogonal_on_skewed_values_far_from_zero():
     x = 2_000 + np.random.default_rng(0).lognormal(size=(300, 1))
     columns = DesignMatrix.of_formula("poly(x1, 15)", Rows(x, x[:, 0])).columns(x)
@@ -176,7 +183,7 @@ def test_a_new_row_with_no_value_is_nan_and_fails_the_check(term):
         ("log(b - 1)", "log(b - 1) has no finite value where b = 1. Rows like that: 2."),
         ("poly(exp(a), 25, raw = TRUE)", "no finite value where a = 34"),
         ("log(f)", "this is text"),
-        ("ns(f, 2)", "this is a category"),
+        ("ns(f, 2)", "this is text"),
         ("poly(b, 4)", "more than 4 different values"),
         ("poly(a, 2.5)", "from 1 to 25"),
         ("poly(a, b)", "one number"),

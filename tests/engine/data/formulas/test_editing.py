@@ -47,6 +47,11 @@ def test_an_edit_keeps_what_it_can_of_the_text(text, edit, arguments, expected):
     assert getattr(editing, edit)(parse(text, NAMES), *arguments) == expected
 
 
+def test_shaping_a_column_outside_the_dot_adds_it_in_that_shape_alone():
+    formula = parse("y ~ .", NAMES, dot=["a"])
+    assert editing.with_transform(formula, "b", "log({})") == "y ~ . + log(b) - b"
+
+
 def test_the_pickers_spell_a_formula():
     assert editing.additive("y", ["a", "unit price"]) == "y ~ a + `unit price`"
     assert editing.additive("", []) == "~ 1"

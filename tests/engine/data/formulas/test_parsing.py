@@ -61,7 +61,13 @@ def test_any_name_can_be_a_column():
 
 
 def test_the_dot_leaves_out_the_response_and_what_is_no_predictor():
-    assert parse("I(y / a) ~ . + log(h)", NAMES, dot=NAMES[:4]).labels == ["b", "f", "log(h)"]
+    assert parse("I(y / a) ~ .", NAMES, dot=NAMES[:4]).labels == ["b", "f"]
+
+
+@pytest.mark.parametrize("text", ["y ~ log(h) + .", "y ~ log(b) + . - b", "I(y / a) ~ . + log(a)"])
+def test_a_fit_reads_the_dot_as_the_table_does(text):
+    formula = parse(text, NAMES, dot=NAMES[:4])
+    assert right_side(text, formula.columns).labels == formula.labels
 
 
 def test_a_right_side_may_take_away_columns_that_the_rows_lack():
