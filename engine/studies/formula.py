@@ -98,6 +98,8 @@ def why_not_a_voter(model: Model, data: Source) -> str:
 
 def own_predictors(model: Model, data: Source) -> tuple[str, ...]:
     """The predictors that a model reads. One that is for another response is refused."""
+    for voter in model.parts(data.has_classes):
+        own_predictors(voter, data)
     if not model.formula:
         return tuple(data.predictor_levels)
     if not is_table(data):
