@@ -117,7 +117,7 @@ class SmoothingSpline(SmootherModel):
         return spline_sets(x, responses, steps)
 
     def sets_at_once(self, rows: int) -> int:
-        return max(1, 5_000 // rows)
+        return max(1, 3_000 // rows)
 
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         from learnscope.engine.models.smoothers.spline import leave_one_out
