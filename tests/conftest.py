@@ -8,8 +8,20 @@ os.environ["LANGUAGE"] = "en"
 import pytest
 from hypothesis import settings
 
+from learnscope.engine.studies.knn import run as knn_run
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+# Filling in decision maps would be most of the work of every sweep, and no number depends on them.
+FINE_MAPS = knn_run._FINE
+knn_run._FINE = FINE_MAPS._replace(map_nodes=60)
+
+
+@pytest.fixture
+def fine_maps(monkeypatch):
+    """Decision maps with as many nodes as the user sees."""
+    monkeypatch.setattr(knn_run, "_FINE", FINE_MAPS)
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,19 @@
 """Short ways to run a study in a test."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 from learnscope.engine.data.files import open_data
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.data.reading.origin import Origin
 from learnscope.engine.project.presets import preset as find_preset
 from learnscope.engine.project.project import Project
+from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import final_result, run_to_end
 
 ROOT = Path(__file__).parents[1]
+# Settings that only multiply the work, and the most of each that a sweep needs.
+MOST = {"repeats": 5, "sets": 2, "samples": 4, "experiments": 2, "folds": 3, "model.members": 8}
 
 
 def project(study, preset=None, source=None, **changes):
@@ -17,6 +21,25 @@ def project(study, preset=None, source=None, **changes):
     changes = {key.replace("__", "."): value for key, value in changes.items()}
     start = Project(study).opened(source) if source else Project(study)
     return find_preset(study, preset).applied(start, changes) if preset else start.changed(changes)
+
+
+def shortened(project, most=MOST):
+    """The same picture from less work."""
+    now = project.flat()
+    return project.changed({key: n for key, n in most.items() if now.get(key, 0) > n})
+
+
+def short_views(project, most=MOST):
+    return shortened(project, most).views()
+
+
+def new_cache():
+    return cache.LRUCache(cache._BUDGET, cache._store.getsizeof)
+
+
+def using_cache(store):
+    """A context with a cache of its own. `cache.clear` would make later tests start afresh too."""
+    return patch.object(cache, "_store", store)
 
 
 def table(text, name="table.csv"):

@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import contextmanager
 from string import Formatter
 
@@ -22,11 +22,10 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.marks import Equation, Label
-from learnscope.engine.runtime import cache
 from learnscope.engine.settings.fields import Choice, GridText, Names
 from learnscope.engine.studies.registry import STUDIES
 from scripts import translations
-from tests.support import project, result_of, run, table
+from tests.support import MOST, new_cache, project, result_of, run, short_views, table, using_cache
 
 # What Korean textbooks leave in Latin letters.
 KEPT = {
@@ -37,27 +36,20 @@ KEPT = {
 # Names that stand in the help of a setting: of encodings, of R's function, and what to type.
 KEPT_IN_SETTINGS = {"cp", "GB", "Mac", "set", "seed", "auto", "none"}
 # The words of a result do not depend on how long it is computed for.
-MOST = {
-    "repeats": 5,
-    "sets": 2,
-    "samples": 4,
-    "experiments": 2,
-    "folds": 3,
-    "model.members": 8,
-    "data.size": 50,
-}
+SMALL = MOST | {"data.size": 50}
+# Cached values hold translated text, so each language has a cache of its own.
+CACHES = defaultdict(new_cache)
 
 
 @contextmanager
 def speaking(language):
     before = i18n.language()
     i18n.use(language)
-    cache.clear()
     try:
-        yield
+        with using_cache(CACHES[language]):
+            yield
     finally:
         i18n.use(before)
-        cache.clear()
 
 
 def test_the_language_switches_and_an_unknown_one_is_english():
@@ -209,18 +201,14 @@ def english(texts, kept):
     }
 
 
-def shortened_views(study, preset):
-    start = project(study, preset)
-    smaller = {key: min(value, MOST[key]) for key, value in start.flat().items() if key in MOST}
-    return start.changed(smaller).views()
-
-
 @pytest.mark.parametrize(("study", "preset"), [(s, p) for s in STUDIES for p in presets(s)])
 def test_in_korean_every_view_has_the_same_numbers_and_no_english(study, preset):
     with speaking("en"):
-        records = [view.record(result_of(view)) for view in shortened_views(study, preset)]
+        records = [
+            view.record(result_of(view)) for view in short_views(project(study, preset), SMALL)
+        ]
     with speaking("ko"):
-        for view, record in zip(shortened_views(study, preset), records, strict=True):
+        for view, record in zip(short_views(project(study, preset), SMALL), records, strict=True):
             result = result_of(view)
             found, wanted = json.loads(view.record(result)), json.loads(record)
             assert found["settings"] == wanted["settings"]

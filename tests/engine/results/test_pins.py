@@ -3,7 +3,7 @@ import pytest
 from learnscope.engine.data import edits
 from learnscope.engine.project.presets import presets
 from learnscope.engine.studies.registry import STUDIES
-from tests.support import mark, project, result_of
+from tests.support import mark, project, result_of, shortened
 
 
 def pinned(start, **changes):
@@ -82,6 +82,6 @@ def test_rows_pair_up():
 @pytest.mark.parametrize("study", STUDIES)
 def test_any_view_can_be_compared_with_another_preset(study):
     names = list(presets(study))
-    first, last = names[0], names[-1]
-    for view in project(study, first).pinning(project(study, last)).views():
+    first, last = (shortened(project(study, name)) for name in (names[0], names[-1]))
+    for view in first.pinning(last).views():
         assert result_of(view).tables[0].key == "pinned"

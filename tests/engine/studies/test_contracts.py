@@ -13,7 +13,6 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.registry import CLASSIFIERS, MODELS, REGRESSORS
 from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
-from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import Progress
 from learnscope.engine.settings.fields import Choice, Flag, Number
 from learnscope.engine.studies.registry import STUDIES
@@ -21,16 +20,20 @@ from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
 from learnscope.engine.teaching.prose import Paragraph
 from tests.engine.models.examples import Refuser, Spline
-from tests.support import project, result_of, run
+from tests.support import new_cache, project, result_of, run, short_views, shortened, using_cache
 
 
 @pytest.mark.parametrize(("study", "name"), [(s, name) for s in STUDIES for name in presets(s)])
 def test_a_presets_record_reproduces_its_result(study, name):
     original = preset(study, name).applied(Project(study))
+    recorded = json.loads(original.record(result_of(original)))["settings"]
+    again = Project(study).changed(recorded)
+    assert again.flat() == original.flat()
+    # With equal settings, a short run shows as well as a long one whether the result repeats.
+    original, again = shortened(original), shortened(again)
     record = original.record(result_of(original))
-    cache.clear()
-    again = Project(study).changed(json.loads(record)["settings"])
-    assert again.record(result_of(again)) == record
+    with using_cache(new_cache()):
+        assert again.record(result_of(again)) == record
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -40,7 +43,7 @@ def test_the_first_preset_is_what_a_tab_opens_on(study):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_view_has_titled_plots_with_usable_axes(study):
-    for view in Project(study).views():
+    for view in short_views(Project(study)):
         for plot in result_of(view).plots:
             assert plot.title
             assert all(axis.low < axis.high for axis in (plot.x, plot.y))
@@ -153,7 +156,7 @@ def described(view):
 
 
 def every_view(study, model, **changes):
-    start = project(study, model=model.id, **changes)
+    start = shortened(project(study, model=model.id, **changes))
     assert type(start.study.model) is model
     return [described(view).json()["values"] for view in start.views()]
 
@@ -189,7 +192,7 @@ def explains_a_table(model):
             "regression", data=data, target=target, features=features, model=model.id, holdout=0.2
         )
         try:
-            results = [described(view) for view in start.views()]
+            results = [described(view) for view in short_views(start)]
         except InputError as refusal:
             if is_required or refusal.field not in {"model", "features"}:
                 raise
@@ -201,7 +204,7 @@ def is_cross_validated(model):
     target = {"data": "auto_mpg", "target": "mpg", "features": "weight"}
     if model.id not in REGRESSORS:
         target = {"data": "penguins", "target": "sex", "features": "body_mass_g"}
-    view = project("resampling", model=model.id, folds=2, **target)
+    view = shortened(project("resampling", model=model.id, folds=2, **target))
     assert type(view.study.model) is model
     assert described(view).values
 

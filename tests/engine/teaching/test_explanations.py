@@ -13,10 +13,12 @@ from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.explanation import explanation, sections
 from learnscope.engine.teaching.facts import Claim, Facts, UnknownFact
 from learnscope.engine.teaching.prose import DisplayMath, Paragraph
-from tests.support import project, result_of, table
+from tests.support import project, result_of, shortened, table
 
 WIDEST_FORMULA = 300
 BLANK = re.compile(r"\[\[(.*?)\]\]")
+# Enough work for every section to have something to say.
+MOST = {"repeats": 12, "model.members": 8, "sets": 10, "samples": 8, "experiments": 3}
 FEW = {"model__members": 3}
 COUNTS = "x,n\n1,0\n2,9\n3,1\n4,20\n5,2\n6,40\n"
 SCORED = "actual,score\nyes,0.9\nno,0.4\nyes,0.3\nno,0.1\n"
@@ -24,15 +26,8 @@ ONE_CLASS = "actual,score\nyes,0.9\nyes,0.4\n"
 FOUR_CLASSES = "x,y\n" + "".join(f"{x},{'abcd'[x // 3]}\n" for x in range(12))
 
 
-def quick(start):
-    """The same picture from less work."""
-    most = {"repeats": 12, "model.members": 8, "sets": 10, "samples": 8, "experiments": 3}
-    now = start.flat()
-    return start.changed({key: n for key, n in most.items() if now.get(key, 0) > n})
-
-
 def from_presets(study):
-    return [quick(project(study, name)) for name in presets(study)]
+    return [shortened(project(study, name), MOST) for name in presets(study)]
 
 
 def bias_variance_cases():

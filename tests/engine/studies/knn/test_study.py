@@ -62,6 +62,7 @@ def test_the_true_probability_equals_scipys():
     assert column(vote, "true_probability") == pytest.approx(densities / np.sum(densities))
 
 
+@pytest.mark.usefixtures("fine_maps")
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
 def test_errors_regions_and_neighbours_equal_scikit_learns(metric):
     changes = {"model__metric": metric, "model__weights": "distance", "query": "0,0.5"}
