@@ -8,7 +8,11 @@ os.environ["LANGUAGE"] = "en"
 import pytest
 from hypothesis import settings
 
+from learnscope.engine.runtime import threads
 from learnscope.engine.studies.knn import run as knn_run
+from learnscope.engine.studies.knn import stability
+from learnscope.engine.studies.scenes import plane
+from tests.support import new_cache, using_cache
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -16,12 +20,27 @@ settings.load_profile("quick")
 # Filling in decision maps would be most of the work of every sweep, and no number depends on them.
 FINE_MAPS = knn_run._FINE
 knn_run._FINE = FINE_MAPS._replace(map_nodes=60)
+ROUGH_CACHE = new_cache()
 
 
 @pytest.fixture
 def fine_maps(monkeypatch):
     """Decision maps with as many nodes as the user sees."""
     monkeypatch.setattr(knn_run, "_FINE", FINE_MAPS)
+
+
+@pytest.fixture
+def rough_grids(monkeypatch):
+    """Errors on a population from few nodes, for a sweep that does not look at their digits.
+
+    The cache's keys do not tell these from exact values, so they are kept apart.
+    """
+    monkeypatch.setattr(plane, "_INTEGRATION_NODES", 40)
+    monkeypatch.setattr(stability, "_NODES", 24)
+    with using_cache(ROUGH_CACHE):
+        yield
+        # A stopped run would otherwise leave its rough values among the exact ones.
+        threads.wait_until_idle()
 
 
 @pytest.fixture(scope="session")

@@ -140,6 +140,7 @@ def test_a_key_that_a_result_lacks_lists_the_others():
 ODD = [None, True, -1, 2.5, 10**400, np.nan, "", "\0", b"x", [], [[1]], {}, {"a": 1}, {1}, 1j, len]
 
 
+@pytest.mark.usefixtures("rough_grids")
 @given(st.sampled_from(["knn", "regression", "metrics", "data"]), st.data())
 def test_odd_values_raise_nothing_but_input_errors(study, draw):
     usual = learnscope.run(study)

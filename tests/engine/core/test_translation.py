@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import contextmanager
 from string import Formatter
 
@@ -37,16 +37,16 @@ KEPT = {
 KEPT_IN_SETTINGS = {"cp", "GB", "Mac", "set", "seed", "auto", "none"}
 # The words of a result do not depend on how long it is computed for.
 SMALL = MOST | {"data.size": 50}
-# Cached values hold translated text, so each language has a cache of its own.
-CACHES = defaultdict(new_cache)
+# Cached values hold translated text, so the sweep has a cache for each language.
+CACHES = {"en": new_cache(), "ko": new_cache()}
 
 
 @contextmanager
-def speaking(language):
+def speaking(language, store=None):
     before = i18n.language()
     i18n.use(language)
     try:
-        with using_cache(CACHES[language]):
+        with using_cache(new_cache() if store is None else store):
             yield
     finally:
         i18n.use(before)
@@ -201,13 +201,14 @@ def english(texts, kept):
     }
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize(("study", "preset"), [(s, p) for s in STUDIES for p in presets(s)])
 def test_in_korean_every_view_has_the_same_numbers_and_no_english(study, preset):
-    with speaking("en"):
+    with speaking("en", CACHES["en"]):
         records = [
             view.record(result_of(view)) for view in short_views(project(study, preset), SMALL)
         ]
-    with speaking("ko"):
+    with speaking("ko", CACHES["ko"]):
         for view, record in zip(short_views(project(study, preset), SMALL), records, strict=True):
             result = result_of(view)
             found, wanted = json.loads(view.record(result)), json.loads(record)

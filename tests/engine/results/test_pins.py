@@ -79,6 +79,7 @@ def test_rows_pair_up():
     ]
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize("study", STUDIES)
 def test_any_view_can_be_compared_with_another_preset(study):
     names = list(presets(study))

@@ -1,6 +1,7 @@
 """Work on other threads: the same results, no deadlock, and a quick stop."""
 
 import _thread
+import signal
 import threading
 from itertools import count
 
@@ -117,6 +118,15 @@ def test_a_run_does_not_wait_for_long_steps_that_a_stopped_one_left():
     release.set()
 
 
+@pytest.fixture
+def ctrl_c_interrupts():
+    """A shell starts a job in the background with this signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 def test_ctrl_c_does_not_wait_for_a_long_step_and_ends_the_task():
     release, reached = threading.Event(), []
 

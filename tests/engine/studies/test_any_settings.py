@@ -168,6 +168,7 @@ def latest_result(project):
 
 
 # A cubic through numbers as large as 1e50 may miss by more than a float can square.
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.filterwarnings("ignore:overflow")
 @pytest.mark.parametrize("study", STUDIES)
 @settings(

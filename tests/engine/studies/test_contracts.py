@@ -41,6 +41,7 @@ def test_the_first_preset_is_what_a_tab_opens_on(study):
     assert next(iter(presets(study).values())).applied(Project(study)).runs_as(Project(study))
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_view_has_titled_plots_with_usable_axes(study):
     for view in short_views(Project(study)):
@@ -69,6 +70,7 @@ def extremes():
                 yield from ((study, key, flag) for flag in (False, True))
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize(("study", "key", "value"), list(extremes()))
 def test_both_ends_of_every_range_give_a_picture_or_a_refusal(study, key, value):
     try:
@@ -224,6 +226,7 @@ def contracts(model):
     return [contract for contract, does in applies.items() if does]
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize(
     ("model", "contract"),
     [(name, contract) for name, model in MODELS.items() for contract in contracts(model)],

@@ -165,6 +165,7 @@ def in_korean(monkeypatch):
     monkeypatch.setattr("learnscope.engine.teaching.prose.language", lambda: "ko")
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize("study", [name for name in STUDIES if name in CASES or sections(name)])
 class TestEachStudy:
     def test_every_view_is_explained(self, study):
@@ -291,6 +292,7 @@ def test_adaboosts_first_weight_follows_from_its_error():
     assert "ε = 0.2, and so α = 1.386" in text
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize(
     ("study", "formula"),
     [

@@ -165,6 +165,7 @@ def test_the_right_choice_is_not_always_in_one_place(it):
     assert len({step.answer for step in it.steps if step.choices}) > 1
 
 
+@pytest.mark.usefixtures("rough_grids")
 @each(SPOTS)
 def test_a_spot_shows_its_own_model(it):
     project = it.setup.applied(Project())

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from learnscope.engine.export.page import Page
-from learnscope.engine.project.presets import preset, presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import final_result, run_to_end
 from learnscope.engine.studies.registry import STUDIES
@@ -16,6 +15,11 @@ from learnscope.gui.shell.tab import StudyTab
 from learnscope.gui.style import theme
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Report, State
+from tests.support import short_views
+
+pytestmark = pytest.mark.usefixtures("rough_grids")
+# Only the slowest settings are cut, since the others lengthen what has to fit.
+MOST = {"sets": 10, "samples": 10, "experiments": 10}
 
 
 @pytest.fixture
@@ -70,7 +74,7 @@ def check_fit(tab, size):
 @pytest.mark.parametrize(("size", "scale"), [((980, 640), 1), ((930, 670), 1.25)])
 def test_every_view_fits_beside_a_side_panel(open_tab, study, size, scale):
     tab, document = open_tab(study, size, scale)
-    for view in preset(study, next(iter(presets(study)))).applied(Project(study)).views():
+    for view in short_views(Project(study), MOST):
         document.commit(view)
         lay_out()
         check_fit(tab, size)

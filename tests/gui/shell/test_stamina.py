@@ -72,6 +72,7 @@ def census(user):
     return len(gc.get_objects()), len(QApplication.allWidgets())
 
 
+@pytest.mark.usefixtures("rough_grids")
 def test_rapid_changes_end_on_the_last_settings_and_keep_nothing(user):
     window, chance = user.window, random.Random(1)
 
@@ -188,6 +189,7 @@ class Fidget:
         control.menu.close()
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_random_walk_over_every_control_raises_nothing(user, study):
     fidget = Fidget(user, seed=f"{study} {LENGTH}")
