@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -21,6 +22,11 @@ settings.load_profile("quick")
 FINE_MAPS = knn_run._FINE
 knn_run._FINE = FINE_MAPS._replace(map_nodes=60)
 ROUGH_CACHE = new_cache()
+
+
+def pytest_collection_finish():
+    """The libraries and the tests last to the end, so the collector need not walk through them."""
+    gc.freeze()
 
 
 @pytest.fixture
