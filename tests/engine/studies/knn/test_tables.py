@@ -11,6 +11,7 @@ from learnscope.engine.results.result import Press
 from tests.support import column, mark, project, result_of, run, table
 
 
+@pytest.mark.usefixtures("fine_maps")
 def test_wine_equals_a_scikit_learn_pipeline_scaled_on_the_training_rows():
     x, y = load_wine(return_X_y=True)
     train_x, test_x, train_y, test_y = train_test_split(
