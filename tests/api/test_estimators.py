@@ -50,10 +50,8 @@ def test_coefficients_are_in_the_predictors_own_units(name):
 def test_logistic_coefficients_agree_with_statsmodels(classes):
     frame = pd.DataFrame(WINE[0][:, :2], columns=["a", "b"]).assign(y=WINE[1] % classes)
     fit = learnscope.estimator("logistic").fit(frame[["a", "b"]], frame.y)
-    expected = [
-        smf.logit(f"I(1 * (y == {k})) ~ a + b", frame).fit(disp=0).params
-        for k in ([1] if classes == 2 else range(3))
-    ]
+    others = smf.mnlogit("y ~ a + b", frame).fit(disp=0).params.to_numpy().T
+    expected = others if classes == 2 else [np.zeros(3), *others]
     assert np.column_stack([fit.intercept_, fit.coef_]) == pytest.approx(np.array(expected))
 
 

@@ -135,7 +135,7 @@ def test_more_columns_than_rows_is_an_exact_fit_with_no_tests():
     start = project("regression", None, table("a,b,c,d,y\n1,5,2,7,1\n2,4,9,1,3\n3,9,4,4,8\n"))
     results = [result_of(view).json() for view in start.views()]
     assert set(column(results[0]["tables"]["coefficients"], "p_value")) == {None}
-    assert all("exact" in got["notes"][1] for got in results)
+    assert all(any("The fit is exact" in note for note in got["notes"]) for got in results)
 
 
 def test_separation_is_never_shown_as_an_ordinary_fit():
