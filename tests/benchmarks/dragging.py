@@ -35,6 +35,7 @@ SLIDERS = [
     ("bias-variance", "default", "noise", 4),
     ("bias-variance", "default", "n", 4),
     ("bias-variance", "default", "x0", 4),
+    ("bias-variance", "spline-moderate", "model.df", 4),
     ("regression", "default", "a point", 4),
     ("regression", "parabola", "model.degree", 4),
     ("metrics", "lecture", "prevalence", 4),
