@@ -71,7 +71,7 @@ class SmoothingSpline(SmootherModel):
     capabilities = SmootherModel.capabilities | Capability.LEAVE_ONE_OUT
     path = Path(
         field="df",
-        label=N_("Effective df"),
+        label=N_("df"),
         naming=N_("{} df"),
         minimum=2,
         maximum=_MOST_DF,
@@ -86,7 +86,7 @@ class SmoothingSpline(SmootherModel):
     df: Annotated[
         float,
         Number(
-            path.label,
+            N_("Effective df"),
             2,
             _MOST_DF,
             slider=(2, 40),
