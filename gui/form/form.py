@@ -16,6 +16,7 @@ from learnscope.engine.project.presets import presets
 from learnscope.engine.project.project import Project
 from learnscope.engine.settings import fields
 from learnscope.engine.settings.fields import Choice, ControlState, Kind, Place
+from learnscope.engine.studies.common.bootstrap_settings import StatisticText
 from learnscope.engine.studies.formula import FORMULA
 from learnscope.gui.form import choice_controls, data_controls, text_controls
 from learnscope.gui.form.control import Control
@@ -71,6 +72,14 @@ def control_for(kind: Kind, key: str = "") -> Control:
         from learnscope.gui.form.formula_control import FormulaControl
 
         return FormulaControl(kind)
+    if isinstance(kind, StatisticText):
+        from learnscope.gui.form.column_text_controls import StatisticControl
+
+        return StatisticControl(kind)
+    if key == "against":
+        from learnscope.gui.form.against_control import AgainstControl
+
+        return AgainstControl(kind)
     if key == _PREDICTORS:
         return data_controls.PredictorsControl(kind)
     if type(kind) is fields.Text and not kind.examples:
