@@ -29,6 +29,7 @@ from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
+from learnscope.engine.studies.regression.smoothing import smoothing_intervals
 from learnscope.engine.studies.regression.units import ObservationUnit, unit_of
 
 if TYPE_CHECKING:  # they load SciPy
@@ -200,7 +201,7 @@ class Analysis:
     ) -> dict[str, tuple[Floats, Floats]]:
         """The `confidence` interval of the mean and the `prediction` one, where they exist."""
         if self.inference is None:
-            return {}
+            return smoothing_intervals(self.fit, self.problem.encode(raw), self.step, level)
         fit, columns = self.inference.fit, self.inference.design.columns(self.problem.encode(raw))
         offset = None if exposure is None else np.log(exposure)
         intervals = {"confidence": fit.confidence_interval(columns, level, offset)}

@@ -159,6 +159,9 @@ class Regression(RegressionSettings):
         has_new_rows = not unit_of(model).is_complete
         is_curve = has_new_rows and self.view == "fit" and len(names) == 1
         has_classes = self.predicts_classes(data)
+        has_intervals = model.has(Capability.INFERENCE) or (
+            model.has(Capability.SMOOTHING) and len(names) == 1
+        )
         return {
             **path_states(
                 model, data.training_size(self.holdout, self.seed), data.predictor_levels.values()
@@ -184,7 +187,7 @@ class Regression(RegressionSettings):
                 parts=tuple(data.predictor_levels.items()),
                 hidden=not has_new_rows or self.view not in {"fit", "effects"},
             ),
-            "level": ControlState(hidden=not model.has(Capability.INFERENCE)),
+            "level": ControlState(hidden=not has_intervals),
             "holdout": ControlState(hidden=not has_new_rows or data.has_test_table),
             "seed": ControlState(hidden=not self.holdout and self.view != "importance"),
             "positive": ControlState(place=Place.DATA) if has_classes else HIDDEN,

@@ -21,6 +21,7 @@ from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.dates import DateCell
 from learnscope.engine.results.result import Column, Note, Table, Value
 from learnscope.engine.studies.regression.analysis import Analysis
+from learnscope.engine.studies.regression.smoothing import smoothing_values
 
 if TYPE_CHECKING:  # it loads SciPy
     from learnscope.engine.models.linear.results import GlmResults
@@ -52,6 +53,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
         values += [
             Value("r2", "R²", sums.value("r2")),
             Value("rss", _("RSS"), sums.squared),
+            *smoothing_values(analysis.fit, analysis.step),
         ]
     if results:
         has_f, about = results.is_least_squares, _("p against no predictors")
