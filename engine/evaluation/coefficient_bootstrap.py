@@ -4,6 +4,7 @@ The design is learnt once, from all the rows. With knots or orthogonal polynomia
 resample would have coefficients that mean something else.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -127,24 +128,33 @@ def _undetermined(fit: GlmResults) -> Bools:
 
 
 @dataclass(frozen=True, eq=False)
-class ModelRefits:
-    """An `Estimator` of any model's coefficients. It scales, shrinks and selects each time anew."""
+class _SeparateRefits(ABC):
+    """An `Estimator` that takes a fit of its own for each resample of the `rows`."""
 
-    model: Model
-    design: DesignMatrix
     rows: Rows
-    estimates: Floats
     resampler: Resampler
+    estimates: Floats
 
     @property
     def batch(self) -> int:
-        return _slow_batch(self.rows)
+        return 5 if self.rows.x.size < _BATCH_CELLS // 10 else 1
 
     def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
         return one_by_one(self._refit, draws, len(self.estimates))
 
     def reported(self, replicates: Replicates) -> Replicates:
         return _where_estimated(replicates)
+
+    @abstractmethod
+    def _refit(self, rows: Ints) -> Task[tuple[Floats, Failure]]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRefits(_SeparateRefits):
+    """Any model's coefficients. The model scales, shrinks and selects each time anew."""
+
+    model: Model
+    design: DesignMatrix
 
     def mean(self, eta: Floats) -> Floats:
         return eta
@@ -195,26 +205,10 @@ class ModelRefits:
 
 
 @dataclass(frozen=True, eq=False)
-class MultinomialRefits:
-    """An `Estimator` of a multinomial fit's coefficients, one class after another."""
+class MultinomialRefits(_SeparateRefits):
+    """A multinomial fit's coefficients, one class after another."""
 
     fit: MultinomialFit
-    rows: Rows
-    resampler: Resampler
-
-    @property
-    def estimates(self) -> Floats:
-        return self.fit.results.coefficients.estimates.ravel()
-
-    @property
-    def batch(self) -> int:
-        return _slow_batch(self.rows)
-
-    def on_resamples(self, draws: Ints) -> Task[tuple[Floats, Ints]]:
-        return one_by_one(self._refit, draws, len(self.estimates))
-
-    def reported(self, replicates: Replicates) -> Replicates:
-        return _where_estimated(replicates)
 
     @cached_property
     def _columns(self) -> Floats:
@@ -238,7 +232,3 @@ class MultinomialRefits:
         )
         values = np.where(_spread(is_lost, design.conversion()), np.nan, values)
         return values.ravel(), Failure.UNDETERMINED
-
-
-def _slow_batch(rows: Rows) -> int:
-    return 5 if rows.x.size < _BATCH_CELLS // 10 else 1

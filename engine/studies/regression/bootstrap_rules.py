@@ -1,5 +1,7 @@
 """When the Bootstrap view is on offer, and what its controls are."""
 
+from collections.abc import Collection
+
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
@@ -27,6 +29,14 @@ def control_states(settings: RegressionSettings) -> dict[str, ControlState]:
         "shown": ControlState(span=(1, settings.samples)),
         **dict.fromkeys(["level", "seed"], ControlState()),
     }
+
+
+def dependent_changes(settings: RegressionSettings, changed: Collection[str]) -> dict[str, str]:
+    """Other terms may lack the coefficient that was picked."""
+    has_other_terms = {"data", "data.target", "data.features", "model", "model.formula"} & {
+        *changed
+    }
+    return {"coefficient": ""} if settings.coefficient and has_other_terms else {}
 
 
 def defaults_for(model: Model, data: TableSource) -> dict[str, int]:

@@ -50,10 +50,10 @@ def _refits(analysis: Analysis, seed: int) -> _Refits:
     rows, equations = replace(analysis.problem.rows, seed=seed), Equations.of(analysis)
     resampler = Resampler(len(rows), rows.groups, rows.y if analysis.unit.is_complete else None)
     if analysis.multinomial:
-        return MultinomialRefits(analysis.multinomial, rows, resampler)
+        return MultinomialRefits(rows, resampler, equations.values.ravel(), analysis.multinomial)
     if analysis.inference:
         return GlmRefits(analysis.inference.fit, equations.design.columns(rows.x), resampler)
-    return ModelRefits(analysis.model, equations.design, rows, equations.values[0], resampler)
+    return ModelRefits(rows, resampler, equations.values[0], analysis.model, equations.design)
 
 
 @dataclass(frozen=True, eq=False)
