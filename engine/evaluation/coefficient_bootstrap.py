@@ -13,8 +13,8 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.design.matrix import DesignMatrix
-from learnscope.engine.data.rows import Rows
 from learnscope.engine.data.design.terms import Term
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.evaluation.replicates import Failure, Replicates, Resampler, one_by_one
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.linear.families import BINOMIAL
