@@ -35,7 +35,11 @@ def compared(settings: RegressionSettings, data: TableSource, analysis: Analysis
         path, tables = (yield from compare(analysis)), []
         if 1 < count <= MOST_TERMS:
             tables = (yield from tested_terms(analysis)).tables()
-        return Compared([path.plot()], [path.table(), *tables], Layout.TABLES_BELOW, path.notes)
+        unused = Note(
+            _("A log-linear model is compared by its order, and not with other formulas.")
+        )
+        notes = [*path.notes, unused] if settings.against else path.notes
+        return Compared([path.plot()], [path.table(), *tables], Layout.TABLES_BELOW, notes)
     if count > MOST_TERMS:
         message = _(
             "This model has {count:,} terms, and at most {most:,} are tested one by one. "

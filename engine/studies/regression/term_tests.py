@@ -17,6 +17,8 @@ from learnscope.engine.studies.regression.pages import pages_of
 
 MOST_TERMS = 200
 _MOST_DRAWN = 20
+# A rise of 0, or of mere rounding, has no place on a logarithmic axis.
+_NEGLIGIBLE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,9 @@ class TestedTerms:
         """What dropping each term costs, beside what it could cost by chance."""
         tests = self.tests.dropped
         limits = tests.critical_differences(level)
-        rises = np.where(tests.differences > 0, tests.differences, np.nan)
+        rises = np.where(
+            tests.differences > _NEGLIGIBLE * np.nan_to_num(limits), tests.differences, np.nan
+        )
         ranked = np.argsort(-rises, kind="stable")
         label = _("Rise in RSS") if self.results.is_least_squares else _("Rise in deviance")
         by_chance = _("Beyond this, p < {size:g}").format(size=1 - level)
