@@ -24,6 +24,8 @@ from learnscope.engine.data.tables.missing import complete_rows
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
 
+_MOST_SPELT = 12
+
 
 class FormulaColumns(NamedTuple):
     """A formula with the names of its response and its predictors. `y ~ 1` has no predictors."""
@@ -52,8 +54,10 @@ def columns_of(text: str, data: TableSource) -> FormulaColumns:
 
 
 def additive_formula(data: TableSource) -> str:
-    """What an empty formula comes to."""
+    """What an empty formula comes to. Many automatic predictors are a dot."""
     names = [each.name for each in data.wanted_predictors]
+    if len(names) > _MOST_SPELT and not data.features:
+        return f"{_response_text(data)} ~ ."
     return f"{_response_text(data)} {editing.additive('', names)}"
 
 
