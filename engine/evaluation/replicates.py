@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property, partial
-from itertools import islice
 from typing import Protocol, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.bootstrap import bootstrap_draws
+from learnscope.engine.data.bootstrap import bootstrap_block
 from learnscope.engine.data.holdout import group_codes
 from learnscope.engine.runtime.cache import get_or_compute
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, blocks
@@ -67,7 +66,7 @@ class Resampler:
             streams = (np.random.default_rng([seed, number]) for number in range(first, stop))
             shares = self.counts / self.units
             return np.array([each.multinomial(self.units, shares) for each in streams])
-        draws = np.array(list(islice(bootstrap_draws(self.units, seed, first), stop - first)))
+        draws = bootstrap_block(self.units, seed, first, stop - first)
         return draws if self.groups is None else draws[:, group_codes(self.groups)]
 
 

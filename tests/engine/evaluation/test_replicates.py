@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.evaluation.replicates import (
     Failure,
     Replicates,
@@ -62,7 +63,7 @@ def test_failures_are_left_out_until_they_are_too_many():
 @given(st.integers(1, 40), st.integers(1, 60), st.integers(0, 99))
 def test_a_resample_depends_on_its_number_and_the_seed_alone(batch, samples, seed):
     values = run_to_end(replicate(Mean(batch), samples, seed)).values[:, 0]
-    alone = [Mean.resampler.draws(seed, slice(k, k + 1))[0] for k in range(samples)]
+    alone = [next(bootstrap_draws(30, seed, k)) for k in range(samples)]
     assert values == pytest.approx(np.array(alone) @ np.arange(30) / 30)
 
 
