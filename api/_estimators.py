@@ -286,7 +286,11 @@ class Regressor(RegressorMixin, _Estimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         with suppress(InputError):
-            tags.target_tags.positive_only = self._model().has(Capability.COUNTS_ONLY)
+            model = self._model()
+            tags.target_tags.positive_only = model.has(Capability.COUNTS_ONLY)
+            # A few components that are chosen without y may miss the one column that predicts it.
+            ignores_y = model.has(Capability.COMPONENTS | Capability.LINEAR_SMOOTHER)
+            tags.regressor_tags.poor_score = ignores_y
         return tags
 
 
