@@ -11,7 +11,7 @@ if sys.platform == "linux" and "DISPLAY" not in os.environ:
 
 AGAINST_PEERS = (
     *("computing", "neighbours", "reading", "dates", "preparing", "looking", "linear"),
-    *("trees", "ensembles", "resampling", "bootstrap", "subsets", "tuning", "writing"),
+    *("trees", "ensembles", "resampling", "bootstrap", "subsets", "smoothers", "tuning", "writing"),
 )
 AS_USERS_RUN_IT = ("dragging", "starting", "sweep", "interfaces")
 
