@@ -42,7 +42,8 @@ TableAction = Literal["save", "copy"]
 
 ROW_HEIGHT = 22
 _WIDEST = 280
-# The name of a row that has actions may be wider, and gives way before its numbers would scroll.
+# The name of a row that has actions may be wider. It gives way before its numbers would scroll,
+# and so does any name that is cut already, such as a long formula.
 _NARROWEST_NAME, _WIDEST_NAME = 130, 380
 
 
@@ -191,7 +192,8 @@ class TableView(QTableView):
             self.cells.cell_font = self._smaller_fonts.pop(0)
             needed = self._measure_columns(headings)
         self._needed = needed
-        if self.cells.table.row_actions and (room := available - sum(needed[1:])) < needed[0]:
+        gives_way = self.cells.table.row_actions or needed[:1] == [scaled(_WIDEST)]
+        if gives_way and (room := available - sum(needed[1:])) < needed[0]:
             needed = [min(max(room, scaled(_NARROWEST_NAME)), needed[0]), *needed[1:]]
         # Lower rows make up for the scroll bar.
         height = scaled(ROW_HEIGHT - 2 * (sum(needed) > available))

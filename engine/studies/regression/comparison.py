@@ -51,7 +51,7 @@ class PathComparison:
             "compared",
             _("Nested fits") if path.is_nested else _("Fits compared"),
             columns,
-            _("Fits"),
+            _(path.label),
         )
 
     def plot(self) -> Plot:

@@ -1,4 +1,4 @@
-"""Tests of terms and of nested fits, and variance inflation. The constants are R 4.2's and car's."""
+"""Tests of terms and of nested fits, and variance inflation. The constants come from R."""
 
 from itertools import combinations
 
