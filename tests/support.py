@@ -14,6 +14,8 @@ from learnscope.engine.runtime.progress import final_result, run_to_end
 ROOT = Path(__file__).parents[1]
 # Settings that only multiply the work, and the most of each that a sweep needs.
 MOST = {"repeats": 5, "sets": 2, "samples": 4, "experiments": 2, "folds": 3, "model.members": 8}
+# Where a layout is checked only the slowest are cut, since the others lengthen what has to fit.
+MOST_ON_SCREEN = {"sets": 10, "samples": 10, "experiments": 10}
 
 
 def project(study, preset=None, source=None, **changes):

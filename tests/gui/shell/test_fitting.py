@@ -15,11 +15,9 @@ from learnscope.gui.shell.tab import StudyTab
 from learnscope.gui.style import theme
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Report, State
-from tests.support import short_views
+from tests.support import MOST_ON_SCREEN, short_views
 
 pytestmark = pytest.mark.usefixtures("rough_grids")
-# Only the slowest settings are cut, since the others lengthen what has to fit.
-MOST = {"sets": 10, "samples": 10, "experiments": 10}
 
 
 @pytest.fixture
@@ -74,7 +72,7 @@ def check_fit(tab, size):
 @pytest.mark.parametrize(("size", "scale"), [((980, 640), 1), ((930, 670), 1.25)])
 def test_every_view_fits_beside_a_side_panel(open_tab, study, size, scale):
     tab, document = open_tab(study, size, scale)
-    for view in short_views(Project(study), MOST):
+    for view in short_views(Project(study), MOST_ON_SCREEN):
         document.commit(view)
         lay_out()
         check_fit(tab, size)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.gui.shell.window import Window
 from learnscope.gui.style.theme import DARK, LIGHT
-from tests.support import result_of
+from tests.support import MOST_ON_SCREEN, result_of, shortened
 
 TITLES = [entry.title for entry in STUDIES.values()]
 
@@ -26,9 +26,12 @@ def test_it_opens_on_a_finished_example(user):
     assert user.tab.results.result.json() == result_of(user.window.document.project).json()
 
 
+@pytest.mark.usefixtures("rough_grids")
 @pytest.mark.parametrize("title", TITLES)
 def test_every_view_fits_the_screen_and_every_control_has_a_name(user, title):
     user.open_tab(title)
+    user.window.document.commit(shortened(user.window.document.project, MOST_ON_SCREEN))
+    user.wait()
     switch = user.tab.form.controls.get("view")
     for view in list(switch.buttons) if switch else [user.settings["view"]]:
         if switch:
