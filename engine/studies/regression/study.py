@@ -201,6 +201,7 @@ class Regression(RegressionSettings):
     def dependent_changes(self, changed: Collection[str]) -> Changes:
         # Another fit is another tree, in which the picked node means nothing.
         changes: dict[str, Any] = {"node": 0} if self.node and {*changed} - {"node", "view"} else {}
+        changes |= bootstrap_rules.dependent_changes(self, changed)
         return changes | ({"tool": "line"} if "line" in changed and self.line else {})
 
     def defaults_for(self, data: TableSource, changed: Collection[str]) -> Changes:

@@ -173,7 +173,9 @@ def test_stepping_shows_that_resample_and_its_fit():
 def test_a_row_of_the_table_picks_the_histogram():
     start = project("regression", **with_y(Y), view="bootstrap", samples=SAMPLES)
     (changes,) = result_of(start).table("bootstrap").row_actions[2].values()
-    assert result_of(start.changed(changes)).plot("bootstrap").x.label == "Coefficient of b"
+    picked = start.changed(changes)
+    assert result_of(picked).plot("bootstrap").x.label == "Coefficient of b"
+    assert picked.changed({"features": "a"}).study.coefficient == ""
 
 
 def test_only_a_model_with_coefficients_has_the_view():
