@@ -114,7 +114,7 @@ class RegressionSettings(TableStudy):
             N_("My line"),
             Number("", -1e100, 1e100),
             most=2,
-            placeholder="w₀, w₁",
+            placeholder="β₀, β₁",
             help=N_("The intercept and slope of a line of your own. You can drag it on the plot."),
             place=Place.PLOTS,
         ),

@@ -67,7 +67,7 @@ class Regression(RegressionSettings):
 
     def run(self, data: TableSource) -> Run:
         if len(self.line) == 1:
-            raise InputError(_("Give two numbers, w₀ and w₁."), "line")
+            raise InputError(_("Give two numbers, β₀ and β₁."), "line")
         analysis = yield from analyse(data, self.model, self.holdout, self.seed)
         views = RegressionViews(self, data, analysis)
         if self.view == "bootstrap":

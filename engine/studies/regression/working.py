@@ -18,7 +18,7 @@ def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
     intercept, rss = y.mean() - slope * x.mean(), float(np.sum((dy - slope * dx) ** 2))
     lines: list[tuple[str, Sequence[Term], float]] = [
         (
-            "w₁",
+            "β₁",
             [
                 Quotient("Σ(x − x̄)(y − ȳ)", "Σ(x − x̄)²"),
                 " = ",
@@ -27,11 +27,11 @@ def plot(x: Floats, y: Floats, own: Floats | None) -> Plot:
             slope,
         ),
         (
-            "w₀",
-            [f"ȳ − w₁x̄ = {_number(y.mean())} − {_factor(slope)}·{_factor(x.mean())}"],
+            "β₀",
+            [f"ȳ − β₁x̄ = {_number(y.mean())} − {_factor(slope)}·{_factor(x.mean())}"],
             intercept,
         ),
-        (_("RSS"), ["Σ(y − w₀ − w₁x)²"], rss),
+        (_("RSS"), ["Σ(y − β₀ − β₁x)²"], rss),
     ]
     if own is not None:
         lines.append(
