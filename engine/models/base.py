@@ -26,7 +26,7 @@ from learnscope.engine.settings.base import Option
 from learnscope.engine.settings.fields import FormulaText, Kind, Name, Number, Place
 
 if TYPE_CHECKING:  # the code for tables is not loaded at the start
-    from learnscope.engine.data.design.matrix import DesignMatrix
+    from learnscope.engine.data.design.matrix import DesignMatrix, NumericTerm
     from learnscope.engine.data.problem import Problem
     from learnscope.engine.data.term_inputs import TermInputs
 
@@ -278,20 +278,34 @@ class Model(Option, ABC):
         """The formula outlasts a change of the kind of model."""
         return self.changed({"formula": earlier.formula}) if isinstance(earlier, Model) else self
 
-    def terms(self, rows: Rows, degree: int = 1, centred: bool = False) -> "DesignMatrix":
+    def terms(
+        self,
+        rows: Rows,
+        degree: int = 1,
+        centred: bool = False,
+        numeric_term: "NumericTerm | None" = None,
+    ) -> "DesignMatrix":
         """Its formula's terms, or else one for each predictor, learnt from these training rows.
 
-        A term that is a plain number gets its powers up to `degree`, `centred` for a penalty.
+        A term that is a plain number gets its powers up to `degree`, `centred` for a penalty, or
+        else becomes the `numeric_term`.
         """
-        if not self.formula:
-            from learnscope.engine.data.design.matrix import DesignMatrix
+        from learnscope.engine.data.design.matrix import DesignMatrix
 
+        def additive(rows: Rows) -> DesignMatrix:
+            if numeric_term:
+                return DesignMatrix.additive(rows, numeric_term)
             if degree == 1:
                 return DesignMatrix.additive(rows)
             return DesignMatrix.polynomial(rows, degree, centred)
-        from learnscope.engine.models.formula_terms import design_of
 
-        design = design_of(self.formula, rows, degree, centred)
+        if not self.formula:
+            return additive(rows)
+        from learnscope.engine.models.formula_terms import design_of, with_numbers_as
+
+        design = design_of(self.formula, rows)
+        if degree != 1 or numeric_term:
+            design = with_numbers_as(additive, design, rows)
         is_optional = self.has(Capability.INFERENCE) or not self.has(Capability.COEFFICIENTS)
         if not (design.has_intercept or (is_optional and degree == 1)):
             message = _("{model} always has an intercept. Take “- 1” or “0 +” out of the formula.")

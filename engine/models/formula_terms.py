@@ -1,5 +1,6 @@
-"""A model's terms on its training rows, with any powers that the model itself adds."""
+"""A model's terms on its training rows, with any shape that the model itself gives to numbers."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from learnscope.engine.core.errors import InputError, errors_within
@@ -10,20 +11,24 @@ from learnscope.engine.data.formulas.parsing import right_side
 from learnscope.engine.data.rows import Rows
 
 
-def design_of(formula: str, rows: Rows, degree: int, centred: bool) -> DesignMatrix:
-    """Each term that is a plain number gets its powers up to the degree. With 0 it is left out."""
+def design_of(formula: str, rows: Rows) -> DesignMatrix:
+    """With any mistake laid at the model's formula."""
     try:
-        design = DesignMatrix.of_formula(formula, rows)
+        return DesignMatrix.of_formula(formula, rows)
     except InputError as error:
         raise error.at("model.formula") from None
-    if degree == 1:
-        return design
+
+
+def with_numbers_as(
+    additive: Callable[[Rows], DesignMatrix], design: DesignMatrix, rows: Rows
+) -> DesignMatrix:
+    """Each term that is a plain number gives way to its term in `additive`, if it has one there."""
     plain = [term.predictors[0].name for term in design.of_kind(TermKind.LINEAR)]
     if not plain:
         return design
     numbers = replace(rows, predictors=rows.named_predictors).of_predictors(plain)
-    powers = {t.predictors: t for t in DesignMatrix.polynomial(numbers, degree, centred).terms}
-    terms = (powers.get(t.predictors) if t.kind is TermKind.LINEAR else t for t in design.terms)
+    shaped = {term.predictors: term for term in additive(numbers).terms}
+    terms = (shaped.get(t.predictors) if t.kind is TermKind.LINEAR else t for t in design.terms)
     return replace(design, terms=list(filter(None, terms)))
 
 

@@ -30,4 +30,4 @@ def new_row_warnings(formula: str, data: TableSource, query: tuple[str, ...] = (
 def _design(formula: str, data: TableSource) -> tuple[Problem, DesignMatrix]:
     """Any rows that are held out count as training rows here, and are checked with them."""
     whole = problem(data, data.has_classes, 0, 0)
-    return whole, design_of(formula, whole.rows, 1, False)
+    return whole, design_of(formula, whole.rows)

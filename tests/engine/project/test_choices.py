@@ -292,7 +292,7 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
             value = chosen.pop(key)
             if key == "query" and sorted(filter(None, value)) == sorted(filter(None, now[key])):
                 continue
-            if key in ABOUT_THE_DATA and now[key] == f"{value}2":  # the column's new name
+            if key in ABOUT_THE_DATA and now.get(key) == f"{value}2":  # the column's new name
                 continue
             if key in said_about(work):
                 assert adjustable(work)[key].label in said

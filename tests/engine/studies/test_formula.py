@@ -1,5 +1,6 @@
 """Formulas in every kind of model and on every tab. The pasted numbers are R's."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,9 +9,12 @@ import pytest
 
 import learnscope
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.data.design.polynomials import polynomial_term
+from learnscope.engine.data.problem import problem
 from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.export.predictions.columns import offered_columns
 from learnscope.engine.export.predictions.rows import predicted_rows
+from learnscope.engine.models.linear.models import Linear
 from learnscope.engine.runtime.progress import run_to_end
 from tests.support import column, project, run, table_of
 
@@ -69,6 +73,15 @@ def test_a_glm_goes_without_an_intercept():
 def test_a_degree_raises_only_the_plain_terms():
     result = cars(formula="mpg ~ weight + log(horsepower)", model="polynomial(degree=2)")
     assert result["values"]["rss"] == pytest.approx(6058.61304429)
+
+
+def test_a_models_own_basis_takes_the_place_of_the_plain_terms():
+    rows = problem(
+        project("regression", data="auto_mpg", features="weight,year").data, False, 0, 0
+    ).rows
+    model = Linear(formula="~ weight + log(year)")
+    design = model.terms(rows, numeric_term=partial(polynomial_term, degree=2))
+    assert [term.name for term in design.terms] == ["poly(weight, 2)", "log(year)"]
 
 
 def test_a_log_linear_model_adds_the_interactions():
