@@ -98,5 +98,5 @@ def check_feasible(
             field if rows * len(steps) > _MOST_PREDICTIONS else scheme.count_setting,
         )
     if fits_per_split > 1 or not has_loo_shortcut(data, model, scheme):
-        fits = fits_per_split * scheme.count(rows) * model.at(steps[-1]).size
+        fits = fits_per_split * scheme.count(rows) * model.at(steps[-1]).member_count
         check_work(fits, data.rows.x.size, scheme.count_setting)

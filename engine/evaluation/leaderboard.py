@@ -96,7 +96,7 @@ def score_entries(
     def expense(number: int) -> tuple[bool, bool, int]:
         entry = entries[number]
         is_known = is_cached(_score, own[number], entry, voters[number], scheme, measure)
-        return not is_known, bool(entry.tuning or voters[number]), entry.model.size
+        return not is_known, bool(entry.tuning or voters[number]), entry.model.member_count
 
     for number in sorted(own, key=expense):
         yield partial(list, tuple(scores))

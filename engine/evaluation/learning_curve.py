@@ -42,7 +42,9 @@ def learning_curve(
     grid = np.geomspace(min(max(largest / 20, 5), largest), largest, _SIZES).round().astype(int)
     sizes = [size for size in np.unique(grid).tolist() if step <= model.max_complexity(size)]
     count = min(scheme.count(len(data)), _MOST_SPLITS)
-    check_work(count * model.size * sum(sizes) / largest, data.rows.x.size, scheme.count_setting)
+    check_work(
+        count * model.member_count * sum(sizes) / largest, data.rows.x.size, scheme.count_setting
+    )
 
     def train_and_test_scores(train: Ints, test: Ints) -> Task[list[float] | None]:
         """None if the model cannot be fitted to so few rows."""

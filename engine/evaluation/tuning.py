@@ -169,5 +169,7 @@ def _check_search(
     first = grid.paths[0]
     check_feasible(data, first.model, scheme, measure, first.steps, fits_per_split)
     if len(grid.paths) > 1:
-        fits = sum(path.model.at(path.steps[-1]).size for path in grid.paths) * fits_per_split
+        fits = (
+            sum(path.model.at(path.steps[-1]).member_count for path in grid.paths) * fits_per_split
+        )
         check_work(fits * scheme.count(len(data)), data.rows.x.size, "grid")

@@ -178,7 +178,7 @@ class Model(Option, ABC):
         return getattr(self, self.path.field) if self.path.field else 0
 
     @property
-    def size(self) -> int:
+    def member_count(self) -> int:
         """How many models one fit is made of."""
         return 1
 

@@ -135,7 +135,7 @@ class Ensemble(Model):
         return lambda place: MemberInput()
 
     @property
-    def size(self) -> int:
+    def member_count(self) -> int:
         return int(self.complexity)
 
     @property
@@ -159,7 +159,7 @@ class Ensemble(Model):
             except StopIteration as end:
                 return FittedEnsemble(self.rule(rows), members, end.value or ())
             members += [step.member] if isinstance(step, NewMember) else []
-            yield Progress(len(members), self.size)
+            yield Progress(len(members), self.member_count)
 
     def fit(self, rows: Rows) -> FittedEnsemble:
         return run_to_end(self.fitting(rows))

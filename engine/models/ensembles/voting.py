@@ -73,7 +73,7 @@ class Vote(Ensemble):
     ] = ()
 
     @property
-    def size(self) -> int:
+    def member_count(self) -> int:
         return len(self.voters or usual_voters(True))
 
     @property

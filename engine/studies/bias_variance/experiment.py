@@ -32,7 +32,7 @@ def run_experiment(
 ) -> Iterator[ErrorDecomposition]:
     """Draw, fit and measure `repeats` training sets. Yields the estimates after each batch."""
     model, n = simulation.model, simulation.n
-    check_work(repeats * model.size, n, "repeats")
+    check_work(repeats * model.member_count, n, "repeats")
     stream = open_stream(simulation.generator, simulation.seed)
     batch_size = min(model.sets_at_once(n), _LARGEST_BATCH)
     compared_rows = [simulation.steps.index(step) for step in compared]
@@ -56,7 +56,7 @@ def run_experiment(
 
     moments: FitMoments | None = None
     first_batches, at_x0 = list[Batch](), list[Floats]()
-    for task in parallel_map(tasks(), repeats, batch_size * n * model.size):
+    for task in parallel_map(tasks(), repeats, batch_size * n * model.member_count):
         batch, batch_at_x0 = run_to_end(task)
         if moments is None or moments.count < KEPT_CURVES:
             first_batches = [*first_batches, batch]

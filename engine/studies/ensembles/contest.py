@@ -8,7 +8,7 @@ from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosti
 
 def contestants(model: Ensemble, has_classes: bool) -> list[Ensemble]:
     """Each method that suits the response, with this ensemble's base model and size."""
-    base, members = model.base_model, model.size
+    base, members = model.base_model, model.member_count
     assert base is not None
     methods = [Bagging(base=base, members=members), AdaBoost(base=base, members=members)]
     if base.id in GradientBoosting().part_options()["base"]:

@@ -104,13 +104,17 @@ def fit_and_measure(
     Each history shares its arrays and its list of members with the next, so it costs nothing.
     """
     model, rows, test_set = experiment.model, experiment.rows, experiment.test_set
-    rule, members, errors = model.rule(rows), list[Member](), np.full((model.size, 3), np.nan)
+    rule, members, errors = (
+        model.rule(rows),
+        list[Member](),
+        np.full((model.member_count, 3), np.nan),
+    )
     on_train, on_out_of_bag = RunningPrediction(rule, len(rows)), RunningPrediction(rule, len(rows))
     on_test = RunningPrediction(rule, len(test_set.points) if test_set else 0)
     test_error, out_of_bag_error, never_out_of_bag = np.nan, np.nan, 0
     fitting, positive = _members(experiment), experiment.scene.positive
     while True:
-        progress = Progress(len(members), model.size)
+        progress = Progress(len(members), model.member_count)
         try:
             added = next(fitting)
         except StopIteration as end:
@@ -141,7 +145,7 @@ def fit_and_measure(
         members.append(member)
         ensemble = FittedEnsemble(rule, members)
         yield partial(TrainingHistory, ensemble, errors[: len(members)], model, never_out_of_bag)
-        yield Progress(len(members), model.size)
+        yield Progress(len(members), model.member_count)
 
 
 def _members(experiment: EnsembleExperiment) -> MemberStream:

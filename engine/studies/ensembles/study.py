@@ -65,7 +65,7 @@ class Ensembles(EnsemblesSettings):
     def refit_recipe(self, data: Source) -> RefitRecipe:
         rows = without_held_out(self.scene_for_folds(data), data, self.holdout)
         noisy_labels = self._experiment(data).rows.y
-        members = min(self.shown, self.model.size)
+        members = min(self.shown, self.model.member_count)
         return RefitRecipe(self.model, rows, self.seed, members, noisy_labels)
 
     def can_use(self, data: Source) -> bool:
@@ -111,7 +111,7 @@ class Ensembles(EnsemblesSettings):
                 automatic=usual_voters(of_classes),
             ),
             "model.voting": ControlState(hidden=not of_classes),
-            "shown": ControlState(span=(1, self.model.size), hidden=self.view == "contest"),
+            "shown": ControlState(span=(1, self.model.member_count), hidden=self.view == "contest"),
             "label_noise": ControlState(hidden=not of_classes),
             "query": ControlState(place=Place.MORE).over(states["query"]),
             **dict.fromkeys(

@@ -82,7 +82,7 @@ class EnsembleViews:
             notes.append(Note(text))
         elif self.experiment.model.has(Capability.OUT_OF_BAG):
             notes = with_split_notes(notes, self.scene.data)
-        if history.never_out_of_bag and history.count == self.experiment.model.size:
+        if history.never_out_of_bag and history.count == self.experiment.model.member_count:
             text = _("Never out of bag, and so no part of that error: {count:,} of {rows:,} rows.")
             notes.append(Note(text.format(count=history.never_out_of_bag, rows=self.scene.rows)))
         return Result([*values, *more], shown, listed, notes)

@@ -68,7 +68,9 @@ def _decision_regions(views: KnnViews) -> Run:
 
 def _many_training_sets(views: KnnViews) -> Run:
     learner, steps, all_sets = views.learner, views.steps.of_decomposition, views.settings.sets
-    check_work(all_sets * learner.model.at(steps[-1]).size, learner.scene.training.x.size, "sets")
+    check_work(
+        all_sets * learner.model.at(steps[-1]).member_count, learner.scene.training.x.size, "sets"
+    )
     for sets in [*(few for few in _FEW_SETS if few < all_sets), all_sets]:
         decomposition = yield from zero_one_decomposition(learner, steps, sets)
         errors = yield from _errors(views, _FINE if sets == all_sets else _COARSE)

@@ -120,7 +120,7 @@ def _out_of_fold(
     step = recipe.members or model.complexity
     if recipe.training_labels is not None:
         training = replace(data, rows=replace(data.rows, y=recipe.training_labels))
-    check_work(scheme.folds * model.size, data.rows.x.size, "holdout")
+    check_work(scheme.folds * model.member_count, data.rows.x.size, "holdout")
 
     def predict_fold(split: Split) -> Task[Predictions]:
         return fit_and_predict(training, model, [step], split.train, split.test)
@@ -128,9 +128,9 @@ def _out_of_fold(
     splits = list(scheme.splits(data.rows))
     by_fold = yield from parallel_list(map(predict_fold, splits), len(splits), data.rows.x.size)
     name = model.at(step).full_name
-    if not model.path.field and 0 < step < model.size:
+    if not model.path.field and 0 < step < model.member_count:
         name = _("{model}, first {count} of {total}").format(
-            model=name, count=step, total=model.size
+            model=name, count=step, total=model.member_count
         )
     note = _("That tab has no test rows to judge by, so this is {folds}-fold cross-validation.")
     if has_test_rows:

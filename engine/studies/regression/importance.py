@@ -45,7 +45,7 @@ def out_of_fold(analysis: Analysis, scene: Scene) -> Measuring:
     scheme, random = scheme_for(data, scene.seed), np.random.default_rng([scene.seed, 8])
     splits = list(scheme.splits(data.rows))
     model = within_rows(analysis.model, min(len(split.train) for split in splits))
-    check_work(len(splits) * model.size, data.rows.x.size, "holdout")
+    check_work(len(splits) * model.member_count, data.rows.x.size, "holdout")
     tested = np.concatenate([split.test for split in splits])
     used = tested[sampled_rows(data.y[tested], random)]
 

@@ -167,7 +167,7 @@ class ResamplingRuns:
         model, count = self.settings.model, self.settings.experiments
         scene, scheme = self._scene, replace(setup.scheme, method="kfold")
         loo_fits = 1 if model.has(Capability.LEAVE_ONE_OUT) else scene.rows
-        fits = max(fits_needed(scheme, loo_fits)) * model.size
+        fits = max(fits_needed(scheme, loo_fits)) * model.member_count
         check_work(fits, setup.data.rows.x.size, "data.size")
         check_work(count * fits, setup.data.rows.x.size, "experiments")
         tasks = (simulate_estimators(scene, model, scheme, number) for number in range(count))
