@@ -6,6 +6,7 @@ from enum import Flag, auto
 from typing import Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.runtime.progress import Task
 
 
 class Capability(Flag):
@@ -149,6 +150,14 @@ class EstimatesWork(Protocol):
 def prediction_cost(fit: object) -> float:
     """The rough time to predict one row, in units of 10 ns."""
     return fit.work(100) / 100 if isinstance(fit, EstimatesWork) else 10
+
+
+@runtime_checkable
+class HasSlowSteps(Protocol):
+    """A fit whose path is not shared, and whose steps take long enough to be stopped midway."""
+
+    def fitting(self, step: float) -> Task[None]:
+        """Fit this step now, unless that is done."""
 
 
 @runtime_checkable

@@ -10,7 +10,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, Steps
-from learnscope.engine.models.capabilities import prediction_cost
+from learnscope.engine.models.capabilities import HasSlowSteps, prediction_cost
 from learnscope.engine.models.predictions import FittedFunction, Output
 from learnscope.engine.runtime.progress import Progress, Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
@@ -85,11 +85,17 @@ def fit_function(model: Model, rows: Rows, is_soft: bool = False) -> Task[FitAtS
 
 def fit_each_step(model: Model, fit: FittedModel, rows: Rows, steps: Steps) -> Task[None]:
     """On a path that is not shared, fit all these steps now, in parallel."""
-    if not model.path.is_shared and len(steps) > 1:
-        voters = (FitAtStep(fit, step, bool(rows.classes)) for step in steps)
-        yield from parallel_list(
-            (as_task(partial(each, rows.x[:1])) for each in voters), len(steps)
-        )
+    if model.path.is_shared or len(steps) < 2:
+        return
+    from learnscope.engine.models.formula_fit import inner
+
+    def fit_step(step: float) -> Task[None]:
+        if isinstance(own := inner(fit), HasSlowSteps):
+            yield from own.fitting(step)
+        else:
+            yield from as_task(partial(fit.predict, rows.x[:1], [step]))
+
+    yield from parallel_list(map(fit_step, steps), len(steps))
 
 
 def path_prediction_cost(model: Model, fit: FittedModel, steps: Steps) -> float:

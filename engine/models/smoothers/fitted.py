@@ -73,8 +73,8 @@ class SmootherFit:
         return 2 * self.rows.x.nbytes + 400 * len(self.rows) * len(self.names)
 
     def fitting(self, step: float) -> Task[None]:
-        """Fit this step now, with progress."""
-        self._steps[step] = yield from self._fit(step)
+        if step not in self._steps:
+            self._steps[step] = yield from self._fit(step)
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         return Predictions(np.array([self._at(step).function(x) for step in steps]))
@@ -123,8 +123,7 @@ class SmootherFit:
         return LinearPart.of(self.rows.x)
 
     def _at(self, step: float) -> _Step:
-        if step not in self._steps:
-            run_to_end(self.fitting(step))
+        run_to_end(self.fitting(step))
         return self._steps[step]
 
     def _fit(self, step: float) -> Task[_Step]:

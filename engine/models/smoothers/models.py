@@ -119,6 +119,12 @@ class SmoothingSpline(SmootherModel):
     def sets_at_once(self, rows: int) -> int:
         return max(1, 3_000 // rows)
 
+    def has_exact_leave_one_out(self, rows: Rows) -> bool:
+        from learnscope.engine.models.smoothers.spline import MOST_LEFT_OUT_KNOTS, distinct
+
+        is_quick = rows.x.shape[1] == 1 and len(distinct(rows.x[:, 0])[0]) <= MOST_LEFT_OUT_KNOTS
+        return is_quick and super().has_exact_leave_one_out(rows)
+
     def leave_one_out(self, rows: Rows, steps: Steps) -> Floats:
         from learnscope.engine.models.smoothers.spline import leave_one_out
 

@@ -19,7 +19,7 @@ from learnscope.engine.results.result import Value
 
 # Only λ = 0 has as many df as knots, and the filters need λ > 0.
 _SHORT_OF_INTERPOLATION = 1e-7
-_MOST_LEFT_OUT_KNOTS, _KNOTS_AT_ONCE = 1_000, 200_000
+MOST_LEFT_OUT_KNOTS, _KNOTS_AT_ONCE = 1_000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ def leave_one_out(x: Floats, y: Floats, dfs: Steps) -> Floats:
     the rows of a knot. The time grows as the square of the knots.
     """
     (knots, knot_of, counts), predictions = distinct(x), np.full((len(dfs), len(x)), np.nan)
-    if not max(dfs) < len(knots) <= _MOST_LEFT_OUT_KNOTS:
+    if not max(dfs) < len(knots) <= MOST_LEFT_OUT_KNOTS:
         return predictions
     centred = y - y.mean()
     totals = _sums(knot_of, centred)

@@ -21,7 +21,6 @@ from learnscope.engine.evaluation.learning_curve import learning_curve
 from learnscope.engine.evaluation.measures import Measure, measures_for
 from learnscope.engine.evaluation.tuning import grid_for, search_grid
 from learnscope.engine.models.base import Model, check_suits, check_work
-from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.progress import Placeholder, Run, Task, shown_by
@@ -166,7 +165,7 @@ class ResamplingRuns:
     def _judge(self, setup: ResamplingSetup) -> Run:
         model, count = self.settings.model, self.settings.experiments
         scene, scheme = self._scene, replace(setup.scheme, method="kfold")
-        loo_fits = 1 if model.has(Capability.LEAVE_ONE_OUT) else scene.rows
+        loo_fits = 1 if model.has_exact_leave_one_out(setup.data.rows) else scene.rows
         fits = max(fits_needed(scheme, loo_fits)) * model.member_count
         check_work(fits, setup.data.rows.x.size, "data.size")
         check_work(count * fits, setup.data.rows.x.size, "experiments")

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.interpolate import CubicSpline, make_smoothing_spline
 
 from learnscope.engine.data.rows import Rows
+from learnscope.engine.models.predicting import fit_each_step
 from learnscope.engine.models.smoothers.models import SmoothingSpline
 from tests.engine.models.smoothers.cars import (
     CARS,
@@ -108,3 +109,18 @@ def test_leave_one_out_with_ties_equals_refitting_at_the_same_df():
 def test_leave_one_out_leaves_several_predictors_to_be_refitted():
     rows = Rows(np.column_stack([SPEED, SPEED[::-1]]), DISTANCE)
     assert np.isnan(SmoothingSpline().leave_one_out(rows, [4])).all()
+
+
+def test_only_a_quick_leave_one_out_counts_as_one_fit():
+    x, model = np.arange(1_001.0)[:, None], SmoothingSpline()
+    assert model.has_exact_leave_one_out(CARS)
+    assert not model.has_exact_leave_one_out(Rows(x, x[:, 0]))
+    assert not model.has_exact_leave_one_out(Rows(CARS.x.repeat(2, axis=1), CARS.y))
+
+
+def test_a_path_can_be_stopped_within_a_step(monkeypatch):
+    monkeypatch.setenv("LEARNSCOPE_THREADS", "1")
+    x, model = np.random.default_rng(0).normal(size=(60, 3)), SmoothingSpline()
+    rows = Rows(x, np.sin(2 * x).sum(axis=1))
+    pauses = list(fit_each_step(model, model.fit(rows), rows, [3, 4]))
+    assert len(pauses) > 2 * 3 * 3  # for each step and curve: its smoother, a sweep, and its end
