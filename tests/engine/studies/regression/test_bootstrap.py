@@ -1,11 +1,15 @@
 """The bootstrap of coefficients, against other libraries' fits to the same resamples."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import Lasso, Ridge
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
+from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from learnscope.engine.evaluation.replicates import Resampler
@@ -181,3 +185,34 @@ def test_a_row_of_the_table_picks_the_histogram():
 def test_only_a_model_with_coefficients_has_the_view():
     tree = project("regression", model="tree")
     assert "bootstrap" not in tree.study.available_views(tree.data)
+
+
+def best_pair(x, y):
+    fits = {pair: sm.OLS(y, x[:, pair]).fit() for pair in combinations(range(x.shape[1]), 2)}
+    pair, slopes = min(fits, key=lambda pair: fits[pair].ssr), np.zeros(x.shape[1])
+    slopes[[*pair]] = fits[pair].params
+    return slopes
+
+
+def two_components(x, y):
+    pca = PCA(2).fit(x)
+    return LinearRegression().fit(pca.transform(x), y).coef_ @ pca.components_
+
+
+@pytest.mark.parametrize(
+    ("model", "peer"),
+    [
+        ("subset(size=2)", best_pair),
+        ("pcr(components=2)", two_components),
+        ("pls(components=2)", lambda x, y: PLSRegression(2).fit(x, y).coef_[0]),
+    ],
+)
+def test_columns_and_components_are_chosen_again_in_each_resample(model, peer):
+    x = np.column_stack([X, X + np.random.default_rng(2).normal(size=X.shape) * [1, 20]])
+
+    def fit(rows):
+        scaler = StandardScaler().fit(x[rows])
+        slopes = peer(scaler.transform(x[rows]), Y[rows] - Y[rows].mean()) / scaler.scale_
+        return [Y[rows].mean() - slopes @ scaler.mean_, *slopes]
+
+    assert errors(bootstrap(**with_y(Y, c=x[:, 2], d=x[:, 3]), model=model)) == spread(fit)
