@@ -125,6 +125,7 @@ def problem(data: TableSource, as_classes: bool, holdout: float, seed: int) -> P
     if test is not None or data.imputes:
         imputer = Imputer.of(whole.predictors, train.raw)
         train = replace(train, raw=imputer.filled(train.raw))
+        whole = replace(whole, predictors=imputer.predictors)
         if test is not None:
             unknown = imputer.unknown(test.raw)
             notes += tuple(row_notes.test_notes(data, test.raw, unknown, test.y, holdout))

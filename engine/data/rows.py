@@ -1,7 +1,7 @@
 """Rows as every model takes them: numbers only, with categorical predictors already encoded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,15 @@ MOST_CLASSES = 200
 class Predictor:
     """An input column: numeric, or categorical with these `levels`.
 
-    With `has_gap_level`, the last level stands for a missing cell.
+    With `has_gap_level`, the last level stands for a missing cell. `imputed` is the mean that fills
+    a number's gaps, if no training row has that value of its own.
     """
 
     name: str
     levels: tuple[str, ...] | None = None
     is_date: bool = False
     has_gap_level: bool = False
+    imputed: float | None = field(default=None, compare=False)
 
     @property
     def width(self) -> int:

@@ -38,6 +38,17 @@ def _group_notes(data: TableSource) -> list[Note]:
     return [Note(text.format(name=data.group, count=rows.groups.max() + 1))]
 
 
+def independence_notes(data: TableSource, problem: Problem) -> Iterator[Note]:
+    """For a fit with the usual standard errors, which know nothing of groups."""
+    groups = problem.train.groups
+    if data.group and groups is not None and len(np.unique(groups)) < len(groups):
+        text = _(
+            "The usual p-values and intervals take the rows as independent, but those of one "
+            "“{name}” may be alike. The bootstrap draws whole groups."
+        )
+        yield Note(text.format(name=data.group), is_warning=True)
+
+
 def holdout_notes(data: TableSource, problem: Problem) -> Iterator[Note]:
     """On the problem's test rows, whether they were held out or given."""
     if data.test_set:

@@ -3,7 +3,7 @@
 A transformed response is a derived column that is named by its own expression, as `log(Salary)`.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from learnscope.engine.data.formulas.parsing import formula_errors, parse
 from learnscope.engine.data.formulas.spelling import sides_of
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.data.tables.missing import complete_rows
+from learnscope.engine.data.tables.missing import complete_rows, gaps
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
 
@@ -71,7 +71,25 @@ def changes_for(text: str, data: TableSource) -> Changes:
     sources = formula.response.columns if formula.response else (response,)
     if predictors:
         changes["features"] = () if predictors == data.automatic_predictors(sources) else predictors
+    elif complete := _complete_predictors(data, sources):
+        changes["features"] = complete
     return changes
+
+
+def _complete_predictors(data: TableSource, sources: Sequence[str]) -> tuple[str, ...]:
+    """For `y ~ 1`, which reads no predictor and so must lose no row to one. Empty if none has gaps.
+
+    A table needs some predictor, so those without gaps stay, or else others take their place.
+    """
+    columns = data.typed.by_name
+    known = complete_rows([columns[name] for name in sources], data.training_rows)
+    automatic = data.automatic_predictors(sources)
+    picked = [name for name in data.features if name not in sources] or automatic
+    kept, others = (
+        tuple(name for name in names if not gaps(columns[name], known))
+        for names in (picked, automatic)
+    )
+    return () if len(kept) == len(picked) else kept or others
 
 
 def agreeing(text: str, data: TableSource, given: Collection[str]) -> str:

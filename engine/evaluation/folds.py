@@ -75,10 +75,14 @@ class ResamplingData:
         """The two sets of rows, with gaps and unseen levels imputed from the training set."""
         if self.unimputed is None and not self.lacks_a_level(train):
             return self.rows.take(train), self.rows.take(test)
-        predictors, raw = self.rows.predictors, self._raw
-        imputer = Imputer.of(predictors, raw[train])
+        imputer = Imputer.of(self.rows.predictors, self._raw[train])
+        predictors = imputer.predictors
         first, second = (
-            replace(self.rows.take(rows), x=encode(predictors, imputer.filled(raw[rows])))
+            replace(
+                self.rows.take(rows),
+                x=encode(predictors, imputer.filled(self._raw[rows])),
+                predictors=predictors,
+            )
             for rows in (train, test)
         )
         return first, second

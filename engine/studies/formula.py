@@ -76,13 +76,13 @@ def check_formula(study: Study[Any], data: Source) -> None:
 
 
 def formula_warnings(study: Study[Any], data: Source) -> list[str]:
-    """On the test rows and the typed row. It refuses those in which a term has no value."""
+    """On knots, test rows and the typed row. It refuses rows in which a term has no value."""
     model, query = model_of(study), getattr(study, "query", ())
     if not (model and model.formula and is_table(data)) or model.has(Capability.CONTINGENCY_TABLE):
         return []
-    from learnscope.engine.studies.common.formula_rows import new_row_warnings
+    from learnscope.engine.studies.common.formula_rows import knot_warnings, new_row_warnings
 
-    return new_row_warnings(model.formula, data, query)
+    return [*knot_warnings(model.formula, data), *new_row_warnings(model.formula, data, query)]
 
 
 def why_not_a_voter(model: Model, data: Source) -> str:

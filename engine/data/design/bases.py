@@ -23,8 +23,11 @@ Basis = Callable[[Floats], Floats]
 """From values (rows,) to columns (rows, width)."""
 
 
-def learn_basis(function: str, arguments: dict[str, Operand]) -> Basis:
-    return _poly(**arguments) if function == "poly" else _spline(function == "ns", **arguments)
+def learn_basis(function: str, arguments: dict[str, Operand]) -> tuple[Basis, tuple[float, ...]]:
+    """The basis, and any typed knots that it has no use for."""
+    if function == "poly":
+        return _poly(**arguments), ()
+    return _spline(function == "ns", **arguments)
 
 
 def _poly(x: Operand, degree: Operand | None = None, raw: Operand | None = None) -> Basis:
@@ -45,7 +48,7 @@ def _spline(
     degree: Operand | None = None,
     intercept: Operand | None = None,
     boundary_knots: Operand | None = None,
-) -> Basis:
+) -> tuple[Basis, tuple[float, ...]]:
     from learnscope.engine.data.design.splines import SplineBasis, quantile_knots
 
     values, has_intercept = numbers(x), flag(intercept, False)
@@ -53,10 +56,12 @@ def _spline(
     boundary = _sorted(boundary_knots) if boundary_knots else np.array([values.min(), values.max()])
     if len(boundary) != 2 or boundary[0] == boundary[1]:
         raise (boundary_knots or x).error(_("A spline needs two different values for its ends."))
+    unused: tuple[float, ...] = ()
     if knots:
         # One beyond these rows shapes nothing within them, as happens in a fold that lacks an end.
-        interior = _sorted(knots)
-        interior = interior[(boundary[0] < interior) & (interior < boundary[1])]
+        typed = _sorted(knots)
+        is_inside = (boundary[0] < typed) & (typed < boundary[1])
+        interior, unused = typed[is_inside], tuple(typed[~is_inside])
         if not len(interior):
             message = _("The knots must lie between {low:.6g} and {high:.6g}.")
             raise knots.error(message.format(low=boundary[0], high=boundary[1]))
@@ -66,8 +71,8 @@ def _spline(
             values, _whole(df, fewest, MOST_DF) - fewest if df else 0, boundary
         )
     if is_natural:
-        return SplineBasis.natural(interior, boundary, has_intercept)
-    return SplineBasis.b_splines(interior, boundary, power, has_intercept)
+        return SplineBasis.natural(interior, boundary, has_intercept), unused
+    return SplineBasis.b_splines(interior, boundary, power, has_intercept), unused
 
 
 def _whole(option: Operand, lowest: int, highest: int) -> int:

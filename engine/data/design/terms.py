@@ -50,6 +50,10 @@ class TermVariable(Protocol):
     def seen(self) -> Floats | None:
         """For `factor(x)` of a numeric predictor, the value of x at each level."""
 
+    @property
+    def unused_knots(self) -> tuple[float, ...]:
+        """A spline's typed knots that are not between its ends."""
+
     def columns(self, *values: Floats) -> Floats:
         """(rows, width), with a column for every level. A row with no value is NaN."""
 

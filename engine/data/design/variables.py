@@ -25,6 +25,7 @@ class PlainVariable:
 
     predictor: Predictor
     seen = None
+    unused_knots = ()
 
     @property
     def name(self) -> str:
@@ -53,16 +54,19 @@ class ComputedVariable:
     """The value of the expression `tree`: as it is, through a `basis`, or as one of `levels`.
 
     `codes` are the expression's values at the levels. Any other value joins the nearest, so that a
-    fold which lacks a rare level can still predict it.
+    fold which lacks a rare level can still predict it. A mean is no level, so where one was imputed
+    `factor` takes the predictor's `commonest` value.
     """
 
     atom: Atom
     predictors: tuple[Predictor, ...]
     tree: Node
+    commonest: Mapping[Predictor, float]
     learnt: dict[Node, Operand] = field(default_factory=dict)
     basis: Basis | None = None
     levels: tuple[str, ...] | None = None
     codes: Floats | None = None
+    unused_knots: tuple[float, ...] = ()
 
     @classmethod
     def of(
@@ -72,13 +76,19 @@ class ComputedVariable:
         if atom.function in BASES:
             parameters = parameters_of(atom.tree, *BASES[atom.function])
             arguments = dict(zip(parameters, atom.tree.children, strict=True))
-        variable = cls(atom, predictors, arguments["x"])
+        commonest = {
+            each: _commonest(x[x != each.imputed])
+            for each, x in zip(predictors, values, strict=True)
+            if each.imputed is not None and each.name in atom.factored
+        }
+        variable = cls(atom, predictors, arguments["x"], commonest)
         scope = variable._scope(values)
         x = variable._operand(scope)
         variable._check_rows(np.isnan(x.values), values)
         if atom.function in BASES:
             options = {name: scope.evaluate(tree) for name, tree in arguments.items()}
-            variable = replace(variable, basis=learn_basis(atom.function, options | {"x": x}))
+            basis, unused = learn_basis(atom.function, options | {"x": x})
+            variable = replace(variable, basis=basis, unused_knots=unused)
             variable.check(*values)
         elif atom.function == "factor" or x.type in (ValueType.CATEGORY, ValueType.TRUTH):
             codes = np.arange(2.0) if x.type is ValueType.TRUTH else learn_levels(x).values
@@ -125,7 +135,10 @@ class ComputedVariable:
             return _usable(self.basis(x)) if self.basis else x[:, None]
 
     def _scope(self, values: tuple[Floats, ...]) -> Scope:
-        operands = {p.name: _operand_of(p, x) for p, x in zip(self.predictors, values, strict=True)}
+        given = dict(zip(self.predictors, values, strict=True))
+        for each, level in self.commonest.items():
+            given[each] = np.where(given[each] == each.imputed, level, given[each])
+        operands = {each.name: _operand_of(each, x) for each, x in given.items()}
         columns = {node: operands[name] for node, name in self.atom.names.items()}
         return Scope(columns, len(values[0]), learnt=self.learnt)
 
@@ -172,6 +185,11 @@ def _operand_of(predictor: Predictor, x: Floats) -> Operand:
     if predictor.levels is not None:
         return Operand(x.argmax(axis=1).astype(float), ValueType.CATEGORY, predictor.levels)
     return Operand(x, ValueType.DATE if predictor.is_date else ValueType.NUMBER)
+
+
+def _commonest(values: Floats) -> float:
+    distinct, counts = np.unique(values, return_counts=True)
+    return float(distinct[counts.argmax()]) if len(values) else np.nan
 
 
 def _usable(values: Floats) -> Floats:

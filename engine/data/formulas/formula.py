@@ -47,8 +47,13 @@ class Atom:
     @property
     def function(self) -> str:
         """The outermost function, or nothing."""
-        name = plain(self.tree.text) if self.tree.part is Part.CALL else ""
-        return "factor" if name == "as_factor" else name
+        return _function_of(self.tree)
+
+    @property
+    def factored(self) -> set[str]:
+        """The columns that are given to `factor` as they are."""
+        calls = (node for node in self.tree.walk() if _function_of(node) == "factor")
+        return {self.names[x] for call in calls for x in call.children if x in self.names}
 
     @property
     def learns(self) -> bool:
@@ -127,6 +132,11 @@ class Formula:
             for atom in term
             if atom.learns
         )
+
+
+def _function_of(node: Node) -> str:
+    name = plain(node.text) if node.part is Part.CALL else ""
+    return "factor" if name == "as_factor" else name
 
 
 def _any_learns(trees: Iterable[Node]) -> bool:

@@ -1,6 +1,8 @@
-"""Checking a formula's terms in the rows that a model predicts without training on them."""
+"""Checking a formula's terms in a table, and in the rows that a model only predicts."""
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import listing
+from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import Problem, problem
@@ -24,6 +26,15 @@ def new_row_warnings(formula: str, data: TableSource, query: tuple[str, ...] = (
             raise InputError(error.message, field) from None
         texts += design.warnings(x)
     return list(dict.fromkeys(texts))
+
+
+def knot_warnings(formula: str, data: TableSource) -> list[str]:
+    text = _("{name} leaves out the knots that are not between its ends: {knots}.")
+    return [
+        text.format(name=each.name, knots=listing([f"{knot:.6g}" for knot in each.unused_knots]))
+        for each in _design(formula, data)[1].variables
+        if each.unused_knots
+    ]
 
 
 @cached

@@ -193,3 +193,29 @@ def test_python_takes_a_formula():
         fitted.predict(pd.DataFrame({"x": [0.0]}))
     with pytest.raises(InputError, match="begin with"):
         learnscope.estimator("linear", formula="y ~ .").fit(frame, frame.y)
+
+
+GAPPY = {"x": [1, 2, 2, 2, 7, 7, 1, 2, np.nan, np.nan], "y": [1.0, 4, 5, 3, 9, 8, 2, 6, 4, 7]}
+
+
+@pytest.mark.parametrize("term", ["factor(x)", "relevel(as.factor(x), '7')"])
+@pytest.mark.parametrize(
+    ("study", "changes", "key"),
+    [("regression", {}, "rss"), ("resampling", {"method": "loo"}, "estimate")],
+)
+def test_a_factor_of_numbers_is_imputed_as_a_category_is(term, study, changes, key):
+    changes = {"source": table_of(**GAPPY), "model": "linear", "data__missing": "impute", **changes}
+    marked = run(study, target="y", data__categorical="x", **changes)["values"][key]
+    assert run(study, formula=f"y ~ {term}", **changes)["values"][key] == pytest.approx(marked)
+
+
+def test_an_intercept_alone_loses_no_row_to_a_predictor():
+    state = project("regression", source=table_of(**GAPPY, z=[3, 1] * 5), features="x", target="y")
+    values = run("regression", source=state.data, formula="y ~ 1")["values"]
+    assert (values["rows_used"], values["prediction"]) == (10, pytest.approx(4.9))
+    assert state.changed({"formula": "y ~ 1"}).study.model.formula == "y ~ 1"
+
+
+def test_knots_beyond_the_data_are_named():
+    (note,) = cars(formula="mpg ~ bs(weight, knots = c(3, 3000, 9000))")["notes"]
+    assert note.endswith("not between its ends: 3, 9000.")
