@@ -252,7 +252,7 @@ def is_valid(work, key, value):
 # These stand for places in the old data, or on a blank canvas, and could still be run.
 SET_BY_THE_APP = {"node", "model.threshold_for"}
 ABOUT_THE_DATA = {"query", "line", "moved", "x", "y", "effects_from", "effects_by", "tool"}
-ABOUT_THE_DATA |= {"actual", "predicted", "score", "model.threshold"}
+ABOUT_THE_DATA |= {"actual", "predicted", "score", "model.threshold", "statistic"}
 
 
 @pytest.mark.parametrize(

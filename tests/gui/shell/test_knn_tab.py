@@ -57,7 +57,8 @@ def test_the_seed_button_redraws(user):
 
 def test_the_book_preset_offers_to_open_its_sample(user, book_file):
     user.pick(user.tab.form.presets, "book")
-    buttons = {button.text(): button for button in user.tab.results.findChildren(QPushButton)}
+    found = user.tab.results.findChildren(QPushButton)
+    buttons = {button.text(): button for button in found if button.isVisible()}
     assert list(buttons) == ["Download", "Open…"]
     user.answer(book_file)
     user.click(buttons["Open…"])
