@@ -43,8 +43,9 @@ TableAction = Literal["save", "copy"]
 ROW_HEIGHT = 22
 _WIDEST = 280
 # The name of a row that has actions may be wider. It gives way before its numbers would scroll,
-# and so does any name that is cut already, such as a long formula.
-_NARROWEST_NAME, _WIDEST_NAME = 130, 380
+# and so does a term's, or any name that is cut already, such as a long formula.
+_NARROWEST_NAME, _NARROWEST_TERM, _WIDEST_NAME = 130, 180, 380
+_MOST_ROWS_MEASURED = 40
 
 
 class _Header(QHeaderView):
@@ -188,14 +189,14 @@ class TableView(QTableView):
             map(max, zip_longest(self._measure_columns(headings), self._needed, fillvalue=0))
         )
         while sum(needed) > available and self._smaller_fonts:
+            is_smallest = len(self._smaller_fonts) == 1 and not self.cells.table.row_actions
+            if is_smallest and sum(self._narrowed(needed, available)) <= available:
+                break
             if sum(needed) > 1.5 * available:
                 del self._smaller_fonts[:-1]
             self.cells.cell_font = self._smaller_fonts.pop(0)
             needed = self._measure_columns(headings)
-        self._needed = needed
-        gives_way = self.cells.table.row_actions or needed[:1] == [scaled(_WIDEST)]
-        if gives_way and (room := available - sum(needed[1:])) < needed[0]:
-            needed = [min(max(room, scaled(_NARROWEST_NAME)), needed[0]), *needed[1:]]
+        self._needed, needed = needed, self._narrowed(needed, available)
         # Lower rows make up for the scroll bar.
         height = scaled(ROW_HEIGHT - 2 * (sum(needed) > available))
         if height != self.verticalHeader().defaultSectionSize():
@@ -204,9 +205,21 @@ class TableView(QTableView):
         for number, width in enumerate(needed):
             self.setColumnWidth(number, width + spare)
 
+    def _narrowed(self, needed: list[int], available: int) -> list[int]:
+        """The widths, after the names have given way to the numbers as far as they may."""
+        lacking, place = max(sum(needed) - available, 0), self.cells.term_column
+        if place is not None:
+            # Terms that could not be told apart would be worse than a scroll bar.
+            fits = needed[place] - lacking >= scaled(_NARROWEST_TERM)
+            return [*needed[:place], needed[place] - lacking * fits, *needed[place + 1 :]]
+        if self.cells.table.row_actions or needed[:1] == [scaled(_WIDEST)]:
+            return [min(max(needed[0] - lacking, scaled(_NARROWEST_NAME)), needed[0]), *needed[1:]]
+        return needed
+
     def _measure_columns(self, headings: Sequence[str]) -> list[int]:
         cells, cell_font, (rows, columns) = self.cells, self.cells.cell_font, self.cells.shape
-        sampled = [*range(min(rows, 8)), *range(8, rows, max(rows // 8, 1))]
+        step = rows // 8 if rows > _MOST_ROWS_MEASURED else 1
+        sampled = [*range(min(rows, 8)), *range(8, rows, step)]
         padding, widths = scaled(10 if cell_font.pixelSize() < scaled(13) else 14), []
         for number, heading in enumerate(headings):
             rows_of = [

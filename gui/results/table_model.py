@@ -20,6 +20,7 @@ from PySide6.QtGui import QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.formatting import shortened
 from learnscope.engine.results.display import column_format, is_text
 from learnscope.engine.results.result import Table
 from learnscope.gui.style.static_text import elided_text, static_text
@@ -28,6 +29,7 @@ from learnscope.gui.style.widgets import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_NEVER_CUT, _LONGEST_TIP = 20, 500
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 _TOOLTIP = Qt.ItemDataRole.ToolTipRole
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -56,6 +58,8 @@ class TableModel(QAbstractTableModel):
         self.alignments: list[Qt.AlignmentFlag] = []
         self.indents: list[str] = []
         self.cell_font = font(13)
+        self.term_column: int | None = None
+        """The place of a model's terms, whose long names differ at both ends."""
         self.right_edge = 0
         """Where the view ends. A cell that it cuts is elided, or 138 would read as 13."""
 
@@ -66,6 +70,8 @@ class TableModel(QAbstractTableModel):
         if reshaped:
             self.beginResetModel()
         self.table, self.shape = table, shape
+        keys = [each.key for each in table.columns]
+        self.term_column = keys.index("term") if "term" in keys else None
         # Each resize measures the same cells again.
         self._formats = [lru_cache(typed=True)(column_format(each)) for each in table.columns]
         alignments: list[Qt.AlignmentFlag] = []
@@ -124,6 +130,9 @@ class TableModel(QAbstractTableModel):
             return self.text(index.row(), index.column())
         if role == _TOOLTIP and self.table.row_actions:
             return plain_tooltip(f"{self.text(index.row(), 0)}\n{self.remark(index.row())}".strip())
+        if role == _TOOLTIP and index.column() in (0, self.term_column):
+            name = self.text(index.row(), index.column())
+            return plain_tooltip(shortened(name, _LONGEST_TIP)) if len(name) > _NEVER_CUT else None
         return self.alignments[index.column()] if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -175,7 +184,9 @@ class CellDelegate(QStyledItemDelegate):
         left, top, height = max(cell.x(), 0), cell.y(), cell.height()
         width = min(cell.right() + 1, self._cells.right_edge) - left
         text = self._cells.indents[column] + self._cells.text(index.row(), column)
-        laid_out = elided_text(text, cell_font, max(width - 8, 0))
+        laid_out = elided_text(
+            text, cell_font, max(width - 8, 0), column == self._cells.term_column
+        )
         painter.setFont(cell_font)
         inset = 4 if is_left else width - 4 - laid_out.width
         painter.setPen(ink.color())

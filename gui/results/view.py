@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.project.project import Project
-from learnscope.engine.results.result import Layout, Note, Result
+from learnscope.engine.results.result import Layout, Note, Result, Table
 from learnscope.gui.plot.card import PlotCard
 from learnscope.gui.results.headline import Headline
 from learnscope.gui.results.next_steps import NextSteps
@@ -32,7 +32,7 @@ _WIDTHS = {
     Layout.GRID_AND_TABLES: (5, 5, 4),
     Layout.TABLES_TALL: (3, 4, 0),
 }
-_MOST_NARROW_COLUMNS = 8
+_MOST_NARROW_COLUMNS, _LONGEST_NARROW_NAME = 8, 24
 
 
 class ResultView(QWidget):
@@ -222,7 +222,7 @@ class ResultView(QWidget):
         layout = self._layout_for(result)
         height = self.tables.height_for(self._rows_shown(result, layout))
         widths = _WIDTHS.get(layout, (8, 5, 0))
-        if layout == Layout.TABLES_TALL and len(result.tables[0].columns) > _MOST_NARROW_COLUMNS:
+        if layout == Layout.TABLES_TALL and _is_wide(result.tables[0]):
             widths = 1, 2, 0
         arrangement = (
             len(cards),
@@ -308,6 +308,13 @@ class ResultView(QWidget):
         notes = self.result.notes if self.result else ()
         notices = self._project.notices() if self._project and notes else ()
         self.notes.show_notes([*self._window_notes, *notes], notices)
+
+
+def _is_wide(table: Table) -> bool:
+    """Whether it has many columns, or some beside long names."""
+    count, names = len(table.columns), table.columns[0].cells
+    has_long_names = any(len(str(name)) > _LONGEST_NARROW_NAME for name in names)
+    return count > _MOST_NARROW_COLUMNS or (has_long_names and count > _MOST_NARROW_COLUMNS // 2)
 
 
 class ResultTab(Protocol):

@@ -26,13 +26,13 @@ class StaticText:
 static_text = lru_cache(maxsize=1024)(StaticText)
 
 
-def elided_text(text: str, font: QFont, max_width: float) -> StaticText:
-    """One line of text, ending in "…" if it is wider than `max_width` pixels."""
+def elided_text(text: str, font: QFont, max_width: float, keeps_end: bool = False) -> StaticText:
+    """One line of text, with "…" at its end or middle if it is wider than `max_width` pixels."""
     # A cell may hold pages of text, and no letter is narrower than a pixel.
-    text = text[: max(int(max_width), 1)]
+    most = max(int(max_width), 1)
+    text = text[:most] + (text[most:][-most:] if keeps_end else "")
     whole = static_text(text, font)
     if whole.width <= max_width:
         return whole
-    return static_text(
-        QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, max_width), font
-    )
+    mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
+    return static_text(QFontMetricsF(font).elidedText(text, mode, max_width), font)

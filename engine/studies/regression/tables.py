@@ -14,7 +14,7 @@ from learnscope.engine.results.result import Column, Table
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.equations import Equations
 
-_MOST_WRITTEN_TERMS = 8
+_MOST_WRITTEN_TERMS, _MOST_WRITTEN_LETTERS = 8, 120
 _MOST_POWER_ROWS = 1_000
 _RESPONSE_KEYS = ("actual", "predicted", "low", "high")
 
@@ -39,9 +39,12 @@ def equation(analysis: Analysis) -> str:
     terms = [
         f" {'−' if slope < 0 else '+'} {format_number(abs(slope))}{name}" for slope, name in others
     ]
-    # One term takes no more room than the words that would stand for it.
-    if (more := len(terms) - _MOST_WRITTEN_TERMS) > 1:
-        terms[_MOST_WRITTEN_TERMS:] = [" + " + _("{count:,} more terms").format(count=more)]
+    # Long names would wrap until they left the plot no room.
+    ends = np.cumsum([len(term) for term in terms[:_MOST_WRITTEN_TERMS]])
+    written = np.count_nonzero(ends <= _MOST_WRITTEN_LETTERS)
+    # One term takes little more room than the words that would stand for it.
+    if (more := len(terms) - written) > 1:
+        terms[written:] = [" + " + _("{count:,} more terms").format(count=more)]
     start = with_minus(format_number(first)) + first_name
     return f"{analysis.linear_scale} = {start}" + "".join(terms)
 

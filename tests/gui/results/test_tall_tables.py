@@ -1,6 +1,11 @@
 """The tables of a regression can be read in a small window."""
 
+from itertools import product
+
 import pytest
+from PySide6.QtCore import Qt
+
+from learnscope.gui.style.static_text import static_text
 
 
 @pytest.fixture
@@ -43,3 +48,28 @@ def test_a_model_is_tested_term_by_term_and_then_against_a_typed_formula(user):
     assert fully_shown(user) == ("compared", 2)
     (_smaller, larger) = user.tab.results.result.json()["tables"]["compared"]
     assert larger["f"] == pytest.approx(by_term["age"]["f"])
+
+
+def change(user, **changes):
+    document = user.window.document
+    document.commit(document.project.changed(changes))
+    user.wait()
+
+
+def test_long_terms_leave_room_for_every_number_and_for_the_plot(user):
+    change(user, formula="medv ~ cut(ptratio, c(12, 16.5, 19.5, 23)) * poly(lstat, 3, raw = TRUE)")
+    assert fully_shown(user) == ("coefficients", 12)
+    view = user.tab.results.tables.view
+    cells = view.cells
+    for row, column in product(range(12), range(1, cells.shape[1])):
+        width = static_text(cells.text(row, column), cells.cell_font).width
+        assert width <= view.columnWidth(column) - 8
+    assert cells.text(11, 0) in cells.data(cells.index(11, 0), Qt.ItemDataRole.ToolTipRole)
+    assert len(user.tab.results.result.plots[0].caption) < 180
+
+
+def test_the_table_holds_still_while_a_subset_grows(user):
+    change(user, **{"model": "subset", "model.size": 2})
+    place = user.tab.results.tables.pos()
+    change(user, **{"model.size": 12})
+    assert user.tab.results.tables.pos() == place
