@@ -1,6 +1,7 @@
 """The tokens of a formula, and the one way in which they are written back."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from math import isfinite
 
 from learnscope.engine.core.i18n import _
@@ -13,6 +14,7 @@ from learnscope.engine.data.tables.table import number_text
 LONGEST = 10_000
 
 _FLAGS = ("raw", "intercept", "include_lowest", "right", "center", "scale", "na_rm")
+_FITTERS = ("lm", "glm", "gam", "lda", "qda", "multinom", "regsubsets", "pcr", "plsr", "tree")
 _LOOKALIKES = {"∼": "~", "～": "~", "∗": "*"}  # as pasted from a book, or typed in Korean
 _SHORT_TRUTHS = {"T": "TRUE", "F": "FALSE"}
 _AS_IN_R = {"and": "&", "or": "|", "in": "%in%"}
@@ -28,6 +30,10 @@ def sides_of(text: str) -> tuple[list[Token], list[Token]]:
     tildes = [place for place, token in enumerate(tokens) if _symbol(token) == "~"]
     if len(tildes) > 1:
         raise tokens[tildes[1]].error(_("A formula has only one ~."))
+    for name, bracket in pairwise(tokens[: tildes[0]] if tildes else ()):
+        if name.part is Part.NAME and name.text in _FITTERS and _symbol(bracket) == "(":
+            message = _("Give only the formula, as in y ~ a + b, without {name}() around it.")
+            raise name.error(message.format(name=name.text))
     if not tildes or not tildes[0]:
         return [], _read(tokens[len(tildes) :], has_terms=True)
     left = [*tokens[: tildes[0]], tokens[tildes[0]]._replace(part=Part.END, text="")]

@@ -108,6 +108,7 @@ def test_it_knows_what_depends_on_the_training_rows(right, learns, has_fixed_spa
         ("y ~ a > 1", "a > 1", "I(x > 0)"),
         ("y ~ 'a'", "'a'", "backticks"),
         ("y = a + b", "=", "has ~"),
+        ("fit <- lm(y ~ a, data = d)", "lm", "without lm()"),
         ("y ~ a ~ b", "~", "only one ~"),
         ("y ~ ", "", "after the ~"),
         ("y ~ a +", "", "incomplete"),
