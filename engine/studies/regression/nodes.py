@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.design.terms import Term, TermKind
 from learnscope.engine.runtime.cache import cached_with_owner
@@ -42,6 +42,27 @@ def only_values(analysis: Analysis, place: int) -> Floats | None:
     variables = (each for term in terms_of(analysis, place) for each in term.variables)
     own = (each.seen for each in variables if each.predictors == (predictor,))
     return next((np.unique(seen) for seen in own if seen is not None), None)
+
+
+def cells_of(analysis: Analysis, place: int, other: int, x: Floats) -> Ints | None:
+    """A number for the level of each x (n,), or for its step in an interaction with the `other`.
+
+    It is None where the predictor in this place has neither.
+    """
+    if (only := only_values(analysis, place)) is not None:
+        return np.searchsorted(only, x)
+    predictors = analysis.problem.predictors
+    steps = {
+        variable: None
+        for term in terms_of(analysis, place)
+        if predictors[other] in term.predictors
+        for variable in term.variables
+        if variable.levels is not None and variable.predictors == (predictors[place],)
+    }
+    if not steps:
+        return None
+    levels = np.column_stack([variable.columns(x).argmax(axis=1) for variable in steps])
+    return np.unique(levels, axis=0, return_inverse=True)[1].ravel()
 
 
 def with_jumps(analysis: Analysis, place: int, x: Floats, held: Floats) -> Floats:

@@ -22,7 +22,7 @@ from learnscope.engine.results.marks import (
 from learnscope.engine.results.result import Axis, padded
 from learnscope.engine.studies.common.scatter import axis_for
 from learnscope.engine.studies.regression.analysis import Analysis
-from learnscope.engine.studies.regression.nodes import bends, only_values, with_jumps
+from learnscope.engine.studies.regression.nodes import bends, cells_of, only_values, with_jumps
 from learnscope.engine.studies.regression.partners import Partner
 
 Intervals = Mapping[str, tuple[Floats, Floats]]
@@ -119,12 +119,8 @@ class Profile:
     ) -> "Profile":
         """`heights` is shaped (classes or 1, lines × nodes), and an interval's ends like a row."""
         is_discrete, curves = only_values(analysis, place) is not None, []
-        for line in range(line_count(partner)):
-            own, blanks = slice(line * len(x), (line + 1) * len(x)), np.zeros(len(x))
-            if partner and is_discrete and only_values(analysis, partner.place) is not None:
-                # No row says anything of such a pair of levels, and its coefficient is aliased.
-                own_levels, others = analysis.problem.train.raw[:, [place, partner.place]].T
-                blanks[~np.isin(x, own_levels[others == partner.values[line]])] = np.nan
+        for line, blanks in enumerate(_blanks(analysis, place, x, partner)):
+            own = slice(line * len(x), (line + 1) * len(x))
             ends = {
                 kind: (low[own] + blanks, high[own] + blanks)
                 for kind, (low, high) in (intervals or {}).items()
@@ -135,21 +131,27 @@ class Profile:
     def marks(self, bands: Sequence[str]) -> list[Mark]:
         """The curves, over the named intervals."""
         kinds = [kind for kind in _BANDS if kind in bands]
-        shaded = [self._band(curve, kind) for kind in kinds for curve in self.curves]
-        return [*filter(None, shaded), *(m for curve in self.curves for m in self._lines(curve))]
+        shaded = [m for kind in kinds for curve in self.curves for m in self._bands(curve, kind)]
+        return [*shaded, *(m for curve in self.curves for m in self._lines(curve))]
 
-    def _band(self, curve: Curve, kind: str) -> Mark | None:
-        drawn, ends = np.isfinite(curve.y), curve.intervals.get(kind)
+    def _bands(self, curve: Curve, kind: str) -> list[Mark]:
+        """One for each stretch of the curve, so that none spans a gap."""
+        drawn, ends = np.flatnonzero(np.isfinite(curve.y)), curve.intervals.get(kind)
         if not ends or not np.isfinite(np.array(ends)[:, drawn]).all():
-            return None
+            return []
         sides = self._sides(curve) if self.is_discrete else (self.x,)
         shape = Bars if self.is_discrete else Band
-        band = shape(self._key(kind, curve), *(each[drawn] for each in (*sides, *ends)))
+        gaps = drawn[:0] if self.is_discrete else np.flatnonzero(np.diff(drawn) > 1) + 1
         name, opacity = _BANDS[kind]
+        colour: Colour = ColourRole.FIT
+        label, bands = _(name).format(level=100 * self.level), list[Mark]()
         if self.partner:  # bands that cross must stay light, and the caption names them
-            return replace(band, colour=curve.colour, opacity=0.7 * opacity)
-        label = _(name).format(level=100 * self.level)
-        return replace(band, colour=ColourRole.FIT, opacity=opacity, label=label)
+            colour, opacity, label = curve.colour, 0.7 * opacity, ""
+        for number, stretch in enumerate(np.split(drawn, gaps)):
+            key = self._key(f"{kind} part {number}" if number else kind, curve)
+            band = shape(key, *(each[stretch] for each in (*sides, *ends)))
+            bands.append(replace(band, colour=colour, opacity=opacity, label=label))
+        return bands
 
     def _lines(self, curve: Curve) -> list[Mark]:
         key = self._key(f"fit {curve.colour}", curve)
@@ -183,6 +185,23 @@ def _nodes(analysis: Analysis, place: int, count: int, held: Floats) -> Floats:
     # A fit that bends says little beyond the data, and soon leaves the picture.
     x = np.linspace(*padded(analysis.problem.train.raw[:, place], 0), count)
     return with_jumps(analysis, place, x, held)
+
+
+def _blanks(analysis: Analysis, place: int, x: Floats, partner: Partner | None) -> Floats:
+    """(lines, nodes): NaN at a pair of levels or steps that no row has, and otherwise 0.
+
+    The data say nothing of such a pair, and its coefficient is aliased.
+    """
+    blanks, raw = np.zeros((line_count(partner), len(x))), analysis.problem.train.raw
+    if partner:
+        own = cells_of(analysis, place, partner.place, np.append(raw[:, place], x))
+        values = np.append(raw[:, partner.place], partner.values)
+        other = cells_of(analysis, partner.place, place, values)
+        if own is not None and other is not None:
+            (rows, nodes), (others, lines) = np.split(own, [len(raw)]), np.split(other, [len(raw)])
+            for blank, line in zip(blanks, lines, strict=True):
+                blank[~np.isin(nodes, rows[others == line])] = np.nan
+    return blanks
 
 
 def _curves(
