@@ -57,11 +57,13 @@ def of_fit(analysis: Analysis) -> list[Value]:
         ]
     if results:
         has_f, about = results.is_least_squares, _("p against no predictors")
-        is_glm = bool(inference) and not has_f
+        is_glm, shows_p = bool(inference) and not has_f, has_f and results.df_model > 0
         values += [
             Value("df_model", _("Model df"), results.df_model, headline=False),
             Value("df_residual", _("Residual df"), results.df_residual, headline=is_glm),
-            Value("p_value", "p" if has_f else about, results.p_value, help=about, headline=has_f),
+            Value(
+                "p_value", "p" if has_f else about, results.p_value, help=about, headline=shows_p
+            ),
             Value("aic", _("AIC"), results.aic),
         ]
     train, test = (
@@ -87,15 +89,14 @@ def _of_least_squares(fit: "GlmResults") -> list[Value]:
     about_f = about_f.format(model=fit.df_model, residual=fit.df_residual)
     if np.isnan(fit.f_statistic):
         about_f = _("Undefined where the fit is exact, or has no term but the intercept.")
+    f_label = f"F({fit.df_model}, {fit.df_residual})"
     about_sigma = _("The estimate of the noise’s SD, on {count:,} degrees of freedom.")
     return [
         Value("r2", "R²" if fit.has_intercept else _("Uncentred R²"), fit.r2, help=about_r2),
         Value("adjusted_r2", _("Adjusted R²"), fit.adjusted_r2),
         Value("rss", _("RSS"), fit.deviance),
         Value("sigma", _("Residual SE"), fit.sigma, help=about_sigma.format(count=fit.df_residual)),
-        Value(
-            "f_statistic", f"F({fit.df_model}, {fit.df_residual})", fit.f_statistic, help=about_f
-        ),
+        Value("f_statistic", f_label, fit.f_statistic, help=about_f, headline=fit.df_model > 0),
     ]
 
 
@@ -111,10 +112,11 @@ def _of_design(design: DesignMatrix) -> list[Value]:
 
 def _of_columns(analysis: Analysis) -> list[Value]:
     problem = analysis.problem
-    numeric = sum(each.levels is None for each in problem.predictors)
+    used = () if is_intercept_only(analysis) else problem.predictors
+    numeric = sum(each.levels is None for each in used)
     facts: list[tuple[str, str, Cell]] = [
         ("numeric_predictors", _("Numeric predictors"), numeric),
-        ("categorical_predictors", _("Categorical predictors"), len(problem.predictors) - numeric),
+        ("categorical_predictors", _("Categorical predictors"), len(used) - numeric),
     ]
     if problem.classes:
         facts += [
@@ -122,6 +124,12 @@ def _of_columns(analysis: Analysis) -> list[Value]:
             ("positive", _("Positive class"), problem.classes[analysis.positive]),
         ]
     return [Value(*fact, headline=False) for fact in facts]
+
+
+def is_intercept_only(analysis: Analysis) -> bool:
+    """Whether the formula is y ~ 1, which leaves the picked predictors as they were."""
+    fit = analysis.coefficients or analysis.multinomial
+    return bool(analysis.model.formula and fit and not fit.design.terms)
 
 
 def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[list[Value], Table]:
@@ -209,6 +217,8 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
             texts.append(
                 _("The fit is exact, which leaves no error to base tests or intervals on.")
             )
+    if is_intercept_only(analysis):
+        texts.append(_("Only an intercept is fitted. The picked predictors are not in the model."))
     if analysis.multinomial and analysis.multinomial.results.separated:
         texts.append(_("Pick a positive class to fit that one alone against the rest."))
     dates = [each.name for each in analysis.problem.predictors if each.is_date]

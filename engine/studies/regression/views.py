@@ -12,6 +12,7 @@ from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.split_notes import with_split_notes
 from learnscope.engine.data.table_source import TableSource
+from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.results.marks import ColourRole, Points
 from learnscope.engine.results.result import Layout, Plot, Result, Table, Value
 from learnscope.engine.studies.common.importance import PermutationImportance
@@ -123,11 +124,12 @@ class RegressionViews:
         beside, learnt = discriminants.described(analysis)
         if len(analysis.problem.predictors) == 1:
             return self._fit_of_one_predictor([*listed, *learnt])
-        if listed:
+        if listed and not summary.is_intercept_only(analysis):
             beside = [coefficients.estimates(analysis, level)]
         shown = [plots.against_actual(analysis), *(beside or [diagnostics.residuals(analysis)])]
         # Where a slider adds coefficients, the layout must hold still.
-        grows = bool(analysis.inference and analysis.model.path.field)
+        model = analysis.model
+        grows = bool(analysis.inference and model.path.field) or model.has(Capability.SUBSETS)
         is_long = grows or any(len(table) > _MOST_ROWS_BELOW for table in listed)
         return shown, [*listed, *learnt], Layout.TABLES_TALL if is_long else Layout.TABLES_ACROSS
 

@@ -118,3 +118,28 @@ def test_a_term_with_no_value_along_a_curve_leaves_a_gap(model, effects):
         assert all(np.isfinite(mark.low).all() for mark in panel.marks if isinstance(mark, Band))
     assert np.isnan(data_frame(plot_table(plot)).y.astype(float)).any()
     assert "Gaps" in plot.caption
+
+
+@pytest.mark.parametrize("effects", ["slice", "dependence"])
+def test_a_step_that_a_level_never_reaches_is_left_blank(effects):
+    rows = ROWS[(ROWS.g != "q") | ~ROWS.a.between(3, 7)]
+    plot = plot_of("y ~ cut(a, c(0, 3, 7, 10))*g", rows=rows, effects=effects)
+    numbers = data_frame(plot_table(plot))
+    along = numbers[numbers.panel == "a"]
+    is_empty = (along.series == "g = q") & along.x.astype(float).between(3, 7, "right")
+    assert is_empty.any()
+    assert along.y.isna().tolist() == is_empty.tolist()
+    assert numbers[numbers.panel == "g"].y.isna().sum() == 1
+    bands = [mark for mark in plot.facets[0].marks if isinstance(mark, Band)]
+    assert len(bands) == (4 if effects == "slice" else 0)
+
+
+def test_an_intercept_alone_has_no_predictors_and_no_f_test():
+    result = result_of(
+        project("regression", None, table(ROWS.to_csv(index=False)), formula="y ~ 1")
+    )
+    values = {value.key: value for value in result.values}
+    assert values["numeric_predictors"].value == values["categorical_predictors"].value == 0
+    assert [values[key].headline for key in ("sigma", "f_statistic", "p_value")] == [1, 0, 0]
+    assert [plot.key for plot in result.plots] == ["predicted", "residuals"]
+    assert any("Only an intercept" in note.text for note in result.notes)
