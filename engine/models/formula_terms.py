@@ -28,8 +28,14 @@ def with_numbers_as(
         return design
     numbers = replace(rows, predictors=rows.named_predictors).of_predictors(plain)
     shaped = {term.predictors: term for term in additive(numbers).terms}
-    terms = (shaped.get(t.predictors) if t.kind is TermKind.LINEAR else t for t in design.terms)
-    return replace(design, terms=list(filter(None, terms)))
+    terms = []
+    for term in design.terms:
+        if term.kind is not TermKind.LINEAR:
+            terms.append(term)
+        elif shape := shaped.get(term.predictors):
+            # With the same variable, it is still a margin of that variable's interactions.
+            terms.append(replace(shape, variables=term.variables))
+    return replace(design, terms=terms)
 
 
 def formula_on(text: str, rows: Rows) -> Formula:

@@ -111,7 +111,7 @@ class SplineSmoother:
         about = _(
             "The penalty on ∫ g″², with x scaled from 0 to 1 as in R. For a line it is infinite."
         )
-        penalty = 1 / q if q else None
+        penalty = 1 / q if q else "∞"
         if self.df == self.spline.knots.size > 2:
             penalty = 0
         return [Value("lambda", "λ", penalty, help=about)]

@@ -75,6 +75,15 @@ def test_a_degree_raises_only_the_plain_terms():
     assert result["values"]["rss"] == pytest.approx(6058.61304429)
 
 
+def test_a_raised_term_is_tested_before_its_interactions():
+    raised, margins = (
+        cars(formula=f"mpg ~ weight {sign} year", model="polynomial(degree=2)", view="compare")
+        for sign in "*+"
+    )
+    sums = [column(each["tables"]["terms"], "sum_of_squares")[:2] for each in (raised, margins)]
+    assert sums[0] == pytest.approx(sums[1])
+
+
 def test_a_models_own_basis_takes_the_place_of_the_plain_terms():
     rows = problem(
         project("regression", data="auto_mpg", features="weight,year").data, False, 0, 0
