@@ -13,6 +13,7 @@ from learnscope.engine.data.design.terms import TermKind
 from learnscope.engine.data.matching import typed_row
 from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.rows import Predictor
+from learnscope.engine.data.split_notes import independence_notes
 from learnscope.engine.data.table_notes import table_notes
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.evaluation.residuals import ErrorSums
@@ -38,7 +39,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
         *_of_columns(analysis),
     ]
     if inference and inference.fit.is_least_squares:
-        values += [*_of_least_squares(inference.fit), *_of_design(inference.design)]
+        values += _of_least_squares(inference.fit)
     elif results:
         values += [
             Value("deviance", _("Deviance"), results.deviance),
@@ -65,6 +66,7 @@ def of_fit(analysis: Analysis) -> list[Value]:
                 "p_value", "p" if has_f else about, results.p_value, help=about, headline=shows_p
             ),
             Value("aic", _("AIC"), results.aic),
+            *_of_design(analysis.design),
         ]
     train, test = (
         (_("Training error"), _("Test error"))
@@ -104,10 +106,16 @@ def _of_design(design: DesignMatrix) -> list[Value]:
     """What the terms are, so that Explain can describe them."""
     powers = [*design.of_kind(TermKind.LINEAR), *design.of_kind(TermKind.POLYNOMIAL)]
     highest, bases = max((term.width for term in powers), default=0), design.of_kind(TermKind.BASIS)
-    return [
-        Value("highest_power", _("Highest power"), highest, headline=False),
-        Value("basis_terms", _("Basis expansions"), len(bases), headline=False),
+    shaped = len(design.terms) - len(powers) - len(design.of_kind(TermKind.FACTOR))
+    facts = [
+        ("highest_power", _("Highest power"), highest),
+        ("basis_terms", _("Basis expansions"), len(bases)),
+        ("step_terms", _("Terms in steps"), len(design.of_kind(TermKind.STEPS))),
+        ("interactions", _("Interaction terms"), len(design.of_kind(TermKind.INTERACTION))),
+        ("shaped_terms", _("Bases, steps and interactions"), shaped),
+        ("intercepts", _("Intercepts"), int(design.has_intercept)),
     ]
+    return [Value(*fact, headline=False) for fact in facts]
 
 
 def _of_columns(analysis: Analysis) -> list[Value]:
@@ -221,18 +229,27 @@ def notes(analysis: Analysis, data: TableSource) -> list[Note]:
         texts.append(_("Only an intercept is fitted. The picked predictors are not in the model."))
     if analysis.multinomial and analysis.multinomial.results.separated:
         texts.append(_("Pick a positive class to fit that one alone against the rest."))
-    dates = [each.name for each in analysis.problem.predictors if each.is_date]
-    if dates and (analysis.coefficients or analysis.multinomial):
+    if dates := _dates_with_slopes(analysis):
         text = _("A date ({names}) counts days since 1970-01-01, so its slope is per day.")
         texts.append(text.format(names=listing(dates)))
     if data.exposure and not analysis.model.has(Capability.EXPOSURE):
         text = _("This model makes no use of the exposure “{name}”.")
         texts.append(text.format(name=data.exposure))
     about_data = table_notes(data, analysis.problem)
+    if analysis.results:
+        about_data += independence_notes(data, analysis.problem)
     if analysis.model.has(Capability.COUNTS_ONLY) and (offer := data.actions_for_classes()):
         # Whoever fits a model of counts has said what the whole values are.
         about_data = [note for note in about_data if note.actions != offer]
     return [*map(Note, texts), *about_data]
+
+
+def _dates_with_slopes(analysis: Analysis) -> list[str]:
+    """Those that are in the model as days, and not only as in month(date)."""
+    fit = analysis.coefficients or analysis.multinomial
+    terms = fit.design.terms if fit else ()
+    names = {each.name for term in terms for each in term.variables or term.predictors}
+    return [p.name for p in analysis.problem.predictors if p.is_date and p.name in names]
 
 
 def _error(part: RawRows, predicted: Predictions) -> float | None:

@@ -143,3 +143,10 @@ def test_an_intercept_alone_has_no_predictors_and_no_f_test():
     assert [values[key].headline for key in ("sigma", "f_statistic", "p_value")] == [1, 0, 0]
     assert [plot.key for plot in result.plots] == ["predicted", "residuals"]
     assert any("Only an intercept" in note.text for note in result.notes)
+
+
+@pytest.mark.parametrize(("terms", "has_slope"), [("day*g", True), ("factor(month(day))", False)])
+def test_only_a_date_with_a_slope_is_said_to_count_days(terms, has_slope):
+    rows = ROWS.assign(day=pd.date_range("2020-01-01", periods=101)).to_csv(index=False)
+    result = result_of(project("regression", None, table(rows), formula=f"y ~ {terms}"))
+    assert any("per day" in note.text for note in result.notes) == has_slope
