@@ -228,3 +228,12 @@ def test_an_intercept_alone_loses_no_row_to_a_predictor():
 def test_knots_beyond_the_data_are_named():
     (note,) = cars(formula="mpg ~ bs(weight, knots = c(3, 3000, 9000))")["notes"]
     assert note.endswith("not between its ends: 3, 9000.")
+
+
+def test_usual_p_values_come_with_a_warning_on_groups():
+    def warned(**changes):
+        return any("as independent" in note for note in cars(**changes)["notes"])
+
+    assert warned(data__group="year")
+    assert not warned()
+    assert not warned(data__group="year", model="ridge")
