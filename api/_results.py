@@ -11,7 +11,7 @@ import pandas as pd
 from learnscope._arguments import FilePath, file_path
 from learnscope._figures import StudyFigure
 from learnscope._host import host_state_kept
-from learnscope.engine.core.formatting import format_number, listing, plain
+from learnscope.engine.core.formatting import listing, plain
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.predictions.columns import export_table
 from learnscope.engine.export.predictions.rows import predicted_rows
@@ -97,7 +97,7 @@ class StudyResult:
 
     def _repr_html_(self) -> str:
         headline = [value for value in self._result.values if value.headline]
-        numbers = [format_number(value.value, value.digits) for value in headline]
+        numbers = [value.text for value in headline]
         summary = pd.DataFrame([numbers], columns=[value.label for value in headline])
         parts = [summary.to_html(index=False)] if headline else []
         parts += [f"<p>{escape(note)}</p>" for note in self.notes]

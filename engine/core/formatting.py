@@ -20,6 +20,9 @@ Cell = float | int | str | None
 
 Cells = Sequence[Cell] | Floats | Ints
 
+UNDERFLOW = "<1e-300"
+"""Stands for a p-value that is too small for a float, and so was computed as 0."""
+
 _DIGITS = 4
 _SMALLEST, _LARGEST = 1e-4, 1e10
 _SMALLEST_IN_A_COLUMN = 1e-7

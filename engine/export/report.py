@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple, TypeVar
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.core.formatting import format_number, shortened
+from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.export.views import run_views
 from learnscope.engine.project.project import Project
@@ -122,7 +122,7 @@ def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: lis
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return Chapter(
         _(STUDIES[tab.study_id].title),
-        [(value.label, format_number(value.value, value.digits)) for value in values],
+        [(value.label, value.text) for value in values],
         omissions,
         notes,
         [page for plot in plots for page in plot.in_full()],

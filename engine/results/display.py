@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from learnscope.engine.core.formatting import aligned_format, format_number, plain
+from learnscope.engine.core.formatting import UNDERFLOW, aligned_format, format_number, plain
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.result import Column, Table
 
@@ -14,6 +14,9 @@ def column_format(column: Column) -> Callable[[Any], str]:
     if column.undefined:
         text = column_format(replace(column, undefined=""))
         return lambda cell: column.undefined if plain(cell) is None else text(cell)
+    if column.is_p_value:
+        text = column_format(replace(column, is_p_value=False))
+        return lambda cell: UNDERFLOW if cell == 0 else text(cell)
     if column.is_date:
         return lambda cell: format_number(date_cells([cell])[0])
     if column.decimals is not None:

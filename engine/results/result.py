@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.formatting import Cell, Cells, plain
+from learnscope.engine.core.formatting import UNDERFLOW, Cell, Cells, format_number, plain
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.marks import Mark
 from learnscope.engine.settings.base import Changes
@@ -160,6 +160,7 @@ class Column:
     """The rows whose cells are marked as the best."""
     sort: Changes | None = None
     """What a click on its heading changes, where the study sorts by it and not just the screen."""
+    is_p_value: bool = False
     is_repeatable: bool = True
     """False for a time, which differs from run to run. JSON and pins leave it out."""
 
@@ -239,6 +240,14 @@ class Value:
     help: str = ""
     digits: int = 3
     headline: bool = True
+    is_p_value: bool = False
+
+    @property
+    def text(self) -> str:
+        """The value, rounded for reading."""
+        if self.is_p_value and self.value == 0:
+            return UNDERFLOW
+        return format_number(self.value, self.digits)
 
 
 @dataclass(frozen=True)

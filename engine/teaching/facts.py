@@ -45,7 +45,7 @@ class Facts:
             return self._settings[rest]
         for each in self.result.values:
             if each.key == name:
-                return Fact(plain(each.value), format_number(each.value, each.digits))
+                return Fact(plain(each.value), each.text)
         key, _dot, row = rest.partition(".")
         for table in self.result.tables:
             for column in table.columns if table.key == first else ():

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.reading.options import ReadOptions
 from learnscope.engine.export.page import Page
@@ -62,10 +61,7 @@ def _progress_bar() -> Iterator[Callable[[Progress], None]]:
 def report(result: Result, most_rows: int = 100) -> str:
     """The values, the first rows of each table, and the notes."""
     width = max((_width(value.label) for value in result.values), default=0)
-    values = [
-        f"{_padded(v.label, width, to_left=True)}  {format_number(v.value, v.digits)}"
-        for v in result.values
-    ]
+    values = [f"{_padded(v.label, width, to_left=True)}  {v.text}" for v in result.values]
     tables = [_table(table, most_rows) for table in result.tables]
     parts = ["\n".join(values), *tables, *result.printed_notes]
     return "\n\n".join(parts)

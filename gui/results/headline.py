@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Value
 from learnscope.gui.style.static_text import elided_text, static_text
@@ -37,9 +36,7 @@ class Headline(QWidget):
 
     def show_values(self, values: Sequence[Value]) -> None:
         self._values, before = [value for value in values if value.headline], self._texts
-        self._texts = [
-            (value.label, format_number(value.value, value.digits)) for value in self._values
-        ]
+        self._texts = [(value.label, value.text) for value in self._values]
         if self._texts != before:
             self._lay_out(reset=dict(before).keys() != dict(self._texts).keys())
             self.setAccessibleDescription(", ".join(map(" ".join, self._texts)))

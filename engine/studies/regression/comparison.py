@@ -43,7 +43,11 @@ class PathComparison:
         if path.is_nested:
             tests = Tests.of(-np.diff(deviance), -np.diff(df), self.fits[1:])
             columns += [Column("f", "F", ["", *tests.f], digits=4)] if is_least_squares else []
-            columns.append(Column("p_value", _("p against the one before"), ["", *tests.p_values]))
+            columns.append(
+                Column(
+                    "p_value", _("p against the one before"), ["", *tests.p_values], is_p_value=True
+                )
+            )
         if not is_least_squares:
             p_values = chdtrc(np.where(df, df, np.nan), deviance)
             columns.append(Column("p_fit", _("Goodness-of-fit p"), p_values))

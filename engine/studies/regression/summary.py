@@ -63,7 +63,12 @@ def of_fit(analysis: Analysis) -> list[Value]:
             Value("df_model", _("Model df"), results.df_model, headline=False),
             Value("df_residual", _("Residual df"), results.df_residual, headline=is_glm),
             Value(
-                "p_value", "p" if has_f else about, results.p_value, help=about, headline=shows_p
+                "p_value",
+                "p" if has_f else about,
+                results.p_value,
+                help=about,
+                headline=shows_p,
+                is_p_value=True,
             ),
             Value("aic", _("AIC"), results.aic),
             *_of_design(analysis.design),

@@ -1,5 +1,7 @@
 """The tables of the Regression study, and the fitted equation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
@@ -74,7 +76,7 @@ def coefficients(analysis: Analysis, level: float) -> Table:
         columns += [
             column("std_error", _("Std. error"), tests.std_errors),
             column("statistic", "z" if np.isinf(tests.df) else "t", tests.statistics),
-            column("p_value", "p", tests.p_values),
+            replace(column("p_value", "p", tests.p_values), is_p_value=True),
             column("low", _("{level} from").format(level=f"{100 * level:g} %"), low),
             column("high", _("to"), high),
         ]

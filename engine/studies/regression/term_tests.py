@@ -114,4 +114,4 @@ def anova_columns(tests: anova.Tests) -> list[Column]:
             Column("sum_of_squares", _("Sum of squares"), tests.differences, digits=4),
             Column("f", "F", tests.f, digits=4),
         ]
-    return [*columns, Column("p_value", "p", tests.p_values)]
+    return [*columns, Column("p_value", "p", tests.p_values, is_p_value=True)]

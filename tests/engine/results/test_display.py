@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.results.display import column_format
 from learnscope.engine.results.result import Column
+from tests.support import project, result_of, table_of
 
 ANY = st.floats(allow_nan=False, allow_infinity=False, min_value=-1e300, max_value=1e300)
 EVERYDAY = st.builds(lambda m, power: m * 10.0**power, st.floats(-10, 10), st.integers(-6, 11))
@@ -93,3 +94,12 @@ def test_a_cell_is_within_half_a_percent_and_no_wall_of_digits(numbers):
 def test_values_of_like_size_line_up(numbers, power):
     texts = shown([number * 10.0**power for number in numbers]).split()
     assert len({len(text.partition(".")[2]) for text in texts}) == 1
+
+
+def test_a_p_value_too_small_for_a_float_never_reads_as_zero():
+    x = np.arange(2000.0)
+    result = result_of(project("regression", source=table_of(x=x, y=x + np.sin(x))))
+    (overall,) = (value for value in result.values if value.key == "p_value")
+    (column,) = (each for each in result.table("coefficients").columns if each.key == "p_value")
+    assert overall.text == column_format(column)(column.cells[1]) == "<1e-300"
+    assert float(column_format(column)(column.cells[0])) == pytest.approx(column.cells[0], 1e-3)
