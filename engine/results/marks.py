@@ -1,6 +1,6 @@
 """The vocabulary of plots. A mark says what is drawn and what it stands for, never how."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -251,6 +251,20 @@ class Label(Mark):
     size: int = 11
     bold: bool = False
     room: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class TextBoxes(Mark):
+    """Text that is fitted into rectangles, and left out of those too small to read.
+
+    `text_of` gives the paragraphs of the box with this number. The first is its heading.
+    """
+
+    left: Floats
+    right: Floats
+    bottom: Floats
+    top: Floats
+    text_of: Callable[[int], Sequence[str]]
 
 
 class Quotient(NamedTuple):

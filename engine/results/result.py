@@ -1,7 +1,7 @@
 """What a study gives back: an immutable snapshot that the window and every export draw alike."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -108,6 +108,8 @@ class Plot:
     facets: Sequence[Facet] = ()
     equal_scales: bool = False
     has_axes: bool = True
+    zoom_subject: Hashable = None
+    """A plot without axes can be zoomed only if it has one. A zoom lasts while it is the same."""
     grab: Grab | None = None
     tooltip: Callable[[Press], str] | None = None
     """What to say on hover, where the places of its marks are not the data's own values."""

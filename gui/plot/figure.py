@@ -61,7 +61,7 @@ class Figure(pg.GraphicsWidget):
             self.panels.append(self._new_panel())
         for panel, facet in zip(self.panels, facets, strict=True):
             panel.title = facet.title
-            panel.allow_zoom(plot.has_axes and not _has_own_axes(plot))
+            panel.allow_zoom(_can_zoom(plot))
             x, y = facet.x or plot.x, facet.y or plot.y
             home = limits(x), limits(y)
             panel.set_range(home if _has_own_axes(plot) else view, home)
@@ -284,9 +284,14 @@ def _has_own_axes(plot: Plot) -> bool:
     return any(facet.x or facet.y for facet in plot.facets)
 
 
+def _can_zoom(plot: Plot) -> bool:
+    return (plot.has_axes or plot.zoom_subject is not None) and not _has_own_axes(plot)
+
+
 def _zoom_key(plot: Plot) -> tuple[object, ...]:
     """What must stay the same for a zoom to remain meaningful."""
-    return plot.key, plot.x.label, plot.y.label, plot.x.log, plot.x.ticks, plot.has_axes
+    x, y = plot.x, plot.y
+    return plot.key, x.label, y.label, x.log, x.ticks, plot.has_axes, plot.zoom_subject
 
 
 def _draw_centred(painter: QPainter, area: QRectF, text: str, font: QFont) -> None:

@@ -1,7 +1,8 @@
 """One pyqtgraph item for each kind of mark. Items are made once and then updated in place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,14 @@ from learnscope.engine.results.marks import (
     Band,
     Bars,
     Boxes,
+    Colour,
     ColourRole,
     Line,
     Mark,
     Points,
     Regions,
     Rule,
+    Shape,
     Squares,
 )
 from learnscope.engine.results.result import Axis
@@ -32,6 +35,8 @@ _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")
 _SHAPES = {"ring": "o", "diamond": "d", "cross": "+"}
 _SHADES = 64
 _MAX_THICK_LINE_POINTS = 400
+
+Symbol = tuple[str, float, QPen, QBrush]
 
 
 @dataclass(frozen=True)
@@ -88,19 +93,24 @@ def pen(mark: Line | Rule, theme: Theme) -> QPen:
     return result
 
 
-def symbol(mark: Points, theme: Theme) -> tuple[str, float, QPen, QBrush]:
+def symbol(mark: Points, theme: Theme) -> Symbol:
     """The shape, size, outline and fill. Classes differ in shape as well as in colour."""
-    colour = theme.colour(mark.colour, mark.opacity)
-    usual = (
-        "o"
-        if isinstance(mark.colour, ColourRole)
-        else _CLASS_SHAPES[mark.colour % len(_CLASS_SHAPES)]
-    )
-    shape, size = _SHAPES.get(mark.shape, usual), mark.size * theme.scale
-    if mark.shape == "ring":
-        return shape, size, _pen(colour, 1.6 * theme.scale, theme), QBrush()
-    outline = _pen(QColor(theme.card), 0.7, theme) if mark.size > 5 else pg.mkPen(None)
-    return shape, size * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
+    colour = mark.colour
+    if not isinstance(colour, ColourRole):
+        colour %= len(_CLASS_SHAPES) * len(theme.classes)
+    return _symbol(colour, mark.opacity, mark.shape, mark.size, theme)
+
+
+# pyqtgraph draws a symbol anew unless it is given the very same pen and brush.
+@lru_cache(maxsize=512)
+def _symbol(ink: Colour, opacity: float, wanted: Shape, size: float, theme: Theme) -> Symbol:
+    colour = theme.colour(ink, opacity)
+    usual = "o" if isinstance(ink, ColourRole) else _CLASS_SHAPES[ink % len(_CLASS_SHAPES)]
+    shape, pixels = _SHAPES.get(wanted, usual), size * theme.scale
+    if wanted == "ring":
+        return shape, pixels, _pen(colour, 1.6 * theme.scale, theme), QBrush()
+    outline = _pen(QColor(theme.card), 0.7, theme) if size > 5 else pg.mkPen(None)
+    return shape, pixels * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
 class _LineItem(PanelBoundsMixin, pg.PlotCurveItem):
@@ -131,26 +141,41 @@ class _LineItem(PanelBoundsMixin, pg.PlotCurveItem):
             super().paint(painter, *options)
 
 
-class _PointsItem(PanelBoundsMixin, pg.ScatterPlotItem):
-    data: Any
-    _symbol_style: tuple[object, ...] = ()
+class PointsItem(PanelBoundsMixin, pg.ScatterPlotItem):
+    """Draws several marks, in their order."""
 
-    def show_mark(self, mark: Points, context: DrawContext) -> None:
-        x, y = context.to_view(mark.x, mark.y)
-        style = (mark.colour, mark.opacity, mark.size, mark.shape)
-        if style == self._symbol_style and mark.scales is None and len(self.data):
-            # setData would look up the symbol of every point again.
-            if len(x) != len(self.data):
-                self.data = self.data[:1].repeat(len(x))
-            self.data["x"], self.data["y"] = x, y
-            self.update()
+    data: Any
+    _drawn: object = None
+    _spots: Any
+    """One of pyqtgraph's records for each style."""
+
+    def show_mark(self, marks: Sequence[Points], context: DrawContext) -> None:
+        styles, of_points = [], []
+        for mark in marks:
+            shape, size, outline, fill = symbol(mark, context.theme)
+            sizes, kinds = np.array([size]), np.zeros(len(mark.x), dtype=int)
+            if mark.scales is not None:
+                # Whole sizes keep the number of different symbols small.
+                scaled = np.rint(size * np.sqrt(mark.scales)).clip(2, context.theme.scaled(36))
+                sizes, kinds = np.unique(scaled, return_inverse=True)
+            of_points.append(kinds + len(styles))
+            styles += [(shape, each, outline, fill) for each in sizes.tolist()]
+        if not styles:
+            self.clear()
             return
-        self._symbol_style = style if mark.scales is None else ()
-        shape, size, outline, fill = symbol(mark, context.theme)
-        # Whole sizes keep the number of different symbols small.
-        most = context.theme.scaled(36)
-        sizes = size if mark.scales is None else np.rint(size * np.sqrt(mark.scales)).clip(2, most)
-        self.setData(x, y, symbol=shape, size=sizes, pen=outline, brush=fill)
+        # pyqtgraph draws its symbols anew on a screen of another density.
+        drawn = styles, self.fragmentAtlas.devicePixelRatio()
+        if drawn != self._drawn:
+            # setData looks up the symbol of every point, so it gets one point of each style.
+            columns = zip(*styles, strict=True)
+            named = dict(zip(("symbol", "size", "pen", "brush"), map(list, columns), strict=True))
+            self.setData(*np.zeros((2, len(styles))), **named)
+            self._drawn, self._spots = drawn, self.data
+        self.data = self._spots[np.concatenate(of_points)]
+        self.data["x"], self.data["y"] = context.to_view(
+            np.concatenate([mark.x for mark in marks]), np.concatenate([mark.y for mark in marks])
+        )
+        self.update()
 
 
 class _BandItem(QGraphicsPathItem):
@@ -262,7 +287,6 @@ class _BarsItem(PanelBoundsMixin, pg.GraphicsObject):
 
 ITEMS: dict[type[Mark], Any] = {
     Line: _LineItem,
-    Points: _PointsItem,
     Band: _BandItem,
     Boxes: _BoxesItem,
     Regions: _RegionsItem,

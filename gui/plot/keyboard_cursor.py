@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from learnscope.engine.results.marks import Label, Points
+from learnscope.engine.results.marks import Label, Points, TextBoxes
 from learnscope.gui.plot.figure import Figure
 from learnscope.gui.plot.panel import Panel
 
@@ -36,12 +36,17 @@ class KeyboardCursor:
         self._at = at
 
     def move_to_next_point(self, direction: int) -> None:
-        """Move to the next visible point from left to right, or in a diagram to the next label."""
+        """Move to the next visible point from left to right, or in a diagram to the next text."""
         panel, plot = self.panel, self._figure.plot
         assert plot is not None
         kind = Points if plot.has_axes else Label
         marks = [mark for mark in panel.marks if isinstance(mark, kind)]
         places = [panel.visible_points(np.atleast_1d(m.x), np.atleast_1d(m.y)) for m in marks]
+        places += [
+            panel.visible_points((m.left + m.right) / 2, (m.bottom + m.top) / 2)
+            for m in panel.marks
+            if isinstance(m, TextBoxes)
+        ]
         if len(stops := np.unique(np.concatenate([np.empty(0, complex), *places]))):
             self._point_index = (self._point_index + direction) % len(stops)
             stop = stops[self._point_index]

@@ -1,6 +1,7 @@
 """One pair of axes and the marks between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,17 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsItem
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.results.marks import Equation, Label, Mark
+from learnscope.engine.results.marks import Equation, Label, Mark, Points, TextBoxes
 from learnscope.engine.results.result import Press
 from learnscope.gui.plot.axes import from_view
-from learnscope.gui.plot.items import ITEMS, DrawContext
+from learnscope.gui.plot.items import ITEMS, DrawContext, PointsItem
+from learnscope.gui.plot.text_boxes import TextBoxesItem
 from learnscope.gui.plot.text_marks import TextMarksItem
 
 ViewRange = tuple[tuple[float, float], tuple[float, float]]
 _REACH = 10
+_MOST_POINT_ITEMS = 8
+_ITEMS = ITEMS | {TextBoxes: TextBoxesItem}
 
 
 class Panel:
@@ -35,12 +39,7 @@ class Panel:
 
     def show_marks(self, marks: Sequence[Mark], context: DrawContext) -> None:
         old, self._items, moved = self._items, {}, context != self._context
-        layers: list[tuple[tuple[type, str], Any]] = [
-            ((ITEMS[type(mark)], mark.key), mark) for mark in marks if type(mark) in ITEMS
-        ]
-        if written := [mark for mark in marks if isinstance(mark, Label | Equation)]:
-            layers.append(((TextMarksItem, ""), written))
-        for depth, (key, mark) in enumerate(layers):
+        for depth, (key, mark) in enumerate(_layers(marks)):
             shown, item = old.pop(key, (None, None))
             if item is None:
                 item = key[0]()
@@ -99,3 +98,19 @@ class Panel:
 
     def remove(self) -> None:
         self.box.scene().removeItem(self.box)
+
+
+def _layers(marks: Sequence[Mark]) -> Iterator[tuple[tuple[type, str], Any]]:
+    """From the bottom up: each item's class and key, and what it draws.
+
+    An item takes about a millisecond to make and paint, so the points of many classes share one.
+    """
+    for kind, alike in groupby(marks, type):
+        run = list(alike)
+        if kind is Points:
+            groups = [run] if len(run) > _MOST_POINT_ITEMS else [[mark] for mark in run]
+            yield from (((PointsItem, group[0].key), group) for group in groups)
+        elif kind in _ITEMS:
+            yield from (((_ITEMS[kind], mark.key), mark) for mark in run)
+    if written := [mark for mark in marks if isinstance(mark, Label | Equation)]:
+        yield (TextMarksItem, ""), written
