@@ -5,14 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats
+from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import _
-from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule, segments
+from learnscope.engine.results.marks import (
+    Colour,
+    ColourRole,
+    Line,
+    Mark,
+    Points,
+    Rule,
+    joined_curves,
+    segments,
+)
 from learnscope.engine.results.result import Axis, Column, Plot, Press, Table, padded
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.common.path_plots import along_path, focus_rule
 from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
 from learnscope.engine.studies.ensembles.staged import ProbePredictions
+
+# Beyond this many, the colours of classes repeat.
+_MOST_CLASSES = 7
 
 
 def at_step(plot: Plot, number: int) -> Plot:
@@ -117,14 +129,23 @@ def _class_scores(experiment: EnsembleExperiment, at_probe: ProbePredictions) ->
         experiment.scene,
         experiment.model,
     )
+    scored = np.flatnonzero(at_probe.scores.max(axis=0) > 0)
+    ranked = scored[np.argsort(-at_probe.scores[-1, scored], kind="stable")]
+    groups: list[tuple[Colour, str, Ints]] = [
+        (label, scene.class_labels[label], np.array([label]))
+        for label in sorted(ranked[:_MOST_CLASSES].tolist())
+    ]
+    if len(ranked) > _MOST_CLASSES:
+        groups.insert(0, (ColourRole.NOISE, _("Other classes"), ranked[_MOST_CLASSES:]))
     marks: list[Mark] = []
-    for label in np.flatnonzero(at_probe.scores.max(axis=0) > 0).tolist():
-        shares, name = at_probe.scores[:, label], scene.class_labels[label]
-        marks.append(Line(f"share {label}", x, shares, colour=label, width=1.6, label=name))
-        if not experiment.is_additive and len(numbers := x[at_probe.of_member == label]):
+    for ink, name, labels in groups:
+        shares, is_one = at_probe.scores[:, labels].T, len(labels) == 1
+        curves = (x, shares[0]) if is_one else joined_curves(x, shares)
+        marks.append(Line(f"share {ink}", *curves, colour=ink, width=1 + 0.6 * is_one, label=name))
+        if not experiment.is_additive and len(numbers := x[np.isin(at_probe.of_member, labels)]):
             low, high = np.full((len(numbers), 2), (1.06, 1.15)).T
             ticks = segments(numbers, low, numbers, high)
-            marks.append(Line(f"votes {label}", *ticks, colour=label, width=1.5))
+            marks.append(Line(f"votes {ink}", *ticks, colour=ink, width=1.5))
     title, measure = _("The prediction at the probe"), model.score_name.format(_("class"))
     if model.counts_votes:
         title, measure = _("How the votes add up at the probe"), _("Share so far")

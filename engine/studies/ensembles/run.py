@@ -16,6 +16,7 @@ from learnscope.engine.studies.ensembles.experiment import (
     training_history,
 )
 from learnscope.engine.studies.ensembles.importance import permutation_importance
+from learnscope.engine.studies.ensembles.row_weights import boosting_round
 from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 from learnscope.engine.studies.ensembles.staged import staged_predictions
 from learnscope.engine.studies.ensembles.views import EnsembleViews
@@ -36,7 +37,12 @@ def run(settings: EnsemblesSettings, scene: Scene, experiment: EnsembleExperimen
     history = yield from shown_by(fit_and_measure(experiment), show, as_placeholders=True)
     base_error = yield from base_model_error(experiment)
     views = EnsembleViews(settings, scene, experiment, history, base_error)
-    run_view = {"members": _members, "contest": _contest, "importance": _importance}
+    run_view = {
+        "members": _members,
+        "weights": _weights,
+        "contest": _contest,
+        "importance": _importance,
+    }
     yield from run_view[settings.view](views)
 
 
@@ -49,6 +55,12 @@ def _members(views: EnsembleViews) -> Run:
 
 def _coarse_members(views: EnsembleViews) -> Result:
     return views.members(run_to_end(staged_predictions(views.scene, views.history, _COARSE)))
+
+
+def _weights(views: EnsembleViews) -> Run:
+    number, row_numbers = views.members_used, views.scene.training_query().numbers
+    worked = yield from boosting_round(views.experiment, views.history, number, row_numbers)
+    yield partial(views.weights, worked)
 
 
 def _contest(views: EnsembleViews) -> Run:

@@ -15,6 +15,7 @@ from learnscope.engine.studies.scenes.study import SceneStudy
 
 _VIEWS = {
     "members": N_("Members"),
+    "weights": N_("Row weights"),
     "contest": N_("Bagging or boosting"),
     "importance": N_("Importance"),
 }

@@ -11,6 +11,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.models.base import Model, check_suits, suits
+from learnscope.engine.models.ensembles.boosting import AdaBoost
 from learnscope.engine.models.ensembles.voting import usual_voters
 from learnscope.engine.models.registry import ENSEMBLES
 from learnscope.engine.results.result import Note
@@ -78,12 +79,13 @@ class Ensembles(EnsemblesSettings):
     def view_conditions(self, data: Source) -> dict[str, bool]:
         is_tested = self.has_test_rows(data)
         return {
+            "weights": isinstance(self.model, AdaBoost),
             "contest": is_tested and self.model.base_model is not None,
             "importance": is_tested,
         }
 
     def check_view(self, data: Source) -> None:
-        if self.view != "members" and not self.has_test_rows(data):
+        if self.view in {"contest", "importance"} and not self.has_test_rows(data):
             if data.has_test_table:
                 reason = _("This view measures test error, and the test table gives no “{name}”.")
                 raise InputError(reason.format(name=data.response_name), "view")

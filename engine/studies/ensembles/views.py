@@ -14,6 +14,7 @@ from learnscope.engine.studies.common.importance_plot import plot_and_table
 from learnscope.engine.studies.ensembles import plots, tables
 from learnscope.engine.studies.ensembles.experiment import EnsembleExperiment, TrainingHistory
 from learnscope.engine.studies.ensembles.member_figure import MemberFigure
+from learnscope.engine.studies.ensembles.row_weights import BoostingRound
 from learnscope.engine.studies.ensembles.settings import EnsemblesSettings
 from learnscope.engine.studies.ensembles.staged import (
     StagedPredictions,
@@ -58,6 +59,11 @@ class EnsembleViews:
             prediction, scores = scene.classes[prediction], at_probe.scores[place]
             listed.append(scores_table(experiment.model, scene.classes, scores, _("the probe")))
         return self._result(shown, listed, Value("prediction", _("At the probe"), prediction))
+
+    def weights(self, worked: BoostingRound) -> Result:
+        """How the last member in use changes the weight of each row."""
+        result = self._result([worked.working(), worked.plot()], [worked.table()], *worked.values())
+        return replace(result, layout=Layout.TABLES_TALL)
 
     def contest(self, histories: Mapping[str, TrainingHistory]) -> Result:
         """The errors of several methods, given by name."""
