@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 
@@ -136,40 +137,93 @@ class KdTree(ScaledSearch):
 
 
 class CompiledScan(ScaledSearch):
-    """Every distance, a tile at a time, while a compiled loop keeps the nearest."""
+    """Every Manhattan or Chebyshev distance, while a compiled loop keeps the nearest."""
 
     _POINTS, _QUERIES = 512, 64
 
     def __init__(self, space: Space) -> None:
         super().__init__(space)
         scaled = space.scaled(space.points)
-        arrange = point_factors if space.metric == "euclidean" else np.transpose
         self._tiles = [
-            (tile.start, np.ascontiguousarray(arrange(scaled[tile])))
+            (tile.start, np.ascontiguousarray(scaled[tile].T))
             for tile in blocks(len(scaled), self._POINTS)
         ]
 
     def estimate(self, scaled: Floats, depth: int) -> tuple[Floats, Ints]:
         from learnscope.engine.models.neighbours.kernels import absolute_gaps, keep_smallest
 
-        euclidean, largest = self.space.metric == "euclidean", self.space.metric == "chebyshev"
-        queries = query_factors(scaled) if euclidean else scaled
-        kept = np.full((len(queries), depth), np.inf)
-        points = np.zeros(kept.shape, dtype=np.int64)
-        groups = [
-            (queries[block], kept[block], points[block])
-            for block in blocks(len(queries), self._QUERIES)
-        ]
+        kept, points = _empty_heaps(len(scaled), depth)
+        largest = self.space.metric == "chebyshev"
+        groups = [(scaled[at], kept[at], points[at]) for at in blocks(len(scaled), self._QUERIES)]
         for first, tile in self._tiles:
             for group, heaps, numbers in groups:
-                distances = group @ tile if euclidean else absolute_gaps(group, tile, largest)
-                keep_smallest(distances, first, heaps, numbers)
-        order = np.arange(len(kept))[:, None], np.argsort(kept, axis=1)
-        return (np.sqrt(np.maximum(kept[order], 0)) if euclidean else kept[order]), points[order]
+                keep_smallest(absolute_gaps(group, tile, largest), first, heaps, numbers)
+        return _in_order(kept, points)
 
     @staticmethod
     def nanoseconds(points: int, columns: int, depth: int) -> float:
         return points * (0.3 + 0.06 * columns) + 400 * depth
+
+
+class Shortlist(SearchAlgorithm):
+    """Every Euclidean distance roughly, by a float32 product, and the few that matter exactly.
+
+    A point is passed over only if no rounding could explain its estimate, so none is missed.
+    """
+
+    _POINTS, _QUERIES = 512, 128
+    # Outside this range of squares, float32 may underflow or overflow.
+    _TINY, _HUGE = 1e-30, 1e24
+
+    def __init__(self, space: Space) -> None:
+        super().__init__(space)
+        self._rows = np.ascontiguousarray(space.points, dtype=float)
+        tiles = -(-len(self._rows) // self._POINTS)
+        # The columns (x, |x|²), times (−2q, 1), give d² − |q|². The last tile is padded.
+        self._tiles = np.zeros((tiles, len(space.units) + 1, self._POINTS), dtype=np.float32)
+        with np.errstate(over="ignore"):
+            for tile, at in zip(self._tiles, blocks(len(self._rows), self._POINTS), strict=True):
+                scaled = space.scaled(self._rows[at])
+                tile[:-1, : len(scaled)], tile[-1, : len(scaled)] = (
+                    scaled.T,
+                    squared_lengths(scaled),
+                )
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def nearest(self, queries: Floats, depth: int) -> tuple[Floats, Ints]:
+        from learnscope.engine.models.neighbours.kernels import RUN, settle_shortlist
+
+        queries, scaled = np.array(queries, dtype=float, order="C"), self.space.scaled(queries)
+        factors = np.column_stack([-2 * scaled, np.ones(len(scaled))]).astype(np.float32, order="C")
+        # An estimate is off by at most (columns + 4)·(ε/2)·(|q| + |x|)², and |x| ≤ |q| + d, so by
+        # less than (columns + 4)·ε·(4|q|² + d²). One more ε covers the rounding of the bound.
+        error = (len(self.space.units) + 5) * float(np.finfo(np.float32).eps)
+        squares = squared_lengths(scaled)
+        offsets = np.where(squares < self._HUGE, (4 * error - 1) * squares + self._TINY, np.inf)
+        kept, points = _empty_heaps(len(queries), depth)
+        products, scales = np.empty((self._QUERIES, self._POINTS), np.float32), 1 / self.space.units
+        for at in blocks(len(queries), self._QUERIES):
+            group, heaps = factors[at], (kept[at], points[at])
+            product = products[: len(group)]
+            shared = product.reshape(len(group), -1, RUN), offsets[at], 1 + error, queries[at]
+            for first, tile in zip(count(0, self._POINTS), self._tiles):
+                np.matmul(group, tile, out=product)
+                rows = self._rows[first : first + self._POINTS]
+                settle_shortlist(*shared, rows, scales, first, *heaps)
+        return _in_order(np.sqrt(kept), points)
+
+    @staticmethod
+    def nanoseconds(points: int, columns: int, depth: int) -> float:
+        return points * (0.2 + 0.03 * columns) + (400 + 5 * columns) * depth
+
+
+def _empty_heaps(queries: int, depth: int) -> tuple[Floats, Ints]:
+    return np.full((queries, depth), np.inf), np.zeros((queries, depth), dtype=np.int64)
+
+
+def _in_order(distances: Floats, points: Ints) -> tuple[Floats, Ints]:
+    order = np.arange(len(distances))[:, None], np.argsort(distances, axis=1)
+    return distances[order], points[order]
 
 
 def _smallest(

@@ -1,7 +1,7 @@
 """K nearest neighbours, for classes and for numbers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,9 +18,11 @@ from learnscope.engine.settings.fields import Choice, Flag, Number, Place
 
 if TYPE_CHECKING:  # it is not loaded at the start
     from learnscope.engine.models.neighbours.search import NeighbourSearch
+    from learnscope.engine.models.neighbours.votes import NearestPoints
 
 _MOST_LISTED = 2_000
 _NANOSECONDS_PER_WORK = 10
+_POWERS = {"uniform": 0, "distance": 1, "distance-squared": 2}
 
 
 class Knn(Model):
@@ -68,7 +70,11 @@ class Knn(Model):
         str,
         Choice(
             N_("Votes"),
-            {"uniform": N_("Equal"), "distance": N_("Weighted by 1/d")},
+            {
+                "uniform": N_("Equal"),
+                "distance": N_("Weighted by 1/d"),
+                "distance-squared": N_("Weighted by 1/d²"),
+            },
             help=N_("Whether nearer neighbours count for more."),
             place=Place.MODEL,
         ),
@@ -88,6 +94,11 @@ class Knn(Model):
     @property
     def counts_votes(self) -> bool:
         return True
+
+    @property
+    def power(self) -> int:
+        """A neighbour at distance d weighs 1/d to this power."""
+        return _POWERS[self.weights]
 
     def max_complexity(self, rows: int) -> int:
         return rows
@@ -120,7 +131,7 @@ class Knn(Model):
         )
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
-        if self.weights == "distance":
+        if self.power:
             return super().fit_sets(x, y, steps)
         order = np.argsort(x, axis=1)
         return _SortedSets(np.take_along_axis(x, order, 1), np.take_along_axis(y, order, 1), steps)
@@ -132,7 +143,7 @@ class Knn(Model):
         from learnscope.engine.models.neighbours.resamples import bootstrap_predictor
 
         return bootstrap_predictor(
-            rows, self._space(rows.x), np.array(steps, dtype=int), self.weights == "distance"
+            rows, self._space(rows.x), np.array(steps, dtype=int), self.power
         )
 
     def _space(self, x: Floats) -> Space:
@@ -155,8 +166,8 @@ class _FittedKnn:
         return self.model.standardize
 
     @property
-    def _weighted(self) -> bool:
-        return self.model.weights == "distance"
+    def power(self) -> int:
+        return self.model.power
 
     def work(self, queries: int) -> int:
         """The rough cost of this many queries, in brute-force distances in two columns."""
@@ -178,7 +189,9 @@ class _FittedKnn:
             if counts.sum() > _MOST_LISTED:
                 listed = np.maximum(counts * _MOST_LISTED // counts.sum(), 1)
             rows, places = merged.some_rows(rows, listed), places * (counts / listed)
-        weights = places * near.inverse_distances()[0, :stop]
+        # With equal votes, 1/d is given all the same, for comparison.
+        power = self.power or 1
+        weights = places * near.weights(power)[0, :stop] / (distances[0] ** power or 1)
         distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
         outline = self._outline(point, distances[-1])
         return Neighbourhood(rows, distances, places, weights, outline, int(counts.sum()))
@@ -199,7 +212,7 @@ class _KnnRegression(_FittedKnn):
         merged = self.search.duplicates
         y = self.search.once("y", lambda: merged.means(self.y) if merged else self.y)
         for which, near, values in self.search.with_responses(x, int(steps[-1]), y):
-            means[which] = near.means(values, ks, self._weighted)
+            means[which] = near.means(values, ks, self.power)
         return Predictions(means.T)
 
 
@@ -211,12 +224,22 @@ class _KnnClassification(_FittedKnn):
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         winner = np.empty((len(x), len(steps)), dtype=np.uint8)
         shares, ks = np.empty((self.classes, len(x), len(steps))), np.asarray(steps, dtype=int)
+        for which, near, labels in self._voters(x, steps):
+            shares[:, which] = part = near.shares(labels, self.classes, ks, self.power)
+            winner[which] = near.winners(labels, part, ks, self.power)
+        return Predictions(winner.T, shares.transpose(0, 2, 1))
+
+    def winners(self, x: Floats, steps: Steps) -> tuple[Ints, Floats]:
+        winner = np.empty((len(x), len(steps)), dtype=np.uint8)
+        share, ks = np.empty(winner.shape), np.asarray(steps, dtype=int)
+        for which, near, labels in self._voters(x, steps):
+            winner[which], share[which] = near.leaders(labels, self.classes, ks, self.power)
+        return winner.T, share.T
+
+    def _voters(self, x: Floats, steps: Steps) -> "Iterator[tuple[Ints, NearestPoints, Ints]]":
         merged = self.search.duplicates
         y = self.search.once("y", lambda: self.labels[merged.firsts] if merged else self.labels)
-        for which, near, labels in self.search.with_responses(x, int(steps[-1]), y):
-            shares[:, which] = part = near.shares(labels, self.classes, ks, self._weighted)
-            winner[which] = near.winners(labels, part, ks, self._weighted)
-        return Predictions(winner.T, shares.transpose(0, 2, 1))
+        return self.search.with_responses(x, int(steps[-1]), y)
 
 
 @dataclass(frozen=True, eq=False)

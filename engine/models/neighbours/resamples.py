@@ -17,7 +17,7 @@ _MOST_CELLS = 5_000_000
 
 
 def bootstrap_predictor(
-    rows: Rows, space: Space, steps: Ints, weighted: bool
+    rows: Rows, space: Space, steps: Ints, power: int
 ) -> Callable[[Ints], Floats | None] | None:
     """KNN's `Model.on_resamples`, or None if the neighbours would take too much memory.
 
@@ -43,8 +43,8 @@ def bootstrap_predictor(
             return None
         values = y.take(nearest)
         if not rows.classes:
-            return near.means(values, steps, weighted).T
-        shares = near.shares(values, len(rows.classes), steps, weighted)
-        return near.winners(values, shares, steps, weighted).T.astype(float)
+            return near.means(values, steps, power).T
+        shares = near.shares(values, len(rows.classes), steps, power)
+        return near.winners(values, shares, steps, power).T.astype(float)
 
     return predict

@@ -16,6 +16,7 @@ from learnscope.engine.models.neighbours.algorithms import (
     KdTree,
     MatrixProduct,
     SearchAlgorithm,
+    Shortlist,
 )
 from learnscope.engine.models.neighbours.duplicates import Duplicates, find_duplicates
 from learnscope.engine.models.neighbours.space import Space
@@ -41,7 +42,7 @@ def choose_algorithm(space: Space, rows: int, depth: int) -> type[SearchAlgorith
     if rows > SMALL and prunable and 16 * depth <= points:
         return KdTree
     if points > SMALL and 128 * depth <= points:
-        return CompiledScan
+        return Shortlist if space.metric == "euclidean" else CompiledScan
     if space.metric == "euclidean":
         return MatrixProduct if columns > 3 else BruteForce
     scan, plain = (each.nanoseconds(points, columns, depth) for each in (CompiledScan, BruteForce))

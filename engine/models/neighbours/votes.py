@@ -52,31 +52,32 @@ class NearestPoints:
         start, stop, filled = self._groups(np.array([k]))
         return start[:, 0], stop[:, 0], filled[:, 0]
 
-    def inverse_distances(self) -> Floats:
-        """Weights of 1/d. Neighbours at distance 0 share all the weight."""
-        at_zero = self.distances == 0
-        with np.errstate(divide="ignore"):
-            return np.where(at_zero[:, :1], at_zero, 1 / self.distances)
+    def weights(self, power: int) -> Floats:
+        """1/d to this power, as a multiple of the nearest one's, so that none overflows.
 
-    def means(self, values: Floats, steps: Ints, weighted: bool) -> Floats:
-        """The mean of the K nearest `values`, for each K of `steps`, shaped (queries, steps)."""
+        Neighbours at distance 0 share all the weight.
+        """
+        ratios, is_apart = np.ones(self.distances.shape), self.distances > 0
+        return np.divide(self.distances[:, :1], self.distances, out=ratios, where=is_apart) ** power
+
+    def means(self, values: Floats, steps: Ints, power: int) -> Floats:
+        """The mean of the K nearest `values`, for each K of `steps`, shaped (queries, steps).
+
+        Here and below, a neighbour weighs 1/d to the `power`.
+        """
         one_class = np.zeros(self.points.shape, dtype=np.uint8)
-        if not weighted:
+        if not power:
             return self._totals(values, one_class, 1, steps)[0] / steps
-        weights = self.inverse_distances()
+        weights = self.weights(power)
         totals = self._totals(values * weights, one_class, 1, steps)
         return (totals / self._totals(weights, one_class, 1, steps))[0]
 
-    def shares(self, labels: Ints, classes: int, steps: Ints, weighted: bool) -> Floats:
+    def shares(self, labels: Ints, classes: int, steps: Ints, power: int) -> Floats:
         """Each class's share of the vote, shaped (classes, queries, steps)."""
-        totals = self._totals(
-            self.inverse_distances() if weighted else None, labels, classes, steps
-        )
-        return np.divide(
-            totals, totals.sum(axis=0) if weighted else steps.astype(float), out=totals
-        )
+        totals = self._totals(self.weights(power) if power else None, labels, classes, steps)
+        return np.divide(totals, totals.sum(axis=0) if power else steps.astype(float), out=totals)
 
-    def winners(self, labels: Ints, shares: Floats, steps: Ints, weighted: bool) -> Ints:
+    def winners(self, labels: Ints, shares: Floats, steps: Ints, power: int) -> Ints:
         """The class with most votes, shaped (queries, steps). `first_to_reach` settles a tie."""
         classes = len(shares)
         shares = shares.reshape(classes, -1)
@@ -90,13 +91,22 @@ class NearestPoints:
             some = np.bincount(query, minlength=len(labels)) > 0
             near, query = self.of(some), np.cumsum(some)[query] - 1
             leaders, counts = leading.take(contested, axis=1), near.counts
-            if weighted:
-                counts = (near.inverse_distances() > 0) * (1 if counts is None else counts)
+            if power:
+                counts = (near.weights(power) > 0) * (1 if counts is None else counts)
             kth = near._holders(query, steps[step])
             winner[contested] = first_to_reach(
                 leaders, query, kth, labels[some], near._ties, counts
             )
         return winner.reshape(-1, len(steps))
+
+    def leaders(self, labels: Ints, classes: int, steps: Ints, power: int) -> tuple[Ints, Floats]:
+        """The `winners` and their shares alone, in a time that does not grow with the classes."""
+        from learnscope.engine.models.neighbours.leaders import follow_leaders
+
+        counts = np.ones(labels.shape, dtype=np.int64) if self.counts is None else self.counts
+        weights = self.weights(power) if power else np.ones(labels.shape)
+        arrays = map(np.ascontiguousarray, (labels, counts, weights, self._ties, steps))
+        return follow_leaders(*arrays, classes, TIE)
 
     def _holders(self, query: Ints, k: Ints) -> Ints:
         """The place of the neighbour that holds the K-th row, for pairs of a query and a K."""

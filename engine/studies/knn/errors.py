@@ -54,7 +54,7 @@ def error_rates(learner: Learner, fit: FittedModel, steps: Steps, on: TestSet) -
     """The misclassified share of the test set's mass at each step, shaped (steps,)."""
 
     def rates(block: slice) -> Floats:
-        predicted = learner.predict(fit, on.points[block], steps).values
+        predicted, _scores = learner.winners(fit, on.points[block], steps)
         losses = on.losses[:, block]
         if len(losses) > _FEW_CLASSES:
             return np.take_along_axis(losses, predicted, axis=0).sum(axis=1)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.models.base import FittedModel, Model, Steps
+from learnscope.engine.models.formula_fit import inner, inner_x
 from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached_task
@@ -16,6 +17,17 @@ from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.studies.scenes.base import QueryRows, Scene
 
 T = TypeVar("T")
+
+# Up to here, every class's score costs less than loading the compiled code that skips them.
+_FEW_CLASSES = 8
+
+
+@runtime_checkable
+class FindsWinners(Protocol):
+    """A fit that can tell the winning class without the others' scores."""
+
+    def winners(self, x: Floats, steps: Steps) -> tuple[Ints, Floats]:
+        """The predicted class and its score, both shaped (steps, rows)."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +53,32 @@ class Learner:
         """A fit's predictions for the rows of `x`, under the model's threshold."""
         return self.model.decide(fit.predict(x, steps), self.scene.positive)
 
+    def winners(
+        self, fit: FittedModel, x: Floats, steps: Steps, with_scores: bool = False
+    ) -> tuple[Ints, Floats | None]:
+        """The predicted class and, at least if asked for, its score. Both are (steps, rows)."""
+        if shortcut := self._shortcut(fit):
+            return shortcut.winners(inner_x(fit, x), steps)
+        predictions = self.predict(fit, x, steps)
+        if not with_scores:
+            return predictions.values, None
+        scores = np.take_along_axis(predictions.by_class, predictions.values[None], 0)
+        return predictions.values, scores[0]
+
+    def _shortcut(self, fit: FittedModel) -> FindsWinners | None:
+        if len(self.scene.classes) <= _FEW_CLASSES or self.model.threshold is not None:
+            return None
+        return own if isinstance(own := inner(fit), FindsWinners) else None
+
+    def _scores_held(self, fit: FittedModel) -> int:
+        """The numbers that `winners` computes for one point at one step."""
+        return _FEW_CLASSES if self._shortcut(fit) else len(self.scene.classes)
+
     def cost(self, steps: Steps) -> float:
         """The work of one prediction along these steps, in distances between points of a plane."""
-        work = path_prediction_cost(self.model, self.fit(steps), steps)
-        return work + len(steps) * len(self.scene.classes) / 4
+        fit = self.fit(steps)
+        work = path_prediction_cost(self.model, fit, steps)
+        return work + len(steps) * self._scores_held(fit) / 4
 
     def in_blocks(
         self, fit: FittedModel, steps: Steps, work: Callable[[slice], T], count: int
@@ -52,7 +86,7 @@ class Learner:
         """Work that classifies `count` points along these steps, a block at a time."""
         rows = self.scene.training
         yield from fit_each_step(self.model, fit, rows, steps)
-        cells = rows.x.shape[1] + len(steps) * len(rows.classes)
+        cells = rows.x.shape[1] + max(len(steps) * self._scores_held(fit), len(rows.classes))
         return (
             yield from in_blocks(work, count, path_prediction_cost(self.model, fit, steps), cells)
         )
@@ -85,12 +119,10 @@ def decision_map(
     score = np.empty(predicted.shape, dtype=np.float32) if with_scores else None
 
     def fill(block: slice) -> None:
-        predictions = learner.predict(fit, scene.to_model_input(points[block]), steps)
-        predicted[:, block] = predictions.values
+        x = scene.to_model_input(points[block])
+        predicted[:, block], scores = learner.winners(fit, x, steps, with_scores)
         if score is not None:
-            score[:, block] = np.take_along_axis(predictions.by_class, predictions.values[None], 0)[
-                0
-            ]
+            score[:, block] = scores
 
     yield from learner.in_blocks(fit, steps, fill, len(points))
     shape = (len(steps), nodes, nodes)

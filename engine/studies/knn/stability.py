@@ -56,7 +56,7 @@ def zero_one_decomposition(learner: Learner, steps: Steps, sets: int) -> Task[Ze
     def fit_and_classify(number: int) -> Task[Ints]:
         fit = yield from model.learning(scene.draw_training_set(number))
         parts = yield from learner.in_blocks(
-            fit, steps, lambda block: learner.predict(fit, points[block], steps).values, len(points)
+            fit, steps, lambda block: learner.winners(fit, points[block], steps)[0], len(points)
         )
         return np.hstack(parts)
 

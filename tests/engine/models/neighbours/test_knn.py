@@ -21,12 +21,12 @@ from learnscope.engine.models.neighbours.space import NORMS
 from tests.support import ROOT
 
 WAYS = [
-    (algorithm, metric)
-    for algorithm in ("BruteForce", "MatrixProduct", "KdTree", "CompiledScan")
-    for metric in NORMS
-    if algorithm != "MatrixProduct" or metric == "euclidean"
+    *((algorithm, metric) for algorithm in ("BruteForce", "KdTree") for metric in NORMS),
+    *((algorithm, "euclidean") for algorithm in ("MatrixProduct", "Shortlist")),
+    *(("CompiledScan", metric) for metric in ("manhattan", "chebyshev")),
 ]
 WEIGHTS = ["uniform", "distance"]
+ANY_WEIGHTS = st.sampled_from([*WEIGHTS, "distance-squared"])
 
 
 def plain_places(model, x, query, k):
@@ -42,7 +42,8 @@ def plain_weights(model, x, query, k):
     distances, places = plain_places(model, x, query, k)
     if model.weights == "uniform":
         return places
-    return places * (distances == 0) if distances.min() == 0 else places / distances
+    power = 2 if model.weights == "distance-squared" else 1
+    return places * (distances == 0) if distances.min() == 0 else places / distances**power
 
 
 def plain_winner(model, x, labels, classes, query, k):
@@ -70,6 +71,9 @@ def check(model, x, labels, queries, steps):
     classes, y = labels.max() + 2, np.sin(np.arange(len(x)))
     fit = model.fit(labelled(x, labels, classes))
     votes, means = fit.predict(queries, steps), model.fit(Rows(x, y)).predict(queries, steps).values
+    winners, winning_shares = fit.winners(queries, steps)
+    assert_array_equal(winners, votes.values)
+    assert_allclose(winning_shares, votes.probabilities.max(axis=0), atol=1e-9)
     for step, k in enumerate(steps):
         plain = [plain_vote(model, x, labels, classes, y, query, k) for query in queries]
         shares, winner, mean = zip(*plain, strict=True)
@@ -130,7 +134,7 @@ def test_ties_too_large_to_list_follow_the_rules(monkeypatch, algorithm, metric,
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.integers(0, 10**6), st.sampled_from(WAYS), st.sampled_from(WEIGHTS), st.booleans())
+@given(st.integers(0, 10**6), st.sampled_from(WAYS), ANY_WEIGHTS, st.booleans())
 def test_tiny_tables_full_of_ties(seed, way, weights, merging):
     rng = np.random.default_rng(seed)
     rows, columns = rng.integers(1, 25), rng.integers(1, 5)
@@ -163,6 +167,7 @@ def test_a_tied_vote_goes_to_the_class_that_reached_that_count_first(outwards, c
         ([1, 2], [2, 2, 2], 3, "uniform"),  # 1 + 2/4 against 2 × 3/4
         ([1, 3], [2, 3], 4, "uniform"),
         ([2, 2], [1.5, 3], 4, "distance"),
+        ([1], [2, 2, 2, 2], 5, "distance-squared"),
     ],
 )
 def test_tied_votes_worked_by_hand(first, second, k, weights, names):
@@ -171,7 +176,17 @@ def test_tied_votes_worked_by_hand(first, second, k, weights, names):
     fit = Knn(weights=weights, standardize=False).fit(labelled(x, labels, 2))
     votes = fit.predict(np.zeros((1, 1)), [k])
     assert_allclose(votes.probabilities.ravel(), 0.5)
-    assert votes.values[0, 0] == names[0]
+    assert votes.values[0, 0] == fit.winners(np.zeros((1, 1)), [k])[0][0, 0] == names[0]
+
+
+@pytest.mark.parametrize("scale", [1e-60, 1e-21, 1, 1e15, 1e19, 1e60])
+def test_the_shortlist_misses_no_point_that_float32_cannot_tell_apart(monkeypatch, scale):
+    force(monkeypatch, "Shortlist", merging=False)
+    rng = np.random.default_rng(10)
+    x = rng.normal(size=(700, 6)) * 10.0 ** rng.integers(-7, 0, (700, 1))
+    x = scale * (x + rng.normal(size=(3, 6))[np.arange(700) % 3])
+    model = Knn(weights="distance-squared", standardize=False)
+    check(model, x, rng.integers(0, 3, 700), x[:8] * (1 + 1e-7), [1, 6])
 
 
 def test_with_two_classes_an_even_k_predicts_as_the_one_before():
@@ -182,7 +197,7 @@ def test_with_two_classes_an_even_k_predicts_as_the_one_before():
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.integers(0, 10**6), st.integers(2, 5), st.sampled_from(WEIGHTS), st.sampled_from([1, 6]))
+@given(st.integers(0, 10**6), st.integers(2, 5), ANY_WEIGHTS, st.sampled_from([1, 6]))
 def test_resamples_vote_as_their_rows_would(seed, classes, weights, decimals):
     rng = np.random.default_rng(seed)
     x, labels = rng.normal(size=(30, 2)).round(decimals), rng.integers(0, classes, 30)
