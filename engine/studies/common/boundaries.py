@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.data.simulated.population import Grid
 from learnscope.engine.runtime.cache import cached
 
@@ -12,36 +12,51 @@ def between_scores(grid: Grid, scores: Floats) -> Floats:
 
     `scores` is shaped (classes, grid rows, grid columns).
     """
+    lines, (x, y) = [np.empty((0, 2))], _mesh(grid)
+    earlier, later = np.maximum.accumulate(scores[:-2]), np.maximum.accumulate(scores[:0:-1])[::-1]
+    for label, best_later in enumerate(later):
+        margin = np.subtract(scores[label], best_later, dtype=float)
+        is_earlier = earlier[label - 1] > np.maximum(scores[label], best_later) if label else None
+        lines += _borders(x, y, margin, is_earlier)
+    return np.concatenate(lines).T
+
+
+def between_labels(grid: Grid, predicted: Ints) -> Floats:
+    """As `between_scores`, from each node's class. Steps are smoothed by under half a cell."""
+    lines, (x, y) = [np.empty((0, 2))], _mesh(grid)
+    first = int(predicted.min())
+    for label in range(first, int(predicted.max())):
+        if not (inside := predicted == label).any():
+            continue
+        # With many classes each covers little, so only the box around it is traced.
+        box = _span(inside.any(axis=1)), _span(inside.any(axis=0))
+        is_earlier = predicted[box] < label if label > first else None
+        lines += _borders(x[box], y[box], 2.0 * inside[box] - 1, is_earlier)
+    line = np.concatenate(lines).T
+    for _pass in range(2):
+        smoothed = (line[:, :-2] + 2 * line[:, 1:-1] + line[:, 2:]) / 4
+        np.copyto(line[:, 1:-1], smoothed, where=~np.isnan(smoothed))
+    return line
+
+
+def _span(is_used: Bools) -> slice:
+    """From one before the first place that is used, to one after the last."""
+    used = np.flatnonzero(is_used)
+    return slice(max(used[0] - 1, 0), used[-1] + 2)
+
+
+def _borders(x: Floats, y: Floats, margin: Floats, is_earlier: Bools | None) -> list[Floats]:
+    """Where a class's margin over later ones is 0. Borders with earlier ones are drawn already."""
     from contourpy import contour_generator
 
-    lines = [np.empty((0, 2))]
-    for label in range(len(scores) - 1):
-        best_later = scores[label + 1 :].max(axis=0)
-        margin = np.subtract(scores[label], best_later, dtype=float)
-        if label:
-            # Borders with earlier classes are drawn already.
-            earlier = scores[:label].max(axis=0) > np.maximum(scores[label], best_later)
-            margin = np.ma.masked_array(margin, earlier)
-        tracer = contour_generator(
-            *_mesh(grid), margin, line_type="ChunkCombinedNan", corner_mask=bool(label)
-        )
-        points = tracer.lines(0)[0][0]
-        if points is not None:
-            lines += [np.asarray(points), np.full((1, 2), np.nan)]
-    return np.concatenate(lines).T
+    has_mask = is_earlier is not None
+    margin = np.ma.masked_array(margin, is_earlier) if has_mask else margin
+    tracer = contour_generator(x, y, margin, line_type="ChunkCombinedNan", corner_mask=has_mask)
+    points = tracer.lines(0)[0][0]
+    return [] if points is None else [np.asarray(points), np.full((1, 2), np.nan)]
 
 
 @cached
 def _mesh(grid: Grid) -> tuple[Floats, Floats]:
     x, y = np.meshgrid(grid.x, grid.y)
     return x, y
-
-
-def between_labels(grid: Grid, predicted: Ints, classes: int) -> Floats:
-    """As `between_scores`, from each node's class. Steps are smoothed by under half a cell."""
-    present = np.arange(classes) if classes < 4 else np.flatnonzero(np.bincount(predicted.ravel()))
-    line = between_scores(grid, predicted == present.astype(np.uint8)[:, None, None])
-    for _pass in range(2):
-        smoothed = (line[:, :-2] + 2 * line[:, 1:-1] + line[:, 2:]) / 4
-        np.copyto(line[:, 1:-1], smoothed, where=~np.isnan(smoothed))
-    return line

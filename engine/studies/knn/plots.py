@@ -124,12 +124,9 @@ def overlaid_boundaries(
 ) -> Plot:
     """The boundaries fitted to several training sets, and that of the main prediction."""
     grid, row = decomposition.grid, decomposition.steps.index(step)
-    lines = [
-        boundaries.between_labels(grid, predicted[row], len(scene.classes))
-        for predicted in decomposition.maps
-    ]
+    lines = [boundaries.between_labels(grid, predicted[row]) for predicted in decomposition.maps]
     x, y = np.hstack(lines)
-    main_x, main_y = boundaries.between_labels(grid, decomposition.main[row], len(scene.classes))
+    main_x, main_y = boundaries.between_labels(grid, decomposition.main[row])
     label = _("Boundaries ({drawn} of {sets})").format(drawn=len(lines), sets=decomposition.sets)
     marks = [
         Line("boundaries", x, y, colour=ColourRole.FIT, width=1, opacity=0.4, label=label),

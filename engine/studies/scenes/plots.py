@@ -54,7 +54,7 @@ def class_regions(
 
     `predicted` and its `score` are shaped (grid rows, grid columns).
     """
-    x, y = boundaries.between_labels(grid, predicted, len(scene.classes))
+    x, y = boundaries.between_labels(grid, predicted)
     return [
         Regions("regions", grid.x, grid.y, predicted, scene.classes, score, score_name),
         Line("boundary", x, y, width=width, label=label),

@@ -141,7 +141,7 @@ def test_small_k_varies_and_large_k_is_biased():
 
 def test_each_border_between_three_classes_is_traced_once():
     grid = Grid(0, 3, 0, 1, 301, 11)
-    x, _ = boundaries.between_labels(grid, np.tile((grid.x * 0.999).astype(np.uint8), (11, 1)), 3)
+    x, _ = boundaries.between_labels(grid, np.tile((grid.x * 0.999).astype(np.uint8), (11, 1)))
     assert sorted(x[~np.isnan(x)]) == pytest.approx([1.005] * 11 + [2.005] * 11)
 
 
