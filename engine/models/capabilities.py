@@ -44,6 +44,8 @@ class Capability(Flag):
     """Its fits follow `smoothers.protocols.HasSmoothing`."""
     NEIGHBOURS = auto()
     """Its fits follow `HasNeighbours`."""
+    CONDITIONALS = auto()
+    """Its fits to two or more classes are `naive_bayes.NaiveBayesFit`s."""
     NODES = auto()
     """Its fits follow `HasNodes`."""
 

@@ -15,6 +15,7 @@ from learnscope.engine.studies.base import (
     RefitRecipe,
     fallback_note,
 )
+from learnscope.engine.studies.common.model_states import table_states
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.table_fit import TableFit
 from learnscope.engine.studies.knn.learner import Learner, predict_test_rows
@@ -85,6 +86,7 @@ class KnnStudy(KnnSettings):
             "axis": ControlState(hidden=self.view == "stability" or not self.counts_neighbours),
             "test_points": ControlState(hidden=not data.has_population),
             "model.metric": ControlState(place=secondary),
+            **table_states(self.model, data),
         }
 
     def defaults_for(self, data: Source, changed: Collection[str]) -> Changes:

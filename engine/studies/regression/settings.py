@@ -38,6 +38,7 @@ from learnscope.engine.studies.regression.units import unit_of
 VIEWS = {
     "fit": N_("Fit"),
     "tree": N_("Tree"),
+    "working": N_("Working"),
     "path": N_("Path"),
     "effects": N_("Effects"),
     "importance": N_("Importance"),

@@ -34,6 +34,7 @@ from learnscope.engine.studies.common.corrections import (
     query_correction,
 )
 from learnscope.engine.studies.common.importance import Measuring
+from learnscope.engine.studies.common.model_states import table_states
 from learnscope.engine.studies.common.path_plots import path_states
 from learnscope.engine.studies.common.response import takes_as_classes
 from learnscope.engine.studies.common.table_fit import TableFit
@@ -51,6 +52,7 @@ from learnscope.engine.studies.regression.analysis import (
     is_multinomial,
     why_unsuited,
 )
+from learnscope.engine.studies.regression.bayes import view as bayes
 from learnscope.engine.studies.regression.dependence import partial_dependence
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
 from learnscope.engine.studies.regression.settings import EFFECTS, RegressionSettings
@@ -74,6 +76,8 @@ class Regression(RegressionSettings):
             from learnscope.engine.studies.regression import bootstrap_view  # it loads SciPy
 
             yield from bootstrap_view.run(self, data, analysis)
+        elif self.view == "working":
+            yield partial(bayes.result, self, data, analysis)
         elif self.view == "compare":
             from learnscope.engine.studies.regression.compare_view import compared  # likewise
 
@@ -141,6 +145,7 @@ class Regression(RegressionSettings):
         has_tests = bool(has_several or model.path.field or model.formula or self.against)
         return {
             "tree": model.has(Capability.NODES),
+            "working": model.has(Capability.CONDITIONALS),
             "path": paths.has_view(model),
             "effects": has_several,
             "importance": has_several,
@@ -185,7 +190,7 @@ class Regression(RegressionSettings):
             ),
             "query": ControlState(
                 parts=tuple(data.predictor_levels.items()),
-                hidden=not has_new_rows or self.view not in {"fit", "effects"},
+                hidden=not has_new_rows or self.view not in {"fit", "effects", "working"},
             ),
             "level": ControlState(hidden=not has_intervals),
             "holdout": ControlState(hidden=not has_new_rows or data.has_test_table),
@@ -195,6 +200,7 @@ class Regression(RegressionSettings):
             if model.has(Capability.EXPOSURE)
             else HIDDEN,
             "model.metric": ControlState(place=Place.MORE),
+            **table_states(model, data),
             **bootstrap_rules.control_states(self),
         }
 

@@ -1,0 +1,1 @@
+"""Naive Bayes, worked out for the typed row."""
