@@ -180,7 +180,7 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         label = _("{level:g} % interval").format(level=100 * level)
         values.append(Value("interval", label, widest, help=widest_name))
     lines += [
-        (p.name, _typed_value(p, value))
+        (p.name, typed_value(p, value))
         for p, value in zip(problem.predictors, raw[0], strict=True)
     ]
     what, value = zip(*lines, strict=True)
@@ -190,7 +190,8 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
     )
 
 
-def _typed_value(predictor: Predictor, value: float) -> str:
+def typed_value(predictor: Predictor, value: float) -> str:
+    """A value of the typed row, as the user would write it."""
     if predictor.levels is not None:
         return predictor.levels[int(value)]
     return DateCell.of(value) if predictor.is_date else f"{value:.10g}"
