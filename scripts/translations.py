@@ -22,7 +22,7 @@ TRANSLATED = [language for language in i18n.LANGUAGES if language != "en"]
 _CODE = ("api/*.py", "engine/**/*.py", "gui/**/*.py")
 # The keys whose text is shown, in each table of these files.
 _DATA = {
-    "resources/presets/*.toml": ("title",),
+    "resources/presets/*.toml": ("title", "group"),
     "resources/datasets/catalogue.toml": ("title", "credit"),
 }
 
@@ -47,7 +47,7 @@ def marked_text() -> Iterator[tuple[str, Path]]:
     for pattern, keys in _DATA.items():
         for path in ROOT.glob(pattern):
             for entry in tomllib.loads(path.read_text(encoding="utf-8")).values():
-                yield from ((entry[key], path) for key in keys)
+                yield from ((entry[key], path) for key in keys if key in entry)
 
 
 def po_path(language: str) -> Path:

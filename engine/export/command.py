@@ -63,6 +63,9 @@ def _starts(wanted: Project) -> Iterator[_Start]:
         arguments, always = [*arguments, "--data", *where], {"data": data.id}
     yield _Start(arguments, project.changed)
     for name, preset in presets(wanted.study_id).items():
+        # Each try takes a while, and a lab's settings name the columns of its own table.
+        if preset.group and wanted.data.id not in preset.data:
+            continue
         applied = partial(preset.applied, project)
         yield _Start([*arguments, "--preset", name], partial(_with, applied, always))
 

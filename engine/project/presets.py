@@ -19,11 +19,15 @@ from learnscope.engine.studies.registry import STUDIES
 
 @dataclass(frozen=True)
 class Preset:
-    """`data` lists sources in order of preference; the first that the project has is used."""
+    """`data` lists sources in order of preference; the first that the project has is used.
+
+    Presets of one `group` are listed together, under that heading.
+    """
 
     title: str
     settings: Changes
     data: tuple[str, ...] = ()
+    group: str = ""
 
     def applied(self, project: Project, changes: Changes | None = None) -> Project:
         """Start the current study afresh from this preset, with further changes on top."""
@@ -76,7 +80,12 @@ def presets(study_id: str) -> dict[str, Preset]:
     if not path.exists():
         return {"default": Preset(STUDIES[study_id].title, {})}
     return {
-        name: Preset(entry["title"], entry.get("settings", {}), tuple(entry.get("data", ())))
+        name: Preset(
+            entry["title"],
+            entry.get("settings", {}),
+            tuple(entry.get("data", ())),
+            entry.get("group", ""),
+        )
         for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
     }
 

@@ -94,7 +94,8 @@ def reference(study_id: str) -> str:
     """A study's presets, and every setting with its default and its range."""
     project = Project(study_id)
     lines = ["", _("presets:")]
-    lines += [f"  {name:12}{_(preset.title)}" for name, preset in presets(study_id).items()]
+    width = max(map(len, presets(study_id))) + 2
+    lines += [f"  {name:{width}}{_(preset.title)}" for name, preset in presets(study_id).items()]
     on_table = project.changed({"data": "iris"}) if project.study.uses_data else None
     of_tables = [*on_table.walk(), *ReadOptions().walk("data.")] if on_table else []
     settings = [

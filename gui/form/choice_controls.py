@@ -3,7 +3,14 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QHelpEvent, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QFont,
+    QHelpEvent,
+    QPaintEvent,
+    QStandardItem,
+    QStandardItemModel,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -27,8 +34,17 @@ class ComboBox(QComboBox):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMaxVisibleItems(20)
+        self.setMaxVisibleItems(24)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default ignores the style sheet
+
+    def add_heading(self, text: str) -> None:
+        """A row that names those after it. It cannot be picked, and the arrow keys pass it."""
+        heading, bold, model = QStandardItem(text), QFont(), self.model()
+        bold.setBold(True)
+        heading.setFont(bold)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        assert isinstance(model, QStandardItemModel)
+        model.appendRow(heading)
 
     def displayed_text(self) -> str:
         """The current text or the placeholder, elided to the width beside the arrow."""

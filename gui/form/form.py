@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -130,8 +131,11 @@ class Form(QObject):
         self.presets = choice_controls.ComboBox()
         self.presets.setAccessibleName(_("Preset"))
         self.presets.setPlaceholderText(_("Choose a preset…"))
-        for name, preset in presets(study_id).items():
-            self.presets.addItem(_(preset.title), name)
+        for group, listed in groupby(presets(study_id).items(), lambda item: item[1].group):
+            if group:
+                self.presets.add_heading(_(group))
+            for name, preset in listed:
+                self.presets.addItem(_(preset.title), name)
         self.presets.activated.connect(lambda i: self.preset_chosen.emit(self.presets.itemData(i)))
 
         self.more_button = QToolButton()
@@ -185,7 +189,7 @@ class Form(QObject):
         return f"{_(control.kind.label)}: {message}" if control else message
 
     def show_preset(self, name: str | None) -> None:
-        self.presets.setCurrentIndex(self.presets.findData(name))
+        self.presets.setCurrentIndex(self.presets.findData(name) if name else -1)
 
     def open_options(self, key: str) -> None:
         """Drop down the list of a choice."""

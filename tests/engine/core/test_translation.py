@@ -32,6 +32,21 @@ KEPT = {
     *("AIC", "AUC", "KNN", "LDA", "LOOCV", "MAE", "MCC", "MSE", "OOB", "QDA", "RAE", "RMS"),
     *("RMSE", "ROC", "RRSE", "RSE", "RSS", "SVM", "XOR", "TP", "FN", "FP", "TN"),
     *("Pr", "cov", "log", "min", "var", "Han", "Kamber", "NumPy", "UTF"),
+    *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD"),
+}
+# R's names, for what is typed as in R or checked against it.
+KEPT |= {
+    "anova",
+    "glmnet",
+    "leaps",
+    "loess",
+    "poly",
+    "ns",
+    "mean",
+    "median",
+    "cor",
+    "TRUE",
+    "FALSE",
 }
 # Names that stand in the help of a setting: of encodings, of R's function, and what to type.
 KEPT_IN_SETTINGS = {"cp", "GB", "Mac", "set", "seed", "auto", "none"}

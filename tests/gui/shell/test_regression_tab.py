@@ -1,6 +1,9 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
+
+from learnscope.engine.project.presets import preset
 
 
 @pytest.fixture
@@ -71,9 +74,23 @@ def test_a_model_brings_its_views_and_says_what_kind_it_is(user):
 
 def test_every_preset_draws_every_view(user):
     presets = user.tab.form.presets
-    for name in [presets.itemData(index) for index in range(presets.count())]:
+    for name in filter(None, map(presets.itemData, range(presets.count()))):
         user.pick(presets, name)
-        for view in list(user.control("view").buttons):
+        # A lab's other views are swept without a window, which is quicker.
+        is_lab = preset("regression", name).group
+        for view in [user.settings["view"]] if is_lab else list(user.control("view").buttons):
             user.choose("view", view)
             assert not user.tab.notice.isVisible()
             assert not user.window.grab().isNull()
+
+
+def test_the_arrow_keys_pass_the_heading_of_the_labs(user, qtbot):
+    presets = user.tab.form.presets
+    user.pick(presets, "tree")
+    assert "labs" in presets.itemText(presets.currentIndex() + 1)
+    qtbot.keyClick(presets, Qt.Key.Key_Down)
+    user.wait()
+    assert presets.currentData() == "lab3-simple"
+    assert user.settings["model.formula"] == "medv ~ lstat"
+    user.choose("view", "rows")
+    assert presets.currentIndex() == -1

@@ -174,7 +174,8 @@ class Fidget:
         self.qtbot.mouseRelease(area, LEFT, pos=start)
 
     def pick(self, box):
-        box.setCurrentIndex(index := self.chance.randrange(box.count()))
+        options = [k for k in range(box.count()) if box.model().item(k).isEnabled()]
+        box.setCurrentIndex(index := self.chance.choice(options))
         box.activated.emit(index)
 
     def type(self, entry):
