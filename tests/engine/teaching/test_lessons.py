@@ -101,9 +101,9 @@ def texts_of(lesson):
 # The bundled lessons
 
 
-def test_the_course_runs_from_estimating_f_to_choosing_a_model():
+def test_the_course_runs_from_estimating_f_to_the_bootstrap():
     names = list(bundled())
-    assert (len(names), names[0], names[-1]) == (11, "estimating-f", "choosing-a-model")
+    assert (len(names), names[0], names[-1]) == (15, "estimating-f", "bootstrap")
 
 
 @each(STEPS)
