@@ -15,18 +15,21 @@ from learnscope.engine.teaching.prose import Block, Paragraph, Prose, Span
 class Section:
     """Part of an explanation, shown if its `conditions` hold and any of its `plots` is shown.
 
-    With no `plots`, only the conditions count.
+    With no `plots`, only the conditions count. Any of the `exceptions` that holds hides it.
     """
 
     title: Prose
     text: Prose
     plots: list[str]
     conditions: list[Claim]
+    exceptions: list[Claim]
 
     def blocks(self, facts: Facts) -> list[Block]:
         """The filled-in text: none if the section does not apply or quotes an unknown fact."""
         shown = {plot.key for plot in facts.result.plots}
         if self.plots and shown.isdisjoint(self.plots):
+            return []
+        if any(_holds(claim, facts) for claim in self.exceptions):
             return []
         with suppress(UnknownFact):
             if all(condition.holds(facts) for condition in self.conditions):
@@ -48,11 +51,19 @@ def explanation(facts: Facts) -> list[Block]:
     return [block for each in sections(facts.project.study_id) for block in each.blocks(facts)]
 
 
+def _holds(claim: Claim, facts: Facts) -> bool:
+    """A claim about a fact that the result lacks does not."""
+    with suppress(UnknownFact):
+        return claim.holds(facts)
+    return False
+
+
 def _section(record: Record) -> Section:
-    record.allow("title", "text", "plots", "when")
+    record.allow("title", "text", "plots", "when", "unless")
     return Section(
         Prose.read(record, "title"),
         Prose.read(record, "text", required=True),
         record.items("plots", str),
         [Claim(text) for text in record.items("when", str)],
+        [Claim(text) for text in record.items("unless", str)],
     )

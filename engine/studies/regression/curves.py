@@ -37,7 +37,7 @@ def fit_plot(
 ) -> Plot:
     """The points and the fit along the only predictor.
 
-    With the user's `own` line, as w₀ and w₁, the residuals are drawn to that.
+    With the user's `own` line, as β₀ and β₁, the residuals are drawn to that.
     """
     problem = analysis.problem
     observed = rates(analysis, analysis.observed(problem.train))

@@ -1,5 +1,5 @@
 import re
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from hypothesis import given
@@ -39,6 +39,10 @@ def bias_variance_cases():
     yield project("bias-variance", model="bagging", view="tradeoff", repeats=1)
     for model in ("linear", "ridge", "knn", "tree", "svm", "forest", "gradient-boosting", "vote"):
         yield project("bias-variance", model=model, view="fits", repeats=1, n=20)
+    for model in ("spline", "loess", "pcr"):
+        yield project("bias-variance", model=model, view="fits", repeats=1, n=20)
+    for df in (2, 30):
+        yield project("bias-variance", "spline-moderate", model__df=df, repeats=12)
 
 
 def knn_cases():
@@ -49,6 +53,7 @@ def knn_cases():
     yield project("knn", data="noise", data__size=10, model__k=3, test_points="uniform", seed=2)
     yield project("knn", source=table(FOUR_CLASSES), model__weights="distance")
     yield project("knn", "penguins", view="predictions")
+    yield project("knn", source=table(FOUR_CLASSES), model="logistic", formula="y ~ I(x^2)")
     for model in ("logistic", "lda", "qda", "naive-bayes", "tree", "svm", "vote"):
         yield project("knn", source=table(FOUR_CLASSES), model=model)
     yield project("knn", source=table(FOUR_CLASSES), model="forest", view="compare", **FEW)
@@ -79,6 +84,31 @@ def regression_cases():
         yield project("regression", data="penguins", features="island,body_mass_g", model=model)
     yield project("regression", data="penguins", features="body_mass_g", model="qda")
     yield project("regression", "penguins", features="species", model="polynomial")
+    yield from formula_cases()
+
+
+def formula_cases():
+    cars = partial(project, "regression", data="auto_mpg", features="horsepower,origin")
+    for terms in ("0 + horsepower + origin", "cut(horsepower, 3) + origin"):
+        yield cars(formula=f"mpg ~ {terms}")
+    for view in ("effects", "compare", "diagnostics"):
+        yield cars(formula="mpg ~ horsepower * origin", view=view)
+    yield cars(against="~ horsepower", view="compare")
+    for view in ("fit", "effects", "compare"):
+        yield project(
+            "regression",
+            data="auto_mpg",
+            formula="origin ~ mpg + year",
+            model="logistic",
+            view=view,
+        )
+    for model in ("loess", "pls"):
+        yield cars(model=model)
+    yield cars(features="horsepower,weight", model="spline")
+    for search in ("forward", "backward"):
+        yield cars(model="subset", model__search=search)
+    yield cars(model="subset", model__size=1, view="bootstrap", samples=8)
+    yield project("regression", view="bootstrap", samples=50)
 
 
 def metrics_cases():
@@ -110,6 +140,8 @@ def resampling_cases():
     for seed in range(1, 5):
         yield project("resampling", view="nested", seed=seed, **small)
     yield project("resampling", model="forest", view="choose", **FEW, **small)
+    yield project("resampling", "lab6-lasso", model="pcr", folds=3)
+    yield project("resampling", "lab5-portfolio", samples=50)
 
 
 def ensembles_cases():
@@ -264,6 +296,45 @@ def test_least_squares_is_worked_out():
     assert r"(y_i - \bar{y})^2} = {0.25}" in text
 
 
+@pytest.mark.parametrize(
+    ("formula", "model", "reading"),
+    [
+        ("mpg ~ {}", "linear", "Each slope is the change"),
+        ("I(mpg > 25) ~ {}", "logistic", "multiplies the odds"),
+        ("cylinders ~ {}", "poisson", "multiplies μ"),
+    ],
+)
+def test_a_coefficient_is_read_as_a_slope_only_where_it_is_one(formula, model, reading):
+    def text(terms):
+        return told(
+            project("regression", data="auto_mpg", formula=formula.format(terms), model=model)
+        )
+
+    assert reading in text("weight + year")
+    for terms in ("weight * year", "ns(weight, 2)", "0 + origin + weight"):
+        assert reading not in text(terms)
+
+
+def test_r2_without_an_intercept_is_worked_out_from_zero():
+    # The slope is 13/14, which explains 169/14 of the 14 squares around 0.
+    text = told(project("regression", source=table("x,y\n1,1\n2,3\n3,2\n"), formula="y ~ x - 1"))
+    assert r"{\sum_i y_i^2} = {0.8622}" in text
+    assert r"\bar{y}" not in text
+
+
+def test_many_classes_are_multinomial_unless_one_is_positive():
+    cars = partial(project, "regression", data="auto_mpg", formula="origin ~ mpg", model="logistic")
+    assert "Multinomial" in told(cars())
+    assert "multiplies the odds" not in told(cars())
+    assert "multiplies the odds" in told(cars(positive="3"))
+
+
+@pytest.mark.parametrize("study", ["regression", "knn"])
+def test_coefficients_are_written_as_beta(study):
+    for each in sections(study):
+        assert not re.search(r"\bw_[0j]|exp\(w\)", str(each.text))
+
+
 def test_precision_and_recall_are_worked_out_where_defined():
     text = told(project("metrics", matrix="3,1;2,4"))
     assert r"\mathrm{TP} + \mathrm{FN}} = {0.75}" in text
@@ -297,11 +368,11 @@ def test_adaboosts_first_weight_follows_from_its_error():
     ("study", "formula"),
     [
         ("bias-variance", r"\mathrm{MSE} = \frac{1}{n}"),
-        ("regression", r"\ln \frac{p}{1 - p} = w_0"),
-        ("regression", r"\ln \mu = w_0 + \sum_j"),
-        ("regression", r"\ln \frac{\mu}{t} = w_0"),
-        ("regression", r"\mathrm{RSS} + \lambda \, \sum_j w_j^2"),
-        ("regression", r"\frac{\mathrm{RSS}}{2n} + \lambda \, \sum_j |w_j|"),
+        ("regression", r"\ln \frac{p}{1 - p} = \beta_0"),
+        ("regression", r"\ln \mu = \beta_0 + \sum_j"),
+        ("regression", r"\ln \frac{\mu}{t} = \beta_0"),
+        ("regression", r"\mathrm{RSS} + \lambda \, \sum_j \beta_j^2"),
+        ("regression", r"\frac{\mathrm{RSS}}{2n} + \lambda \, \sum_j |\beta_j|"),
         ("resampling", r"\frac{1}{J} \sum_{j=1}^{J} s_j"),
         ("ensembles", r"\frac{1}{B} \sum_{b=1}^{B} h_b(x)"),
         ("ensembles", r"w_i \leftarrow w_i \exp("),
