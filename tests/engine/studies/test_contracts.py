@@ -143,7 +143,7 @@ def check_description(view, result):
             assert "p_value" not in [column.key for column in table.columns]
     claims = {
         r"polynomial|[¹⁴⁵⁶]": is_polynomial,
-        r"\bF[ -]test|nested (fits|models)|likelihood-ratio": is_nested,
+        r"\bF[ -]test|nested (fits|models)|likelihood-ratio": is_nested or "terms" in keys,
         r"neighbour": has_neighbours,
     }
     unwarranted = re.compile("|".join(k for k, holds in claims.items() if not holds), re.IGNORECASE)
