@@ -1,16 +1,48 @@
 """Numba kernels. Import this, and any module that uses it, only when a kernel is needed."""
 
+import inspect
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_sources: dict[str, set[str]] = {}
+"""For each module with kernels, its file and those of all the kernels that it may call."""
 
 
 def kernel(function: F) -> F:
     """Compile on first use, to serial code that lets other threads run, and keep it on disk."""
+    # Numba would miss a change to a kernel in another file. It names its cache by this name.
+    if len(files := _files_behind(function)) > 1:
+        function.__qualname__ += f"_{sum(map(_checksum, files)):x}"
     try:
         return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
     except RuntimeError:  # no folder that Numba may write to
         return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def subkernel(function: F) -> F:
+    """A part of a kernel, which neither makes nor returns an array. From Python it runs as it is.
+
+    It counts no references, so it compiles sooner than a kernel, and costs less to call.
+    """
+    _files_behind(function)
+    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
+
+
+def _files_behind(function: Callable[..., Any]) -> set[str]:
+    files = _sources.setdefault(function.__module__, {inspect.getfile(function)})
+    for imported in function.__globals__.values():
+        files |= _sources.get(getattr(imported, "__module__", ""), set())
+    return files
+
+
+@cache
+def _checksum(file: str) -> int:
+    return zlib.crc32(Path(file).read_bytes()) if Path(file).is_file() else 0

@@ -62,7 +62,7 @@ class Bagging(HomogeneousEnsemble):
         """Trees are grown many to a call. They are the same as those of `fit_members`."""
         from learnscope.engine.models.ensembles import tree_series
 
-        if not isinstance(self.base, Tree):
+        if not (isinstance(self.base, Tree) and self.base.is_plain):
             return (yield from super().fitting(rows))
         check_member(self.base, rows, "model.base")
         check_size(self.base, rows, self.members)
@@ -152,8 +152,11 @@ class Forest(Bagging):
     def largest_useful(self, key: str, rows: int, columns: int) -> float:
         return columns if key == "columns" else super().largest_useful(key, rows, columns)
 
+    def column_count(self, rows: Rows) -> int:
+        return len(rows.named_predictors)
+
     def columns_a_split(self, rows: Rows) -> int:
-        return self.columns or math.isqrt(rows.x.shape[1])
+        return self.columns or math.isqrt(self.column_count(rows))
 
     def weighted_base(self, rows: Rows) -> WeightedFitter:
         return self.base.weighted_fitter(rows, self.columns_a_split(rows))

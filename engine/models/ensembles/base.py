@@ -64,6 +64,7 @@ TreeBase = Annotated[
     Tree,
     Nested(N_("Base model"), TREES, help=N_("What each member is."), place=Place.MODEL),
 ]
+_BEYOND_CART = ("leaves", "criterion", "splits")
 _MOST_BYTES = 4 * 2**30
 
 
@@ -176,15 +177,23 @@ class HomogeneousEnsemble(Ensemble):
         members: int
         base: Model
 
+    grows_plain_trees: ClassVar[bool] = False
+    """Whether its base must be unpruned CART."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
         check_no_threshold(self.base, "base.threshold")
         if self.base.formula:
             message = _("A base model takes no formula. Give it to the ensemble.")
             raise InputError(message, "base.formula")
+        for name in _BEYOND_CART if self.grows_plain_trees else ():
+            if getattr(self.base, name) != getattr(Tree, name):
+                message = _("{model} grows its trees by squared error, in two, without pruning.")
+                raise InputError(message.format(model=_(self.title)), f"base.{name}")
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
-        of_base = {f"{prefix}base.{name}" for name in ("formula", *THRESHOLD_SETTINGS)}
+        unused = "formula", *THRESHOLD_SETTINGS, *(_BEYOND_CART if self.grows_plain_trees else ())
+        of_base = {f"{prefix}base.{name}" for name in unused}
         return (setting for setting in super().walk(prefix) if setting[0] not in of_base)
 
     @property

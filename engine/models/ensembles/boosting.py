@@ -131,6 +131,7 @@ class GradientBoosting(HomogeneousEnsemble):
     id = "gradient-boosting"
     title = N_("Gradient boosting")
     error_label = N_("Residuals’ mean square")
+    grows_plain_trees = True
     flexibility_signs: ClassVar[Mapping[str, int]] = {"rate": 1}
 
     members: Members = 100

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Output, Predictions
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.runtime.threads import awaited
-from learnscope.engine.settings.fields import Number, Place
+from learnscope.engine.settings.fields import Choice, Number, Place
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -24,13 +24,44 @@ if TYPE_CHECKING:
     from learnscope.engine.models.trees import cart
 
 _DEEPEST = 10_000
+_MOST_LEAVES = 1_000_000
 _BYTES_PER_LEAF = 50
+
+_DEPTH_PATH = Path(
+    "depth",
+    N_("Depth"),
+    N_("Depth {}"),
+    1,
+    _DEEPEST,
+    (1, 2, 4, 10),
+    tuple(range(1, 13)),
+    larger_is_flexible=True,
+)
+_PRUNING_PATH = Path(
+    "leaves",
+    N_("Leaves"),
+    N_("At most {} leaves"),
+    1,
+    _MOST_LEAVES,
+    (2, 3, 8, 30),
+    (*range(1, 17), 18, 20, 25, 30, 40, 50, 70, 100),
+    larger_is_flexible=True,
+    log=True,
+)
+
+
+class _DepthOrLeaves:
+    """A tree's path. Unlike a property, it can also be read from the class."""
+
+    def __get__(self, tree: "Tree | None", owner: Any) -> Path:
+        return _PRUNING_PATH if tree and tree.leaves else _DEPTH_PATH
 
 
 class Tree(Model):
-    """CART: greedy binary splits by squared error or the Gini index, down to a depth.
+    """CART: greedy splits by squared error or impurity, down to a depth, and then any pruning.
 
-    The path is the depth, and a shallower tree is the top of a deeper one.
+    The path is the depth, and a shallower tree is the top of a deeper one. With `leaves` set, it is
+    their number, along the weakest-link sequence.
     """
 
     id = "tree"
@@ -41,18 +72,9 @@ class Tree(Model):
         | Capability.ROW_WEIGHTS
         | Capability.NODES
     )
-    path = Path(
-        "depth",
-        N_("Depth"),
-        N_("Depth {}"),
-        1,
-        _DEEPEST,
-        (1, 2, 4, 10),
-        tuple(range(1, 13)),
-        larger_is_flexible=True,
-    )
+    path = cast(Path, _DepthOrLeaves())
     is_parametric = False
-    flexibility_signs: ClassVar[Mapping[str, int]] = {"min_leaf": -1}
+    flexibility_signs: ClassVar[Mapping[str, int]] = {"depth": 1, "leaves": 1, "min_leaf": -1}
 
     depth: Annotated[
         int | None,
@@ -80,57 +102,153 @@ class Tree(Model):
             place=Place.MODEL,
         ),
     ] = 1
+    leaves: Annotated[
+        int | None,
+        Number(
+            N_("Prune to leaves"),
+            1,
+            _MOST_LEAVES,
+            whole=True,
+            slider=(1, 100),
+            log=True,
+            optional=N_("all"),
+            help=N_(
+                "Cut the weakest links until at most this many leaves are left. Cross-validation "
+                "then chooses this number. Leave the depth empty to prune a fully grown tree."
+            ),
+        ),
+    ] = None
+    criterion: Annotated[
+        str,
+        Choice(
+            N_("Split classes by"),
+            {
+                "gini": N_("Gini index"),
+                "gain": N_("Information gain"),
+                "gain-ratio": N_("Gain ratio"),
+            },
+            help=N_("What a split of classes is chosen by. Numbers are split by squared error."),
+        ),
+    ] = "gini"
+    splits: Annotated[
+        str,
+        Choice(
+            N_("Split a category"),
+            {"binary": N_("In two sets"), "multiway": N_("By each level")},
+            help=N_("Two sets of levels, as in CART, or a branch for each, as in ID3 and C4.5."),
+        ),
+    ] = "binary"
 
     def prepare(self) -> Task[None]:
         return awaited(
-            _loading(),
+            _loading(self.criterion == "gini" and self.splits == "binary"),
             Progress(0, 0, _("Preparing trees, which takes some seconds the first time")),
         )
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is CART without pruning, which can be grown many trees to a call."""
+        return not self.leaves and self.criterion == "gini" and self.splits == "binary"
+
+    @property
     def complexity(self) -> float:
+        return self.leaves or self.deepest
+
+    @property
+    def deepest(self) -> int:
+        """The depth, as a number even where there is no limit."""
         return self.depth or _DEEPEST
 
     def name_at(self, step: float) -> str:
+        if self.leaves:
+            return _("1 leaf") if step == 1 else super().name_at(step)
         return _("Fully grown") if step == _DEEPEST else super().name_at(step)
 
+    def grid(self, rows: int) -> list[float]:
+        if not self.leaves:
+            return super().grid(rows)
+        most = rows // self.min_leaf
+        if self.splits == "binary":
+            most = min(most, 2 ** min(self.deepest, 40))
+        return [step for step in self.path.grid if step <= max(most, 2)]
+
     def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
+        if self.leaves:
+            return super().usual_grid(rows, columns)
         return {"depth": f"1..{max(rows.bit_length() + 2, 2)}", "min_leaf": leaf_sizes(rows)}
 
     def grower(self, rows: Rows) -> "Callable[..., cart.GrownTree]":
         """Sort the rows once, for a function of `y`, `classes` and `weights` that grows a tree."""
+        return self._grower(_presorted(rows), self.deepest)
+
+    def _grower(self, table: "cart.Presorted", depth: int) -> "Callable[..., cart.GrownTree]":
         from learnscope.engine.models.trees import cart
 
         return partial(
-            cart.grow, cart.presort(rows.x), depth=int(self.complexity), min_leaf=self.min_leaf
+            cart.grow,
+            table,
+            depth=depth,
+            min_leaf=self.min_leaf,
+            criterion=self.criterion,
+            is_multiway=self.splits == "multiway",
         )
 
     def series_grower(self, rows: Rows) -> "cart.SeriesGrower":
-        """Sort the rows once, to grow many such trees to a call."""
+        """Sort the rows once, to grow many such trees to a call. It must be plain."""
         from learnscope.engine.models.trees import cart
 
-        shape = int(self.complexity), self.min_leaf
-        return cart.SeriesGrower(cart.presort(rows.x), rows.y, len(rows.classes), *shape)
+        shape = self.deepest, self.min_leaf
+        return cart.SeriesGrower(_presorted(rows), rows.y, len(rows.classes), *shape)
 
     def weighted_fitter(self, rows: Rows, columns_per_split: int | None = None) -> WeightedFitter:
-        """With `columns_per_split`, each split chooses among that many columns, drawn at random."""
+        """With `columns_per_split`, each split chooses among that many predictors, drawn anew."""
+        from learnscope.engine.models.trees import cart
+
         grow, y = self.grower(rows), rows.y.astype(float)
 
         def fit(weights: Floats | Ints, seed: int) -> TreeFunction:
             tree = grow(
                 y, len(rows.classes), weights, columns_per_split=columns_per_split, seed=seed
             )
+            if self.leaves:
+                tree = cart.Pruning.of(tree).tree(self.leaves)
             return TreeFunction(tree.bare())
 
         return fit
 
+    def candidates(self, rows: Rows, tree: "cart.GrownTree", node: int) -> "list[cart.Candidate]":
+        """Each predictor's best split at a node of the `tree` that was fitted to these rows."""
+        from learnscope.engine.models.trees import cart
+
+        raw = cart.raw_rows(rows)
+        inside = tree.leaves(raw, [tree.depth[node]])[0] == node
+        y, found = rows.y[inside], []
+        for place, predictor in enumerate(rows.named_predictors):
+            x = raw[inside, place : place + 1]
+            grow = self._grower(cart.presort(x, (predictor,)), 1)
+            found.append(cart.candidate(place, grow(y, len(rows.classes), np.ones(len(y))), x))
+        return found
+
     def member_bytes(self, rows: Rows) -> float:
         # A node of one class is not split, so classification trees stay smaller.
         leaves = len(rows) / self.min_leaf / (4 if rows.classes else 1)
-        return _BYTES_PER_LEAF * min(leaves, 2 ** min(self.complexity, 40))
+        if self.splits == "binary":
+            leaves = min(leaves, 2 ** min(self.deepest, 40))
+        levels = max(len(each.levels or ()) for each in rows.named_predictors)
+        route = levels / 8 if self.splits == "binary" else 2 * levels
+        return (_BYTES_PER_LEAF + route) * min(leaves, self.leaves or leaves)
 
-    def fit(self, rows: Rows) -> "_FittedTree":
-        return _FittedTree(self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows))))
+    def fit(self, rows: Rows) -> "_FittedTree | _PrunedTree":
+        from learnscope.engine.models.trees import cart
+
+        tree = self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows)))
+        return _PrunedTree(cart.Pruning.of(tree), self.leaves) if self.leaves else _FittedTree(tree)
+
+
+def _presorted(rows: Rows) -> "cart.Presorted":
+    from learnscope.engine.models.trees import cart
+
+    return cart.presort(cart.raw_rows(rows), rows.predictors)
 
 
 def leaf_sizes(rows: int) -> str:
@@ -139,13 +257,13 @@ def leaf_sizes(rows: int) -> str:
 
 
 @cache
-def _loading() -> "Future[None]":
+def _loading(is_cart: bool) -> "Future[None]":
     """The compiler cannot be interrupted, so it gets a thread that a stopped run leaves behind."""
 
     def load() -> None:
         from learnscope.engine.models.trees import cart
 
-        cart.load_kernels()
+        cart.load_kernels(is_cart)
 
     return ThreadPoolExecutor(1).submit(load)
 
@@ -160,7 +278,8 @@ class TreeFunction:
         return self.tree.value.take(self.tree.leaves(x)[0])
 
     def uses(self, columns: slice) -> bool:
-        return bool(((columns.start <= self.tree.column) & (self.tree.column < columns.stop)).any())
+        edges, used = self.tree.layout.edges, self.tree.column[self.tree.column >= 0]
+        return bool(((columns.start < edges[used + 1]) & (edges[used] < columns.stop)).any())
 
     def work(self, queries: int) -> int:
         return 3 * queries
@@ -172,16 +291,41 @@ class _FittedTree:
 
     @property
     def nbytes(self) -> int:
-        return len(self.tree.left) * (64 + 8 * self.tree.classes)
+        return len(self.tree.left) * (64 + 8 * self.tree.classes) + self.tree.routes.nbytes
 
     @cached_property
     def _shares(self) -> Floats:
         return self.tree.shares().T
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        nodes = self.tree.leaves(x, [*map(int, steps)])
+        return self.at_nodes(self.tree.leaves(x, [*map(int, steps)]))
+
+    def at_nodes(self, nodes: Ints) -> Predictions:
         if not self.tree.classes:
             return Predictions(self.tree.value.take(nodes).astype(float, copy=False))
         return Predictions(
             self.tree.value.take(nodes).astype(np.uint8, copy=False), self._shares[:, nodes]
         )
+
+
+@dataclass(frozen=True, eq=False)
+class _PrunedTree:
+    """It predicts at any number of leaves, and shows the `tree` of its own."""
+
+    pruning: "cart.Pruning"
+    leaves: int
+
+    @cached_property
+    def tree(self) -> "cart.GrownTree":
+        return self.pruning.tree(self.leaves)
+
+    @cached_property
+    def _whole(self) -> _FittedTree:
+        return _FittedTree(self.pruning.whole)
+
+    @property
+    def nbytes(self) -> int:
+        return 2 * self._whole.nbytes
+
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        return self._whole.at_nodes(self.pruning.ends(x, [*map(int, steps)]))

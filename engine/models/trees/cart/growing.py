@@ -7,20 +7,17 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.rows import MOST_CLASSES
+from learnscope.engine.data.rows import MOST_CLASSES, Predictor
+from learnscope.engine.models.trees.cart.layout import Layout, kernel_input
+from learnscope.engine.models.trees.cart.scanning import RANK, Rule
 from learnscope.engine.models.trees.cart.splitting import (
     NODE,
-    RANK,
     TALLY,
-    grow_nodes,
+    Limits,
+    grow_tree,
     keep_weighted,
 )
-from learnscope.engine.models.trees.cart.tree import (
-    FULL_DEPTH,
-    GrownTree,
-    kernel_input,
-    require_finite,
-)
+from learnscope.engine.models.trees.cart.tree import FULL_DEPTH, GrownTree, require_finite
 
 _LARGEST_RESPONSE = 1e150
 """Beyond this a squared error would overflow."""
@@ -28,24 +25,37 @@ _LARGEST_RESPONSE = 1e150
 
 @dataclass(frozen=True, eq=False)
 class Presorted:
-    """A table that any number of threads may grow trees from. Both arrays are (columns, rows)."""
+    """A table that any number of threads may grow trees from. The arrays are (predictors, rows)."""
 
+    layout: Layout
     values: Floats
     order: Ints
 
+    def room_for_routes(self, splits: int, is_multiway: bool = False) -> Ints:
+        """Enough words for this many splits. Memory is spent only on those that are written."""
+        most = self.layout.most_levels
+        return np.empty(splits * (most if is_multiway else (most + 15) // 16), np.uint16)
 
-def presort(x: Floats) -> Presorted:
-    """Sort each column of `x`, shaped (rows, columns). The result takes twice its memory."""
+
+def presort(x: Floats, predictors: tuple[Predictor, ...] = ()) -> Presorted:
+    """Sort each column of `x`, shaped (rows, predictors), which are numbers unless they are given.
+
+    The result takes twice its memory.
+    """
     if x.ndim != 2 or not x.size:
         raise InputError(_("A tree needs at least one row and one predictor."))
     values = np.array(x.T, dtype=np.float64, order="C")
     require_finite(bool(np.isfinite(values).all()))
+    layout = Layout(predictors or (Predictor(""),) * len(values))
+    for codes, levels in zip(values, layout.levels, strict=True):
+        if levels:
+            codes.clip(0, levels - 1, out=codes).round(out=codes)
     order = np.empty(values.shape, dtype=np.int64)
     for column, line in zip(values, order, strict=True):
         line[:] = column.argsort()
         ascending = column[line]
         line[1:] |= np.cumsum(ascending[1:] != ascending[:-1]) << RANK
-    return Presorted(values, order)
+    return Presorted(layout, values, order)
 
 
 def grow(
@@ -57,13 +67,16 @@ def grow(
     min_leaf: int = 1,
     columns_per_split: int | None = None,
     seed: int = 0,
+    criterion: str = "gini",
+    is_multiway: bool = False,
 ) -> GrownTree:
-    """Grow by weighted Gini on whole labels 0 … classes − 1, or squared error if `classes` is 0.
+    """Grow by the `criterion` on labels 0 … classes − 1, or by squared error if `classes` is 0.
 
     `y` and `weights` are (rows,). A row of weight 0 is left out, and each leaf keeps `min_leaf`
     of the others. An impure node is split even for no gain, since its children may gain.
     Ties go to the first column, then the lowest threshold. With `columns_per_split`, each node
     chooses among that many columns, drawn from `seed` (0 ≤ seed < 2⁶⁴).
+    A factor splits into two sets of levels, or if `is_multiway` into all that the node has.
     """
     y, weights = kernel_input(y), kernel_input(weights)
     columns, all_rows = presorted.order.shape
@@ -81,26 +94,33 @@ def grow(
 
     rows = int(np.count_nonzero(weights > 0))
     order = presorted.order
-    if depth > 1 or rows < all_rows:  # else the kernel only reads it
+    layout, criterion = presorted.layout, criterion if classes else "gini"
+    if depth > 1 or rows < all_rows or layout.most_levels:  # else the kernel only reads it
         order = np.empty((columns, rows + 1), dtype=np.int64)
         keep_weighted(presorted.order, weights, order)
-    nodes = np.zeros(most_nodes(rows, depth), NODE)
+    rule = Rule(criterion != "gini", criterion == "gain-ratio", bool(is_multiway))
+    nodes = np.zeros(most_nodes(rows, FULL_DEPTH if is_multiway else depth), NODE)
     tallies = np.zeros(min(rows, (len(nodes) + 1) // 2 * int(classes)), TALLY)
-    count, tallied = grow_nodes(
-        presorted.values, order, y, weights, rows, int(classes), int(depth), int(min_leaf),
-        int(columns_per_split), np.uint64(seed), nodes, tallies,
+    routes = presorted.room_for_routes(len(nodes) // 2, is_multiway)
+    count, tallied, routed = grow_tree(
+        presorted.values, layout.levels, order, y, weights, rows, int(classes),
+        Limits(int(depth), int(min_leaf), int(columns_per_split)), rule if any(rule) else None,
+        np.uint64(seed), nodes, tallies, routes,
     )  # fmt: skip
     nodes = nodes[:count]
     return GrownTree(
-        columns=columns,
+        layout=layout,
         column=nodes["column"].copy(),
         threshold=nodes["threshold"].copy(),
         left=nodes["left"].copy(),
         value=nodes["value"].astype(np.uint8) if classes else nodes["value"].copy(),
+        routes=routes[:routed].copy(),
+        is_multiway=rule.is_multiway,
         depth=nodes["depth"].copy(),
         rows=nodes["rows"].copy(),
         weight=nodes["weight"].copy(),
         impurity=nodes["impurity"].copy(),
+        criterion=criterion,
         classes=classes,
         tallies=tallies[:tallied].copy(),
     )

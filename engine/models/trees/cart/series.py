@@ -10,13 +10,10 @@ from numpy import uintp
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.growing import Presorted, check_response, most_nodes
-from learnscope.engine.models.trees.cart.splitting import NODE, grow_series
-from learnscope.engine.models.trees.cart.tree import (
-    BareTree,
-    kernel_input,
-    require_columns,
-    require_finite,
-)
+from learnscope.engine.models.trees.cart.layout import kernel_input
+from learnscope.engine.models.trees.cart.series_growing import grow_series
+from learnscope.engine.models.trees.cart.splitting import NODE, Limits
+from learnscope.engine.models.trees.cart.tree import BareTree, branch, require_finite
 from learnscope.engine.runtime.jit import kernel
 
 
@@ -40,7 +37,12 @@ class TreeSeries:
         nodes, part = self.nodes, slice(self.starts[place], self.starts[place + 1])
         value = nodes.value[part].astype(np.uint8) if self.has_labels else nodes.value[part]
         return BareTree(
-            nodes.columns, nodes.column[part], nodes.threshold[part], nodes.left[part], value
+            nodes.layout,
+            nodes.column[part],
+            nodes.threshold[part],
+            nodes.left[part],
+            value,
+            nodes.routes,
         )
 
     def add_to(self, scores: Floats, x: Floats, trees: range, lines: Ints, weight: float) -> None:
@@ -48,12 +50,11 @@ class TreeSeries:
 
         A label is a vote on its own line. A number from tree t goes to `lines[t % len(lines)]`.
         """
-        nodes, x = self.nodes, kernel_input(x)
-        require_columns(x, nodes.columns)
+        nodes, x = self.nodes, self.nodes.layout.raw(x)
         lines = np.array([] if self.has_labels else lines, dtype=np.int64)
         finite = _add_outputs(
-            nodes.column, nodes.threshold, nodes.left, nodes.value, self.starts,
-            trees.start, trees.stop, x, lines, float(weight), scores,
+            nodes.column, nodes.threshold, nodes.left, nodes.value, nodes.layout.levels,
+            nodes.routes, self.starts, trees.start, trees.stop, x, lines, float(weight), scores,
         )  # fmt: skip
         require_finite(finite)
 
@@ -109,18 +110,20 @@ class SeriesGrower:
         nodes = np.zeros(count * most_nodes(max(rows // self.min_leaf, 1), self.depth), NODE)
         starts, errors = np.zeros(count + 1, dtype=np.int64), np.full(count, np.nan)
         residuals = np.array(self.y, dtype=np.float64)
-        grow_series(
-            self.presorted.values, self.presorted.order, kernel_input(self.y),
-            residuals, kernel_input(residuals), kernel_input(weights),
-            int(self.classes), int(self.depth), int(self.min_leaf),
-            int(columns_per_split or columns), np.uint64(seed), np.array(lines, dtype=np.int64),
-            scores, shares, float(rate), float(shrinkage), nodes, starts, errors,
+        layout, routes = self.presorted.layout, self.presorted.room_for_routes(len(nodes) // 2)
+        limits = Limits(int(self.depth), int(self.min_leaf), int(columns_per_split or columns))
+        routed = grow_series(
+            self.presorted.values, layout.levels, self.presorted.order, kernel_input(self.y),
+            residuals, kernel_input(residuals), kernel_input(weights), int(self.classes), limits,
+            np.uint64(seed), np.array(lines, dtype=np.int64), scores, shares, float(rate),
+            float(shrinkage), nodes, routes, starts, errors,
         )  # fmt: skip
-        kept = (
+        column, threshold, left, value = (
             nodes[name][: starts[-1]].copy() for name in ("column", "threshold", "left", "value")
         )
+        kept = BareTree(layout, column, threshold, left, value, routes[:routed].copy())
         has_labels = bool(self.classes) and not len(lines)
-        return TreeSeries(BareTree(columns, *kept), starts, errors, has_labels)
+        return TreeSeries(kept, starts, errors, has_labels)
 
 
 @kernel
@@ -129,6 +132,8 @@ def _add_outputs(
     threshold: Floats,
     left: Ints,
     value: Floats | Ints,
+    levels: Ints,
+    routes: Ints,
     starts: Ints,
     first: int,
     last: int,
@@ -144,9 +149,11 @@ def _add_outputs(
         for row in range(len(x)):
             node = uintp(root)
             while left[node] >= 0:
-                met = x[row, uintp(column[node])]
+                predictor = uintp(column[node])
+                met = x[row, predictor]
                 finite &= abs(met) < np.inf
-                node = uintp(root + left[node] + (met > threshold[node]))
+                child = branch(met, threshold[node], levels[predictor], routes, False)
+                node = uintp(root + left[node] + child)
             if line < 0:
                 scores[uintp(value[node]), row] += weight
             else:

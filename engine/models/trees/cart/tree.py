@@ -1,7 +1,8 @@
 """A grown tree, and the leaf that each row falls in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.runtime.jit import kernel
+from learnscope.engine.models.trees.cart.layout import Layout
+from learnscope.engine.runtime.jit import kernel, subkernel
 
 FULL_DEPTH = 2**31 - 1
 
@@ -20,31 +22,44 @@ FULL_DEPTH = 2**31 - 1
 class BareTree:
     """The part of a tree that prediction needs. Arrays are (nodes,), and the root is node 0.
 
-    A row goes to node `left` if its x[column] ≤ threshold, and otherwise to `left + 1`.
+    `column` is the place of the predictor that splits a node, whose children run on from `left`.
+    For a number, a row goes to the first if x ≤ `threshold`. For a factor, `threshold` is where the
+    node's words start in `routes`: a bit for each level, or a word if the tree `is_multiway`.
     A leaf has -1 for `column` and `left`, and NaN for `threshold`. Children follow parents.
     """
 
-    columns: int
+    layout: Layout
     column: Ints
     threshold: Floats
     left: Ints
     value: Floats | Ints
     """The weighted mean, or the label of the heaviest class (the first, if they tie)."""
+    routes: Ints = field(default_factory=lambda: np.empty(0, np.uint16))
+    is_multiway: bool = False
 
     def leaves(self, x: Floats, depths: Sequence[int] | Ints = (FULL_DEPTH,)) -> Ints:
         """The node where each row of `x` ends in the tree cut at each depth: (depths, rows).
 
-        Ascending depths take one descent in all. `x` is copied unless it is C-ordered float64.
+        Ascending depths take one descent in all. `x` is as `Layout.raw` takes it.
         """
-        x = kernel_input(x)
-        require_columns(x, self.columns)
+        x = self.layout.raw(x)
         ends = np.empty((len(depths), len(x)), dtype=np.intp)
         cuts = np.array(depths, dtype=np.int64)
-        require_finite(descend(self.column, self.threshold, self.left, x, cuts, ends))
+        finite = descend(
+            self.column, self.threshold, self.left, self.layout.levels, self.routes,
+            self.is_multiway, x, cuts, ends,
+        )  # fmt: skip
+        require_finite(finite)
         return ends
 
+    def level_branches(self, node: int) -> Ints:
+        """The branch that each level takes, seen in training or not, where a factor splits."""
+        start, levels = self.threshold[node], int(self.layout.levels[self.column[node]])
+        taken = (branch(k, start, levels, self.routes, self.is_multiway) for k in range(levels))
+        return np.fromiter(taken, int)
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class GrownTree(BareTree):
     """A tree with the statistics of the training rows in each node."""
 
@@ -53,36 +68,40 @@ class GrownTree(BareTree):
     """How many rows of weight above 0 reach the node."""
     weight: Floats
     impurity: Floats
-    """The Gini index, or the weighted variance."""
+    """The weighted variance or the Gini index, or under another `criterion` the entropy in bits."""
+    criterion: str
     classes: int
     tallies: NDArray[Any]
     """The `weight` of each `label` present in each `leaf`: never more records than rows."""
 
-    def shares(self) -> Floats:
-        """Each class's share of each node's weight: (nodes, classes). It is built on each call."""
+    @cached_property
+    def parent(self) -> Ints:
+        """Each node's, or -1 for the root."""
+        inner = np.flatnonzero(self.left >= 0)
+        inner = inner[self.left[inner].argsort()]
+        return np.append(-1, inner.repeat(np.diff(self.left[inner], append=len(self.left))))
+
+    @cached_property
+    def children(self) -> Ints:
+        """How many each node has."""
+        return np.bincount(self.parent[1:], minlength=len(self.parent))
+
+    def counts(self) -> Floats:
+        """Each class's weight in each node: (nodes, classes). It is built on each call."""
         totals = np.zeros((len(self.left), self.classes))
         totals[self.tallies["leaf"], self.tallies["label"]] = self.tallies["weight"]
-        sum_upwards(self.left, totals)
+        sum_upwards(self.parent, totals)
+        return totals
+
+    def shares(self) -> Floats:
+        """`counts` as shares of each node's weight."""
+        totals = self.counts()
         return np.divide(totals, self.weight[:, None], out=totals)
 
     def bare(self) -> BareTree:
         """The part to keep in a large ensemble: half the memory, or less."""
-        return BareTree(self.columns, self.column, self.threshold, self.left, self.value)
-
-
-def kernel_input(array: Floats | Ints) -> Floats:
-    """A C-ordered, read-only view, since Numba would compile again for any other kind of array."""
-    view = np.ascontiguousarray(array, np.float64).view()
-    view.setflags(write=False)
-    return view
-
-
-def require_columns(x: Floats, columns: int) -> None:
-    """Refuse rows of another width, since a kernel would read past their ends."""
-    if x.ndim != 2 or x.shape[1] != columns:
-        raise InputError(
-            _("The rows must have the {count} columns of the tree.").format(count=columns)
-        )
+        splits = self.column, self.threshold, self.left
+        return BareTree(self.layout, *splits, self.value, self.routes, self.is_multiway)
 
 
 def require_finite(finite: bool) -> None:
@@ -91,9 +110,28 @@ def require_finite(finite: bool) -> None:
         raise InputError(_("A tree cannot use missing or infinite predictor values."))
 
 
+@subkernel
+def branch(met: float, threshold: float, levels: int, routes: Ints, is_multiway: bool) -> int:
+    """Which child takes a row with the value `met`, at a split on a predictor of these `levels`."""
+    if not levels:
+        return int(met > threshold)
+    start, level = int(threshold), int(met) if 0 <= met < levels else 0
+    if is_multiway:
+        return np.intp(routes[uintp(start + level)])  # type: ignore[return-value]
+    return np.intp(routes[uintp(start + (level >> 4))]) >> (level & 15) & 1  # type: ignore[return-value]
+
+
 @kernel
 def descend(
-    column: Ints, threshold: Floats, left: Ints, x: Floats, depths: Ints, ends: Ints
+    column: Ints,
+    threshold: Floats,
+    left: Ints,
+    levels: Ints,
+    routes: Ints,
+    is_multiway: bool,
+    x: Floats,
+    depths: Ints,
+    ends: Ints,
 ) -> bool:
     """Put in `ends` each row's node at each depth. Return whether all values met were finite."""
     finite = True
@@ -103,18 +141,19 @@ def descend(
             if depths[step] < depth:
                 node, depth = 0, 0
             while depth < depths[step] and left[uintp(node)] >= 0:
-                value = x[row, uintp(column[uintp(node)])]
-                finite &= abs(value) < np.inf
-                node = left[uintp(node)] + (value > threshold[uintp(node)])
+                at = uintp(node)
+                predictor = uintp(column[at])
+                met = x[row, predictor]
+                finite &= abs(met) < np.inf
+                node = left[at] + branch(met, threshold[at], levels[predictor], routes, is_multiway)
                 depth += 1
             ends[step, row] = node
     return finite
 
 
 @kernel
-def sum_upwards(left: Ints, totals: Floats) -> None:
-    """Fill each inner node's row of `totals` with the sum of its children's."""
-    for node in range(len(left) - 1, -1, -1):
-        if left[node] >= 0:
-            for label in range(totals.shape[1]):
-                totals[node, label] = totals[left[node], label] + totals[left[node] + 1, label]
+def sum_upwards(parent: Ints, totals: Floats) -> None:
+    """Add each node's row of `totals` to its parent's, from the leaves up."""
+    for node in range(len(parent) - 1, 0, -1):
+        for label in range(totals.shape[1]):
+            totals[parent[node], label] += totals[node, label]

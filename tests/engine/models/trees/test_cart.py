@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.models.trees.cart import FULL_DEPTH, grow, load_kernels, presort
-from learnscope.engine.models.trees.cart.splitting import grow_nodes
+from learnscope.engine.models.trees.cart.splitting import grow_tree
 from learnscope.engine.models.trees.cart.tree import descend
 
 seeds = st.integers(0, 2**32)
@@ -257,7 +257,7 @@ def test_memory_does_not_grow_with_classes():
 
 def test_any_kind_of_array_uses_one_compiled_kernel():
     load_kernels()
-    assert grow_nodes.signatures
+    assert grow_tree.signatures
     # Another test may have loaded a pickled tree, whose own arrays are read-only.
     compiled = len(descend.signatures)
     x, y = sample(2)
@@ -267,7 +267,7 @@ def test_any_kind_of_array_uses_one_compiled_kernel():
     for table in (frozen, np.asfortranarray(x), x.astype(np.float32), x.repeat(2, axis=0)[::2]):
         tree = fit(table, y > 0, np.uint8(2), np.ones(len(y), int), depth=np.int32(4), seed=2**63)
         assert_array_equal(predict(tree, table), expected)
-    assert (len(grow_nodes.signatures), len(descend.signatures)) == (1, compiled)
+    assert (len(grow_tree.signatures), len(descend.signatures)) == (1, compiled)
 
 
 @pytest.mark.parametrize(

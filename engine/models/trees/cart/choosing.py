@@ -1,0 +1,134 @@
+"""Which predictor splits a node, and which branch each row then takes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uintp
+
+from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.models.trees.cart.gain import class_loss
+from learnscope.engine.models.trees.cart.levels import Groups, best_levels
+from learnscope.engine.models.trees.cart.scanning import RANK, ROW, Rule, Search, best_cut
+from learnscope.engine.runtime.jit import subkernel
+
+
+class Room(NamedTuple):
+    """Working arrays. The first three are those of `Search`, and `branch` is each row's.
+
+    `chosen` has the branch of each level in the best split so far, and `drawn` marks the predictors
+    on offer. `sizes` and `weights` are those of the branches.
+    """
+
+    terms: Floats
+    labels: Ints
+    by_class: Floats
+    branch: Ints
+    spare: Ints
+    chosen: Ints
+    sizes: Ints
+    weights: Floats
+    drawn: Ints
+
+
+@subkernel
+def draw(
+    order: Ints, start: int, stop: int, wanted: int, seed: np.uint64, deck: Ints, drawn: Ints
+) -> None:
+    """Mark the varying columns among `wanted` draws; if there is none, draw until there is."""
+    columns, found = len(order), False
+    for column in range(columns):
+        deck[column], drawn[column] = column, 0
+    # A stream for each span makes a tree's top the same however deep it is grown.
+    state = _scrambled(seed) + np.uint64(start << RANK | stop)
+    for turn in range(columns):
+        if turn >= wanted and found:
+            break
+        pick: Any = turn
+        if wanted < columns:
+            state = _scrambled(state)
+            pick += np.int64(state >> np.uint64(32)) * (columns - turn) >> 32
+        column, deck[pick] = deck[pick], deck[turn]
+        if order[column, start] >> RANK != order[column, stop - 1] >> RANK:
+            drawn[column], found = 1, True
+
+
+@subkernel
+def _scrambled(state: np.uint64) -> np.uint64:
+    """One output of the SplitMix64 generator."""
+    state += np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return state ^ state >> np.uint64(31)
+
+
+@subkernel
+def best_split(
+    order: Ints,
+    start: int,
+    stop: int,
+    levels: Ints,
+    node: Search,
+    rule: Rule | None,
+    perfect: float,
+    room: Room,
+    groups: Groups,
+) -> tuple[int, int]:
+    """The best of the drawn predictors, or -1, and for a number how many rows go left.
+
+    No split can gain more than `perfect`. Under gain ratio each predictor's own split is still
+    chosen by gain, as in C4.5, since the ratio favours cutting off a single row.
+    """
+    best_column, best, bar = -1, 0, -np.inf
+    for column in range(len(order)):
+        if not room.drawn[column]:
+            continue
+        line, floor = order[column, start:stop], bar
+        if rule is not None and rule.by_ratio:
+            floor, perfect = -np.inf, np.inf
+        if levels[column]:
+            gain, cut = best_levels(line, node, rule, floor, groups)
+        else:
+            gain, cut = best_cut(line, node, rule, floor)
+        if rule is not None and rule.by_ratio and cut:
+            children = mark_branches(line, levels[column] > 0, cut, groups.branches, room)
+            split_entropy = class_loss(room.weights[:children], np.bool_(True)) / node.weight
+            gain = gain / split_entropy if min(gain, split_entropy) > node.tolerance else 0.0
+            cut *= gain > bar
+        if cut:
+            best_column, best, bar = column, cut, gain + node.tolerance
+            for group in range(cut if levels[column] else 0):
+                room.chosen[group] = groups.branches[group]
+            if bar >= perfect:
+                break
+    return best_column, best
+
+
+@subkernel
+def mark_branches(line: Ints, is_factor: bool, cut: int, branches: Ints, room: Room) -> int:
+    """Fill the room's `branch`, `sizes` and `weights`, and return the number of branches.
+
+    A number sends `cut` rows left. A factor has `cut` levels here, which take these `branches`.
+    """
+    children, group = 2, 0
+    for level in range(cut if is_factor else 0):
+        children = max(children, branches[level] + 1)
+    for branch in range(children):
+        room.sizes[branch], room.weights[branch] = 0, 0
+    if not is_factor:
+        room.sizes[0], room.sizes[1] = cut, len(line) - cut
+        for branch, first, last in ((0, 0 * cut, cut), (1, cut, len(line))):
+            weight = 0.0
+            for i in range(first, last):
+                row = line[uintp(i)] & ROW
+                room.branch[row] = branch
+                weight += room.terms[row, 0]
+            room.weights[branch] = weight
+        return children
+    rank = line[0] >> RANK
+    for i in range(len(line)):
+        group += line[i] >> RANK != rank
+        rank, row, branch = line[i] >> RANK, line[i] & ROW, branches[uintp(group)]
+        room.branch[row] = branch
+        room.sizes[uintp(branch)] += 1
+        room.weights[uintp(branch)] += room.terms[row, 0]
+    return children
