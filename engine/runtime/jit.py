@@ -18,13 +18,15 @@ _sources: dict[str, set[str]] = {}
 
 def kernel(function: F) -> F:
     """Compile on first use, to serial code that lets other threads run, and keep it on disk."""
-    # Numba would miss a change to a kernel in another file. It names its cache by this name.
-    if len(files := _files_behind(function)) > 1:
-        function.__qualname__ += f"_{sum(map(_checksum, files)):x}"
-    try:
-        return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
-    except RuntimeError:  # no folder that Numba may write to
-        return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+    return _compiled(function)
+
+
+def summing_kernel(function: F) -> F:
+    """A `kernel` that may add up in any order, so that its sums use vector instructions.
+
+    The order is fixed when it is compiled, so equal inputs still give equal results.
+    """
+    return _compiled(function, fastmath={"reassoc", "contract"})
 
 
 def subkernel(function: F) -> F:
@@ -34,6 +36,17 @@ def subkernel(function: F) -> F:
     """
     _files_behind(function)
     return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
+
+
+def _compiled(function: F, **options: Any) -> F:
+    # Numba would miss a change to a kernel in another file. It names its cache by this name.
+    if len(files := _files_behind(function)) > 1:
+        function.__qualname__ += f"_{sum(map(_checksum, files)):x}"
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder that Numba may write to
+        return cast(F, numba.njit(**options)(function))
 
 
 def _files_behind(function: Callable[..., Any]) -> set[str]:
