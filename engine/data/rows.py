@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,8 @@ def encode(predictors: Sequence[Predictor], raw: Floats) -> Floats:
 
 def decode(predictors: Sequence[Predictor], x: Floats) -> Floats:
     """The inverse of `encode`."""
+    if all(predictor.levels is None for predictor in predictors):
+        return x
     ends = np.cumsum([predictor.width for predictor in predictors])
     return np.column_stack(
         [
@@ -86,6 +89,27 @@ class Rows:
     times: Floats | None = None
     """Each row's time, along which forward splits run."""
 
+    @cached_property
+    def raw(self) -> Floats:
+        """Shaped (rows, predictors), with the number of a level in place of its 0/1 columns."""
+        return decode(self.predictors, self.x)
+
+    @property
+    def width(self) -> int:
+        """The number of columns of `x`."""
+        return int(self.x.shape[1])
+
+    @property
+    def size(self) -> int:
+        """The number of cells of `x`."""
+        return len(self) * self.width
+
+    def with_x(self, x: Floats, **changes: Any) -> "Rows":
+        return replace(self, x=x, **changes)
+
+    def with_raw(self, raw: Floats, predictors: tuple[Predictor, ...]) -> "Rows":
+        return replace(self, x=encode(predictors, raw), predictors=predictors)
+
     def take(self, rows: Ints) -> "Rows":
         return replace(
             self,
@@ -103,8 +127,7 @@ class Rows:
         if kept == [*range(len(self.predictors))]:
             return self
         predictors = tuple(self.predictors[place] for place in kept)
-        raw = decode(self.predictors, self.x)[:, kept]
-        return replace(self, x=encode(predictors, raw), predictors=predictors)
+        return self.with_raw(self.raw[:, kept], predictors)
 
     @property
     def are_independent(self) -> bool:

@@ -1,6 +1,6 @@
 """A formula's terms as plain predictors, for the models that take no design matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Self
@@ -64,7 +64,7 @@ class TermInputs:
         return np.concatenate(parts, axis=1), np.asarray(is_undefined.any(axis=1))
 
     def rows(self, rows: Rows) -> Rows:
-        return replace(rows, x=self(rows.x), predictors=self.predictors)
+        return rows.with_x(self(rows.x), predictors=self.predictors)
 
 
 def _predictors_of(term: Term) -> tuple[Predictor, ...]:

@@ -11,7 +11,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import HasSlowSteps, prediction_cost
-from learnscope.engine.models.predictions import FittedFunction, Output
+from learnscope.engine.models.predictions import FittedFunction, Output, layout_of
 from learnscope.engine.runtime.progress import Progress, Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 
@@ -70,11 +70,16 @@ def outputs(
     function: FittedFunction, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
 ) -> Task[Output]:
     """A fitted function at each row of `x`, which `encode` makes `like` the training rows."""
-    cells = like.x.shape[1] + len(like.classes)
+    cells = like.width + len(like.classes)
     parts = yield from in_blocks(
         lambda part: function(encode(x[part])), len(x), prediction_cost(function), cells
     )
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+
+
+def inputs_for(fit: FittedModel | FittedFunction, rows: Rows) -> Floats:
+    """What to predict these rows from: `x`, unless the fit takes them `raw`, as trees do."""
+    return rows.raw if layout_of(fit) else rows.x
 
 
 def fit_function(model: Model, rows: Rows, is_soft: bool = False) -> Task[FitAtStep]:

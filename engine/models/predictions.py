@@ -91,3 +91,15 @@ def softmax(logs: Floats, axis: int = 0) -> Floats:
     """exp(logs), scaled to sum to 1 along the axis."""
     odds = np.exp(logs - logs.max(axis=axis, keepdims=True))
     return odds / odds.sum(axis=axis, keepdims=True)
+
+
+class RowLayout(Protocol):
+    """How a fit made of trees reads rows: with a factor as one column, or else one-hot."""
+
+    def raw(self, x: Floats) -> Floats:
+        """Rows in either form, as (rows, predictors)."""
+
+
+def layout_of(fit: FittedModel | FittedFunction) -> RowLayout | None:
+    """A fit's `layout`, if it has one."""
+    return getattr(fit, "layout", None)

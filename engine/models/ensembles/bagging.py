@@ -32,7 +32,7 @@ from learnscope.engine.models.ensembles.base import (
     contiguous,
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
-from learnscope.engine.models.predicting import outputs
+from learnscope.engine.models.predicting import inputs_for, outputs
 from learnscope.engine.models.trees.model import Tree, TreeFunction, leaf_sizes
 from learnscope.engine.runtime.progress import Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
@@ -77,7 +77,7 @@ class Bagging(HomogeneousEnsemble):
             as_task(partial(grow, part.start, np.array([*islice(draws, part.stop - part.start)])))
             for part in parts
         )
-        batches = yield from parallel_list(tasks, len(parts), rows.x.size)
+        batches = yield from parallel_list(tasks, len(parts), rows.raw.size)
         return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
@@ -89,14 +89,14 @@ class Bagging(HomogeneousEnsemble):
             if not is_measured:
                 return NewMember(Member(function, 1.0, math.nan))
             output, left_out = (
-                (yield from outputs(function, rows.x, rows)),
+                (yield from outputs(function, inputs_for(function, rows), rows)),
                 np.flatnonzero(draws == 0),
             )
             error = mean_loss(output[left_out], rows.y[left_out])
             return NewMember(Member(function, 1.0, error), output, draws)
 
         additions = map(added, range(self.members), bootstrap_draws(len(rows), rows.seed))
-        for addition in parallel_map(additions, self.members, rows.x.size):
+        for addition in parallel_map(additions, self.members, rows.raw.size):
             yield (yield from addition)
         return None
 

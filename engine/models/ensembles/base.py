@@ -239,7 +239,7 @@ def check_member(model: Model, rows: Rows, field: str) -> None:
 
 def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> None:
     """Refuse an ensemble that would take too long to fit, or too much memory."""
-    check_work(members * fits_each, rows.x.size, "model.members")
+    check_work(members * fits_each, rows.size, "model.members")
     each = int(base.member_bytes(rows) * fits_each)
     if members * each > _MOST_BYTES:
         message = _("On this many rows, at most {most:,} such members fit in memory.")
@@ -248,4 +248,4 @@ def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> Non
 
 def contiguous(rows: Rows) -> Rows:
     """The rows with x in C order, which trees would otherwise copy once for each member."""
-    return replace(rows, x=np.ascontiguousarray(rows.x, dtype=float))
+    return rows.with_x(np.ascontiguousarray(rows.x, dtype=float))

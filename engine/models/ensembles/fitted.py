@@ -3,13 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
-from learnscope.engine.models.predictions import FittedFunction, Output, Predictions, softmax
+from learnscope.engine.models.predictions import (
+    FittedFunction,
+    Output,
+    Predictions,
+    RowLayout,
+    layout_of,
+    softmax,
+)
 
 _SAMPLED = 16
 
@@ -104,9 +112,18 @@ class FittedEnsemble:
     members: Sequence[Member]
     notes: Sequence[str] = ()
 
+    @cached_property
+    def layout(self) -> RowLayout | None:
+        """That of its members, if they are trees."""
+        return layout_of(self.members[0].function)
+
+    def inputs(self, x: Floats) -> Floats:
+        """The rows as the members take them, so that none has to convert them again."""
+        return self.layout.raw(x) if self.layout else np.ascontiguousarray(x, dtype=float)
+
     def running(self, x: Floats) -> Iterator[tuple[Output, RunningPrediction]]:
         """Each member's output at `x`, with the ensemble's prediction up to that member."""
-        tally, x = RunningPrediction(self.rule, len(x)), np.ascontiguousarray(x, dtype=float)
+        tally, x = RunningPrediction(self.rule, len(x)), self.inputs(x)
         for member in self.members:
             output = member.function(x)
             tally.add(output, member.weight)

@@ -1,6 +1,6 @@
 """Regression and classification trees."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -216,18 +216,19 @@ class Tree(Model):
 
         return fit
 
-    def candidates(self, rows: Rows, tree: "cart.GrownTree", node: int) -> "list[cart.Candidate]":
+    def candidates(
+        self, rows: Rows, tree: "cart.GrownTree", node: int
+    ) -> "Iterator[cart.Candidate]":
         """Each predictor's best split at a node of the `tree` that was fitted to these rows."""
         from learnscope.engine.models.trees import cart
 
-        raw = cart.raw_rows(rows)
+        raw = rows.raw
         inside = tree.leaves(raw, [tree.depth[node]])[0] == node
-        y, found = rows.y[inside], []
+        y = rows.y[inside]
         for place, predictor in enumerate(rows.named_predictors):
             x = raw[inside, place : place + 1]
             grow = self._grower(cart.presort(x, (predictor,)), 1)
-            found.append(cart.candidate(place, grow(y, len(rows.classes), np.ones(len(y))), x))
-        return found
+            yield cart.candidate(place, grow(y, len(rows.classes), np.ones(len(y))), x)
 
     def member_bytes(self, rows: Rows) -> float:
         # A node of one class is not split, so classification trees stay smaller.
@@ -248,7 +249,7 @@ class Tree(Model):
 def _presorted(rows: Rows) -> "cart.Presorted":
     from learnscope.engine.models.trees import cart
 
-    return cart.presort(cart.raw_rows(rows), rows.predictors)
+    return cart.presort(rows.raw, rows.predictors)
 
 
 def leaf_sizes(rows: int) -> str:
@@ -274,6 +275,10 @@ class TreeFunction:
 
     tree: "cart.BareTree"
 
+    @property
+    def layout(self) -> "cart.Layout":
+        return self.tree.layout
+
     def __call__(self, x: Floats) -> Output:
         return self.tree.value.take(self.tree.leaves(x)[0])
 
@@ -292,6 +297,10 @@ class _FittedTree:
     @property
     def nbytes(self) -> int:
         return len(self.tree.left) * (64 + 8 * self.tree.classes) + self.tree.routes.nbytes
+
+    @property
+    def layout(self) -> "cart.Layout":
+        return self.tree.layout
 
     @cached_property
     def _shares(self) -> Floats:
@@ -318,6 +327,10 @@ class _PrunedTree:
     @cached_property
     def tree(self) -> "cart.GrownTree":
         return self.pruning.tree(self.leaves)
+
+    @property
+    def layout(self) -> "cart.Layout":
+        return self.pruning.whole.layout
 
     @cached_property
     def _whole(self) -> _FittedTree:

@@ -97,12 +97,13 @@ def _split_notes(data: ResamplingData, scheme: ResamplingScheme) -> list[str]:
 
 def _unseen_level_notes(data: ResamplingData, splits: Iterable[Split]) -> list[str]:
     """A note if some split tests on a level that it never trained on."""
-    start, rare = 0, []
-    for predictor in data.rows.predictors:
-        for column, level in enumerate(predictor.levels or (), start):
-            rows = np.flatnonzero(data.rows.x[:, column])
-            rare += [(predictor.name, level, rows)] if 0 < len(rows) <= _RARE else []
-        start += predictor.width
+    rare = []
+    for place, predictor in enumerate(data.rows.predictors):
+        if predictor.levels:
+            codes = data.rows.raw[:, place].astype(int)
+            counts = np.bincount(codes)
+            for code in np.flatnonzero((counts > 0) & (counts <= _RARE)):
+                rare.append((predictor.name, predictor.levels[code], np.flatnonzero(codes == code)))
     for split in islice(splits, _SPLITS_CHECKED if rare else 0):
         for name, level, rows in rare:
             if not split.draws[rows].any() and split.is_test[rows].any():

@@ -1,7 +1,7 @@
 """A scene of noisy points around a known function."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -59,7 +59,7 @@ class CurveScene(Scene):
 
     def draw_training_set(self, number: int) -> Rows:
         x, y = self.data.draw(self.rows, np.random.default_rng([self.seed, 3, number]))
-        return replace(self.training, x=x[:, None], y=y)
+        return self.training.with_x(x[:, None], y=y)
 
     def test_rows(self) -> QueryRows:
         x, y = self.data.draw(_TEST_ROWS, np.random.default_rng([self.seed, 4]))

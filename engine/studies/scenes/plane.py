@@ -120,7 +120,7 @@ class PlaneScene(Scene):
         per_class = -(-self.rows // len(self.classes))
         x, labels = self.population.draw(per_class, np.random.default_rng([self.seed, 3, number]))
         x = self._with_irrelevant(x[: self.rows], stream=2 + number)
-        return replace(self.training, x=x, y=labels[: self.rows])
+        return self.training.with_x(x, y=labels[: self.rows])
 
     def test_rows(self) -> QueryRows | None:
         if self.population is None:

@@ -46,7 +46,7 @@ class Layout:
 
 def raw_rows(rows: Rows) -> Floats:
     """The training rows, shaped (rows, predictors)."""
-    return Layout(rows.named_predictors).raw(rows.x)
+    return kernel_input(rows.raw)
 
 
 def kernel_input(array: Floats | Ints) -> Floats:

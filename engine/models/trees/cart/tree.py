@@ -54,9 +54,10 @@ class BareTree:
 
     def level_branches(self, node: int) -> Ints:
         """The branch that each level takes, seen in training or not, where a factor splits."""
-        start, levels = self.threshold[node], int(self.layout.levels[self.column[node]])
-        taken = (branch(k, start, levels, self.routes, self.is_multiway) for k in range(levels))
-        return np.fromiter(taken, int)
+        start, levels = int(self.threshold[node]), np.arange(self.layout.levels[self.column[node]])
+        if self.is_multiway:
+            return self.routes[start + levels].astype(int)
+        return self.routes[start + (levels >> 4)] >> (levels & 15) & 1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -111,14 +112,14 @@ def require_finite(finite: bool) -> None:
 
 
 @subkernel
-def branch(met: float, threshold: float, levels: int, routes: Ints, is_multiway: bool) -> int:
+def branch(met: float, threshold: float, levels: int, routes: Ints, is_multiway: bool) -> Any:
     """Which child takes a row with the value `met`, at a split on a predictor of these `levels`."""
     if not levels:
         return int(met > threshold)
     start, level = int(threshold), int(met) if 0 <= met < levels else 0
     if is_multiway:
-        return np.intp(routes[uintp(start + level)])  # type: ignore[return-value]
-    return np.intp(routes[uintp(start + (level >> 4))]) >> (level & 15) & 1  # type: ignore[return-value]
+        return np.intp(routes[uintp(start + level)])
+    return np.intp(routes[uintp(start + (level >> 4))]) >> (level & 15) & 1
 
 
 @kernel

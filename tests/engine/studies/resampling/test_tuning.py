@@ -77,7 +77,7 @@ def test_a_tuned_entry_equals_cross_validating_a_grid_search(measure, scoring):
 def test_poisoned_test_rows_change_nothing_that_is_tuned_in_their_split(rule):
     is_test, grid = next(SCHEME.splits(CLASSES.rows)).is_test, grid_of("knn", KNN_GRID)
     flipped = replace(CLASSES.rows, y=np.where(is_test, 1 - LABELS, LABELS))
-    poisoned = replace(flipped, x=np.where(is_test[:, None], 1e6, X))
+    poisoned = flipped.with_x(np.where(is_test[:, None], 1e6, X))
     clean, *others = (
         run_to_end(nested_cross_validate(replace(CLASSES, rows=rows), grid, rule, SCHEME, ACCURACY))
         for rows in (CLASSES.rows, flipped, poisoned)
