@@ -152,6 +152,12 @@ class TableView(QTableView):
         parts = [table.columns[number] for number in columns if number < len(table.columns)]
         return replace(table, columns=parts).take(rows)
 
+    def scroll_to_row(self, row: int) -> None:
+        """Centre this row, unless it is in sight already."""
+        index = self.cells.index(row, max(self.columnAt(0), 0))
+        if not 0 <= self.rowViewportPosition(row) <= self.viewport().height() - self.rowHeight(row):
+            self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy_requested.emit()
@@ -312,7 +318,10 @@ class TableCard(QFrame):
             self.title.setText(table.title)
             if not self.action_bar and (table.actions or table.row_actions or table.sorted_by):
                 self._add_action_bar()
+            has_moved = table.default_row != self.table.default_row or table.key != self.table.key
             (self.action_bar or self.view).show_table(table)
+            if has_moved and table.default_row and not table.row_actions:
+                self.view.scroll_to_row(table.default_row)
             self.current_changed.emit()
 
     def _add_action_bar(self) -> None:

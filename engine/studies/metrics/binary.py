@@ -11,7 +11,7 @@ from learnscope.engine.evaluation.roc import ThresholdCounts
 from learnscope.engine.models.base import Model
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.studies.metrics.cases import BinaryCases, are_probabilities
-from learnscope.engine.studies.metrics.settings import MetricsSettings
+from learnscope.engine.studies.metrics.settings import OF_SCORES, MetricsSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,9 @@ class BinaryAnalysis:
         if self.cases.ranking is None or self.cases.confusion is None:
             return self.cases.confusion is None
         two_classes = len(self.cases.classes) == 2
-        return self.settings.view == "scores" or (two_classes and self.chosen_threshold is not None)
+        return self.settings.view in OF_SCORES or (
+            two_classes and self.chosen_threshold is not None
+        )
 
     @property
     def positive_and_rest(self) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from learnscope.engine.results.result import Note
 from learnscope.engine.runtime.cache import cached
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.studies.metrics.binary import BinaryAnalysis
+from learnscope.engine.studies.metrics.settings import OF_SCORES
 
 _TO_TRAINING_ROWS = {"rows": "training", "view": "scores"}
 
@@ -23,7 +24,7 @@ def choosing_notes(analysis: BinaryAnalysis) -> Iterator[Note]:
 
 
 def _on_test_rows(analysis: BinaryAnalysis) -> Iterator[Note]:
-    if analysis.settings.view == "scores" or analysis.settings.threshold is not None:
+    if analysis.settings.view in OF_SCORES or analysis.settings.threshold is not None:
         text = _("These are test rows, so a threshold tried here does not change the model.")
         yield Note(text, {_("Choose it on training rows"): _TO_TRAINING_ROWS})
 
@@ -34,7 +35,7 @@ def _on_training_rows(analysis: BinaryAnalysis, ranking: ThresholdCounts) -> Ite
         text = _("This threshold is not the model’s. Move it to set that.")
         yield Note(text, {_("Show the model’s"): {"threshold": analysis.model.threshold}})
     flattered = _("Measured on the scores that chose it, a threshold is a little flattered.")
-    if analysis.settings.view == "scores":
+    if analysis.settings.view in OF_SCORES:
         steps = {**_best_steps(ranking), _("Least cost"): analysis.least_cost}
         actions: dict[str, Changes] = {
             title: {"threshold": ranking.round_threshold_for(step)} for title, step in steps.items()

@@ -22,7 +22,7 @@ _SOURCES = {
     "columns": N_("Columns of a table"),
     **UPSTREAM_STUDIES,
 }
-OF_SCORES = {"scores": N_("Threshold")}
+OF_SCORES = {"scores": N_("Threshold"), "roc": N_("ROC table")}
 OF_PROBABILITIES = {"calibration": N_("Calibration")}
 OF_CURVES = {"scores": N_("ROC curves")}
 OF_LABELS = {"matrix": N_("Matrix"), "more": N_("More measures"), "averages": N_("Per class")}

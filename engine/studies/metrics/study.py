@@ -69,7 +69,7 @@ class Metrics(MetricsSettings):
             case NumericCases():
                 yield partial(views.show_numbers, self, cases)
             case MulticlassCases():
-                view = "matrix" if self.view == "calibration" else self.view
+                view = {"calibration": "matrix", "roc": "scores"}.get(self.view, self.view)
                 yield partial(views.show_multiclass, self.changed({"view": view}), cases)
             case BinaryCases():
                 # Simulated scores are drawn at the prevalence, so they need no re-weighting.

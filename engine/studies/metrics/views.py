@@ -9,12 +9,12 @@ from learnscope.engine.evaluation.confusion import Ratio
 from learnscope.engine.evaluation.measures import MACRO, OF_CLASSES, macro_average
 from learnscope.engine.evaluation.residuals import ErrorSums
 from learnscope.engine.results.result import Column, Layout, Note, Result, Value
-from learnscope.engine.studies.metrics import calibration_view, figures, formulas, plots
+from learnscope.engine.studies.metrics import calibration_view, figures, formulas, plots, roc_view
 from learnscope.engine.studies.metrics.binary import BinaryAnalysis
 from learnscope.engine.studies.metrics.cases import MulticlassCases, NumericCases
 from learnscope.engine.studies.metrics.choosing import choosing_notes
 from learnscope.engine.studies.metrics.formulas import WorkedMeasure, WorkedMeasures
-from learnscope.engine.studies.metrics.settings import LISTED, MetricsSettings
+from learnscope.engine.studies.metrics.settings import LISTED, OF_SCORES, MetricsSettings
 
 _MOST_BUTTONS = 4
 
@@ -81,7 +81,7 @@ def show_binary(analysis: BinaryAnalysis) -> Result:
         figures.classes_table(classes, confusion),
     ]
     title = _("Confusion matrix: {about}").format(about=analysis.about)
-    if settings.view == "scores" and (ranking := analysis.ranking) and ranking.has_both_classes:
+    if settings.view in OF_SCORES and (ranking := analysis.ranking) and ranking.has_both_classes:
         names = analysis.positive_and_rest
         curves = plots.ScorePlots(
             ranking,
@@ -91,21 +91,24 @@ def show_binary(analysis: BinaryAnalysis) -> Result:
             analysis.score_label,
             analysis.sets_model,
         )
+        values, notes = _binary_values(analysis, measures), _binary_notes(analysis)
+        if settings.view == "roc":
+            shown, steps = roc_view.plots_and_table(curves)
+            return Result(values, shown, [steps], notes, Layout.TABLES_TALL)
         matrix = figures.matrix(title, classes, confusion, caption=caption)
         shown = [curves.distributions(), curves.roc(), matrix, curves.precision_recall()]
-        return Result(
-            _binary_values(analysis, measures), shown, tables, _binary_notes(analysis), Layout.GRID
-        )
+        return Result(values, shown, tables, notes, Layout.GRID)
     if settings.view == "calibration":
         shown, bins = calibration_view.plots_and_table(analysis)
         values, notes = _binary_values(analysis, measures), _binary_notes(analysis)
         return Result(values, shown, [bins], notes, Layout.TABLES_BESIDE)
     listed, highlighted = _listed_and_highlighted(settings, measures)
     typed = settings.matrix if analysis.cases.is_typed else ()
+    view = "scores" if settings.view in OF_SCORES else settings.view
     named = "" if settings.view == "averages" else positive
     shown = [
         figures.matrix(title, classes, confusion, highlighted, typed, caption=caption),
-        figures.formulas(f"formulas-{settings.view}", listed, highlighted.key, named),
+        figures.formulas(f"formulas-{view}", listed, highlighted.key, named),
     ]
     tables = tables[::-1] if settings.view == "averages" else tables
     return Result(
