@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.runtime.progress import Task
+
+if TYPE_CHECKING:
+    from learnscope.engine.models.neighbours.space import Space
 
 
 class Capability(Flag):
@@ -56,6 +59,7 @@ class Neighbourhood:
 
     `places` is how much of the K places each row takes: 1, or less if it ties at the K-th distance.
     Thousands of equal rows are thinned, and those listed take the others' places too.
+    `weights` are the places over d, or over d² if the fit weighs by that.
     `outline` is the set of points at the K-th distance, in the plane of the first two columns.
     """
 
@@ -75,6 +79,14 @@ class HasNeighbours(Protocol):
     @property
     def standardized(self) -> bool:
         """Whether distances are measured in standard deviations."""
+
+    @property
+    def power(self) -> int:
+        """A neighbour at distance d weighs 1/d to this power."""
+
+    @property
+    def space(self) -> "Space":
+        """The training rows, and how distance to them is measured."""
 
     def distances_computed(self, queries: int) -> int | None:
         """The distances that this many queries take, or None if a KD-tree skips most."""

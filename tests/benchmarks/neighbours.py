@@ -1,10 +1,16 @@
-"""KNN on 100,000 rows, fitting included. Each pair must agree before it is timed."""
+"""KNN on large tables and with many classes, fitting included. Each pair must agree before it is timed."""
+
+from functools import partial
 
 import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 
+import learnscope
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.neighbours.model import Knn
+from learnscope.engine.runtime import cache
 from learnscope.engine.runtime.progress import blocks
 from tests.benchmarks.measure import faster, seconds, within
 
@@ -21,6 +27,53 @@ def rows():
         x, queries = (rng.normal(size=(n, tied.shape[1])) for n in (ROWS, count))
         yield from against_scikit_learn(x, labels, queries, algorithm)
         yield heavy_ties(tied, x, labels, count)
+    yield against_faiss()
+    yield many_classes()
+
+
+def table_of(x, labels):
+    columns = {f"x{place}": values for place, values in enumerate(x.T)}
+    return pd.DataFrame(columns | {"y": [f"c{label}" for label in labels]})
+
+
+def whole_run(study, frame, **changes):
+    cache.clear()
+    return learnscope.run(study, data=frame, target="y", **changes)
+
+
+def against_faiss():
+    import faiss
+
+    x = np.random.default_rng(2).normal(size=(50_000, 21))
+    x, labels = x[:, 1:], (x[:, :4].sum(axis=1) > 0).astype(int)
+    frame = table_of(x, labels)
+    settings = {"method": "kfold", "folds": 5, "model": "knn", "model__k": 5}
+
+    def ours():
+        result = whole_run("resampling", frame, **settings, model__standardize=False)
+        return result.values["estimate"]
+
+    def peer():
+        single, errors = x.astype(np.float32), []
+        for train, test in KFold(5, shuffle=True, random_state=1).split(x):
+            _distances, nearest = faiss.knn(single[test], single[train], 5)
+            errors.append(np.mean((labels[train][nearest].sum(axis=1) > 2) != labels[test]))
+        return np.mean(errors)
+
+    # faiss stays in float32, which may swap a fifth neighbour with a sixth.
+    np.testing.assert_allclose(ours(), peer(), atol=1e-4)
+    work = "5-NN by five folds, 50,000 × 20, the whole run"
+    return faster(work, seconds(ours, 3), "`faiss.knn`", seconds(peer, 3), 1)
+
+
+def many_classes():
+    rng = np.random.default_rng(3)
+    labels = np.arange(1_000) % 200
+    x = 3 * rng.normal(size=(200, 2))[labels] + rng.normal(size=(1_000, 2))
+    many, two = (
+        seconds(partial(whole_run, "knn", table_of(x, each)), 3) for each in (labels, labels % 2)
+    )
+    return within("The KNN tab, 1,000 × 2 with 200 classes", many, "two classes", two, 2)
 
 
 def shares(x, labels, queries, steps):

@@ -169,6 +169,10 @@ class _FittedKnn:
     def power(self) -> int:
         return self.model.power
 
+    @property
+    def space(self) -> Space:
+        return self.search.rows
+
     def work(self, queries: int) -> int:
         """The rough cost of this many queries, in brute-force distances in two columns."""
         return math.ceil(queries * self.search.nanoseconds(self.model.k) / _NANOSECONDS_PER_WORK)
@@ -200,7 +204,7 @@ class _FittedKnn:
         angles = np.linspace(0, 2 * np.pi, 121)
         ring = np.column_stack([np.cos(angles), np.sin(angles)])
         ring /= np.linalg.norm(ring, NORMS[self.model.metric], axis=1, keepdims=True)
-        return point[:2] + radius * ring * self.search.rows.units[:2]
+        return point[:2] + radius * ring * self.space.units[:2]
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,11 +19,15 @@ _MOST_LINKS = 30
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """The prediction at one point. `fit` and `near` are None unless the model has neighbours."""
+    """The prediction at one point. `fit` and `near` are None unless the model has neighbours.
+
+    `point` lies in the plot, and `query` is the row that the fit takes for it.
+    """
 
     scene: Scene
     model: Model
     point: Floats
+    query: Floats
     predicted_class: int
     scores: Floats
     fit: HasNeighbours | None
@@ -35,10 +39,16 @@ class Probe:
         query, step = scene.to_model_input(point[None]), model.complexity
         predictions = model.decide(fit.predict(query, [step]).at(0), scene.positive)
         label, scores = int(predictions.values[0]), predictions.by_class[:, 0]
-        query, fit = inner_x(fit, query), inner(fit)
+        row, fit = inner_x(fit, query)[0], inner(fit)
         if not isinstance(fit, HasNeighbours):
-            return cls(scene, model, point, label, scores, None, None)
-        return cls(scene, model, point, label, scores, fit, fit.neighbours(query[0], int(step)))
+            return cls(scene, model, point, row, label, scores, None, None)
+        return cls(scene, model, point, row, label, scores, fit, fit.neighbours(row, int(step)))
+
+    @property
+    def votes(self) -> Floats:
+        """What each of the neighbours adds to its class."""
+        assert self.near is not None
+        return self.near.weights if self.fit and self.fit.power else self.near.places
 
     def value(self) -> Value:
         return Value("prediction", _("Probe’s class"), self.scene.classes[self.predicted_class])
@@ -75,7 +85,8 @@ class Probe:
         labels, classes = self.scene.training.y[self.near.rows], len(self.scene.classes)
         counts = np.bincount(labels, self.near.places, classes)
         # Rows at distance 0 take all the weight, which is then no longer 1/d.
-        weight = _("Sum of 1/d") if self.near.distances[0] else _("Weight")
+        summed = _("Sum of 1/d²") if self.fit.power == 2 else _("Sum of 1/d")
+        weight = summed if self.near.distances[0] else _("Weight")
         totals = [
             Column("count", _("Count"), _whole_if_possible(counts)),
             Column("weight", weight, np.bincount(labels, self.near.weights, classes)),
@@ -95,11 +106,13 @@ class Probe:
     def _neighbours(self, near: Neighbourhood, fit: HasNeighbours) -> Table:
         scene, projection = self.scene, self.scene.projection
         is_inverse = near.distances[0] > 0 and (near.places == 1).all()
+        inverse = "1/d²" if fit.power == 2 else "1/d"
         columns = [
             Column("class", _("Class"), [scene.classes[k] for k in scene.training.y[near.rows]]),
             Column("distance", _("Distance"), near.distances),
             Column("count", _("Count"), _whole_if_possible(near.places)),
-            Column("weight", "1/d" if is_inverse else _("Weight"), near.weights),
+            Column("weight", inverse if is_inverse else _("Weight"), near.weights),
+            Column("share", _("Share"), self.votes / self.votes.sum()),
         ]
         if projection.numbers is None:
             x1, x2 = projection.points[near.rows].T

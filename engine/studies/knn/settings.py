@@ -18,6 +18,7 @@ from learnscope.engine.studies.scenes.study import SceneStudy
 
 _VIEWS = {
     "boundary": N_("Boundary"),
+    "working": N_("Working"),
     "compare": N_("Side by side"),
     "stability": N_("Many training sets"),
     "predictions": N_("Predictions"),

@@ -64,13 +64,14 @@ class KnnStudy(KnnSettings):
 
     def view_conditions(self, data: Source) -> dict[str, bool]:
         return {
+            "working": data.is_table and self.counts_neighbours,
             "compare": self.rows(data) > 0 and bool(self.model.path.field),
             "stability": data.has_population and self.rows(data) > 0,
             "predictions": data.is_table,
         }
 
     def control_states(self, data: Source) -> dict[str, ControlState]:
-        on_canvas, is_table = self.view == "boundary", data.is_table
+        on_canvas, is_table = self.view in {"boundary", "working"}, data.is_table
         classes = data.class_count if data.has_canvas else 0
         secondary = Place.MORE if is_table else None
         states = self.scene_states(data) | path_states(self.model, self.rows(data))
@@ -81,9 +82,11 @@ class KnnStudy(KnnSettings):
             "compare": ControlState(hidden=self.view != "compare"),
             "sets": ControlState(hidden=self.view != "stability"),
             "shading": ControlState(
-                hidden=self.view not in {"boundary", "compare"}, place=secondary
+                hidden=self.view not in {"boundary", "working", "compare"}, place=secondary
             ),
-            "axis": ControlState(hidden=self.view == "stability" or not self.counts_neighbours),
+            "axis": ControlState(
+                hidden=self.view in {"stability", "working"} or not self.counts_neighbours
+            ),
             "test_points": ControlState(hidden=not data.has_population),
             "model.metric": ControlState(place=secondary),
             **table_states(self.model, data),

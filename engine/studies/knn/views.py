@@ -6,7 +6,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.models.capabilities import HasWarnings
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.results.result import Facet, Layout, Note, Plot, Result, Table, Value
-from learnscope.engine.studies.knn import plots, tables
+from learnscope.engine.studies.knn import plots, tables, working
 from learnscope.engine.studies.knn.errors import ErrorCurves
 from learnscope.engine.studies.knn.learner import DecisionMap, Learner
 from learnscope.engine.studies.knn.probe import Probe
@@ -48,7 +48,7 @@ class KnnViews:
         return Result(values, [plot], notes=[Note(_("There are no points to learn from yet."))])
 
     def boundary(self, decisions: DecisionMap, errors: ErrorCurves, bayes_nodes: int) -> Result:
-        """The decision regions at the current step, with the probe and the error curves."""
+        """The decision regions at the current step, with the probe, and the errors or its vote."""
         settings, scene = self.settings, self.scene
         probe = Probe.at(
             scene, scene.locate(settings.query), settings.model, self.learner.fit(decisions.steps)
@@ -62,7 +62,13 @@ class KnnViews:
         title = f"{scene.projection.title}, {self._model_name}"
         grab = scene.grab(settings.tool, settings.query)
         main = scene_plot(scene, "boundary", title, marks, grab=grab)
-        return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
+        if settings.view != "working":
+            return self._result(errors, [main, self._curves(errors)], probe.tables(), probe.value())
+        vote, neighbours, _work = probe.tables()
+        result = self._result(
+            errors, [main, working.plot(probe)], [neighbours, vote], probe.value()
+        )
+        return replace(result, layout=Layout.HALVES)
 
     def side_by_side(self, decisions: DecisionMap, errors: ErrorCurves, bayes_nodes: int) -> Result:
         """The decision regions at several steps."""

@@ -180,8 +180,7 @@ def at_query(analysis: Analysis, query: Sequence[str], level: float) -> tuple[li
         label = _("{level:g} % interval").format(level=100 * level)
         values.append(Value("interval", label, widest, help=widest_name))
     lines += [
-        (p.name, typed_value(p, value))
-        for p, value in zip(problem.predictors, raw[0], strict=True)
+        (p.name, typed_value(p, value)) for p, value in zip(problem.predictors, raw[0], strict=True)
     ]
     what, value = zip(*lines, strict=True)
     columns = [Column("name", _("What"), what), Column("value", _("Value"), value)]

@@ -52,6 +52,9 @@ def knn_cases():
     yield project("knn", data="moons", data__size=15, model__k=1, view="stability", sets=10)
     yield project("knn", data="noise", data__size=10, model__k=3, test_points="uniform", seed=2)
     yield project("knn", source=table(FOUR_CLASSES), model__weights="distance")
+    yield project(
+        "knn", None, table(FOUR_CLASSES), model__weights="distance-squared", view="working"
+    )
     yield project("knn", "penguins", view="predictions")
     yield project("knn", source=table(FOUR_CLASSES), model="logistic", formula="y ~ I(x^2)")
     for model in ("logistic", "lda", "qda", "naive-bayes", "tree", "svm", "vote"):
@@ -69,6 +72,8 @@ def regression_cases():
     for model in ("tree", "lda", "svm"):
         yield project("regression", data="iris", model=model, holdout=0.3)
     yield project("regression", data="iris", model="knn", model__weights="distance")
+    yield project("regression", model="knn", model__weights="distance-squared")
+    yield project("regression", data="buys_computer", model="naive-bayes", view="working")
     yield project("regression", source=table(COUNTS), model="poisson")
     yield project("regression", source=table("x,y\n1,5\n2,5\n3,5\n"), model="linear")
     yield project("regression", "loglinear", model__order=2)
@@ -113,6 +118,7 @@ def formula_cases():
 
 def metrics_cases():
     yield project("metrics", source=table(SCORED))
+    yield project("metrics", source=table(SCORED), view="roc")
     yield project("metrics", source=table(ONE_CLASS))
     yield project("metrics", matrix="0,0;0,0")
     yield project("metrics", "imbalance", view="more")

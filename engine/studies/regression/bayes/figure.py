@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from learnscope.engine.core.formatting import format_number, shortened, with_minus
+from learnscope.engine.core.formatting import shortened, with_minus
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import Bars, ColourRole, Equation, Label, Mark, Quotient, Term
 from learnscope.engine.results.result import Axis, Plot, Table
+from learnscope.engine.studies.common.worked import signed
 from learnscope.engine.studies.regression.bayes.factors import Factor, WorkedRow
 
 _MOST_CLASSES, _MOST_FACTORS = 3, 7
@@ -78,7 +79,7 @@ def _factor_lines(row: WorkedRow, shown: list[int]) -> Iterator[Line]:
 def _working(row: WorkedRow, factor: Factor, k: int) -> Term:
     levels, normals, at = row.fit.levels, row.fit.normals, (k, factor.place)
     if factor.is_density:
-        return f"N({_number(normals.means[at])}, {_number(normals.deviations[at])}²)"
+        return f"N({signed(normals.means[at])}, {signed(normals.deviations[at])}²)"
     count, size, added = f"{levels.counts[at]:.0f}", str(row.fit.sizes[k]), levels.smoothing
     if not added:
         return Quotient(count, size)
@@ -90,16 +91,14 @@ def _bayes_lines(row: WorkedRow, shown: list[int]) -> Iterator[Line]:
     fit, products = row.fit, row.log_products
     yield _("Their product, f(x | class)"), [[_exp(row.log_likelihoods[k])] for k in shown]
     priors = [Quotient(str(size), str(fit.sizes.sum())) for size in fit.sizes]
-    yield _("Prior, Pr(class)"), [[priors[k], " = ", _number(fit.priors[k])] for k in shown]
+    yield _("Prior, Pr(class)"), [[priors[k], " = ", signed(fit.priors[k])] for k in shown]
     yield _("Product × prior"), [[_exp(products[k])] for k in shown]
-    sign = " = " if math.isfinite(row.log_total) else " → "
-    yield (
-        _("Pr(class | x)"),
-        [
-            [Quotient(_exp(products[k]), _exp(row.log_total)), sign, _number(row.posteriors[k])]
-            for k in shown
-        ],
-    )
+    posteriors: list[list[Term]] = [[signed(row.posteriors[k])] for k in shown]
+    if len(shown) == 2:  # more would leave no room for the quotients
+        sign = " = " if math.isfinite(row.log_total) else " → "
+        for k, terms in zip(shown, posteriors, strict=True):
+            terms[:0] = Quotient(_exp(products[k]), _exp(row.log_total)), sign
+    yield _("Pr(class | x)"), posteriors
 
 
 def _captions(row: WorkedRow) -> Iterator[str]:
@@ -110,16 +109,14 @@ def _captions(row: WorkedRow) -> Iterator[str]:
         yield _("Smoothing adds {added:g} to the count of each level.").format(added=added)
     if len(row.fit.normals.columns):
         yield _("N(μ, σ²) is the normal density at the row’s value.")
-    yield _("The last line divides by the sum over all classes.")
-
-
-def _number(value: float) -> str:
-    return with_minus(format_number(float(value)))
+    yield _("The last line divides by the sum over all classes, {sum}.").format(
+        sum=_exp(row.log_total)
+    )
 
 
 def _exp(log: float) -> str:
     """The number with this log, which may be too small or too large for a float."""
     if abs(log) < 700 or log == -math.inf:
-        return _number(math.exp(log))
+        return signed(math.exp(log))
     power, fraction = divmod(log / math.log(10), 1)
     return with_minus(f"{10**fraction:.4g}e{power:.0f}")

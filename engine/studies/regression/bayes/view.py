@@ -59,10 +59,12 @@ def _conditionals(row: WorkedRow) -> Table:
 def _normals(row: WorkedRow) -> Table:
     normals = row.fit.normals
     names = [each.name for each, _level in row.described(normals.columns)]
-    means = _by_class(row, "mean", "μ({})", normals.means)
-    deviations = _by_class(row, "sd", "σ({})", normals.deviations)
-    columns = [Column("predictor", _("Predictor"), names)]
-    columns += [column for pair in zip(means, deviations, strict=True) for column in pair]
+    columns = [
+        Column("predictor", _("Predictor"), [name for name in names for _class in row.classes]),
+        Column("class", _("Class"), row.classes * len(names)),
+        Column("mean", "μ", normals.means.T.ravel(), digits=4),
+        Column("sd", "σ", normals.deviations.T.ravel(), digits=4),
+    ]
     return Table("normals", _("Mean and standard deviation in each class"), columns, _("Numbers"))
 
 
@@ -102,8 +104,8 @@ def _notes(row: WorkedRow) -> Iterator[Note]:
         )
         yield Note(text, laplace, is_warning=True)
     elif ruled_out:
-        text = _("A count of 0 rules these classes out, whatever the other factors are: {names}.")
-        yield Note(text.format(names=listing(ruled_out)), laplace)
+        text = _("Whatever the other factors are, a count of 0 rules out {names}.")
+        yield Note(text.format(names=listing([f"“{name}”" for name in ruled_out])), laplace)
     normals = row.fit.normals
     if spikes := row.described(normals.columns[normals.is_constant.any(axis=0)]):
         text = _(
