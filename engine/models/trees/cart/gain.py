@@ -23,6 +23,13 @@ def split_gain(spread: float, side: float, weight: float) -> float:
 
 
 @subkernel
+def midpoint(below: float, above: float) -> float:
+    """The threshold between two values. It is under `above` even where they are adjacent floats."""
+    middle = below / 2 + above / 2
+    return middle if below <= middle < above else below
+
+
+@subkernel
 def bits(weight: float) -> float:
     """w log₂ w, which is 0 for no weight."""
     return weight * math.log2(weight) if weight > 0 else 0.0

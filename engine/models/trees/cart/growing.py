@@ -31,11 +31,6 @@ class Presorted:
     values: Floats
     order: Ints
 
-    def room_for_routes(self, splits: int, is_multiway: bool = False) -> Ints:
-        """Enough words for this many splits. Memory is spent only on those that are written."""
-        most = self.layout.most_levels
-        return np.empty(splits * (most if is_multiway else (most + 15) // 16), np.uint16)
-
 
 def presort(x: Floats, predictors: tuple[Predictor, ...] = ()) -> Presorted:
     """Sort each column of `x`, shaped (rows, predictors), which are numbers unless they are given.
@@ -101,7 +96,7 @@ def grow(
     rule = Rule(criterion != "gini", criterion == "gain-ratio", bool(is_multiway))
     nodes = np.zeros(most_nodes(rows, FULL_DEPTH if is_multiway else depth), NODE)
     tallies = np.zeros(min(rows, (len(nodes) + 1) // 2 * int(classes)), TALLY)
-    routes = presorted.room_for_routes(len(nodes) // 2, is_multiway)
+    routes = presorted.layout.room_for_routes(len(nodes) // 2, is_multiway)
     count, tallied, routed = grow_tree(
         presorted.values, layout.levels, order, y, weights, rows, int(classes),
         Limits(int(depth), int(min_leaf), int(columns_per_split)), rule if any(rule) else None,

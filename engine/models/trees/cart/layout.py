@@ -31,6 +31,11 @@ class Layout:
         """Where each predictor's encoded columns start, and last where they all end."""
         return np.cumsum([0, *(each.width for each in self.predictors)])
 
+    def room_for_routes(self, splits: int, is_multiway: bool = False) -> Ints:
+        """Enough words for this many splits. Memory is spent only on those that are written."""
+        most = self.most_levels
+        return np.empty(splits * (most if is_multiway else (most + 15) // 16), np.uint16)
+
     def raw(self, x: Floats) -> Floats:
         """Rows shaped (rows, predictors) for a kernel, from `x` that is so already or is one-hot.
 

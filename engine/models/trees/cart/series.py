@@ -10,9 +10,9 @@ from numpy import uintp
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.growing import Presorted, check_response, most_nodes
-from learnscope.engine.models.trees.cart.layout import kernel_input
+from learnscope.engine.models.trees.cart.layout import Layout, kernel_input
 from learnscope.engine.models.trees.cart.series_growing import grow_series
-from learnscope.engine.models.trees.cart.splitting import NODE, Limits
+from learnscope.engine.models.trees.cart.splitting import NODE, Limits, Records
 from learnscope.engine.models.trees.cart.tree import BareTree, branch, require_finite
 from learnscope.engine.runtime.jit import kernel
 
@@ -29,6 +29,23 @@ class TreeSeries:
     errors: Floats
     has_labels: bool
     """Whether the values are class numbers, which are kept as floats."""
+
+    @classmethod
+    def of(
+        cls,
+        layout: Layout,
+        nodes: Records,
+        routes: Ints,
+        starts: Ints,
+        errors: Floats,
+        has_labels: bool,
+    ) -> "TreeSeries":
+        """From what a kernel filled in, keeping only what prediction needs."""
+        column, threshold, left, value = (
+            nodes[name][: starts[-1]].copy() for name in ("column", "threshold", "left", "value")
+        )
+        kept = BareTree(layout, column, threshold, left, value, routes.copy())
+        return cls(kept, starts, errors, has_labels)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -110,7 +127,8 @@ class SeriesGrower:
         nodes = np.zeros(count * most_nodes(max(rows // self.min_leaf, 1), self.depth), NODE)
         starts, errors = np.zeros(count + 1, dtype=np.int64), np.full(count, np.nan)
         residuals = np.array(self.y, dtype=np.float64)
-        layout, routes = self.presorted.layout, self.presorted.room_for_routes(len(nodes) // 2)
+        layout = self.presorted.layout
+        routes = layout.room_for_routes(len(nodes) // 2)
         limits = Limits(int(self.depth), int(self.min_leaf), int(columns_per_split or columns))
         routed = grow_series(
             self.presorted.values, layout.levels, self.presorted.order, kernel_input(self.y),
@@ -118,12 +136,8 @@ class SeriesGrower:
             np.uint64(seed), np.array(lines, dtype=np.int64), scores, shares, float(rate),
             float(shrinkage), nodes, routes, starts, errors,
         )  # fmt: skip
-        column, threshold, left, value = (
-            nodes[name][: starts[-1]].copy() for name in ("column", "threshold", "left", "value")
-        )
-        kept = BareTree(layout, column, threshold, left, value, routes[:routed].copy())
         has_labels = bool(self.classes) and not len(lines)
-        return TreeSeries(kept, starts, errors, has_labels)
+        return TreeSeries.of(layout, nodes, routes[:routed], starts, errors, has_labels)
 
 
 @kernel

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy import uintp
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.scanning import ROW
@@ -55,7 +54,6 @@ def grow_series(
     """
     order = np.empty((len(presorted), len(y) + 1), np.int64)
     tallies = np.empty(len(y), TALLY)
-    leaves = np.empty(len(y), np.int64)
     room, groups = make_room(y, 0 if len(boosted) else classes, levels)
     routed, keeps_order = np.int64(0), limits.depth <= 1 and not len(routes)
     for tree in range(len(starts) - 1):
@@ -64,7 +62,7 @@ def grow_series(
         if line >= 0:
             if classes and tree and line == boosted[0]:
                 fill_shares(scores, shares)
-            errors[tree] = _fill_residuals(y, line if classes else -1, shares[line], residuals)
+            errors[tree] = fill_residuals(y, line if classes else -1, shares[line], residuals)
         rows: Any = np.int64(0)
         for row in range(len(y)):
             rows += own[row] > 0
@@ -78,11 +76,10 @@ def grow_series(
         )  # fmt: skip
         starts[tree + 1] = starts[tree] + count
         if line >= 0:
-            _find_leaves(grown[:count], order, leaves)
-            if classes:
-                _take_newton_steps(grown[:count], leaves, residuals, shares[line], shrinkage)
-            for row in range(len(y)):
-                scores[line, row] += rate * grown[uintp(leaves[row])]["value"]
+            add_tree(
+                grown[:count], order, residuals, shares[line], scores[line], classes > 0,
+                rate, shrinkage,
+            )  # fmt: skip
     return routed
 
 
@@ -102,7 +99,7 @@ def fill_shares(scores: Floats, shares: Floats) -> None:
 
 
 @subkernel
-def _fill_residuals(y: Floats, label: int, fitted: Floats, residuals: Floats) -> float:
+def fill_residuals(y: Floats, label: int, fitted: Floats, residuals: Floats) -> float:
     """1[y = label] − fitted, or y − fitted if the label is −1. Return their mean square."""
     squares = 0.0
     for row in range(len(y)):
@@ -112,22 +109,32 @@ def _fill_residuals(y: Floats, label: int, fitted: Floats, residuals: Floats) ->
 
 
 @subkernel
-def _find_leaves(nodes: Records, order: Ints, leaves: Ints) -> None:
+def add_tree(
+    nodes: Records,
+    order: Ints,
+    residuals: Floats,
+    shares: Floats,
+    scores: Floats,
+    of_classes: bool,
+    rate: float,
+    shrinkage: float,
+) -> None:
+    """Add a tree that was just grown to one line of `scores`, at the `rate`.
+
+    For classes, each leaf first takes a Newton step: Σ residual / Σ p(1 − p), shrunk.
+    """
     for number in range(len(nodes)):
         node = nodes[number]
-        for i in range(node["rows"] if node["left"] < 0 else 0):
-            leaves[order[node["line"], uintp(node["start"] + i)] & ROW] = number
-
-
-@kernel
-def _take_newton_steps(
-    nodes: Records, leaves: Ints, residuals: Floats, shares: Floats, shrinkage: float
-) -> None:
-    """Give each leaf the value Σ residual / Σ p(1 − p), shrunk."""
-    sums = np.zeros((len(nodes), 2))
-    for row in range(len(leaves)):
-        sums[uintp(leaves[row]), 0] += residuals[row]
-        sums[uintp(leaves[row]), 1] += shares[row] * (1 - shares[row])
-    for number in range(len(nodes)):
-        gradient, curvature = sums[number, 0], sums[number, 1]
-        nodes[number]["value"] = shrinkage * gradient / curvature if curvature > 1e-150 else 0
+        if node["left"] >= 0:
+            continue
+        entries = order[node["line"], node["start"] : node["start"] + node["rows"]]
+        if of_classes:
+            gradient = curvature = 0.0
+            for i in range(len(entries)):
+                row = entries[i] & ROW
+                gradient += residuals[row]
+                curvature += shares[row] * (1 - shares[row])
+            node["value"] = shrinkage * gradient / curvature if curvature > 1e-150 else 0
+        step = rate * node["value"]
+        for i in range(len(entries)):
+            scores[entries[i] & ROW] += step

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.choosing import Room, best_split, draw, mark_branches
-from learnscope.engine.models.trees.cart.gain import class_loss, rounding
+from learnscope.engine.models.trees.cart.gain import class_loss, midpoint, rounding
 from learnscope.engine.models.trees.cart.impurity import describe, weigh
 from learnscope.engine.models.trees.cart.levels import Groups
 from learnscope.engine.models.trees.cart.scanning import RANK, ROW, Rule, Search
@@ -103,7 +103,7 @@ def grow_nodes(
     """
     totals, shares, running = room.by_class[0], room.by_class[1], room.by_class[2]
     nodes[0]["rows"], nodes[0]["next"] = rows, -1
-    nodes[0]["splittable"] = limits.depth > 0 and _splittable(order[0, :rows], y, limits.min_leaf)
+    nodes[0]["splittable"] = limits.depth > 0 and is_splittable(order[0, :rows], y, limits.min_leaf)
     number, count, tallied = np.int64(0), 1, 0
     while number >= 0:
         node = nodes[number]
@@ -150,8 +150,7 @@ def grow_nodes(
                 _partition(line, room.branch, room.spare)
         else:
             below, above = values[column, line[cut - 1] & ROW], values[column, line[cut] & ROW]
-            middle = below / 2 + above / 2
-            node["threshold"] = middle if below <= middle < above else below
+            node["threshold"] = midpoint(below, above)
         node["left"], first, goes_on = count, start, False
         for branch in range(children):
             child, last = nodes[count], first + room.sizes[branch]
@@ -159,7 +158,7 @@ def grow_nodes(
             child["depth"] = node["depth"] + 1
             child["next"] = count + 1 if branch + 1 < children else node["next"]
             if child["depth"] < limits.depth:
-                child["splittable"] = _splittable(order[column, first:last], y, limits.min_leaf)
+                child["splittable"] = is_splittable(order[column, first:last], y, limits.min_leaf)
                 goes_on |= child["splittable"] > 0
             count, first = count + 1, last
         number = node["left"]
@@ -172,7 +171,7 @@ def grow_nodes(
 
 
 @subkernel
-def _splittable(entries: Ints, y: Floats, min_leaf: int) -> bool:
+def is_splittable(entries: Ints, y: Floats, min_leaf: int) -> bool:
     if len(entries) >= 2 * min_leaf:
         for i in range(1, len(entries)):
             if y[entries[i] & ROW] != y[entries[0] & ROW]:
