@@ -1,6 +1,5 @@
 """What some models can do besides predicting. A study shows a view if the model can supply it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
@@ -10,6 +9,7 @@ from learnscope.engine.runtime.progress import Task
 
 if TYPE_CHECKING:
     from learnscope.engine.models.neighbours.space import Space
+    from learnscope.engine.models.trees.cart import GrownTree, Pruning
 
 
 class Capability(Flag):
@@ -95,54 +95,20 @@ class HasNeighbours(Protocol):
         """The K nearest training rows to `point`, which is shaped (columns,)."""
 
 
-class TreeNodes(Protocol):
-    """A binary tree as arrays shaped (nodes,). The root is node 0.
-
-    A row goes to node `left` if its x[column] ≤ threshold, and otherwise to `left + 1`.
-    A leaf has -1 for `column` and `left`.
-    """
-
-    @property
-    def column(self) -> Ints: ...
-
-    @property
-    def threshold(self) -> Floats: ...
-
-    @property
-    def left(self) -> Ints: ...
-
-    @property
-    def value(self) -> Floats | Ints:
-        """The mean response, or the number of the commonest class."""
-
-    @property
-    def depth(self) -> Ints: ...
-
-    @property
-    def rows(self) -> Ints:
-        """How many training rows reach the node."""
-
-    @property
-    def weight(self) -> Floats:
-        """The total weight of those rows."""
-
-    @property
-    def impurity(self) -> Floats:
-        """The Gini index, or the variance."""
-
-    def leaves(self, x: Floats, depths: Sequence[int] | Ints = ...) -> Ints:
-        """The node where each row of `x` ends in the tree cut at each depth: (depths, rows)."""
-
-    def shares(self) -> Floats:
-        """Each class's share of each node's weight, shaped (nodes, classes)."""
-
-
 @runtime_checkable
 class HasNodes(Protocol):
     """A fit that is one decision tree."""
 
     @property
-    def tree(self) -> TreeNodes: ...
+    def tree(self) -> "GrownTree": ...
+
+
+@runtime_checkable
+class HasPruning(Protocol):
+    """A fit that is one of a sequence of pruned trees."""
+
+    @property
+    def pruning(self) -> "Pruning": ...
 
 
 @runtime_checkable

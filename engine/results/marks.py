@@ -264,6 +264,7 @@ class TextBoxes(Mark):
     right: Floats
     bottom: Floats
     top: Floats
+    _: KW_ONLY
     text_of: Callable[[int], Sequence[str]]
 
 

@@ -150,7 +150,7 @@ class PointsItem(PanelBoundsMixin, pg.ScatterPlotItem):
     """One of pyqtgraph's records for each style."""
 
     def show_mark(self, marks: Sequence[Points], context: DrawContext) -> None:
-        styles, of_points = [], []
+        styles, of_points = list[Symbol](), []
         for mark in marks:
             shape, size, outline, fill = symbol(mark, context.theme)
             sizes, kinds = np.array([size]), np.zeros(len(mark.x), dtype=int)

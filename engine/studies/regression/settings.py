@@ -11,6 +11,7 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.settings.base import Nested
 from learnscope.engine.settings.fields import (
     Choice,
+    Flag,
     ListOf,
     Name,
     Number,
@@ -141,6 +142,22 @@ class RegressionSettings(TableStudy):
             place=Place.NOWHERE,
         ),
     ] = 0
+    working: Annotated[
+        bool,
+        Flag(
+            N_("Working"),
+            help=N_("Work out a split of the picked node, with the numbers filled in."),
+            place=Place.TOOLBAR,
+        ),
+    ] = False
+    candidate: Annotated[
+        str,
+        Name(
+            N_("Candidate"),
+            help=N_("The predictor whose split is worked out, if not the best."),
+            place=Place.NOWHERE,
+        ),
+    ] = ""
     seed: SeedSetting = 1
     tool: Annotated[
         str,

@@ -44,6 +44,7 @@ from learnscope.engine.studies.regression import (
     importance,
     paths,
     summary,
+    tree_view,
 )
 from learnscope.engine.studies.regression.analysis import (
     Analysis,
@@ -56,6 +57,7 @@ from learnscope.engine.studies.regression.bayes import view as bayes
 from learnscope.engine.studies.regression.dependence import partial_dependence
 from learnscope.engine.studies.regression.effects import MOST_EFFECTS
 from learnscope.engine.studies.regression.settings import EFFECTS, RegressionSettings
+from learnscope.engine.studies.regression.tree_splits import candidates_at
 from learnscope.engine.studies.regression.units import unit_of
 from learnscope.engine.studies.regression.views import RegressionViews
 from learnscope.engine.studies.scenes.factory import whole_scene
@@ -82,6 +84,8 @@ class Regression(RegressionSettings):
             from learnscope.engine.studies.regression.compare_view import compared  # likewise
 
             yield partial(views.with_comparison, (yield from compared(self, data, analysis)))
+        elif self.view == "tree":
+            yield partial(views.with_tree, (yield from candidates_at(analysis, self.node)))
         elif self.view == "importance":
             measuring = self._importance(analysis, data)
             ranked = yield from shown_by(measuring, views.with_importance, as_placeholders=True)
@@ -202,11 +206,15 @@ class Regression(RegressionSettings):
             "model.metric": ControlState(place=Place.MORE),
             **table_states(model, data),
             **bootstrap_rules.control_states(self),
+            **tree_view.control_states(self, data),
         }
 
     def dependent_changes(self, changed: Collection[str]) -> Changes:
         # Another fit is another tree, in which the picked node means nothing.
-        changes: dict[str, Any] = {"node": 0} if self.node and {*changed} - {"node", "view"} else {}
+        is_refitted = bool({*changed} - {"node", "view", "working", "candidate"})
+        changes: dict[str, Any] = {"node": 0} if self.node and is_refitted else {}
+        if self.candidate and "node" in changed:
+            changes["candidate"] = ""
         changes |= bootstrap_rules.dependent_changes(self, changed)
         return changes | ({"tool": "line"} if "line" in changed and self.line else {})
 

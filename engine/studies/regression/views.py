@@ -28,15 +28,16 @@ from learnscope.engine.studies.regression import (
     plots,
     summary,
     tables,
+    tree_view,
     working,
 )
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.dependence import PartialDependence
 from learnscope.engine.studies.regression.settings import RegressionSettings
-from learnscope.engine.studies.regression.tree_view import TreeView
 from learnscope.engine.studies.regression.units import CELLS
 
-if TYPE_CHECKING:  # it loads SciPy
+if TYPE_CHECKING:  # they load Numba and SciPy
+    from learnscope.engine.models.trees.cart import Candidate
     from learnscope.engine.studies.regression.compare_view import Compared
 
 ViewContents = tuple[list[Plot], list[Table], Layout]
@@ -57,13 +58,15 @@ class RegressionViews:
         """Of a view that needs nothing but the fit."""
         contents = {
             "fit": self._fit,
-            "tree": self._tree,
             "path": self._path,
             "effects": self._effects,
             "diagnostics": self._diagnostics,
             "rows": self._rows,
         }[self.settings.view]
         return self._result(*contents())
+
+    def with_tree(self, candidates: "list[Candidate]") -> Result:
+        return self._result(*tree_view.contents(self.settings, self.analysis, candidates))
 
     def with_importance(self, importance: PermutationImportance) -> Result:
         plot, table = plot_and_table(importance)
@@ -164,11 +167,6 @@ class RegressionViews:
             ]
         is_wide = bool(listed) and len(listed[0].columns) > 7
         return shown, listed, Layout.TABLES_ACROSS if is_wide else Layout.TABLES_BELOW
-
-    def _tree(self) -> ViewContents:
-        view = TreeView(self.analysis, self.settings.node)
-        shown = [view.diagram(), view.linked(self.settings.level)]
-        return shown, [view.table()], Layout.TABLES_BESIDE
 
     def _path(self) -> ViewContents:
         return paths.view(self.analysis, self.settings.level, self._coefficients())

@@ -56,7 +56,7 @@ def test_a_tree_splits_on_its_terms_and_a_factor_stays_one():
     result = cars(formula="mpg ~ log(weight) + factor(cylinders)", model="tree", view="tree")
     rules = " ".join(column(result["tables"]["leaves"], "rule"))
     assert "log(weight) ≤" in rules
-    assert "factor(cylinders) = 4" in rules
+    assert "factor(cylinders) ∈ {3, 6, 8}" in rules
 
 
 def test_a_typed_row_is_in_the_original_units():

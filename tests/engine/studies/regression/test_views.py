@@ -11,7 +11,7 @@ from sklearn.linear_model import Lasso
 from learnscope.engine.export.numbers import plot_table
 from learnscope.engine.export.report import ReportOptions, chapters
 from learnscope.engine.runtime.progress import run_to_end
-from learnscope.engine.studies.regression import pages, tree_view
+from learnscope.engine.studies.regression import pages, tree_diagram
 from learnscope.engine.teaching.explanation import explanation
 from learnscope.engine.teaching.facts import Facts
 from learnscope.gui.export.bundle import write_data
@@ -107,7 +107,7 @@ def test_exported_effects_name_their_levels():
 
 
 def test_a_large_tree_says_what_it_leaves_out_and_exports_every_leaf():
-    rows = tree_view._MOST_LISTED + 1
+    rows = tree_diagram.MOST_LISTED + 1
     data = table("x,y\n" + "".join(f"{k},{k}\n" for k in range(rows)))
     result = result_of(
         project("regression", None, data, model="tree", model__depth=30, view="tree")
