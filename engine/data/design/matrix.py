@@ -12,6 +12,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.polynomials import centred_polynomial_term, polynomial_term
 from learnscope.engine.data.design.terms import (
+    PlainTerms,
     Term,
     TermKind,
     TermVariable,
@@ -57,6 +58,10 @@ class DesignMatrix:
     def additive(cls, rows: Rows, numeric_term: NumericTerm | None = linear_term) -> "DesignMatrix":
         """One term for each predictor. With None, the numeric predictors are left out."""
         predictors, terms = rows.named_predictors, []
+        if numeric_term is linear_term:
+            plain = PlainTerms.of(predictors, rows.x)
+            _check_size(len(plain.selection), len(rows))
+            return cls(predictors, plain)
         for predictor, place in zip(predictors, _places(predictors), strict=True):
             if predictor.levels is not None:
                 terms.append(factor_term(predictor))
@@ -68,6 +73,8 @@ class DesignMatrix:
     @classmethod
     def polynomial(cls, rows: Rows, degree: int, centred: bool = False) -> "DesignMatrix":
         """With each number's powers up to the degree: raw, or else `centred` for a penalty."""
+        if degree == 1:
+            return cls.additive(rows)
         widths = (degree if p.levels is None else p.width - 1 for p in rows.named_predictors)
         _check_size(sum(widths), len(rows))  # before the work of learning the bases
         term = centred_polynomial_term if centred else polynomial_term
@@ -103,7 +110,7 @@ class DesignMatrix:
         A term is NaN in a row where it has no value, as log(x) has none at 0.
         """
         if (selection := self._selection) is not None:
-            return x if selection == [*range(x.shape[1])] else x[:, selection]
+            return x if selection == [*range(x.shape[1])] else x.take(selection, axis=1)
         parts = [term.columns(*self._values(x, term.predictors)) for term in self.terms]
         return np.concatenate(parts, axis=1)
 
@@ -145,6 +152,8 @@ class DesignMatrix:
     @cached_property
     def _selection(self) -> list[int] | None:
         """If the terms only pick encoded columns, which ones. One copy is quicker than many."""
+        if isinstance(self.terms, PlainTerms):
+            return self.terms.selection
         selection: list[int] = []
         for term in self.terms:
             if term.kind not in (TermKind.LINEAR, TermKind.FACTOR):

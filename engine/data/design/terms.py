@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial, reduce
-from typing import Protocol
+from functools import cached_property, partial, reduce
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -101,8 +101,49 @@ class Term:
 
 def linear_term(predictor: Predictor, x: Floats) -> Term:
     """A numeric predictor as it is, for its training values x (rows,)."""
-    name, spreads = predictor.name, column_spreads(_as_column, x)
-    return Term(name, TermKind.LINEAR, (predictor,), (name,), spreads, _as_column)
+    return _linear_term(predictor, column_spreads(_as_column, x))
+
+
+@dataclass(frozen=True, eq=False)
+class PlainTerms(Sequence[Term]):
+    """A linear term or a factor for each predictor, made only if someone reads them.
+
+    A fit needs just the `selection` of encoded columns, and on a wide table making the terms
+    would take longer than fitting. `spreads` are those of the numeric predictors.
+    """
+
+    predictors: Sequence[Predictor]
+    selection: list[int]
+    spreads: Floats
+
+    @classmethod
+    def of(cls, predictors: Sequence[Predictor], x: Floats) -> "PlainTerms":
+        """For the encoded training rows x."""
+        numeric, selection, start = list[int](), list[int](), 0
+        for predictor in predictors:
+            if predictor.levels is None:
+                numeric.append(start)
+                selection.append(start)
+                start += 1
+            else:
+                selection += range(start + 1, start + predictor.width)
+                start += predictor.width
+        numbers = x if len(numeric) == start else x[:, numeric]
+        return cls(predictors, selection, column_spreads(np.asarray, numbers))
+
+    @cached_property
+    def _terms(self) -> list[Term]:
+        spreads = iter(self.spreads[:, None])
+        return [
+            _linear_term(each, next(spreads)) if each.levels is None else factor_term(each)
+            for each in self.predictors
+        ]
+
+    def __len__(self) -> int:
+        return len(self.predictors)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._terms[place]
 
 
 def factor_term(predictor: Predictor) -> Term:
@@ -145,6 +186,11 @@ def thinned(x: Floats) -> Floats:
 def row_products(a: Floats, b: Floats) -> Floats:
     """Each column of a times each of b, with those of a changing fastest."""
     return (b[:, :, None] * a[:, None, :]).reshape(len(a), a.shape[1] * b.shape[1])
+
+
+def _linear_term(predictor: Predictor, spreads: Floats) -> Term:
+    name = predictor.name
+    return Term(name, TermKind.LINEAR, (predictor,), (name,), spreads, _as_column)
 
 
 def _as_column(x: Floats) -> Floats:
