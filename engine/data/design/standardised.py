@@ -23,17 +23,23 @@ class StandardisedDesign:
     @classmethod
     def of(cls, rows: Rows, degree: int = 1) -> "StandardisedDesign":
         """With each number's centred powers up to the degree."""
-        return cls.of_design(DesignMatrix.polynomial(rows, degree, centred=True), rows)
+        return cls.with_columns(DesignMatrix.polynomial(rows, degree, centred=True), rows)[0]
 
     @classmethod
-    def of_design(cls, design: DesignMatrix, rows: Rows) -> "StandardisedDesign":
-        """A constant column gets scale 1."""
+    def with_columns(cls, design: DesignMatrix, rows: Rows) -> tuple["StandardisedDesign", Floats]:
+        """With z (rows, columns) of these training rows. A constant column gets scale 1."""
         with np.errstate(over="ignore"):
             columns = check_finite(design.columns(rows.x), _("The predictors"))
-        if not columns.size or not (varies := np.ptp(columns, axis=0) > 0).any():
+        if not columns.size or not (varies := (columns != columns[0]).any(axis=0)).any():
             raise InputError(_("This model needs a predictor that varies."), "model")
-        return cls(design, columns.mean(axis=0), np.where(varies, columns.std(axis=0), 1.0))
+        centre = np.where(varies, columns.mean(axis=0), columns[0])
+        z = columns - centre
+        scale = np.where(varies, np.sqrt(np.einsum("ij,ij->j", z, z) / len(z)), 1.0)
+        z /= scale
+        return cls(design, centre, scale), z
 
     def columns(self, x: Floats) -> Floats:
         """z (rows, columns), for encoded rows x."""
-        return (self.design.columns(x) - self.centre) / self.scale
+        z = self.design.columns(x) - self.centre
+        z /= self.scale
+        return z

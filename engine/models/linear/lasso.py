@@ -1,24 +1,23 @@
-"""The lasso, with its whole path from one run of scikit-learn's LARS."""
+"""The lasso as a model."""
 
-import threading
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.i18n import N_
+from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.adapter import quietly
-from learnscope.engine.models.base import FittedModel, Model, Steps
+from learnscope.engine.models.base import Curves, FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty, Ridge
 from learnscope.engine.models.linear.protocols import Coefficients
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.runtime.progress import Task, run_to_end
 
-# LARS is a Python loop of tiny calls. Two threads in it pass Python's lock to and fro, and the
-# window gets no turn.
-_ONE_AT_A_TIME = threading.Lock()
+if TYPE_CHECKING:  # it loads Numba
+    from learnscope.engine.models.linear.lasso_path import LassoPath
 
 
 class Lasso(Model):
@@ -39,50 +38,51 @@ class Lasso(Model):
         return {"penalty": "0.0001..10000"}
 
     def fit(self, rows: Rows) -> FittedModel:
-        """The path is a straight line between its knots, so finding those gives all of it."""
-        from sklearn.linear_model import lars_path
+        return run_to_end(self.fitting(rows))
 
-        standardised = StandardisedDesign.of_design(
-            self.terms(rows, self.degree, centred=True), rows
+    def fitting(self, rows: Rows) -> Task[FittedModel]:
+        from learnscope.engine.models.linear.lasso_path import lasso_path
+
+        design, mean = self.terms(rows, self.degree, centred=True), float(rows.y.mean())
+        standardised, z = StandardisedDesign.with_columns(design, rows)
+        return _LassoFit(standardised, mean, (yield from lasso_path(z, rows.y - mean)))
+
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        from learnscope.engine.models.linear.lasso_path import lasso_path
+        from learnscope.engine.models.linear.power_sets import PowerSets
+
+        powers = PowerSets.of(x, self.degree)
+        sets = zip(powers.z, y - y.mean(axis=1, keepdims=True), strict=True)
+        return powers.curves(
+            y, np.array([run_to_end(lasso_path(*each)).at(steps) for each in sets])
         )
-        centre, scale = rows.y.mean(), rows.y.std() or 1.0
-        # Its tolerances are absolute, and suit a response of about unit size.
-        with _ONE_AT_A_TIME, quietly():
-            knots, _active, slopes = lars_path(
-                standardised.columns(rows.x),
-                (rows.y - centre) / scale,
-                method="lasso",
-                Gram="auto",
-                max_iter=20_000,
-            )
-        return _LassoPath(standardised, centre, scale * knots[::-1], scale * slopes[:, ::-1])
 
     def sets_at_once(self, rows: int) -> int:
-        return 4
+        return Ridge().sets_at_once(rows)
 
 
 @dataclass(frozen=True, eq=False)
-class _LassoPath:
-    """`slopes` (columns, knots) are those of the standardised columns, at rising penalties."""
+class _LassoFit:
+    """The `path` is that of the standardised columns."""
 
     standardised: StandardisedDesign
     mean: float
-    knots: Floats
-    slopes: Floats
-
-    def _slopes(self, steps: Steps) -> Floats:
-        return np.column_stack([np.interp(steps, self.knots, each) for each in self.slopes])
+    path: "LassoPath"
 
     def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return Predictions(self.mean + self._slopes(steps) @ self.standardised.columns(x).T)
+        return Predictions(self.mean + self.path.at(steps) @ self.standardised.columns(x).T)
+
+    def warnings(self, step: float) -> list[str]:
+        text = _("The fit did not converge, so its estimates cannot be relied on.")
+        return [text] if step < self.path.knots[-1] else []
 
     def coefficients(self, steps: Steps) -> Coefficients:
-        slopes = self._slopes(steps) / self.standardised.scale
+        slopes = self.path.at(steps) / self.standardised.scale
         values = np.column_stack([self.mean - slopes @ self.standardised.centre, slopes])
         return Coefficients(self.standardised.design, values)
 
     def penalties(self) -> tuple[float, float]:
-        largest = float(self.knots[-1]) or 1.0
+        largest = float(self.path.knots[0]) or 1.0
         return largest / 2_000, 1.5 * largest
 
     @property
