@@ -1,8 +1,9 @@
 """Support vector machines, for classes and for numbers."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -12,13 +13,19 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel
-from learnscope.engine.models.base import FittedModel, Path, Steps, listed, traits
+from learnscope.engine.models.base import Curves, FittedModel, Path, Steps, listed, traits
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.runtime.progress import blocks
 from learnscope.engine.settings.fields import Choice, Number, Place
+
+if TYPE_CHECKING:  # it loads Numba
+    from learnscope.engine.models.svr import Svr, SvrFit
 
 # The solver cannot be interrupted, so these keep one fit to about two seconds.
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_ITERATIONS = 10_000, 4e9, 500_000
+# A regression on one column has a solver of its own, which holds the whole kernel matrix.
+_MOST_CURVE_ROWS = 1_000
 
 
 class Svm(ScikitLearnModel):
@@ -105,22 +112,65 @@ class Svm(ScikitLearnModel):
         return softmax(margins, axis=1)
 
     def warnings(self, estimator: Any) -> list[str]:
-        has_converged = not estimator.fit_status_
-        return [] if has_converged else [_("The fit did not converge. A lower cost may help.")]
+        return _convergence_warnings(not estimator.fit_status_)
 
     def fit(self, rows: Rows) -> FittedModel:
         _check_size(rows)
         if rows.classes:
             return super().fit(rows)
+        design = StandardisedDesign.of(rows)
+        if len(design.centre) == 1 and len(rows) <= _MOST_CURVE_ROWS:
+            return _Curve(self._svr(), design, design.columns(rows.x)[:, 0], rows.y)
         # C and the width of the tube are in units of y, so y is standardised too.
         centre, scale = float(rows.y.mean()), float(rows.y.std()) or 1.0
-        fitted = FittedEstimator(
-            self, replace(rows, y=(rows.y - centre) / scale), StandardisedDesign.of(rows)
-        )
+        fitted = FittedEstimator(self, replace(rows, y=(rows.y - centre) / scale), design)
         return _Rescaled(fitted, centre, scale)
 
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        if x.shape[1] > _MOST_CURVE_ROWS:
+            return super().fit_sets(x, y, steps)
+        from learnscope.engine.models.svr import SvrSets
+
+        svr = self._svr()
+        return SvrSets([svr.fit(xs, ys, steps) for xs, ys in zip(x, y, strict=True)])
+
     def sets_at_once(self, rows: int) -> int:
-        return 1
+        return 1 if rows > _MOST_CURVE_ROWS else math.ceil(5_000 / rows)
+
+    def _svr(self) -> "Svr":
+        from learnscope.engine.models.svr import Svr
+
+        return Svr((self.gamma or 1.0) if self.kernel == "rbf" else None, self._libsvm_at)
+
+    def _libsvm_at(self, cost: float) -> Any:
+        return self.at(cost).estimator(of_classes=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _Curve:
+    """A regression on the one column `z`, fitted at each cost when that is first needed."""
+
+    svr: "Svr"
+    design: StandardisedDesign
+    z: Floats
+    y: Floats
+    _fits: dict[float, "SvrFit"] = field(default_factory=dict)
+
+    def _at(self, cost: float) -> "SvrFit":
+        if cost not in self._fits:
+            self._fits[cost] = self.svr.fit(self.z, self.y, [cost])
+        return self._fits[cost]
+
+    def predict(self, x: Floats, steps: Steps) -> Predictions:
+        z = self.design.columns(x)[:, 0]
+        parts = [z[part] for part in blocks(len(z), _MOST_CURVE_ROWS)] or [z]
+        return Predictions(np.block([[self._at(cost)(part) for part in parts] for cost in steps]))
+
+    def work(self, queries: int) -> int:
+        return queries * (10 + len(self.z) // 2)
+
+    def warnings(self, step: float) -> list[str]:
+        return _convergence_warnings(self._at(step).has_converged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +189,10 @@ class _Rescaled:
 
     def warnings(self, step: float) -> list[str]:
         return self.fitted.warnings(step)
+
+
+def _convergence_warnings(has_converged: bool) -> list[str]:
+    return [] if has_converged else [_("The fit did not converge. A lower cost may help.")]
 
 
 def _check_size(rows: Rows) -> None:
