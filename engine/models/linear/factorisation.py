@@ -1,5 +1,6 @@
 """The factorisation behind weighted least squares: which columns are aliased, and the solution."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.data.design.checks import EPSILON, largest
 from learnscope.engine.models.linear.scaling import ScaledColumns, row_blocks
+from learnscope.engine.models.linear.sparse_columns import SparseColumns
 
 # R's tolerance. It applies to the centred column here, so a column far from zero is kept.
 COLLINEAR = 1e-7
 # Cross-products lose as many digits as the largest variance inflation factor has.
 _MOST_INFLATION = 1e4
 _DATA_ROUNDING = 4 * EPSILON
+_MOST_ONE_BY_ONE = 40
 
 
 class Factorisation(NamedTuple):
@@ -33,14 +36,14 @@ class Factorisation(NamedTuple):
 
     def step(self, residuals: Floats) -> Floats:
         """(ZᵀWZ)⁻¹Zᵀr as (…, p), for residuals r (…, rows) that are already weighted."""
-        return residuals.dot(self.scaled.columns.T).dot(self.root).dot(self.root.T)
+        return self.scaled.products(residuals).dot(self.root).dot(self.root.T)
 
     def solve(self, y: Floats) -> Floats:
         """The coefficients (…, p) that minimise Σ w (y − Zβ)², for y (…, rows)."""
         weights = self.weights
         first = self.step(y if weights is None else y * weights)
         # Fitting the residuals once more wins back the digits that the first pass lost.
-        rest = y - first.dot(self.scaled.columns)
+        rest = y - self.scaled.combined(first)
         return first + self.step(rest if weights is None else rest * weights)
 
     def null_space(self, dropped: Bools) -> Floats:
@@ -60,11 +63,21 @@ def factorise(
     columns, origins = scaled.columns, scaled.scaling.origins
     size = len(columns)
     kept = ~np.zeros(size, bool) if usable is None else usable.copy()
-    if usable is not None and np.count_nonzero(usable) < size:
-        columns, origins = columns[usable], origins[usable]
-    root = _by_cross_products(columns, weights, origins) if len(columns) else np.empty((0, 0))
+    if scaled.sparse:
+        # A level with no weight is aliased, and without it Cholesky may still serve.
+        kept &= scaled.sparse.weighted(~np.zeros(size, bool), weights).counts > 0
+        sparse, origins = scaled.sparse.weighted(kept, weights), origins[kept]
+        products, triangle = sparse.cross_products, partial(_sparse_triangle, sparse)
+    else:
+        if usable is not None and np.count_nonzero(usable) < size:
+            columns, origins = columns[usable], origins[usable]
+        products, triangle = (partial(f, columns, weights) for f in (_cross_products, qr_triangle))
+    root = None if len(origins) else np.empty((0, 0))
+    if 0 < len(origins) <= columns.shape[1]:
+        with np.errstate(over="ignore", invalid="ignore"):  # extreme weights, which it turns down
+            root = _by_cholesky(products(), origins)
     if root is None:
-        independent, root = _in_order(qr_triangle(columns, weights), origins, tolerance)
+        independent, root = _in_order(triangle(), origins, tolerance)
         kept[np.delete(np.flatnonzero(kept), independent)] = False
     if len(root) < size:
         root, inverse = np.zeros((size, len(root))), root
@@ -90,19 +103,28 @@ def _weighted(columns: Floats, weights: Floats | None, block: slice) -> Floats:
     return columns[:, block] if weights is None else columns[:, block] * np.sqrt(weights[block])
 
 
-@np.errstate(over="ignore", invalid="ignore")  # vanishing weights, which fail the test at the end
-def _by_cross_products(columns: Floats, weights: Floats | None, origins: Floats) -> Floats | None:
-    """R⁻¹ by Cholesky, several times faster than QR, or None where that would cost digits."""
-    size, rows = columns.shape
-    if rows < size:
-        return None
-    for block in row_blocks(size, rows):
+def _sparse_triangle(sparse: SparseColumns) -> Floats:
+    """As `qr_triangle`, at a cost that hardly grows with rows × levels."""
+    top, is_other, rest = sparse.split()
+    bottom = np.zeros((min(rest.shape), len(is_other)))
+    if len(rest):
+        bottom[:, is_other] = qr_triangle(rest, None)
+    return np.asarray(np.linalg.qr(np.vstack([top, bottom]), mode="r"))
+
+
+def _cross_products(columns: Floats, weights: Floats | None) -> Floats:
+    for block in row_blocks(*columns.shape):
         weighted = _weighted(columns, weights, block)
         if block.start == 0:
             products = weighted @ weighted.T
         else:
             products += weighted @ weighted.T
-    r, singular = dpotrf(products)
+    return products
+
+
+def _by_cholesky(products: Floats, origins: Floats) -> Floats | None:
+    """R⁻¹ from ZᵀWZ, several times faster than by QR, or None where that would cost digits."""
+    r, singular = dpotrf(products.T)
     if singular:
         return None
     inverse = dtrtri(r)[0]
@@ -119,9 +141,12 @@ def _in_order(r: Floats, origins: Floats, tolerance: float) -> tuple[list[int], 
     noise = rounding(np.linalg.norm(r, axis=0), origins)
     spread = np.linalg.norm(r[1:], axis=0)  # the first row is the part along the intercept
     basis, inverse = np.zeros((size, size)), np.zeros((size, size))
-    kept: list[int] = []
-    for place, column in enumerate(r.T):
-        rank = len(kept)
+    least = tolerance * spread
+    first = _leading_inverse(r, least, noise) if size > _MOST_ONE_BY_ONE else np.empty((0, 0))
+    kept = [*range(len(first))]
+    basis[kept, kept], inverse[: len(kept), : len(kept)] = 1, first
+    for place in range(len(first), r.shape[1]):
+        column, rank = r[:, place], len(kept)
         if rank == size:
             break
         earlier = basis[:rank]
@@ -130,8 +155,21 @@ def _in_order(r: Floats, origins: Floats, tolerance: float) -> tuple[list[int], 
         rest = column - along @ earlier
         length = np.linalg.norm(rest)
         slopes = inverse[:rank, :rank] @ along
-        if length > max(tolerance * spread[place], noise[place] + noise[kept] @ np.abs(slopes)):
+        if length > max(least[place], noise[place] + noise[kept] @ np.abs(slopes)):
             basis[rank] = rest / length
             inverse[:rank, rank], inverse[rank, rank] = -slopes / length, 1 / length
             kept.append(place)
     return kept, inverse[: len(kept), : len(kept)]
+
+
+@np.errstate(over="ignore", invalid="ignore")  # only in columns after one that fails
+def _leading_inverse(r: Floats, least: Floats, noise: Floats) -> Floats:
+    """R⁻¹ of the columns before the first that `_in_order` drops, which are triangular already."""
+    lengths = abs(r.diagonal())
+    count = np.append(lengths > np.maximum(least, noise)[: len(r)], False).argmin()
+    if not count:
+        return np.empty((0, 0))
+    inverse = dtrtri(r[:count, :count])[0]
+    # Column k of R⁻¹ is (−slopes, 1) / length, so this is the test of its length against noise.
+    count = np.append(noise[:count] @ abs(inverse) < 1, False).argmin()
+    return inverse[:count, :count]

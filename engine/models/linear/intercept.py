@@ -6,6 +6,7 @@ from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.linear.scaling import ScaledColumns, Scaling
+from learnscope.engine.models.linear.sparse_columns import SparseColumns
 
 
 def usable_columns(
@@ -22,4 +23,5 @@ def usable_columns(
         raise InputError(_("Without an intercept, a model needs a term that is not always 0."))
     sizes = np.append(1.0, np.abs(x).max(axis=0))
     scaling = Scaling(np.zeros(x.shape[1]), np.where(sizes > 0, sizes, 1), np.zeros(len(sizes)))
-    return ScaledColumns(scaling, scaling.columns(x)), np.arange(len(sizes)) > 0
+    columns = scaling.columns(x)
+    return ScaledColumns(scaling, columns, SparseColumns.of(columns)), np.arange(len(sizes)) > 0

@@ -56,7 +56,7 @@ class GlmData:
         )
 
     def at(self, solution: Floats) -> Iterate:
-        eta = solution @ self.scaled.columns + self.offset
+        eta = self.scaled.combined(solution) + self.offset
         row_residuals = self.family.row_residuals(self.y, eta)
         with np.errstate(over="ignore"):  # a step that went too far, and will be halved
             return Iterate(
@@ -113,7 +113,7 @@ def irls(data: GlmData, usable: Bools | None) -> Task[IrlsResult]:
         before, point = point, _descend(data, point, step, slack)
         stuck = point is before or iteration == MOST_ITERATIONS - 1
         if before.deviance - point.deviance < slack or stuck:
-            moves = step @ scaled.columns
+            moves = scaled.combined(step)
             separation = _separation(data, first.kept, point, step, moves)
             steady = last.rank == first.rank and bool(np.abs(moves).max() < STEADY)
             if separation or steady or stuck:

@@ -9,6 +9,7 @@ from learnscope.engine.core.arrays import Bools, Floats
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.design.checks import check_finite
+from learnscope.engine.models.linear.sparse_columns import SparseColumns
 from learnscope.engine.runtime.progress import blocks
 
 _ROWS_FOR_CENTRE = 16
@@ -59,6 +60,8 @@ class ScaledColumns(NamedTuple):
 
     scaling: Scaling
     columns: Floats
+    sparse: SparseColumns | None = None
+    """The same columns, if they are mostly zeros."""
 
     @classmethod
     def of(cls, x: Floats, weights: Floats | None) -> "ScaledColumns":
@@ -83,14 +86,23 @@ class ScaledColumns(NamedTuple):
         origins = np.zeros(len(scale))
         np.abs(centre, out=origins[1:])
         origins /= scale
-        return cls(Scaling(centre, scale, origins), columns)
+        return cls(Scaling(centre, scale, origins), columns, SparseColumns.of(columns))
 
     def weights(self, given: Floats | None) -> Floats:
         """The given weights (rows,), or else ones."""
         return self.columns[0] if given is None else given
 
     def subset(self, rows: Bools) -> "ScaledColumns":
-        return ScaledColumns(self.scaling, self.columns.compress(rows, axis=1))
+        sparse = self.sparse and self.sparse.of_rows(rows)
+        return ScaledColumns(self.scaling, self.columns.compress(rows, axis=1), sparse)
+
+    def combined(self, coefficients: Floats) -> Floats:
+        """Zβ as (…, rows), for β (…, p)."""
+        return coefficients @ self.sparse.matrix if self.sparse else coefficients.dot(self.columns)
+
+    def products(self, values: Floats) -> Floats:
+        """Zᵀv as (…, p), for v (…, rows)."""
+        return (self.sparse.matrix @ values.T).T if self.sparse else values.dot(self.columns.T)
 
 
 def _centred(x: Floats, centre: Floats) -> Floats:

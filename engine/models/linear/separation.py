@@ -34,8 +34,8 @@ def find_separation(
                 others = factorise(scaled, (~moving).astype(float), usable)
                 if others.rank == usable.sum():
                     break
-                direction = candidate - others.solve(candidate @ scaled.columns)
-            distances = direction @ scaled.columns
+                direction = candidate - others.solve(scaled.combined(candidate))
+            distances = scaled.combined(direction)
             stray = np.abs(distances[~moving]).max(initial=0)
             margin = max(10 * stray, _ROUNDING * np.abs(candidate).sum())
             confirmed = moving & (sides * distances > margin)
