@@ -1,9 +1,11 @@
 """Holdout, k-fold and leave-one-out estimates of test error."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, starmap
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +15,16 @@ from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.linear.protocols import OmitsRows
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, blocks
 from learnscope.engine.runtime.stopwatch import timed
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
+
+if TYPE_CHECKING:  # it loads SciPy
+    from learnscope.engine.models.linear.omission import Omissions
+
+_TIED = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +54,24 @@ def cross_validate(
         estimate = _leave_one_out_estimate(data, measure, training, predictions)
         return replace(estimate, seconds=seconds)
 
+    if scheme.leaves_one_row_out(data.rows):
+        return (yield from _leave_one_out(data, model, measure, steps, training))
+
     def predict_split(split: Split) -> Task[tuple[Ints, Predictions, float]]:
         test, keep = split.test, keeps_probabilities(measure, steps)
         task = fit_and_predict(data, model, steps, split.train, test, keep)
         return test, *(yield from timed(task))
 
     def estimate_after(count: int) -> Estimate:
-        if not scheme.leaves_one_row_out(data.rows):
-            return average_folds(data, measure, training, folds[:count])
-        predictions = Predictions.concatenate(left_out[:count])
-        return _leave_one_out_estimate(data, measure, training, predictions)
+        return average_folds(data, measure, training, folds[:count])
 
-    total, folds, left_out = scheme.count(len(data)), list[Fold](), list[Predictions]()
+    total, folds = scheme.count(len(data)), list[Fold]()
     tasks = parallel_map(map(predict_split, scheme.splits(data.rows)), total, data.rows.x.size)
     seconds = 0.0
     for count, task in enumerate(tasks, 1):
         test, predictions, spent = yield from task
         seconds += spent
-        if scheme.leaves_one_row_out(data.rows):
-            left_out.append(predictions)
-        else:
-            folds.append(Fold(test, predictions, measure.on_split(data.y[test], predictions)))
+        folds.append(Fold(test, predictions, measure.on_split(data.y[test], predictions)))
         yield partial(estimate_after, count)
     return replace(estimate_after(total), seconds=seconds)
 
@@ -112,14 +117,65 @@ def _leave_one_out_by_shortcut(
     data: ResamplingData, model: Model, steps: Steps
 ) -> Task[Predictions]:
     values = model.leave_one_out(data.rows, steps)
-    rows = np.arange(len(data))
     to_refit = np.flatnonzero(np.isnan(values).any(axis=0) | data.alone_in_a_level)
-    tasks = (
-        fit_and_predict(data, model, steps, np.delete(rows, row), rows[[row]]) for row in to_refit
-    )
+    tasks = (_refit_without(data, model, steps, row) for row in to_refit)
     if refitted := (yield from parallel_list(tasks, len(to_refit), data.rows.x.size)):
         values[:, to_refit] = Predictions.concatenate(refitted).values
     return Predictions(values)
+
+
+def _leave_one_out(
+    data: ResamplingData, model: Model, measure: Measure, steps: Steps, training: Floats
+) -> EstimateTask:
+    """Refit without each row in turn, or update a GLM's fit for a block of rows at a time."""
+    omissions, seconds, keep = None, 0.0, keeps_probabilities(measure, steps)
+    if isinstance(model, OmitsRows) and not data.unimputed:
+        omissions, seconds = yield from timed(model.omissions(data.rows))
+    size = omissions.at_once if omissions else 1
+
+    def predict(block: slice) -> Task[Predictions]:
+        if omissions:
+            return _update_without(data, model, omissions, block)
+        return _refit_without(data, model, steps, block.start, keep)
+
+    def estimate_after(count: int) -> Estimate:
+        predictions = Predictions.concatenate(left_out[:count])
+        return _leave_one_out_estimate(data, measure, training, predictions)
+
+    left_out, total = list[Predictions](), math.ceil(len(data) / size)
+    tasks = (timed(predict(block)) for block in blocks(len(data), size))
+    for task in parallel_map(tasks, total, size * data.rows.x.size):
+        predictions, spent = yield from as_subtask(task, Progress(size * len(left_out), len(data)))
+        left_out.append(predictions)
+        seconds += spent
+        yield partial(estimate_after, len(left_out))
+    return replace(estimate_after(total), seconds=seconds)
+
+
+def _refit_without(
+    data: ResamplingData, model: Model, steps: Steps, row: int, with_probabilities: bool = True
+) -> Task[Predictions]:
+    others = np.delete(np.arange(len(data)), row)
+    return fit_and_predict(data, model, steps, others, np.array([row]), with_probabilities)
+
+
+def _update_without(
+    data: ResamplingData, model: Model, omissions: "Omissions", block: slice
+) -> Task[Predictions]:
+    """The rows of the block that an update does not settle are refitted."""
+    means = yield from omissions.means(block)
+    if data.rows.classes:
+        # Where rounding alone picks the class, it has to be the rounding of a refit.
+        cut = 0.5 if model.threshold is None else model.threshold
+        means[abs((1 - means if data.positive == 0 else means) - cut) < _TIED] = np.nan
+    for place in np.flatnonzero(np.isnan(means) | data.alone_in_a_level[block]):
+        refitted = yield from _refit_without(data, model, [0], block.start + place)
+        means[place] = (refitted.by_class[1] if data.rows.classes else refitted.values).item()
+    if not data.rows.classes:
+        return Predictions(means[None])
+    scores = np.array([1 - means, means])[:, None]
+    decided = model.decide(Predictions.most_probable(scores, np.arange(2), 2), data.positive)
+    return Predictions(decided.values.astype(float), scores)
 
 
 def _leave_one_out_estimate(

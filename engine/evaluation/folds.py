@@ -62,7 +62,7 @@ class ResamplingData:
         """Whether some level occurs only outside these rows."""
         return not self._has_level.take(train, axis=1).any(axis=1).all()
 
-    @property
+    @cached_property
     def alone_in_a_level(self) -> Bools:
         """Which rows have a level that no other row has."""
         return np.asarray(self._has_level[self._has_level.sum(axis=1) == 1].any(axis=0))

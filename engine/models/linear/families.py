@@ -95,8 +95,8 @@ class Gaussian(Family):
 
 class _Binomial(GlmFamily):
     def mean(self, eta: Floats) -> Floats:
-        odds = np.exp(-np.abs(eta))
-        return np.where(eta > 0, 1, odds) / (1 + odds)
+        with np.errstate(over="ignore"):
+            return 1 / (1 + np.exp(-eta))
 
     def row_residuals(self, y: Floats, eta: Floats) -> RowResiduals:
         # Working from the rarer outcome keeps the digits that 1 − μ would lose.

@@ -1,7 +1,7 @@
 """Linear regression, ridge, and the generalised linear models."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
@@ -20,8 +20,12 @@ from learnscope.engine.models.base import (
 )
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.linear.base import LeastSquaresModel
+from learnscope.engine.models.linear.protocols import HasInference
 from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.settings.fields import Number, Place
+
+if TYPE_CHECKING:  # it loads SciPy
+    from learnscope.engine.models.linear.omission import Omissions
 
 PENALTY_PATH = Path(
     field="penalty",
@@ -123,15 +127,33 @@ class Ridge(Model):
         return max(1, 5_000 // rows)
 
 
-class Logistic(Model):
+class _Glm(Model):
+    """A model that is fitted by Newton's method, a step at a time."""
+
+    def fit(self, rows: Rows) -> FittedModel:
+        return run_to_end(self.fitting(rows))
+
+    def omissions(self, rows: Rows) -> Task["Omissions | None"]:
+        """As `OmitsRows`. A term with knots or breaks must learn them anew without each row."""
+        from learnscope.engine.models.formula_terms import formula_on
+        from learnscope.engine.models.linear.omission import Omissions
+
+        if len(rows.classes) > 2 or (
+            self.formula and not formula_on(self.formula, rows).has_fixed_span
+        ):
+            return None
+        fit = yield from self.fitting(rows)
+        if not isinstance(fit, HasInference) or not (results := fit.inference(0).fit).converged:
+            return None
+        return Omissions.of(results)
+
+
+class Logistic(_Glm):
     """log(p / (1 − p)) = β₀ + Σ βⱼxⱼ. With more classes it is multinomial, against the first."""
 
     id = "logistic"
     title = N_("Logistic")
     capabilities = Capability.CLASSIFICATION | Capability.COEFFICIENTS | Capability.INFERENCE
-
-    def fit(self, rows: Rows) -> FittedModel:
-        return run_to_end(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
         from learnscope.engine.models.linear.fitted import LinearFit, LogisticFit
@@ -149,7 +171,7 @@ class Logistic(Model):
         return LogisticFit(fit.inference(0), labels, classes)
 
 
-class Poisson(Model):
+class Poisson(_Glm):
     """log E(y) = β₀ + Σ βⱼxⱼ + log(exposure), for counts y."""
 
     id = "poisson"
@@ -161,9 +183,6 @@ class Poisson(Model):
         | Capability.COEFFICIENTS
         | Capability.INFERENCE
     )
-
-    def fit(self, rows: Rows) -> FittedModel:
-        return run_to_end(self.fitting(rows))
 
     def fitting(self, rows: Rows) -> Task[FittedModel]:
         from learnscope.engine.models.linear.families import check_counts

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.design.matrix import DesignMatrix
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Steps
+from learnscope.engine.runtime.progress import Task
 
 if TYPE_CHECKING:  # it loads SciPy
+    from learnscope.engine.models.linear.omission import Omissions
     from learnscope.engine.models.linear.results import GlmResults
 
 
@@ -63,3 +66,11 @@ class HasInference(HasCoefficients, Protocol):
     """The fit of a model with `Capability.INFERENCE`."""
 
     def inference(self, step: float) -> Inference: ...
+
+
+@runtime_checkable
+class OmitsRows(Protocol):
+    """A model that can leave out each row by updating its fit to all of them."""
+
+    def omissions(self, rows: Rows) -> Task["Omissions | None"]:
+        """None if these rows have to be refitted one by one."""
