@@ -100,7 +100,7 @@ def bootstrap(
 
     loss_sums, times_out = np.zeros(fitted.values.shape), np.zeros(len(data))
     tasks = map(predict_all_rows, scheme.splits(data.rows))
-    for number, task in enumerate(parallel_map(tasks, scheme.samples, data.rows.x.size)):
+    for number, task in enumerate(parallel_map(tasks, scheme.samples, data.rows.size)):
         split, predictions = yield from task
         if predictions is None:
             continue

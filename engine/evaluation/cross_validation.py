@@ -66,7 +66,7 @@ def cross_validate(
         return average_folds(data, measure, training, folds[:count])
 
     total, folds = scheme.count(len(data)), list[Fold]()
-    tasks = parallel_map(map(predict_split, scheme.splits(data.rows)), total, data.rows.x.size)
+    tasks = parallel_map(map(predict_split, scheme.splits(data.rows)), total, data.rows.size)
     seconds = 0.0
     for count, task in enumerate(tasks, 1):
         test, predictions, spent = yield from task
@@ -119,7 +119,7 @@ def _leave_one_out_by_shortcut(
     values = model.leave_one_out(data.rows, steps)
     to_refit = np.flatnonzero(np.isnan(values).any(axis=0) | data.alone_in_a_level)
     tasks = (_refit_without(data, model, steps, row) for row in to_refit)
-    if refitted := (yield from parallel_list(tasks, len(to_refit), data.rows.x.size)):
+    if refitted := (yield from parallel_list(tasks, len(to_refit), data.rows.size)):
         values[:, to_refit] = Predictions.concatenate(refitted).values
     return Predictions(values)
 
@@ -144,7 +144,7 @@ def _leave_one_out(
 
     left_out, total = list[Predictions](), math.ceil(len(data) / size)
     tasks = (timed(predict(block)) for block in blocks(len(data), size))
-    for task in parallel_map(tasks, total, size * data.rows.x.size):
+    for task in parallel_map(tasks, total, size * data.rows.size):
         predictions, spent = yield from as_subtask(task, Progress(size * len(left_out), len(data)))
         left_out.append(predictions)
         seconds += spent

@@ -99,4 +99,4 @@ def check_feasible(
         )
     if fits_per_split > 1 or not has_loo_shortcut(data, model, scheme):
         fits = fits_per_split * scheme.count(rows) * model.at(steps[-1]).member_count
-        check_work(fits, data.rows.x.size, scheme.count_setting)
+        check_work(fits, data.rows.size, scheme.count_setting)

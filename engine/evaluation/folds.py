@@ -9,10 +9,15 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.problem import RawRows
-from learnscope.engine.data.rows import Rows, decode, encode
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predicting import fit_each_step, in_blocks, path_prediction_cost
+from learnscope.engine.models.predicting import (
+    fit_each_step,
+    in_blocks,
+    inputs_for,
+    path_prediction_cost,
+)
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached_task
 from learnscope.engine.runtime.progress import Task
@@ -52,37 +57,38 @@ class ResamplingData:
         return replace(self, rows=rows, unimputed=unimputed and replace(unimputed, raw=raw))
 
     @cached_property
-    def _has_level(self) -> Bools:
-        """Which rows have each level of each categorical predictor: (levels, rows)."""
-        is_level = [p.levels is not None for p in self.rows.predictors for _k in range(p.width)]
-        has_level = self.rows.x[:, np.flatnonzero(is_level)].T != 0
-        return np.ascontiguousarray(has_level[has_level.any(axis=1)])
+    def _levels(self) -> list[tuple[Ints, Ints]]:
+        """For each categorical predictor, each row's level and each level's number of rows."""
+        places = (k for k, each in enumerate(self.rows.predictors) if each.levels is not None)
+        codes = (self.rows.raw[:, place].astype(int) for place in places)
+        return [(each, np.bincount(each)) for each in codes]
 
     def lacks_a_level(self, train: Ints) -> bool:
         """Whether some level occurs only outside these rows."""
-        return not self._has_level.take(train, axis=1).any(axis=1).all()
+        return any(
+            np.count_nonzero(np.bincount(codes[train])) < np.count_nonzero(counts)
+            for codes, counts in self._levels
+        )
 
     @cached_property
     def alone_in_a_level(self) -> Bools:
         """Which rows have a level that no other row has."""
-        return np.asarray(self._has_level[self._has_level.sum(axis=1) == 1].any(axis=0))
+        is_alone = np.zeros(len(self), dtype=bool)
+        for codes, counts in self._levels:
+            is_alone |= counts[codes] == 1
+        return is_alone
 
     @cached_property
     def _raw(self) -> Floats:
-        return self.unimputed.raw if self.unimputed else decode(self.rows.predictors, self.rows.x)
+        return self.unimputed.raw if self.unimputed else self.rows.raw
 
     def train_and_test(self, train: Ints, test: Ints) -> tuple[Rows, Rows]:
         """The two sets of rows, with gaps and unseen levels imputed from the training set."""
         if self.unimputed is None and not self.lacks_a_level(train):
             return self.rows.take(train), self.rows.take(test)
         imputer = Imputer.of(self.rows.predictors, self._raw[train])
-        predictors = imputer.predictors
         first, second = (
-            replace(
-                self.rows.take(rows),
-                x=encode(predictors, imputer.filled(self._raw[rows])),
-                predictors=predictors,
-            )
+            self.rows.take(rows).with_raw(imputer.filled(self._raw[rows]), imputer.predictors)
             for rows in (train, test)
         )
         return first, second
@@ -103,9 +109,10 @@ def fit_and_predict(
     training, testing = data.train_and_test(train, test)
     fit = yield from model.at(steps[-1]).learning(training)
     yield from fit_each_step(model, fit, training, steps)
+    x = inputs_for(fit, testing)
 
     def predict(part: slice) -> Predictions:
-        predictions = model.decide(fit.predict(testing.x[part], steps), data.positive)
+        predictions = model.decide(fit.predict(x[part], steps), data.positive)
         values = predictions.values.astype(float, copy=False)
         if model.has(Capability.EXPOSURE) and testing.exposure is not None:
             values = values * testing.exposure[part]
@@ -113,7 +120,7 @@ def fit_and_predict(
 
     if len(test) == 1:
         return predict(slice(1))
-    cells = testing.x.shape[1] + len(steps) * len(testing.classes or [0])
+    cells = x.shape[1] + len(steps) * len(testing.classes or [0])
     parts = yield from in_blocks(predict, len(test), path_prediction_cost(model, fit, steps), cells)
     return Predictions.concatenate(parts)
 

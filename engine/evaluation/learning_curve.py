@@ -43,7 +43,7 @@ def learning_curve(
     sizes = [size for size in np.unique(grid).tolist() if step <= model.max_complexity(size)]
     count = min(scheme.count(len(data)), _MOST_SPLITS)
     check_work(
-        count * model.member_count * sum(sizes) / largest, data.rows.x.size, scheme.count_setting
+        count * model.member_count * sum(sizes) / largest, data.rows.size, scheme.count_setting
     )
 
     def train_and_test_scores(train: Ints, test: Ints) -> Task[list[float] | None]:
@@ -64,7 +64,7 @@ def learning_curve(
             order, test = _order(data.rows, scheme, split, random), split.test
             yield from (train_and_test_scores(order[:size], test) for size in sizes)
 
-    scores = yield from parallel_list(tasks(), count * len(sizes), data.rows.x.size)
+    scores = yield from parallel_list(tasks(), count * len(sizes), data.rows.size)
     by_size = {size: scores[place :: len(sizes)] for place, size in enumerate(sizes)}
     kept = [size for size in sizes if all(by_size[size])]
     train, test = np.array([by_size[size] for size in kept]).transpose(2, 0, 1)

@@ -54,6 +54,6 @@ def nested_vote(
         return Fold(rows, predicted, measure.on_split(data.y[rows], predicted))
 
     tasks = (test(number, split) for number, split in enumerate(scheme.splits(data.rows)))
-    folds, spent = yield from timed(parallel_list(tasks, scheme.count(len(data)), data.rows.x.size))
+    folds, spent = yield from timed(parallel_list(tasks, scheme.count(len(data)), data.rows.size))
     estimate = average_folds(data, measure, np.full(1, np.nan), folds)
     return replace(estimate, seconds=seconds + spent)

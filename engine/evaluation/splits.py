@@ -284,7 +284,7 @@ class ResamplingScheme:
                 test_size=int(self.test_size(len(rows))),
                 random_state=self.seed,
             )
-        return (test for _train, test in splitter.split(rows.x, rows.y))
+        return (test for _train, test in splitter.split(rows.y, rows.y))
 
 
 @cached_with_owner

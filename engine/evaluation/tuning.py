@@ -107,7 +107,7 @@ def nested_cross_validate(
 
     tasks = map(tune_and_test, scheme.splits(data.rows))
     by_split, seconds = yield from timed(
-        parallel_list(tasks, scheme.count(len(data)), 2 * data.rows.x.size)
+        parallel_list(tasks, scheme.count(len(data)), 2 * data.rows.size)
     )
     chosen, inner, folds = zip(*by_split, strict=True)
     estimate = average_folds(data, measure, np.full(1, np.nan), folds)
@@ -172,4 +172,4 @@ def _check_search(
         fits = (
             sum(path.model.at(path.steps[-1]).member_count for path in grid.paths) * fits_per_split
         )
-        check_work(fits * scheme.count(len(data)), data.rows.x.size, "grid")
+        check_work(fits * scheme.count(len(data)), data.rows.size, "grid")
