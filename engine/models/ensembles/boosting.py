@@ -11,7 +11,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model
+from learnscope.engine.models.base import Curves, Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     TREES,
@@ -32,8 +32,8 @@ from learnscope.engine.models.ensembles.fitted import (
     Member,
     RunningPrediction,
 )
-from learnscope.engine.models.predicting import outputs
-from learnscope.engine.models.predictions import Output
+from learnscope.engine.models.predicting import inputs_for, outputs
+from learnscope.engine.models.predictions import Output, RowLayout
 from learnscope.engine.models.trees.model import Tree, TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
@@ -41,8 +41,15 @@ from learnscope.engine.settings.fields import Choice, Number, Place
 
 if TYPE_CHECKING:
     from learnscope.engine.models.ensembles.tree_series import Batch
+    from learnscope.engine.models.trees.cart import SeriesGrower
+    from learnscope.engine.models.trees.histogram.series import BinnedGrower
 
 _REDRAWS = 10
+_MOST_EXACT_ROWS = 10_000
+# Every node looks at every bin, so the many small nodes of a deeper tree are quicker sorted.
+_DEEPEST_BINNED = 10
+# A tree on bins takes about this share of the time of one on sorted rows.
+_BINNED_EFFORT = 1 / 20
 _USUAL_MEMBERS = "10,25,50,100,200"
 
 
@@ -80,7 +87,7 @@ class AdaBoost(HomogeneousEnsemble):
             for _try in range(_REDRAWS if resamples else 1):
                 given = random.multinomial(len(rows), weights) if resamples else weights
                 function = yield from fit_member(given, 0)
-                output = yield from outputs(function, rows.x, rows)
+                output = yield from outputs(function, inputs_for(function, rows), rows)
                 error = float(weights @ (wrong := output != rows.y))
                 if is_useful := error < 1 - 1 / classes - 1e-12:
                     break
@@ -106,7 +113,8 @@ class AdaBoost(HomogeneousEnsemble):
         return notes
 
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
-        x, y, classes = rows.x[some], rows.y[some], max(len(np.unique(rows.y)), 2)
+        x, y = fit.inputs(inputs_for(fit, rows)[some]), rows.y[some]
+        classes = max(len(np.unique(rows.y)), 2)
         weights = [np.full(len(some), 1 / len(rows))]
         for member in fit.members[:-1]:
             weights.append(
@@ -170,7 +178,7 @@ class GradientBoosting(HomogeneousEnsemble):
         from learnscope.engine.models.ensembles import tree_series
 
         batches, done = list["Batch"](), 0
-        for task in self._batches(rows):
+        for task in (yield from self._batches(rows)):
             batches.append((yield from as_subtask(task, Progress(done, self.members))))
             done += len(batches[-1])
         return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
@@ -178,13 +186,34 @@ class GradientBoosting(HomogeneousEnsemble):
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         from learnscope.engine.models.ensembles import tree_series
 
-        rows = contiguous(rows)
-        for task in self._batches(rows):
+        raw = np.ascontiguousarray(rows.raw, dtype=float)
+        for task in (yield from self._batches(rows)):
             for member in tree_series.BatchedMembers([(yield from task)]):
-                yield NewMember(member, member.function(rows.x))
+                yield NewMember(member, member.function(raw))
         return None
 
-    def _batches(self, rows: Rows) -> Iterator[Task["Batch"]]:
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        from learnscope.engine.models.trees.step_functions import StepEnsembles
+
+        return StepEnsembles.fitted(x, y, steps, self.base, self.rate)
+
+    def sets_at_once(self, rows: int) -> int:
+        from learnscope.engine.models.trees.step_functions import sets_a_call
+
+        return sets_a_call(rows, self.members)
+
+    def _is_binned(self, rows: Rows) -> bool:
+        return len(rows) > _MOST_EXACT_ROWS and self.base.deepest <= _DEEPEST_BINNED
+
+    def _grower(self, rows: Rows) -> "Task[SeriesGrower | BinnedGrower]":
+        if not self._is_binned(rows):
+            return self.base.series_grower(rows)
+        from learnscope.engine.models.trees.histogram.series import BinnedGrower
+
+        growing = BinnedGrower.of(rows, self.base.deepest, self.base.min_leaf)
+        return (yield from as_subtask(growing, Progress(0, self.members)))
+
+    def _batches(self, rows: Rows) -> Task[Iterator[Task["Batch"]]]:
         """The members, some at a time. Finish each task before the next."""
         from learnscope.engine.models.ensembles import tree_series
         from learnscope.engine.models.trees.cart import fill_shares
@@ -193,12 +222,14 @@ class GradientBoosting(HomogeneousEnsemble):
         # With two classes, one tree moves the log odds of the second against the first.
         fitted = present[1:] if len(present) == 2 else present
         check_size(self.base, replace(rows, classes=()), self.members, len(fitted))
-        grower, start = self.base.series_grower(rows), self.rule(rows).start
+        grower, start = (yield from self._grower(rows)), self.rule(rows).start
         assert start is not None
         scores = np.repeat(start[:, None], len(rows), axis=1).astype(float)
         shares = np.empty_like(scores) if rows.classes else scores
         shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
         member = partial(_boosted_member, fitted, present, len(rows.classes))
+
+        effort = _BINNED_EFFORT if self._is_binned(rows) else 1
 
         def boost(rounds: int) -> Task["Batch"]:
             if rows.classes:
@@ -211,10 +242,10 @@ class GradientBoosting(HomogeneousEnsemble):
                 )
                 for lines in groups
             )
-            series = yield from parallel_list(tasks, len(groups), rows.x.size)
+            series = yield from parallel_list(tasks, len(groups), rows.raw.size)
             return tree_series.Batch(list(zip(series, groups, strict=True)), self.rate, member)
 
-        parts = blocks(self.members, tree_series.members_a_call(rows, len(fitted)))
+        parts = blocks(self.members, tree_series.members_a_call(rows, len(fitted) * effort))
         return (boost(part.stop - part.start) for part in parts)
 
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
@@ -226,7 +257,9 @@ class GradientBoosting(HomogeneousEnsemble):
             return residuals[y if has_classes else 0, np.arange(len(y))]
 
         before = [residuals_of(RunningPrediction(fit.rule, len(y)))]
-        before += [residuals_of(tally) for _output, tally in fit.running(rows.x[some])]
+        before += [
+            residuals_of(tally) for _output, tally in fit.running(inputs_for(fit, rows)[some])
+        ]
         return lambda place: MemberInput(residuals=before[place])
 
 
@@ -258,10 +291,15 @@ class _ClassTrees:
     present: Ints
     classes: int
 
+    @property
+    def layout(self) -> RowLayout:
+        return self.trees[0].layout
+
     def __call__(self, x: Floats) -> Output:
         # The absent classes' log odds are −∞ whatever is added, so they are kept from leading here.
         changes = np.full((self.classes, len(x)), -1e6)
         changes[self.present] = 0
+        x = self.layout.raw(x)
         changes[self.fitted] = [tree(x) for tree in self.trees]
         return changes
 

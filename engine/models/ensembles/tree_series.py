@@ -13,7 +13,7 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Steps
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member
-from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.models.predictions import Predictions, RowLayout, softmax
 
 if TYPE_CHECKING:
     from learnscope.engine.models.trees.cart import TreeSeries
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 _CELLS_A_CALL = 250_000
 
 
-def members_a_call(rows: Rows, trees_each: int = 1) -> int:
-    """How many members to grow between two points of cancellation."""
-    return max(_CELLS_A_CALL // (len(rows) * (rows.x.shape[1] + 4) * trees_each), 1)
+def members_a_call(rows: Rows, effort: float = 1) -> int:
+    """How many members, each the `effort` of so many trees, to grow between two cancellations."""
+    return max(int(_CELLS_A_CALL / ((rows.raw.size + 4 * len(rows)) * effort)), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +76,17 @@ class BatchedEnsemble(FittedEnsemble):
 
     members: BatchedMembers
 
+    @cached_property
+    def layout(self) -> RowLayout:
+        series, _lines = self.members.batches[0].parts[0]
+        return series.nodes.layout
+
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         rule, members = self.rule, self.members
         counts = [min(int(step), len(members)) or len(members) for step in steps]
         scores, at, done = np.zeros((max(rule.classes, 1), len(x))), dict[int, Floats](), 0
         scores += 0 if rule.start is None else rule.start[:, None]
-        x = np.ascontiguousarray(x, dtype=float)
+        x = self.inputs(x)
         for count in sorted({*counts}):
             while done < count:
                 number = bisect_right(members.starts, done) - 1
