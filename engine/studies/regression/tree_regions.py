@@ -45,7 +45,7 @@ def linked_plot(nodes: TreeNodes, chosen: int, level: float) -> Plot:
             ]
         )
         plot = _regions(nodes, chosen, places, rows, points, int(np.count_nonzero(use)) <= 2)
-    x = problem.rows.x[rows]
+    x = problem.rows.raw[rows]
     inside = tree.leaves(x, [tree.depth[chosen]])[0] == chosen
     rings = Points(
         "inside",

@@ -12,6 +12,7 @@ from tests.support import ROOT, project, result_of
 LABS = {name: study for study in STUDIES for name, each in presets(study).items() if each.group}
 LAGS = {"query": "-0.134,0.008"}
 KNN = {"model": "knn", "model.standardize": False}
+PRUNED = {"model.depth": "", "model.min_leaf": 5}
 NESTED = {"view": "compare", "against": "~ ns(age, 5) + education; ~ year + ns(age, 5) + education"}
 
 # A preset, settings on top of it, and what R gives.
@@ -36,6 +37,9 @@ TASKS = [
     ("lab7-spline", {"model": "loess", "model.span": 0.5, "query": 50}, {"prediction": 116.79035}),
     ("lab7-additive", NESTED, {"compared.f.2": 14.555131, "compared.f.3": 0.79972718}),
     ("lab8-tree", {}, {"train_error": 83 / 400}),
+    ("lab8-tree", PRUNED | {"model.leaves": 9}, {"train_error": 64 / 400, "pruning.alpha.3": 7.5}),
+    ("lab8-pruned", {}, {"leaves.value.1": 5.106790, "rss": 42.35317 + 28.09371 + 20.88307}),
+    ("lab8-pruned", {"data": "boston", "formula": "medv ~ ."}, {"pruning.loss.7": 7904.869}),
 ]
 
 
