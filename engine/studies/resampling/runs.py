@@ -171,7 +171,7 @@ class ResamplingRuns:
         check_work(count * fits, setup.data.rows.x.size, "experiments")
         tasks = (simulate_estimators(scene, model, scheme, number) for number in range(count))
         experiments = []
-        for task in parallel_map(tasks, count, setup.data.rows.x.size):
+        for task in parallel_map(tasks, count, setup.data.rows.size * model.member_count):
             experiments.append((yield from task))
             yield partial(judge_view.show, scene, scheme, experiments, len(experiments))
 
