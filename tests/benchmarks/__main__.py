@@ -12,6 +12,7 @@ if sys.platform == "linux" and "DISPLAY" not in os.environ:
 AGAINST_PEERS = (
     *("computing", "neighbours", "reading", "dates", "preparing", "looking", "linear"),
     *("trees", "ensembles", "resampling", "bootstrap", "subsets", "smoothers", "tuning", "writing"),
+    "solvers",
 )
 AS_USERS_RUN_IT = ("dragging", "starting", "sweep", "interfaces")
 

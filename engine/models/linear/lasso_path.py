@@ -52,7 +52,7 @@ def lasso_path(z: Floats, y: Floats) -> Task[LassoPath]:
     # No column is correlated with y by more than 1, so the first knot is below this.
     penalty, parts = 2.0, []
     at_once = min(max(_WORK_AT_ONCE // columns.size, 1), 4 * most + 2)
-    for _part in range(0, _MOST_KNOTS_PER_COLUMN * (most + 10), at_once):
+    for _part in range(math.ceil(_MOST_KNOTS_PER_COLUMN * (most + 10) / at_once)):
         yield Progress(size, most)
         part = np.empty(at_once), np.full((at_once, most), count), np.zeros((at_once, most))
         found, size = follow(state, size, penalty, *part)
