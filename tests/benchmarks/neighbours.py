@@ -1,4 +1,4 @@
-"""KNN on large tables and with many classes, fitting included. Each pair must agree before it is timed."""
+"""KNN on large tables and many classes, with fitting. A peer must agree before it is timed."""
 
 from functools import partial
 
@@ -62,6 +62,7 @@ def against_faiss():
 
     # faiss stays in float32, which may swap a fifth neighbour with a sixth.
     np.testing.assert_allclose(ours(), peer(), atol=1e-4)
+    # The study also measures its training error, which more than doubles its distances.
     work = "5-NN by five folds, 50,000 × 20, the whole run"
     return faster(work, seconds(ours, 3), "`faiss.knn`", seconds(peer, 3), 1)
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from itertools import count
 
 import numpy as np
 
@@ -171,50 +170,42 @@ class Shortlist(SearchAlgorithm):
     A point is passed over only if no rounding could explain its estimate, so none is missed.
     """
 
-    _POINTS, _QUERIES = 512, 128
     # Outside this range of squares, float32 may underflow or overflow.
     _TINY, _HUGE = 1e-30, 1e24
 
     def __init__(self, space: Space) -> None:
+        from learnscope.engine.models.neighbours.shortlist import POINTS
+
         super().__init__(space)
-        self._rows = np.ascontiguousarray(space.points, dtype=float)
-        tiles = -(-len(self._rows) // self._POINTS)
-        # The columns (x, |x|²), times (−2q, 1), give d² − |q|². The last tile is padded.
-        self._tiles = np.zeros((tiles, len(space.units) + 1, self._POINTS), dtype=np.float32)
-        with np.errstate(over="ignore"):
-            for tile, at in zip(self._tiles, blocks(len(self._rows), self._POINTS), strict=True):
-                scaled = space.scaled(self._rows[at])
-                tile[:-1, : len(scaled)], tile[-1, : len(scaled)] = (
-                    scaled.T,
-                    squared_lengths(scaled),
-                )
+        self._rows, scaled = np.ascontiguousarray(space.points, float), space.scaled(space.points)
+        # (x, |x|²) times (−2q, 1) gives d² − |q|².
+        self._panels = _packed(scaled, squared_lengths(scaled), POINTS)
 
-    @np.errstate(over="ignore", invalid="ignore")
     def nearest(self, queries: Floats, depth: int) -> tuple[Floats, Ints]:
-        from learnscope.engine.models.neighbours.kernels import RUN, settle_shortlist
+        from learnscope.engine.models.neighbours.shortlist import QUERIES, settle_shortlist
 
-        queries, scaled = np.array(queries, dtype=float, order="C"), self.space.scaled(queries)
-        factors = np.column_stack([-2 * scaled, np.ones(len(scaled))]).astype(np.float32, order="C")
+        queries, scaled = np.array(queries, float, order="C"), self.space.scaled(queries)
         # An estimate is off by at most (columns + 4)·(ε/2)·(|q| + |x|)², and |x| ≤ |q| + d, so by
         # less than (columns + 4)·ε·(4|q|² + d²). One more ε covers the rounding of the bound.
         error = (len(self.space.units) + 5) * float(np.finfo(np.float32).eps)
         squares = squared_lengths(scaled)
         offsets = np.where(squares < self._HUGE, (4 * error - 1) * squares + self._TINY, np.inf)
         kept, points = _empty_heaps(len(queries), depth)
-        products, scales = np.empty((self._QUERIES, self._POINTS), np.float32), 1 / self.space.units
-        for at in blocks(len(queries), self._QUERIES):
-            group, heaps = factors[at], (kept[at], points[at])
-            product = products[: len(group)]
-            shared = product.reshape(len(group), -1, RUN), offsets[at], 1 + error, queries[at]
-            for first, tile in zip(count(0, self._POINTS), self._tiles):
-                np.matmul(group, tile, out=product)
-                rows = self._rows[first : first + self._POINTS]
-                settle_shortlist(*shared, rows, scales, first, *heaps)
+        estimates = _packed(-2 * scaled, 1.0, QUERIES), self._panels, offsets, 1 + error
+        settle_shortlist(*estimates, queries, self._rows, 1 / self.space.units, kept, points)
         return _in_order(np.sqrt(kept), points)
 
     @staticmethod
     def nanoseconds(points: int, columns: int, depth: int) -> float:
-        return points * (0.2 + 0.03 * columns) + (400 + 5 * columns) * depth
+        return points * (0.1 + 0.02 * columns) + (400 + 5 * columns) * depth
+
+
+def _packed(rows: Floats, last: Floats | float, size: int) -> Floats:
+    """The rows with one `last` column, as float32 blocks shaped (columns + 1, `size` rows)."""
+    padded = np.zeros((len(rows) + -len(rows) % size, rows.shape[1] + 1), dtype=np.float32)
+    with np.errstate(over="ignore"):
+        padded[: len(rows), :-1], padded[: len(rows), -1] = rows, last
+    return np.ascontiguousarray(padded.reshape(-1, size, padded.shape[1]).transpose(0, 2, 1))
 
 
 def _empty_heaps(queries: int, depth: int) -> tuple[Floats, Ints]:

@@ -1,13 +1,11 @@
-"""The compiled loops of `CompiledScan`, `Shortlist` and `TieGroups`."""
+"""The compiled loops of `CompiledScan` and `TieGroups`."""
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.runtime.jit import kernel
+from learnscope.engine.runtime.jit import kernel, subkernel
 
-RUN = 64
-"""Distances that are checked together, in one pass of vector instructions."""
-_TILE = 512
+_RUN, _TILE = 64, 512
 
 
 @kernel
@@ -28,56 +26,21 @@ def absolute_gaps(queries: Floats, columns: Floats, largest: bool) -> Floats:
 def keep_smallest(distances: Floats, first: int, heaps: Floats, points: Ints) -> None:
     """Take each query's distances to points `first`, `first` + 1, … into its max-heap."""
     for query in range(len(distances)):
-        for start in range(0, distances.shape[1], RUN):
+        for start in range(0, distances.shape[1], _RUN):
             # Few runs hold anything near, and counting without a branch uses vector instructions.
-            run, bound, nearer = distances[query, start : start + RUN], heaps[query, 0], 0
+            run, bound, nearer = distances[query, start : start + _RUN], heaps[query, 0], 0
             for index in range(len(run)):
                 nearer += run[index] < bound
             if not nearer:
                 continue
             for index in range(len(run)):
                 if run[index] < heaps[query, 0]:
-                    _replace_top(heaps, points, query, run[index], first + start + index)
+                    replace_top(heaps, points, query, run[index], first + start + index)
 
 
-@kernel
-def settle_shortlist(
-    estimates: Floats,
-    offsets: Floats,
-    growth: float,
-    queries: Floats,
-    rows: Floats,
-    factors: Floats,
-    first: int,
-    heaps: Floats,
-    points: Ints,
-) -> None:
-    """As `keep_smallest`, for exact squared distances to those `rows` that may be near enough.
-
-    `estimates` are float32, shaped (queries, runs, RUN). A row is passed over only if its estimate
-    is above `growth` × the top of the heap + the query's offset, which a NaN never is.
-    """
-    for query in range(len(estimates)):
-        bound = np.float32(growth * heaps[query, 0] + offsets[query])
-        for run in range(estimates.shape[1]):
-            values, far = estimates[query, run], np.int32(0)
-            for index in range(len(values)):
-                far = np.int32(far + (values[index] > bound))
-            if far == RUN:
-                continue
-            for index in range(min(RUN, len(rows) - run * RUN)):
-                if values[index] > bound:
-                    continue
-                row, square = run * RUN + index, 0.0
-                for column in range(len(factors)):
-                    square += ((queries[query, column] - rows[row, column]) * factors[column]) ** 2
-                if square < heaps[query, 0]:
-                    _replace_top(heaps, points, query, square, first + row)
-                    bound = np.float32(growth * heaps[query, 0] + offsets[query])
-
-
-@kernel
-def _replace_top(heaps: Floats, points: Ints, query: int, value: float, point: int) -> None:
+@subkernel
+def replace_top(heaps: Floats, points: Ints, query: int, value: float, point: int) -> None:
+    """Put this distance and point in place of the largest in the query's max-heap."""
     depth, hole, child = heaps.shape[1], 0, 1
     while child < depth:
         if child + 1 < depth:

@@ -105,8 +105,7 @@ class NearestPoints:
 
         counts = np.ones(labels.shape, dtype=np.int64) if self.counts is None else self.counts
         weights = self.weights(power) if power else np.ones(labels.shape)
-        arrays = map(np.ascontiguousarray, (labels, counts, weights, self._ties, steps))
-        return follow_leaders(*arrays, classes, TIE)
+        return follow_leaders(labels, counts, weights, self._ties, steps, classes, TIE)
 
     def _holders(self, query: Ints, k: Ints) -> Ints:
         """The place of the neighbour that holds the K-th row, for pairs of a query and a K."""

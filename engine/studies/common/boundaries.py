@@ -12,7 +12,8 @@ def between_scores(grid: Grid, scores: Floats) -> Floats:
 
     `scores` is shaped (classes, grid rows, grid columns).
     """
-    lines, (x, y) = [np.empty((0, 2))], _mesh(grid)
+    lines: list[Floats] = [np.empty((0, 2))]
+    x, y = _mesh(grid)
     earlier, later = np.maximum.accumulate(scores[:-2]), np.maximum.accumulate(scores[:0:-1])[::-1]
     for label, best_later in enumerate(later):
         margin = np.subtract(scores[label], best_later, dtype=float)
@@ -23,7 +24,8 @@ def between_scores(grid: Grid, scores: Floats) -> Floats:
 
 def between_labels(grid: Grid, predicted: Ints) -> Floats:
     """As `between_scores`, from each node's class. Steps are smoothed by under half a cell."""
-    lines, (x, y) = [np.empty((0, 2))], _mesh(grid)
+    lines: list[Floats] = [np.empty((0, 2))]
+    x, y = _mesh(grid)
     first = int(predicted.min())
     for label in range(first, int(predicted.max())):
         if not (inside := predicted == label).any():
@@ -50,7 +52,7 @@ def _borders(x: Floats, y: Floats, margin: Floats, is_earlier: Bools | None) -> 
     from contourpy import contour_generator
 
     has_mask = is_earlier is not None
-    margin = np.ma.masked_array(margin, is_earlier) if has_mask else margin
+    margin = margin if is_earlier is None else np.ma.masked_array(margin, is_earlier)
     tracer = contour_generator(x, y, margin, line_type="ChunkCombinedNan", corner_mask=has_mask)
     points = tracer.lines(0)[0][0]
     return [] if points is None else [np.asarray(points), np.full((1, 2), np.nan)]
