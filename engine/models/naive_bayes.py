@@ -1,5 +1,6 @@
 """Naive Bayes: a normal curve for each number, and smoothed counts for each category."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -44,10 +45,10 @@ class NaiveBayes(Model):
         str,
         Choice(
             N_("Variance"),
-            {"ml": N_("Divide by n"), "sample": N_("Divide by n − 1")},
-            help=N_("For a number within a class. scikit-learn divides by n, and R by n − 1."),
+            {"sample": N_("Divide by n − 1"), "ml": N_("Divide by n")},
+            help=N_("For a number within a class. R divides by n − 1, and scikit-learn by n."),
         ),
-    ] = "ml"
+    ] = "sample"
 
     def fit(self, rows: Rows) -> FittedModel:
         labels, sizes = np.unique(rows.y, return_counts=True)
@@ -124,7 +125,7 @@ class NormalCurves:
     is_constant: Bools
 
     @classmethod
-    def of(cls, x: Floats, columns: Ints, members: list[Ints], ddof: int) -> "NormalCurves":
+    def of(cls, x: Floats, columns: Ints, members: Sequence[Ints], ddof: int) -> "NormalCurves":
         """From each class's rows. Variances are divided by their number less `ddof`."""
         parts = [x[np.ix_(each, columns)] for each in members]
         variances = np.array([part.var(axis=0, ddof=min(ddof, len(part) - 1)) for part in parts])

@@ -25,7 +25,8 @@ def test_categories_are_counted_and_numbers_are_normal():
     np.testing.assert_allclose(shares(PREDICTORS[:2], codes, y), counted)
     both = counted * GaussianNB().fit(numbers, y).predict_proba(numbers) / np.bincount(y)
     np.testing.assert_allclose(
-        shares(PREDICTORS, np.hstack([codes, numbers]), y), both / both.sum(axis=1)[:, None]
+        shares(PREDICTORS, np.hstack([codes, numbers]), y, variance="ml"),
+        both / both.sum(axis=1)[:, None],
     )
 
 
@@ -50,8 +51,8 @@ def test_no_smoothing_is_the_limit_of_a_little_even_where_every_class_has_a_zero
     np.testing.assert_allclose(none, little, atol=1e-9)
 
 
-def test_the_sample_variance_divides_by_one_less():
+def test_variances_divide_by_one_less_as_in_r():
     numbers, y = np.array([[1.0], [2], [6], [4], [8]]), np.array([0, 0, 0, 1, 1])
     joint = [3, 2] * norm.pdf(numbers, [3, 6], np.sqrt([7, 8]))
-    got = shares(PREDICTORS[2:], numbers, y, variance="sample")
+    got = shares(PREDICTORS[2:], numbers, y)
     np.testing.assert_allclose(got[:, :2], joint / joint.sum(axis=1, keepdims=True))

@@ -65,7 +65,9 @@ def _normals(row: WorkedRow) -> Table:
         Column("mean", "μ", normals.means.T.ravel(), digits=4),
         Column("sd", "σ", normals.deviations.T.ravel(), digits=4),
     ]
-    return Table("normals", _("Mean and standard deviation in each class"), columns, _("Numbers"))
+    return Table(
+        "normals", _("Mean and standard deviation in each class"), columns, _("Normal curves")
+    )
 
 
 def _factors(row: WorkedRow) -> Table:

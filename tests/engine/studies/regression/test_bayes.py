@@ -60,7 +60,7 @@ def test_factors_follow_a_formulas_terms_in_order():
     logs = np.log([1, 2, 4])
     assert column(tables["factors"], "predictor") == ["log(x)", "g"]
     assert column(tables["factors"], "given_a") == pytest.approx(
-        [norm.pdf(np.log(2), logs.mean(), logs.std()), 2 / 5]
+        [norm.pdf(np.log(2), logs.mean(), logs.std(ddof=1)), 2 / 5]
     )
     assert column(tables["normals"], "mean") == pytest.approx([logs.mean(), np.log(27) / 2])
 

@@ -226,9 +226,8 @@ def test_penalised_coefficients_equal_scikit_learns(model, peer):
 def test_adapted_classifiers_equal_scikit_learns(model, peer):
     x, y = load_wine(return_X_y=True)
     expected = make_pipeline(StandardScaler(), peer).fit(x[:, :3], y).predict(x[:, :3])
-    got = run(
-        "regression", data="wine", features="alcohol,malic_acid,ash", model=model, view="rows"
-    )
+    changes = {"model": model, **({"model__variance": "ml"} if model == "naive-bayes" else {})}
+    got = run("regression", data="wine", features="alcohol,malic_acid,ash", view="rows", **changes)
     assert column(got["tables"]["fitted"], "predicted") == [f"class_{k}" for k in expected]
 
 
