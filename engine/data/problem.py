@@ -14,7 +14,7 @@ from learnscope.engine.data import row_notes
 from learnscope.engine.data.holdout import dependent_holdout
 from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.matching import match_test_table
-from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, encode, taken
+from learnscope.engine.data.rows import MOST_CLASSES, Predictor, Rows, coded, encode, taken
 from learnscope.engine.data.table_source import TableSource, TestRows
 from learnscope.engine.data.tables.missing import with_gap_level
 from learnscope.engine.data.tables.table import DataTable, Variable
@@ -64,10 +64,12 @@ class Problem:
 
     @cached_property
     def rows(self) -> Rows:
-        """The training rows, encoded."""
+        """The training rows, as models take them."""
         train = self.train
         y = train.y.astype(int) if self.classes else train.y
-        rows = Rows(self.encode(train.raw), y, self.classes, self.predictors, train.exposure)
+        rows = Rows(
+            coded(self.predictors, train.raw), y, self.classes, self.predictors, train.exposure
+        )
         return replace(rows, groups=train.groups, times=train.times)
 
     @cached_property

@@ -65,6 +65,37 @@ def decode(predictors: Sequence[Predictor], x: Floats) -> Floats:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """Rows that are encoded only when asked, so trees never pay for a column for each level."""
+
+    predictors: Sequence[Predictor]
+    raw: Floats
+
+    @cached_property
+    def x(self) -> Floats:
+        return encode(self.predictors, self.raw)
+
+    @property
+    def width(self) -> int:
+        return sum(each.width for each in self.predictors)
+
+    @property
+    def nbytes(self) -> int:
+        return self.raw.nbytes + 8 * len(self) * self.width
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def __getitem__(self, rows: Ints) -> "Coded":
+        return Coded(self.predictors, self.raw[rows])
+
+
+def coded(predictors: Sequence[Predictor], raw: Floats) -> Floats | Coded:
+    """The cells of `Rows`, from `raw`. Numbers alone need no encoding."""
+    return Coded(predictors, raw) if any(each.levels is not None for each in predictors) else raw
+
+
 def taken(values: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | None:
     """These rows of a column that may be absent."""
     return None if values is None else values[rows]
@@ -74,10 +105,11 @@ def taken(values: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | Non
 class Rows:
     """Training or test data: `x` is shaped (rows, columns), and `y` (rows,).
 
+    `cells` is `x`, or else `Coded` rows that give it when asked.
     With `classes`, `y` holds their indices. Not every class need occur.
     """
 
-    x: Floats
+    cells: Floats | Coded
     y: NDArray[Any]
     classes: tuple[str, ...] = ()
     predictors: tuple[Predictor, ...] = ()
@@ -89,15 +121,19 @@ class Rows:
     times: Floats | None = None
     """Each row's time, along which forward splits run."""
 
+    @property
+    def x(self) -> Floats:
+        return self.cells.x if isinstance(self.cells, Coded) else self.cells
+
     @cached_property
     def raw(self) -> Floats:
         """Shaped (rows, predictors), with the number of a level in place of its 0/1 columns."""
-        return decode(self.predictors, self.x)
+        return self.cells.raw if isinstance(self.cells, Coded) else decode(self.predictors, self.x)
 
     @property
     def width(self) -> int:
         """The number of columns of `x`."""
-        return int(self.x.shape[1])
+        return self.cells.width if isinstance(self.cells, Coded) else int(self.x.shape[1])
 
     @property
     def size(self) -> int:
@@ -105,15 +141,15 @@ class Rows:
         return len(self) * self.width
 
     def with_x(self, x: Floats, **changes: Any) -> "Rows":
-        return replace(self, x=x, **changes)
+        return replace(self, cells=x, **changes)
 
     def with_raw(self, raw: Floats, predictors: tuple[Predictor, ...]) -> "Rows":
-        return replace(self, x=encode(predictors, raw), predictors=predictors)
+        return replace(self, cells=coded(predictors, raw), predictors=predictors)
 
     def take(self, rows: Ints) -> "Rows":
         return replace(
             self,
-            x=self.x[rows],
+            cells=self.cells[rows],
             y=self.y[rows],
             exposure=taken(self.exposure, rows),
             groups=taken(self.groups, rows),
@@ -137,7 +173,7 @@ class Rows:
     @property
     def named_predictors(self) -> tuple[Predictor, ...]:
         """The predictors, or x1, x2, … for rows that have none."""
-        return self.predictors or tuple(Predictor(f"x{k + 1}") for k in range(self.x.shape[1]))
+        return self.predictors or tuple(Predictor(f"x{k + 1}") for k in range(self.width))
 
     def __len__(self) -> int:
-        return len(self.x)
+        return len(self.cells)

@@ -33,7 +33,8 @@ from learnscope.engine.models.ensembles.base import (
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import inputs_for, outputs
-from learnscope.engine.models.trees.model import Tree, TreeFunction, leaf_sizes
+from learnscope.engine.models.trees.fitted import TreeFunction
+from learnscope.engine.models.trees.model import Tree, leaf_sizes
 from learnscope.engine.runtime.progress import Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
 from learnscope.engine.settings.fields import Number, Place
@@ -54,15 +55,24 @@ class Bagging(HomogeneousEnsemble):
     members: Members = 100
     base: AnyBase = Tree(depth=None)
 
+    @property
+    def grows_series(self) -> bool:
+        return isinstance(self.base, Tree) and self.base.is_plain
+
     def columns_a_split(self, rows: Rows) -> int | None:
-        """How many columns each split of a tree chooses from, or None for all."""
+        """How many predictors each split of a tree chooses from, or None for all."""
         return None
+
+    def weighted_base(self, rows: Rows) -> WeightedFitter:
+        if not isinstance(self.base, Tree):
+            return super().weighted_base(rows)
+        return self.base.weighted_fitter(rows, self.columns_a_split(rows), is_bagged=True)
 
     def fitting(self, rows: Rows) -> Task[FittedEnsemble]:
         """Trees are grown many to a call. They are the same as those of `fit_members`."""
         from learnscope.engine.models.ensembles import tree_series
 
-        if not (isinstance(self.base, Tree) and self.base.is_plain):
+        if not (isinstance(self.base, Tree) and self.grows_series) or _has_large_factor(rows):
             return (yield from super().fitting(rows))
         check_member(self.base, rows, "model.base")
         check_size(self.base, rows, self.members)
@@ -112,6 +122,13 @@ class Bagging(HomogeneousEnsemble):
         )
 
 
+def _has_large_factor(rows: Rows) -> bool:
+    """Whether each tree must first put some levels in an order of its own."""
+    from learnscope.engine.models.trees.cart import FEW_LEVELS
+
+    return any(each.width > FEW_LEVELS for each in rows.predictors)
+
+
 def _seed(rows: Rows, member: int) -> int:
     return rows.seed * 2**20 + member
 
@@ -121,7 +138,7 @@ def _bagged_tree(batch: "Batch", place: int) -> Member:
 
 
 class Forest(Bagging):
-    """Bagged trees, where each split chooses among a random subset of the columns."""
+    """Bagged trees, where each split chooses among a random subset of the predictors."""
 
     id = "forest"
     title = N_("Random forest")
@@ -131,12 +148,12 @@ class Forest(Bagging):
     columns: Annotated[
         int | None,
         Number(
-            N_("Columns a split"),
+            N_("Predictors a split"),
             1,
             100_000,
             whole=True,
             optional="√p",
-            help=N_("How many columns, drawn at random, each split may choose from."),
+            help=N_("How many predictors, drawn at random, each split may choose from."),
             place=Place.MODEL,
         ),
     ] = None
@@ -157,6 +174,3 @@ class Forest(Bagging):
 
     def columns_a_split(self, rows: Rows) -> int:
         return self.columns or math.isqrt(self.column_count(rows))
-
-    def weighted_base(self, rows: Rows) -> WeightedFitter:
-        return self.base.weighted_fitter(rows, self.columns_a_split(rows))

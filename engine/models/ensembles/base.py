@@ -26,7 +26,7 @@ from learnscope.engine.models.ensembles.fitted import Aggregation, FittedEnsembl
 from learnscope.engine.models.predicting import fit_function
 from learnscope.engine.models.predictions import FittedFunction, Output
 from learnscope.engine.models.singles import SINGLES
-from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.models.trees.model import Tree, prepared
 from learnscope.engine.runtime.progress import Progress, Task, as_task, run_to_end
 from learnscope.engine.settings.base import Nested
 from learnscope.engine.settings.fields import Kind, Number, Place
@@ -191,6 +191,16 @@ class HomogeneousEnsemble(Ensemble):
                 message = _("{model} grows its trees by squared error, in two, without pruning.")
                 raise InputError(message.format(model=_(self.title)), f"base.{name}")
 
+    def prepare(self) -> Iterator[Any]:
+        yield from super().prepare()
+        if self.grows_series:
+            yield from prepared("series")
+
+    @property
+    def grows_series(self) -> bool:
+        """Whether it may grow its trees many to a call."""
+        return self.grows_plain_trees
+
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Kind, Any]]:
         unused = "formula", *THRESHOLD_SETTINGS, *(_BEYOND_CART if self.grows_plain_trees else ())
         of_base = {f"{prefix}base.{name}" for name in unused}
@@ -239,7 +249,8 @@ def check_member(model: Model, rows: Rows, field: str) -> None:
 
 def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> None:
     """Refuse an ensemble that would take too long to fit, or too much memory."""
-    check_work(members * fits_each, rows.size, "model.members")
+    cells = rows.raw.size if isinstance(base, Tree) else rows.size
+    check_work(members * fits_each, cells, "model.members")
     each = int(base.member_bytes(rows) * fits_each)
     if members * each > _MOST_BYTES:
         message = _("On this many rows, at most {most:,} such members fit in memory.")
@@ -247,5 +258,5 @@ def check_size(base: Model, rows: Rows, members: int, fits_each: int = 1) -> Non
 
 
 def contiguous(rows: Rows) -> Rows:
-    """The rows with x in C order, which trees would otherwise copy once for each member."""
-    return rows.with_x(np.ascontiguousarray(rows.x, dtype=float))
+    """The rows in C order, which trees would otherwise copy once for each member."""
+    return rows.with_raw(np.ascontiguousarray(rows.raw, dtype=float), rows.predictors)

@@ -1,9 +1,8 @@
 """Regression and classification trees."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, cast
 
 import numpy as np
@@ -11,9 +10,10 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, Path, Steps, WeightedFitter, listed
+from learnscope.engine.models.base import Model, Path, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
-from learnscope.engine.models.predictions import Output, Predictions
+from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree
+from learnscope.engine.models.trees.fitted import TreeFunction as TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.runtime.threads import awaited
 from learnscope.engine.settings.fields import Choice, Number, Place
@@ -140,15 +140,16 @@ class Tree(Model):
     ] = "binary"
 
     def prepare(self) -> Task[None]:
-        return awaited(
-            _loading(self.criterion == "gini" and self.splits == "binary"),
-            Progress(0, 0, _("Preparing trees, which takes some seconds the first time")),
-        )
+        return prepared("cart" if self._is_cart else "other")
+
+    @property
+    def _is_cart(self) -> bool:
+        return self.criterion == "gini" and self.splits == "binary"
 
     @property
     def is_plain(self) -> bool:
         """Whether it is CART without pruning, which can be grown many trees to a call."""
-        return not self.leaves and self.criterion == "gini" and self.splits == "binary"
+        return self._is_cart and not self.leaves
 
     @property
     def complexity(self) -> float:
@@ -177,20 +178,26 @@ class Tree(Model):
             return super().usual_grid(rows, columns)
         return {"depth": f"1..{max(rows.bit_length() + 2, 2)}", "min_leaf": leaf_sizes(rows)}
 
-    def grower(self, rows: Rows) -> "Callable[..., cart.GrownTree]":
-        """Sort the rows once, for a function of `y`, `classes` and `weights` that grows a tree."""
-        return self._grower(_presorted(rows), self.deepest)
-
-    def _grower(self, table: "cart.Presorted", depth: int) -> "Callable[..., cart.GrownTree]":
+    def _grow(
+        self,
+        table: "cart.Presorted",
+        y: Floats,
+        classes: int,
+        weights: Floats | Ints,
+        **others: Any,
+    ) -> "cart.GrownTree":
         from learnscope.engine.models.trees import cart
 
-        return partial(
-            cart.grow,
+        others.setdefault("depth", self.deepest)
+        return cart.grow(
             table,
-            depth=depth,
+            y,
+            classes,
+            weights,
             min_leaf=self.min_leaf,
             criterion=self.criterion,
             is_multiway=self.splits == "multiway",
+            **others,
         )
 
     def series_grower(self, rows: Rows) -> "cart.SeriesGrower":
@@ -200,15 +207,22 @@ class Tree(Model):
         shape = self.deepest, self.min_leaf
         return cart.SeriesGrower(_presorted(rows), rows.y, len(rows.classes), *shape)
 
-    def weighted_fitter(self, rows: Rows, columns_per_split: int | None = None) -> WeightedFitter:
-        """With `columns_per_split`, each split chooses among that many predictors, drawn anew."""
+    def weighted_fitter(
+        self, rows: Rows, columns_per_split: int | None = None, is_bagged: bool = False
+    ) -> WeightedFitter:
+        """With `columns_per_split`, each split chooses among that many predictors, drawn anew.
+
+        If it `is_bagged`, its small nodes keep to one order of a large factor's levels.
+        """
         from learnscope.engine.models.trees import cart
 
-        grow, y = self.grower(rows), rows.y.astype(float)
+        table, y, classes = _presorted(rows), rows.y.astype(float), len(rows.classes)
+        orders_levels = is_bagged and self.splits == "binary"
 
         def fit(weights: Floats | Ints, seed: int) -> TreeFunction:
-            tree = grow(
-                y, len(rows.classes), weights, columns_per_split=columns_per_split, seed=seed
+            own = cart.with_ordered_levels(table, y, classes, weights) if orders_levels else table
+            tree = self._grow(
+                own, y, classes, weights, columns_per_split=columns_per_split, seed=seed
             )
             if self.leaves:
                 tree = cart.Pruning.of(tree).tree(self.leaves)
@@ -227,8 +241,9 @@ class Tree(Model):
         y = rows.y[inside]
         for place, predictor in enumerate(rows.named_predictors):
             x = raw[inside, place : place + 1]
-            grow = self._grower(cart.presort(x, (predictor,)), 1)
-            yield cart.candidate(place, grow(y, len(rows.classes), np.ones(len(y))), x)
+            table = cart.presort(x, (predictor,))
+            stump = self._grow(table, y, len(rows.classes), np.ones(len(y)), depth=1)
+            yield cart.candidate(place, stump, x)
 
     def member_bytes(self, rows: Rows) -> float:
         # A node of one class is not split, so classification trees stay smaller.
@@ -239,11 +254,11 @@ class Tree(Model):
         route = levels / 8 if self.splits == "binary" else 2 * levels
         return (_BYTES_PER_LEAF + route) * min(leaves, self.leaves or leaves)
 
-    def fit(self, rows: Rows) -> "_FittedTree | _PrunedTree":
+    def fit(self, rows: Rows) -> FittedTree | PrunedTree:
         from learnscope.engine.models.trees import cart
 
-        tree = self.grower(rows)(rows.y, len(rows.classes), np.ones(len(rows)))
-        return _PrunedTree(cart.Pruning.of(tree), self.leaves) if self.leaves else _FittedTree(tree)
+        tree = self._grow(_presorted(rows), rows.y, len(rows.classes), np.ones(len(rows)))
+        return PrunedTree(cart.Pruning.of(tree), self.leaves) if self.leaves else FittedTree(tree)
 
 
 def _presorted(rows: Rows) -> "cart.Presorted":
@@ -257,88 +272,19 @@ def leaf_sizes(rows: int) -> str:
     return listed(size for size in (1, 5, 20) if size <= max(rows / 5, 1))
 
 
+def prepared(kind: str) -> Task[None]:
+    """Wait for this kind of kernel, as `cart.load_kernels` names it."""
+    text = _("Preparing trees, which takes some seconds the first time")
+    return awaited(_loading(kind), Progress(0, 0, text))
+
+
 @cache
-def _loading(is_cart: bool) -> "Future[None]":
+def _loading(kind: str) -> "Future[None]":
     """The compiler cannot be interrupted, so it gets a thread that a stopped run leaves behind."""
 
     def load() -> None:
         from learnscope.engine.models.trees import cart
 
-        cart.load_kernels(is_cart)
+        cart.load_kernels(kind)
 
     return ThreadPoolExecutor(1).submit(load)
-
-
-@dataclass(frozen=True, eq=False)
-class TreeFunction:
-    """A tree as a member of an ensemble, with only what prediction needs."""
-
-    tree: "cart.BareTree"
-
-    @property
-    def layout(self) -> "cart.Layout":
-        return self.tree.layout
-
-    def __call__(self, x: Floats) -> Output:
-        return self.tree.value.take(self.tree.leaves(x)[0])
-
-    def uses(self, columns: slice) -> bool:
-        edges, used = self.tree.layout.edges, self.tree.column[self.tree.column >= 0]
-        return bool(((columns.start < edges[used + 1]) & (edges[used] < columns.stop)).any())
-
-    def work(self, queries: int) -> int:
-        return 3 * queries
-
-
-@dataclass(frozen=True, eq=False)
-class _FittedTree:
-    tree: "cart.GrownTree"
-
-    @property
-    def nbytes(self) -> int:
-        return len(self.tree.left) * (64 + 8 * self.tree.classes) + self.tree.routes.nbytes
-
-    @property
-    def layout(self) -> "cart.Layout":
-        return self.tree.layout
-
-    @cached_property
-    def _shares(self) -> Floats:
-        return self.tree.shares().T
-
-    def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return self.at_nodes(self.tree.leaves(x, [*map(int, steps)]))
-
-    def at_nodes(self, nodes: Ints) -> Predictions:
-        if not self.tree.classes:
-            return Predictions(self.tree.value.take(nodes).astype(float, copy=False))
-        return Predictions(
-            self.tree.value.take(nodes).astype(np.uint8, copy=False), self._shares[:, nodes]
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class _PrunedTree:
-    """It predicts at any number of leaves, and shows the `tree` of its own."""
-
-    pruning: "cart.Pruning"
-    leaves: int
-
-    @cached_property
-    def tree(self) -> "cart.GrownTree":
-        return self.pruning.tree(self.leaves)
-
-    @property
-    def layout(self) -> "cart.Layout":
-        return self.pruning.whole.layout
-
-    @cached_property
-    def _whole(self) -> _FittedTree:
-        return _FittedTree(self.pruning.whole)
-
-    @property
-    def nbytes(self) -> int:
-        return 2 * self._whole.nbytes
-
-    def predict(self, x: Floats, steps: Steps) -> Predictions:
-        return self._whole.at_nodes(self.pruning.ends(x, [*map(int, steps)]))

@@ -5,14 +5,17 @@ This package imports Numba, so import it only when a tree is needed.
 
 from learnscope.engine.models.trees.cart.candidates import Candidate, candidate
 from learnscope.engine.models.trees.cart.growing import Presorted, grow, presort
-from learnscope.engine.models.trees.cart.layout import Layout, raw_rows
+from learnscope.engine.models.trees.cart.layout import Layout
+from learnscope.engine.models.trees.cart.levels import FEW_LEVELS
 from learnscope.engine.models.trees.cart.loading import load_kernels
+from learnscope.engine.models.trees.cart.ordering import with_ordered_levels
 from learnscope.engine.models.trees.cart.pruning import Pruning
 from learnscope.engine.models.trees.cart.series import SeriesGrower, TreeSeries
 from learnscope.engine.models.trees.cart.series_growing import fill_shares
 from learnscope.engine.models.trees.cart.tree import FULL_DEPTH, BareTree, GrownTree
 
 __all__ = [
+    "FEW_LEVELS",
     "FULL_DEPTH",
     "BareTree",
     "Candidate",
@@ -27,5 +30,5 @@ __all__ = [
     "grow",
     "load_kernels",
     "presort",
-    "raw_rows",
+    "with_ordered_levels",
 ]

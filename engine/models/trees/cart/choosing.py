@@ -7,9 +7,12 @@ from numpy import uintp
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.gain import class_loss
-from learnscope.engine.models.trees.cart.levels import Groups, best_levels
+from learnscope.engine.models.trees.cart.levels import Groups, best_levels, find_groups
 from learnscope.engine.models.trees.cart.scanning import RANK, ROW, Rule, Search, best_cut
 from learnscope.engine.runtime.jit import subkernel
+
+ROWS_A_LEVEL = 10
+"""With fewer than this on average, a node keeps to any order that a factor has been given."""
 
 
 class Room(NamedTuple):
@@ -67,54 +70,57 @@ def best_split(
     start: int,
     stop: int,
     levels: Ints,
+    places: Ints,
     node: Search,
     rule: Rule | None,
     perfect: float,
     room: Room,
     groups: Groups,
-) -> tuple[int, int]:
-    """The best of the drawn predictors, or -1, and for a number how many rows go left.
+) -> tuple[int, int, bool]:
+    """The best of the drawn predictors or -1, and how `mark_branches` applies its split.
 
     No split can gain more than `perfect`. Under gain ratio each predictor's own split is still
     chosen by gain, as in C4.5, since the ratio favours cutting off a single row.
     """
-    best_column, best, bar = -1, 0, -np.inf
+    best_column, best, is_best_a_set, bar = -1, 0, False, -np.inf
     for column in range(len(order)):
         if not room.drawn[column]:
             continue
         line, floor = order[column, start:stop], bar
         if rule is not None and rule.by_ratio:
             floor, perfect = -np.inf, np.inf
-        if levels[column]:
-            gain, cut = best_levels(line, node, rule, floor, groups)
+        count = find_groups(line, groups.bounds) if levels[column] else 0
+        is_set = count > 0 and (places[column, 0] < 0 or len(line) >= ROWS_A_LEVEL * count)
+        if is_set:
+            gain, cut = best_levels(line, node, rule, floor, groups, count)
         else:
             gain, cut = best_cut(line, node, rule, floor)
         if rule is not None and rule.by_ratio and cut:
-            children = mark_branches(line, levels[column] > 0, cut, groups.branches, room)
-            split_entropy = class_loss(room.weights[:children], np.bool_(True)) / node.weight
+            children = mark_branches(line, is_set, cut, groups.branches, room)
+            split_entropy = class_loss(room.weights[:children], True) / node.weight
             gain = gain / split_entropy if min(gain, split_entropy) > node.tolerance else 0.0
             cut *= gain > bar
         if cut:
-            best_column, best, bar = column, cut, gain + node.tolerance
-            for group in range(cut if levels[column] else 0):
+            best_column, best, is_best_a_set, bar = column, cut, is_set, gain + node.tolerance
+            for group in range(cut if is_set else 0):
                 room.chosen[group] = groups.branches[group]
             if bar >= perfect:
                 break
-    return best_column, best
+    return best_column, best, is_best_a_set
 
 
 @subkernel
-def mark_branches(line: Ints, is_factor: bool, cut: int, branches: Ints, room: Room) -> int:
+def mark_branches(line: Ints, is_set: bool, cut: int, branches: Ints, room: Room) -> int:
     """Fill the room's `branch`, `sizes` and `weights`, and return the number of branches.
 
-    A number sends `cut` rows left. A factor has `cut` levels here, which take these `branches`.
+    `cut` rows go left, unless the split `is_set`: then the node's `cut` levels take `branches`.
     """
     children, group = 2, 0
-    for level in range(cut if is_factor else 0):
+    for level in range(cut if is_set else 0):
         children = max(children, branches[level] + 1)
     for branch in range(children):
         room.sizes[branch], room.weights[branch] = 0, 0
-    if not is_factor:
+    if not is_set:
         room.sizes[0], room.sizes[1] = cut, len(line) - cut
         for branch, first, last in ((0, 0 * cut, cut), (1, cut, len(line))):
             weight = 0.0

@@ -25,11 +25,13 @@ _LARGEST_RESPONSE = 1e150
 
 @dataclass(frozen=True, eq=False)
 class Presorted:
-    """A table that any number of threads may grow trees from. The arrays are (predictors, rows)."""
+    """A table that any number of threads may grow trees from. It is held as (predictors, rows)."""
 
     layout: Layout
     values: Floats
     order: Ints
+    places: Ints
+    """Each level's place in its factor's order, or -1 with none: (predictors, most levels)."""
 
 
 def presort(x: Floats, predictors: tuple[Predictor, ...] = ()) -> Presorted:
@@ -50,7 +52,9 @@ def presort(x: Floats, predictors: tuple[Predictor, ...] = ()) -> Presorted:
         line[:] = column.argsort()
         ascending = column[line]
         line[1:] |= np.cumsum(ascending[1:] != ascending[:-1]) << RANK
-    return Presorted(layout, values, order)
+    return Presorted(
+        layout, values, order, np.full((len(values), layout.most_levels), -1, np.int64)
+    )
 
 
 def grow(
@@ -98,7 +102,7 @@ def grow(
     tallies = np.zeros(min(rows, (len(nodes) + 1) // 2 * int(classes)), TALLY)
     routes = presorted.layout.room_for_routes(len(nodes) // 2, is_multiway)
     count, tallied, routed = grow_tree(
-        presorted.values, layout.levels, order, y, weights, rows, int(classes),
+        presorted.values, layout.levels, presorted.places, order, y, weights, rows, int(classes),
         Limits(int(depth), int(min_leaf), int(columns_per_split)), rule if any(rule) else None,
         np.uint64(seed), nodes, tallies, routes,
     )  # fmt: skip

@@ -8,7 +8,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.data.rows import Predictor, Rows, decode
+from learnscope.engine.data.rows import Predictor, decode
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +47,6 @@ class Layout:
             return kernel_input(decode(self.predictors, x))
         message = _("The rows must have the {count} columns of the tree.")
         raise InputError(message.format(count=self.edges[-1]))
-
-
-def raw_rows(rows: Rows) -> Floats:
-    """The training rows, shaped (rows, predictors)."""
-    return kernel_input(rows.raw)
 
 
 def kernel_input(array: Floats | Ints) -> Floats:

@@ -30,13 +30,12 @@ class Groups(NamedTuple):
 
 @subkernel
 def best_levels(
-    line: Ints, node: Search, rule: Rule | None, floor: float, groups: Groups
+    line: Ints, node: Search, rule: Rule | None, floor: float, groups: Groups, count: int
 ) -> tuple[float, int]:
-    """The greatest gain above `floor`, and the number of groups: 0 if there is no such split."""
-    count = find_groups(line, groups.bounds)
-    by_entropy = np.bool_(False)
+    """The greatest gain above `floor`, and the `count` of groups: 0 if there is no such split."""
+    by_entropy = False
     if rule is not None:
-        by_entropy = np.bool_(rule.by_entropy)
+        by_entropy = rule.by_entropy
         if rule.is_multiway:
             gain = _branch_for_each(line, node, by_entropy, groups, count)
             return gain, count * (gain > floor)
@@ -44,8 +43,8 @@ def best_levels(
         gain = _try_every_set(line, node, by_entropy, groups, count)
         return gain, count * (gain > floor)
 
-    # For a number or two classes, the best set is a cut of the levels in the order of their means
-    # (Breiman et al. 1984). More classes each offer an order, by their own share.
+    # For a number or two classes, the best set is a cut of the levels in the order of their means.
+    # More classes each offer an order, by their own share.
     best_gain = -np.inf
     for label in range(0 if node.is_mixed else -1, len(node.totals) if node.is_mixed else 0):
         if label >= 0 and node.totals[label] == 0:
@@ -105,8 +104,8 @@ def _line_up(line: Ints, node: Search, label: int, groups: Groups, count: int) -
     sort_levels(groups.keys, groups.ranking, count)
     filled = 0
     for place in range(count):
-        group = uintp(groups.ranking[place])
-        for i in range(bounds[group], bounds[group + uintp(1)]):
+        group = groups.ranking[place]
+        for i in range(bounds[group], bounds[group + 1]):
             groups.line[uintp(filled)] = place << RANK | line[uintp(i)] & ROW
             filled += 1
 

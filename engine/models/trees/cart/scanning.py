@@ -105,7 +105,7 @@ def _cut_by_squares(line: Ints, node: Search, floor: float) -> tuple[float, int]
 def _cut_by_entropy(line: Ints, node: Search, floor: float) -> tuple[float, int]:
     """A side's weight times its entropy is w log w − Σ c log c, and a row changes one class's c."""
     totals, running, weight = node.totals, node.running, node.weight
-    before, side, purity = class_loss(totals, np.bool_(True)), 0.0, 0.0
+    before, side, purity = class_loss(totals, True), 0.0, 0.0
     for label in range(len(totals)):
         running[label] = 0
         purity += bits(totals[label])

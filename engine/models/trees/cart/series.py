@@ -131,10 +131,10 @@ class SeriesGrower:
         routes = layout.room_for_routes(len(nodes) // 2)
         limits = Limits(int(self.depth), int(self.min_leaf), int(columns_per_split or columns))
         routed = grow_series(
-            self.presorted.values, layout.levels, self.presorted.order, kernel_input(self.y),
-            residuals, kernel_input(residuals), kernel_input(weights), int(self.classes), limits,
-            np.uint64(seed), np.array(lines, dtype=np.int64), scores, shares, float(rate),
-            float(shrinkage), nodes, routes, starts, errors,
+            self.presorted.values, layout.levels, self.presorted.places, self.presorted.order,
+            kernel_input(self.y), residuals, kernel_input(residuals), kernel_input(weights),
+            int(self.classes), limits, np.uint64(seed), np.array(lines, dtype=np.int64), scores,
+            shares, float(rate), float(shrinkage), nodes, routes, starts, errors,
         )  # fmt: skip
         has_labels = bool(self.classes) and not len(lines)
         return TreeSeries.of(layout, nodes, routes[:routed], starts, errors, has_labels)

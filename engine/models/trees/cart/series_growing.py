@@ -22,6 +22,7 @@ from learnscope.engine.runtime.jit import kernel, subkernel
 def grow_series(
     values: Floats,
     levels: Ints,
+    places: Ints,
     presorted: Ints,
     y: Floats,
     residuals: Floats,
@@ -55,7 +56,7 @@ def grow_series(
     order = np.empty((len(presorted), len(y) + 1), np.int64)
     tallies = np.empty(len(y), TALLY)
     room, groups = make_room(y, 0 if len(boosted) else classes, levels)
-    routed, keeps_order = np.int64(0), limits.depth <= 1 and not len(routes)
+    routed, keeps_order = 0, limits.depth <= 1 and not len(routes)
     for tree in range(len(starts) - 1):
         own = weights[tree % len(weights)]
         line = boosted[tree % len(boosted)] if len(boosted) else -1
@@ -71,8 +72,8 @@ def grow_series(
             keep_weighted(presorted, own, order)
         grown = nodes[starts[tree] :]
         count, _tallied, routed = grow_nodes(
-            values, levels, order, response, own, rows, limits, None, seed + np.uint64(tree),
-            room, groups, grown, tallies, routes, routed,
+            values, levels, places, order, response, own, rows, limits, None,
+            seed + np.uint64(tree), room, groups, grown, tallies, routes, routed,
         )  # fmt: skip
         starts[tree + 1] = starts[tree] + count
         if line >= 0:

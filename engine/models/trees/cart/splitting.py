@@ -41,6 +41,7 @@ class Limits(NamedTuple):
 def grow_tree(
     values: Floats,
     levels: Ints,
+    places: Ints,
     order: Ints,
     y: Floats,
     weights: Floats,
@@ -56,8 +57,8 @@ def grow_tree(
     """`grow_nodes` for one tree."""
     room, groups = make_room(y, classes, levels)
     return grow_nodes(
-        values, levels, order, y, weights, rows, limits, rule, seed, room, groups,
-        nodes, tallies, routes, np.int64(0),
+        values, levels, places, order, y, weights, rows, limits, rule, seed, room, groups,
+        nodes, tallies, routes, 0,
     )  # fmt: skip
 
 
@@ -83,6 +84,7 @@ def make_room(y: Floats, classes: int, levels: Ints) -> tuple[Room, Groups]:
 def grow_nodes(
     values: Floats,
     levels: Ints,
+    places: Ints,
     order: Ints,
     y: Floats,
     weights: Floats,
@@ -115,17 +117,17 @@ def grow_nodes(
         loss, is_mixed = describe(node, entries, y, weight, room.terms, totals, shares)
         perfect, tolerance = loss / weight, loss / weight * rounding(len(entries))
         if rule is not None and rule.by_entropy:
-            node["impurity"] = perfect = class_loss(totals, np.bool_(True)) / weight
+            node["impurity"] = perfect = class_loss(totals, True) / weight
             tolerance = 10 * rounding(len(entries))
-        column, cut = -1, 0
+        column, cut, is_set = -1, 0, False
         if node["splittable"]:
             draw(order, start, stop, limits.columns_per_split, seed, room.spare, room.drawn)
             search = Search(
                 room.terms, room.labels, totals, shares, running, weight, is_mixed,
                 limits.min_leaf, tolerance,
             )  # fmt: skip
-            column, cut = best_split(
-                order, start, stop, levels, search, rule, perfect, room, groups
+            column, cut, is_set = best_split(
+                order, start, stop, levels, places, search, rule, perfect, room, groups
             )
         node["column"] = column
         if column < 0:
@@ -140,8 +142,11 @@ def grow_nodes(
             continue
 
         line = order[column, start:stop]
-        children = mark_branches(line, levels[column] > 0, cut, room.chosen, room)
-        if levels[column]:
+        children = mark_branches(line, is_set, cut, room.chosen, room)
+        if levels[column] and not is_set:
+            node["threshold"] = routed
+            routed += _route_in_order(places[column, : levels[column]], line, cut, routes[routed:])
+        elif is_set:
             node["threshold"] = routed
             routed += _route(
                 values[column], line, levels[column], children, rule, room, routes[routed:]
@@ -215,12 +220,24 @@ def _route(
 
 
 @subkernel
+def _route_in_order(places: Ints, line: Ints, cut: int, words: Ints) -> int:
+    """`_route` for a cut of ordered levels. One that the node lacks goes by its own place."""
+    middle = ((line[cut - 1] >> RANK) + (line[cut] >> RANK)) >> 1
+    for word in range((len(places) + 15) >> 4):
+        own, flags = places[16 * word : 16 * word + 16], 0
+        for level in range(len(own)):
+            flags |= (own[level] > middle) << level
+        words[word] = flags
+    return (len(places) + 15) >> 4
+
+
+@subkernel
 def _partition(line: Ints, branch: Ints, spare: Ints) -> None:
     left = right = 0
     for i in range(len(line)):
         # Writing to both sides is faster than a branch that cannot be predicted.
         entry = line[i]
-        is_right = np.int64(branch[entry & ROW])
+        is_right: Any = np.int64(branch[entry & ROW])
         line[uintp(left)] = spare[uintp(right)] = entry
         left += 1 - is_right
         right += is_right
