@@ -3,17 +3,16 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Ints
+from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.i18n import N_
-from learnscope.engine.data.bootstrap import bootstrap_draws
+from learnscope.engine.data.bootstrap import bootstrap_block, bootstrap_draws
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, WeightedFitter, listed
+from learnscope.engine.models.base import Curves, Model, Steps, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
@@ -34,7 +33,7 @@ from learnscope.engine.models.ensembles.base import (
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import inputs_for, outputs
 from learnscope.engine.models.trees.fitted import TreeFunction
-from learnscope.engine.models.trees.model import Tree, leaf_sizes
+from learnscope.engine.models.trees.model import Tree, leaf_sizes, orders_levels
 from learnscope.engine.runtime.progress import Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list, parallel_map
 from learnscope.engine.settings.fields import Number, Place
@@ -72,21 +71,20 @@ class Bagging(HomogeneousEnsemble):
         """Trees are grown many to a call. They are the same as those of `fit_members`."""
         from learnscope.engine.models.ensembles import tree_series
 
-        if not (isinstance(self.base, Tree) and self.grows_series) or _has_large_factor(rows):
+        if not (isinstance(self.base, Tree) and self.grows_series) or orders_levels(rows):
             return (yield from super().fitting(rows))
         check_member(self.base, rows, "model.base")
         check_size(self.base, rows, self.members)
-        grower, draws = self.base.series_grower(rows), bootstrap_draws(len(rows), rows.seed)
+        grower = self.base.series_grower(rows)
+        parts = list(blocks(self.members, tree_series.members_a_call(rows)))
+        draw = _kept_draws if len(parts) == 1 < self.members else bootstrap_block
 
-        def grow(first: int, samples: Ints) -> "Batch":
-            series = grower.bagged(samples, self.columns_a_split(rows), _seed(rows, first))
+        def grow(part: slice) -> "Batch":
+            samples = draw(len(rows), rows.seed, part.start, part.stop - part.start)
+            series = grower.bagged(samples, self.columns_a_split(rows), _seed(rows, part.start))
             return tree_series.Batch([(series, np.zeros(1, dtype=int))], 1.0, _bagged_tree)
 
-        parts = list(blocks(self.members, tree_series.members_a_call(rows)))
-        tasks = (
-            as_task(partial(grow, part.start, np.array([*islice(draws, part.stop - part.start)])))
-            for part in parts
-        )
+        tasks = (as_task(partial(grow, part)) for part in parts)
         batches = yield from parallel_list(tasks, len(parts), rows.raw.size)
         return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
 
@@ -110,6 +108,20 @@ class Bagging(HomogeneousEnsemble):
             yield (yield from addition)
         return None
 
+    def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
+        if not (isinstance(self.base, Tree) and self.grows_series):
+            return super().fit_sets(x, y, steps)
+        from learnscope.engine.models.trees.step_functions import StepEnsembles
+
+        return StepEnsembles.fitted(x, y, steps, self.base)
+
+    def sets_at_once(self, rows: int) -> int:
+        if not self.grows_series:
+            return super().sets_at_once(rows)
+        from learnscope.engine.models.trees.step_functions import sets_a_call
+
+        return sets_a_call(rows, self.members)
+
     def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
         if isinstance(self.base, Tree):
             return {"base.min_leaf": leaf_sizes(rows)}
@@ -122,11 +134,10 @@ class Bagging(HomogeneousEnsemble):
         )
 
 
-def _has_large_factor(rows: Rows) -> bool:
-    """Whether each tree must first put some levels in an order of its own."""
-    from learnscope.engine.models.trees.cart import FEW_LEVELS
-
-    return any(each.width > FEW_LEVELS for each in rows.predictors)
+@lru_cache(8)
+def _kept_draws(rows: int, seed: int, first: int, count: int) -> Floats:
+    """On a small table the draws cost a third of a fit, and every split asks for the same ones."""
+    return bootstrap_block(rows, seed, first, count).astype(float)
 
 
 def _seed(rows: Rows, member: int) -> int:

@@ -217,10 +217,10 @@ class Tree(Model):
         from learnscope.engine.models.trees import cart
 
         table, y, classes = _presorted(rows), rows.y.astype(float), len(rows.classes)
-        orders_levels = is_bagged and self.splits == "binary"
+        is_ordered = is_bagged and self.splits == "binary" and orders_levels(rows)
 
         def fit(weights: Floats | Ints, seed: int) -> TreeFunction:
-            own = cart.with_ordered_levels(table, y, classes, weights) if orders_levels else table
+            own = cart.with_ordered_levels(table, y, weights) if is_ordered else table
             tree = self._grow(
                 own, y, classes, weights, columns_per_split=columns_per_split, seed=seed
             )
@@ -259,6 +259,13 @@ class Tree(Model):
 
         tree = self._grow(_presorted(rows), rows.y, len(rows.classes), np.ones(len(rows)))
         return PrunedTree(cart.Pruning.of(tree), self.leaves) if self.leaves else FittedTree(tree)
+
+
+def orders_levels(rows: Rows) -> bool:
+    """Whether a bagged tree puts some factor in order. No one order suits three classes or more."""
+    from learnscope.engine.models.trees.cart import FEW_LEVELS
+
+    return len(rows.classes) <= 2 and any(each.width > FEW_LEVELS for each in rows.predictors)
 
 
 def _presorted(rows: Rows) -> "cart.Presorted":

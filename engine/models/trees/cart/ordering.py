@@ -14,37 +14,21 @@ from learnscope.engine.models.trees.cart.levels import FEW_LEVELS
 from learnscope.engine.models.trees.cart.scanning import RANK
 
 
-def with_ordered_levels(
-    table: Presorted, y: Floats, classes: int, weights: Floats | Ints
-) -> Presorted:
-    """The table with each factor of many levels in the order of its response.
+def with_ordered_levels(table: Presorted, y: Floats, weights: Floats | Ints) -> Presorted:
+    """The table with each factor of many levels in the order of its means of `y`.
 
-    Only the weighted rows count, so those out of the bag stay a fair test.
+    Only the weighted rows count, so those out of the bag stay a fair test. A level with no weight
+    lies at the mean of all.
     """
-    if table.layout.most_levels <= FEW_LEVELS:
-        return table
     order, places = table.order.copy(), table.places.copy()
+    deviations = weights * (y - np.average(y, weights=weights))
     for column in np.flatnonzero(table.layout.levels > FEW_LEVELS):
         codes, levels = table.values[column].astype(np.intp), int(table.layout.levels[column])
-        ranking = _scores(codes, levels, y, classes, weights).argsort(kind="stable")
+        sizes = np.bincount(codes, weights, levels)
+        means = np.bincount(codes, deviations, levels) / np.where(sizes > 0, sizes, 1)
+        ranking = means.argsort(kind="stable")
         places[column, ranking] = np.arange(levels)
         ranks = places[column].take(codes)
         rows = ranks.astype(np.uint16).argsort(kind="stable")
         order[column] = ranks.take(rows) << RANK | rows
     return replace(table, order=order, places=places)
-
-
-def _scores(codes: Ints, levels: int, y: Floats, classes: int, weights: Floats | Ints) -> Floats:
-    """How far each level's mean lies from that of all rows, and 0 for a level with no weight.
-
-    The shares of classes are projected on their first principal component.
-    """
-    sizes = np.bincount(codes, weights, levels)
-    divisors = np.where(sizes > 0, sizes, 1)
-    if not classes:
-        return np.bincount(codes, weights * (y - np.average(y, weights=weights)), levels) / divisors
-    cells = codes * classes + y.astype(np.intp)
-    counts = np.bincount(cells, weights, levels * classes).reshape(levels, classes)
-    excess = counts - np.outer(sizes, counts.sum(axis=0) / sizes.sum())
-    deviations = excess / divisors[:, None]
-    return np.asarray(deviations @ np.linalg.eigh(excess.T @ deviations)[1][:, -1])

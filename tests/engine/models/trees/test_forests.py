@@ -11,7 +11,7 @@ from learnscope.engine.models.ensembles.base import Ensemble
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees import cart
 from learnscope.engine.runtime.progress import run_to_end
-from tests.engine.models.trees.tables import factor_table
+from tests.engine.models.trees.tables import factor, factor_table, rows_of
 
 
 def test_a_forest_draws_predictors_and_knows_their_columns():
@@ -35,27 +35,36 @@ def test_a_forest_is_the_same_on_any_threads_and_one_by_one(classes, levels, mon
     assert_array_equal(shared.probabilities, alone.probabilities)
 
 
-@pytest.mark.parametrize("classes", [0, 2, 3])
-def test_an_order_of_many_levels_lowers_a_forests_error(classes, monkeypatch):
-    rows = factor_table(classes, (150,), rows=4000)
-    train, test = rows.take(np.arange(2000)), rows.take(np.arange(2000, 4000))
+def test_many_levels_of_noise_cost_a_forest_little():
+    rows = factor_table(0, (), rows=3000)
+    codes = np.random.default_rng(1).integers(200, size=3000)
+    noisy = rows_of(
+        np.column_stack([rows.raw, codes]), rows.y, (*rows.predictors, factor("f", 200))
+    )
 
-    def error():
-        errors = Forest(members=25).fit(train).predict(test.raw, [25]).values[0] - test.y
-        return np.mean(errors != 0 if classes else errors**2)
+    def error(rows):
+        fit = Forest(members=25).fit(rows.take(np.arange(2000)))
+        return np.mean((fit.predict(rows.raw[2000:], [25]).values[0] - rows.y[2000:]) ** 2)
 
-    ordered = error()
-    monkeypatch.setattr(cart, "with_ordered_levels", lambda table, *others: table)
-    assert ordered < error()
+    assert error(noisy) < 1.05 * error(rows)
 
 
-@pytest.mark.parametrize("classes", [0, 3])
-def test_rows_out_of_the_bag_have_no_say_in_that_order(classes):
-    rows, draws = factor_table(classes, (150,)), np.arange(600) % 3
+def test_rows_out_of_the_bag_have_no_say_in_the_order_of_levels():
+    rows, draws = factor_table(0, (150,)), np.arange(600) % 3
     table, other = cart.presort(rows.raw, rows.predictors), np.where(draws, rows.y, 1)
-    first, second = (cart.with_ordered_levels(table, y, classes, draws) for y in (rows.y, other))
+    first, second = (cart.with_ordered_levels(table, y, draws) for y in (rows.y, other))
     assert_array_equal(first.places, second.places)
     assert sorted(first.places[2]) == [*range(150)]
+
+
+def test_a_small_node_sends_a_level_that_it_lacks_by_its_place_in_the_order():
+    codes = np.arange(40)
+    y = (codes * 7 % 40).astype(float)
+    table = cart.with_ordered_levels(
+        cart.presort(codes[:, None], (factor("f", 40),)), y, np.ones(40)
+    )
+    tree = cart.grow(table, y, 0, np.isin(y, [2, 3, 30]), depth=1)
+    assert_array_equal(tree.level_branches(0), y > 16.5)
 
 
 @pytest.mark.parametrize("name", ["tree", "forest", "bagging", "adaboost", "gradient-boosting"])
