@@ -43,35 +43,42 @@ SLIDERS = [
     ("ensembles", "default", "shown", 4),
     ("resampling", "default", "folds", 4),
 ]
+PINNED = [
+    ("knn", "default", "model.k", 4),
+    ("bias-variance", "default", "noise", 4),
+    ("regression", "parabola", "model.degree", 4),
+    ("metrics", "cancer", "threshold", 4),
+    ("ensembles", "default", "shown", 4),
+]
 
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         window = Window(QSettings(str(Path(folder, "memory.ini")), QSettings.Format.IniFormat))
         window.show()
-        for study, name, key, target in SLIDERS:
-            window.document.commit(
-                preset(study, name).applied(
-                    Project(study), {"model.members": 500} if study == "ensembles" else {}
-                )
-            )
-            settle(window)
-            before = window.document.project
-            pairs = []
-            for _ in range(5):
-                cache.clear()
-                window.document.commit(before)
-                run_to_end(final_result(before.run()))
-                settle(window)
-                ours, frames = drag_point(window) if key == "a point" else drag(window, key)
-                pairs.append((ours, bare_repaint(window, frames)))
-            ours, bare = np.median(pairs, axis=0)
-            work = f"Moving {key} on `{study}`"
-            yield within(work, ours, "bare pyqtgraph", bare, target)
-            window.document.commit(before)
+        for case in SLIDERS:
+            yield timed_drag(window, *case)
+        for case in PINNED:
+            yield timed_drag(window, *case, is_pinned=True)
         yield from responsiveness(window)
         window.hide()  # so that it closes without asking to save
         window.close()
+
+
+def timed_drag(window, study, name, key, target, is_pinned=False):
+    changes = {"model.members": 500} if study == "ensembles" else {}
+    before = preset(study, name).applied(Project(study), changes)
+    before, pairs = before.pinning(before) if is_pinned else before, []
+    for _ in range(5):
+        cache.clear()
+        window.document.commit(before)
+        run_to_end(final_result(before.run()))
+        settle(window)
+        ours, frames = drag_point(window) if key == "a point" else drag(window, key)
+        pairs.append((ours, bare_repaint(window, frames)))
+    ours, bare = np.median(pairs, axis=0)
+    work = f"Moving {key} on `{study}`{', with a pin' * is_pinned}"
+    return within(work, ours, "bare pyqtgraph", bare, target)
 
 
 def wait_until(condition):
