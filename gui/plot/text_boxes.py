@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
 from learnscope.engine.results.marks import TextBoxes
 from learnscope.gui.plot.items import DrawContext, PanelBoundsMixin
-from learnscope.gui.style.static_text import StaticText, elided_text, static_text
+from learnscope.gui.style.static_text import StaticText, static_text
 from learnscope.gui.style.theme import Theme
 
 Paragraphs = Sequence[tuple[QFont, StaticText]]
@@ -41,7 +41,7 @@ class TextBoxesItem(PanelBoundsMixin, pg.GraphicsObject):
         for k in np.flatnonzero(is_legible).tolist():
             box = to_page.mapRect(QRectF(mark.left[k], mark.bottom[k], widths[k], heights[k]))
             if box.intersects(page):
-                box.adjust(margin, 0, -margin / 2, 0)
+                box.adjust(margin, 1, -margin / 2, -1)
                 text = self._text_of(k)
                 boxes.append((box, text, _largest_size(text, box, theme)))
         shared = max(min((size for *_box, size in boxes), default=0), _SMALLEST_SHARED)
@@ -72,18 +72,21 @@ def _height(paragraphs: Paragraphs) -> float:
     return sum(laid_out.height for _font, laid_out in paragraphs)
 
 
+def _fits(paragraphs: Paragraphs, box: QRectF) -> bool:
+    widest = max(laid_out.width for _font, laid_out in paragraphs)
+    return widest <= box.width() and _height(paragraphs) <= box.height()
+
+
 def _largest_size(text: Sequence[str], box: QRectF, theme: Theme) -> int:
     """Of the type in which all the text fits, or 0."""
-    for size in _SIZES:
-        paragraphs = _wrapped(text, size, box, theme)
-        widest = max(laid_out.width for _font, laid_out in paragraphs)
-        if widest <= box.width() and _height(paragraphs) <= box.height():
-            return size
-    return 0
+    return next((size for size in _SIZES if _fits(_wrapped(text, size, box, theme), box)), 0)
 
 
 def _abridged(text: Sequence[str], box: QRectF, theme: Theme) -> Paragraphs:
-    """The first paragraphs, each cut to one line with an ellipsis."""
-    fonts = [theme.font(_SIZES[-1] + 1, bold=not place) for place in range(len(text))]
-    lines = [(f, elided_text(each, f, box.width())) for f, each in zip(fonts, text, strict=True)]
-    return lines[: max(int(box.height() // lines[0][1].height), 1)]
+    """As many whole paragraphs as fit, or else the heading without its middle."""
+    for count in range(len(text) - 1, 0, -1):
+        if _fits(paragraphs := _wrapped(text[:count], _SIZES[-1], box, theme), box):
+            return paragraphs
+    font = theme.font(_SIZES[-1], bold=True)
+    heading = QFontMetricsF(font).elidedText(text[0], Qt.TextElideMode.ElideMiddle, box.width())
+    return [(font, static_text(heading, font))]

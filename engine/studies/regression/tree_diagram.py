@@ -11,18 +11,41 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import ColourRole, Line, TextBoxes, joined_curves
 from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
 from learnscope.engine.studies.regression.curves import sentences
-from learnscope.engine.studies.regression.tree_layout import layout_around
+from learnscope.engine.studies.regression.tree_layout import (
+    TreeLayout,
+    layout_around,
+    layout_from,
+    page_tops,
+)
 from learnscope.engine.studies.regression.tree_nodes import TreeNodes, outline
 
 MOST_LISTED = 2_000
 # With more classes, a box counts only the one that it predicts.
 _MOST_COUNTED = 5
+_MOST_PAGES = 12
 
 
 def diagram(nodes: TreeNodes, chosen: int) -> Plot:
     """From left to right, starting far enough down to show the chosen node at full size."""
-    tree, layout = nodes.tree, layout_around(nodes.tree, nodes.path_to(chosen))
-    edges, top = layout.edges, int(layout.nodes[0])
+    plot = _drawn(nodes, layout_around(nodes.tree, nodes.path_to(chosen)), chosen)
+    return replace(plot, pages=lambda: _pages(nodes) or [plot])
+
+
+def _pages(nodes: TreeNodes) -> list[Plot]:
+    """Paper cannot zoom, so each branch that is drawn small gets a figure of its own."""
+    tops = page_tops(nodes.tree, _MOST_PAGES)
+    plots = [_drawn(nodes, layout_from(nodes.tree, top), top) for top in tops]
+    title = _("The tree goes on: {rule}")
+    return plots[:1] + [
+        replace(
+            plot, key=f"tree-{number}", title=title.format(rule=shortened(nodes.rule(top), 200))
+        )
+        for number, (top, plot) in enumerate(zip(tops[1:], plots[1:], strict=True), 2)
+    ]
+
+
+def _drawn(nodes: TreeNodes, layout: TreeLayout, chosen: int) -> Plot:
+    tree, edges, top = nodes.tree, layout.edges, int(layout.nodes[0])
 
     def text_of(box: int) -> list[str]:
         node = int(layout.nodes[box])

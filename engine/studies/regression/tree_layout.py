@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # The levels and the rows of a page: for a subtree that then shows whole, and for any other.
 _WHOLE, _PART = (5, 12), (3, 8)
-_LEAST_ROWS, _LEAST_COLUMNS = 5, 3
+_LEAST_ROWS, _LEAST_COLUMNS = 4, 3
 _MOST_BOXES = 600
 # The share of its column and of its row that a box takes.
 _WIDE, _HIGH = 0.93, 0.9
@@ -65,7 +65,17 @@ def layout_around(tree: "GrownTree", path: list[int]) -> TreeLayout:
     chosen = path[-1]
     wanted = max(int(tree.left[chosen]), chosen)
     tops = (top for top in path[-_WHOLE[0] - 1 :] if any(wanted in on for on in _page(tree, top)))
-    return _layout(tree, next(tops))
+    return layout_from(tree, next(tops))
+
+
+def page_tops(tree: "GrownTree", most: int) -> list[int]:
+    """The top nodes of the pages that show the whole tree, or none if it takes more than `most`."""
+    tops = [0]
+    for top in tops:
+        tops += [node for node in _page(tree, top)[-1] if tree.left[node] >= 0]
+        if len(tops) > most:
+            return []
+    return tops
 
 
 def _children(tree: "GrownTree", node: int) -> range:
@@ -106,7 +116,7 @@ def _rows(tree: "GrownTree", levels: list[list[int]]) -> tuple[dict[int, float],
     return {node: row - (len(ends) - 1) / 2 for node, row in rows.items()}, len(ends)
 
 
-def _layout(tree: "GrownTree", top: int) -> TreeLayout:
+def layout_from(tree: "GrownTree", top: int) -> TreeLayout:
     """A cell is one column wide and `unit` high on the first page, and keeps that shape."""
     levels = _page(tree, top)
     rows, count = _rows(tree, levels)

@@ -9,7 +9,7 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.core.dates import date_text
-from learnscope.engine.core.formatting import format_number, listing
+from learnscope.engine.core.formatting import format_number, listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import decode
 from learnscope.engine.models.capabilities import HasNodes
@@ -21,8 +21,8 @@ from learnscope.engine.studies.regression.analysis import Analysis
 if TYPE_CHECKING:
     from learnscope.engine.models.trees.cart import GrownTree
 
-# Where room is short, a set names this many levels and a cut has this many digits.
-_BRIEF_LEVELS, _BRIEF_DIGITS = 4, 5
+# Where room is short: the most levels of a set, digits of a cut and letters of a name.
+_BRIEF_LEVELS, _BRIEF_DIGITS, _BRIEF_LETTERS = 4, 5, 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,23 +111,22 @@ class TreeNodes:
 
     def cut(self, place: int, threshold: float, is_below: bool, is_brief: bool) -> str:
         """One side of a cut in a number or a date."""
-        problem = self.analysis.problem
         text = f"{threshold:.{_BRIEF_DIGITS if is_brief else 10}g}"
         if place in self._has_whole_days:
             # Between whole days, the day before the cut parts the same rows.
             text = date_text(np.floor(threshold) if self._has_whole_days[place] else threshold)
-        return f"{problem.predictors[place].name} {'≤' if is_below else '>'} {text}"
+        return f"{self._name(place, is_brief)} {'≤' if is_below else '>'} {text}"
 
     def among(self, place: int, levels: Sequence[int], is_brief: bool) -> str:
         """A set of a factor's levels. A long one is named by the rest, if those are fewer."""
-        predictor, signs = self.analysis.problem.predictors[place], "=∈"
-        names = predictor.levels or ()
+        name, signs = self._name(place, is_brief), "=∈"
+        names = self.analysis.problem.predictors[place].levels or ()
         if len(levels) > max(_BRIEF_LEVELS, len(names) / 2):
             levels, signs = sorted({*range(len(names))} - {*levels}), "≠∉"
         if len(levels) == 1:
-            return f"{predictor.name} {signs[0]} {names[levels[0]]}"
+            return f"{name} {signs[0]} {names[levels[0]]}"
         most = _BRIEF_LEVELS - 1 if is_brief and len(levels) > _BRIEF_LEVELS else len(levels)
-        return f"{predictor.name} {signs[1]} {{{listing([names[k] for k in levels], most)}}}"
+        return f"{name} {signs[1]} {{{listing([names[k] for k in levels], most)}}}"
 
     def rule(self, node: int) -> str:
         """The conditions from the root. A narrower one takes the place of one that it implies."""
@@ -155,6 +154,10 @@ class TreeNodes:
         low, high = self.tree.value.min(), self.tree.value.max()
         strengths = np.round(0.07 + 0.48 * (values - low) / (high - low or 1), 2)
         return [Bars("values", *edges, colour=ColourRole.FIT, strengths=strengths)]
+
+    def _name(self, place: int, is_brief: bool) -> str:
+        name = self.analysis.problem.predictors[place].name
+        return shortened(name, _BRIEF_LETTERS) if is_brief else name
 
     @cached_property
     def _has_whole_days(self) -> dict[int, bool]:

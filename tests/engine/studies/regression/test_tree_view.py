@@ -139,3 +139,12 @@ def test_boxes_never_overlap_and_the_chosen_one_is_at_full_size(seed, levels, sp
     assert (layout.nodes[layout.parents[1:]] == tree.parent[layout.nodes[1:]]).all()
     is_among_many = tree.children[tree.parent[path[-1]]] > 12 and len(path) > 1
     assert layout.is_full_size[layout.nodes == path[-1]].item() or is_among_many
+
+
+def test_a_report_draws_every_node_at_full_size_on_some_page():
+    data = table_of(x=range(32), y=np.arange(32) + 0.5)
+    pages = result_of(tree_view(data, model__depth=5)).plot("tree").in_full()
+    assert [page.key for page in pages] == ["tree", *(f"tree-{n}" for n in range(2, 10))]
+    assert pages[1].title.endswith("x ≤ 3.5")
+    widths = [mark(page, "text").right - mark(page, "text").left for page in pages]
+    assert sum((each > 0.9).sum() for each in widths) == 63 + 8
