@@ -35,7 +35,7 @@ def subkernel(function: F) -> F:
     It counts no references, so it compiles sooner than a kernel, and costs less to call.
     """
     _files_behind(function)
-    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
+    return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
 def _compiled(function: F, **options: Any) -> F:
