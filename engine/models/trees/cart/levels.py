@@ -70,24 +70,30 @@ def find_groups(line: Ints, bounds: Ints) -> int:
 
 
 @subkernel
-def sort_levels(keys: Floats, ranking: Ints, count: int) -> None:
-    """Put 0 … count − 1 in `ranking`, by rising key and then by number.
+def sort_levels(keys: Floats, ranking: Ints, count: int, starts: Ints) -> None:
+    """Put 0 … count − 1 in `ranking`, by rising finite key and then by number. `starts` is room.
 
-    This is Shell's sort, since Numba's own makes arrays and takes a second longer to compile.
+    Dealing them into as many buckets of equal width leaves little for an insertion sort to do.
     """
-    for place in range(count):
-        ranking[place] = place
-    for gap in (301, 132, 57, 23, 10, 4, 1):
-        for place in range(gap, count):
-            level, hole = ranking[uintp(place)], place
-            key = keys[uintp(level)]
-            while hole >= gap:
-                other = ranking[uintp(hole - gap)]
-                if keys[uintp(other)] < key or (keys[uintp(other)] == key and other < level):
-                    break
-                ranking[uintp(hole)] = other
-                hole -= gap
-            ranking[uintp(hole)] = level
+    low, high = np.inf, -np.inf
+    for level in range(count):
+        low, high, starts[level] = min(low, keys[level]), max(high, keys[level]), 0
+    per_key = (count - 1) / max(high - low, 1e-300)
+    for level in range(count):
+        starts[uintp((keys[level] - low) * per_key)] += 1
+    filled = 0
+    for bucket in range(count):
+        starts[bucket], filled = filled, filled + starts[bucket]
+    for level in range(count):
+        own = uintp((keys[level] - low) * per_key)
+        ranking[uintp(starts[own])] = level
+        starts[own] += 1
+    for place in range(1, count):
+        level, hole = ranking[place], place
+        while hole and keys[uintp(ranking[uintp(hole - 1)])] > keys[uintp(level)]:
+            ranking[uintp(hole)] = ranking[uintp(hole - 1)]
+            hole -= 1
+        ranking[uintp(hole)] = level
 
 
 @subkernel
@@ -101,7 +107,7 @@ def _line_up(line: Ints, node: Search, label: int, groups: Groups, count: int) -
             weight += terms[row, 0]
             total += terms[row, 1] if label < 0 else terms[row, 0] * (node.labels[row] == label)
         groups.keys[group] = total / weight
-    sort_levels(groups.keys, groups.ranking, count)
+    sort_levels(groups.keys, groups.ranking, count, groups.line)
     filled = 0
     for place in range(count):
         group = groups.ranking[place]

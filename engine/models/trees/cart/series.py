@@ -6,15 +6,14 @@ On a small table, Python would otherwise take longer over each tree than the ker
 from dataclasses import dataclass
 
 import numpy as np
-from numpy import uintp
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.growing import Presorted, check_response, most_nodes
 from learnscope.engine.models.trees.cart.layout import Layout, kernel_input
 from learnscope.engine.models.trees.cart.series_growing import grow_series
+from learnscope.engine.models.trees.cart.series_predicting import add_outputs
 from learnscope.engine.models.trees.cart.splitting import NODE, Limits, Records
-from learnscope.engine.models.trees.cart.tree import BareTree, branch, require_finite
-from learnscope.engine.runtime.jit import kernel
+from learnscope.engine.models.trees.cart.tree import BareTree, require_finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ class TreeSeries:
         """
         nodes, x = self.nodes, self.nodes.layout.raw(x)
         lines = np.array([] if self.has_labels else lines, dtype=np.int64)
-        finite = _add_outputs(
+        finite = add_outputs(
             nodes.column, nodes.threshold, nodes.left, nodes.value, nodes.layout.levels,
             nodes.routes, self.starts, trees.start, trees.stop, x, lines, float(weight), scores,
         )  # fmt: skip
@@ -138,38 +137,3 @@ class SeriesGrower:
         )  # fmt: skip
         has_labels = bool(self.classes) and not len(lines)
         return TreeSeries.of(layout, nodes, routes[:routed], starts, errors, has_labels)
-
-
-@kernel
-def _add_outputs(
-    column: Ints,
-    threshold: Floats,
-    left: Ints,
-    value: Floats | Ints,
-    levels: Ints,
-    routes: Ints,
-    starts: Ints,
-    first: int,
-    last: int,
-    x: Floats,
-    lines: Ints,
-    weight: float,
-    scores: Floats,
-) -> bool:
-    finite = True
-    for tree in range(first, last):
-        root = starts[tree]
-        line = lines[tree % len(lines)] if len(lines) else -1
-        for row in range(len(x)):
-            node = uintp(root)
-            while left[node] >= 0:
-                predictor = uintp(column[node])
-                met = x[row, predictor]
-                finite &= abs(met) < np.inf
-                child = branch(met, threshold[node], levels[predictor], routes, False)
-                node = uintp(root + left[node] + child)
-            if line < 0:
-                scores[uintp(value[node]), row] += weight
-            else:
-                scores[line, row] += weight * value[node]
-    return finite

@@ -15,7 +15,7 @@ from learnscope.engine.models.trees.cart.splitting import (
     keep_weighted,
     make_room,
 )
-from learnscope.engine.runtime.jit import kernel, subkernel
+from learnscope.engine.runtime.jit import kernel, subkernel, summing_kernel
 
 
 @kernel
@@ -99,7 +99,7 @@ def fill_shares(scores: Floats, shares: Floats) -> None:
             shares[label, row] /= total
 
 
-@subkernel
+@summing_kernel
 def fill_residuals(y: Floats, label: int, fitted: Floats, residuals: Floats) -> float:
     """1[y = label] − fitted, or y − fitted if the label is −1. Return their mean square."""
     squares = 0.0

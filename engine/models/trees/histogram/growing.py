@@ -19,14 +19,13 @@ from learnscope.engine.runtime.jit import kernel, subkernel
 
 
 class Room(NamedTuple):
-    """Working arrays. A node owns a span of the one line of `order`, which lists the rows.
+    """Working arrays. A node's rows span part of one line of `order`, its children's the other.
 
     `pending` is a stack of the nodes still to be split, and each has that line of `histograms`.
     `chosen` is the lineup of the best split so far, and `branches` has each of its bins' side.
     """
 
     order: Ints
-    spare: Ints
     residuals: Floats
     root_sums: Floats
     histograms: Any
@@ -38,11 +37,11 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, table: BinnedTable, depth: int) -> "Room":
         rows, bins, widest = table.codes.shape[1], len(table.counts), np.diff(table.starts).max()
-        by_row, by_bin = np.empty((2, rows), np.uint32), np.empty((4, widest), np.int64)
+        by_bin = np.empty((5, widest), np.int64)
         return cls(
-            by_row[:1], by_row[1], np.empty(rows), np.empty(bins),
+            np.empty((2, rows), np.uint32), np.empty(rows), np.empty(bins),
             np.empty((depth, bins), complex), np.empty(depth, np.int64),
-            Lineup(by_bin[0], by_bin[1], np.empty(widest)), by_bin[2], by_bin[3],
+            Lineup(by_bin[0], by_bin[1], by_bin[2], np.empty(widest)), by_bin[3], by_bin[4],
         )  # fmt: skip
 
 
@@ -50,7 +49,7 @@ class Room(NamedTuple):
 def boost_binned(
     table: BinnedTable,
     y: Floats,
-    unit: float,
+    scale: float,
     classes: int,
     limits: Limits,
     boosted: Ints,
@@ -64,7 +63,7 @@ def boost_binned(
     starts: Ints,
     errors: Floats,
 ) -> int:
-    """As `cart`'s `grow_series` boosts. `unit` is near the size of y, so that squares are safe."""
+    """As `cart`'s `grow_series` boosts. `scale` brings y near 1, so that squares are safe."""
     routed = np.int64(0)
     for tree in range(len(starts) - 1):
         line = boosted[tree % len(boosted)]
@@ -72,7 +71,7 @@ def boost_binned(
             fill_shares(scores, shares)
         errors[tree] = fill_residuals(y, line if classes else -1, shares[line], room.residuals)
         grown = nodes[starts[tree] :]
-        count, routed = _grow(table, unit, limits, room, grown, routes, routed)
+        count, routed = _grow(table, scale, limits, room, grown, routes, routed)
         starts[tree + 1] = starts[tree] + count
         add_tree(
             grown[:count], room.order, room.residuals, shares[line], scores[line],
@@ -84,7 +83,7 @@ def boost_binned(
 @subkernel
 def _grow(
     table: BinnedTable,
-    unit: float,
+    scale: float,
     limits: Limits,
     room: Room,
     nodes: Records,
@@ -95,7 +94,7 @@ def _grow(
 
     Only the smaller child's rows are added up. The other's histogram is its parent's less that.
     """
-    order, histograms, pending = room.order[0], room.histograms, room.pending
+    histograms, pending = room.histograms, room.pending
     zero: Any = np.int64(0)  # no literal, so that each part compiles once
     _make_leaf(nodes[0], zero, zero, _add_up_root(table, room), room, limits)
     count, top, pending[0] = 1, 0, 0
@@ -104,7 +103,7 @@ def _grow(
         total = complex(node["value"] * node["rows"], node["rows"])
         column, cut, present, side = -1, 0, 0, 0j
         if node["splittable"]:
-            column, cut, present, side = _choose(table, histogram, total, unit, limits, room)
+            column, cut, present, side = _choose(table, histogram, total, scale, limits, room)
         if column < 0:
             top -= 1
             continue
@@ -123,7 +122,8 @@ def _grow(
             below, above = table.starts[column] + bins[cut - 1], table.starts[column] + bins[cut]
             node["threshold"] = midpoint(table.highest[below], table.lowest[above])
         start, depth = zero + node["start"], zero + node["depth"] + 1
-        _partition(order[start : start + node["rows"]], table.codes[column], room)
+        rows, codes = room.order[node["line"], start:][: node["rows"]], table.codes[column]
+        _partition(rows, codes, room.branches, room.order[depth % 2, start:])
         _make_leaf(nodes[count], start, depth, side, room, limits)
         _make_leaf(nodes[count + 1], start + int(side.imag), depth, total - side, room, limits)
         smaller, larger = count + is_right_smaller, count + 1 - is_right_smaller
@@ -134,7 +134,7 @@ def _grow(
 
         pending[top], pending[top + 1] = larger, smaller
         top += 1
-        rows = order[nodes[smaller]["start"] :][: nodes[smaller]["rows"]]
+        rows = room.order[depth % 2, nodes[smaller]["start"] :][: nodes[smaller]["rows"]]
         add_up(table.codes, table.starts, rows, room.residuals, 1j, histograms[top])
         for place in range(len(histogram)):
             histogram[place] -= histograms[top, place]
@@ -147,7 +147,7 @@ def _add_up_root(table: BinnedTable, room: Room) -> complex:
     order, sums, total = room.order[0], room.root_sums, 0j
     for row in range(len(order)):
         order[row] = row
-    add_up(table.codes, table.starts, order, room.residuals, 0.0, sums)
+    add_up(table.codes, table.starts, None, room.residuals, -0.0, sums)
     for place in range(len(sums)):
         room.histograms[0, place] = complex(sums[place], table.counts[place])
     for place in range(table.starts[1]):
@@ -161,8 +161,8 @@ def _make_leaf(
 ) -> None:
     node["column"], node["left"], node["threshold"] = -1, -1, np.nan
     node["start"], node["rows"], node["depth"] = start, total.imag, depth
-    node["value"] = total.real / total.imag
-    rows = room.order[0, start : start + node["rows"]]
+    node["line"], node["value"] = depth % 2, total.real / total.imag
+    rows = room.order[depth % 2, start:][: node["rows"]]
     node["splittable"] = depth < limits.depth and is_splittable(
         rows, room.residuals, limits.min_leaf
     )
@@ -170,14 +170,14 @@ def _make_leaf(
 
 @subkernel
 def _choose(
-    table: BinnedTable, histogram: Any, total: complex, unit: float, limits: Limits, room: Room
+    table: BinnedTable, histogram: Any, total: complex, scale: float, limits: Limits, room: Room
 ) -> tuple[int, int, int, complex]:
     """The best predictor or -1, how many bins go left, how many are `chosen`, and the left sum."""
     best, bar = (-1, 0, 0, 0j), -np.inf
     for column in range(len(table.codes)):
         own = histogram[table.starts[column] : table.starts[column + 1]]
         bins = room.lineup.bins[: line_up(own, table.levels[column] > 0, room.lineup)]
-        bar, cut, side = best_cut(own, bins, total, limits.min_leaf, unit, bar)
+        bar, cut, side = best_cut(own, bins, total, limits.min_leaf, scale, bar)
         if cut:
             best = column, cut, len(bins), side
             for place in range(len(bins)):
@@ -195,14 +195,11 @@ def _route(branches: Ints, words: Ints) -> int:
 
 
 @subkernel
-def _partition(rows: Ints, codes: Ints, room: Room) -> None:
-    """Put the rows that go left first. Both sides keep their order, so memory is read forwards."""
-    spare, branches, right = room.spare, room.branches, 0
+def _partition(rows: Ints, codes: Ints, branches: Ints, out: Ints) -> None:
+    """Fill `out` from both ends. Each side stays in one direction, so memory is read in order."""
+    right = 0
     for i in range(len(rows)):
         row = rows[i]
         is_right = branches[codes[row]]
-        rows[uintp(i - right)] = spare[uintp(right)] = row
+        out[uintp(i - right)] = out[uintp(len(rows) - 1 - right)] = row
         right += is_right
-    tail = rows[len(rows) - right :]
-    for i in range(right):
-        tail[i] = spare[i]

@@ -24,7 +24,7 @@ class BinnedGrower:
     y: Floats
     classes: int
     limits: Limits
-    unit: float
+    scale: float
 
     @classmethod
     def of(cls, rows: Rows, depth: int, min_leaf: int) -> "Task[BinnedGrower]":
@@ -32,7 +32,7 @@ class BinnedGrower:
         check_response(y, len(rows.classes))
         table = yield from binned(layout.raw(rows.raw), layout.levels)
         limits = Limits(depth, min_leaf, len(layout.levels))
-        return cls(layout, table, y, len(rows.classes), limits, float(np.ptp(y)) or 1.0)
+        return cls(layout, table, y, len(rows.classes), limits, 1 / max(np.ptp(y), 1e-300))
 
     def boosted(
         self,
@@ -49,7 +49,7 @@ class BinnedGrower:
         starts, errors = np.zeros(count + 1, dtype=np.int64), np.empty(count)
         routes = self.layout.room_for_routes(len(nodes) // 2)
         routed = boost_binned(
-            self.table, self.y, self.unit, self.classes, self.limits,
+            self.table, self.y, self.scale, self.classes, self.limits,
             np.array(lines, dtype=np.int64), scores, shares, float(rate), float(shrinkage),
             Room.of(self.table, depth), nodes, routes, starts, errors,
         )  # fmt: skip
