@@ -70,7 +70,7 @@ def outputs(
     function: FittedFunction, x: Floats, like: Rows, encode: Callable[[Floats], Floats] = np.asarray
 ) -> Task[Output]:
     """A fitted function at each row of `x`, which `encode` makes `like` the training rows."""
-    cells = like.width + len(like.classes)
+    cells = (x.shape[1] if encode is np.asarray else like.width) + len(like.classes)
     parts = yield from in_blocks(
         lambda part: function(encode(x[part])), len(x), prediction_cost(function), cells
     )
