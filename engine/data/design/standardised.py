@@ -35,6 +35,8 @@ class StandardisedDesign:
         centre = np.where(varies, columns.mean(axis=0), columns[0])
         z = columns - centre
         scale = np.where(varies, np.sqrt(np.einsum("ij,ij->j", z, z) / len(z)), 1.0)
+        if (is_tiny := scale < 1e-140).any():  # their squares underflow
+            scale[is_tiny] = np.hypot.reduce(z[:, is_tiny], axis=0) / np.sqrt(len(z))
         z /= scale
         return cls(design, centre, scale), z
 

@@ -44,8 +44,8 @@ class Homotopy(NamedTuple):
     u: Floats
 
     @classmethod
-    def start(cls, columns: Floats, y: Floats, unit: float = 1.0) -> "Homotopy":
-        """With every slope at 0, for `columns` (p, rows) and y (rows,) that `unit` divides."""
+    def start(cls, columns: Floats, y: Floats, unit: float) -> "Homotopy":
+        """With every slope at 0, for `columns` (p, rows) and y (rows,) of length `unit`."""
         (count, rows), most = columns.shape, min(columns.shape)
         scaled, basis, (residuals, u) = (_aligned(each, rows) for each in (count, most, 2))
         np.divide(columns, unit, out=scaled[:, :rows])
@@ -59,7 +59,7 @@ class Homotopy(NamedTuple):
 def _aligned(count: int, length: int, kind: type = float) -> NDArray[Any]:
     """Zeros (count, at least length), whose rows are whole vectors on the processor's own grid."""
     length += -length % 32 if length > 32 else 0
-    memory = np.zeros(count * length + 16, kind)
+    memory: NDArray[Any] = np.zeros(count * length + 16, kind)
     start = -memory.ctypes.data % 64 // memory.itemsize
     return memory[start : start + count * length].reshape(count, length)
 
@@ -99,9 +99,18 @@ def follow(
 
 
 @subkernel
-def _is_sooner(fall: float, column: int, best: float, best_column: int) -> bool:
-    """Taking ties by the least column keeps a degenerate knot from cycling (Murty's rule)."""
-    return fall < best or (fall == best and column < best_column)
+def _sooner(
+    fall: float, column: int, best: float, best_column: int, penalty: float
+) -> tuple[float, int]:
+    """The sooner of two events. A tie goes to the first column, and not to rounding.
+
+    That picks the first of equal columns, and keeps a degenerate knot from cycling (Murty's rule).
+    """
+    margin = _ROUNDING * penalty
+    fall = fall if fall > margin else 0.0
+    if fall < best - margin or (fall <= best + margin and column < best_column):
+        return min(fall, best), column
+    return best, best_column
 
 
 @subkernel
@@ -111,9 +120,7 @@ def _next_exit(state: Homotopy, size: int, penalty: float, rates: Floats) -> tup
     for place in range(size):
         if rates[place] * state.signs[place] < -_ROUNDING:
             fall = -state.slopes[place] / rates[place]
-            fall = fall if fall > _ROUNDING * penalty else 0.0
-            if _is_sooner(fall, state.active[place], best, column):
-                best, column = fall, state.active[place]
+            best, column = _sooner(fall, state.active[place], best, column, penalty)
     return best, column
 
 
@@ -152,9 +159,7 @@ def _next_entry(
             for sign in (1.0, -1.0):
                 if 1 - sign * rate > _ROUNDING * (1 + length):
                     fall = (penalty - sign * along) / (1 - sign * rate)
-                    fall = fall if fall > _ROUNDING * penalty else 0.0
-                    if _is_sooner(fall, each, best, column):
-                        best, column = fall, each
+                    best, column = _sooner(fall, each, best, column, penalty)
         moved = speed * best / (penalty - best)
         if moved <= horizon or horizon > 1:
             break

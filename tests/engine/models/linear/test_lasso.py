@@ -83,3 +83,11 @@ def test_a_path_that_is_cut_short_says_so_below_its_end(monkeypatch):
     fit = Lasso().fit(Rows(*load_diabetes(return_X_y=True)))
     assert not fit.warnings(30)
     assert "did not converge" in fit.warnings(0.01)[0]
+
+
+@pytest.mark.parametrize("unit", [1e-200, 0.3, -7e50])
+def test_the_first_of_two_columns_that_differ_in_unit_takes_the_effect(unit):
+    x, y = load_diabetes(return_X_y=True)
+    fit, plain = (Lasso().fit(Rows(each, y)) for each in (np.hstack([unit * x, x]), x))
+    slopes, expected = (each.coefficients([0.01, 1]).values[:, 1:] for each in (fit, plain))
+    assert_allclose(unit * slopes, np.hstack([expected, 0 * expected]))
