@@ -118,7 +118,7 @@ def _leave_one_out_by_shortcut(
 ) -> Task[Predictions]:
     values = model.leave_one_out(data.rows, steps)
     to_refit = np.flatnonzero(np.isnan(values).any(axis=0) | data.alone_in_a_level)
-    tasks = (_refit_without(data, model, steps, row) for row in to_refit)
+    tasks = (_refit_without(data, model, steps, row) for row in to_refit.tolist())
     if refitted := (yield from parallel_list(tasks, len(to_refit), data.rows.size)):
         values[:, to_refit] = Predictions.concatenate(refitted).values
     return Predictions(values)
@@ -169,7 +169,7 @@ def _update_without(
         cut = 0.5 if model.threshold is None else model.threshold
         means[abs((1 - means if data.positive == 0 else means) - cut) < _TIED] = np.nan
     for place in np.flatnonzero(np.isnan(means) | data.alone_in_a_level[block]):
-        refitted = yield from _refit_without(data, model, [0], block.start + place)
+        refitted = yield from _refit_without(data, model, [0], block.start + int(place))
         means[place] = (refitted.by_class[1] if data.rows.classes else refitted.values).item()
     if not data.rows.classes:
         return Predictions(means[None])

@@ -6,6 +6,7 @@ so Newton's method on those alone finds the optimum in far fewer steps than libs
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,8 @@ def solve(gram: Floats, y: Floats, tube: float, cost: float, beta: Floats) -> fl
     rows, most = len(y), min(len(y), _MOST_FREE)
     tolerance, bound = 1e-9 + 1e-12 * cost, cost * (1 - 1e-12)
     free, signs, factor = np.empty(most, np.intp), np.empty(most), np.empty((most, most))
-    step, shift, residuals, size = np.empty(most), np.empty(most), y.copy(), np.intp(0)
+    step, shift, residuals = np.empty(most), np.empty(most), y.copy()
+    size: Any = np.intp(0)  # not a literal, for which each part would compile again
     for row in range(rows):
         _move(residuals, gram[row], beta[row])
         if 0 < abs(beta[row]) < bound and size < most:
@@ -51,7 +53,7 @@ def solve(gram: Floats, y: Floats, tube: float, cost: float, beta: Floats) -> fl
                 size -= 1
                 for place in range(blocked, size):
                     free[place], signs[place] = free[place + 1], signs[place + 1]
-                    _extend(factor, gram, free, np.intp(place))
+                    _extend(factor, gram, free, place)
                 continue
         # A row whose β can rise needs b ≥ its floor, and one whose β can fall b ≤ its ceiling.
         floor, ceiling, rising, falling = -math.inf, math.inf, 0, 0

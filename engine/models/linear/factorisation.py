@@ -72,7 +72,7 @@ def factorise(
         if usable is not None and np.count_nonzero(usable) < size:
             columns, origins = columns[usable], origins[usable]
         products, triangle = (partial(f, columns, weights) for f in (_cross_products, qr_triangle))
-    root = None if len(origins) else np.empty((0, 0))
+    root: Floats | None = None if len(origins) else np.empty((0, 0))
     if 0 < len(origins) <= columns.shape[1]:
         with np.errstate(over="ignore", invalid="ignore"):  # extreme weights, which it turns down
             root = _by_cholesky(products(), origins)
