@@ -77,8 +77,9 @@ def best_split(
     room: Room,
     groups: Groups,
 ) -> tuple[int, int, bool]:
-    """The best of the drawn predictors or -1, and how `mark_branches` applies its split.
+    """The best of the drawn predictors or -1, its split's size, and whether that is a set.
 
+    The size is the number of rows that go left, or for a set that of the levels in `room.chosen`.
     No split can gain more than `perfect`. Under gain ratio each predictor's own split is still
     chosen by gain, as in C4.5, since the ratio favours cutting off a single row.
     """
@@ -96,8 +97,7 @@ def best_split(
         else:
             gain, cut = best_cut(line, node, rule, floor)
         if rule is not None and rule.by_ratio and cut:
-            children = mark_branches(line, is_set, cut, groups.branches, room)
-            split_entropy = class_loss(room.weights[:children], True) / node.weight
+            split_entropy = _split_entropy(line, is_set, cut, groups.branches, room) / node.weight
             gain = gain / split_entropy if min(gain, split_entropy) > node.tolerance else 0.0
             cut *= gain > bar
         if cut:
@@ -110,26 +110,35 @@ def best_split(
 
 
 @subkernel
-def mark_branches(line: Ints, is_set: bool, cut: int, branches: Ints, room: Room) -> int:
-    """Fill the room's `branch`, `sizes` and `weights`, and return the number of branches.
+def _split_entropy(line: Ints, is_set: bool, size: int, branches: Ints, room: Room) -> float:
+    """The entropy of the branches' weights, times their total."""
+    if is_set:
+        return class_loss(room.weights[: mark_set(line, size, branches, room)], True)
+    room.weights[0] = room.weights[1] = 0
+    for i in range(len(line)):
+        room.weights[int(i >= size)] += room.terms[line[i] & ROW, 0]
+    return class_loss(room.weights[:2], True)
 
-    `cut` rows go left, unless the split `is_set`: then the node's `cut` levels take `branches`.
+
+@subkernel
+def mark_cut(line: Ints, cut: int, branch: Ints, sizes: Ints) -> None:
+    """Send the first `cut` rows left."""
+    sizes[0], sizes[1] = cut, len(line) - cut
+    for i in range(len(line)):
+        branch[line[i] & ROW] = i >= cut
+
+
+@subkernel
+def mark_set(line: Ints, count: int, branches: Ints, room: Room) -> int:
+    """Send the node's `count` levels down these `branches`, and return how many children it has.
+
+    It fills the room's `branch`, `sizes` and `weights`.
     """
     children, group = 2, 0
-    for level in range(cut if is_set else 0):
+    for level in range(count):
         children = max(children, branches[level] + 1)
     for branch in range(children):
         room.sizes[branch], room.weights[branch] = 0, 0
-    if not is_set:
-        room.sizes[0], room.sizes[1] = cut, len(line) - cut
-        for branch, first, last in ((0, 0 * cut, cut), (1, cut, len(line))):
-            weight = 0.0
-            for i in range(first, last):
-                row = line[uintp(i)] & ROW
-                room.branch[row] = branch
-                weight += room.terms[row, 0]
-            room.weights[branch] = weight
-        return children
     rank = line[0] >> RANK
     for i in range(len(line)):
         group += line[i] >> RANK != rank

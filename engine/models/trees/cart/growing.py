@@ -13,7 +13,6 @@ from learnscope.engine.models.trees.cart.scanning import RANK, Rule
 from learnscope.engine.models.trees.cart.splitting import (
     NODE,
     TALLY,
-    Limits,
     grow_tree,
     keep_weighted,
 )
@@ -103,7 +102,7 @@ def grow(
     routes = presorted.layout.room_for_routes(len(nodes) // 2, is_multiway)
     count, tallied, routed = grow_tree(
         presorted.values, layout.levels, presorted.places, order, y, weights, rows, int(classes),
-        Limits(int(depth), int(min_leaf), int(columns_per_split)), rule if any(rule) else None,
+        (int(depth), int(min_leaf), int(columns_per_split)), rule if any(rule) else None,
         np.uint64(seed), nodes, tallies, routes,
     )  # fmt: skip
     nodes = nodes[:count]

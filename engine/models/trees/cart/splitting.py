@@ -11,7 +11,7 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.models.trees.cart.choosing import Room, best_split, draw, mark_branches
+from learnscope.engine.models.trees.cart.choosing import Room, best_split, draw, mark_cut, mark_set
 from learnscope.engine.models.trees.cart.gain import class_loss, midpoint, rounding
 from learnscope.engine.models.trees.cart.impurity import describe, weigh
 from learnscope.engine.models.trees.cart.levels import Groups
@@ -47,18 +47,18 @@ def grow_tree(
     weights: Floats,
     rows: int,
     classes: int,
-    limits: Limits,
+    limits: tuple[int, int, int],
     rule: Rule | None,
     seed: np.uint64,
     nodes: Records,
     tallies: Records,
     routes: Ints,
 ) -> tuple[int, int, int]:
-    """`grow_nodes` for one tree."""
+    """`grow_nodes` for one tree. Numba takes a plain tuple from Python sooner than `Limits`."""
     room, groups = make_room(y, classes, levels)
     return grow_nodes(
-        values, levels, places, order, y, weights, rows, limits, rule, seed, room, groups,
-        nodes, tallies, routes, 0,
+        values, levels, places, order, y, weights, rows, Limits(*limits), rule, seed, room,
+        groups, nodes, tallies, routes, 0,
     )  # fmt: skip
 
 
@@ -142,7 +142,11 @@ def grow_nodes(
             continue
 
         line = order[column, start:stop]
-        children = mark_branches(line, is_set, cut, room.chosen, room)
+        children = 2
+        if is_set:
+            children = mark_set(line, cut, room.chosen, room)
+        else:
+            mark_cut(line, cut, room.branch, room.sizes)
         if levels[column] and not is_set:
             node["threshold"] = routed
             routed += _route_in_order(places[column, : levels[column]], line, cut, routes[routed:])

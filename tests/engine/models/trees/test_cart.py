@@ -258,8 +258,8 @@ def test_memory_does_not_grow_with_classes():
 def test_any_kind_of_array_uses_one_compiled_kernel():
     load_kernels()
     assert grow_tree.signatures
-    # Another test may have loaded a pickled tree, whose own arrays are read-only.
-    compiled = len(descend.signatures)
+    # Another test may have used entropy, or loaded a pickled tree, whose arrays are read-only.
+    compiled = len(grow_tree.signatures), len(descend.signatures)
     x, y = sample(2)
     frozen = x.copy()
     frozen.setflags(write=False)
@@ -267,7 +267,7 @@ def test_any_kind_of_array_uses_one_compiled_kernel():
     for table in (frozen, np.asfortranarray(x), x.astype(np.float32), x.repeat(2, axis=0)[::2]):
         tree = fit(table, y > 0, np.uint8(2), np.ones(len(y), int), depth=np.int32(4), seed=2**63)
         assert_array_equal(predict(tree, table), expected)
-    assert (len(grow_tree.signatures), len(descend.signatures)) == (1, compiled)
+    assert (len(grow_tree.signatures), len(descend.signatures)) == compiled
 
 
 @pytest.mark.parametrize(
