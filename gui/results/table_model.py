@@ -187,6 +187,8 @@ class CellDelegate(QStyledItemDelegate):
         laid_out = elided_text(
             text, cell_font, max(width - 8, 0), column == self._cells.term_column
         )
+        if laid_out.width > width:  # a sliver of a cell, whose text would cover its neighbour's
+            return
         painter.setFont(cell_font)
         inset = 4 if is_left else width - 4 - laid_out.width
         painter.setPen(ink.color())
