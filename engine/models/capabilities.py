@@ -8,7 +8,6 @@ from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.runtime.progress import Task
 
 if TYPE_CHECKING:
-    from learnscope.engine.models.neighbours.space import Space
     from learnscope.engine.models.trees.cart import GrownTree, Pruning
 
 
@@ -70,6 +69,10 @@ class Neighbourhood:
     outline: Floats
     voters: int
     """How many rows vote, listed or not."""
+    nearest: Floats
+    """The nearest row, whose gaps are divided by the `units` and combined by the `metric`."""
+    units: Floats
+    metric: str
 
 
 @runtime_checkable
@@ -83,10 +86,6 @@ class HasNeighbours(Protocol):
     @property
     def power(self) -> int:
         """A neighbour at distance d weighs 1/d to this power."""
-
-    @property
-    def space(self) -> "Space":
-        """The training rows, and how distance to them is measured."""
 
     def distances_computed(self, queries: int) -> int | None:
         """The distances that this many queries take, or None if a KD-tree skips most."""

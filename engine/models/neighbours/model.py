@@ -169,10 +169,6 @@ class _FittedKnn:
     def power(self) -> int:
         return self.model.power
 
-    @property
-    def space(self) -> Space:
-        return self.search.rows
-
     def work(self, queries: int) -> int:
         """The rough cost of this many queries, in brute-force distances in two columns."""
         return math.ceil(queries * self.search.nanoseconds(self.model.k) / _NANOSECONDS_PER_WORK)
@@ -198,13 +194,17 @@ class _FittedKnn:
         weights = places * near.weights(power)[0, :stop] / (distances[0] ** power or 1)
         distances, places, weights = np.repeat([distances, places, weights], listed, axis=1)
         outline = self._outline(point, distances[-1])
-        return Neighbourhood(rows, distances, places, weights, outline, int(counts.sum()))
+        space = self.search.rows
+        measured = space.points[rows[0]], space.units, space.metric
+        return Neighbourhood(
+            rows, distances, places, weights, outline, int(counts.sum()), *measured
+        )
 
     def _outline(self, point: Floats, radius: float) -> Floats:
         angles = np.linspace(0, 2 * np.pi, 121)
         ring = np.column_stack([np.cos(angles), np.sin(angles)])
         ring /= np.linalg.norm(ring, NORMS[self.model.metric], axis=1, keepdims=True)
-        return point[:2] + radius * ring * self.space.units[:2]
+        return point[:2] + radius * ring * self.search.rows.units[:2]
 
 
 @dataclass(frozen=True, eq=False)

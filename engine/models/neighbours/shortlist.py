@@ -4,7 +4,8 @@ The product of a few queries with a few points is compared while it is still in 
 registers. A library's matrix product stores it for a second pass, and takes 1.6 times as long.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -74,7 +75,7 @@ def _next_near(
     return panel
 
 
-@intrinsic
+@cast(Callable[[Any], Callable[..., bool]], intrinsic)
 def _mark_near(_typing: Any, group: Any, panel: Any, bounds: Any, masks: Any) -> Any:
     """Set bit p of `masks[q]` unless (group.T @ panel)[q, p] > bounds[q]. True if any is set.
 
@@ -93,7 +94,10 @@ def _mark_near(_typing: Any, group: Any, panel: Any, bounds: Any, masks: Any) ->
             lanes = builder.insert_element(vector(None), number, index(0))
             return builder.shuffle_vector(lanes, lanes, ir.VectorType(index, POINTS)(None))
 
-        totals = [cgutils.alloca_once_value(builder, vector(None)) for _query in range(QUERIES)]
+        totals = [
+            cgutils.alloca_once_value(builder, vector(None))  # type: ignore[no-untyped-call]
+            for _query in range(QUERIES)
+        ]
         panel_rows = builder.bitcast(panel.data, vector.as_pointer())
         with cgutils.for_range(builder, builder.extract_value(group.shape, 0)) as loop:
             of_points = builder.load(builder.gep(panel_rows, [loop.index]), align=4)

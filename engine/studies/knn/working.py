@@ -33,7 +33,7 @@ def plot(probe: Probe) -> Plot:
         terms = [_vote(near, place, fit.power) for place in own[: _MOST_VOTES + 1]]
         steps = [_joined(terms, _MOST_VOTES)] if terms != [signed(totals[label])] else []
         lines.append(WorkedLine(_("Votes({name})").format(name=name), steps, totals[label]))
-        share = Quotient(signed(totals[label]), _joined([*map(signed, totals[np.sort(voted)])], 4))
+        share = Quotient(signed(totals[label]), _joined([*map(signed, totals[voted])], 4))
         shares.append(
             WorkedLine(_("Share({name})").format(name=name), [share], probe.scores[label])
         )
@@ -52,22 +52,21 @@ def plot(probe: Probe) -> Plot:
 
 def _distance(query: Floats, near: Neighbourhood, fit: HasNeighbours) -> WorkedLine:
     """Of many columns, such as a category's 0s and 1s, only those that differ are written."""
-    space = fit.space
-    row = space.points[near.rows[0]]
+    row = near.nearest
     columns = np.flatnonzero((query != row) | (len(row) <= _MOST_GAPS))
-    opening, closing = ("(", ")²") if space.metric == "euclidean" else ("|", "|")
+    opening, closing = ("(", ")²") if near.metric == "euclidean" else ("|", "|")
     terms: list[Term] = []
     for column in columns[: _MOST_GAPS + 1]:
         other = signed(row[column]) if row[column] >= 0 else f"({signed(row[column])})"
         gap = f"{opening}{signed(query[column])} − {other}{closing}"
-        unit = signed(space.units[column]) + "²" * (space.metric == "euclidean")
+        unit = signed(near.units[column]) + "²" * (near.metric == "euclidean")
         terms.append(Quotient(gap, unit) if fit.standardized else gap)
     formulas: dict[str, Term] = {
         "euclidean": SquareRoot(_joined(terms, _MOST_GAPS)),
         "manhattan": _joined(terms, _MOST_GAPS),
         "chebyshev": ["max(", _joined(terms, _MOST_GAPS, ", "), ")"],
     }
-    return WorkedLine("d₁", [formulas[space.metric]] if terms else [], near.distances[0])
+    return WorkedLine("d₁", [formulas[near.metric]] if terms else [], near.distances[0])
 
 
 def _vote(near: Neighbourhood, place: int, power: int) -> Term:

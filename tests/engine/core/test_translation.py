@@ -32,7 +32,7 @@ KEPT = {
     *("AIC", "AUC", "KNN", "LDA", "LOOCV", "MAE", "MCC", "MSE", "OOB", "QDA", "RAE", "RMS"),
     *("RMSE", "ROC", "RRSE", "RSE", "RSS", "SVM", "XOR", "TP", "FN", "FP", "TN"),
     *("Pr", "cov", "log", "min", "var", "Han", "Kamber", "NumPy", "UTF"),
-    *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD"),
+    *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD", "TPR", "FPR"),
 }
 # R's names, for what is typed as in R or checked against it.
 KEPT |= {
