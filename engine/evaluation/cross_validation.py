@@ -11,7 +11,12 @@ import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.evaluation.estimate import Estimate, EstimateTask, sd_over_splits
-from learnscope.engine.evaluation.folds import ResamplingData, fit_and_predict
+from learnscope.engine.evaluation.folds import (
+    ResamplingData,
+    fit_and_predict,
+    has_kept_fit,
+    kept_fit,
+)
 from learnscope.engine.evaluation.measures import MEAN_LOSSES, Measure
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model, Steps
@@ -57,10 +62,16 @@ def cross_validate(
     if scheme.leaves_one_row_out(data.rows):
         return (yield from _leave_one_out(data, model, measure, steps, training))
 
+    last = model.at(steps[-1])
+
     def predict_split(split: Split) -> Task[tuple[Ints, Predictions, float]]:
         test, keep = split.test, keeps_probabilities(measure, steps)
-        task = fit_and_predict(data, model, steps, split.train, test, keep)
-        return test, *(yield from timed(task))
+        fit, fitting, same = None, 0.0, (data, last, split.train, test)
+        if has_kept_fit(*same):
+            fit, fitting = yield from kept_fit(*same)
+        task = fit_and_predict(data, model, steps, split.train, test, keep, fit)
+        predictions, spent = yield from timed(task)
+        return test, predictions, fitting + spent
 
     def estimate_after(count: int) -> Estimate:
         return average_folds(data, measure, training, folds[:count])

@@ -10,7 +10,7 @@ from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.data.imputation import Imputer
 from learnscope.engine.data.problem import RawRows
 from learnscope.engine.data.rows import Rows
-from learnscope.engine.models.base import Model, Steps
+from learnscope.engine.models.base import FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.predicting import (
     fit_each_step,
@@ -19,8 +19,9 @@ from learnscope.engine.models.predicting import (
     path_prediction_cost,
 )
 from learnscope.engine.models.predictions import Predictions
-from learnscope.engine.runtime.cache import cached_task
+from learnscope.engine.runtime.cache import cached_task, is_cached
 from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.stopwatch import timed
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +102,22 @@ def fit_and_predict(
     train: Ints,
     test: Ints,
     with_probabilities: bool = True,
+    fit: FittedModel | None = None,
 ) -> Task[Predictions]:
-    """Fit to the `train` rows, and predict the `test` rows at each step: (steps, test rows)."""
-    if model.threshold is not None and len(test) > 1:
+    """Fit to the `train` rows, and predict the `test` rows at each step: (steps, test rows).
+
+    Give the `fit` if it is at hand already.
+    """
+    if fit is None and model.threshold is not None and len(test) > 1:
         decided = yield from fit_once_and_predict(data, model, steps, train, test)
         return decided if with_probabilities else Predictions(decided.values)
     training, testing = data.train_and_test(train, test)
-    fit = yield from model.at(steps[-1]).learning(training)
-    yield from fit_each_step(model, fit, training, steps)
-    x = inputs_for(fit, testing)
+    fitted = fit or (yield from model.at(steps[-1]).learning(training))
+    yield from fit_each_step(model, fitted, training, steps)
+    x = inputs_for(fitted, testing)
 
     def predict(part: slice) -> Predictions:
-        predictions = model.decide(fit.predict(x[part], steps), data.positive)
+        predictions = model.decide(fitted.predict(x[part], steps), data.positive)
         values = predictions.values.astype(float, copy=False)
         if model.has(Capability.EXPOSURE) and testing.exposure is not None:
             values = values * testing.exposure[part]
@@ -121,7 +126,8 @@ def fit_and_predict(
     if len(test) == 1:
         return predict(slice(1))
     cells = x.shape[1] + len(steps) * len(testing.classes or [0])
-    parts = yield from in_blocks(predict, len(test), path_prediction_cost(model, fit, steps), cells)
+    cost = path_prediction_cost(model, fitted, steps)
+    parts = yield from in_blocks(predict, len(test), cost, cells)
     return Predictions.concatenate(parts)
 
 
@@ -131,6 +137,17 @@ def fit_once_and_predict(
     """As `fit_and_predict`, but the scores are cached, so that a new threshold refits nothing."""
     plain, split = model.without_threshold(), _HashableSplit(train, test)
     return model.decide((yield from _scores(data, plain, tuple(steps), split)), data.positive)
+
+
+def kept_fit(
+    data: ResamplingData, model: Model, train: Ints, test: Ints
+) -> Task[tuple[FittedModel, float]]:
+    """One split's fit and its processor seconds, cached, so that a picture and a score share it."""
+    return _timed_fit(data, model, _HashableSplit(train, test))
+
+
+def has_kept_fit(data: ResamplingData, model: Model, train: Ints, test: Ints) -> bool:
+    return is_cached(_timed_fit, data, model, _HashableSplit(train, test))
 
 
 class _HashableSplit:
@@ -148,6 +165,13 @@ class _HashableSplit:
             and np.array_equal(self.train, other.train)
             and np.array_equal(self.test, other.test)
         )
+
+
+@cached_task
+def _timed_fit(
+    data: ResamplingData, model: Model, split: _HashableSplit
+) -> Task[tuple[FittedModel, float]]:
+    return timed(model.learning(data.train_and_test(split.train, split.test)[0]))
 
 
 @cached_task

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.i18n import _
-from learnscope.engine.evaluation.folds import ResamplingData
+from learnscope.engine.evaluation.folds import ResamplingData, kept_fit
 from learnscope.engine.evaluation.splits import ResamplingScheme, Split
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability, prediction_cost
-from learnscope.engine.models.predicting import FitAtStep, fit_function, outputs
+from learnscope.engine.models.predicting import FitAtStep, outputs
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points
 from learnscope.engine.results.result import Plot
@@ -48,8 +48,9 @@ class SplitFit:
     @cached_task
     def plot(self, nodes: int) -> Task[Plot]:
         """The fit, evaluated on a grid of at most this many nodes a side."""
-        scene, plain = self.scene, replace(self, model=self.model.without_threshold())
-        voter = yield from plain._voter()
+        scene, plain, split = self.scene, self.model.without_threshold(), self.split
+        fit, _seconds = yield from kept_fit(self.data, plain, split.train, split.test)
+        voter = FitAtStep(fit, plain.complexity, bool(self.data.rows.classes))
         side = min(nodes, max(int((1e6 / prediction_cost(voter)) ** 0.5), 24))
         grid = scene.projection.frame.sized(*((side, side) if scene.classes else (200, 1)))
 
@@ -74,9 +75,3 @@ class SplitFit:
             rate = _("The points are counts, and the line is for one unit of exposure.")
             caption = f"{rate} {caption}".rstrip()
         return replace(plot, equal_scales=False, caption=caption)
-
-    @cached_task
-    def _voter(self) -> Task[FitAtStep]:
-        return fit_function(
-            self.model, self.data.train_and_test(self.split.train, self.split.test)[0]
-        )
