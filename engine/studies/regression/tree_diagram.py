@@ -10,6 +10,8 @@ from learnscope.engine.core.formatting import format_number, listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.marks import ColourRole, Line, TextBoxes, joined_curves
 from learnscope.engine.results.result import Axis, Column, Drag, Plot, Press, Table
+from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.curves import sentences
 from learnscope.engine.studies.regression.tree_layout import (
     TreeLayout,
@@ -90,7 +92,13 @@ def _drawn(nodes: TreeNodes, layout: TreeLayout, chosen: int) -> Plot:
     )
 
 
-def leaves_table(nodes: TreeNodes, most: int = MOST_LISTED) -> Table:
+@cached
+def listed_leaves(fitted: Analysis) -> Table:
+    """Kept, so that picking another node does not write the rules again."""
+    return _leaves_table(TreeNodes(fitted), MOST_LISTED)
+
+
+def _leaves_table(nodes: TreeNodes, most: int) -> Table:
     tree, classes = nodes.tree, nodes.classes
     leaves, title = np.flatnonzero(tree.left < 0), _("Leaves")
     if len(leaves) > most:
@@ -115,7 +123,7 @@ def leaves_table(nodes: TreeNodes, most: int = MOST_LISTED) -> Table:
 
 
 def _all_leaves(nodes: TreeNodes) -> Table:
-    table = leaves_table(nodes, len(nodes.tree.left))
+    table = _leaves_table(nodes, len(nodes.tree.left))
     return replace(table, columns=[*table.columns, *table.json_columns], json_columns=())
 
 

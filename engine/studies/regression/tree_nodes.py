@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +33,7 @@ class TreeNodes:
     fitted: Analysis
     _branches: dict[int, Ints] = field(default_factory=dict)
     _levels: dict[int, Ints] = field(default_factory=dict)
+    _rules: dict[int, dict[object, str]] = field(default_factory=lambda: {0: {}})
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -130,12 +132,13 @@ class TreeNodes:
 
     def rule(self, node: int) -> str:
         """The conditions from the root. A narrower one takes the place of one that it implies."""
-        tree, predictors = self.tree, self.analysis.problem.predictors
-        conditions: dict[object, int] = {}
-        for step in self.path_to(node)[1:]:
-            place, is_first = self.split_by(step), step == tree.left[tree.parent[step]]
-            conditions[place if predictors[place].levels else (place, is_first)] = step
-        return _(" and ").join(map(self.condition, conditions.values())) or self.condition(0)
+        tree, predictors, known = self.tree, self.analysis.problem.predictors, self._rules
+        for above, step in pairwise(self.path_to(node)):
+            if step not in known:
+                place, is_first = self.split_by(step), step == tree.left[above]
+                subject = place if predictors[place].levels else (place, is_first)
+                known[step] = known[above] | {subject: self.condition(step)}
+        return _(" and ").join(known[node].values()) or self.condition(0)
 
     def prediction(self, node: int) -> str:
         value = self.values[node]

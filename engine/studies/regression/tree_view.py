@@ -12,7 +12,7 @@ from learnscope.engine.results.result import Column, Layout, Plot, Table
 from learnscope.engine.settings.fields import HIDDEN, ControlState, Place
 from learnscope.engine.studies.regression.analysis import Analysis
 from learnscope.engine.studies.regression.settings import RegressionSettings
-from learnscope.engine.studies.regression.tree_diagram import diagram, leaves_table
+from learnscope.engine.studies.regression.tree_diagram import diagram, listed_leaves
 from learnscope.engine.studies.regression.tree_nodes import TreeNodes
 from learnscope.engine.studies.regression.tree_regions import linked_plot
 from learnscope.engine.studies.regression.tree_splits import NodeSplits
@@ -28,7 +28,7 @@ def contents(
     nodes = TreeNodes(analysis)
     chosen, fit = nodes.existing(settings.node), nodes.analysis.fit
     splits = NodeSplits(nodes, chosen, candidates, settings.candidate)
-    drawn, listed = diagram(nodes, chosen), [leaves_table(nodes), splits.table()]
+    drawn, listed = diagram(nodes, chosen), [listed_leaves(analysis), splits.table()]
     pruning = [_pruning_table(nodes, fit.pruning)] if isinstance(fit, HasPruning) else []
     if settings.working:
         return [drawn, splits.working()], [*listed[::-1], *pruning], Layout.HALVES
