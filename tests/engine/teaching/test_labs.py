@@ -25,6 +25,7 @@ TASKS = [
     ("lab4-lda", {"model": "logistic", "query": "1.2,1.1"}, {"probability": 0.47914624}),
     ("lab4-lda", LAGS, {"probability": 0.50982075, "discriminants.ld1.1": -0.64201904}),
     ("lab4-lda", LAGS | {"model": "qda"}, {"probability": 0.51267566, "test_error": 101 / 252}),
+    ("lab4-lda", {"model": "naive-bayes"}, {"test_error": 103 / 252}),
     ("lab4-lda", KNN | {"model.k": 3}, {"test_error": 118 / 252}),
     ("lab5-loo", {}, {"curve.estimate.2": 24.231514, "curve.estimate.11": 19.490932}),
     ("lab5-portfolio", {}, {"estimate": 0.57583207}),
