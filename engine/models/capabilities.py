@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.runtime.progress import Task
-
-if TYPE_CHECKING:
-    from learnscope.engine.models.trees.cart import GrownTree, Pruning
 
 
 class Capability(Flag):
@@ -92,22 +89,6 @@ class HasNeighbours(Protocol):
 
     def neighbours(self, point: Floats, k: int) -> Neighbourhood:
         """The K nearest training rows to `point`, which is shaped (columns,)."""
-
-
-@runtime_checkable
-class HasNodes(Protocol):
-    """A fit that is one decision tree."""
-
-    @property
-    def tree(self) -> "GrownTree": ...
-
-
-@runtime_checkable
-class HasPruning(Protocol):
-    """A fit that is one of a sequence of pruned trees."""
-
-    @property
-    def pruning(self) -> "Pruning": ...
 
 
 @runtime_checkable

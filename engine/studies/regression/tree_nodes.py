@@ -13,9 +13,9 @@ from learnscope.engine.core.dates import date_text
 from learnscope.engine.core.formatting import format_number, listing, shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.rows import decode
-from learnscope.engine.models.capabilities import HasNodes
 from learnscope.engine.models.formula_fit import FormulaFit
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.trees.protocols import HasNodes
 from learnscope.engine.results.marks import Bars, ColourRole, Mark
 from learnscope.engine.studies.regression.analysis import Analysis
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.models.capabilities import HasPruning
+from learnscope.engine.models.trees.protocols import HasPruning
 from learnscope.engine.results.result import Column, Layout, Plot, Table
 from learnscope.engine.settings.fields import HIDDEN, ControlState, Place
 from learnscope.engine.studies.regression.analysis import Analysis

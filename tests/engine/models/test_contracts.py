@@ -13,13 +13,10 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.bootstrap import bootstrap_draws
 from learnscope.engine.data.rows import Predictor, Rows, encode
 from learnscope.engine.models.base import Model, Summable, suits
-from learnscope.engine.models.capabilities import (
-    Capability,
-    HasNeighbours,
-    HasNodes,
-)
+from learnscope.engine.models.capabilities import Capability, HasNeighbours
 from learnscope.engine.models.linear.protocols import HasCoefficients, HasInference, HasPenalty
 from learnscope.engine.models.registry import MODELS
+from learnscope.engine.models.trees.protocols import HasNodes
 from learnscope.engine.runtime.progress import run_to_end
 from tests.engine.models.examples import Refuser, Spline, WeightedMajority
 

@@ -86,7 +86,7 @@ def test_every_preset_draws_every_view(user):
 
 def test_the_arrow_keys_pass_the_heading_of_the_labs(user, qtbot):
     presets = user.tab.form.presets
-    user.pick(presets, "tree")
+    user.pick(presets, "gain")
     assert "labs" in presets.itemText(presets.currentIndex() + 1)
     qtbot.keyClick(presets, Qt.Key.Key_Down)
     user.wait()
@@ -94,3 +94,16 @@ def test_the_arrow_keys_pass_the_heading_of_the_labs(user, qtbot):
     assert user.settings["model.formula"] == "medv ~ lstat"
     user.choose("view", "rows")
     assert presets.currentIndex() == -1
+
+
+def test_a_box_is_picked_and_one_of_its_splits_worked_out(user, qtbot):
+    user.pick(user.tab.form.presets, "gain")
+    user.drag("tree", (1.5, 0.8))
+    results = user.tab.results
+    assert results.tables.table.title == "Best splits: age = youth"
+    assert "“student”" in results.result.plot("split").title
+    results.tables.view.selectRow(1)
+    qtbot.mouseClick(results.tables.action_bar.buttons["Work it out"], Qt.MouseButton.LeftButton)
+    user.wait()
+    assert "“income”" in results.result.plot("split").title
+    assert "D: age = youth" in results.result.plot("split").caption
