@@ -18,7 +18,7 @@ from learnscope.engine.models.ensembles.fitted import (
     RunningPrediction,
     mean_loss,
 )
-from learnscope.engine.models.predicting import fit_function, in_blocks, outputs
+from learnscope.engine.models.predicting import fit_function, in_blocks, inputs_for, outputs
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
@@ -129,9 +129,9 @@ def fit_and_measure(
         on_train.add(added.output, member.weight)
         train_error = mean_loss(on_train.decided_by(model, positive), rows.y)
         if test_set:
-            output = yield from as_subtask(
-                outputs(member.function, test_set.points, rows), progress
-            )
+            if not members:
+                points = FittedEnsemble(rule, [member]).inputs(test_set.points)
+            output = yield from as_subtask(outputs(member.function, points, rows), progress)
             on_test.add(output, member.weight)
             test_error = test_set.error(on_test.decided_by(model, positive))
         if added.draws is not None and not experiment.withholds_out_of_bag:
@@ -157,7 +157,7 @@ def _members(experiment: EnsembleExperiment) -> MemberStream:
     is_bagged = model.has(Capability.OUT_OF_BAG)
     inputs = model.member_inputs(plain.ensemble, rows, np.arange(len(rows))) if is_bagged else None
     for place, member in enumerate(plain.ensemble.members):
-        output = yield from outputs(member.function, rows.x, rows)
+        output = yield from outputs(member.function, inputs_for(member.function, rows), rows)
         yield NewMember(member, output, inputs(place).draws if inputs else None)
     return plain.ensemble.notes
 

@@ -34,14 +34,15 @@ def permutation_importance(
     rule, members = history.ensemble.rule, history.ensemble.members[:member_count]
 
     unshuffled, reusable = RunningPrediction(rule, len(x)), dict[int, Output]()
+    inputs = history.ensemble.inputs(x)
     for place, member in enumerate(members):
-        output = yield from outputs(member.function, x, training)
+        output = yield from outputs(member.function, inputs, training)
         unshuffled.add(output, member.weight)
         if member.knows_its_columns:
             reusable[place] = output
 
     def predict(copies: Floats, columns: slice) -> Task[Output]:
-        total = RunningPrediction(rule, len(copies))
+        total, copies = RunningPrediction(rule, len(copies)), history.ensemble.inputs(copies)
         for place, member in enumerate(members):
             # Of many predictors, a tree splits on few.
             if member.ignores(columns):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.predicting import outputs
+from learnscope.engine.models.predicting import inputs_for, outputs
 from learnscope.engine.models.predictions import Output, softmax
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Quotient, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Table, Value, padded
@@ -185,9 +185,10 @@ def boosting_round(
 def _mistakes(experiment: EnsembleExperiment, history: TrainingHistory) -> Task[NDArray[np.uint8]]:
     """Whether each member gets each training row wrong, with eight rows to a byte."""
     rows, packed = experiment.rows, []
+    x = inputs_for(history.ensemble, rows)
     for place, member in enumerate(history.ensemble.members):
         progress = Progress(place, history.count)
-        predicted = yield from as_subtask(outputs(member.function, rows.x, rows), progress)
+        predicted = yield from as_subtask(outputs(member.function, x, rows), progress)
         packed.append(np.packbits(predicted != rows.y))
         yield progress
     return np.array(packed)
