@@ -67,7 +67,10 @@ def _bin_ends(ascending: Floats) -> Ints:
     A value with more rows than a bin's share gets a bin to itself, and the others are divided
     evenly among the bins that are left. So a column that is mostly zeros keeps its detail.
     """
-    ends = np.flatnonzero(np.append(ascending[1:] != ascending[:-1], True)) + 1
+    rises = ascending[1:] != ascending[:-1]
+    if len(ascending) > MOST_BINS and rises.all():
+        return _quantiles(len(ascending), MOST_BINS)
+    ends = np.flatnonzero(np.append(rises, True)) + 1
     if len(ends) <= MOST_BINS:
         return ends
     sizes = np.diff(ends, prepend=0)
