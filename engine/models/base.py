@@ -18,6 +18,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, NoEquivalentError, Use
 from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.models.predictions import FittedModel as FittedModel
 from learnscope.engine.models.predictions import Steps as Steps
@@ -342,6 +343,14 @@ class Model(Option, ABC):
         """`fit` as a task. A slow model overrides it to report its progress."""
         yield Progress(0, 1)
         return self.fit(rows)
+
+    def in_python(self, use: Use) -> Line:
+        """The scikit-learn estimator that does the same, for Copy as Python."""
+        raise NoEquivalentError(_(self.title), "Python")
+
+    def in_r(self, use: Use) -> Line:
+        """The call that does the same in R, for Copy as R."""
+        raise NoEquivalentError(_(self.title), "R")
 
     def weighted_fitter(self, rows: Rows) -> WeightedFitter:
         """For `Capability.ROW_WEIGHTS`. Shared work, such as sorting, is done once, here."""
