@@ -280,7 +280,7 @@ def leaf_sizes(rows: int) -> str:
 
 
 def prepared(kind: str) -> Task[None]:
-    """Wait for this kind of kernel, as `cart.load_kernels` names it."""
+    """Wait for this kind of kernel, as `cart.load_kernels` names it, or for the "binned" one."""
     text = _("Preparing trees, which takes some seconds the first time")
     return awaited(_loading(kind), Progress(0, 0, text))
 
@@ -292,6 +292,11 @@ def _loading(kind: str) -> "Future[None]":
     def load() -> None:
         from learnscope.engine.models.trees import cart
 
-        cart.load_kernels(kind)
+        if kind == "binned":
+            from learnscope.engine.models.trees.histogram.series import load_kernels
+
+            load_kernels()
+        else:
+            cart.load_kernels(kind)
 
     return ThreadPoolExecutor(1).submit(load)

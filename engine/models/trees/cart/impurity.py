@@ -12,30 +12,38 @@ from learnscope.engine.runtime.jit import subkernel
 
 LIGHTEST = 1e-120
 """No row counts for less than this beside its node's heaviest, so that squares do not underflow."""
+_EVEN = 1e-3
 
 
 @subkernel
-def weigh(
-    entries: Ints, weights: Floats, labels: Ints, terms: Floats, totals: Floats
-) -> tuple[float, float]:
-    """Choose a unit near the heaviest row's weight, and return it with the node's weight in it.
+def rescale(entries: Ints, weights: Floats, terms: Floats) -> tuple[float, bool]:
+    """Put each row's weight in `terms[:, 0]`, in a unit near the heaviest, and return that unit.
 
-    In that unit, `terms[:, 0]` gets each row's weight and `totals` each class's.
+    Return also whether the weights are so even that it serves every node below too.
     """
-    heaviest = 0.0
+    lightest, heaviest = np.inf, 0.0
     for i in range(len(entries)):
-        heaviest = max(heaviest, weights[entries[i] & ROW])
+        own = weights[entries[i] & ROW]
+        lightest, heaviest = min(lightest, own), max(heaviest, own)
     unit = math.ldexp(0.5, math.frexp(heaviest)[1])  # a power of two keeps counts exact
+    for i in range(len(entries)):
+        row = entries[i] & ROW
+        terms[row, 0] = max(weights[row] / unit, LIGHTEST)
+    return unit, lightest > _EVEN * heaviest
+
+
+@subkernel
+def weigh(entries: Ints, labels: Ints, terms: Floats, totals: Floats) -> float:
+    """Return the node's weight, and put each class's in `totals`."""
     for label in range(len(totals)):
         totals[label] = 0
     weight = 0.0
     for i in range(len(entries)):
         row = entries[i] & ROW
-        terms[row, 0] = max(weights[row] / unit, LIGHTEST)
         weight += terms[row, 0]
         if len(totals):
             totals[labels[row]] += terms[row, 0]
-    return unit, weight
+    return weight
 
 
 @subkernel
@@ -53,35 +61,42 @@ def describe(
     `terms[:, 1]` gets each row's weight times its deviation, on the same scale as the loss.
     `shares` gets the share of each class, but 0 for the majority.
     """
-    classes, majority, present, minor_gini = len(totals), 0, 0, 0.0
-    for label in range(classes):
+    if not len(totals):
+        return _describe_numbers(node, entries, y, weight, terms), False
+    majority, present, minor_share, minor_gini = 0, 0, 0.0, 0.0
+    for label in range(len(totals)):
         if totals[label] > totals[majority] * (1 + rounding(len(entries))):
             majority = label
-    for label in range(classes):
+    for label in range(len(totals)):
         present += totals[label] > 0
         shares[label] = 0 if label == majority else totals[label] / weight
+        minor_share += shares[label]
         minor_gini += shares[label] * (1 - shares[label])
+    for i in range(len(entries) if node["splittable"] else 0):
+        row = entries[i] & ROW
+        terms[row, 1] = terms[row, 0] * (np.float64(y[row] != majority) - minor_share)
+    variance, mixed = minor_share * (1 - minor_share), present > 2
+    node["value"], node["impurity"] = majority, variance + minor_gini
+    return weight * (variance + mixed * minor_gini), mixed
 
+
+@subkernel
+def _describe_numbers(node: Any, entries: Ints, y: Floats, weight: float, terms: Floats) -> float:
     # Measuring from a heavy row keeps the digits of a response that is far from zero.
-    origin = 0.0
+    heavy = 0
+    while heavy + 1 < len(entries) and terms[entries[heavy] & ROW, 0] < _EVEN:
+        heavy += 1
+    origin, shift, scale = y[entries[heavy] & ROW], 0.0, 0.0
     for i in range(len(entries)):
         row = entries[i] & ROW
-        terms[row, 1] = np.float64(y[row] != majority) if classes else y[row]
-        origin = terms[row, 1] if terms[row, 0] >= 1 else origin
-    shift, scale = 0.0, 0.0
-    for i in range(len(entries)):
-        row = entries[i] & ROW
-        shift += terms[row, 0] * (terms[row, 1] - origin)
-        scale = max(scale, abs(terms[row, 1] - origin))
+        shift += terms[row, 0] * (y[row] - origin)
+        scale = max(scale, abs(y[row] - origin))
     shift /= weight
     loss = 0.0
     for i in range(len(entries) if scale > 0 else 0):
         row = entries[i] & ROW
-        deviation = (terms[row, 1] - origin - shift) / scale
+        deviation = (y[row] - origin - shift) / scale
         terms[row, 1] = terms[row, 0] * deviation
         loss += terms[row, 1] * deviation
-
-    node["value"] = majority if classes else origin + shift
-    node["impurity"] = loss / weight * scale * scale + minor_gini
-    mixed = present > 2
-    return loss + mixed * weight * minor_gini, mixed
+    node["value"], node["impurity"] = origin + shift, loss / weight * scale * scale
+    return loss

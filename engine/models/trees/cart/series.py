@@ -123,7 +123,7 @@ class SeriesGrower:
         shrinkage: float,
     ) -> TreeSeries:
         columns, rows = self.presorted.order.shape
-        nodes = np.zeros(count * most_nodes(max(rows // self.min_leaf, 1), self.depth), NODE)
+        nodes = np.empty(count * most_nodes(max(rows // self.min_leaf, 1), self.depth), NODE)
         starts, errors = np.zeros(count + 1, dtype=np.int64), np.full(count, np.nan)
         residuals = np.array(self.y, dtype=np.float64)
         layout = self.presorted.layout

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from learnscope.engine.core.arrays import Floats, Ints
 from learnscope.engine.models.trees.cart.choosing import Room, best_split, draw, mark_cut, mark_set
 from learnscope.engine.models.trees.cart.gain import class_loss, midpoint, rounding
-from learnscope.engine.models.trees.cart.impurity import describe, weigh
+from learnscope.engine.models.trees.cart.impurity import describe, rescale, weigh
 from learnscope.engine.models.trees.cart.levels import Groups
 from learnscope.engine.models.trees.cart.scanning import RANK, ROW, Rule, Search
 from learnscope.engine.runtime.jit import kernel, subkernel
@@ -99,20 +99,25 @@ def grow_nodes(
     routes: Ints,
     routed: int,
 ) -> tuple[int, int, int]:
-    """Fill `nodes`, which come zeroed, `tallies`, and `routes` from `routed` on. Return their ends.
+    """Fill `nodes`, `tallies`, and `routes` from `routed` on. Return their ends.
 
     `order` is rearranged, unless the depth is at most 1 and there is no factor.
     """
     totals, shares, running = room.by_class[0], room.by_class[1], room.by_class[2]
+    nodes[0]["start"] = nodes[0]["line"] = nodes[0]["depth"] = 0
     nodes[0]["rows"], nodes[0]["next"] = rows, -1
     nodes[0]["splittable"] = limits.depth > 0 and is_splittable(order[0, :rows], y, limits.min_leaf)
     number, count, tallied = np.int64(0), 1, 0
+    unit, is_even = 1.0, False
     while number >= 0:
         node = nodes[number]
         start: Any = np.int64(node["start"])  # one integer type, so that each part compiles once
         stop = start + node["rows"]
         entries = order[node["line"], start:stop]
-        unit, weight = weigh(entries, weights, room.labels, room.terms, totals)
+        if not is_even:
+            unit, is_even_here = rescale(entries, weights, room.terms)
+            is_even = number == 0 and is_even_here
+        weight = weigh(entries, room.labels, room.terms, totals)
         node["weight"] = unit * weight
         loss, is_mixed = describe(node, entries, y, weight, room.terms, totals, shares)
         perfect, tolerance = loss / weight, loss / weight * rounding(len(entries))
@@ -166,9 +171,10 @@ def grow_nodes(
             child["start"], child["rows"], child["line"] = first, last - first, column
             child["depth"] = node["depth"] + 1
             child["next"] = count + 1 if branch + 1 < children else node["next"]
-            if child["depth"] < limits.depth:
-                child["splittable"] = is_splittable(order[column, first:last], y, limits.min_leaf)
-                goes_on |= child["splittable"] > 0
+            child["splittable"] = child["depth"] < limits.depth and is_splittable(
+                order[column, first:last], y, limits.min_leaf
+            )
+            goes_on |= child["splittable"] > 0
             count, first = count + 1, last
         number = node["left"]
         for other in range(len(order) if goes_on else 0):

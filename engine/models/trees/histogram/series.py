@@ -12,7 +12,7 @@ from learnscope.engine.models.trees.cart.series import TreeSeries
 from learnscope.engine.models.trees.cart.splitting import NODE, Limits
 from learnscope.engine.models.trees.histogram.bins import BinnedTable, binned
 from learnscope.engine.models.trees.histogram.growing import Room, boost_binned
-from learnscope.engine.runtime.progress import Task
+from learnscope.engine.runtime.progress import Task, run_to_end
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class BinnedGrower:
     ) -> TreeSeries:
         """As `SeriesGrower.boosted`."""
         count, depth = rounds * len(lines), self.limits.depth
-        nodes = np.zeros(count * most_nodes(len(self.y), depth), NODE)
+        nodes = np.empty(count * most_nodes(len(self.y), depth), NODE)
         starts, errors = np.zeros(count + 1, dtype=np.int64), np.empty(count)
         routes = self.layout.room_for_routes(len(nodes) // 2)
         routed = boost_binned(
@@ -54,3 +54,10 @@ class BinnedGrower:
             Room.of(self.table, depth), nodes, routes, starts, errors,
         )  # fmt: skip
         return TreeSeries.of(self.layout, nodes, routes[:routed], starts, errors, has_labels=False)
+
+
+def load_kernels() -> None:
+    """Read the kernels from Numba's cache, or else compile them, which takes seconds."""
+    scores = np.zeros((1, 1))
+    grower = run_to_end(BinnedGrower.of(Rows(scores, scores[0]), 1, 1))
+    grower.boosted(1, np.zeros(1, dtype=int), scores, scores, 1, 1)
