@@ -82,6 +82,7 @@ def forest_with_factors(size):
     _train, test = train_test_split(np.arange(len(y)), test_size=TEST_ROWS, random_state=1)
     x = np.column_stack([each.values for each in columns])
     [peer_error], peer = time_in_r(RANGER, RANGER_SETUP, 1, x=x, y=y, test=test + 1)
-    assert (error := ours()) < 1.03 * peer_error, (error, peer_error)
+    error = ours()
+    assert error < 1.03 * peer_error, (error, peer_error)
     work += f" (MSE {error:.2f} against {peer_error:.2f})"
     return faster(work, seconds(ours, 3), "ranger", peer, 2)

@@ -40,7 +40,7 @@ _DEPTH_PATH = Path(
 _PRUNING_PATH = Path(
     "leaves",
     N_("Leaves"),
-    N_("At most {} leaves"),
+    N_("≤ {} leaves"),
     1,
     _MOST_LEAVES,
     (2, 3, 8, 30),
@@ -121,7 +121,7 @@ class Tree(Model):
     criterion: Annotated[
         str,
         Choice(
-            N_("Split classes by"),
+            N_("Criterion"),
             {
                 "gini": N_("Gini index"),
                 "gain": N_("Information gain"),
@@ -133,9 +133,9 @@ class Tree(Model):
     splits: Annotated[
         str,
         Choice(
-            N_("Split a category"),
-            {"binary": N_("In two sets"), "multiway": N_("By each level")},
-            help=N_("Two sets of levels, as in CART, or a branch for each, as in ID3 and C4.5."),
+            N_("Branches"),
+            {"binary": N_("Always two"), "multiway": N_("One for each level")},
+            help=N_("A category splits into two sets, as in CART, or by each level, as in ID3."),
         ),
     ] = "binary"
 

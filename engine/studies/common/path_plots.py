@@ -8,7 +8,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import Levels, Model, Path
 from learnscope.engine.results.marks import ColourRole, Label, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Grab, Press
-from learnscope.engine.settings.fields import ControlState
+from learnscope.engine.settings.fields import ControlState, Place
 
 
 def path_axis(model: Model, first: float, last: float) -> Axis:
@@ -22,9 +22,10 @@ def path_axis(model: Model, first: float, last: float) -> Axis:
 
 
 def path_states(model: Model, rows: int, levels: Levels = ()) -> dict[str, ControlState]:
-    """Limit the complexity slider to what this many training rows and these predictors support."""
+    """Keep the complexity slider in sight, and within what these rows and predictors support."""
     most = min(model.max_complexity(rows), model.last_step(levels))
-    return {f"model.{model.path.field}": ControlState(span=(model.path.minimum, most))}
+    state = ControlState(span=(model.path.minimum, most), place=Place.MODEL)
+    return {f"model.{model.path.field}": state}
 
 
 def along_path(marks: Sequence[Mark]) -> list[Mark]:

@@ -9,6 +9,8 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.models.grid import Grid
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees.model import Tree
+from learnscope.engine.settings.fields import Place
+from learnscope.engine.studies.common.path_plots import path_states
 from tests.engine.models.trees.tables import factor_table, rows_of
 
 
@@ -75,3 +77,8 @@ def test_gradient_boosting_offers_no_pruning():
     assert "base.leaves" not in model.flat()
     with pytest.raises(InputError, match="without pruning"):
         model.changed({"base.leaves": 3})
+
+
+def test_the_leaves_come_into_sight_once_they_are_the_path():
+    assert list(path_states(Tree(), 100)) == ["model.depth"]
+    assert path_states(Tree(leaves=4), 100)["model.leaves"].place is Place.MODEL
