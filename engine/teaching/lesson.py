@@ -9,7 +9,11 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.runtime.progress import Task, final_result
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.teaching.facts import Claim, Facts
+from learnscope.engine.teaching.lesson_numbers import NumberQuestion, Target, typed_number
 from learnscope.engine.teaching.prose import Block, Prose
+
+Answer = int | str | None
+"""What a student gave: the index of a choice, a typed number, or None if they only looked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +63,15 @@ class StepText:
     choices: list[str]
     outcome: list[Block]
     failed: list[str]
+    target: Target | None
 
 
 @dataclass(frozen=True, eq=False)
 class LessonStep:
     """One step: a setup, a question, and the change (`then`) that reveals the answer.
 
-    `answer` counts from 0. With `pin`, the start stays on the plots after the change.
+    `answer` counts from 0, and `number` asks for one in place of a choice.
+    With `pin`, the start stays on the plots after the change.
     """
 
     title: Prose
@@ -74,6 +80,7 @@ class LessonStep:
     question: Prose
     choices: Sequence[Prose]
     answer: int
+    number: NumberQuestion | None
     then: Changes
     pin: bool
     outcome: Prose
@@ -84,6 +91,11 @@ class LessonStep:
     def has_reveal(self) -> bool:
         """Whether the step waits for the student before it shows its outcome."""
         return bool(self.then or self.choices or str(self.question))
+
+    def is_right(self, answer: int | str, text: StepText) -> bool:
+        if text.target:
+            return text.target.accepts(typed_number(str(answer)))
+        return answer == self.answer
 
     def revealed(self, project: Project) -> Project:
         """The project after the step's change."""
@@ -118,6 +130,7 @@ class LessonStep:
             [choice.line(before) for choice in self.choices],
             self.outcome.blocks(after),
             [claim.text for claim in self.claims if not claim.holds(after)],
+            self.number.target(after) if self.number else None,
         )
 
 

@@ -1,5 +1,6 @@
 """Lessons as TOML files. A file is only ever data: it can name settings, and nothing else."""
 
+import math
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -13,11 +14,13 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.facts import Claim
 from learnscope.engine.teaching.lesson import Lesson, LessonMap, LessonSetup, LessonStep, Spot
+from learnscope.engine.teaching.lesson_numbers import NumberQuestion, typed_number
 from learnscope.engine.teaching.prose import Prose
 
 _LARGEST_FILE = 2**20
 _MOST_CHOICES = 6
 _MOST_SPOTS = 40
+_USUAL_TOLERANCE = "1%"
 _SETUP_KEYS = ("tab", "preset", "set")
 
 
@@ -56,9 +59,9 @@ def lesson_from(text: str) -> Lesson:
 
 def _step(record: Record) -> LessonStep:
     words = ("title", "text", "question", "choices", "outcome")
-    record.allow(*_SETUP_KEYS, *words, "answer", "then", "pin", "claims", "map")
+    record.allow(*_SETUP_KEYS, *words, "answer", "number", "tolerance", "then", "pin", "claims", "map")
     choices = _choices(record)
-    _check_needs(record, answer="choices", pin="then")
+    _check_needs(record, answer="choices", pin="then", number="question", tolerance="number")
     answer = record.get("answer", int) if choices else 0
     if choices and not 1 <= answer <= len(choices):
         message = _("Give the number of the right choice, from 1 to {count}.")
@@ -70,6 +73,7 @@ def _step(record: Record) -> LessonStep:
         Prose.read(record, "question"),
         choices,
         answer - 1,
+        _number(record) if "number" in record.entries else None,
         _changes(record, "then"),
         record.get("pin", bool, False),
         Prose.read(record, "outcome"),
@@ -95,6 +99,18 @@ def _choices(record: Record) -> list[Prose]:
     if choices and len({*map(str, choices)} - {""}) < max(len(choices), 2):
         raise record.fault(_("Give two or more, all different and none empty."), "choices")
     return choices
+
+
+def _number(record: Record) -> NumberQuestion:
+    if record.entries.get("choices"):
+        raise record.fault(_("Ask for a number or give choices, not both."), "number")
+    given = record.entries.get("tolerance", _USUAL_TOLERANCE)
+    text = str(given).strip() if type(given) in (int, float, str) else ""
+    tolerance = typed_number(text, otherwise=math.nan)
+    if not tolerance >= 0:
+        message = _('Give a number of 0 or more, or a percentage such as "5%".')
+        raise record.fault(message, "tolerance")
+    return NumberQuestion(record.get("number", str), tolerance, text.endswith("%"))
 
 
 def _setup(record: Record) -> LessonSetup:

@@ -49,6 +49,8 @@ def _lines(step: LessonStep, step_text: StepText) -> Iterator[str]:
     yield from map(_plain, [*step_text.text, *step_text.question])
     for number, choice in enumerate(step_text.choices):
         yield f"  [{'x' if number == step.answer else ' '}] {choice}"
+    if step_text.target:
+        yield f"  = {step_text.target.text}"
     yield from map(_plain, step_text.outcome)
 
 

@@ -15,6 +15,7 @@ from learnscope.gui.form.choice_controls import ComboBox
 from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import GAP, Appearance, scaled
 from learnscope.gui.style.widgets import column, delete_widget, icon_button, label, row
+from learnscope.gui.teaching.lesson_number import NumberField
 from learnscope.gui.teaching.lesson_player import LessonPlayer
 from learnscope.gui.teaching.prose_view import MARGIN, TEXT_WIDTH, ProseView, scroll_area
 
@@ -29,11 +30,12 @@ class LessonPanel(QWidget):
         self._player = player
         self._shown: object = None
         self.title, self.place = label(role="heading", wrap=True), label(role="quiet")
-        self.problem, self.verdict = label(role="problem", wrap=True), label(role="title")
+        self.problem, self.verdict = label(role="problem", wrap=True), label(role="title", wrap=True)
         self.waiting = label(_("Running this step…"), role="quiet")
         self.text, self.question, self.outcome = ProseView(), ProseView(), ProseView()
         self.choices: list[_Choice] = []
         self._choice_rows = column(gap=GAP - 2)
+        self.number = NumberField(player)
 
         self.map = PlotView(appearance.theme, title_inset=0)
         self.map.setFixedHeight(scaled(_MAP_HEIGHT))
@@ -51,7 +53,7 @@ class LessonPanel(QWidget):
         self.back_button.clicked.connect(player.go_back)
         self.next_button.clicked.connect(player.advance)
         self.next_button.setDefault(True)
-        question_widgets = (self.question, self._choice_rows, self.verdict, self.outcome)
+        question_widgets = (self.question, self._choice_rows, self.number, self.verdict, self.outcome)
         step_text = (self.problem, self.text, self.waiting, self.map, self.spots)
         body = column(*step_text, *question_widgets, None, margin=MARGIN)
         self._scroller = scroll_area(body)
@@ -86,6 +88,7 @@ class LessonPanel(QWidget):
         if self._shown != (step, step_text):
             self._shown = step, step_text
             self._lay_out_step()
+        self.number.refresh()
         self._mark_choices()
 
     def _lay_out_step(self) -> None:
@@ -111,12 +114,14 @@ class LessonPanel(QWidget):
             self.map,
             self.spots,
             *self.choices,
+            self.number.field,
+            self.number.check_button,
             self.back_button,
             self.next_button,
         ]
         for first, second in pairwise(stops):
             QWidget.setTabOrder(first, second)
-        if self.choices:
+        if self.choices or step.number:
             self._scroller.setFocus()
 
     def _mark_choices(self) -> None:
@@ -124,16 +129,28 @@ class LessonPanel(QWidget):
         for number, choice in enumerate(self.choices):
             marks = {player.chosen_answer: "wrong", answer: "right"} if player.is_revealed else {}
             choice.mark(marks.get(number, ""), can_pick=not player.is_revealed)
-        self.verdict.setText(
-            _("You predicted it.") if player.chosen_answer == answer else _("Not quite.")
-        )
-        self.verdict.setVisible(player.chosen_answer is not None)
+        self.verdict.setText(self._verdict())
+        self.verdict.setVisible(bool(self.verdict.text()))
         if player.is_revealed and player.step.has_reveal and not self.map.underMouse():
             self.next_button.setFocus()
             QTimer.singleShot(50, self, self._scroll_to_outcome)
 
+    def _verdict(self) -> str:
+        player = self._player
+        given, step_text = player.chosen_answer, player.step_text
+        if not (step_text and player.is_revealed):
+            return ""
+        words = []
+        if given is not None:
+            right = _("That is right.") if step_text.target else _("You predicted it.")
+            words.append(right if player.step.is_right(given, step_text) else _("Not quite."))
+        if step_text.target:
+            words.append(_("The answer is {number}.").format(number=step_text.target.fact.text))
+        return " ".join(words)
+
     def _scroll_to_outcome(self) -> None:
-        top = next((part for part in (*self.choices, self.outcome) if part.isVisible()), self.text)
+        parts = (*self.choices, self.number, self.outcome)
+        top = next((part for part in parts if part.isVisible()), self.text)
         self._scroller.verticalScrollBar().setValue(top.y() - scaled(GAP))
 
     def _visit_pressed(self, changes: Changes) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
-from learnscope.engine.teaching.lesson import Lesson, LessonSetup, LessonStep, StepText
+from learnscope.engine.teaching.lesson import Answer, Lesson, LessonSetup, LessonStep, StepText
+from learnscope.engine.teaching.lesson_numbers import typed_number
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
@@ -17,9 +18,12 @@ class LessonPlayer(QObject):
     """Steps through a lesson, and applies each step's settings to the document.
 
     `step_text` is None until the step has run, and `problem` says why if it could not.
+    `answers` has the first answer to each step whose outcome has been shown, by the step's index.
     """
 
     changed = Signal()
+    refused = Signal(str)
+    """What is wrong with the number that was typed."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -31,7 +35,10 @@ class LessonPlayer(QObject):
         self.step_text: StepText | None = None
         self.problem = ""
         self.is_revealed = False
-        self.chosen_answer: int | None = None
+        self.chosen_answer: Answer = None
+        self.typed = ""
+        """What is in the field of a step that asks for a number."""
+        self.answers: dict[int, Answer] = {}
         document.started.connect(self.end)
 
     @property
@@ -49,7 +56,7 @@ class LessonPlayer(QObject):
         return self.lesson is not None and self.step_text is None and not self.problem
 
     def begin(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+        self.lesson, self.answers = lesson, {}
         self._go_to(0)
 
     def advance(self) -> None:
@@ -57,7 +64,7 @@ class LessonPlayer(QObject):
         if self.is_waiting:
             return
         if self.lesson and not self.is_revealed and not self.problem:
-            self.reveal(None)
+            self._submit()
         elif self.is_last:
             self.end()
         else:
@@ -67,8 +74,9 @@ class LessonPlayer(QObject):
         if self.lesson:
             self._go_to(max(self.number - 1, 0))
 
-    def reveal(self, chosen_answer: int | None) -> None:
-        """Show the outcome, given the index of the student's answer if they chose one."""
+    def reveal(self, chosen_answer: Answer) -> None:
+        """Show the outcome, given the student's answer if there is one."""
+        self.answers.setdefault(self.number, chosen_answer)
         self.is_revealed, self.chosen_answer = True, chosen_answer
         self._show(self.step.revealed)
 
@@ -87,9 +95,19 @@ class LessonPlayer(QObject):
         """Run the step in the background, to fill in the numbers of its text."""
         self._worker.submit(Job(partial(self.step.filled_text, self._document.work), self.step))
 
+    def _submit(self) -> None:
+        """What is no number reveals nothing, so that a slip does not cost the answer."""
+        if typed := self.typed.strip():
+            try:
+                typed_number(typed)
+            except InputError as error:
+                self.refused.emit(error.message)
+                return
+        self.reveal(typed or None)
+
     def _go_to(self, number: int) -> None:
         self.number, self.step_text, self.problem, self.chosen_answer = number, None, "", None
-        self.is_revealed = not self.step.has_reveal
+        self.is_revealed, self.typed = not self.step.has_reveal, ""
         self._show(self.step.setup.applied)
         self.render_step()
 
