@@ -127,7 +127,7 @@ def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: lis
         notes,
         [page for plot in plots for page in plot.in_full()],
         [_sheet(table) for table in tables if len(table)],
-        _first_by_key(setting for view in views for setting in _settings(view.bare())),
+        _first_by_key(setting for view in views for setting in shown_settings(view.bare())),
     )
 
 
@@ -153,7 +153,7 @@ def _sheet(table: Table) -> TextTable:
     )
 
 
-def _settings(tab: Project) -> Iterator[tuple[str, tuple[str, str]]]:
+def shown_settings(tab: Project) -> Iterator[tuple[str, tuple[str, str]]]:
     """The label and the value of those that bear on the result, by key."""
     states, texts = tab.control_states(), tab.shown_settings()
     for key, kind, _value in tab.walk():
