@@ -1,6 +1,7 @@
 """Translation of the text that users see. It starts in the language of the environment."""
 
 import gettext
+from functools import cache
 
 from learnscope import resources
 
@@ -25,6 +26,16 @@ def language() -> str:
 def _(text: str) -> str:
     # gettext answers the empty string with the catalogue's header.
     return _catalogue.gettext(text) if text else text
+
+
+def translations(text: str) -> list[str]:
+    """An English text in each of `LANGUAGES`."""
+    return [each.gettext(text) for each in _all_catalogues()] if text else []
+
+
+@cache
+def _all_catalogues() -> list[gettext.NullTranslations]:
+    return [gettext.translation(DOMAIN, FOLDER, [name], fallback=True) for name in LANGUAGES]
 
 
 def N_(text: str) -> str:

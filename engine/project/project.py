@@ -14,6 +14,7 @@ from learnscope.engine.models.base import Model
 from learnscope.engine.models.entries import ModelEntry
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices, DataChange, starting_on, updated
+from learnscope.engine.project.figures import KeptFigure
 from learnscope.engine.project.formulas import (
     carried_over,
     data_following,
@@ -64,7 +65,8 @@ class Project:
     source, and `data.size` addresses it. Until one is picked, each study shows its own example.
     `studies` and `sources` hold only what has been changed or opened. `pins` holds, for some
     studies, an earlier project to compare with. `choices` says what the user chose in each.
-    `kept` holds configured models, each under a name of its own.
+    `kept` holds configured models, each under a name of its own. `figures` holds the edits to
+    exported figures.
     """
 
     study_id: str = next(iter(STUDIES))
@@ -74,6 +76,7 @@ class Project:
     pins: Mapping[str, "Project"] = field(default_factory=dict)
     choices: Mapping[str, Choices] = field(default_factory=dict)
     kept: Kept = ()
+    figures: tuple[KeptFigure, ...] = ()
 
     def on(self, study_id: str) -> "Project":
         """With that study as the current one."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from learnscope.engine.export.edits import on_page
 from learnscope.engine.export.page import Page
 from learnscope.engine.results.result import Plot
 from learnscope.gui.export.paint_device import DPI, ForwardingPaintDevice, set_resolution
@@ -82,7 +83,7 @@ def paint_figure(plot: Plot, page: Page, target: QPainter, target_rect: QRectF) 
     view.setCentralItem(figure)
     view.resize(size)
     view.show()
-    figure.show_plot(plot.for_export())
+    figure.show_plot(on_page(plot, page))
     for item in view.scene().items():
         if hasattr(item, "setExportMode"):
             item.setExportMode(True, {"antialias": True})

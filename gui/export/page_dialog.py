@@ -19,6 +19,8 @@ from learnscope.gui.form.form import control_for, resolve_state
 from learnscope.gui.style.theme import GAP
 from learnscope.gui.style.widgets import column, label
 
+_KEYS = ("size", "width", "height", "dpi", "background")
+
 
 class PageDialog(QDialog):
     """Asks for a page and for one figure format, or for several formats of any kind."""
@@ -40,7 +42,9 @@ class PageDialog(QDialog):
                 button.setChecked(suffix in formats)
                 button.toggled.connect(self._refresh)
                 grid.addWidget(button, line, place)
-        self.controls = {key: control_for(kind) for key, kind in page.kinds().items()}
+        self.controls = {
+            key: control_for(kind) for key, kind in page.kinds().items() if key in _KEYS
+        }
         for key, control in self.controls.items():
             control.edited.connect(lambda raw, key=key: self._edit(key, raw))
         self._size = label(role="quiet", wrap=True)
@@ -75,6 +79,8 @@ class PageDialog(QDialog):
             problems[error.field] = error.message
         self._size.setText(size)
         for key, kind, value in self.page.walk():
+            if key not in _KEYS:
+                continue
             self.controls[key].show_problem(problems.get(key, ""))
             if key not in self._problems:
                 self.controls[key].show_value(value, resolve_state(kind, ControlState()))

@@ -18,6 +18,7 @@ from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.table import DataTable
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices
+from learnscope.engine.project.figures import KeptFigure
 from learnscope.engine.project.kept import model_lists
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
@@ -40,6 +41,8 @@ def project_bytes(project: Project) -> bytes:
         "kept": [entry.text(complete=True) for entry in project.kept],
         "pins": [packer.state(pin, list(pin.studies)) for pin in project.pins.values()],
     }
+    if project.figures:
+        index["figures"] = list(map(_figure, project.figures))
     check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
     index["tables"] = [packer.columns(table) for table in packer.tables]
     content = io.BytesIO()
@@ -82,6 +85,11 @@ def _settings(study: Study[Any]) -> dict[str, Any]:
         key: [entry.text(complete=bool(entry.name)) for entry in entries]
         for key, _kind, entries in model_lists(study)
     }
+
+
+def _figure(kept: KeptFigure) -> dict[str, Any]:
+    shown = {"model": kept.model, "words": kept.words}
+    return {**kept.subject._asdict(), **shown, "page": kept.page.edits()}
 
 
 def _choices(choices: Choices) -> dict[str, Any]:

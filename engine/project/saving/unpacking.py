@@ -20,7 +20,9 @@ from learnscope.engine.data.table_source import TableSource, TestTable
 from learnscope.engine.data.tables.limits import check_shape, check_unpacked
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.choices import Choices, Unused, with_owners
+from learnscope.engine.project.figures import KeptFigure, Subject
 from learnscope.engine.project.kept import ANY_MODELS, Kept, renamed
+from learnscope.engine.project.page import Page
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from learnscope.engine.project.saving.migrations import from_version_1
@@ -74,7 +76,8 @@ class _Unpacker:
         project, saved = self._state(index), index.record("choices")
         choices = {name: _choices(saved, project.on(name)) for name in project.studies}
         project = replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
-        return replace(project, kept=_kept(index))
+        figures = tuple(map(_figure, index.records("figures")))
+        return replace(project, kept=_kept(index), figures=figures)
 
     def _state(self, record: Record) -> Project:
         saved = record.record("studies")
@@ -167,6 +170,14 @@ def _kept(index: Record) -> Kept:
         for place, entry in enumerate(kept):
             renamed(kept[:place], entry.unnamed, entry.name)
     return kept
+
+
+def _figure(record: Record) -> KeptFigure:
+    study, figure, data, response, model, words = (
+        record.get(key, str) for key in ("study", "figure", "data", "response", "model", "words")
+    )
+    subject = Subject(study, figure, data, response, tuple(record.items("axes", str)))
+    return KeptFigure(subject, model, words, _set(Page(), record.record("page")))
 
 
 def _choices(saved: Record, project: Project) -> Choices:
