@@ -49,7 +49,7 @@ _REDRAWS = 10
 _MOST_EXACT_ROWS = 10_000
 # Every node looks at every bin, so the many small nodes of a deeper tree are quicker sorted.
 _DEEPEST_BINNED = 10
-# A tree on bins takes about this share of the time of one on sorted rows.
+# A shallow tree on bins takes about this share of the time of one on sorted rows.
 _BINNED_EFFORT = 1 / 20
 _USUAL_MEMBERS = "10,25,50,100,200"
 
@@ -231,8 +231,7 @@ class GradientBoosting(HomogeneousEnsemble):
         shares = np.empty_like(scores) if rows.classes else scores
         shrinkage = 1 if len(present) == 2 else 1 - 1 / len(present)
         member = partial(_boosted_member, fitted, present, len(rows.classes))
-
-        effort = _BINNED_EFFORT if self._is_binned(rows) else 1
+        effort = _BINNED_EFFORT * 2 ** max(self.base.deepest - 3, 0) if self._is_binned(rows) else 1
 
         def boost(rounds: int) -> Task["Batch"]:
             if rows.classes:

@@ -5,6 +5,7 @@ partitioned, and one sweep along x evaluates a tree everywhere. The splits are t
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy import uintp
@@ -109,8 +110,8 @@ def _grow_sets(
                     place[uintp(rows)], weights[uintp(rows)] = x[which, i], drawn
                     response[uintp(rows)] = y[which, i] - offset
                     rows += drawn > 0
-            start, top = np.int64(0), 0
-            pending[0, 0], pending[0, 1] = rows, 0
+            start: Any = np.int64(0)  # no literal, so that `_best_cut` compiles once
+            top, pending[0, 0], pending[0, 1] = 0, rows, 0
             while top >= 0:
                 stop, level = pending[top, 0], pending[top, 1]
                 mean, cut = _best_cut(

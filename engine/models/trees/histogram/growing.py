@@ -64,7 +64,7 @@ def boost_binned(
     errors: Floats,
 ) -> int:
     """As `cart`'s `grow_series` boosts. `scale` brings y near 1, so that squares are safe."""
-    routed = np.int64(0)
+    routed: Any = np.int64(0)
     for tree in range(len(starts) - 1):
         line = boosted[tree % len(boosted)]
         if classes and tree and line == boosted[0]:

@@ -32,7 +32,7 @@ class BinnedGrower:
         check_response(y, len(rows.classes))
         table = yield from binned(layout.raw(rows.raw), layout.levels)
         limits = Limits(depth, min_leaf, len(layout.levels))
-        return cls(layout, table, y, len(rows.classes), limits, 1 / max(np.ptp(y), 1e-300))
+        return cls(layout, table, y, len(rows.classes), limits, 1 / max(float(np.ptp(y)), 1e-300))
 
     def boosted(
         self,
