@@ -7,10 +7,11 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.project.figures import kept_figure, says_the_same
-from learnscope.engine.project.page import Page
+from learnscope.engine.project.page import OWN_KEYS, Page
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.marks import ColourRole, Mark
-from learnscope.engine.results.result import Axis, Plot
+from learnscope.engine.results.result import Axis, Plot, Result
+from learnscope.engine.settings.base import Changes
 
 _PLAIN_INKS = (ColourRole.TRUTH, ColourRole.DATA, ColourRole.NOISE)
 
@@ -38,16 +39,42 @@ def with_page(project: Project, plot: Plot, page: Page) -> Project:
     return replace(project, figures=(*others, new) if page != Page() else tuple(others))
 
 
-def edited(project: Project, plot: Plot) -> EditedPlot:
-    """This plot of the current tab, with whatever edits the project keeps for it."""
-    return on_page(plot, page_for(project, plot) or Page())
+def with_page_changes(project: Project, result: Result, changes: Changes) -> Project:
+    """Keeping a command's changes: all for one figure, and the size and the look for the others."""
+    if not changes:
+        return project
+    parts = {part.key: (plot, part) for plot in result.plots for part in (plot, *plot.in_full())}
+    wanted = Page().changed(changes).figure or next(iter(parts), "")
+    if wanted and wanted not in parts:
+        message = _("This view has no figure “{name}”. It has: {names}.")
+        raise InputError(message.format(name=wanted, names=listing([*parts], 20)), "figure")
+    for plot, part in parts.values():
+        is_wanted = wanted in (plot.key, part.key)
+        own = {**changes, "figure": ""} if is_wanted else shared_part(changes)
+        page = without_misfits(part, page_for(project, part) or Page()).changed(own)
+        page.check_room()
+        check_edits(part, page)
+        project = with_page(project, part, page)
+    return project
+
+
+def shared_part(changes: Changes) -> Changes:
+    """Those that suit any figure: the size, the look, and leaving out titles or captions."""
+    page = Page().changed(changes)
+    left_out = [key for key in ("title", "caption") if getattr(page, key) == ""]
+    return {k: raw for k, raw in changes.items() if k in left_out or k not in (*OWN_KEYS, "figure")}
+
+
+def edited(project: Project, plot: Plot, changes: Changes | None = None) -> EditedPlot:
+    """This plot of the current tab, with the edits that the project keeps, and then these."""
+    return on_page(plot, (page_for(project, plot) or Page()).changed(changes or {}))
 
 
 def on_page(plot: Plot, page: Page) -> EditedPlot:
     """With the page's edits, as far as they fit. An edited plot takes only the page's size."""
     if isinstance(plot, EditedPlot):
         return plot if page is plot.page else replace(plot, page=plot.page.at_size_of(page))
-    plot = plot.for_export()
+    plot, page = plot.for_export(), without_misfits(plot, page)
     hidden = {name for name in series_of(plot) if is_among(name, page.hide)}
     changes = {
         "title": plot.title if page.title is None else page.title,
@@ -71,6 +98,18 @@ def check_edits(plot: Plot, page: Page) -> None:
             raise InputError(message.format(name=name, names=listing(series, 20) or "–"), "hide")
 
 
+def without_misfits(plot: Plot, page: Page) -> Page:
+    """Without the kept edits that no longer fit: series that are gone, and ends now passed."""
+    series = series_of(plot)
+    page = page.changed({"hide": [name for name in page.hide if is_among(name, series)]})
+    for name in "xy":
+        try:
+            _with_range(plot, page, name)
+        except InputError:
+            page = page.changed({f"{name}_min": None, f"{name}_max": None})
+    return page
+
+
 def series_of(plot: Plot) -> list[str]:
     """The names in the exported legend."""
     marks = (mark for panel in plot.for_export().panels for mark in panel.marks)
@@ -89,11 +128,7 @@ def has_range(plot: Plot, name: str) -> bool:
 
 
 def _edited_axis(plot: Plot, page: Page, name: str) -> Axis:
-    try:
-        axis = _with_range(plot, page, name)
-    except InputError:  # the data has moved past a kept end
-        axis = getattr(plot, name)
-    label = getattr(page, f"{name}_label")
+    axis, label = _with_range(plot, page, name), getattr(page, f"{name}_label")
     return axis if label is None else replace(axis, label=label)
 
 

@@ -1,15 +1,54 @@
 """A plot's numbers as a table."""
 
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, count
+
 import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import Cell
+from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.marks import Boxes, Mark, Numbers
 from learnscope.engine.results.result import Axis, Column, Plot, Table
+from learnscope.engine.runtime.progress import Task
 
 _HEIGHTS = ("low", "q1", "median", "q3", "high", "end")
+_RESERVED_IN_R = re.compile(
+    r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_[a-z]+_)?"
+)
+
+
+def numbers_file(plot: Plot, suffix: str) -> Task[bytes]:
+    """A plot's numbers in a format. Programs get plain names, and pages get the plot's labels."""
+    table = plot_table(plot)
+    if suffix in ("csv", "xlsx"):
+        named = zip(table.columns, plain_names(c.key for c in table.columns), strict=True)
+        table = replace(table, columns=[replace(column, label=name) for column, name in named])
+    return without_needless_mark((yield from WRITERS[suffix](table)))
+
+
+def without_needless_mark(content: bytes) -> bytes:
+    """Some programs take the byte-order mark for part of the first name, and ASCII needs none."""
+    unmarked = content.removeprefix(codecs.BOM_UTF8)
+    return unmarked if unmarked.isascii() else content
+
+
+def plain_names(keys: Iterable[str]) -> list[str]:
+    """Distinct names of letters, digits and underscores, which R's `make.names` leaves alone."""
+    names: dict[str, None] = {}
+    for key in keys:
+        name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", key)).strip("_")
+        name = name if name[:1].isalpha() else f"x{name}"
+        name += "_" if _RESERVED_IN_R.fullmatch(name) else ""
+        numbered = chain([name], (f"{name}_{number}" for number in count(2)))
+        names[next(each for each in numbered if each not in names)] = None
+    return list(names)
 
 
 def plot_table(plot: Plot) -> Table:

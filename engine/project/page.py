@@ -14,7 +14,10 @@ SCREEN_POINTS = 9.0
 LONGEST_TEXT = 300
 OWN_KEYS = ("title", "caption", "x_label", "y_label", "x_min", "x_max", "y_min", "y_max", "hide")
 """The settings that mean something for one figure only."""
+_PAPER = ("width", "height", "dpi", "background")
 _MOST_PIXELS = 120_000_000
+# The least width and height that leave room for a plot, in multiples of the font size.
+_LEAST_ROOM = (15, 12)
 
 
 class Size(NamedTuple):
@@ -83,7 +86,8 @@ def _end(label: str) -> AxisEnd:
 class Page(Settings):
     """The size in millimetres, the look and the edits of an exported figure.
 
-    `size` is short for a width, a height and a resolution, and always names the ones that hold.
+    `size` is short for a width, a height and a resolution, with the font size that suits them.
+    It always names the size that holds. `figure` only directs a command's edits, and is never kept.
     """
 
     size: Annotated[
@@ -117,6 +121,13 @@ class Page(Settings):
         str, Choice(N_("Background"), {"white": N_("White"), "dark": N_("Dark")})
     ] = "white"
     legend: Annotated[str, Choice(N_("Legend"), _LEGEND_PLACES)] = "top"
+    figure: Annotated[
+        str,
+        Text(
+            N_("Figure"),
+            help=N_("The figure that words, ranges and series are for. By default the main one."),
+        ),
+    ] = ""
     title: Annotated[str | None, Wording(N_("Title"))] = None
     caption: Annotated[str | None, Wording(N_("Caption"))] = None
     x_label: Annotated[str | None, Wording(N_("x label"))] = None
@@ -137,7 +148,8 @@ class Page(Settings):
 
     def changed(self, changes: Changes) -> Self:
         if size := SIZES.get(str(changes.get("size")).strip().lower()):
-            changes = {"width": size.width, "height": size.height, "dpi": size.dpi, **changes}
+            paper = {"width": size.width, "height": size.height, "dpi": size.dpi}
+            changes = {**paper, "font_size": None, **changes}
         return super().changed(changes)
 
     @property
@@ -159,12 +171,24 @@ class Page(Settings):
     def at_size_of(self, other: "Page") -> Self:
         """On the other's paper. A chosen font size stays as far from the usual one as it was."""
         points = self.font_size and other.usual_points * self.font_size / self.usual_points
-        paper = {key: getattr(other, key) for key in ("width", "height", "dpi", "background")}
+        paper = {key: getattr(other, key) for key in _PAPER}
         return self.changed(paper | {"font_size": points and min(max(points, 4), 72)})
 
     def edits(self) -> dict[str, Any]:
         """The settings that are not the default, as JSON values."""
-        return {key: value for key, value in self.flat().items() if value != getattr(Page, key)}
+        return {k: v for k, v in self.flat().items() if v != getattr(Page, k) and k != "size"}
+
+    def shared_changes(self) -> dict[str, Any]:
+        """What puts another figure on this paper, with any look that was chosen here."""
+        paper = {key: getattr(self, key) for key in (*_PAPER, "font_size")}
+        return paper | self.for_any_figure().edits()
+
+    def check_room(self) -> None:
+        """Raise `InputError` if the text would leave no room for the plot."""
+        most = int(min(np.divide(self.dots(72), _LEAST_ROOM)))
+        if self.points > most:
+            message = _("A page of this size has room for type of up to {most} points.")
+            raise InputError(message.format(most=most), "font_size")
 
     def dots(self, dpi: float) -> tuple[int, int]:
         """The width and the height at this resolution."""

@@ -36,9 +36,15 @@ def figure_bytes(plot: Plot, suffix: str, page: Page) -> bytes:
 
 def figure_image(plot: Plot, page: Page) -> QImage:
     """The plot as an image, at the page's size and resolution."""
-    image = QImage(*page.pixels(), QImage.Format.Format_RGB32)
-    _paint(plot, page, image)
+    image = painted_image(plot, page, QSize(*page.pixels()))
     set_resolution(image, page.dpi)
+    return image
+
+
+def painted_image(plot: Plot, page: Page, pixels: QSize) -> QImage:
+    """The plot as it is laid out for the page, in an image of any size."""
+    image = QImage(pixels, QImage.Format.Format_RGB32)
+    _paint(plot, page, image)
     return image
 
 

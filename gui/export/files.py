@@ -1,6 +1,5 @@
 """Writing files so that a failure leaves what was there before."""
 
-import codecs
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from PySide6.QtCore import QSaveFile
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.numbers import without_needless_mark
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.result import Table
 from learnscope.engine.runtime.progress import Task, as_task
@@ -46,9 +46,7 @@ def write_table(path: Path, table: Table) -> Task[None]:
 def write_predictions(path: Path, table: Callable[[], Table]) -> Task[None]:
     """As `write_table`, for a file that a program will read."""
     content = yield from WRITERS[path.suffix[1:].lower()](table())
-    # Some graders take the byte-order mark for part of the first name, and ASCII needs none.
-    unmarked = content.removeprefix(codecs.BOM_UTF8)
-    yield from save_task(path, unmarked if unmarked.isascii() else content)
+    yield from save_task(path, without_needless_mark(content))
 
 
 def make_folder(path: Path, private: bool = False) -> None:
