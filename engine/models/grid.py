@@ -1,7 +1,6 @@
 """A grid of a model's settings to search, and its text: `k=1..30; weights=uniform,distance`."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,10 +13,9 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.base import THRESHOLD_SETTINGS, Model, Steps, listed
 from learnscope.engine.settings.fields import Choice, Flag, GridText, Kind, Number, Text, Texts
+from learnscope.engine.settings.ranges import listed_numbers
 
 MOST_CELLS = 1_000
-_RANGE = re.compile(r"(.+?)\.\.+(.+?)(?::(.+))?")
-_EVEN_VALUES = 11
 
 
 @dataclass(frozen=True)
@@ -185,7 +183,7 @@ def _axis(model: Model, name: str, text: str) -> GridAxis:
     kind = kinds[key]
     try:
         if isinstance(kind, Number):
-            found = {value for item in _number_texts(text) for value in _numbers(kind, item)}
+            found = set(listed_numbers(kind, text, _check_size))
             values = sorted(found, key=lambda value: math.inf if value is None else value)
         else:
             items = [item for item in Texts("").parse(text) if item] or every_value(kind)
@@ -195,32 +193,6 @@ def _axis(model: Model, name: str, text: str) -> GridAxis:
     except InputError as error:
         raise error.at(key) from None
     return GridAxis(key, tuple(values))
-
-
-def _number_texts(text: str) -> list[str]:
-    return re.sub(r"\s*(\.\.+|:)\s*", r"\1", text).replace(",", " ").split()
-
-
-def _numbers(kind: Number, text: str) -> list[float | None]:
-    """A number, or a range `low..high` or `low..high:step`, which includes both ends."""
-    if not (found := _RANGE.fullmatch(text)):
-        return [kind.parse(text)]
-    low, high = kind.parse(found[1]), kind.parse(found[2])
-    if low is None or high is None or low > high:
-        raise InputError(_("A range runs from a smaller number to a larger one, as 1..30 does."))
-    if found[3] or kind.whole:
-        steps = Number("", 1 if kind.whole else 1e-12, kind.high, whole=kind.whole)
-        step = steps.parse(found[3] or 1) or 1
-        count = math.floor((high - low) / step + 1e-9) + 1
-        _check_size(count)
-        values = [low + step * place for place in range(count)]
-    elif kind.log and low > 0:
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-        between = (first * 10.0**power for power in powers for first in (1, 3))
-        values = [low, *(value for value in between if low < value < high), high]
-    else:
-        values = np.linspace(low, high, _EVEN_VALUES).tolist()
-    return [kind.parse(f"{value:.12g}") for value in values]
 
 
 def _values_beyond(kind: Number, end: float, side: int, most: float) -> str:

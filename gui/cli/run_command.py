@@ -19,9 +19,13 @@ from learnscope.engine.project.saving import project_path
 from learnscope.engine.runtime.progress import final_result
 from learnscope.engine.settings.base import changes_under
 from learnscope.engine.studies.registry import STUDIES
+from learnscope.engine.teaching.animation.playback import ANIMATION_FORMATS
 from learnscope.gui.cli import terminal
 from learnscope.gui.cli.embedded import destroy_closed_widgets
 from learnscope.gui.style.start import start_qt
+
+_FORMATS = [*FIGURE_FORMATS, *TABLE_FORMATS, *ANIMATION_FORMATS]
+_OF_EXPORTS = ("page.", "report.", "animation.")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -44,23 +48,31 @@ def run(arguments: Sequence[str]) -> int:
         parser.error(_("--predictions takes a name that ends in .csv or .xlsx."))
     if options.columns is not None and not options.predictions:
         parser.error(_("--columns needs --predictions, the file to write."))
-    formats = _formats(options.format or "png,csv")
+    if options.animate is not None and not options.out:
+        parser.error(_("--animate needs --out, the folder to write to."))
+    formats, moving = _formats(options.format, is_animated=options.animate is not None)
     assignments = list(map(_assignment, options.set))
     changes = dict(assignments)
     if derived := [text for key, text in assignments if key == "data.derived"]:
         changes["data.derived"] = "\n".join(derived)  # each one adds a column
     page, outline = _page(changes, formats), _outline(changes)
-    own = {key: raw for key, raw in changes.items() if not key.startswith(("page.", "report."))}
+    own = {key: raw for key, raw in changes.items() if not key.startswith(_OF_EXPORTS)}
     data = {} if options.data is None else {"data": options.data}
     project = terminal.with_progress(
         project_for(options.what, data | own, study_id=options.study, preset_name=options.preset)
     )
+    if moving:
+        from learnscope.gui.cli.animate_option import AnimationRequest
+
+        animation = AnimationRequest.parse(project, options.animate, changes, moving)
     result = terminal.with_progress(final_result(project.run()))
     if options.save:
         _save(project, options.save)
     if options.predictions:
         _predictions(project, options.columns or "", options.predictions)
-    if options.out:
+    if moving:
+        _warn(animation.write(options.out))
+    if options.out and formats:
         views = [project] if "view" in changes else project.views()
         _export(project, views, options.out, formats, page)
     if options.report:
@@ -80,7 +92,7 @@ def _parser() -> _Parser:
         description=_("Run a study and print its results. It needs no display."),
         add_help=False,
     )
-    formats = ",".join([*FIGURE_FORMATS, *TABLE_FORMATS])
+    formats = ",".join(_FORMATS)
     add = parser.add_argument
     about = _("a saved project, or one of {names}").format(names=", ".join(STUDIES))
     add("what", nargs="?", metavar="STUDY|PROJECT", help=about)
@@ -97,6 +109,11 @@ def _parser() -> _Parser:
         "--format",
         metavar="LIST",
         help=_("any of {formats}; png,csv by default").format(formats=formats),
+    )
+    add(
+        "--animate",
+        metavar="KEY[=VALUES]",
+        help=_("move a setting, as in model.k=1,5,25 or model.k=1..30; as gif by default, or html"),
     )
     add(
         "--predictions",
@@ -126,14 +143,18 @@ def _assignment(text: str) -> tuple[str, str]:
     return key.strip(), value
 
 
-def _formats(text: str) -> list[str]:
-    known = [*FIGURE_FORMATS, *TABLE_FORMATS]
+def _formats(text: str | None, is_animated: bool) -> tuple[list[str], list[str]]:
+    """Those of still figures and tables, and those of animations."""
+    text = text or ("gif" if is_animated else "png,csv")
     formats = [name.strip().lower() for name in text.split(",")]
     for name in formats:
-        if name not in known:
+        if name not in _FORMATS:
             message = _("There is no format “{name}”. There are: {names}.")
-            raise InputError(message.format(name=name, names=", ".join(known)))
-    return formats
+            raise InputError(message.format(name=name, names=", ".join(_FORMATS)))
+    moving = [name for name in ANIMATION_FORMATS if name in formats]
+    if is_animated != bool(moving):
+        raise InputError(_("--animate KEY=VALUES and --format gif or html go together."))
+    return [name for name in formats if name not in moving], moving
 
 
 def _page(changes: dict[str, str], formats: list[str]) -> Page:

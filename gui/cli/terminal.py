@@ -21,6 +21,7 @@ from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.runtime.threads import run_interruptibly
 from learnscope.engine.settings.base import Nested, Settings
 from learnscope.engine.settings.fields import Kind
+from learnscope.engine.teaching.animation.playback import Playback
 
 T = TypeVar("T")
 
@@ -104,6 +105,7 @@ def reference(study_id: str) -> str:
         *of_tables,
         *Page().walk("page."),
         *ReportOptions().walk("report."),
+        *Playback().walk("animation."),
     ]
     lines += ["", _("settings:")]
     seen = set()

@@ -60,6 +60,13 @@ class ExportCommands:
                 lambda result: write(WrittenData({target: with_zoom(result.plot(key))}, []))
             )
 
+    def export_animation(self, card: PlotCard | None = None) -> None:
+        """Export a slider or a player of the current tab as a GIF or a web page."""
+        from learnscope.gui.export.animation.command import export_animation
+
+        if card := card or self._current_tab().results.current_card():
+            export_animation(self._context, self._current_tab(), card, self._announce)
+
     def export_table(self, action: TableAction, card: TableCard | None = None) -> None:
         """Export or copy a card's table, by default the current one."""
         if not (card := card or self._current_tab().results.current_table()):

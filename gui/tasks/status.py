@@ -38,6 +38,8 @@ class ProgressIndicator(QWidget):
 
     def _show_busy(self, busy: bool) -> None:
         if busy:
+            if self.isVisible() or self._delay.isActive():  # one job straight after another
+                return
             self._bar.reset()
             self._count.clear()
             self._first = 0.0, Progress(0, 0)

@@ -1,0 +1,1 @@
+"""A slider's journey as frames, for a GIF or a web page."""

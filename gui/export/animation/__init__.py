@@ -1,0 +1,1 @@
+"""Exporting a slider or a player as a GIF or a web page."""
