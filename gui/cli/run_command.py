@@ -10,6 +10,7 @@ from typing import NoReturn
 from learnscope.engine.core import i18n
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.edits import with_page_changes
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.predictions import PREDICTION_FORMATS
 from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters, omissions_of
@@ -17,7 +18,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.request import project_for
 from learnscope.engine.project.saving import project_path
 from learnscope.engine.runtime.progress import final_result
-from learnscope.engine.settings.base import changes_under
+from learnscope.engine.settings.base import Changes, changes_under
 from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.teaching.animation.playback import ANIMATION_FORMATS
 from learnscope.gui.cli import terminal
@@ -55,7 +56,7 @@ def run(arguments: Sequence[str]) -> int:
     changes = dict(assignments)
     if derived := [text for key, text in assignments if key == "data.derived"]:
         changes["data.derived"] = "\n".join(derived)  # each one adds a column
-    page, outline = _page(changes, formats), _outline(changes)
+    page_changes, outline = _page_changes(changes, formats), _outline(changes)
     own = {key: raw for key, raw in changes.items() if not key.startswith(_OF_EXPORTS)}
     data = {} if options.data is None else {"data": options.data}
     project = terminal.with_progress(
@@ -66,6 +67,8 @@ def run(arguments: Sequence[str]) -> int:
 
         animation = AnimationRequest.parse(project, options.animate, changes, moving)
     result = terminal.with_progress(final_result(project.run()))
+    with errors_within("page"):
+        project = with_page_changes(project, result, page_changes)
     if options.save:
         _save(project, options.save)
     if options.predictions:
@@ -74,7 +77,7 @@ def run(arguments: Sequence[str]) -> int:
         _warn(animation.write(options.out))
     if options.out and formats:
         views = [project] if "view" in changes else project.views()
-        _export(project, views, options.out, formats, page)
+        _export(project, views, options.out, formats, page_changes)
     if options.report:
         _report(project, outline, options.report)
     print(project.record(result) if options.json else terminal.report(result))
@@ -157,12 +160,13 @@ def _formats(text: str | None, is_animated: bool) -> tuple[list[str], list[str]]
     return [name for name in formats if name not in moving], moving
 
 
-def _page(changes: dict[str, str], formats: list[str]) -> Page:
+def _page_changes(changes: dict[str, str], formats: list[str]) -> Changes:
+    """Checked as far as they can be before the run."""
     with errors_within("page"):
-        page = Page().changed(changes_under("page", changes))
+        page = Page().changed(page_changes := changes_under("page", changes))
         if "png" in formats:
             page.pixels()
-    return page
+    return page_changes
 
 
 def _outline(changes: dict[str, str]) -> ReportOptions:
@@ -188,14 +192,16 @@ def _predictions(project: Project, columns: str, path: Path) -> None:
 
 
 def _export(
-    project: Project, views: list[Project], folder: Path, formats: list[str], page: Page
+    project: Project, views: list[Project], folder: Path, formats: list[str], page_changes: Changes
 ) -> None:
     start_qt(with_display=False)
 
     from learnscope.gui.export.bundle import write_data, write_figures
 
-    figures, omissions = terminal.with_progress(write_data(project, views, folder, formats))
-    terminal.draw_with_progress(write_figures(figures, page))
+    figures, omissions = terminal.with_progress(
+        write_data(project, views, folder, formats, page_changes)
+    )
+    terminal.draw_with_progress(write_figures(figures))
     destroy_closed_widgets()
     _warn(omissions)
 

@@ -1,16 +1,15 @@
 """The window's export commands. Each exports the finished result, never an interim one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from itertools import count
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.command import command_for
-from learnscope.engine.export.numbers import plot_table
-from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
+from learnscope.engine.export.page import TABLE_FORMATS
 from learnscope.engine.export.report import (
     REPORT_FORMATS,
     Chapter,
@@ -19,18 +18,19 @@ from learnscope.engine.export.report import (
     omissions_of,
     usual_tabs,
 )
-from learnscope.engine.results.result import Plot, Result, Table
+from learnscope.engine.results.result import Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
-from learnscope.gui.export.bundle import WrittenData, write_data, write_figures
 from learnscope.gui.export.clipboard import clipboard_text
-from learnscope.gui.export.file_dialogs import ask_for_folder, ask_to_write
+from learnscope.gui.export.file_dialogs import ask_to_write
 from learnscope.gui.export.files import write_table
-from learnscope.gui.export.page_dialog import PageDialog
 from learnscope.gui.export.report.dialog import ReportDialog
 from learnscope.gui.plot.card import PlotAction, PlotCard
 from learnscope.gui.results.table import TableAction, TableCard
 from learnscope.gui.results.view import ResultTab
 from learnscope.gui.tasks.context import CommandContext
+
+if TYPE_CHECKING:
+    from learnscope.gui.export.figure_commands import FigureCommands
 
 
 class ExportCommands:
@@ -38,27 +38,19 @@ class ExportCommands:
 
     def __init__(self, context: CommandContext, current_tab: Callable[[], ResultTab]) -> None:
         self._context, self._document, self._current_tab = context, context.document, current_tab
-        self._page, self._outline, self._report_suffix = Page(), ReportOptions(), "pdf"
-        self._formats = {False: ["png"], True: ["png", "pdf", "csv"]}
-        """Those last chosen for one figure (False) and for a whole tab (True)."""
+        self._outline, self._report_suffix = ReportOptions(), "pdf"
+
+    @cached_property
+    def figures(self) -> "FigureCommands":
+        from learnscope.gui.export.figure_commands import FigureCommands
+
+        return FigureCommands(self._context, self._with_result, self._announce)
 
     def export_plot(self, action: PlotAction, card: PlotCard | None = None) -> None:
         """Export or copy a card's plot, by default the one with the focus or else the main one."""
-        if not (card := card or self._current_tab().results.current_card()):
-            return
-        key, with_zoom = card.plot.key, card.view.figure.with_zoom
-        if action == "copy":
-            self._with_result(lambda result: self._copy_figure(with_zoom(result.plot(key))))
-        elif action == "numbers":
-            if path := self._ask_for_file(key, TABLE_FORMATS):
-                self._with_result(
-                    lambda result: self._write_table(path, lambda: plot_table(result.plot(key)))
-                )
-        elif target := self._ask_for_figure_file(key):
-            write = partial(self._write_figures, target, self._page)
-            self._with_result(
-                lambda result: write(WrittenData({target: with_zoom(result.plot(key))}, []))
-            )
+        tab = self._current_tab()
+        if (card := card or tab.results.current_card()) and tab.shown:
+            self.figures.export_plot(action, card, tab.shown)
 
     def export_animation(self, card: PlotCard | None = None) -> None:
         """Export a slider or a player of the current tab as a GIF or a web page."""
@@ -88,15 +80,10 @@ class ExportCommands:
         self._copy(clipboard_text(table), lambda _text: _("Copied the table."))
 
     def export_tab(self) -> None:
-        project = self._current_tab().shown
-        if project is None or not (formats := self._ask_for_page(several=True)):
-            return
-        if not (parent := ask_for_folder(self._context, _("Export into"))):
-            return
-        names = (f"learnscope-{project.study_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
-        folder = next(path for name in names if not (path := parent / name).exists())
-        work = write_data(project, project.views(), folder, formats)
-        self._context.export_queue.add(work, partial(self._write_figures, folder, self._page))
+        tab = self._current_tab()
+        if tab.shown:
+            plots = tab.results.result.plots if tab.results.result else ()
+            self.figures.export_tab(tab.shown, next(iter(plots), None))
 
     def export_report(self) -> None:
         """What was typed into the dialog is kept, even after Cancel. The ticked tabs are not."""
@@ -128,11 +115,6 @@ class ExportCommands:
         work = write_report(path, outline, written)
         self._context.export_queue.draw(work, partial(self._announce, path, omissions_of(written)))
 
-    def _ask_for_figure_file(self, key: str) -> Path | None:
-        if not (formats := self._ask_for_page(several=False)):
-            return None
-        return self._ask_for_file(key, {formats[0]: FIGURE_FORMATS[formats[0]], **FIGURE_FORMATS})
-
     def _with_result(self, then: Callable[[Result], object]) -> None:
         tab = self._current_tab()
         project, finished = tab.shown, tab.results.result if tab.is_finished else None
@@ -147,35 +129,16 @@ class ExportCommands:
 
         self._context.task_queue.add(text, copy)
 
-    def _copy_figure(self, plot: Plot) -> None:
-        from learnscope.gui.export.figures import figure_image
-
-        QGuiApplication.clipboard().setImage(figure_image(plot, self._page))
-        self._context.messages.inform(_("Copied the figure."))
-
     def _write_table(self, path: Path, table: Callable[[], Table]) -> None:
         def work() -> Task[None]:
             yield from write_table(path, table())
 
         self._context.task_queue.add(work(), lambda _nothing: self._announce(path))
 
-    def _write_figures(self, path: Path, page: Page, written: WrittenData) -> None:
-        done = partial(self._announce, path, written.omissions)
-        self._context.export_queue.draw(write_figures(written.figures, page), done)
-
     def _announce(self, path: Path, omissions: Sequence[str] = ()) -> None:
         self._context.messages.inform(_("Exported to {place}").format(place=path))
         if omissions:
             self._context.messages.warn("\n".join(omissions))
-
-    def _ask_for_page(self, several: bool) -> list[str]:
-        dialog = PageDialog(self._context.parent, self._page, self._formats[several], several)
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        if not accepted:
-            return []
-        self._page, self._formats[several] = dialog.page, dialog.formats
-        return dialog.formats
 
     def _ask_for_file(self, key: str, formats: Mapping[str, str], stem: str = "") -> Path | None:
         name = f"{stem or self._document.project.study_id}-{key.replace('_', '-')}"

@@ -137,7 +137,7 @@ def test_a_plots_numbers_are_exported(user, tmp_path):
     user.answer(tmp_path / "numbers")
     user.card("tradeoff").menu.actions()[2].trigger()
     user.wait()
-    assert rows_of((tmp_path / "numbers.csv").read_bytes())[0] == ["series", "Degree", "MSE"]
+    assert rows_of((tmp_path / "numbers.csv").read_bytes())[0] == ["series", "x", "y"]
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
