@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -28,9 +28,10 @@ class ColourRole(Enum):
 Colour = ColourRole | int
 """A quantity's ink, or the number of a class."""
 
-Shape = Literal["auto", "ring", "diamond", "cross"]
-Stroke = Literal["solid", "dashed", "dotted"]
-STROKES: tuple[Stroke, ...] = get_args(Stroke)
+Shape = Literal["auto", "ring", "diamond", "cross", "square", "triangle"]
+Stroke = Literal["solid", "dashed", "dotted", "dash-dot", "long-dash", "dash-dot-dot"]
+STROKES: tuple[Stroke, ...] = ("solid", "dashed", "dotted")
+"""Those for the screen. The others are for figures without colour."""
 Numbers = dict[str, Any]
 """Columns of equal length, or single values that stand for a whole column."""
 

@@ -1,10 +1,11 @@
 """A whole tab as a folder of files."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import _
 from learnscope.engine.export.edits import EditedPlot, edited, shared_part
 from learnscope.engine.export.numbers import numbers_file
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
@@ -68,7 +69,16 @@ def write_data(
     shared, wanted = shared_part(page_changes or {}), plots.values() if drawn else ()
     pages = [edited(view, page, shared) for view, plot in wanted for page in plot.in_full()]
     figures = {Path(f"{stem}-{page.key}.{suffix}"): page for page in pages for suffix in drawn}
-    return WrittenData(figures, omissions)
+    return WrittenData(figures, [*omissions, *missing_fonts(page.page for page in pages)])
+
+
+def missing_fonts(pages: Iterable[Page]) -> list[str]:
+    """A sentence for each font that is asked for, and that this computer lacks."""
+    from learnscope.gui.export.figures import font_family
+
+    names = {page.font for page in pages if page.font and not font_family(page)}
+    message = _("The font “{name}” is not installed, so the usual one is used.")
+    return [message.format(name=name) for name in sorted(names)]
 
 
 def write_figures(figures: Mapping[Path, EditedPlot], page: Page | None = None) -> Task[None]:

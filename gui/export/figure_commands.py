@@ -16,7 +16,7 @@ from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Plot, Result
 from learnscope.engine.runtime.progress import Task
-from learnscope.gui.export.bundle import WrittenData, write_data, write_figures
+from learnscope.gui.export.bundle import WrittenData, missing_fonts, write_data, write_figures
 from learnscope.gui.export.file_dialogs import ask_for_folder, ask_to_write
 from learnscope.gui.export.files import save_task
 from learnscope.gui.plot.card import PlotAction, PlotCard
@@ -63,7 +63,7 @@ class FigureCommands:
 
                 def write(result: Result) -> None:
                     plot = on_page(with_zoom(result.plot(key)), page)
-                    self._write(file, WrittenData({file: plot}, []))
+                    self._write(file, WrittenData({file: plot}, missing_fonts([page])))
 
                 self._with_result(write)
 

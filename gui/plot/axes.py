@@ -172,6 +172,13 @@ def _fitting_ticks(
         if are_apart(candidates) or max_ticks <= 2.5:
             break
         max_ticks *= 0.75
+    # Round steps may leave too few ticks to read the scale by.
+    for more in (3, 4, 5, 7, 10):
+        if len(candidates) < theme.fewest_ticks and not axis.ticks:
+            denser = [placed(*tick) for tick in ticks(axis, low, high, more, horizontal)]
+            candidates = (
+                denser if len(denser) > len(candidates) and are_apart(denser) else candidates
+            )
     return next(candidates[::every] for every in count(1) if are_apart(candidates[::every]))
 
 

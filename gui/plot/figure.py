@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from learnscope.engine.results.result import Facet, Plot
@@ -25,12 +25,15 @@ _BETWEEN_PANELS = 20
 class Figure(pg.GraphicsWidget):
     """Lays out and draws a `Plot`, on screen and in exports alike.
 
-    `title_inset` keeps the right end of the title clear, for buttons.
+    `title_inset` keeps the right end of the title clear, for buttons. `legend` is one of the places
+    that a `Page` offers. The panels are laid out in `room`, which is kept `within` any bounds.
     """
 
     zoomed = Signal(bool)
 
-    def __init__(self, theme: Theme, exporting: bool = False, title_inset: float = 0) -> None:
+    def __init__(
+        self, theme: Theme, exporting: bool = False, title_inset: float = 0, legend: str = "top"
+    ) -> None:
         super().__init__()
         self.theme = theme
         self.plot: Plot | None = None
@@ -42,7 +45,9 @@ class Figure(pg.GraphicsWidget):
         self._axes: list[AxisPainter] = []
         self._x_title = self._y_title = ""
         self._panel_titles: list[str] = []
-        self._area = QRectF()
+        self._legend_place = legend
+        self._area = self.room = QRectF()
+        self.within: QRectF | None = None
         self._left_margin = 0.0
         self._layout_key: object = None
         self.geometryChanged.connect(self._arrange)
@@ -183,7 +188,12 @@ class Figure(pg.GraphicsWidget):
         narrower = max(width - self._title_inset, 1)
         self._title = static_text(self.plot.title, theme.font(13, bold=True), narrower)
         self._caption = static_text(_caption(self.plot), theme.font(TICK_SIZE), width)
-        self._legend.show_marks((m for panel in self.panels for m in panel.marks), width, theme)
+        marks = [m for panel in self.panels for m in panel.marks if self._legend_place != "none"]
+        if self._legend_place in ("top", "bottom"):
+            self._legend.show_marks(marks, width, theme)
+        else:
+            share = 0.35 if self._legend_place == "right" else 0.6
+            self._legend.show_column(marks, QSizeF(share * width, 0.6 * self.height()), theme)
 
     def _arrange(self) -> None:
         if self.plot is None or not self.panels:
@@ -191,17 +201,47 @@ class Figure(pg.GraphicsWidget):
         self._layout_header()
         plot, free, line = self.plot, self._contents_rect, self.theme.scaled(_LINE)
         header = math.ceil(self._title.height + self._caption.height) + 2 * bool(_caption(plot))
-        self._legend.place(free.topLeft() + QPointF(0, header + 3))
-        free.setTop(self._legend.geometry().bottom() + 6)
+        free.setTop(free.top() + header + 3)
+        self._make_room_for_legend(free)
         if plot.has_axes:
-            free.setBottom(free.bottom() - self.theme.scaled(_TICKS) - line)
+            # An export gives the room of a label that was left out to the plot.
+            below = line * bool(plot.x.label or plot.x.ticks or not self._exporting)
+            beside = line if plot.y.label or plot.y.ticks or not self._exporting else 0
+            free.setBottom(free.bottom() - self.theme.scaled(_TICKS) - below)
             self._left_margin = self._tick_label_width(plot, free)
-            free.setLeft(free.left() + line + self._left_margin - 4)
+            free.setLeft(free.left() + beside + self._left_margin - 4)
         else:
             self._left_margin = 0
             free.adjust(line * bool(plot.y.label), line * bool(plot.x.label), 0, 0)
-        self._place_panels(plot, free)
+        self.room = free & self.within if self.within else free
+        self._place_panels(plot, self.room)
+        self._place_legend_by_panels()
         self.update()
+
+    def _make_room_for_legend(self, free: QRectF) -> None:
+        size = self._legend.size()
+        if self._legend_place == "top":
+            self._legend.place(free.topLeft())
+            free.setTop(free.top() + size.height())
+        elif self._legend_place == "bottom":
+            free.setBottom(free.bottom() - size.height() - 2)
+            self._legend.place(free.bottomLeft() + QPointF(0, 2))
+        elif self._legend_place == "right":
+            free.setRight(free.right() - size.width())
+        free.setTop(free.top() + 6)
+
+    def _place_legend_by_panels(self) -> None:
+        """On their right, or inside one of their corners."""
+        heading = self.theme.scaled(_LINE) if self.plot and self.plot.facets else 0
+        area, size = self._area.adjusted(5, heading + 5, -5, -5), self._legend.size()
+        down, _dash, across = self._legend_place.partition("-")
+        if across:
+            self._legend.setPos(
+                area.left() if across == "left" else area.right() - size.width(),
+                area.top() if down == "top" else area.bottom() - size.height(),
+            )
+        elif self._legend_place == "right":
+            self._legend.setPos(area.right() + 11, area.top() - 5)
 
     def _tick_label_width(self, plot: Plot, free: QRectF) -> float:
         theme, height = self.theme, max(free.height(), 1)

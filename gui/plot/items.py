@@ -28,12 +28,21 @@ from learnscope.engine.results.marks import (
 )
 from learnscope.engine.results.result import Axis
 from learnscope.gui.plot.axes import to_view
+from learnscope.gui.plot.hatching import hatch
 from learnscope.gui.style.theme import Theme
 
-_DASHES = {"solid": None, "dashed": (3.5, 2.5), "dotted": (1.0, 1.6)}
+_DASHES = {
+    "solid": None,
+    "dashed": (3.5, 2.5),
+    "dotted": (1.0, 1.6),
+    "dash-dot": (4.0, 1.5, 1.0, 1.5),
+    "long-dash": (7.0, 2.0),
+    "dash-dot-dot": (4.0, 1.3, 1.0, 1.3, 1.0, 1.3),
+}
 _CLASS_SHAPES = ("o", "t1", "s", "d", "t", "p", "star", "h")
-_SHAPES = {"ring": "o", "diamond": "d", "cross": "+"}
+_SHAPES = {"ring": "o", "diamond": "d", "cross": "+", "square": "s", "triangle": "t1"}
 _SHADES = 64
+_SMALLEST_SHRUNK = 4.5
 _MAX_THICK_LINE_POINTS = 400
 
 Symbol = tuple[str, float, QPen, QBrush]
@@ -107,9 +116,12 @@ def _symbol(ink: Colour, opacity: float, wanted: Shape, size: float, theme: Them
     colour = theme.colour(ink, opacity)
     usual = "o" if isinstance(ink, ColourRole) else _CLASS_SHAPES[ink % len(_CLASS_SHAPES)]
     shape, pixels = _SHAPES.get(wanted, usual), size * theme.scale
+    pixels = max(pixels * theme.marker_scale, min(pixels, _SMALLEST_SHRUNK))
     if wanted == "ring":
-        return shape, pixels, _pen(colour, 1.6 * theme.scale, theme), QBrush()
+        return shape, pixels, _pen(colour, 1.6 * theme.scale * theme.marker_scale, theme), QBrush()
     outline = _pen(QColor(theme.card), 0.7, theme) if size > 5 else pg.mkPen(None)
+    if theme.is_grey and not isinstance(ink, ColourRole):
+        outline = _pen(theme.colour(ColourRole.TRUTH, opacity), 0.6 * theme.marker_scale, theme)
     return shape, pixels * (1.0 if shape in "os+" else 1.15), outline, QBrush(colour)
 
 
@@ -237,6 +249,8 @@ class _RegionsItem(PanelBoundsMixin, pg.GraphicsObject):
             strengths = np.linspace(0, 0.42, _SHADES)
             lead = (mark.share - 1 / classes) * ((_SHADES - 1) / (1 - 1 / max(classes, 2)))
             cells = mark.winner * np.uint16(_SHADES) + np.rint(lead.clip(0)).astype(np.uint16)
+        # Points must stand out from the regions by their shade alone.
+        strengths *= 0.5 if context.theme.is_grey else 1
         card = np.array(QColor(context.theme.card).getRgb())
         inks = np.array([context.theme.colour(label).getRgb() for label in range(classes)])
         shades = card + (inks[:, None] - card) * strengths[:, None]
@@ -273,6 +287,7 @@ class _BarsItem(PanelBoundsMixin, pg.GraphicsObject):
             for strength, bars in by_strength.items()
         ]
         self._theme, self._outline = context.theme, context.theme.thickened(2) if mark.hollow else 0
+        self._colour = mark.colour
         self.update()
 
     def paint(self, painter: QPainter, *_unused: object) -> None:
@@ -283,6 +298,8 @@ class _BarsItem(PanelBoundsMixin, pg.GraphicsObject):
             painter.setPen(outline if self._outline else Qt.PenStyle.NoPen)
             painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else colour)
             painter.drawRects(bars)
+            if not self._outline:
+                hatch(painter, bars, self._colour, self._theme)
 
 
 ITEMS: dict[type[Mark], Any] = {

@@ -47,6 +47,13 @@ class Theme:
     """Plots take their sizes from here, so that exports ignore the scale of the screen."""
     pixel_ratio: float = 1.0
     """The device pixel ratio. Qt measures cosmetic pens in device pixels."""
+    family: str = "Inter"
+    marker_scale: float = 1.0
+    """Markers shrink with a small figure, where they would bury the lines."""
+    fewest_ticks: int = 0
+    is_grey: bool = False
+    hatched: tuple[Colour, ...] = ()
+    """The colours whose bars each get a pattern."""
 
     def scaled(self, pixels: float) -> int:
         return round(pixels * self.scale)
@@ -56,7 +63,7 @@ class Theme:
         return width * self.scale**1.4
 
     def font(self, pixels: int, bold: bool = False) -> QFont:
-        return _font(self.scaled(pixels), bold)
+        return _font(self.scaled(pixels), bold, self.family)
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
         """The colour of a named quantity (`ColourRole`), or of a class by its index."""
@@ -142,9 +149,9 @@ def font(pixels: int, bold: bool = False) -> QFont:
 
 
 @cache
-def _font(pixels: int, bold: bool) -> QFont:
+def _font(pixels: int, bold: bool, family: str = Theme.family) -> QFont:
     result = QFont(QApplication.font())
-    result.setFamilies(list(dict.fromkeys(["Inter", *result.families()])))
+    result.setFamilies(list(dict.fromkeys([family, *result.families()])))
     result.setPixelSize(pixels)
     # Inter would draw a user's “->” as an arrow, and a PDF could not give such signs back as text.
     result.setFeature(QFont.Tag("calt"), 0)
