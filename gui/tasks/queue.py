@@ -2,15 +2,19 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from learnscope.engine.core.errors import InputError
-from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task
+from learnscope.engine.runtime.progress import Progress, Task, as_task
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
 T = TypeVar("T")
+
+_nothing_to_do = partial(as_task, lambda: None)
+_DRAWING = Job(_nothing_to_do, (None, None))
 
 
 class TaskQueue(QObject):
@@ -55,7 +59,9 @@ class TaskQueue(QObject):
 
         def wait_for_turn(progress: Progress) -> None:
             self._drawing.append(work)
-            self.add(as_subtask(as_task(lambda: None), progress), step)
+            self.add(_nothing_to_do(), step)
+            # That job ends too soon for the worker to report any progress of its own.
+            self.worker.reported.emit(Report(_DRAWING, State.RUNNING, progress=progress))
 
         wait_for_turn(Progress(0, 1))
 
