@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
@@ -76,7 +77,7 @@ def on_page(plot: Plot, page: Page) -> EditedPlot:
         return plot if page is plot.page else replace(plot, page=plot.page.at_size_of(page))
     plot, page = plot.for_export(), without_misfits(plot, page)
     hidden = {name for name in series_of(plot) if is_among(name, page.hide)}
-    changes = {
+    changes: dict[str, Any] = {
         "title": plot.title if page.title is None else page.title,
         "caption": plot.caption if page.caption is None else page.caption,
         "x": _edited_axis(plot, page, "x"),

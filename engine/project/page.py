@@ -164,6 +164,11 @@ class Page(Settings):
     def points(self) -> float:
         return self.font_size or self.usual_points
 
+    @property
+    def most_points(self) -> int:
+        """The largest type that leaves room for the plot."""
+        return min(int(np.divide(self.dots(72), _LEAST_ROOM).min()), 72)
+
     def for_any_figure(self) -> Self:
         """With only the size and the look."""
         return self.changed({key: getattr(Page, key) for key in OWN_KEYS})
@@ -172,7 +177,7 @@ class Page(Settings):
         """On the other's paper. A chosen font size stays as far from the usual one as it was."""
         points = self.font_size and other.usual_points * self.font_size / self.usual_points
         paper = {key: getattr(other, key) for key in _PAPER}
-        return self.changed(paper | {"font_size": points and min(max(points, 4), 72)})
+        return self.changed(paper | {"font_size": points and min(max(points, 4), other.most_points)})
 
     def edits(self) -> dict[str, Any]:
         """The settings that are not the default, as JSON values."""
@@ -185,10 +190,9 @@ class Page(Settings):
 
     def check_room(self) -> None:
         """Raise `InputError` if the text would leave no room for the plot."""
-        most = int(min(np.divide(self.dots(72), _LEAST_ROOM)))
-        if self.points > most:
+        if self.points > self.most_points:
             message = _("A page of this size has room for type of up to {most} points.")
-            raise InputError(message.format(most=most), "font_size")
+            raise InputError(message.format(most=self.most_points), "font_size")
 
     def dots(self, dpi: float) -> tuple[int, int]:
         """The width and the height at this resolution."""

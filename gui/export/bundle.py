@@ -81,10 +81,10 @@ def missing_fonts(pages: Iterable[Page]) -> list[str]:
     return [message.format(name=name) for name in sorted(names)]
 
 
-def write_figures(figures: Mapping[Path, EditedPlot], page: Page | None = None) -> Task[None]:
+def write_figures(figures: Mapping[Path, EditedPlot]) -> Task[None]:
     """Draw and save each plot in the format of its path. Run this on the GUI thread."""
     from learnscope.gui.export.figures import figure_bytes
 
     for done, (path, plot) in enumerate(figures.items()):
         yield Progress(done, len(figures))
-        save(path, figure_bytes(plot, path.suffix[1:].lower(), page or plot.page))
+        save(path, figure_bytes(plot, path.suffix[1:].lower(), plot.page))
