@@ -1,13 +1,15 @@
-"""What goes into a report."""
+"""The parts of a report, and the chapters that show whole tabs."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.export.edits import edited
 from learnscope.engine.export.views import run_views
+from learnscope.engine.project.outline import Outline
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.display import is_text, readable_rows
 from learnscope.engine.results.result import Plot, Result, Table
@@ -19,8 +21,9 @@ from learnscope.engine.studies.registry import STUDIES
 T = TypeVar("T")
 
 REPORT_FORMATS = {"html": "HTML", "pdf": "PDF"}
-_MOST_ROWS = 60
-_MOST_NAMED_ROWS = 250
+MOST_NAMED_ROWS = 250
+_LONGEST_WHOLE_LISTING = 30
+_ROWS_OF_A_CUT_LISTING = 5
 _MOST_COLUMNS = 12
 _LONGEST_SETTING = 300
 
@@ -37,11 +40,25 @@ class ReportOptions(Settings):
             N_("Tabs"),
             options={name: entry.title for name, entry in STUDIES.items()},
             help=N_(
-                "The tabs to report. With none: this one, any leaderboard, and the model in use."
+                "The tabs to report. With none: the project’s own report, or else this tab, "
+                "any leaderboard, and the model in use."
             ),
         ),
     ] = ()
     every_view: Annotated[bool, Flag(N_("Every view of each tab"))] = False
+
+    @classmethod
+    def of(cls, outline: Outline) -> Self:
+        """With the heading that a project keeps."""
+        return cls(title=outline.title, author=outline.author, remarks=outline.remarks)
+
+
+class Passage(NamedTuple):
+    """A paragraph of plain text, or with `svg` a formula."""
+
+    text: str
+    role: Literal["body", "heading", "quiet", "right", "wrong"] = "body"
+    svg: str = ""
 
 
 class TextTable(NamedTuple):
@@ -56,15 +73,32 @@ class TextTable(NamedTuple):
 
 @dataclass(frozen=True)
 class Chapter:
-    """One tab's part of a report. `values` and `settings` are pairs of a label and a text."""
+    """A tab, an item or a lesson in a report. Any part may be empty, even the title.
+
+    `values` and `settings` are pairs of a label and a text. `caption` says where an item came
+    from, and `runs` are the views that a tab's chapter shows.
+    """
 
     title: str
-    values: list[tuple[str, str]]
-    omissions: list[str]
-    notes: list[str]
-    plots: list[Plot]
-    sheets: list[TextTable]
-    settings: list[tuple[str, str]]
+    values: Sequence[tuple[str, str]] = ()
+    omissions: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    plots: Sequence[Plot] = ()
+    sheets: Sequence[TextTable] = ()
+    settings: Sequence[tuple[str, str]] = ()
+    _: KW_ONLY
+    passages: Sequence[Passage] = ()
+    caption: str = ""
+    settings_title: str = ""
+    starts_page: bool = False
+    runs: Sequence[tuple[Project, Result]] = ()
+
+
+class LessonAnswers(NamedTuple):
+    """A lesson's title, and the work that gives its questions and answers."""
+
+    title: str
+    chapters: Callable[[], Task[list[Chapter]]]
 
 
 def chapters(project: Project, outline: ReportOptions) -> Task[list[Chapter]]:
@@ -76,8 +110,7 @@ def chapters(project: Project, outline: ReportOptions) -> Task[list[Chapter]]:
         if leaderboard and leaderboard.study_id == tab.study_id:
             others.insert(0, leaderboard)
         ran, omissions = yield from run_views([tab, *others])
-        views, results = [view for view, _result in ran], [result for _view, result in ran]
-        written.append(_chapter(views or [tab], results, omissions))
+        written.append(_chapter(tab, ran, omissions))
         has_result |= bool(ran)
     if not has_result:
         raise InputError(" ".join(omissions_of(written)))
@@ -111,23 +144,34 @@ def omissions_of(written: Sequence[Chapter]) -> list[str]:
     return [text for chapter in written for text in chapter.omissions]
 
 
-def _chapter(views: Sequence[Project], results: Sequence[Result], omissions: list[str]) -> Chapter:
-    """Where views share a value, a plot or a table, it is taken from the first."""
-    tab = views[0]
+def headline_of(results: Sequence[Result]) -> list[tuple[str, str]]:
     values = _first_by_key((v.key, v) for result in results for v in result.values if v.headline)
-    plots = _first_by_key((plot.key, plot) for result in results for plot in result.plots)
-    tables = _first_by_key((table.key, table) for result in results for table in result.tables)
+    return [(value.label, value.text) for value in values]
+
+
+def notes_of(tab: Project, results: Sequence[Result]) -> list[str]:
+    """The notes that suit a page, with the credit for the data."""
     notes = _first_by_key((text, text) for result in results for text in result.printed_notes)
     if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
         notes.append(_("Data: {credit}").format(credit=_(credit)))
+    return notes
+
+
+def _chapter(tab: Project, runs: Sequence[tuple[Project, Result]], omissions: list[str]) -> Chapter:
+    """Where views share a value, a plot or a table, it is taken from the first."""
+    views, results = [view for view, _result in runs] or [tab], [result for _view, result in runs]
+    plots = _first_by_key((p.key, (view, p)) for view, result in runs for p in result.plots)
+    tables = _first_by_key((table.key, table) for result in results for table in result.tables)
     return Chapter(
         _(STUDIES[tab.study_id].title),
-        [(value.label, value.text) for value in values],
+        headline_of(results),
         omissions,
-        notes,
-        [page for plot in plots for page in plot.in_full()],
-        [_sheet(table) for table in tables if len(table)],
+        notes_of(tab, results),
+        [edited(view, page) for view, plot in plots for page in plot.in_full()],
+        [text_table(table, _rows_worth_showing(table)) for table in tables if len(table)],
         _first_by_key(setting for view in views for setting in shown_settings(view.bare())),
+        settings_title=_("Settings"),
+        runs=runs,
     )
 
 
@@ -138,9 +182,14 @@ def _first_by_key(keyed: Iterable[tuple[str, T]]) -> list[T]:
     return list(firsts.values())
 
 
-def _sheet(table: Table) -> TextTable:
-    """Rows with names, such as coefficients, are results, so more are kept than of a listing."""
-    most = _MOST_NAMED_ROWS if is_text(table.columns[0]) else _MOST_ROWS
+def _rows_worth_showing(table: Table) -> int:
+    """Rows with names, such as coefficients, are results. A long listing only needs a sample."""
+    is_whole = is_text(table.columns[0]) or len(table) <= _LONGEST_WHOLE_LISTING
+    return MOST_NAMED_ROWS if is_whole else _ROWS_OF_A_CUT_LISTING
+
+
+def text_table(table: Table, most: int) -> TextTable:
+    """With at most `most` rows, and a remark if that or its width cuts it."""
     columns = [replace(c, cells=c.cells[:most]) for c in table.columns[:_MOST_COLUMNS]]
     is_cut = len(table) > most or len(table.columns) > _MOST_COLUMNS
     remark = _("Cut short. Export the table for all {rows:,} rows and {columns:,} columns.")

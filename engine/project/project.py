@@ -34,6 +34,7 @@ from learnscope.engine.project.kept import (
 )
 from learnscope.engine.project.kept_thresholds import threshold_notes, with_threshold_of
 from learnscope.engine.project.notices import notices_of
+from learnscope.engine.project.outline import Outline
 from learnscope.engine.project.picking import entries_in, spelled_out
 from learnscope.engine.project.sources import (
     Sources,
@@ -66,7 +67,7 @@ class Project:
     `studies` and `sources` hold only what has been changed or opened. `pins` holds, for some
     studies, an earlier project to compare with. `choices` says what the user chose in each.
     `kept` holds configured models, each under a name of its own. `figures` holds the edits to
-    exported figures.
+    exported figures, and `outline` the report.
     """
 
     study_id: str = next(iter(STUDIES))
@@ -77,6 +78,7 @@ class Project:
     choices: Mapping[str, Choices] = field(default_factory=dict)
     kept: Kept = ()
     figures: tuple[KeptFigure, ...] = ()
+    outline: Outline = field(default_factory=Outline)
 
     def on(self, study_id: str) -> "Project":
         """With that study as the current one."""
@@ -266,13 +268,17 @@ class Project:
         return after._with_studies_updated(self, {}, {})
 
     def joined_by(self, other: "Project") -> "Project":
-        """With the data and kept models that only the other has. An edited table is copied."""
+        """With the other's report, and the data and kept models that only it has.
+
+        An edited table is copied.
+        """
         sources = dict(self.sources)
         for name, source in other.own_sources().items():
             if name not in sources or table_of(source) not in map(table_of, sources.values()):
                 source = with_free_name(sources, source)
                 sources[source.id] = source
-        return reduce(Project.keeping, other.kept, replace(self, sources=sources))
+        joined = replace(self, sources=sources, outline=other.outline)
+        return reduce(Project.keeping, other.kept, joined)
 
     def pinning(self, earlier: "Project | None") -> "Project":
         """With the current study compared with an earlier state of it, or with None."""

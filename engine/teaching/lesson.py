@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.project.presets import preset
@@ -25,8 +26,8 @@ class LessonSetup:
     changes: Changes
 
     def applied(self, project: Project) -> Project:
-        """A fresh project with these settings, which keeps only the user's own data."""
-        start = Project(self.tab, sources=project.own_sources())
+        """A fresh project with these settings, which keeps only the user's data and report."""
+        start = Project(self.tab, sources=project.own_sources(), outline=project.outline)
         if self.preset:
             return preset(self.tab, self.preset).applied(start, self.changes)
         return start.changed(self.changes)
@@ -64,6 +65,13 @@ class StepText:
     outcome: list[Block]
     failed: list[str]
     target: Target | None
+
+
+class Attempt(NamedTuple):
+    """A student's answer, and the step as they saw it."""
+
+    answer: Answer
+    text: StepText
 
 
 @dataclass(frozen=True, eq=False)

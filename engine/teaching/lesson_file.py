@@ -59,7 +59,9 @@ def lesson_from(text: str) -> Lesson:
 
 def _step(record: Record) -> LessonStep:
     words = ("title", "text", "question", "choices", "outcome")
-    record.allow(*_SETUP_KEYS, *words, "answer", "number", "tolerance", "then", "pin", "claims", "map")
+    record.allow(
+        *_SETUP_KEYS, *words, "answer", "number", "tolerance", "then", "pin", "claims", "map"
+    )
     choices = _choices(record)
     _check_needs(record, answer="choices", pin="then", number="question", tolerance="number")
     answer = record.get("answer", int) if choices else 0

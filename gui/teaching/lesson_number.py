@@ -34,8 +34,10 @@ class NumberField(QWidget):
         self.field.setText(player.typed)
         self.field.setEnabled(not player.is_revealed)
         self.check_button.setVisible(not player.is_revealed)
-        within = _("Your answer, within {tolerance}") if target and target.margin else _("Your answer")
-        self.field.setPlaceholderText(within.format(tolerance=target and target.tolerance))
+        hint = _("Your answer")
+        if target and target.margin:
+            hint = _("Your answer, within {tolerance}").format(tolerance=target.tolerance)
+        self.field.setPlaceholderText(hint)
         self._take(player.typed)
 
     def _take(self, text: str) -> None:

@@ -30,7 +30,10 @@ class LessonPanel(QWidget):
         self._player = player
         self._shown: object = None
         self.title, self.place = label(role="heading", wrap=True), label(role="quiet")
-        self.problem, self.verdict = label(role="problem", wrap=True), label(role="title", wrap=True)
+        self.problem, self.verdict = (
+            label(role="problem", wrap=True),
+            label(role="title", wrap=True),
+        )
         self.waiting = label(_("Running this step…"), role="quiet")
         self.text, self.question, self.outcome = ProseView(), ProseView(), ProseView()
         self.choices: list[_Choice] = []
@@ -53,7 +56,13 @@ class LessonPanel(QWidget):
         self.back_button.clicked.connect(player.go_back)
         self.next_button.clicked.connect(player.advance)
         self.next_button.setDefault(True)
-        question_widgets = (self.question, self._choice_rows, self.number, self.verdict, self.outcome)
+        question_widgets = (
+            self.question,
+            self._choice_rows,
+            self.number,
+            self.verdict,
+            self.outcome,
+        )
         step_text = (self.problem, self.text, self.waiting, self.map, self.spots)
         body = column(*step_text, *question_widgets, None, margin=MARGIN)
         self._scroller = scroll_area(body)

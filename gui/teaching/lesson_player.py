@@ -7,9 +7,18 @@ from PySide6.QtCore import QObject, Signal
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.report import LessonAnswers
 from learnscope.engine.project.project import Project
-from learnscope.engine.teaching.lesson import Answer, Lesson, LessonSetup, LessonStep, StepText
+from learnscope.engine.teaching.lesson import (
+    Answer,
+    Attempt,
+    Lesson,
+    LessonSetup,
+    LessonStep,
+    StepText,
+)
 from learnscope.engine.teaching.lesson_numbers import typed_number
+from learnscope.engine.teaching.lesson_report import answer_chapters
 from learnscope.gui.tasks.document import Document
 from learnscope.gui.tasks.worker import Job, Report, State, Worker
 
@@ -18,7 +27,7 @@ class LessonPlayer(QObject):
     """Steps through a lesson, and applies each step's settings to the document.
 
     `step_text` is None until the step has run, and `problem` says why if it could not.
-    `answers` has the first answer to each step whose outcome has been shown, by the step's index.
+    The first answer to each step is kept until another lesson begins.
     """
 
     changed = Signal()
@@ -38,7 +47,8 @@ class LessonPlayer(QObject):
         self.chosen_answer: Answer = None
         self.typed = ""
         """What is in the field of a step that asks for a number."""
-        self.answers: dict[int, Answer] = {}
+        self._last_lesson: Lesson | None = None
+        self._attempts: dict[int, Attempt] = {}
         document.started.connect(self.end)
 
     @property
@@ -55,8 +65,17 @@ class LessonPlayer(QObject):
         """Whether the step's text is still being computed."""
         return self.lesson is not None and self.step_text is None and not self.problem
 
+    @property
+    def answers(self) -> LessonAnswers | None:
+        """For a report: of this lesson, or of the last one if any of it was answered."""
+        lesson = self._last_lesson
+        if lesson is None or not (self.lesson or self._attempts):
+            return None
+        chapters = partial(answer_chapters, lesson, dict(self._attempts), self._document.work)
+        return LessonAnswers(str(lesson.title), chapters)
+
     def begin(self, lesson: Lesson) -> None:
-        self.lesson, self.answers = lesson, {}
+        self.lesson, self._last_lesson, self._attempts = lesson, lesson, {}
         self._go_to(0)
 
     def advance(self) -> None:
@@ -76,7 +95,8 @@ class LessonPlayer(QObject):
 
     def reveal(self, chosen_answer: Answer) -> None:
         """Show the outcome, given the student's answer if there is one."""
-        self.answers.setdefault(self.number, chosen_answer)
+        if self.step_text:
+            self._attempts.setdefault(self.number, Attempt(chosen_answer, self.step_text))
         self.is_revealed, self.chosen_answer = True, chosen_answer
         self._show(self.step.revealed)
 

@@ -20,6 +20,7 @@ from learnscope.engine.models.registry import MODELS
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.figures import KeptFigure
 from learnscope.engine.project.kept import model_lists
+from learnscope.engine.project.outline import Outline, ReportItem
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
 from learnscope.engine.settings.base import Option
@@ -43,6 +44,9 @@ def project_bytes(project: Project) -> bytes:
     }
     if project.figures:
         index["figures"] = list(map(_figure, project.figures))
+    if project.outline != Outline():
+        items = list(map(packer.report_item, project.outline.items))
+        index["report"] = vars(project.outline) | {"items": items}
     check_project_cells(sum(len(table) * len(table.variables) for table in packer.tables))
     index["tables"] = [packer.columns(table) for table in packer.tables]
     content = io.BytesIO()
@@ -57,17 +61,21 @@ def project_bytes(project: Project) -> bytes:
 def tables_in(project: Project) -> list[str]:
     """Names for all the tables that the file holds, so that none is handed on unawares."""
     names: dict[DataTable, str] = {}
-    for state in (project, *project.pins.values()):
+    namings = [
+        (project, "{name}"),
+        *((pin, _("an earlier {name} in a pin")) for pin in project.pins.values()),
+        *((state, _("an earlier {name} in the report")) for state in project.outline.states()),
+    ]
+    for state, naming in namings:
         for source in state.sources.values():
             for holder in _unbundled_tables(source):
-                name = _(holder.title)
-                pinned = _("an earlier {name} in a pin").format(name=name)
-                names.setdefault(holder.table, name if state is project else pinned)
+                names.setdefault(holder.table, naming.format(name=_(holder.title)))
     return list(names.values())
 
 
 def _check_holds_no_code(project: Project) -> None:
-    studies = [s for state in (project, *project.pins.values()) for s in state.studies.values()]
+    states = project, *project.pins.values(), *project.outline.states()
+    studies = [study for state in states for study in state.studies.values()]
     kept = [entry.model for entry in project.kept]
     unlisted: list[Option] = [model for model in kept if model.id not in MODELS]
     unlisted += [option for holder in (*studies, *kept) for option in holder.unlisted_options()]
@@ -126,6 +134,14 @@ class _Packer:
             "studies": {tab.study_id: _settings(tab.study) for tab in tabs},
             "sources": [self._source(source) for source in sources.values()],
         }
+
+    def report_item(self, item: ReportItem) -> dict[str, Any]:
+        entry: dict[str, Any] = {"kind": item.kind, "text": item.text}
+        if item.state:
+            entry |= {"key": item.key, "warnings": item.warnings, "page": item.page.edits()}
+            states = {"state": item.state, "pin": item.state.pin}
+            entry |= {key: self.state(s, list(s.studies)) for key, s in states.items() if s}
+        return entry
 
     def columns(self, table: DataTable) -> dict[str, Any]:
         columns = [

@@ -22,6 +22,7 @@ from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.project.choices import Choices, Unused, with_owners
 from learnscope.engine.project.figures import KeptFigure, Subject
 from learnscope.engine.project.kept import ANY_MODELS, Kept, renamed
+from learnscope.engine.project.outline import ITEM_KINDS, MOST_ITEMS, Outline, ReportItem
 from learnscope.engine.project.page import Page
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import FORMAT, INDEX, NUMBER, VERSION, check_project_cells
@@ -77,7 +78,26 @@ class _Unpacker:
         choices = {name: _choices(saved, project.on(name)) for name in project.studies}
         project = replace(project, pins={pin.study_id: pin for pin in pins}, choices=choices)
         figures = tuple(map(_figure, index.records("figures")))
-        return replace(project, kept=_kept(index), figures=figures)
+        outline = self._outline(index.record("report"))
+        return replace(project, kept=_kept(index), figures=figures, outline=outline)
+
+    def _outline(self, record: Record) -> Outline:
+        title, author, remarks = (
+            record.get(key, str, "") for key in ("title", "author", "remarks")
+        )
+        # One too many is enough for the outline to refuse them.
+        items = map(self._report_item, record.records("items")[: MOST_ITEMS + 1])
+        return Outline(title, author, remarks, tuple(items))
+
+    def _report_item(self, record: Record) -> ReportItem:
+        kind, text = record.one_of("kind", ITEM_KINDS), record.get("text", str)
+        if kind == "text":
+            return ReportItem(kind, text)
+        state = self._state(record.record("state"))
+        if "pin" in record.entries:
+            state = replace(state, pins={state.study_id: self._state(record.record("pin"))})
+        warnings, page = tuple(record.items("warnings", str)), _set(Page(), record.record("page"))
+        return ReportItem(kind, text, record.get("key", str), state, warnings, page)
 
     def _state(self, record: Record) -> Project:
         saved = record.record("studies")

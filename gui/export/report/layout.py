@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtSvg import QSvgRenderer
 
-from learnscope.engine.core.i18n import _
 from learnscope.engine.export.page import Page
-from learnscope.engine.export.report import Chapter, TextTable
+from learnscope.engine.export.report import Chapter, Passage, TextTable
 from learnscope.engine.results.result import Plot
 from learnscope.gui.export.paint_device import DPI
 from learnscope.gui.style.theme import LIGHT
@@ -28,6 +28,8 @@ _TABLE_SIZES = (11, 10, 9, 8)
 _COLUMN_GAP = 12
 _WIDEST_WORD = 0.45 * WIDTH
 _SHORT_TABLE = HEIGHT / 2
+_FORMULA_SCALE = 0.8
+_MARKED = {"right": LIGHT.accent_wash, "wrong": LIGHT.problem_wash}
 _MIN_ROWS_AT_BREAK = 3
 """A long table leaves no fewer rows than this on its first or last page."""
 
@@ -50,6 +52,9 @@ class TextStyle(NamedTuple):
         return _metrics(self).horizontalAdvance(text)
 
 
+_QUIET = TextStyle(11, LIGHT.muted)
+
+
 @cache
 def _metrics(style: TextStyle) -> QFontMetricsF:
     return QFontMetricsF(style.font)
@@ -70,6 +75,7 @@ class PageLine:
     height: float
     runs: Sequence[TextRun] = ()
     plot: Plot | None = None
+    svg: str = ""
     background: str = ""
     width: float = WIDTH
     keeps_with_next: bool = False
@@ -87,14 +93,17 @@ class _Cell(NamedTuple):
 def pages(
     title: str, byline: str, remarks: str, chapters: Sequence[Chapter]
 ) -> list[list[PageLine]]:
-    """Lay a report out as pages of lines. Each chapter starts a page."""
-    sections = [list(_chapter(chapter)) for chapter in chapters]
-    sections[0][:0] = [
+    """Lay a report out as pages of lines."""
+    heading = [
         *_row([_Cell(title, TextStyle(24, bold=True))]),
         *_row([_Cell(byline, TextStyle(12, LIGHT.muted))], padding=6),
         *_allow_breaks(_row([_Cell(remarks, TextStyle(12))], padding=6) if remarks else []),
-        PageLine(8),
     ]
+    sections = [heading]
+    for chapter in chapters:
+        if chapter.starts_page:
+            sections.append([])
+        sections[-1] += _chapter(chapter)
     return [page for section in sections for page in _paginated(section)]
 
 
@@ -135,24 +144,51 @@ def _allow_break_after(lines: Sequence[PageLine]) -> list[PageLine]:
 
 
 def _chapter(chapter: Chapter) -> Iterator[PageLine]:
-    yield from _row([_Cell(chapter.title, TextStyle(18, bold=True))], padding=4)
+    if chapter.title:
+        yield from (_space(12), *_row([_Cell(chapter.title, TextStyle(18, bold=True))], padding=4))
+    if chapter.caption:
+        yield from (_space(12), *_row([_Cell(chapter.caption, _QUIET)], padding=2))
     yield from _values(chapter.values)
+    if not chapter.settings:
+        yield from (line for passage in chapter.passages for line in _passage(passage))
     notes = [(text, LIGHT.problem_wash) for text in chapter.omissions]
     for text, background in notes + [(text, LIGHT.accent_wash) for text in chapter.notes]:
-        lines = _row([_Cell(text, TextStyle(11), 8, WIDTH - 16)], padding=4)
-        yield from _allow_break_after(
-            [_space(4), *(replace(line, background=background) for line in lines)]
-        )
+        lines = _boxed(text, background)
+        yield from lines if chapter.caption else _allow_break_after(lines)
     for plot in chapter.plots:
         yield from (_space(8), PageLine(FIGURE.dots(DPI)[1], plot=plot))
     for sheet in chapter.sheets:
-        yield from _sheet(sheet)
-    yield from _settings(chapter.settings)
+        # An item's caption already parts the table from what is above it.
+        yield from islice(_sheet(sheet), bool(chapter.caption), None)
+    if chapter.settings:
+        yield from _settings(chapter.settings_title, chapter.settings)
+        yield from (line for passage in chapter.passages for line in _passage(passage))
+
+
+def _passage(passage: Passage) -> list[PageLine]:
+    if passage.svg:
+        size = QSvgRenderer(passage.svg.encode()).viewBoxF().size()
+        scale = min(_FORMULA_SCALE, WIDTH / max(size.width(), size.height(), 1))
+        return [PageLine(scale * size.height(), svg=passage.svg, width=scale * size.width())]
+    if passage.role == "heading":
+        return _caption(passage.text)
+    if background := _MARKED.get(passage.role):
+        return _allow_break_after(_boxed(passage.text, background))
+    style = _QUIET if passage.role == "quiet" else TextStyle(12)
+    lines = _row([_Cell(passage.text, style)], padding=3)
+    # No page starts or ends with a single line of a paragraph.
+    middle = _allow_breaks(lines[2:-3])
+    return _allow_break_after([*lines[:2], *middle, *lines[2 + len(middle) :]])
+
+
+def _boxed(text: str, background: str) -> list[PageLine]:
+    lines = _row([_Cell(text, TextStyle(11), 8, WIDTH - 16)], padding=4)
+    return [_space(4), *(replace(line, background=background) for line in lines)]
 
 
 def _values(values: Sequence[tuple[str, str]]) -> Iterator[PageLine]:
     """Labels over their numbers, as many to a row as fit."""
-    small, large = TextStyle(11, LIGHT.muted), TextStyle(16, bold=True)
+    small, large = _QUIET, TextStyle(16, bold=True)
     rows: list[list[tuple[_Cell, _Cell]]] = []
     left = float(WIDTH)
     for label, value in values:
@@ -167,9 +203,9 @@ def _values(values: Sequence[tuple[str, str]]) -> Iterator[PageLine]:
         yield from _allow_break_after([*_row(labels), *_row(numbers), _space(6)])
 
 
-def _settings(settings: Sequence[tuple[str, str]]) -> list[PageLine]:
-    label, value, half = TextStyle(11, LIGHT.muted), TextStyle(11), WIDTH / 2
-    lines = _caption(_("Settings"))
+def _settings(title: str, settings: Sequence[tuple[str, str]]) -> list[PageLine]:
+    label, value, half = _QUIET, TextStyle(11), WIDTH / 2
+    lines = _caption(title)
     for start in range(0, len(settings), 2):
         cells = []
         for left, (name, text) in zip((0, half), settings[start : start + 2], strict=False):
@@ -233,7 +269,7 @@ def _table(sheet: TextTable, widths: dict[int, float], size: int) -> Iterator[Pa
     header = [*_caption(sheet.title), *row(sheet.heads, TextStyle(size, LIGHT.muted)), rule]
     rows = [row(texts, TextStyle(size)) for texts in sheet.rows]
     if sheet.remark:
-        rows[-1] += _row([_Cell(sheet.remark, TextStyle(11, LIGHT.muted))], padding=4)
+        rows[-1] += _row([_Cell(sheet.remark, _QUIET)], padding=4)
     is_long = _height(header) + sum(map(_height, rows)) > _SHORT_TABLE
     repeated = header if _height(header) < _SHORT_TABLE else ()
     yield from header

@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 from PySide6.QtCore import QBuffer, QPointF, QRectF
 from PySide6.QtGui import QColor, QPageSize, QPainter
+from PySide6.QtSvg import QSvgRenderer
 
 from learnscope import resources
 from learnscope.engine import __version__
@@ -40,8 +41,7 @@ def _html(outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[bytes]:
     plots, sources = [plot for each in chapters for plot in each.plots], dict[Plot, str]()
     for plot in plots:
         yield Progress(len(sources), len(plots))
-        picture = base64.b64encode(figure_bytes(plot, "svg", FIGURE)).decode()
-        sources[plot] = f"data:image/svg+xml;base64,{picture}"
+        sources[plot] = _embedded(figure_bytes(plot, "svg", FIGURE))
     text = (resources.FOLDER / "report.html").read_text(encoding="utf-8")
     markup = jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         title=_title(outline),
@@ -52,9 +52,13 @@ def _html(outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[bytes]:
         figure=FIGURE.dots(DPI),
         theme=LIGHT,
         language=language(),
-        settings_title=_("Settings"),
+        embedded=_embedded,
     )
     return markup.encode(errors="replace")
+
+
+def _embedded(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 def _pdf(outline: ReportOptions, chapters: Sequence[Chapter]) -> Task[bytes]:
@@ -86,6 +90,8 @@ def _paint(painter: QPainter, line: PageLine, top: float) -> None:
         painter.fillRect(area, QColor(line.background))
     if line.plot:
         paint_figure(line.plot, FIGURE, painter, area)
+    if line.svg:
+        QSvgRenderer(line.svg.replace("currentColor", LIGHT.text).encode()).render(painter, area)
     for left, text, style in line.runs:
         painter.setFont(style.font)
         painter.setPen(QColor(style.colour))

@@ -1,0 +1,62 @@
+"""The report that the user is putting together, as the project keeps it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.project.page import Page
+
+if TYPE_CHECKING:
+    from learnscope.engine.project.project import Project
+
+MOST_ITEMS = 200
+ITEM_KINDS = {
+    "text": N_("Text"),
+    "summary": N_("Data and honest estimate"),
+    "values": N_("Numbers"),
+    "plot": N_("Figure"),
+    "table": N_("Table"),
+}
+
+
+@dataclass(frozen=True)
+class ReportItem:
+    """The user's own `text`, or a part of the result of `state`, with `text` as its title.
+
+    `state` has the settings and the data as they were when the item was added, so the item shows
+    the same whatever happens to the tabs. `key` names its plot or table. `warnings` are those that
+    depend on more than `state` holds, such as that a tuned model's score is flattered.
+    """
+
+    kind: str
+    text: str
+    key: str = ""
+    state: "Project | None" = None
+    warnings: tuple[str, ...] = ()
+    page: Page = field(default_factory=Page)
+    """The edits that a plot came with."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A report's heading, and its items in order."""
+
+    title: str = ""
+    author: str = ""
+    remarks: str = ""
+    items: tuple[ReportItem, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.items) > MOST_ITEMS:
+            raise InputError(_("A report can have {most} items.").format(most=MOST_ITEMS))
+
+    def adding(self, *items: ReportItem) -> "Outline":
+        return replace(self, items=(*self.items, *items))
+
+    def states(self) -> Iterator["Project"]:
+        """Every earlier project that the items hold, with their pins."""
+        for item in self.items:
+            if item.state:
+                yield from (item.state, *item.state.pins.values())
