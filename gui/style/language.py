@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator, Signal
 
+from learnscope import resources
 from learnscope.engine.core import i18n
 
 
@@ -12,7 +13,7 @@ class Language(QObject):
 
     def __init__(self, choice: str, parent: QObject) -> None:
         super().__init__(parent)
-        self._translator = QTranslator(self)
+        self._translators = QTranslator(self), QTranslator(self)
         self.set_language(choice)
 
     def set_language(self, choice: str) -> None:
@@ -21,8 +22,11 @@ class Language(QObject):
         wanted = [choice, *(name.partition("-")[0] for name in QLocale.system().uiLanguages())]
         language = next((name for name in wanted if name in i18n.LANGUAGES), "en")
         i18n.use(language)
-        QCoreApplication.removeTranslator(self._translator)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if language != "en" and self._translator.load(f"qtbase_{language}", folder):
-            QCoreApplication.installTranslator(self._translator)
+        # Ours fills the gaps in Qt's.
+        files = [(f"qtbase_{language}", folder), (language, str(resources.FOLDER / "qt"))]
+        for translator, file in zip(self._translators, files, strict=True):
+            QCoreApplication.removeTranslator(translator)
+            if language != "en" and translator.load(*file):
+                QCoreApplication.installTranslator(translator)
         self.changed.emit()
