@@ -17,12 +17,12 @@ _MAX_HEIGHT = 190
 _MAX_BUTTONS_SHARE = 0.45
 
 
-def note_rows(notes: Sequence[Note], notices: Sequence[Note]) -> list[Note]:
+def note_rows(notes: Sequence[Note], notices: Sequence[Note], is_brief: bool = False) -> list[Note]:
     """The notes that get a row, with the warnings first.
 
     To leave room for the plots, many mere remarks fold away behind the first. Warnings, notes with
     buttons and `notices` that a setting was changed always show, so that none is missed. The
-    notices share a row, since one event is behind them.
+    notices share a row, since one event is behind them. If `is_brief`, any two remarks fold.
     """
     notes = sorted(notes, key=lambda note: not note.is_warning)
     changed = {notice.text for notice in notices}
@@ -31,7 +31,7 @@ def note_rows(notes: Sequence[Note], notices: Sequence[Note]) -> list[Note]:
         notes = [joined if n is together[0] else n for n in notes if n not in together[1:]]
         changed = {joined.text}
     remarks = [n for n in notes if not (n.is_warning or n.actions or n.text in changed)]
-    if len(notes) <= _MAX_ROWS or len(remarks) < 2:
+    if (len(notes) <= _MAX_ROWS and not is_brief) or len(remarks) < 2:
         return notes
     more = {_("All {count} notes…").format(count=len(notes)): "notes"}
     return [*(note for note in notes if note not in remarks), replace(remarks[0], actions=more)]
@@ -66,6 +66,7 @@ class NoteList(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.labels: list[WrappedLabel] = []
+        self.is_brief = False
         self._built_for: Sequence[object] = []
         self._rows = column(gap=3)
         page = QWidget()
@@ -84,7 +85,7 @@ class NoteList(QScrollArea):
         return super().eventFilter(watched, event)
 
     def show_notes(self, notes: Sequence[Note], notices: Sequence[Note]) -> None:
-        rows = note_rows(notes, notices)
+        rows = note_rows(notes, notices, self.is_brief)
         # New text goes into the old rows, since new rows would make the plots jump.
         if (shape := [(note.actions, note.is_warning) for note in rows]) != self._built_for:
             self._built_for = shape

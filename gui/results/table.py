@@ -217,6 +217,10 @@ class TableView(QTableView):
         if place is not None:
             # Terms that could not be told apart would be worse than a scroll bar.
             fits = needed[place] - lacking >= scaled(_NARROWEST_TERM)
+            keys = [each.key for each in self.cells.table.columns]
+            if not fits and "p_value" in keys:  # the columns after it may scroll
+                lacking = max(sum(needed[: keys.index("p_value") + 1]) - available, 0)
+                fits = needed[place] - lacking >= scaled(_NARROWEST_NAME)
             return [*needed[:place], needed[place] - lacking * fits, *needed[place + 1 :]]
         if self.cells.table.row_actions or needed[:1] == [scaled(_WIDEST)]:
             return [min(max(needed[0] - lacking, scaled(_NARROWEST_NAME)), needed[0]), *needed[1:]]

@@ -17,7 +17,7 @@ from learnscope.gui.results.next_steps import NextSteps
 from learnscope.gui.results.notes import NoteList
 from learnscope.gui.results.table import TableCard, TableView
 from learnscope.gui.results.table_model import TableModel
-from learnscope.gui.style.theme import Theme
+from learnscope.gui.style.theme import Theme, scaled
 from learnscope.gui.style.widgets import column, row
 
 if TYPE_CHECKING:
@@ -32,6 +32,9 @@ _WIDTHS = {
     Layout.GRID_AND_TABLES: (5, 5, 4),
     Layout.TABLES_TALL: (3, 4, 0),
 }
+_TABLE_LAYOUTS = {Layout.TABLES_ABOVE, Layout.TABLES_TALL, Layout.GRID_AND_TABLES}
+"""Those of views that are about their tables."""
+_NARROW_VIEW = 760
 _MOST_NARROW_COLUMNS, _LONGEST_NARROW_NAME = 8, 24
 
 
@@ -50,6 +53,7 @@ class ResultView(QWidget):
     table_export_requested = Signal(str, TableCard)
     copy_requested = Signal(object)
     """With the selected cells, as a `Table`."""
+    arranged = Signal()
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -70,6 +74,7 @@ class ResultView(QWidget):
         self._theme = theme
         self._project: Project | None = None
         self._has_grid = False
+        self._folds_tables = False
         self._maximised: PlotCard | TableCard | None = None
         self._arrangement: tuple[object, ...] = ()
         self._window_notes: Sequence[Note] = ()
@@ -92,6 +97,18 @@ class ResultView(QWidget):
         bar = self.tables.action_bar
         actions = bar.row_actions.values() if bar and self.result and self.result.tables else ()
         return next((changes["use"] for changes in actions if "use" in changes), None)
+
+    @property
+    def has_minor_tables(self) -> bool:
+        """Whether there are tables that only accompany the plots."""
+        result = self.result or _EMPTY_RESULT
+        is_about_tables = result.layout in {*_TABLE_LAYOUTS, Layout.GRID} or self._has_grid
+        return bool(result.tables and result.plots) and not is_about_tables
+
+    def fold_minor_tables(self, folded: bool) -> None:
+        """Give their room to the plots."""
+        self._folds_tables = folded
+        self._arrange()
 
     def show_result(self, result: Result | None, keep_range: bool = False) -> None:
         self.result, result = result, result or _EMPTY_RESULT
@@ -214,7 +231,8 @@ class ResultView(QWidget):
     def _arrange(self) -> None:
         result = self.result or _EMPTY_RESULT
         cards = self.cards[: len(result.plots)]
-        tables = [self.tables] if result.tables else []
+        is_folded = self._folds_tables and self.has_minor_tables
+        tables = [self.tables] if result.tables and not is_folded else []
         grids = [self.grid] if self.grid and self._has_grid else []
         maximisable: list[PlotCard | TableCard] = [*cards, *tables, *grids]
         if self._maximised not in maximisable:
@@ -222,7 +240,7 @@ class ResultView(QWidget):
         layout = self._layout_for(result)
         height = self.tables.height_for(self._rows_shown(result, layout))
         widths = _WIDTHS.get(layout, (8, 5, 0))
-        if layout == Layout.TABLES_TALL and _is_wide(result.tables[0]):
+        if layout == Layout.TABLES_TALL and (_is_wide(result.tables[0]) or self._crowds_p(result)):
             widths = 1, 2, 0
         arrangement = (
             len(cards),
@@ -232,6 +250,7 @@ class ResultView(QWidget):
             layout,
             widths,
             self._has_grid,
+            is_folded,
         )
         if arrangement == self._arrangement:
             return
@@ -264,6 +283,7 @@ class ResultView(QWidget):
             self.tables.setMaximumHeight(self.maximumHeight())
         for place, (side, width) in enumerate(zip(self._columns, widths, strict=True)):
             self._body.setStretch(place, width if sides[side] else 0)
+        self.arranged.emit()
 
     def _rows_shown(self, result: Result, layout: Layout) -> int:
         longest, is_main = max(map(len, result.tables), default=0), layout == Layout.TABLES_ABOVE
@@ -284,7 +304,14 @@ class ResultView(QWidget):
         is_narrow = self.width() < 1.3 * self.height()
         if result.layout == Layout.TABLES_BESIDE and is_narrow and result.plots[0].equal_scales:
             return Layout.TABLES_ACROSS
+        if result.layout == Layout.TABLES_BELOW and self._crowds_p(result):
+            return Layout.TABLES_ACROSS
         return result.layout
+
+    def _crowds_p(self, result: Result) -> bool:
+        """Whether the first table, at its usual width, might scroll before its p-values."""
+        keys = [each.key for table in result.tables[:1] for each in table.columns]
+        return "p_value" in keys and self.width() < scaled(_NARROW_VIEW)
 
     def _sides(
         self, layout: Layout, cards: Widgets, tables: Widgets, grids: Widgets

@@ -45,6 +45,7 @@ class StudyTab(QWidget):
     run_requested = Signal(Job)
     command_requested = Signal(str)
     message_posted = Signal(str)
+    form_refreshed = Signal()
 
     def __init__(self, study_id: str, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -234,6 +235,7 @@ class StudyTab(QWidget):
         name, as_chosen = self._preset
         self.form.show_preset(name if as_chosen.runs_as(project) else None)
         self._show_staleness()
+        self.form_refreshed.emit()
 
     def _guessed_response(self, project: Project) -> list[Note]:
         """Name the response of a table that was opened, until the user changes or confirms it."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -11,6 +12,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.project.project import Project
 from learnscope.engine.runtime import cache
 from learnscope.engine.studies.registry import STUDIES
+from learnscope.gui.shell.clicker import Clicker
 from learnscope.gui.shell.commands import Commands
 from learnscope.gui.shell.menus import MenuBar
 from learnscope.gui.shell.presenter import DESIGN_SIZE, PresenterMode
@@ -27,7 +29,12 @@ from learnscope.gui.tasks.queue import TaskQueue
 from learnscope.gui.tasks.status import Banner, ProgressIndicator
 from learnscope.gui.tasks.worker import Worker
 
+if TYPE_CHECKING:
+    from learnscope.gui.shell.presenter_bar import PresenterBar
+
 _MESSAGE_MS = 8000
+_TITLE_BAR = 40
+"""Room for the window's frame, in pixels. Its true height is known only once it is shown."""
 
 
 class Window(QMainWindow):
@@ -55,7 +62,8 @@ class Window(QMainWindow):
             self.document, TaskQueue(self), TaskQueue(self), Messages(self), preferences, self
         )
         self.commands = Commands(self.context, self.worker, self.presenter, lambda: self.tab)
-        self.resize(*DESIGN_SIZE)
+        width, height = DESIGN_SIZE
+        self.resize(width, min(height, self.screen().availableSize().height() - _TITLE_BAR))
         if geometry := preferences.geometry:
             self.restoreGeometry(geometry)
         self._build_widgets(preferences.shows_explanation)
@@ -116,9 +124,9 @@ class Window(QMainWindow):
         )
         self.workspace.explain_button.setChecked(shows_explanation)
         centre = QWidget()
-        centre.setLayout(column(self.banner, self.workspace, gap=0))
+        rows = column(self.banner, self.workspace, gap=0)
+        centre.setLayout(rows)
         self.setCentralWidget(centre)
-        self._build_status_bar()
         menu_bar = MenuBar(
             self.context,
             self.commands,
@@ -130,12 +138,28 @@ class Window(QMainWindow):
         self.setMenuBar(menu_bar)
         # Presenter mode hides the bar, whose shortcuts work only while the window has them too.
         self.addActions(menu_bar.shortcut_actions)
+        self.presenter_bar: PresenterBar | None = None
         if self.presenter.is_active:
+            from learnscope.gui.shell import presenter_bar
+
             menu_bar.hide()
+            self.presenter_bar = presenter_bar.PresenterBar(self.workspace, self.commands, menu_bar)
+            rows.addWidget(self.presenter_bar)
+            rows.setStretch(1, 1)
+        self._build_status_bar()
+        Clicker(self.workspace, self.commands, self.context.messages, self.presenter_bar)
         self._update_title()
 
     def _build_status_bar(self) -> None:
-        bar = QStatusBar(sizeGripEnabled=False)
+        if self.presenter.is_active:
+            from learnscope.gui.shell.floating_status import FloatingStatusBar
+
+            bar: QStatusBar = FloatingStatusBar(self.workspace.tabs)
+            self.setStatusBar(None)  # type: ignore[arg-type]
+        else:
+            bar = QStatusBar(sizeGripEnabled=False)
+            self.setStatusBar(bar)
+        self.status_bar = bar
         self.run_progress = ProgressIndicator(self.worker)
         bar.addPermanentWidget(ProgressIndicator(self.context.export_queue.worker, _("Exporting")))
         bar.addPermanentWidget(ProgressIndicator(self.context.task_queue.worker))
@@ -143,7 +167,6 @@ class Window(QMainWindow):
         # Several progress bars at once must not widen the window.
         bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         bar.setFixedHeight(scaled(24))
-        self.setStatusBar(bar)
 
     def _rebuild_widgets(self) -> None:
         commit_pending_edit(self)
@@ -164,7 +187,7 @@ class Window(QMainWindow):
         messages = self.context.messages
         messages.informed.connect(self._inform)
         messages.warned.connect(lambda text: self.banner.show_message(text))
-        messages.status_changed.connect(lambda text: self.statusBar().showMessage(text))
+        messages.status_changed.connect(lambda text: self.status_bar.showMessage(text))
         for queue in self.context.queues:
             queue.failed.connect(messages.warn)
             queue.stopped.connect(
@@ -173,7 +196,7 @@ class Window(QMainWindow):
 
     def _inform(self, text: str) -> None:
         self.banner.hide()
-        self.statusBar().showMessage(text, _MESSAGE_MS)
+        self.status_bar.showMessage(text, _MESSAGE_MS)
 
     def _update_title(self) -> None:
         name = self.document.path.stem.replace("[*]", "[*][*]") if self.document.path else ""

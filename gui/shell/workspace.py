@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QTabWidget, QToolButton, QWidget
 
 from learnscope.engine.core.i18n import _
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
     from learnscope.gui.teaching.explain import ExplainPanel
     from learnscope.gui.teaching.lesson_panel import LessonPanel
 
-_TIGHT_TABS = "QTabBar::tab { padding-left: 6px; padding-right: 6px; }"
-
 
 class Workspace(QWidget):
     """Tabs and panels are built when they are first shown, which keeps the start quick."""
+
+    tab_shown = Signal()
 
     def __init__(
         self,
@@ -38,6 +39,8 @@ class Workspace(QWidget):
         self._document, self._messages = context.document, context.messages
         self._commands, self._worker, self._appearance = commands, worker, appearance
         self._tabs: dict[str, StudyTab] = {}
+        self._is_presenting = presenter.is_active
+        self._shows_controls = not presenter.is_active
         self._pages = {name: column() for name in STUDIES}
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(_("Studies"))
@@ -46,19 +49,22 @@ class Workspace(QWidget):
             page.setLayout(self._pages[name])
             self.tabs.addTab(page, _(study.title))
 
-        self.pin_button = _toggle_button(
+        self.pin_button = switch_button(
             _("Pin"), _("Keep this result in view, to compare with the next")
         )
         self.pin_button.clicked.connect(self._toggle_pin)
-        self.explain_button = _toggle_button(_("Explain"), _("Say what this view shows"))
+        self.explain_button = switch_button(_("Explain"), _("Say what this view shows"))
         self.explain_button.toggled.connect(self._update_side_panel)
-        self.present_button = _toggle_button(_("Present"), _("Full screen, with large type"))
+        self.present_button = switch_button(_("Present"), _("Full screen, with large type"))
         self.present_button.setChecked(presenter.is_active)
         self.present_button.clicked.connect(presenter.toggle)
-        corner = QWidget()
-        corner.setLayout(row(self.pin_button, self.explain_button, self.present_button, gap=2))
-        corner.setContentsMargins(0, 0, GAP, scaled(3))
-        self.tabs.setCornerWidget(corner)
+        if presenter.is_active:  # whose bar takes the buttons
+            self.tabs.tabBar().hide()
+        else:
+            corner = QWidget()
+            corner.setLayout(row(self.pin_button, self.explain_button, self.present_button, gap=2))
+            corner.setContentsMargins(0, 0, GAP, scaled(3))
+            self.tabs.setCornerWidget(corner)
 
         self._side = QFrame()
         self._side.setObjectName("aside")
@@ -91,6 +97,15 @@ class Workspace(QWidget):
 
         return LessonPanel(self._commands.lessons, self._appearance)
 
+    @property
+    def is_in_lesson(self) -> bool:
+        return self._document.suspended_project is not None
+
+    def show_controls(self, shown: bool) -> None:
+        """Unfold the sidebar in presenter mode, where it takes the side panel's room."""
+        self._shows_controls = shown
+        self._update_side_panel()
+
     def shut_down(self) -> None:
         """Disconnect from the document, before another workspace takes this one's place."""
         for slot in (self._show_project, *(tab.show_project for tab in self._tabs.values())):
@@ -100,7 +115,7 @@ class Workspace(QWidget):
             worker.shut_down()
 
     def _show_lesson(self) -> None:
-        if self._document.suspended_project:
+        if self.is_in_lesson:
             self.explain_button.setChecked(False)
         self._update_side_panel()
 
@@ -110,29 +125,34 @@ class Workspace(QWidget):
         self.pin_button.setChecked(self._document.project.pin is not None)
 
     def _update_side_panel(self) -> None:
-        lesson = self.lesson_panel if self._document.suspended_project else None
+        lesson = self.lesson_panel if self.is_in_lesson else None
         wanted = self.explain_panel if self.explain_button.isChecked() else lesson
+        if self._is_presenting and self._shows_controls:
+            wanted = None
+        for tab in self._tabs.values():
+            tab.form.sidebar.setVisible(self._shows_controls)
         if wanted:
             self._panels.addWidget(wanted)
         for panel in self._side.children():
             if isinstance(panel, QWidget):
                 panel.setVisible(panel is wanted)
         self._side.setVisible(wanted is not None)
-        # Large type beside a panel leaves the tabs' titles no room for their usual padding.
-        is_tight = wanted is not None and self.present_button.isChecked()
-        self.tabs.tabBar().setStyleSheet(_TIGHT_TABS if is_tight else "")
 
     def _show_project(self, project: Project) -> None:
         if project.study_id not in self._tabs:
             self._add_tab(project)
         self.tabs.setCurrentIndex([*STUDIES].index(project.study_id))
         self.pin_button.setChecked(project.pin is not None)
+        self.tab_shown.emit()
 
     def _add_tab(self, project: Project) -> None:
         commands, worker, appearance = self._commands, self._worker, self._appearance
         tab = StudyTab(project.study_id, self._document, appearance.theme)
         self._tabs[project.study_id] = tab
         self._pages[project.study_id].addWidget(tab)
+        if self._is_presenting:
+            tab.form.sidebar.setVisible(self._shows_controls)
+            tab.results.notes.is_brief = True
         tab.run_requested.connect(worker.submit)
         worker.reported.connect(tab.receive)
         tab.message_posted.connect(self._messages.informed)
@@ -151,7 +171,7 @@ class Workspace(QWidget):
         tab.show_project(project)
 
 
-def _toggle_button(title: str, tooltip: str) -> QToolButton:
+def switch_button(title: str, tooltip: str) -> QToolButton:
     button = QToolButton()
     button.setObjectName("switch")
     button.setText(title)
