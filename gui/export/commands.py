@@ -49,15 +49,14 @@ class ExportCommands:
     def export_plot(self, action: PlotAction, card: PlotCard | None = None) -> None:
         """Export or copy a card's plot, by default the one with the focus or else the main one."""
         tab = self._current_tab()
-        if (card := card or tab.results.current_card()) and tab.shown:
+        if not (card := card or tab.results.current_card()) or not tab.shown:
+            return
+        if action == "animation":
+            from learnscope.gui.export.animation.command import export_animation
+
+            export_animation(self._context, tab, card, self._announce)
+        else:
             self.figures.export_plot(action, card, tab.shown)
-
-    def export_animation(self, card: PlotCard | None = None) -> None:
-        """Export a slider or a player of the current tab as a GIF or a web page."""
-        from learnscope.gui.export.animation.command import export_animation
-
-        if card := card or self._current_tab().results.current_card():
-            export_animation(self._context, self._current_tab(), card, self._announce)
 
     def export_table(self, action: TableAction, card: TableCard | None = None) -> None:
         """Export or copy a card's table, by default the current one."""

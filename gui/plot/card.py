@@ -12,8 +12,8 @@ from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import Theme, icon
 from learnscope.gui.style.widgets import column, icon_button, menu_button, row
 
-PlotAction = Literal["figure", "copy", "numbers"]
-"""Save the figure, copy it, or save the numbers behind it."""
+PlotAction = Literal["figure", "animation", "copy", "numbers"]
+"""Save the figure, animate it, copy it, or save the numbers behind it."""
 
 
 class PlotCard(QFrame):
@@ -42,6 +42,7 @@ class PlotCard(QFrame):
 
         actions: dict[PlotAction, str] = {
             "figure": _("Export Figure…"),
+            "animation": _("Export Animation…"),
             "copy": _("Copy Figure"),
             "numbers": _("Export Its Numbers…"),
         }

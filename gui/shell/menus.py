@@ -64,7 +64,7 @@ class MenuBar(QMenuBar):
         _add(menu, _("Write a &Report…"), lambda: commands.exports.export_report(), "Ctrl+R")
         _add(menu, _("Export Pred&ictions…"), partial(commands.run, "export-predictions"), "Ctrl+D")
         _add(menu, _("Export &Figure…"), lambda: commands.exports.export_plot("figure"), "Ctrl+E")
-        _add(menu, _("Export Ani&mation…"), lambda: commands.exports.export_animation())
+        _add(menu, _("Export Ani&mation…"), lambda: commands.exports.export_plot("animation"))
         _add(menu, _("Export Its &Numbers…"), lambda: commands.exports.export_plot("numbers"))
         _add(menu, _("Export &Table…"), lambda: commands.exports.export_table("save"), "Ctrl+T")
         _add(menu, _("Export &Whole Tab…"), lambda: commands.exports.export_tab(), "Ctrl+Shift+E")

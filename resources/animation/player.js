@@ -14,7 +14,11 @@ function element(tag, ...children) {
 
 function block([role, ...content]) {
   if (role === "formula") {
-    return Object.assign(new Image(), { src: content[0], alt: content[1] });
+    const [alt, ...tags] = content;
+    const ink = getComputedStyle(document.body).color;
+    const svg = tags.map((part) => parts[part]).join("<").replaceAll("currentColor", ink);
+    const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+    return Object.assign(new Image(), { src, alt });
   }
   const spans = content.map(([text, isBold]) => (isBold ? element("strong", text) : text));
   return element(role === "heading" ? "h2" : "p", ...spans);

@@ -13,6 +13,7 @@ AGAINST_PEERS = (
     *("computing", "neighbours", "reading", "dates", "preparing", "looking", "linear"),
     *("trees", "ensembles", "resampling", "bootstrap", "subsets", "smoothers", "tuning", "writing"),
     "solvers",
+    "animating",
     "boosting",
 )
 AS_USERS_RUN_IT = ("dragging", "starting", "sweep", "interfaces")

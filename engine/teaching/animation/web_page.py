@@ -26,6 +26,9 @@ class Picture(NamedTuple):
     content: bytes
     description: str
 
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
+
 
 class _Pool(dict[Hashable, int]):
     """Numbers what frames show, so that whatever they share is stored once."""
@@ -45,16 +48,11 @@ def web_page(
     frames = [
         {
             "caption": frame.caption,
-            "pictures": [
-                [parts[_data_url(each.media_type, each.content)], each.description]
-                for each in pictures[frame]
-            ],
+            "pictures": [[parts[each.url()], each.description] for each in pictures[frame]],
             "values": [[value.label, value.text] for value in frame.values],
             "warnings": [parts[note.text] for note in frame.notes if note.is_warning],
             "notes": [parts[note.text] for note in frame.notes if not note.is_warning],
-            "explanation": [
-                parts[_block(block, look["theme"].text)] for block in frame.explanation
-            ],
+            "explanation": [parts[_block(block, parts)] for block in frame.explanation],
         }
         for frame in animation.frames
     ]
@@ -85,13 +83,9 @@ def web_page(
     return markup.encode(errors="replace")
 
 
-def _block(block: Block, ink: str) -> Hashable:
-    """As the script takes it: a role, and then a formula's picture or a paragraph's spans."""
+def _block(block: Block, parts: _Pool) -> Hashable:
+    """As the script takes it: a role, and then a formula's text and tags or a paragraph's spans."""
     if isinstance(block, DisplayMath):
-        svg = block.svg.replace("currentColor", ink).encode()
-        return "formula", _data_url("image/svg+xml", svg), block.text
+        # Only its numbers change from frame to frame, so most of its glyphs are stored once.
+        return "formula", block.text, *(parts[tag] for tag in block.svg.split("<"))
     return block.role, *block.spans
-
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,23 +12,23 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
-from learnscope.engine.export.edits import on_page, page_for
+from learnscope.engine.export.edits import on_page, page_for, series_of, shared_part
 from learnscope.engine.export.page import Page
-from learnscope.engine.runtime.progress import Progress, Task, as_task
+from learnscope.engine.results.result import Plot
+from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task
 from learnscope.engine.settings.base import Changes
 from learnscope.engine.teaching.animation.frames import Animation, Frame
 from learnscope.engine.teaching.animation.playback import Playback
 from learnscope.engine.teaching.animation.web_page import Picture, web_page
 from learnscope.gui.export.animation.encoding import Palette, PictureEncoder, as_pillow, gif_bytes
-from learnscope.gui.export.figures import figure_image
+from learnscope.gui.export.figures import figure_image, page_theme, panel_room
 from learnscope.gui.export.files import save_task
 from learnscope.gui.style.static_text import elided_text
-from learnscope.gui.style.theme import DARK, LIGHT, Theme
+from learnscope.gui.style.theme import Theme
 
 _MOST_PIXELS = 450_000_000
 _LONGEST_SIDE = 4096
-# Base 64 makes these 4.4 MB, which leaves room for the text.
-_PICTURE_BYTES = 3_300_000
+_PAGE_BYTES = 4_800_000
 _STRIP_LINES = 2.8
 """The height of a GIF's caption, in units of the font size."""
 
@@ -60,10 +61,15 @@ class AnimationWriter(ABC):
             frames, palette = self._animation.showing(key), Palette()
             page = self._page(key, frames)
             drawn_on = self._figure_page(page)
+            room = yield from as_subtask(
+                _common_room([frame.plots[key] for frame in frames], drawn_on),
+                Progress(done, total, _("Laying out")),
+            )
             for frame in frames:
                 about = _("Drawing {done} / {total}").format(done=done + 1, total=total)
                 yield Progress(done, total, about)
-                self._add(key, frame, page, figure_image(frame.plots[key], drawn_on), palette)
+                figure = figure_image(frame.plots[key], drawn_on, room)
+                self._add(key, frame, page, figure, palette)
                 done += 1
 
     def save(self, path: Path) -> Task[None]:
@@ -77,14 +83,16 @@ class AnimationWriter(ABC):
     def _page(self, key: str, frames: Sequence[Frame]) -> Page:
         """With the figure's kept edits, but for words in place of some that vary with the frame."""
         plots = [frame.plots[key] for frame in frames]
+        is_meant = key == (self.paper.changed(self._changes).figure or self._animation.plot_keys[0])
+        changes = self._changes if is_meant else shared_part(self._changes)
         if not (kept := page_for(self._animation.sweep.project, plots[0])):
-            return self.paper.changed(self._changes)
+            return self.paper.changed(changes)
         varying = {
             name: None
             for name in ("title", "caption")
             if getattr(kept, name) and len({getattr(plot, name) for plot in plots}) > 1
         }
-        return kept.at_size_of(self.paper).changed(varying).changed(self._changes)
+        return kept.at_size_of(self.paper).changed(varying).changed(changes)
 
     def _figure_page(self, page: Page) -> Page:
         return page
@@ -115,12 +123,14 @@ class GifWriter(AnimationWriter):
         strip = round(_STRIP_LINES * page.points * page.dpi / 72)
         height = max(page.pixels()[1], figure.height() + strip - 1)
         image = QImage(figure.width(), height, QImage.Format.Format_RGB32)
-        image.fill(QColor(_theme(page).card))
+        image.fill(QColor(page_theme(page).card))
         captions = [each.caption for each in self._animation.showing(key)]
         with QPainter(image) as painter:
             painter.drawImage(0, 0, figure)
             area = QRectF(0, height - strip, image.width(), strip)
-            _paint_strip(painter, area, _theme(page), captions, len(self._images))
+            _paint_strip(painter, area, page_theme(page), captions, len(self._images))
+        if page.colours == "grey":
+            image.convertTo(QImage.Format.Format_Grayscale8)
         self._images.append(palette.indexed(as_pillow(image)))
 
     def _content(self) -> bytes:
@@ -134,7 +144,9 @@ class WebPageWriter(AnimationWriter):
 
     def draw(self) -> Task[None]:
         self._pictures: dict[Frame, list[Picture]] = {each: [] for each in self._animation.frames}
-        self._encoder = PictureEncoder(self._count, _PICTURE_BYTES)
+        # The words and formulas come first, and base 64 takes four letters for three bytes.
+        room = (_PAGE_BYTES - len(self._content())) * 3 // 4
+        self._encoder = PictureEncoder(self._count, room)
         return super().draw()
 
     def _add(self, key: str, frame: Frame, page: Page, figure: QImage, palette: Palette) -> None:
@@ -146,15 +158,26 @@ class WebPageWriter(AnimationWriter):
     def _content(self) -> bytes:
         page = self.paper.changed(self._changes)
         return web_page(
-            self._animation, self._pictures, self._playback, theme=_theme(page), size=page.pixels()
+            self._animation,
+            self._pictures,
+            self._playback,
+            theme=page_theme(page),
+            size=page.pixels(),
         )
 
 
 WRITERS: dict[str, type[AnimationWriter]] = {"gif": GifWriter, "html": WebPageWriter}
 
 
-def _theme(page: Page) -> Theme:
-    return DARK if page.background == "dark" else LIGHT
+def _common_room(plots: Sequence[Plot], page: Page) -> Task[QRectF | None]:
+    """Where the panels fit in every frame, so that a longer title or legend does not move them."""
+    unlike = {(each.title, each.caption, each.y, *series_of(each)): each for each in plots}
+    rooms = []
+    for plot in unlike.values():
+        yield Progress(len(rooms), len(unlike))
+        rooms.append(panel_room(plot, page))
+    room = reduce(QRectF.intersected, rooms)
+    return None if room.isEmpty() else room
 
 
 def _paint_strip(

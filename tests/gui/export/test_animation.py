@@ -10,8 +10,15 @@ from PySide6.QtCore import Qt
 
 from learnscope.engine.export.page import Page
 from learnscope.engine.project.project import Project
+from learnscope.engine.results.marks import Bars
+from learnscope.engine.results.result import Axis, Plot
+from learnscope.engine.runtime.progress import run_to_end
+from learnscope.engine.teaching.animation.frames import Animation, Frame
+from learnscope.engine.teaching.animation.playback import Playback
+from learnscope.engine.teaching.animation.sweep import Sweep
 from learnscope.gui.cli.main import main
 from learnscope.gui.export.animation.encoding import Palette, PictureEncoder, as_pillow
+from learnscope.gui.export.animation.writing import GifWriter
 from learnscope.gui.export.figures import figure_image
 from learnscope.gui.tasks.status import ProgressIndicator
 from tests.support import result_of, run
@@ -100,6 +107,21 @@ def test_pictures_shrink_to_keep_within_their_budget(picture):
         assert sum(len(content) for _type, content in files) <= budget
 
 
+def test_panels_hold_still_while_the_caption_grows(qapp, tmp_path):
+    def plot(caption):
+        area = Bars("area", *np.array([[0.0], [1], [0], [1]]), colour=0)
+        return Plot("p", "Title", Axis("x", 0, 1), Axis("y", 0, 1), [area], caption=caption)
+
+    frames = [Frame(f"K = {n}", {"p": plot("words " * n)}, (), (), ()) for n in (0, 40)]
+    animation = Animation(Sweep.parse(Project("knn"), "model.k", "1,2"), frames, [])
+    writer = GifWriter(animation, ["p"], {}, Playback())
+    run_to_end(writer.draw())
+    run_to_end(writer.save(tmp_path / "p.gif"))
+    short, long = (np.ptp(rgb[:640], axis=2) > 60 for rgb in frames_of(tmp_path / "p.gif"))
+    assert short.mean() > 0.3
+    assert (short == long).all()
+
+
 def animation_answer(user, values, suffix="gif"):
     def fill(dialog):
         assert dialog.slider.currentText() == "K"
@@ -129,7 +151,7 @@ def test_drawing_shows_progress_and_stop_writes_nothing(user, tmp_path):
     reports = []
     user.window.context.export_queue.worker.reported.connect(reports.append)
     user.answer(animation_answer(user, "1..60"), tmp_path / "k.gif")
-    user.window.commands.exports.export_animation()
+    user.window.commands.exports.export_plot("animation")
 
     def drawing():
         is_drawing = any(each.progress and "Drawing" in each.progress.about for each in reports)
