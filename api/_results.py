@@ -13,6 +13,7 @@ from learnscope._figures import StudyFigure
 from learnscope._host import host_state_kept
 from learnscope.engine.core.formatting import listing, plain
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.edits import page_for
 from learnscope.engine.export.predictions.columns import export_table
 from learnscope.engine.export.predictions.rows import predicted_rows
 from learnscope.engine.export.tables import data_frame
@@ -52,7 +53,7 @@ class StudyResult:
         self.values: dict[str, Any] = _Parts((v.key, plain(v.value)) for v in result.values)
         self.tables: dict[str, pd.DataFrame] = _Parts((t.key, data_frame(t)) for t in result.tables)
         self.plots: dict[str, StudyFigure] = _Parts(
-            (page.key, StudyFigure(page))
+            (page.key, StudyFigure(page, page_for(project, page)))
             for plot in result.plots
             for page in (plot, *plot.in_full())
         )
@@ -102,7 +103,7 @@ class StudyResult:
         parts = [summary.to_html(index=False)] if headline else []
         parts += [f"<p>{escape(note)}</p>" for note in self.notes]
         for plot in self._result.plots:
-            png = b64encode(StudyFigure(plot)._repr_png_()).decode()
+            png = b64encode(StudyFigure(plot, page_for(self._project, plot))._repr_png_()).decode()
             parts.append(f'<img alt="{escape(plot.title)}" src="data:image/png;base64,{png}">')
         for table in self._result.tables:
             markup = data_frame(table).to_html(index=False, max_rows=_MOST_ROWS_SHOWN, max_cols=20)

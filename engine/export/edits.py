@@ -26,6 +26,8 @@ class EditedPlot(Plot):
 
 def page_for(project: Project, plot: Plot) -> Page | None:
     """What the project keeps for this plot of its current tab, if anything."""
+    if not project.figures:
+        return None
     now = kept_figure(project.tab, plot, Page())
     kept = (each for each in project.figures if each.subject.is_same(now.subject))
     return next((each.page_now(now) for each in kept), None)
@@ -52,11 +54,16 @@ def with_page_changes(project: Project, result: Result, changes: Changes) -> Pro
     for plot, part in parts.values():
         is_wanted = wanted in (plot.key, part.key)
         own = {**changes, "figure": ""} if is_wanted else shared_part(changes)
-        page = without_misfits(part, page_for(project, part) or Page()).changed(own)
-        page.check_room()
-        check_edits(part, page)
+        page = changed_page(part, page_for(project, part) or Page(), own)
         project = with_page(project, part, page)
     return project
+
+
+def changed_page(plot: Plot, kept: Page, changes: Changes) -> Page:
+    """The page after these changes, which must fit the plot."""
+    page = without_misfits(plot, kept).changed(changes)
+    check_edits(plot, page)
+    return page
 
 
 def shared_part(changes: Changes) -> Changes:
@@ -90,6 +97,7 @@ def on_page(plot: Plot, page: Page) -> EditedPlot:
 
 def check_edits(plot: Plot, page: Page) -> None:
     """Raise `InputError` at the first edit that does not fit the plot."""
+    page.check_room()
     for name in "xy":
         _with_range(plot, page, name)
     series = series_of(plot)

@@ -264,6 +264,7 @@ class Project:
             source_id="" if name == self.source_id else self.source_id,
             sources={other: source for other, source in self.sources.items() if other != name},
             pins={study: pin for study, pin in self.pins.items() if name not in pin.sources},
+            figures=tuple(each for each in self.figures if each.subject.data != name),
         )
         return after._with_studies_updated(self, {}, {})
 

@@ -117,6 +117,8 @@ class FigureDialog(QDialog):
         self.keep_button.clicked.connect(self._keep)
         self.export_button = box.addButton(_("Export…"), roles.AcceptRole)
         self.export_button.setDefault(True)
+        for button in (self.reset_button, self.keep_button):
+            button.setAutoDefault(False)
         if self._kept is not None:
             box.removeButton(self.keep_button)
             box.removeButton(self.reset_button)
@@ -151,7 +153,6 @@ class FigureDialog(QDialog):
         try:
             if "png" in self.formats:
                 size += " " + _("A PNG will have {:,} × {:,} pixels.").format(*page.pixels())
-            page.check_room()
             if self._plot:
                 check_edits(self._plot, page)
         except InputError as error:

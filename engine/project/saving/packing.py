@@ -96,7 +96,7 @@ def _settings(study: Study[Any]) -> dict[str, Any]:
 
 
 def _figure(kept: KeptFigure) -> dict[str, Any]:
-    shown = {"model": kept.model, "words": kept.words}
+    shown = {"model": kept.model, "words": kept.words, "language": kept.language}
     return {**kept.subject._asdict(), **shown, "page": kept.page.edits()}
 
 

@@ -197,7 +197,8 @@ def _figure(record: Record) -> KeptFigure:
         record.get(key, str) for key in ("study", "figure", "data", "response", "model", "words")
     )
     subject = Subject(study, figure, data, response, tuple(record.items("axes", str)))
-    return KeptFigure(subject, model, words, _set(Page(), record.record("page")))
+    page = _set(Page(), record.record("page"))
+    return KeptFigure(subject, model, words, page, record.get("language", str, ""))
 
 
 def _choices(saved: Record, project: Project) -> Choices:
