@@ -42,9 +42,9 @@ class PlotCard(QFrame):
 
         actions: dict[PlotAction, str] = {
             "figure": _("Export Figure…"),
-            "animation": _("Export Animation…"),
             "copy": _("Copy Figure"),
             "numbers": _("Export Its Numbers…"),
+            "animation": _("Export Animation…"),
         }
         for action, title in actions.items():
             self.menu.addAction(title, partial(self.export_requested.emit, action))
