@@ -13,7 +13,7 @@ from learnscope.engine.core.i18n import _
 from learnscope.engine.export.edits import with_page_changes
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.predictions import PREDICTION_FORMATS
-from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters, omissions_of
+from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, omissions_of
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.request import project_for
 from learnscope.engine.project.saving import project_path
@@ -56,7 +56,7 @@ def run(arguments: Sequence[str]) -> int:
     changes = dict(assignments)
     if derived := [text for key, text in assignments if key == "data.derived"]:
         changes["data.derived"] = "\n".join(derived)  # each one adds a column
-    page_changes, outline = _page_changes(changes, formats), _outline(changes)
+    page_changes = _page_changes(changes, formats)
     own = {key: raw for key, raw in changes.items() if not key.startswith(_OF_EXPORTS)}
     data = {} if options.data is None else {"data": options.data}
     project = terminal.with_progress(
@@ -66,6 +66,7 @@ def run(arguments: Sequence[str]) -> int:
         from learnscope.gui.cli.animate_option import AnimationRequest
 
         animation = AnimationRequest.parse(project, options.animate, changes, moving)
+    outline = _outline(project, changes)
     result = terminal.with_progress(final_result(project.run()))
     with errors_within("page"):
         project = with_page_changes(project, result, page_changes)
@@ -169,9 +170,9 @@ def _page_changes(changes: dict[str, str], formats: list[str]) -> Changes:
     return page_changes
 
 
-def _outline(changes: dict[str, str]) -> ReportOptions:
+def _outline(project: Project, changes: dict[str, str]) -> ReportOptions:
     with errors_within("report"):
-        return ReportOptions().changed(changes_under("report", changes))
+        return ReportOptions.of(project.outline).changed(changes_under("report", changes))
 
 
 def _save(project: Project, path: Path) -> None:
@@ -209,9 +210,10 @@ def _export(
 def _report(project: Project, outline: ReportOptions, path: Path) -> None:
     start_qt(with_display=False)
 
+    from learnscope.engine.export.report_contents import contents
     from learnscope.gui.export.report.writing import write_report
 
-    written = terminal.with_progress(chapters(project, outline))
+    written = terminal.with_progress(contents(project, outline))
     terminal.draw_with_progress(write_report(path, outline, written))
     _warn(omissions_of(written))
 

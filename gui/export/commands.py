@@ -10,20 +10,11 @@ from PySide6.QtGui import QGuiApplication
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.command import command_for
 from learnscope.engine.export.page import TABLE_FORMATS
-from learnscope.engine.export.report import (
-    REPORT_FORMATS,
-    Chapter,
-    ReportOptions,
-    chapters,
-    omissions_of,
-    usual_tabs,
-)
 from learnscope.engine.results.result import Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
 from learnscope.gui.export.clipboard import clipboard_text
 from learnscope.gui.export.file_dialogs import ask_to_write
 from learnscope.gui.export.files import write_table
-from learnscope.gui.export.report.dialog import ReportDialog
 from learnscope.gui.plot.card import PlotAction, PlotCard
 from learnscope.gui.results.table import TableAction, TableCard
 from learnscope.gui.results.view import ResultTab
@@ -31,6 +22,7 @@ from learnscope.gui.tasks.context import CommandContext
 
 if TYPE_CHECKING:
     from learnscope.gui.export.figure_commands import FigureCommands
+    from learnscope.gui.export.report.commands import ReportCommands
 
 
 class ExportCommands:
@@ -38,7 +30,6 @@ class ExportCommands:
 
     def __init__(self, context: CommandContext, current_tab: Callable[[], ResultTab]) -> None:
         self._context, self._document, self._current_tab = context, context.document, current_tab
-        self._outline, self._report_suffix = ReportOptions(), "pdf"
 
     @cached_property
     def figures(self) -> "FigureCommands":
@@ -46,12 +37,20 @@ class ExportCommands:
 
         return FigureCommands(self._context, self._with_result, self._announce)
 
+    @cached_property
+    def reports(self) -> "ReportCommands":
+        from learnscope.gui.export.report.commands import ReportCommands
+
+        return ReportCommands(self._context, self._current_tab, self._announce)
+
     def export_plot(self, action: PlotAction, card: PlotCard | None = None) -> None:
         """Export or copy a card's plot, by default the one with the focus or else the main one."""
         tab = self._current_tab()
         if not (card := card or tab.results.current_card()) or not tab.shown:
             return
-        if action == "animation":
+        if action == "report":
+            self.reports.add_plot(card)
+        elif action == "animation":
             from learnscope.gui.export.animation.command import export_animation
 
             export_animation(self._context, tab, card, self._announce)
@@ -70,7 +69,9 @@ class ExportCommands:
             else:
                 then(shown)
 
-        if action == "copy":
+        if action == "report":
+            self.reports.add_table(card)
+        elif action == "copy":
             with_table(self.copy_table)
         elif path := self._ask_for_file(shown.key, TABLE_FORMATS):
             with_table(lambda table: self._write_table(path, lambda: table))
@@ -84,20 +85,6 @@ class ExportCommands:
             plots = tab.results.result.plots if tab.results.result else ()
             self.figures.export_tab(tab.shown, next(iter(plots), None))
 
-    def export_report(self) -> None:
-        """What was typed into the dialog is kept, even after Cancel. The ticked tabs are not."""
-        project = self._document.project
-        offered = self._outline.changed({"tabs": usual_tabs(project)})
-        dialog = ReportDialog(self._context.parent, offered, self._report_suffix)
-        accepted = dialog.exec()
-        outline, suffix = self._outline, self._report_suffix = dialog.outline, dialog.suffix
-        dialog.deleteLater()
-        formats = {suffix: REPORT_FORMATS[suffix], **REPORT_FORMATS}
-        if accepted and (path := self._ask_for_file("report", formats, "learnscope")):
-            self._context.export_queue.add(
-                chapters(project, outline), partial(self._write_report, path, outline)
-            )
-
     def copy_command(self) -> None:
         """Copy the command line that reproduces the current result."""
         document, project = self._document, self._current_tab().shown
@@ -107,12 +94,6 @@ class ExportCommands:
                 as_task(partial(command_for, project, saved)),
                 lambda line: _("Copied: {command}").format(command=line),
             )
-
-    def _write_report(self, path: Path, outline: ReportOptions, written: list[Chapter]) -> None:
-        from learnscope.gui.export.report.writing import write_report
-
-        work = write_report(path, outline, written)
-        self._context.export_queue.draw(work, partial(self._announce, path, omissions_of(written)))
 
     def _with_result(self, then: Callable[[Result], object]) -> None:
         tab = self._current_tab()
@@ -139,6 +120,6 @@ class ExportCommands:
         if omissions:
             self._context.messages.warn("\n".join(omissions))
 
-    def _ask_for_file(self, key: str, formats: Mapping[str, str], stem: str = "") -> Path | None:
-        name = f"{stem or self._document.project.study_id}-{key.replace('_', '-')}"
+    def _ask_for_file(self, key: str, formats: Mapping[str, str]) -> Path | None:
+        name = f"{self._document.project.study_id}-{key.replace('_', '-')}"
         return ask_to_write(self._context, _("Export"), name, formats)

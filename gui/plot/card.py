@@ -12,8 +12,8 @@ from learnscope.gui.plot.view import PlotView
 from learnscope.gui.style.theme import Theme, icon
 from learnscope.gui.style.widgets import column, icon_button, menu_button, row
 
-PlotAction = Literal["figure", "animation", "copy", "numbers"]
-"""Save the figure, animate it, copy it, or save the numbers behind it."""
+PlotAction = Literal["figure", "copy", "numbers", "animation", "report"]
+"""Save the figure, copy it, save its numbers or an animation of it, or add it to the report."""
 
 
 class PlotCard(QFrame):
@@ -45,6 +45,7 @@ class PlotCard(QFrame):
             "copy": _("Copy Figure"),
             "numbers": _("Export Its Numbers…"),
             "animation": _("Export Animation…"),
+            "report": _("Add to Report"),
         }
         for action, title in actions.items():
             self.menu.addAction(title, partial(self.export_requested.emit, action))

@@ -38,7 +38,7 @@ from learnscope.gui.style.widgets import ElidedLabel, column, icon_button, menu_
 if TYPE_CHECKING:
     from learnscope.gui.results.table_actions import TableActions
 
-TableAction = Literal["save", "copy"]
+TableAction = Literal["save", "copy", "report"]
 
 ROW_HEIGHT = 22
 _WIDEST = 280
@@ -277,6 +277,8 @@ class TableCard(QFrame):
         self.menu = QMenu(self)
         self.menu.addAction(_("Export Table…"), lambda: self.export_requested.emit("save"))
         self.menu.addAction(_("Copy Table"), lambda: self.export_requested.emit("copy"))
+        if self.shows_result:
+            self.menu.addAction(_("Add to Report"), lambda: self.export_requested.emit("report"))
         export_button = menu_button("export", _("Export the table"), self.menu)
         self.maximise_button = icon_button(
             "maximise", _("Maximise or restore"), self.maximised.emit

@@ -103,6 +103,9 @@ class Commands(QObject):
             "pin": self.toggle_pin,
         }[name]()
 
+    def write_report(self) -> None:
+        self.exports.reports.write(self.lessons.answers)
+
     def new_table(self) -> None:
         """Open an empty table, ready for typing."""
         commit_pending_edit(self._context.parent)

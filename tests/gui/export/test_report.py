@@ -89,7 +89,7 @@ def test_the_dialog_opens_on_the_current_tab_and_keeps_what_was_typed(user, qtbo
     seen = []
 
     def look(dialog):
-        seen.append((dialog.outline.tabs, dialog.author.text()))
+        seen.append((dialog.options.tabs, dialog.author.text()))
         qtbot.keyClicks(dialog.author, "Kim")
         dialog.reject()
 
