@@ -51,9 +51,10 @@ def _axes(plot: Plot) -> dict[Hashable, Axis]:
 
 
 def _widest(axes: Sequence[Axis]) -> Axis | None:
-    """None where a place is named differently in two frames, as when bars are sorted anew."""
+    """None where names change places between frames, as when bars are sorted anew."""
     ticks = {tick for axis in axes for tick in axis.ticks}
-    if len(dict(ticks)) < len(ticks):
+    is_ambiguous = any(len(set(part)) < len(ticks) for part in zip(*ticks, strict=True))
+    if is_ambiguous and len({axis.ticks for axis in axes}) > 1:
         return None
     return replace(
         axes[0],

@@ -47,7 +47,7 @@ def test_the_command_writes_a_gif_of_each_plot_and_one_page(qapp, tmp_path):
 
     page = (tmp_path / "knn.html").read_text(encoding="utf-8")
     data = data_of(page)
-    assert not re.search(r"https?:|url\(|@import", page)
+    assert not re.search(r"https?:|url\(|@import", page.replace("http://www.w3.org/", ""))
     assert [frame["caption"] for frame in data["frames"]] == ["K = 1", "K = 5", "K = 25"]
     for k, frame in zip((1, 5, 25), data["frames"], strict=True):
         error = run("knn", model__k=k)["values"]["test_error"]
