@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # A sum of more terms is given by its formula alone, and more branches get no lines of their own.
 _MOST_TERMS = 4
+_TIED = 1e-9
 _BRANCHES = "D₁", "D₂", "D₃", "D₄"
 
 
@@ -97,8 +98,16 @@ class NodeSplits:
             _("Candidates"),
             row_actions=[{work_out: {"working": True, "candidate": name}} for name in self._names],
             default_row=self._worked,
-            remarks=["" if each.is_split else _("cannot split") for each in self.candidates],
+            remarks=list(map(self._remark, self.candidates)),
         )
+
+    def _remark(self, candidate: "Candidate") -> str:
+        if not candidate.is_split:
+            return _("cannot split")
+        if self._criterion != "gain_ratio" or self._best is None:
+            return ""
+        is_passed_over = candidate.gain_ratio > self.candidates[self._best].gain_ratio + _TIED
+        return _("gain below the average") if is_passed_over else ""
 
     def working(self) -> Plot:
         """The tree's own measure for one candidate, from the counts to the value in the table."""

@@ -13,6 +13,8 @@ from learnscope.engine.runtime.jit import subkernel
 
 ROWS_A_LEVEL = 10
 """With fewer than this on average, a node keeps to any order that a factor has been given."""
+_MANY_BRANCHES = 0.3
+"""As in C4.5, a factor with this many branches for each training row is left out of the average."""
 
 
 class Room(NamedTuple):
@@ -81,22 +83,22 @@ def best_split(
 
     The size is the number of rows that go left, or for a set that of the levels in `room.chosen`.
     No split can gain more than `perfect`. Under gain ratio each predictor's own split is still
-    chosen by gain, as in C4.5, since the ratio favours cutting off a single row.
+    chosen by gain, and must gain at least the average, as in C4.5, since the ratio favours cutting
+    off a single row.
     """
-    best_column, best, is_best_a_set, bar = -1, 0, False, -np.inf
+    best_column, best, is_best_a_set, bar, least = -1, 0, False, -np.inf, 0.0
+    if rule is not None and rule.by_ratio:
+        least = _average_gain(order, start, stop, levels, places, node, rule, room, groups)
     for column in range(len(order)):
         if not room.drawn[column]:
             continue
         line, floor = order[column, start:stop], bar
         if rule is not None and rule.by_ratio:
             floor, perfect = -np.inf, np.inf
-        count = find_groups(line, groups.bounds) if levels[column] else 0
-        is_set = count > 0 and (places[column, 0] < 0 or len(line) >= ROWS_A_LEVEL * count)
-        if is_set:
-            gain, cut = best_levels(line, node, rule, floor, groups, count)
-        else:
-            gain, cut = best_cut(line, node, rule, floor)
+        gain, cut, is_set = _own_split(line, column, levels, places, node, rule, floor, groups)
         if rule is not None and rule.by_ratio and cut:
+            if gain < least - node.tolerance:
+                continue
             split_entropy = _split_entropy(line, is_set, cut, groups.branches, room) / node.weight
             gain = gain / split_entropy if min(gain, split_entropy) > node.tolerance else 0.0
             cut *= gain > bar
@@ -107,6 +109,58 @@ def best_split(
             if bar >= perfect:
                 break
     return best_column, best, is_best_a_set
+
+
+@subkernel
+def _own_split(
+    line: Ints,
+    column: int,
+    levels: Ints,
+    places: Ints,
+    node: Search,
+    rule: Rule | None,
+    floor: float,
+    groups: Groups,
+) -> tuple[float, int, bool]:
+    """One predictor's best split above `floor`: its gain, its size or 0, and if it is a set."""
+    count = find_groups(line, groups.bounds) if levels[column] else 0
+    is_set = count > 0 and (places[column, 0] < 0 or len(line) >= ROWS_A_LEVEL * count)
+    if is_set:
+        gain, cut = best_levels(line, node, rule, floor, groups, count)
+    else:
+        gain, cut = best_cut(line, node, rule, floor)
+    return gain, cut, is_set
+
+
+@subkernel
+def _average_gain(
+    order: Ints,
+    start: int,
+    stop: int,
+    levels: Ints,
+    places: Ints,
+    node: Search,
+    rule: Rule,
+    room: Room,
+    groups: Groups,
+) -> float:
+    """The mean gain of the drawn predictors that can split the node.
+
+    One that nearly names each row would lift it above all others, so it counts only among its like.
+    """
+    total = usual_total = 0.0
+    count = usual_count = 0
+    for column in range(len(order)):
+        if room.drawn[column]:
+            line = order[column, start:stop]
+            gain, cut, _is_set = _own_split(
+                line, column, levels, places, node, rule, -np.inf, groups
+            )
+            if cut:
+                total, count = total + gain, count + 1
+                if not rule.is_multiway or levels[column] < _MANY_BRANCHES * len(room.terms):
+                    usual_total, usual_count = usual_total + gain, usual_count + 1
+    return usual_total / usual_count if usual_count else total / max(count, 1)
 
 
 @subkernel

@@ -110,7 +110,10 @@ def test_each_node_takes_its_best_candidate(seed, classes, criterion, splits, mi
         found = list(model.candidates(rows, tree, node))
         name = {"gini": "gini", "gain": "entropy", "gain-ratio": "gain_ratio"}[criterion]
         costs = [getattr(each, name if classes else "rss") for each in found]
-        best = np.nanmax(costs) if classes and criterion == "gain-ratio" else np.nanmin(costs)
+        best = np.nanmin(costs)
+        if classes and criterion == "gain-ratio":
+            gains = np.array([each.gain for each in found])
+            best = max(np.array(costs)[gains >= np.nanmean(gains) - 1e-9])
         assert costs[tree.column[node]] == pytest.approx(best, abs=1e-9)
         assert sorted(found[tree.column[node]].rows) == sorted(tree.rows[tree.parent == node])
 
@@ -149,3 +152,16 @@ def test_gain_ratio_passes_over_a_name_for_each_row():
     rows = rows_of(np.column_stack([x, x]), y.astype(int), [factor("id", 16), Predictor("x")], 2)
     models = (Tree(criterion=name, splits="multiway") for name in ("gain", "gain-ratio"))
     assert [model.fit(rows).tree.column[0] for model in models] == [0, 1]
+
+
+def test_gain_ratio_passes_over_a_split_whose_gain_is_below_the_average():
+    """Cutting off the only row of a class has a ratio of 1, the most that there can be."""
+    y = np.array([2] + [0] * 8 + [1] * 2 + [1] * 7 + [0] * 2)
+    raw = np.column_stack([np.arange(20) == 0, np.arange(20) > 10])
+    rows = rows_of(raw, y, [Predictor("lone"), Predictor("half")], 3)
+    model = Tree(criterion="gain-ratio", depth=1)
+    tree = model.fit(rows).tree
+    lone, half = model.candidates(rows, tree, 0)
+    assert lone.gain_ratio == pytest.approx(1)
+    assert lone.gain < half.gain
+    assert tree.column[0] == 1

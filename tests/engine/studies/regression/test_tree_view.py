@@ -148,3 +148,10 @@ def test_a_report_draws_every_node_at_full_size_on_some_page():
     assert pages[1].title.endswith("x ≤ 3.5")
     widths = [mark(page, "text").right - mark(page, "text").left for page in pages]
     assert sum((each > 0.9).sum() for each in widths) == 63 + 8
+
+
+def test_a_higher_gain_ratio_that_is_passed_over_says_why():
+    y = "c" + "a" * 8 + "b" * 9 + "a" * 2
+    source = table_of(lone=[1] + [0] * 19, half=[0] * 11 + [1] * 9, y=y)
+    view = tree_view(source, target="y", model__criterion="gain-ratio")
+    assert result_of(view).table("candidates").remarks == ["gain below the average", ""]
