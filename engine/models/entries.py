@@ -199,7 +199,7 @@ def _usual_part(part: Option, usual: Option) -> Option:
 
 def _written(model: Option, usual: Option | None) -> dict[str, str]:
     """The settings in which it differs from the usual, or else all of them."""
-    written = {}
+    written, usual = {}, usual and usual.as_start_of(model)
     for key, kind in model.kinds().items():
         value = getattr(model, key)
         is_optional = usual or key in ("formula", *THRESHOLD_SETTINGS)
@@ -219,6 +219,7 @@ def _written(model: Option, usual: Option | None) -> dict[str, str]:
 
 def _unusual(model: Model, usual: Option, skipped: Collection[str] = ()) -> Iterator[str]:
     """In words, the settings that differ from the usual and are not in the model's full name."""
+    usual = usual.as_start_of(model)
     for key, kind in model.kinds().items():
         value = getattr(model, key)
         if key in (model.path.field, *THRESHOLD_SETTINGS, *skipped) or value == getattr(usual, key):

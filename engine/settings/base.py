@@ -152,6 +152,10 @@ class Option(Settings):
         """With what it takes over from the option that it is picked in place of."""
         return self
 
+    def as_start_of(self, later: Self) -> Self:
+        """With the defaults that hold beside the settings of `later`, where those differ."""
+        return self
+
     def check_replaces(self, options: Collection[type["Option"]]) -> None:
         """Raise `InputError` if this option, which is not among those listed, cannot stand in."""
 

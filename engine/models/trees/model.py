@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from learnscope.engine.models.base import Model, Path, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree
 from learnscope.engine.models.trees.fitted import TreeFunction as TreeFunction
-from learnscope.engine.runtime.progress import Progress, Task
+from learnscope.engine.runtime.progress import Progress, Task, run_to_end
 from learnscope.engine.runtime.threads import awaited
+from learnscope.engine.settings.base import Changes
 from learnscope.engine.settings.fields import Choice, Number, Place
 
 if TYPE_CHECKING:
@@ -44,10 +45,11 @@ _PRUNING_PATH = Path(
     1,
     _MOST_LEAVES,
     (2, 3, 8, 30),
-    (*range(1, 17), 18, 20, 25, 30, 40, 50, 70, 100),
+    (*range(1, 17), 18, 20, 25, 30, 40, 50, 70, 100, 150, 200, 300, 500, 1_000, 2_000, 5_000,
+     10_000, 100_000, _MOST_LEAVES),
     larger_is_flexible=True,
     log=True,
-)
+)  # fmt: skip
 
 
 class _DepthOrLeaves:
@@ -114,7 +116,7 @@ class Tree(Model):
             optional=N_("all"),
             help=N_(
                 "Cut the weakest links until at most this many leaves are left. Cross-validation "
-                "then chooses this number. Leave the depth empty to prune a fully grown tree."
+                "then chooses this number. It prunes a fully grown tree, unless you set a depth."
             ),
         ),
     ] = None
@@ -138,6 +140,15 @@ class Tree(Model):
             help=N_("A category splits into two sets, as in CART, or by each level, as in ID3."),
         ),
     ] = "binary"
+
+    def as_start_of(self, later: Self) -> Self:
+        """Pruning starts from a full tree, since a stump or the default depth would cap it."""
+        starts_pruning = later.leaves and not self.leaves and self.depth in {1, Tree.depth}
+        return self._with({"depth": None}) if starts_pruning else self
+
+    def changed(self, changes: Changes) -> Self:
+        tree = super().changed(changes)
+        return tree if "depth" in changes else tree._with({"depth": self.as_start_of(tree).depth})
 
     def prepare(self) -> Task[None]:
         return prepared("cart" if self._is_cart else "other")
@@ -171,7 +182,9 @@ class Tree(Model):
         most = rows // self.min_leaf
         if self.splits == "binary":
             most = min(most, 2 ** min(self.deepest, 40))
-        return [step for step in self.path.grid if step <= max(most, 2)]
+        # It ends at the most leaves that there can be, so the whole tree is always on offer.
+        last = min(max(most, 2), _MOST_LEAVES)
+        return [*(step for step in self.path.grid if step < last), last]
 
     def usual_grid(self, rows: int, columns: int) -> dict[str, str]:
         if self.leaves:
@@ -254,11 +267,22 @@ class Tree(Model):
         route = levels / 8 if self.splits == "binary" else 2 * levels
         return (_BYTES_PER_LEAF + route) * min(leaves, self.leaves or leaves)
 
-    def fit(self, rows: Rows) -> FittedTree | PrunedTree:
+    def fitting(self, rows: Rows) -> Task[FittedTree | PrunedTree]:
+        """It can be stopped between sorting, growing and pruning."""
         from learnscope.engine.models.trees import cart
 
-        tree = self._grow(_presorted(rows), rows.y, len(rows.classes), np.ones(len(rows)))
-        return PrunedTree(cart.Pruning.of(tree), self.leaves) if self.leaves else FittedTree(tree)
+        stages = 3 if self.leaves else 2
+        yield Progress(0, stages)
+        table = _presorted(rows)
+        yield Progress(1, stages)
+        tree = self._grow(table, rows.y, len(rows.classes), np.ones(len(rows)))
+        if not self.leaves:
+            return FittedTree(tree)
+        yield Progress(2, stages)
+        return PrunedTree(cart.Pruning.of(tree), self.leaves)
+
+    def fit(self, rows: Rows) -> FittedTree | PrunedTree:
+        return run_to_end(self.fitting(rows))
 
 
 def orders_levels(rows: Rows) -> bool:

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeRegressor
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.models.entries import ModelList
 from learnscope.engine.models.grid import Grid
 from learnscope.engine.models.registry import MODELS
 from learnscope.engine.models.trees.model import Tree
@@ -82,3 +83,35 @@ def test_gradient_boosting_offers_no_pruning():
 def test_the_leaves_come_into_sight_once_they_are_the_path():
     assert list(path_states(Tree(), 100)) == ["model.depth"]
     assert path_states(Tree(leaves=4), 100)["model.leaves"].place is Place.MODEL
+
+
+@pytest.mark.parametrize(
+    ("text", "depth"),
+    [
+        ("tree(leaves=20)", None),
+        ("tree(depth=3, leaves=20)", 3),
+        ("tree(depth=5, leaves=20)", 5),
+        ("adaboost(base=tree(leaves=6))", None),
+        ("adaboost(base=tree(depth=1, leaves=6))", 1),
+        ("bagging(base=tree(depth=3, leaves=20))", 3),
+    ],
+)
+def test_pruning_starts_from_a_full_tree_unless_a_depth_is_given(text, depth):
+    models = ModelList("", MODELS)
+    entry = models.entry(text)
+    tree = entry.model.base_model or entry.model
+    assert tree.depth == tree.changed({"leaves": 9}).depth == depth
+    assert models.entry(entry.text()) == entry
+    assert ("Depth" in entry.title) == bool(depth)
+
+
+def test_a_grid_of_leaves_reaches_the_whole_tree():
+    rows = factor_table(0, ())
+    model = Grid.parse(Tree(), "leaves=2..40").model
+    fit = model.fit(rows)
+    assert fit.pruning.leaves[-1] == model.grid(len(rows))[-1] == len(rows)
+    assert Tree(depth=5).changed({"leaves": 20}).grid(len(rows))[-1] == 2**5
+
+
+def test_a_fit_can_be_stopped_between_its_stages():
+    assert [step.done for step in Tree(leaves=3).fitting(factor_table(0, ()))] == [0, 1, 2]
