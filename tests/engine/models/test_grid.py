@@ -35,7 +35,7 @@ def test_lists_and_ranges(model, text, key, values):
         ("k=1..9:0", "“0” is not"),
         ("k=1;k=2", "given twice"),
         ("k=1..1000000", "at most 1,000"),
-        ("k=1..501;weights", "1,002 combinations"),
+        ("k=1..334;weights", "1,002 combinations"),
     ],
 )
 def test_a_bad_grid_is_refused_at_its_field(text, message):

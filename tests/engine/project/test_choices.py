@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data import catalogue, edits
+from learnscope.engine.data.table_formula import is_in_step
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.table_source import TestTable as HeldOut
 from learnscope.engine.project.presets import preset
@@ -242,7 +243,7 @@ def is_valid(work, key, value):
     if isinstance(kind, Number) and state.span and not state.span[0] <= value <= state.span[1]:
         return False
     try:
-        forced = work.changed({key: value})
+        forced = work.changed({key: value} | ({"view": "compare"} if key == "rivals" else {}))
         latest_result(forced)
     except InputError:
         return False
@@ -281,7 +282,7 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
     chosen = {key: value for key, value in chosen.items() if key in work.choices[study].keys}
     for _change in range(3):
         try:
-            work = data.draw(changes_of_data(work))
+            earlier, work = work.data, data.draw(changes_of_data(work))
         except InputError:
             continue
         now, said = work.study.flat(), " ".join(notices(work))
@@ -294,7 +295,12 @@ def test_a_chosen_setting_changes_only_if_invalid_and_with_a_note(study, data):
                 continue
             if key in ABOUT_THE_DATA and now.get(key) == f"{value}2":  # the column's new name
                 continue
-            if key in said_about(work):
+            if key == "model.formula" and now[key] and work.data.id == earlier.id:
+                # It follows an edit of its own table, and the loss of its response has a note.
+                assert is_in_step(now[key], work.data)
+                is_lost = not work.data.name_now(earlier.response.name, earlier)
+                assert "target" in said_about(work) or not is_lost
+            elif key in said_about(work):
                 assert adjustable(work)[key].label in said
                 assert key in ABOUT_THE_DATA or not is_valid(work, key, value), key
             else:

@@ -239,7 +239,11 @@ def test_a_tree_equals_scikit_learns_and_its_diagram_is_linked_to_its_regions():
     assert result.json()["values"]["train_error"] == pytest.approx(
         np.mean((peer.predict(x[:, [2, 8]]) - y) ** 2)
     )
-    press = Press(1, 1.5, 0.1, 0.1)
+    text = mark(result.plots[0], "text")
+    box = next(
+        k for k in range(len(text.left)) if f"{peer.tree_.n_node_samples[1]}" in text.text_of(k)[1]
+    )
+    press = Press((text.left + text.right)[box] / 2, (text.bottom + text.top)[box] / 2, 0, 0)
     regions = result_of(start.changed(result.plots[0].grab(press)(press))).plots[1]
     assert len(mark(regions, "inside").x) == peer.tree_.n_node_samples[1]
     assert mark(regions, "chosen").top[0] == pytest.approx(peer.tree_.threshold[0])
@@ -247,11 +251,9 @@ def test_a_tree_equals_scikit_learns_and_its_diagram_is_linked_to_its_regions():
 
 def test_a_deep_tree_is_followed_down_from_any_node():
     start = project("regression", "tree", model__depth=30)
-    labels = [
-        getattr(m, "text", "") for m in result_of(start.changed({"node": 200})).plots[0].marks
-    ]
-    assert len(labels) < 40
-    assert any(text.startswith("◂") for text in labels)
+    text = mark(result_of(start.changed({"node": 200})).plots[0], "text")
+    assert len(text.left) < len(mark(result_of(start).plots[0], "text").left)
+    assert text.text_of(0)[0].startswith("◂")
 
 
 def dragged(start, *path):
