@@ -1,5 +1,6 @@
 """A plot with the user's edits, and keeping those in the project."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,6 +15,7 @@ from learnscope.engine.results.marks import ColourRole, Mark
 from learnscope.engine.results.result import Axis, Plot, Result
 from learnscope.engine.settings.base import Changes
 
+_MOST_ZOOM = 1000
 _PLAIN_INKS = (ColourRole.TRUTH, ColourRole.DATA, ColourRole.NOISE)
 
 
@@ -152,8 +154,13 @@ def _with_range(plot: Plot, page: Page, name: str) -> Axis:
     low, high = (old if new is None else new for new, old in zip(ends.values(), own, strict=True))
     if axis.log and min(low, high) <= 0:
         raise InputError(_("A logarithmic axis must stay above 0."), given[0 if low <= 0 else -1])
-    if high - low <= max(1e-12 * abs(low), 1e-12 * abs(high), 1e-200):
+    if high <= low:
         raise InputError(_("The axis must start below its end."), given[-1])
+    scale = math.log if axis.log else float
+    ratio = (scale(high) - scale(low)) / (scale(axis.high) - scale(axis.low))
+    if not 1 / _MOST_ZOOM <= ratio <= _MOST_ZOOM:
+        message = _("A range can be at most {most:,} times as wide or as narrow as the plot’s own.")
+        raise InputError(message.format(most=_MOST_ZOOM), given[-1])
     return replace(axis, low=low, high=high)
 
 

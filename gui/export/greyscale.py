@@ -109,13 +109,19 @@ def _greys(marks: Sequence[Mark], theme: Theme) -> Theme:
     counts += [len(mark.names) for mark in marks if isinstance(mark, Regions)]
     inks = {role: _grey(qGray(QColor(ink).rgb())) for role, ink in theme.inks.items()}
     bars = _colours(m for m in filled if isinstance(m, Bars) and m.label and not m.hollow)
+    classes = ladder(min(max(counts, default=1), len(theme.classes)), 0.85)
+    shades, hatched = ladder(len(roles), 0.75), bars if len(bars) > 2 else []
+    if len(bars) == 2 and any(isinstance(m, Bars) and m.strengths is not None for m in marks):
+        # In a heat map the shade must give the size alone, so hatching gives the sign.
+        classes, hatched = ladder(1, 0.55), bars[::-1]
+        shades = classes * len(roles)
     return replace(
         theme,
         **surfaces,  # type: ignore[arg-type]
-        inks=inks | dict(zip(roles, ladder(len(roles), 0.75), strict=False)),
-        classes=tuple(ladder(min(max(counts, default=1), len(theme.classes)), 0.85)),
+        inks=inks | dict(zip(roles, shades, strict=False)),
+        classes=tuple(classes),
         is_grey=True,
-        hatched=tuple(bars) if len(bars) > 2 else (),
+        hatched=tuple(hatched),
     )
 
 

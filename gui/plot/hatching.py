@@ -14,7 +14,9 @@ _PATTERNS = ((), ((1, -1),), ((1, 1),), ((1, 0),), ((1, 1), (1, -1)), ((0, 1),),
 _SPACING = 5
 
 
-def hatch(painter: QPainter, areas: Sequence[QRectF], colour: Colour, theme: Theme) -> None:
+def hatch(
+    painter: QPainter, areas: Sequence[QRectF], colour: Colour, theme: Theme, opacity: float
+) -> None:
     """Cover rectangles with the pattern of a colour, if the theme gives it one."""
     if colour not in theme.hatched:
         return
@@ -23,7 +25,9 @@ def hatch(painter: QPainter, areas: Sequence[QRectF], colour: Colour, theme: The
     boxes = [to_page.mapRect(area) for area in areas]
     painter.save()
     painter.resetTransform()
-    painter.setPen(QPen(QColor("white" if is_dark else "black"), 0.6))
+    ink = QColor("white" if is_dark else "black")
+    ink.setAlphaF(opacity * 0.7)
+    painter.setPen(QPen(ink, 0.6))
     if lines := [line for box in boxes for way in pattern for line in _lines(box, *way)]:
         painter.drawLines(lines)
     painter.restore()

@@ -299,7 +299,7 @@ class _BarsItem(PanelBoundsMixin, pg.GraphicsObject):
             painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else colour)
             painter.drawRects(bars)
             if not self._outline:
-                hatch(painter, bars, self._colour, self._theme)
+                hatch(painter, bars, self._colour, self._theme, colour.alphaF())
 
 
 ITEMS: dict[type[Mark], Any] = {

@@ -143,4 +143,4 @@ def _paint_swatch(painter: QPainter, mark: Mark, box: QRectF, theme: Theme) -> N
     else:
         painter.fillRect(box, theme.colour(mark.colour, mark.opacity))
         if isinstance(mark, Bars):
-            hatch(painter, [box], mark.colour, theme)
+            hatch(painter, [box], mark.colour, theme, mark.opacity)

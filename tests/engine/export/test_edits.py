@@ -54,6 +54,7 @@ def test_edits_change_the_words_and_ranges_and_hide_a_series_with_its_band():
         ({"y_min": 11}, "y_min"),
         ({"y_min": 3, "y_max": 3}, "y_max"),
         ({"y_max": "2024-13-45"}, "y_max"),
+        ({"y_max": 1e300}, "y_max"),
         ({"hide": "Tset"}, "hide"),
         ({"size": "column", "font_size": 30}, "font_size"),
         ({"size": "poster"}, "size"),

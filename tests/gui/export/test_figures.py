@@ -75,6 +75,14 @@ def test_greyscale_has_no_colour_and_keeps_every_series_apart(qapp):
     assert theme.hatched == (0, 1, 2)
 
 
+def test_a_grey_heat_map_shades_by_size_and_hatches_by_sign(qapp):
+    inks = {"−1": 1, "+1": 0}
+    cells = [Bars(k, X, X, X, X, strengths=X, label=k, colour=ink) for k, ink in inks.items()]
+    theme = in_greyscale(Plot("p", "", PLOT.x, PLOT.y, cells), LIGHT)[1]
+    assert theme.colour(0) == theme.colour(1)
+    assert theme.hatched == (0, 1)
+
+
 def test_a_commands_edits_are_drawn_saved_and_drawn_again(qapp, tmp_path, capsys):
     title = '<b>Mine</b> & "yours"'
     edits = ["view=tradeoff", "repeats=20", f"page.title={title}", "page.font=No such font"]
