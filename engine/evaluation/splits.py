@@ -212,10 +212,10 @@ class ResamplingScheme:
         if is_plain or not rows.classes:
             return []
         if rows.groups is not None:
-            if self.method == "stratified" and self._stratified_groups(rows) is not None:
+            if self.method == "stratified" and self.stratified_groups(rows) is not None:
                 return self._small_class_notes(rows)
             return [_("Whole groups are drawn at random, so these splits are not stratified.")]
-        if not self._stratifies(rows):
+        if not self.stratifies(rows):
             return [_("The classes are too small to stratify, so the splits are plain ones.")]
         return self._small_class_notes(rows)
 
@@ -244,7 +244,7 @@ class ResamplingScheme:
             yield from ((codes != group).astype(np.intp) for group in range(groups))
         elif self.has_folds:
             for _repeat in range(self.repeats if self.method == "repeated" else 1):
-                folds = self._stratified_groups(rows) if self.method == "stratified" else None
+                folds = self.stratified_groups(rows) if self.method == "stratified" else None
                 if folds is None:
                     folds = dependent_folds.group_folds(codes, self.folds, random)
                 yield from ((folds != fold).astype(np.intp) for fold in range(self.folds))
@@ -252,12 +252,12 @@ class ResamplingScheme:
             for _repeat in range(self.count(len(rows))):
                 yield (~random_groups(codes, self.holdout, random)).astype(np.intp)
 
-    def _stratified_groups(self, rows: Rows) -> Ints | None:
-        if not self._stratifies(rows):
+    def stratified_groups(self, rows: Rows) -> Ints | None:
+        if not self.stratifies(rows):
             return None
         return dependent_folds.stratified_group_folds(rows, self.folds, self.seed)
 
-    def _stratifies(self, rows: Rows) -> bool:
+    def stratifies(self, rows: Rows) -> bool:
         if not rows.classes or self.method == "kfold":
             return False
         sizes = np.unique(rows.y, return_counts=True)[1]
@@ -270,7 +270,7 @@ class ResamplingScheme:
         from sklearn import model_selection as sk
 
         warnings.filterwarnings("ignore", "The least populated class")  # `notes` says so
-        by_class = self._stratifies(rows)
+        by_class = self.stratifies(rows)
         if self.method == "repeated":
             kind = sk.RepeatedStratifiedKFold if by_class else sk.RepeatedKFold
             splitter = kind(n_splits=self.folds, n_repeats=self.repeats, random_state=self.seed)

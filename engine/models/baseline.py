@@ -9,6 +9,7 @@ from learnscope.engine.core.i18n import N_
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, estimator
 from learnscope.engine.models.predictions import Predictions
 
 
@@ -22,6 +23,9 @@ class Baseline(Model):
     def fit(self, rows: Rows) -> "_Constant":
         typical = np.bincount(rows.y).argmax() if rows.classes else rows.y.mean()
         return _Constant(float(typical), len(rows.classes))
+
+    def in_python(self, use: Use) -> Line:
+        return estimator("sklearn.dummy.Dummy", use).taking("table")
 
 
 class ClassShares(Baseline):

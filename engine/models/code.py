@@ -1,7 +1,8 @@
 """A model as a line of Python or R, for the scripts of Copy as Python and Copy as R."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
@@ -26,6 +27,8 @@ class Use:
     seed: int
     needs_scores: bool = False
     """Whether the script asks for probabilities, and not only for classes."""
+    whole: Callable[[Any, "Use"], "Line"] | None = None
+    """The line of a model that is a part of this one, with the encoding of its own inputs."""
 
     @property
     def has_categories(self) -> bool:
@@ -45,10 +48,18 @@ class Line:
     predict: str = ""
     """In R, how the fit predicts."""
     with_inference: str = ""
-    """In Python, the statsmodels call that fits a `formula` to `train`, if there is one."""
+    """In Python, the function of statsmodels that gives its tests, if there is one."""
+    inputs: str = "dummies"
+    """What it takes for a category: "dummies" against a baseline, "indicators", or the "table"."""
+    degree: int = 1
+    """The powers of each number that it takes. They are orthogonal if it has inference."""
+    steps: tuple["Line", ...] = ()
 
     def __repr__(self) -> str:
         return self.code
+
+    def taking(self, inputs: str = "dummies", degree: int = 1, with_inference: str = "") -> Self:
+        return replace(self, inputs=inputs, degree=degree, with_inference=with_inference)
 
     def but(self, caveat: str, applies: bool = True) -> Self:
         return replace(self, caveats=(*self.caveats, caveat)) if applies else self
@@ -65,10 +76,26 @@ def call(dotted: str, *arguments: object, **options: object) -> Line:
     )
 
 
-def pipeline(*steps: Line | None) -> Line:
-    """scikit-learn's pipeline of the steps that are given, or the only one."""
-    given = [step for step in steps if step]
-    return call("sklearn.pipeline.make_pipeline", *given) if len(given) > 1 else given[0]
+def pipeline(*parts: Line | None) -> Line:
+    """scikit-learn's pipeline of the parts that are given, or the only one."""
+    steps = tuple(step for part in parts if part for step in part.steps or [part])
+    joined = call("sklearn.pipeline.make_pipeline", *steps) if len(steps) > 1 else steps[0]
+    caveats = tuple(dict.fromkeys(text for part in parts if part for text in part.caveats))
+    return replace(joined, steps=steps if len(steps) > 1 else (), caveats=caveats)
+
+
+def standardised(*steps: Line) -> Line:
+    return pipeline(call("sklearn.preprocessing.StandardScaler"), *steps)
+
+
+def estimator(stem: str, use: Use, *arguments: object, **options: object) -> Line:
+    """The classifier or the regressor whose dotted name starts with this stem."""
+    return call(stem + ("Classifier" if use.classes else "Regressor"), *arguments, **options)
+
+
+def least_squares() -> Line:
+    """The usual tolerance would drop columns that are merely ill-conditioned."""
+    return call("sklearn.linear_model.LinearRegression", tol=1e-12)
 
 
 def _lines_in(value: object) -> list[Line]:

@@ -20,6 +20,7 @@ from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.predictions import Predictions, softmax
 
 # The columns are standardised, so these are shares of a column's own spread.
@@ -166,6 +167,9 @@ class Lda(_DiscriminantAnalysis):
         warnings = [text.format(names=listing(ignored, 6))] if ignored else []
         return LinearDiscriminant(slopes, shift, intercepts, warnings)
 
+    def in_python(self, use: Use) -> Line:
+        return call("sklearn.discriminant_analysis.LinearDiscriminantAnalysis")
+
 
 class Qda(_DiscriminantAnalysis):
     """Quadratic discriminant analysis: normal classes, each with its own mean and covariance Σₖ."""
@@ -204,3 +208,9 @@ class Qda(_DiscriminantAnalysis):
             inverses.append(solve_triangular(root, np.eye(len(used))))
             intercepts[k] -= np.log(spreads).sum()
         return QuadraticDiscriminant(used, means, np.array(inverses), intercepts)
+
+    def in_python(self, use: Use) -> Line:
+        line = standardised(call("sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis"))
+        return line.but(
+            "scikit-learn divides a covariance by n, and Learnscope by n - 1, as R does."
+        )

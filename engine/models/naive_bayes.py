@@ -13,6 +13,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call
 from learnscope.engine.models.predictions import Predictions, softmax
 from learnscope.engine.settings.fields import Choice, Number
 
@@ -71,6 +72,12 @@ class NaiveBayes(Model):
             LevelShares(categorical, counts, self.smoothing, totals),
             NormalCurves.of(rows.x, numeric, members, ddof=int(self.variance == "sample")),
         )
+
+    def in_python(self, use: Use) -> Line:
+        if self.variance == "ml" and not use.has_categories:
+            return call("sklearn.naive_bayes.GaussianNB", var_smoothing=1e-15)
+        ddof = int(self.variance == "sample")
+        return call("NaiveBayes", smoothing=self.smoothing, ddof=ddof).taking("table")
 
 
 @dataclass(frozen=True, eq=False)

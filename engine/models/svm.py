@@ -15,6 +15,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.adapter import FittedEstimator, ScikitLearnModel
 from learnscope.engine.models.base import Curves, FittedModel, Path, Steps, listed, traits
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.predictions import Predictions, softmax
 from learnscope.engine.runtime.progress import blocks
 from learnscope.engine.settings.fields import Choice, Number, Place
@@ -144,6 +145,14 @@ class Svm(ScikitLearnModel):
 
     def _libsvm_at(self, cost: float) -> Any:
         return self.at(cost).estimator(of_classes=False)
+
+    def in_python(self, use: Use) -> Line:
+        options = {"C": self.cost, "kernel": self.kernel, "gamma": self.gamma}
+        if use.classes:
+            return standardised(call("sklearn.svm.SVC", **options))
+        svr, scaler = call("sklearn.svm.SVR", **options), standardised()
+        line = call("sklearn.compose.TransformedTargetRegressor", svr, transformer=scaler)
+        return standardised(line).but("The solvers stop within a tolerance, so late digits differ.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,6 +46,7 @@ class Table:
 
     The `codes` of each column become missing. Then `derived` columns are added, `where` filters,
     and `test_where` sets test rows aside. Summaries in expressions see no such test row.
+    The `test_file` has no codes, and only the rows that the filter keeps.
     """
 
     source: TableSource
@@ -74,7 +75,8 @@ class Sample:
     """The rows that a model learns from, and their roles.
 
     Rows with a gap in a `required` column are dropped. Gaps in the `imputed` predictors are filled
-    from the training rows: with the mean, the commonest level, or a level of their own.
+    from the training rows: with the mean, the commonest level, or a level of their own. A level
+    that no training row has is such a gap. A test set drops only rows that lack `test_required`.
     Levels are in the model's order, the baseline first. `rows` are all that are left, unsplit.
     """
 
@@ -86,6 +88,7 @@ class Sample:
     rows: Rows
     required: tuple[str, ...] = ()
     imputed: tuple[str, ...] = ()
+    test_required: tuple[str, ...] = ()
     exposure: str = ""
     group: str = ""
     time: str = ""
@@ -104,12 +107,19 @@ class Holdout:
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """A model, with its formula as it was read, if it has one."""
+    """A model, with its formula as it was read, if it has one.
+
+    In a grid, `cell` has the settings that are searched. A rival with a `grid` is tuned inside each
+    split, by the rule `tuning`.
+    """
 
     model: Model
     use: Use
     formula: Formula | None = None
     name: str = ""
+    cell: Mapping[str, object] = field(default_factory=dict)
+    grid: tuple["Learner", ...] = ()
+    tuning: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +140,10 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Resample:
-    """The `estimate` of a `measure`. Tuning searches the `grid`, and comparing adds `rivals`."""
+    """The `estimate` of a `measure`. Tuning searches the `grid`, and comparing ranks `rivals`.
+
+    For Metrics, the folds may be those of the training rows of a `holdout`.
+    """
 
     view: str
     sample: Sample
@@ -139,6 +152,8 @@ class Resample:
     measure: str
     grid: tuple[Learner, ...] = ()
     rivals: tuple[Learner, ...] = ()
+    """The whole leaderboard, with the tab's own model and the baseline."""
+    holdout: Holdout | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +185,8 @@ class Columns:
     score: str
     classes: tuple[str, ...]
     positive: str | None
+    threshold: float | None = None
+    """The least score of the positive class, or None where the predicted labels stand."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from learnscope.engine.data.bootstrap import bootstrap_block, bootstrap_draws
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Steps, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, estimator
 from learnscope.engine.models.ensembles.base import (
     MEMBERS_PATH,
     TREES,
@@ -40,6 +41,8 @@ from learnscope.engine.settings.fields import Number, Place
 
 if TYPE_CHECKING:
     from learnscope.engine.models.ensembles.tree_series import Batch
+
+_OTHER_SAMPLES = "scikit-learn draws other bootstrap samples, and averages probabilities."
 
 
 class Bagging(HomogeneousEnsemble):
@@ -133,6 +136,12 @@ class Bagging(HomogeneousEnsemble):
             draws=next(bootstrap_draws(len(rows), rows.seed, place))[some]
         )
 
+    def in_python(self, use: Use) -> Line:
+        base = self.base.in_python(use)
+        options = {"n_estimators": self.members, "random_state": use.seed}
+        line = estimator("sklearn.ensemble.Bagging", use, base, **options)
+        return self.around(base, line.but(_OTHER_SAMPLES), use)
+
 
 @lru_cache(8)
 def _kept_draws(rows: int, seed: int, first: int, count: int) -> Floats:
@@ -185,3 +194,9 @@ class Forest(Bagging):
 
     def columns_a_split(self, rows: Rows) -> int:
         return self.columns or math.isqrt(self.column_count(rows))
+
+    def in_python(self, use: Use) -> Line:
+        assert isinstance(self.base, Tree)
+        options = {"max_features": self.columns or "sqrt", **self.base.python_options(use, True)}
+        line = estimator("sklearn.ensemble.RandomForest", use, self.members, **options)
+        return self.base.with_caveats(line.but(_OTHER_SAMPLES), use)

@@ -22,6 +22,7 @@ from learnscope.engine.models.base import (
     traits,
 )
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, NoEquivalentError, Use
 from learnscope.engine.models.ensembles.fitted import Aggregation, FittedEnsemble, Member
 from learnscope.engine.models.predicting import fit_function
 from learnscope.engine.models.predictions import FittedFunction, Output
@@ -233,6 +234,12 @@ class HomogeneousEnsemble(Ensemble):
     def weighted_base(self, rows: Rows) -> WeightedFitter:
         """How a base that takes row weights is fitted."""
         return self.base.weighted_fitter(rows)
+
+    def around(self, base: Line, line: Line, use: Use) -> Line:
+        """The ensemble's line in Python, which takes the inputs of its base."""
+        if self.base.formula or (base.inputs == "table" and use.has_categories):
+            raise NoEquivalentError(_("an ensemble of this base model"), "Python")
+        return line.taking(base.inputs, base.degree)
 
 
 def check_no_threshold(member: Model, field: str) -> None:

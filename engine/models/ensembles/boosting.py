@@ -13,6 +13,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, NoEquivalentError, Use, call, estimator
 from learnscope.engine.models.ensembles.base import (
     TREES,
     AnyBase,
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from learnscope.engine.models.trees.cart import SeriesGrower
     from learnscope.engine.models.trees.histogram.series import BinnedGrower
 
+_OTHER_SCORES = "scikit-learn's scores rank the rows as the vote shares do, but lie nearer ½."
 _REDRAWS = 10
 _MOST_EXACT_ROWS = 10_000
 # Every node looks at every bin, so the many small nodes of a deeper tree are quicker sorted.
@@ -122,6 +124,16 @@ class AdaBoost(HomogeneousEnsemble):
                 weights[-1] * _reweighting(member.function(x) != y, member.error, classes)
             )
         return lambda place: MemberInput(weights=weights[place])
+
+    def in_python(self, use: Use) -> Line:
+        if self.by == "resampling" or not isinstance(self.base, Tree) or self.base.leaves:
+            raise NoEquivalentError(
+                _("AdaBoost of anything but weighted, unpruned trees"), "Python"
+            )
+        base = self.base.in_python(use)
+        options = {"n_estimators": self.members, "random_state": use.seed}
+        line = call("sklearn.ensemble.AdaBoostClassifier", base, **options)
+        return self.around(base, line.but(_OTHER_SCORES, use.needs_scores), use)
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -263,6 +275,15 @@ class GradientBoosting(HomogeneousEnsemble):
             residuals_of(tally) for _output, tally in fit.running(inputs_for(fit, rows)[some])
         ]
         return lambda place: MemberInput(residuals=before[place])
+
+    def in_python(self, use: Use) -> Line:
+        assert isinstance(self.base, Tree)
+        options = {"n_estimators": self.members, "learning_rate": self.rate}
+        options |= self.base.python_options(replace(use, classes=0), True)
+        options["max_depth"] = self.base.depth or Line("None")
+        line = estimator("sklearn.ensemble.GradientBoosting", use, **options)
+        binned = "Learnscope bins the numbers of so many rows."
+        return self.base.with_caveats(line.but(binned, use.rows > _MOST_EXACT_ROWS), use)
 
 
 def _boosted_member(

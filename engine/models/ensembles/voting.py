@@ -9,6 +9,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FIXED, Model
+from learnscope.engine.models.code import Line, NoEquivalentError, Use, estimator
 from learnscope.engine.models.ensembles.bagging import Bagging, Forest
 from learnscope.engine.models.ensembles.base import (
     BASES,
@@ -133,3 +134,16 @@ class Vote(Ensemble):
             return [given.get(each, 1.0) for each in voters]
         message = _("Give one weight for each of the {count} voters.")
         raise InputError(message.format(count=len(voters)), "model.weights")
+
+    def in_python(self, use: Use) -> Line:
+        assert use.whole
+        parts = self.parts(bool(use.classes))
+        is_soft = bool(use.classes) and self.voting == "soft"
+        if (is_soft and not all(p.has_probabilities for p in parts)) or (
+            use.needs_scores and use.classes and not is_soft
+        ):
+            raise NoEquivalentError(_("the scores of this vote"), "Python")
+        voters = [(f"{p.id}-{n}", use.whole(p, use)) for n, p in enumerate(parts, 1)]
+        options = {"voting": "soft" if is_soft else None, "weights": [*self.weights] or None}
+        line = estimator("sklearn.ensemble.Voting", use, voters, **options)
+        return line.but("A tied vote goes to the first class.", bool(use.classes)).taking("table")

@@ -11,6 +11,7 @@ from learnscope.engine.data.design.standardised import StandardisedDesign
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, FittedModel, Model, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty, Ridge
 from learnscope.engine.models.linear.protocols import Coefficients
 from learnscope.engine.models.predictions import Predictions
@@ -59,6 +60,10 @@ class Lasso(Model):
 
     def sets_at_once(self, rows: int) -> int:
         return Ridge().sets_at_once(rows)
+
+    def in_python(self, use: Use) -> Line:
+        lasso = call("sklearn.linear_model.Lasso", alpha=self.penalty, tol=1e-8, max_iter=100_000)
+        return standardised(lasso).taking(degree=self.degree)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from learnscope.engine.data.rows import Predictor, Rows
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.models.base import FittedModel, Model, Path
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use
 from learnscope.engine.models.linear.contingency import contingency_table, interaction_design
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Number, Place
@@ -116,6 +117,9 @@ class LogLinear(Model):
             )
             raise InputError(message, "model.formula")
         return [{name for atom in term for name in atom.columns} for term in formula.terms]
+
+    def in_python(self, use: Use) -> Line:
+        return Line("", with_inference="poisson", degree=self.order)
 
 
 def _fit(rows: Rows, asked: list[set[str]], order: float) -> "LinearFit":

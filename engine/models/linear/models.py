@@ -19,6 +19,7 @@ from learnscope.engine.models.base import (
     Steps,
 )
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call, least_squares, standardised
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.models.linear.protocols import HasInference
 from learnscope.engine.runtime.progress import Task, run_to_end
@@ -80,6 +81,9 @@ class Linear(LeastSquaresModel):
     def sets_at_once(self, rows: int) -> int:
         return Ridge().sets_at_once(rows)
 
+    def in_python(self, use: Use) -> Line:
+        return least_squares().taking(with_inference="ols")
+
 
 class Ridge(Model):
     """Minimises RSS + λ Σ βⱼ² on standardised columns, as scikit-learn's `Ridge`."""
@@ -126,6 +130,10 @@ class Ridge(Model):
     def sets_at_once(self, rows: int) -> int:
         return max(1, 5_000 // rows)
 
+    def in_python(self, use: Use) -> Line:
+        ridge = call("sklearn.linear_model.Ridge", alpha=self.penalty)
+        return standardised(ridge).taking(degree=self.degree)
+
 
 class _Glm(Model):
     """A model that is fitted by Newton's method, a step at a time."""
@@ -170,6 +178,11 @@ class Logistic(_Glm):
         fit = LinearFit.of(design, results, _("log odds of {}"), _("Odds ratio"))
         return LogisticFit(fit.inference(0), labels, classes)
 
+    def in_python(self, use: Use) -> Line:
+        unpenalised = {"C": Line("np.inf"), "solver": "newton-cholesky", "tol": 1e-8}
+        line = standardised(call("sklearn.linear_model.LogisticRegression", **unpenalised))
+        return line.taking(with_inference="mnlogit" if use.classes > 2 else "binomial")
+
 
 class Poisson(_Glm):
     """log E(y) = β₀ + Σ βⱼxⱼ + log(exposure), for counts y."""
@@ -197,3 +210,8 @@ class Poisson(_Glm):
         fit = yield from poisson(columns, rows.y, offset=offset, intercept=design.has_intercept)
         scale = _("log {}") if offset is None else _("log rate of {}")
         return LinearFit.of(design, fit, scale, _("Rate ratio"))
+
+    def in_python(self, use: Use) -> Line:
+        unpenalised = {"alpha": 0, "solver": "newton-cholesky", "tol": 1e-8}
+        line = standardised(call("sklearn.linear_model.PoissonRegressor", **unpenalised))
+        return line.taking(with_inference="poisson")

@@ -8,6 +8,7 @@ from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Path, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, least_squares
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.models.linear.polynomial_sets import polynomial_sets
 from learnscope.engine.settings.fields import Number, Place
@@ -74,3 +75,6 @@ class Polynomial(LeastSquaresModel):
 
     def sets_at_once(self, rows: int) -> int:
         return max(1, 10_000 // rows)
+
+    def in_python(self, use: Use) -> Line:
+        return least_squares().taking(degree=self.degree, with_inference="ols")

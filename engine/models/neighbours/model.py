@@ -12,6 +12,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Path, Steps, listed
 from learnscope.engine.models.capabilities import Capability, Neighbourhood
+from learnscope.engine.models.code import Line, Use, estimator, standardised
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.settings.fields import Choice, Flag, Number, Place
@@ -152,6 +153,16 @@ class Knn(Model):
         # Measured from one of its own values, a constant column has a deviation of exactly 0.
         deviations = (x - x[0]).std(axis=0, ddof=1)
         return Space(x, np.where(deviations > 0, deviations, 1.0), self.metric)
+
+    def in_python(self, use: Use) -> Line:
+        weights = (None, "distance", Line("lambda d: 1 / np.maximum(d, 1e-100) ** 2"))[self.power]
+        metric = None if self.metric == "euclidean" else self.metric
+        line = estimator(
+            "sklearn.neighbors.KNeighbors", use, n_neighbors=self.k, weights=weights, metric=metric
+        ).but(
+            "scikit-learn settles ties in distance or in votes by order, and Learnscope does not."
+        )
+        return (standardised(line) if self.standardize else line).taking("indicators")
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,9 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.design.matrix import DesignMatrix
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import FittedModel, Levels, Model, Path, Steps
+from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, Use, call, least_squares, standardised
 from learnscope.engine.models.linear.models import Degree, Ridge
 from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.settings.fields import Choice, Number, Place
@@ -146,6 +148,11 @@ class Subset(_Reduction):
         search = forward if self.search == "forward" else backward
         return SubsetFit(design, (yield from reused(search, triangle, MOST_STEPS)))
 
+    def in_python(self, use: Use) -> Line:
+        return call("SubsetRegression", size=self.size, search=self.search).taking(
+            degree=self.degree
+        )
+
 
 class _ComponentRegression(_Reduction):
     """Least squares on the first M components of the standardised columns."""
@@ -189,6 +196,12 @@ class Pcr(_ComponentRegression):
 
         return principal_components
 
+    def in_python(self, use: Use) -> Line:
+        if not self.components:
+            return Baseline().in_python(use)
+        pca = call("sklearn.decomposition.PCA", n_components=self.components, svd_solver="full")
+        return standardised(pca, least_squares()).taking(degree=self.degree)
+
 
 class Pls(_ComponentRegression):
     """Each component covaries most with what is left of y, as in R's `plsr(scale = TRUE)`."""
@@ -200,3 +213,9 @@ class Pls(_ComponentRegression):
         from learnscope.engine.models.reduction.components import partial_least_squares
 
         return partial_least_squares
+
+    def in_python(self, use: Use) -> Line:
+        if not self.components:
+            return Baseline().in_python(use)
+        pls = call("sklearn.cross_decomposition.PLSRegression", n_components=self.components)
+        return pls.taking(degree=self.degree)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats
-from learnscope.engine.core.i18n import N_
+from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, FittedModel, Model, Path, Steps
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, NoEquivalentError, Use, call
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.fields import Number, Place
 
@@ -36,6 +37,11 @@ class SmootherModel(Model):
     @abstractmethod
     def smooth_sets(self, x: Floats, responses: list[Floats], steps: Steps) -> Sequence[Curves]:
         """The fits to each response, where x rises along each set and all are (sets, rows)."""
+
+    def _of_one_number(self, line: Line, use: Use) -> Line:
+        if len(use.predictors) > 1 or use.has_categories or self.formula:
+            raise NoEquivalentError(_("a smoother of anything but one number"), "Python")
+        return line
 
     def fit(self, rows: Rows) -> "SmootherFit":
         from learnscope.engine.models.smoothers.fitted import SmootherFit
@@ -132,6 +138,9 @@ class SmoothingSpline(SmootherModel):
             return np.full((len(steps), len(rows)), np.nan)
         return leave_one_out(rows.x[:, 0], rows.y, steps)
 
+    def in_python(self, use: Use) -> Line:
+        return self._of_one_number(call("SmoothingSpline", df=self.df), use)
+
 
 class Loess(SmootherModel):
     """At each x, a polynomial fitted to the nearest rows, with more weight on the nearer."""
@@ -194,3 +203,8 @@ class Loess(SmootherModel):
         from learnscope.engine.models.smoothers.loess import loess_sets
 
         return loess_sets(x, responses, steps, self.degree)
+
+    def in_python(self, use: Use) -> Line:
+        line = call("Loess", span=self.span, degree=self.degree)
+        caveat = "This fits at every x. Learnscope, like R, fits at a few and interpolates."
+        return self._of_one_number(line.but(caveat), use)

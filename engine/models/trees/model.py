@@ -12,6 +12,7 @@ from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model, Path, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
+from learnscope.engine.models.code import Line, NoEquivalentError, Use, call, estimator
 from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree
 from learnscope.engine.models.trees.fitted import TreeFunction as TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task, run_to_end
@@ -283,6 +284,37 @@ class Tree(Model):
 
     def fit(self, rows: Rows) -> FittedTree | PrunedTree:
         return run_to_end(self.fitting(rows))
+
+    def python_options(self, use: Use, is_built_in: bool = False) -> dict[str, object]:
+        """scikit-learn's options. A tree that `is_built_in` to its ensemble cannot be pruned."""
+        if use.classes and self.criterion == "gain-ratio":
+            raise NoEquivalentError(_("Gain ratio"), "Python")
+        if is_built_in and (self.leaves or (self.splits == "multiway" and use.has_categories)):
+            raise NoEquivalentError(_("an ensemble of pruned or multiway trees"), "Python")
+        return {
+            "max_depth": self.depth,
+            "min_samples_leaf": self.min_leaf if self.min_leaf > 1 else None,
+            "criterion": "entropy" if use.classes and self.criterion == "gain" else None,
+            "random_state": use.seed,
+        }
+
+    @staticmethod
+    def with_caveats(line: Line, use: Use) -> Line:
+        """How scikit-learn's trees differ."""
+        ties = "scikit-learn settles tied splits at random, and Learnscope by the columns' order."
+        levels = "scikit-learn splits one level from the rest, and Learnscope any set of levels."
+        return line.but(ties).but(levels, use.has_categories).taking("indicators")
+
+    def in_python(self, use: Use) -> Line:
+        if self.splits == "multiway" and use.has_categories:
+            raise NoEquivalentError(_("a branch for each level"), "Python")
+        line = estimator("sklearn.tree.DecisionTree", use, **self.python_options(use))
+        if self.leaves:
+            line = call(
+                "PrunedTree" + ("Classifier" if use.classes else "Regressor"), line, self.leaves
+            )
+            line = line.but("scikit-learn prunes by impurity.", bool(use.classes))
+        return self.with_caveats(line, use)
 
 
 def orders_levels(rows: Rows) -> bool:

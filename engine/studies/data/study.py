@@ -56,8 +56,8 @@ class DataStudy(TableStudy):
         for done, variable in enumerate(table.variables):
             yield Progress(done, len(table.variables))
             summary.summarise(variable)  # cached, so that the result is quick to build
-        x, y = (table.by_name[name] for name in self._plotted(data))
-        matrix = tuple(table.by_name[name] for name in self._matrix_columns(data))
+        x, y = (table.by_name[name] for name in self.plotted(data))
+        matrix = tuple(table.by_name[name] for name in self.matrix_columns(data))
         found = (yield from correlate(matrix)) if self.view == "correlations" else None
         views = DataViews(data, sample, x, y, matrix, len(_numeric(data)), found)
         yield partial(views.result, self.view)
@@ -70,7 +70,7 @@ class DataStudy(TableStudy):
 
     def control_states(self, data: TableSource) -> dict[str, ControlState]:
         names = {name: name for name in data.typed.by_name}
-        x, y = self._plotted(data)
+        x, y = self.plotted(data)
         return {
             "x": ControlState(options=names, automatic=x, hidden=self.view in MOST_IN_A_MATRIX),
             "y": ControlState(options=names, automatic=y, hidden=self.view != "plots"),
@@ -93,7 +93,7 @@ class DataStudy(TableStudy):
                 changes["columns"] = kept if len(kept) > 1 else ()
         return changes
 
-    def _plotted(self, data: TableSource) -> tuple[str, str]:
+    def plotted(self, data: TableSource) -> tuple[str, str]:
         """The names of x and y. Beside the correlations, they start as the first two columns."""
         numbers_first = [
             v.name for v in sorted(data.predictors, key=lambda v: v.levels is not None)
@@ -109,7 +109,7 @@ class DataStudy(TableStudy):
         y = next((name for name in usual_y if name != x), x)
         return x, data.typed.column(self.y, "y").name if self.y else y
 
-    def _matrix_columns(self, data: TableSource) -> tuple[str, ...]:
+    def matrix_columns(self, data: TableSource) -> tuple[str, ...]:
         if self.view not in MOST_IN_A_MATRIX or not self.columns:
             return self._usual_columns(data)
         chosen = dict.fromkeys(data.typed.column(name, "columns") for name in self.columns)

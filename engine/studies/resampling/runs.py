@@ -65,11 +65,11 @@ class ResamplingRuns:
             "compare": self._compare,
             "judge": self._judge,
         }
-        yield from views[self.settings.view](self._setup)
+        yield from views[self.settings.view](self.setup)
 
     def predictions(self) -> Task[LabelledPredictions]:
         """The model's out-of-fold predictions, for Metrics."""
-        setup, model = self._setup, self.settings.model
+        setup, model = self.setup, self.settings.model
         estimate = yield from self._estimate_of(model)
         predictions = estimate.predictions.at(0)
         is_biased = setup.scheme.method == "loo" and predictions.probabilities is not None
@@ -80,11 +80,11 @@ class ResamplingRuns:
 
     def tuned(self, entry: ModelEntry, rows: ResamplingData | None = None) -> Task[Model]:
         """The model that the entry's grid and rule choose on these rows, or all training rows."""
-        data = rows or self._setup.data
+        data = rows or self.setup.data
         scheme = self.settings.scheme.sized_for(data.rows)
         scheme.check(len(data))
         grid = grid_for(data, entry.model, entry.grid, scheme)
-        search = search_grid(data, grid, scheme, self._setup.measure)
+        search = search_grid(data, grid, scheme, self.setup.measure)
         return grid.model_at((yield from shown_by(search, None)).chosen(entry.tuning))
 
     @cached_property
@@ -95,7 +95,7 @@ class ResamplingRuns:
         return whole_scene(self.source, self.settings.seed, as_classes)
 
     @cached_property
-    def _setup(self) -> ResamplingSetup:
+    def setup(self) -> ResamplingSetup:
         settings, source = self.settings, self.source
         data = self._scene.resampling_data
         scheme = settings.scheme.sized_for(data.rows)
@@ -155,7 +155,7 @@ class ResamplingRuns:
         source = self.source
         if not is_table(source) or (shared := shared_rows(source, others)) is source:
             return setup
-        wider = replace(self, source=shared)._setup
+        wider = replace(self, source=shared).setup
         if len(wider.data) == len(setup.data):
             return wider
         text = _("Every model is scored on the {count:,} rows that suit all of their formulas.")
@@ -176,5 +176,5 @@ class ResamplingRuns:
             yield partial(judge_view.show, scene, scheme, experiments, len(experiments))
 
     def _estimate_of(self, model: Model) -> Task[Estimate]:
-        setup = self._setup
+        setup = self.setup
         return final_estimate(setup.data, model, setup.scheme, setup.measure, (model.complexity,))

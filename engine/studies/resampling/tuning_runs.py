@@ -31,7 +31,7 @@ def tune(model: Model, text: str, setup: ResamplingSetup) -> Run:
 
 def choose(model: Model, setup: ResamplingSetup) -> Run:
     """Search every step of the model's path."""
-    search = search_grid(setup.data, _path_grid(model, setup), setup.scheme, setup.measure)
+    search = search_grid(setup.data, path_grid(model, setup), setup.scheme, setup.measure)
     show = partial(choice_views.validation_curve, setup, model)
     yield partial(show, (yield from shown_by(search, show)))
 
@@ -39,7 +39,7 @@ def choose(model: Model, setup: ResamplingSetup) -> Run:
 def nested(model: Model, text: str, setup: ResamplingSetup) -> Run:
     """Search the grid, or else the model's path, inside each split."""
     data, scheme = setup.data, setup.scheme
-    grid = grid_for(data, model, text, scheme) if text else _path_grid(model, setup)
+    grid = grid_for(data, model, text, scheme) if text else path_grid(model, setup)
     estimate = yield from nested_cross_validate(data, grid, "best", scheme, setup.measure)
     plain = yield from shown_by(search_grid(setup.data, grid, setup.scheme, setup.measure), None)
     yield partial(choice_views.nested_splits, setup, plain, estimate)
@@ -54,6 +54,6 @@ def path_steps(model: Model, rows: int, columns: int) -> Steps:
     return steps[: max(_LONGEST_CURVE, reached)]
 
 
-def _path_grid(model: Model, setup: ResamplingSetup) -> Grid:
+def path_grid(model: Model, setup: ResamplingSetup) -> Grid:
     size = setup.scheme.min_training_size(len(setup.data))
     return Grid.along_path(model, path_steps(model, size, model.column_count(setup.data.rows)))
