@@ -157,6 +157,12 @@ def notes_of(tab: Project, results: Sequence[Result]) -> list[str]:
     return notes
 
 
+def warnings_of(result: Result, earlier: Sequence[str] = ()) -> list[str]:
+    """The notes that change the answer, after any `earlier` ones, and each once."""
+    own = (note.text for note in result.notes if note.is_warning and not note.screen_only)
+    return list(dict.fromkeys([*earlier, *own]))
+
+
 def _chapter(tab: Project, runs: Sequence[tuple[Project, Result]], omissions: list[str]) -> Chapter:
     """Where views share a value, a plot or a table, it is taken from the first."""
     views, results = [view for view, _result in runs] or [tab], [result for _view, result in runs]

@@ -18,7 +18,7 @@ from learnscope.engine.runtime.progress import Task, final_result
 def contents(project: Project, options: ReportOptions) -> Task[list[Chapter]]:
     """Asking for tabs, or for every view, passes the project's own items over."""
     if project.outline.items and not (options.tabs or options.every_view):
-        return (yield from item_chapters(project))
+        return (yield from item_chapters(project.outline.items))
     first, *others = tabs = yield from chapters(project, options)
     summary = yield from _summary([run for chapter in tabs for run in chapter.runs[:1]])
     return [*summary, first, *(replace(each, starts_page=True) for each in others)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.edits import on_page, page_for
 from learnscope.engine.export.report import (
@@ -17,6 +18,7 @@ from learnscope.engine.export.report import (
     notes_of,
     shown_settings,
     text_table,
+    warnings_of,
 )
 from learnscope.engine.export.report_summary import data_chapter, estimate_chapters, summarised
 from learnscope.engine.export.views import omission
@@ -29,6 +31,8 @@ from learnscope.engine.studies.registry import STUDIES
 from learnscope.engine.studies.threshold import model_of
 
 Part = TypeVar("Part", Plot, Table)
+
+_LONGEST_FORMULA = 80
 
 
 def plot_item(project: Project, plot: Plot, zoomed: Plot | None = None) -> ReportItem:
@@ -77,6 +81,7 @@ def origin(state: Project) -> str:
         _(STUDIES[state.study_id].title),
         _(fitting.data.title) if fitting.study.uses_data else "",
         model.full_name if model and is_one_model else "",
+        shortened(model.formula, _LONGEST_FORMULA) if model and is_one_model else "",
     ]
     return " · ".join(filter(None, parts))
 
@@ -90,9 +95,9 @@ def names_of(items: Sequence[ReportItem]) -> Iterator[str]:
         yield kind if item.kind in ("text", "summary") else f"{kind} {counts[item.kind]}"
 
 
-def item_chapters(project: Project) -> Task[list[Chapter]]:
-    """The project's items in order, and then the settings behind them."""
-    items, written = project.outline.items, list[Chapter]()
+def item_chapters(items: Sequence[ReportItem]) -> Task[list[Chapter]]:
+    """The items in order, and then the settings behind them."""
+    written: list[Chapter] = []
     runs: list[tuple[Project, Result, list[str]]] = []
     for done, (item, name) in enumerate(zip(items, names_of(items), strict=True)):
         if item.state is None:
@@ -104,7 +109,7 @@ def item_chapters(project: Project) -> Task[list[Chapter]]:
                 work = final_result(item.state.run())
                 run = item.state, (yield from as_subtask(work, Progress(done, len(items)))), []
                 runs.append(run)
-            written += _chapters_of(item, name, run[1], project, is_first=not run[2])
+            written += _chapters_of(item, name, run[1], is_first=not run[2])
             run[2].append(name)
         except InputError as error:
             written.append(Chapter("", omissions=[omission(name, error.message)]))
@@ -119,35 +124,24 @@ def passages_of(text: str) -> Iterator[Passage]:
             yield Passage(words.strip("\n"), "heading" if number % 2 else "body")
 
 
-def figures_of(item: ReportItem, result: Result, project: Project) -> list[Plot]:
-    """An item's plot with its edits, on as many pages as it takes.
-
-    Later edits count too if they are to the very same figure, or if the item came with none.
-    """
-    assert item.state is not None
-    plot = _found(result.plots, item.key)
-    state, page = replace(item.state, figures=project.figures), item.page
-    if page == Page() or state.runs_as(project.on(state.study_id)):
-        page = page.changed((page_for(state, plot) or Page()).edits())
-    return [on_page(each, page) for each in plot.in_full()]
+def figures_of(item: ReportItem, result: Result) -> list[Plot]:
+    """An item's plot with its edits, on as many pages as it takes."""
+    return [on_page(each, item.page) for each in _found(result.plots, item.key).in_full()]
 
 
-def _chapters_of(
-    item: ReportItem, name: str, result: Result, project: Project, is_first: bool
-) -> list[Chapter]:
+def _chapters_of(item: ReportItem, name: str, result: Result, is_first: bool) -> list[Chapter]:
     """Warnings on a result stand beside the first item that shows it."""
     assert item.state is not None
     if item.kind == "summary":
         estimates = estimate_chapters(item.state, result, item.warnings)
         return [data_chapter(item.state.data), *estimates]
-    own = [note.text for note in result.notes if note.is_warning and not note.screen_only]
     chapter = Chapter(
         "",
-        notes=list(dict.fromkeys([*item.warnings, *own])) if is_first else [],
+        notes=warnings_of(result, item.warnings) if is_first else [],
         caption=f"{name} · {origin(item.state)}",
     )
     if item.kind == "plot":
-        return [replace(chapter, plots=figures_of(item, result, project))]
+        return [replace(chapter, plots=figures_of(item, result))]
     if item.kind == "table":
         table = _found(result.tables, item.key)
         if not len(table):
@@ -163,8 +157,7 @@ def _found(parts: Sequence[Part], key: str) -> Part:
 
 
 def _settings_chapter(state: Project, result: Result, names: Sequence[str]) -> Chapter:
-    warnings = {note.text for note in result.notes if note.is_warning}
-    notes = [text for text in notes_of(state, [result]) if text not in warnings]
+    notes = [text for text in notes_of(state, [result]) if text not in warnings_of(result)]
     return Chapter(
         "",
         passages=[Passage(text, "quiet") for text in notes],

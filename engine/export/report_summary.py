@@ -9,7 +9,7 @@ from learnscope.engine.core.formatting import format_number, listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.source import Source
 from learnscope.engine.data.table_source import TableSource
-from learnscope.engine.export.report import Chapter, Passage
+from learnscope.engine.export.report import Chapter, Passage, warnings_of
 from learnscope.engine.project.choices import Choices
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.result import Result
@@ -78,16 +78,17 @@ def estimate_chapters(tab: Project, result: Result, warnings: Sequence[str]) -> 
         values.append((found["measure"].text, found["estimate"].text))
         extras, how = ["standard_error"], _resampling_words(tab)
     elif "test_error" in found and found["test_error"].value is not None:
-        extras, how = ["members_used", "test_error"], _test_words(tab.data)
+        is_partial = "members_used" in found and found["members_used"].value != model.complexity
+        extras, how = [*["members_used"] * is_partial, "test_error"], _test_words(tab.data)
     else:
         extras, how = [], _("There are no test rows, so every score here is of the training rows.")
     values += [(found[key].label, found[key].text) for key in extras if key in found]
-    own = [note.text for note in result.notes if note.is_warning and not note.screen_only]
+    formula = _("Formula: {formula}").format(formula=model.formula) if model.formula else ""
     yield Chapter(
         _("Honest estimate") if extras and not warnings else _("Estimate"),
         values,
-        notes=list(dict.fromkeys([*warnings, *own])),
-        passages=[Passage(how, "quiet")],
+        notes=warnings_of(result, warnings),
+        passages=[Passage(line, "quiet") for line in (how, formula) if line],
     )
 
 

@@ -36,7 +36,7 @@ class ReportItem:
     state: "Project | None" = None
     warnings: tuple[str, ...] = ()
     page: Page = field(default_factory=Page)
-    """The edits that a plot came with."""
+    """A plot's edits."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,16 @@ class Outline:
 
     def adding(self, *items: ReportItem) -> "Outline":
         return replace(self, items=(*self.items, *items))
+
+    def with_page(self, shown: "Project", key: str, page: Page) -> "Outline":
+        """With new edits for the items that show this very plot of that project's tab."""
+        items = (
+            replace(item, page=page)
+            if (item.kind, item.key) == ("plot", key) and item.state and item.state.runs_as(shown)
+            else item
+            for item in self.items
+        )
+        return replace(self, items=tuple(items))
 
     def states(self) -> Iterator["Project"]:
         """Every earlier project that the items hold, with their pins."""

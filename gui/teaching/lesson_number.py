@@ -39,6 +39,8 @@ class NumberField(QWidget):
             hint = _("Your answer, within {tolerance}").format(tolerance=target.tolerance)
         self.field.setPlaceholderText(hint)
         self._take(player.typed)
+        if target and not player.is_revealed:
+            self.field.setFocus()
 
     def _take(self, text: str) -> None:
         self._player.typed = text

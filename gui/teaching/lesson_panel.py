@@ -130,7 +130,7 @@ class LessonPanel(QWidget):
         ]
         for first, second in pairwise(stops):
             QWidget.setTabOrder(first, second)
-        if self.choices or step.number:
+        if self.choices:
             self._scroller.setFocus()
 
     def _mark_choices(self) -> None:

@@ -131,7 +131,7 @@ class ItemList(QWidget):
 
     def _figure(self, item: ReportItem) -> Task[Plot]:
         assert item.state is not None
-        return figures_of(item, (yield from final_result(item.state.run())), self._project)[0]
+        return figures_of(item, (yield from final_result(item.state.run())))[0]
 
     def _show_picture(self, report: Report) -> None:
         place = self.list.currentRow()

@@ -114,7 +114,9 @@ def test_an_item_keeps_its_pin(tmp_path):
 
 def test_each_figure_keeps_the_edits_that_were_made_for_it(tmp_path):
     def titled(project, title):
-        return with_page(project, main_plot(project), Page(title=title))
+        plot, page = main_plot(project), Page(title=title)
+        outline = project.outline.with_page(project, plot.key, page)
+        return replace(with_page(project, plot, page), outline=outline)
 
     first = titled(line(), "Before")
     second = titled(first.changed({"holdout": 0.25}), "Draft")

@@ -201,7 +201,8 @@ def test_the_example_in_the_docs_runs(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "With K = 15, the training error is" in printed
     assert "[x] rise" in printed
-    assert result_of(read_lesson(path).steps[1].map.spots[0].setup.applied(Project())).plots
+    assert "= 0.8 ± 0.01" in printed
+    assert result_of(read_lesson(path).steps[2].map.spots[0].setup.applied(Project())).plots
 
 
 def test_the_text_quotes_the_start_and_the_outcome_quotes_both():
