@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.results.result import Plot
 from learnscope.engine.teaching.animation.frames import Animation, animate
@@ -50,6 +51,8 @@ def export_animation(
     def draw(animation: Animation) -> None:
         for zoom in zooms:
             animation = animation.with_plots(zoom.key, partial(_zoomed, zoom))
+        if suffix == "gif" and len(animation.showing(key)) < 2:
+            raise InputError(_("This figure does not appear at these values."))
         keys = [key] if suffix == "gif" else animation.plot_keys
         writer = WRITERS[suffix](animation, keys, {}, playback)
 
