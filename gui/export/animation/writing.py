@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import reduce
+from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,6 +15,7 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
 from learnscope.engine.export.edits import on_page, page_for, series_of, shared_part
 from learnscope.engine.export.page import Page
+from learnscope.engine.project.page import SCREEN_POINTS
 from learnscope.engine.results.result import Plot
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task
 from learnscope.engine.settings.base import Changes
@@ -29,6 +31,8 @@ from learnscope.gui.style.theme import Theme
 _MOST_PIXELS = 450_000_000
 _LONGEST_SIDE = 4096
 _PAGE_BYTES = 4_800_000
+_WORDS = {"title": "title", "caption": "caption", "x_label": "x.label", "y_label": "y.label"}
+"""The words that a page can replace, and where a plot has its own."""
 _STRIP_LINES = 2.8
 """The height of a GIF's caption, in units of the font size."""
 
@@ -89,8 +93,8 @@ class AnimationWriter(ABC):
             return self.paper.changed(changes)
         varying = {
             name: None
-            for name in ("title", "caption")
-            if getattr(kept, name) and len({getattr(plot, name) for plot in plots}) > 1
+            for name, own_words in _WORDS.items()
+            if getattr(kept, name) and len(set(map(attrgetter(own_words), plots))) > 1
         }
         return kept.at_size_of(self.paper).changed(varying).changed(changes)
 
@@ -140,7 +144,7 @@ class GifWriter(AnimationWriter):
 class WebPageWriter(AnimationWriter):
     """Every plot, laid out narrow enough to read on a phone, with two pixels to each of its own."""
 
-    paper = Page(width=112, height=100, dpi=192, font_size=9)
+    paper = Page(width=112, height=100, dpi=192)
 
     def draw(self) -> Task[None]:
         self._pictures: dict[Frame, list[Picture]] = {each: [] for each in self._animation.frames}
@@ -148,6 +152,11 @@ class WebPageWriter(AnimationWriter):
         room = (_PAGE_BYTES - len(self._content())) * 3 // 4
         self._encoder = PictureEncoder(self._count, room)
         return super().draw()
+
+    def _figure_page(self, page: Page) -> Page:
+        """Type is as large as on screen, since a phone shrinks the picture."""
+        is_usual = page.font_size is None and page.width == self.paper.width
+        return page.changed({"font_size": SCREEN_POINTS}) if is_usual else page
 
     def _add(self, key: str, frame: Frame, page: Page, figure: QImage, palette: Palette) -> None:
         plot = on_page(frame.plots[key], page)

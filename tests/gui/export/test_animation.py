@@ -8,17 +8,18 @@ import pytest
 from PIL import Image, ImageSequence
 from PySide6.QtCore import Qt
 
+from learnscope.engine.export.edits import with_page
 from learnscope.engine.export.page import Page
 from learnscope.engine.project.project import Project
 from learnscope.engine.results.marks import Bars
 from learnscope.engine.results.result import Axis, Plot
 from learnscope.engine.runtime.progress import run_to_end
-from learnscope.engine.teaching.animation.frames import Animation, Frame
+from learnscope.engine.teaching.animation.frames import Animation, Frame, animate
 from learnscope.engine.teaching.animation.playback import Playback
 from learnscope.engine.teaching.animation.sweep import Sweep
 from learnscope.gui.cli.main import main
 from learnscope.gui.export.animation.encoding import Palette, PictureEncoder, as_pillow
-from learnscope.gui.export.animation.writing import GifWriter
+from learnscope.gui.export.animation.writing import GifWriter, WebPageWriter
 from learnscope.gui.export.figures import figure_image
 from learnscope.gui.tasks.status import ProgressIndicator
 from tests.support import result_of, run
@@ -120,6 +121,18 @@ def test_panels_hold_still_while_the_caption_grows(qapp, tmp_path):
     short, long = (np.ptp(rgb[:640], axis=2) > 60 for rgb in frames_of(tmp_path / "p.gif"))
     assert short.mean() > 0.3
     assert (short == long).all()
+
+
+def test_kept_edits_hold_unless_they_would_hide_what_changes(qapp, tmp_path):
+    project = Project("knn")
+    for plot in result_of(project).plots:
+        project = with_page(project, plot, Page(title="Mine"))
+    animation = run_to_end(animate(Sweep.parse(project, "model.k", "1,9"), explained=False))
+    writer = WebPageWriter(animation, animation.plot_keys, {}, Playback())
+    run_to_end(writer.draw())
+    run_to_end(writer.save(tmp_path / "k.html"))
+    last = data_of((tmp_path / "k.html").read_text(encoding="utf-8"))["frames"][-1]
+    assert [words for _part, words in last["pictures"]] == ["Mixture, K = 9", "Mine"]
 
 
 def animation_answer(user, values, suffix="gif"):
