@@ -17,7 +17,7 @@ from learnscope.gui.results.next_steps import NextSteps
 from learnscope.gui.results.notes import NoteList
 from learnscope.gui.results.table import TableCard, TableView
 from learnscope.gui.results.table_model import TableModel
-from learnscope.gui.style.theme import Theme, scaled
+from learnscope.gui.style.theme import GAP, Theme, scaled
 from learnscope.gui.style.widgets import column, row
 
 if TYPE_CHECKING:
@@ -104,6 +104,12 @@ class ResultView(QWidget):
         result = self.result or _EMPTY_RESULT
         is_about_tables = result.layout in {*_TABLE_LAYOUTS, Layout.GRID} or self._has_grid
         return bool(result.tables and result.plots) and not is_about_tables
+
+    def tighten(self) -> None:
+        """Narrow the gaps, and fold all remarks but the first."""
+        for layout in (self._column, self._body, *self._columns):
+            layout.setSpacing(GAP // 2)
+        self.notes.is_brief = True
 
     def fold_minor_tables(self, folded: bool) -> None:
         """Give their room to the plots."""

@@ -1,5 +1,7 @@
 """A status bar that takes no room, for presenter mode."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QStatusBar, QWidget
 
@@ -7,11 +9,14 @@ from learnscope.gui.style.theme import GAP
 
 
 class FloatingStatusBar(QStatusBar):
-    """Shows over the bottom right corner of `below`, while it has a message or some progress."""
+    """Shows at the right of `below`, while it has a message or some progress.
 
-    def __init__(self, below: QWidget) -> None:
+    It hangs under the widget that `headline` gives, where it covers no number and no note.
+    """
+
+    def __init__(self, below: QWidget, headline: Callable[[], QWidget]) -> None:
         super().__init__(below, sizeGripEnabled=False)
-        self._below = below
+        self._below, self._headline = below, headline
         self._indicators: list[QWidget] = []
         self.setStyleSheet("QStatusBar { background: palette(window); border-radius: 6px; }")
         self.messageChanged.connect(self._place)
@@ -34,7 +39,8 @@ class FloatingStatusBar(QStatusBar):
         shown = [each for each in self._indicators if not each.isHidden()]
         needed = sum(each.sizeHint().width() + GAP for each in shown)
         needed += self.fontMetrics().horizontalAdvance(message) + 3 * GAP
-        width = min(needed, room.width())
-        self.setGeometry(room.width() - width, room.height() - self.height(), width, self.height())
+        width, headline = min(needed, room.width()), self._headline()
+        top = headline.mapTo(self._below, headline.rect().bottomLeft()).y()
+        self.setGeometry(room.width() - width, top, width, self.height())
         self.setVisible(bool(message or shown))
         self.raise_()

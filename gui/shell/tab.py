@@ -74,6 +74,7 @@ class StudyTab(QWidget):
         notice.setStretch(0, 1)
         right = column(self.form.toolbar, self.results, notice, gap=GAP - 2, margin=GAP + 2)
         right.setStretch(1, 1)
+        self._right = right
         self.setLayout(row(self.form.sidebar, right, gap=0))
 
         for part in (self.form, self.results):
@@ -109,6 +110,12 @@ class StudyTab(QWidget):
         from learnscope.gui.shell.kept_models import KeptModelsPopup
 
         return KeptModelsPopup(self, self._document)
+
+    def tighten(self) -> None:
+        """Leave the plots all the room that margins and remarks can spare."""
+        self._right.setContentsMargins(*[GAP // 2] * 4)
+        self._right.setSpacing(2)
+        self.results.tighten()
 
     def show_project(self, project: Project) -> None:
         """Show the project's settings and ask for their result, if this is its current study."""

@@ -154,7 +154,7 @@ class Window(QMainWindow):
         if self.presenter.is_active:
             from learnscope.gui.shell.floating_status import FloatingStatusBar
 
-            bar: QStatusBar = FloatingStatusBar(self.workspace.tabs)
+            bar: QStatusBar = FloatingStatusBar(self.tabs, self.workspace.headline)
             self.setStatusBar(None)  # type: ignore[arg-type]
         else:
             bar = QStatusBar(sizeGripEnabled=False)

@@ -101,6 +101,10 @@ class Workspace(QWidget):
     def is_in_lesson(self) -> bool:
         return self._document.suspended_project is not None
 
+    def headline(self) -> QWidget:
+        """That of the tab on screen, which trails the project while a change is under way."""
+        return self._tabs[[*STUDIES][self.tabs.currentIndex()]].results.headline
+
     def show_controls(self, shown: bool) -> None:
         """Unfold the sidebar in presenter mode, where it takes the side panel's room."""
         self._shows_controls = shown
@@ -152,7 +156,7 @@ class Workspace(QWidget):
         self._pages[project.study_id].addWidget(tab)
         if self._is_presenting:
             tab.form.sidebar.setVisible(self._shows_controls)
-            tab.results.notes.is_brief = True
+            tab.tighten()
         tab.run_requested.connect(worker.submit)
         worker.reported.connect(tab.receive)
         tab.message_posted.connect(self._messages.informed)
