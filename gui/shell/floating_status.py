@@ -23,7 +23,7 @@ class FloatingStatusBar(QStatusBar):
         below.installEventFilter(self)
         self.hide()
 
-    def addPermanentWidget(self, widget: QWidget, /, stretch: int = 0) -> None:
+    def addPermanentWidget(self, widget: QWidget, /, stretch: int | None = 0) -> None:
         super().addPermanentWidget(widget, stretch)
         self._indicators.append(widget)
         widget.installEventFilter(self)
