@@ -22,6 +22,7 @@ from learnscope.engine.models.code import Line, NoEquivalentError, Use
 from learnscope.engine.models.predictions import FittedFunction, Predictions
 from learnscope.engine.models.predictions import FittedModel as FittedModel
 from learnscope.engine.models.predictions import Steps as Steps
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import Progress, Task
 from learnscope.engine.settings.base import Option
 from learnscope.engine.settings.fields import FormulaText, Kind, Name, Number, Place
@@ -348,7 +349,7 @@ class Model(Option, ABC):
         """The scikit-learn estimator that does the same, for Copy as Python."""
         raise NoEquivalentError(_(self.title), "Python")
 
-    def in_r(self, use: Use) -> Line:
+    def in_r(self, use: RUse) -> RLine:
         """The call that does the same in R, for Copy as R."""
         raise NoEquivalentError(_(self.title), "R")
 

@@ -11,6 +11,7 @@ from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, estimator
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.r_code import RLine, RUse
 
 
 class Baseline(Model):
@@ -26,6 +27,11 @@ class Baseline(Model):
 
     def in_python(self, use: Use) -> Line:
         return estimator("sklearn.dummy.Dummy", use).taking("table")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.baseline(use)
 
 
 class ClassShares(Baseline):

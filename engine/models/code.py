@@ -1,4 +1,4 @@
-"""A model as a line of Python or R, for the scripts of Copy as Python and Copy as R."""
+"""A model as a line of Python, for Copy as Python."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Line:
-    """The `code` that makes a model, and what it `needs`: Python's dotted names, or R's packages.
+    """The `code` that makes a model, and what it `needs`: Python's dotted names.
 
     `caveats` become comments, and say why the numbers may differ. With none they are the same.
     """
@@ -45,8 +45,6 @@ class Line:
     code: str
     needs: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
-    predict: str = ""
-    """In R, how the fit predicts."""
     with_inference: str = ""
     """In Python, the function of statsmodels that gives its tests, if there is one."""
     inputs: str = "dummies"

@@ -22,6 +22,7 @@ from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.models.r_code import RLine, RUse
 
 # The columns are standardised, so these are shares of a column's own spread.
 _CONSTANT = 1e-10
@@ -170,6 +171,11 @@ class Lda(_DiscriminantAnalysis):
     def in_python(self, use: Use) -> Line:
         return call("sklearn.discriminant_analysis.LinearDiscriminantAnalysis")
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.discriminant(use, "lda")
+
 
 class Qda(_DiscriminantAnalysis):
     """Quadratic discriminant analysis: normal classes, each with its own mean and covariance Σₖ."""
@@ -214,3 +220,8 @@ class Qda(_DiscriminantAnalysis):
         return line.but(
             "scikit-learn divides a covariance by n, and Learnscope by n - 1, as R does."
         )
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.discriminant(use, "qda")

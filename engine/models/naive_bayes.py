@@ -15,6 +15,7 @@ from learnscope.engine.models.base import FittedModel, Model, OneClass, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, call
 from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.settings.fields import Choice, Number
 
 _VARIANCE_FLOOR = 1e-9
@@ -78,6 +79,11 @@ class NaiveBayes(Model):
             return call("sklearn.naive_bayes.GaussianNB", var_smoothing=1e-15)
         ddof = int(self.variance == "sample")
         return call("NaiveBayes", smoothing=self.smoothing, ddof=ddof).taking("table")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.naive_bayes(use, self.smoothing, self.variance == "ml")
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from learnscope.engine.models.base import Curves, FittedModel, Path, Steps, list
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.predictions import Predictions, softmax
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import blocks
 from learnscope.engine.settings.fields import Choice, Number, Place
 
@@ -153,6 +154,11 @@ class Svm(ScikitLearnModel):
         svr, scaler = call("sklearn.svm.SVR", **options), standardised()
         line = call("sklearn.compose.TransformedTargetRegressor", svr, transformer=scaler)
         return standardised(line).but("The solvers stop within a tolerance, so late digits differ.")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.support_vectors(use, self.cost, self.kernel, self.gamma)
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,17 +39,17 @@ class Formula:
             raise InputError(_("A function has at most {most} characters.").format(most=LONGEST))
         tokens = [*_tokens(_spelled_plainly(text)), Token(Part.END, "")]
         try:
-            self._tree = tree_of(tokens, LONGEST)
+            self.tree = tree_of(tokens, LONGEST)
         except ExpressionError:
             message = _("The function is incomplete. Check its brackets and operators.")
             raise (_misplaced_comma() if "," in text else InputError(message)) from None
-        _check(self._tree)
-        self._places_of_x = [node for node in self._tree.walk() if node.text == "x"]
+        _check(self.tree)
+        self._places_of_x = [node for node in self.tree.walk() if node.text == "x"]
 
     def __call__(self, x: Floats) -> Floats:
         """The values at `x`, all of them finite."""
         scope = Scope(dict.fromkeys(self._places_of_x, Operand(x)), x.size)
-        y = np.broadcast_to(numbers(scope.evaluate(self._tree)), x.shape)
+        y = np.broadcast_to(numbers(scope.evaluate(self.tree)), x.shape)
         usable = np.abs(y) <= LARGEST
         if not usable.all():
             message = _("The function is undefined or too large at x = {x:.4g}.")

@@ -33,6 +33,7 @@ from learnscope.engine.models.ensembles.base import (
 )
 from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, mean_loss
 from learnscope.engine.models.predicting import inputs_for, outputs
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.models.trees.fitted import TreeFunction
 from learnscope.engine.models.trees.model import Tree, leaf_sizes, orders_levels
 from learnscope.engine.runtime.progress import Task, as_task, blocks
@@ -142,6 +143,11 @@ class Bagging(HomogeneousEnsemble):
         line = estimator("sklearn.ensemble.Bagging", use, base, **options)
         return self.around(base, line.but(_OTHER_SAMPLES), use)
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import ensembles
+
+        return ensembles.bagging(use, self.members, self.base)
+
 
 @lru_cache(8)
 def _kept_draws(rows: int, seed: int, first: int, count: int) -> Floats:
@@ -200,3 +206,10 @@ class Forest(Bagging):
         options = {"max_features": self.columns or "sqrt", **self.base.python_options(use, True)}
         line = estimator("sklearn.ensemble.RandomForest", use, self.members, **options)
         return self.base.with_caveats(line.but(_OTHER_SAMPLES), use)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import ensembles
+
+        assert isinstance(self.base, Tree)
+        columns = f"function(p) min({self.columns}, p)" if self.columns else ""
+        return ensembles.forest(use, self.members, self.base, columns)

@@ -35,6 +35,7 @@ from learnscope.engine.models.ensembles.fitted import (
 )
 from learnscope.engine.models.predicting import inputs_for, outputs
 from learnscope.engine.models.predictions import Output, RowLayout
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.models.trees.fitted import TreeFunction
 from learnscope.engine.models.trees.model import Tree, prepared
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, as_task, blocks
@@ -134,6 +135,11 @@ class AdaBoost(HomogeneousEnsemble):
         options = {"n_estimators": self.members, "random_state": use.seed}
         line = call("sklearn.ensemble.AdaBoostClassifier", base, **options)
         return self.around(base, line.but(_OTHER_SCORES, use.needs_scores), use)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import ensembles
+
+        return ensembles.adaboost(use, self.members, self.base, self.by == "resampling")
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -284,6 +290,12 @@ class GradientBoosting(HomogeneousEnsemble):
         line = estimator("sklearn.ensemble.GradientBoosting", use, **options)
         binned = "Learnscope bins the numbers of so many rows."
         return self.base.with_caveats(line.but(binned, use.rows > _MOST_EXACT_ROWS), use)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import ensembles
+
+        assert isinstance(self.base, Tree)
+        return ensembles.gradient_boosting(use, self.members, self.rate, self.base)
 
 
 def _boosted_member(

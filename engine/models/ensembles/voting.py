@@ -22,6 +22,7 @@ from learnscope.engine.models.ensembles.boosting import AdaBoost, GradientBoosti
 from learnscope.engine.models.ensembles.fitted import Member, mean_loss, predicted_values
 from learnscope.engine.models.entries import MOST_ENTRIES, ModelEntry, ModelList
 from learnscope.engine.models.predicting import fit_function, outputs
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.settings.fields import Choice, ListOf, Number, Place
 
 VOTERS = BASES | {model.id: model for model in (Bagging, Forest, AdaBoost, GradientBoosting)}
@@ -147,3 +148,9 @@ class Vote(Ensemble):
         options = {"voting": "soft" if is_soft else None, "weights": [*self.weights] or None}
         line = estimator("sklearn.ensemble.Voting", use, voters, **options)
         return line.but("A tied vote goes to the first class.", bool(use.classes)).taking("table")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import ensembles
+
+        weights = self._weights_of(self._voting(bool(use.classes)))
+        return ensembles.vote(use, self.parts(bool(use.classes)), weights, self.voting == "soft")

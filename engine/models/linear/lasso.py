@@ -15,6 +15,7 @@ from learnscope.engine.models.code import Line, Use, call, standardised
 from learnscope.engine.models.linear.models import PENALTY_PATH, Degree, Penalty, Ridge
 from learnscope.engine.models.linear.protocols import Coefficients
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import Task, run_to_end
 
 if TYPE_CHECKING:  # it loads Numba
@@ -64,6 +65,11 @@ class Lasso(Model):
     def in_python(self, use: Use) -> Line:
         lasso = call("sklearn.linear_model.Lasso", alpha=self.penalty, tol=1e-8, max_iter=100_000)
         return standardised(lasso).taking(degree=self.degree)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.penalised(use, self.penalty, self.degree, is_lasso=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from learnscope.engine.models.base import FittedModel, Model, Path
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use
 from learnscope.engine.models.linear.contingency import contingency_table, interaction_design
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import run_to_end
 from learnscope.engine.settings.fields import Number, Place
 
@@ -120,6 +121,11 @@ class LogLinear(Model):
 
     def in_python(self, use: Use) -> Line:
         return Line("", with_inference="poisson", degree=self.order)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.log_linear(use, self.order)
 
 
 def _fit(rows: Rows, asked: list[set[str]], order: float) -> "LinearFit":

@@ -22,6 +22,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, call, least_squares, standardised
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.models.linear.protocols import HasInference
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.settings.fields import Number, Place
 
@@ -84,6 +85,11 @@ class Linear(LeastSquaresModel):
     def in_python(self, use: Use) -> Line:
         return least_squares().taking(with_inference="ols")
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.least_squares(use)
+
 
 class Ridge(Model):
     """Minimises RSS + λ Σ βⱼ² on standardised columns, as scikit-learn's `Ridge`."""
@@ -134,6 +140,11 @@ class Ridge(Model):
         ridge = call("sklearn.linear_model.Ridge", alpha=self.penalty)
         return standardised(ridge).taking(degree=self.degree)
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.penalised(use, self.penalty, self.degree, is_lasso=False)
+
 
 class _Glm(Model):
     """A model that is fitted by Newton's method, a step at a time."""
@@ -183,6 +194,11 @@ class Logistic(_Glm):
         line = standardised(call("sklearn.linear_model.LogisticRegression", **unpenalised))
         return line.taking(with_inference="mnlogit" if use.classes > 2 else "binomial")
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.logistic(use)
+
 
 class Poisson(_Glm):
     """log E(y) = β₀ + Σ βⱼxⱼ + log(exposure), for counts y."""
@@ -215,3 +231,8 @@ class Poisson(_Glm):
         unpenalised = {"alpha": 0, "solver": "newton-cholesky", "tol": 1e-8}
         line = standardised(call("sklearn.linear_model.PoissonRegressor", **unpenalised))
         return line.taking(with_inference="poisson")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.poisson(use)

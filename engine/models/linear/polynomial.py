@@ -11,6 +11,7 @@ from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, least_squares
 from learnscope.engine.models.linear.base import LeastSquaresModel
 from learnscope.engine.models.linear.polynomial_sets import polynomial_sets
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.settings.fields import Number, Place
 
 _HIGHEST = 25
@@ -78,3 +79,8 @@ class Polynomial(LeastSquaresModel):
 
     def in_python(self, use: Use) -> Line:
         return least_squares().taking(degree=self.degree, with_inference="ols")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.least_squares(use, self.degree)

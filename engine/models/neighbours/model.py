@@ -15,6 +15,7 @@ from learnscope.engine.models.capabilities import Capability, Neighbourhood
 from learnscope.engine.models.code import Line, Use, estimator, standardised
 from learnscope.engine.models.neighbours.space import METRICS, NORMS, Space
 from learnscope.engine.models.predictions import Predictions
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.settings.fields import Choice, Flag, Number, Place
 
 if TYPE_CHECKING:  # it is not loaded at the start
@@ -163,6 +164,11 @@ class Knn(Model):
             "scikit-learn settles ties in distance or in votes by order, and Learnscope does not."
         )
         return (standardised(line) if self.standardize else line).taking("indicators")
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        return singles.neighbours(use, self.k, self.weights, self.metric, self.standardize)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from learnscope.engine.models.baseline import Baseline
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, Use, call, least_squares, standardised
 from learnscope.engine.models.linear.models import Degree, Ridge
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import Task, run_to_end
 from learnscope.engine.settings.fields import Choice, Number, Place
 
@@ -153,6 +154,11 @@ class Subset(_Reduction):
             degree=self.degree
         )
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.subset(use, self.size, self.search, self.degree)
+
 
 class _ComponentRegression(_Reduction):
     """Least squares on the first M components of the standardised columns."""
@@ -202,6 +208,11 @@ class Pcr(_ComponentRegression):
         pca = call("sklearn.decomposition.PCA", n_components=self.components, svd_solver="full")
         return standardised(pca, least_squares()).taking(degree=self.degree)
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.components(use, "pcr", self.components, self.degree)
+
 
 class Pls(_ComponentRegression):
     """Each component covaries most with what is left of y, as in R's `plsr(scale = TRUE)`."""
@@ -219,3 +230,8 @@ class Pls(_ComponentRegression):
             return Baseline().in_python(use)
         pls = call("sklearn.cross_decomposition.PLSRegression", n_components=self.components)
         return pls.taking(degree=self.degree)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.components(use, "plsr", self.components, self.degree)

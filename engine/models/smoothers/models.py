@@ -12,6 +12,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, FittedModel, Model, Path, Steps
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, NoEquivalentError, Use, call
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.runtime.progress import Task
 from learnscope.engine.settings.fields import Number, Place
 
@@ -141,6 +142,11 @@ class SmoothingSpline(SmootherModel):
     def in_python(self, use: Use) -> Line:
         return self._of_one_number(call("SmoothingSpline", df=self.df), use)
 
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.smoothing_spline(use, self.df)
+
 
 class Loess(SmootherModel):
     """At each x, a polynomial fitted to the nearest rows, with more weight on the nearer."""
@@ -208,3 +214,8 @@ class Loess(SmootherModel):
         line = call("Loess", span=self.span, degree=self.degree)
         caveat = "This fits at every x. Learnscope, like R, fits at a few and interpolates."
         return self._of_one_number(line.but(caveat), use)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import linear
+
+        return linear.local_regression(use, self.span, self.degree)

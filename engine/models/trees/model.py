@@ -13,6 +13,7 @@ from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model, Path, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, NoEquivalentError, Use, call, estimator
+from learnscope.engine.models.r_code import RLine, RUse
 from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree
 from learnscope.engine.models.trees.fitted import TreeFunction as TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task, run_to_end
@@ -315,6 +316,12 @@ class Tree(Model):
             )
             line = line.but("scikit-learn prunes by impurity.", bool(use.classes))
         return self.with_caveats(line, use)
+
+    def in_r(self, use: RUse) -> RLine:
+        from learnscope.engine.models.in_r import singles
+
+        singles.check_tree(use, self.criterion, self.splits)
+        return singles.tree(use, self.depth, self.min_leaf, self.leaves, self.criterion)
 
 
 def orders_levels(rows: Rows) -> bool:
