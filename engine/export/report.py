@@ -48,7 +48,7 @@ class ReportOptions(Settings):
     every_view: Annotated[bool, Flag(N_("Every view of each tab"))] = False
 
     @classmethod
-    def of(cls, outline: Outline) -> Self:
+    def of(cls, outline: Outline[Project]) -> Self:
         """With the heading that a project keeps."""
         return cls(title=outline.title, author=outline.author, remarks=outline.remarks)
 

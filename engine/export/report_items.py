@@ -35,7 +35,7 @@ Part = TypeVar("Part", Plot, Table)
 _LONGEST_FORMULA = 80
 
 
-def plot_item(project: Project, plot: Plot, zoomed: Plot | None = None) -> ReportItem:
+def plot_item(project: Project, plot: Plot, zoomed: Plot | None = None) -> ReportItem[Project]:
     """A plot of the current tab with its edits, and with the axes of `zoomed` if they differ."""
     page = page_for(project, plot) or Page()
     for name in "xy":
@@ -44,27 +44,29 @@ def plot_item(project: Project, plot: Plot, zoomed: Plot | None = None) -> Repor
     return replace(_item(project, "plot", plot.title, plot.key), page=page)
 
 
-def table_item(project: Project, table: Table) -> ReportItem:
+def table_item(project: Project, table: Table) -> ReportItem[Project]:
     return _item(project, "table", table.title, table.key)
 
 
-def values_item(project: Project) -> ReportItem:
+def values_item(project: Project) -> ReportItem[Project]:
     return _item(project, "values")
 
 
-def summary_item(project: Project) -> ReportItem | None:
+def summary_item(project: Project) -> ReportItem[Project] | None:
     """The current tab's data and honest estimate, if it has data."""
     tab = summarised(project)
     return _item(tab, "summary") if tab else None
 
 
-def _item(project: Project, kind: str, title: str = "", key: str = "") -> ReportItem:
+def _item(project: Project, kind: str, title: str = "", key: str = "") -> ReportItem[Project]:
     warnings = [*filter(None, [project.data_warning]), *project.model_notes]
     state = project.bare().pinning(project.pin)
     return ReportItem(kind, title, key, state, tuple(note.text for note in warnings))
 
 
-def with_item(outline: Outline, item: ReportItem, project: Project) -> Outline:
+def with_item(
+    outline: Outline[Project], item: ReportItem[Project], project: Project
+) -> Outline[Project]:
     """With an item of the current tab at the end. The first brings a summary to lead with."""
     is_first = item.kind not in ("text", "summary") and not any(outline.states())
     if is_first and (summary := summary_item(project)):
@@ -86,7 +88,7 @@ def origin(state: Project) -> str:
     return " · ".join(filter(None, parts))
 
 
-def names_of(items: Sequence[ReportItem]) -> Iterator[str]:
+def names_of(items: Sequence[ReportItem[Project]]) -> Iterator[str]:
     """Such as “Figure 2”, by which the user's text can refer to an item."""
     counts = Counter[str]()
     for item in items:
@@ -95,7 +97,7 @@ def names_of(items: Sequence[ReportItem]) -> Iterator[str]:
         yield kind if item.kind in ("text", "summary") else f"{kind} {counts[item.kind]}"
 
 
-def item_chapters(items: Sequence[ReportItem]) -> Task[list[Chapter]]:
+def item_chapters(items: Sequence[ReportItem[Project]]) -> Task[list[Chapter]]:
     """The items in order, and then the settings behind them."""
     written: list[Chapter] = []
     runs: list[tuple[Project, Result, list[str]]] = []
@@ -124,12 +126,14 @@ def passages_of(text: str) -> Iterator[Passage]:
             yield Passage(words.strip("\n"), "heading" if number % 2 else "body")
 
 
-def figures_of(item: ReportItem, result: Result) -> list[Plot]:
+def figures_of(item: ReportItem[Project], result: Result) -> list[Plot]:
     """An item's plot with its edits, on as many pages as it takes."""
     return [on_page(each, item.page) for each in _found(result.plots, item.key).in_full()]
 
 
-def _chapters_of(item: ReportItem, name: str, result: Result, is_first: bool) -> list[Chapter]:
+def _chapters_of(
+    item: ReportItem[Project], name: str, result: Result, is_first: bool
+) -> list[Chapter]:
     """Warnings on a result stand beside the first item that shows it."""
     assert item.state is not None
     if item.kind == "summary":

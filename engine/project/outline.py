@@ -1,15 +1,12 @@
 """The report that the user is putting together, as the project keeps it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, Self, TypeVar
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.project.page import Page
-
-if TYPE_CHECKING:
-    from learnscope.engine.project.project import Project
 
 MOST_ITEMS = 200
 ITEM_KINDS = {
@@ -21,8 +18,20 @@ ITEM_KINDS = {
 }
 
 
+class _State(Protocol):
+    """A `Project`, which imports this module and so cannot be named in it."""
+
+    @property
+    def pins(self) -> Mapping[str, Self]: ...
+
+    def runs_as(self, other: Self) -> bool: ...
+
+
+State = TypeVar("State", bound=_State)
+
+
 @dataclass(frozen=True)
-class ReportItem:
+class ReportItem(Generic[State]):
     """The user's own `text`, or a part of the result of `state`, with `text` as its title.
 
     `state` has the settings and the data as they were when the item was added, so the item shows
@@ -33,29 +42,29 @@ class ReportItem:
     kind: str
     text: str
     key: str = ""
-    state: "Project | None" = None
+    state: State | None = None
     warnings: tuple[str, ...] = ()
     page: Page = field(default_factory=Page)
     """A plot's edits."""
 
 
 @dataclass(frozen=True)
-class Outline:
+class Outline(Generic[State]):
     """A report's heading, and its items in order."""
 
     title: str = ""
     author: str = ""
     remarks: str = ""
-    items: tuple[ReportItem, ...] = ()
+    items: tuple[ReportItem[State], ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.items) > MOST_ITEMS:
             raise InputError(_("A report can have {most} items.").format(most=MOST_ITEMS))
 
-    def adding(self, *items: ReportItem) -> "Outline":
+    def adding(self, *items: ReportItem[State]) -> Self:
         return replace(self, items=(*self.items, *items))
 
-    def with_page(self, shown: "Project", key: str, page: Page) -> "Outline":
+    def with_page(self, shown: State, key: str, page: Page) -> Self:
         """With new edits for the items that show this very plot of that project's tab."""
         items = (
             replace(item, page=page)
@@ -65,7 +74,7 @@ class Outline:
         )
         return replace(self, items=tuple(items))
 
-    def states(self) -> Iterator["Project"]:
+    def states(self) -> Iterator[State]:
         """Every earlier project that the items hold, with their pins."""
         for item in self.items:
             if item.state:

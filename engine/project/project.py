@@ -78,7 +78,7 @@ class Project:
     choices: Mapping[str, Choices] = field(default_factory=dict)
     kept: Kept = ()
     figures: tuple[KeptFigure, ...] = ()
-    outline: Outline = field(default_factory=Outline)
+    outline: Outline["Project"] = field(default_factory=Outline)
 
     def on(self, study_id: str) -> "Project":
         """With that study as the current one."""

@@ -11,7 +11,8 @@ import pandas as pd
 from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables.table import DataTable, Variable
 from learnscope.engine.export.page import FIGURE_FORMATS, Page
-from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions, chapters
+from learnscope.engine.export.report import REPORT_FORMATS, ReportOptions
+from learnscope.engine.export.report_contents import contents
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.packing import project_bytes
@@ -70,7 +71,7 @@ def reports(folder):
     outline = ReportOptions(tabs=tuple(STUDIES))
 
     def write(path):
-        run_to_end(write_report(path, outline, run_to_end(chapters(Project(), outline))))
+        run_to_end(write_report(path, outline, run_to_end(contents(Project(), outline))))
 
     for suffix, title in REPORT_FORMATS.items():
         spent = seconds(partial(write, folder / f"report.{suffix}"), 1)

@@ -135,7 +135,7 @@ class _Packer:
             "sources": [self._source(source) for source in sources.values()],
         }
 
-    def report_item(self, item: ReportItem) -> dict[str, Any]:
+    def report_item(self, item: ReportItem[Project]) -> dict[str, Any]:
         entry: dict[str, Any] = {"kind": item.kind, "text": item.text}
         if item.state:
             entry |= {"key": item.key, "warnings": item.warnings, "page": item.page.edits()}

@@ -81,7 +81,7 @@ class _Unpacker:
         outline = self._outline(index.record("report"))
         return replace(project, kept=_kept(index), figures=figures, outline=outline)
 
-    def _outline(self, record: Record) -> Outline:
+    def _outline(self, record: Record) -> Outline[Project]:
         title, author, remarks = (
             record.get(key, str, "") for key in ("title", "author", "remarks")
         )
@@ -89,7 +89,7 @@ class _Unpacker:
         items = map(self._report_item, record.records("items")[: MOST_ITEMS + 1])
         return Outline(title, author, remarks, tuple(items))
 
-    def _report_item(self, record: Record) -> ReportItem:
+    def _report_item(self, record: Record) -> ReportItem[Project]:
         kind, text = record.one_of("kind", ITEM_KINDS), record.get("text", str)
         if kind == "text":
             return ReportItem(kind, text)

@@ -81,7 +81,7 @@ class ReportCommands:
         shown, now = self._current_tab().shown, self._document.project
         return shown and replace(shown, figures=now.figures)
 
-    def _offers(self) -> dict[str, ReportItem]:
+    def _offers(self) -> dict[str, ReportItem[Project]]:
         """All that the current tab can add."""
         shown, result = self._shown(), self._current_tab().results.result
         if shown is None or result is None:
@@ -94,7 +94,7 @@ class ReportCommands:
         ]
         return {": ".join(filter(None, [_(ITEM_KINDS[i.kind]), i.text])): i for i in items}
 
-    def _add(self, item: ReportItem) -> None:
+    def _add(self, item: ReportItem[Project]) -> None:
         project = self._document.project
         try:
             outline = with_item(project.outline, item, self._shown() or project)

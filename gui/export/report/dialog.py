@@ -32,7 +32,11 @@ class ReportDialog(QDialog):
     """Edits the project's outline, and asks for whole tabs or its items, and for a format."""
 
     def __init__(
-        self, parent: QWidget, project: Project, offers: Mapping[str, ReportItem], suffix: str
+        self,
+        parent: QWidget,
+        project: Project,
+        offers: Mapping[str, ReportItem[Project]],
+        suffix: str,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Write a report"))
@@ -87,7 +91,7 @@ class ReportDialog(QDialog):
         self.answers.show()
 
     @property
-    def outline(self) -> Outline:
+    def outline(self) -> Outline[Project]:
         """What the project keeps."""
         words = self.title.text(), self.author.text(), self.remarks.toPlainText()
         return Outline(*words, tuple(i for i in self.items.items if i.state or i.text.strip()))

@@ -31,7 +31,7 @@ class ItemList(QWidget):
 
     changed = Signal()
 
-    def __init__(self, project: Project, offers: Mapping[str, ReportItem]) -> None:
+    def __init__(self, project: Project, offers: Mapping[str, ReportItem[Project]]) -> None:
         super().__init__()
         self._project, self.items = project, list(project.outline.items)
         self.worker = Worker(self)
@@ -72,7 +72,7 @@ class ItemList(QWidget):
         shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         return button
 
-    def _add(self, item: ReportItem) -> None:
+    def _add(self, item: ReportItem[Project]) -> None:
         """After the selected item."""
         try:
             *items, _last = with_item(Outline(items=tuple(self.items)), item, self._project).items
@@ -129,7 +129,7 @@ class ItemList(QWidget):
         if item and item.kind == "plot":
             self.worker.submit(Job(partial(self._figure, item), item))
 
-    def _figure(self, item: ReportItem) -> Task[Plot]:
+    def _figure(self, item: ReportItem[Project]) -> Task[Plot]:
         assert item.state is not None
         return figures_of(item, (yield from final_result(item.state.run())))[0]
 
@@ -148,6 +148,6 @@ class ItemList(QWidget):
             self.picture.setPixmap(picture)
 
 
-def _entry(name: str, item: ReportItem) -> str:
+def _entry(name: str, item: ReportItem[Project]) -> str:
     words = item.text[: 4 * _LONGEST_TITLE] or (origin(item.state) if item.state else "")
     return f"{name}: {' '.join(words.split())}" if words.strip() else name
