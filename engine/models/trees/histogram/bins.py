@@ -13,6 +13,7 @@ from learnscope.engine.runtime.progress import Task, as_task, blocks
 from learnscope.engine.runtime.threads import parallel_list
 
 MOST_BINS = 255
+_TAIL_BINS = 16
 # Binning this many cells takes about 10 ms.
 _CELLS_A_STEP = 500_000
 
@@ -64,28 +65,49 @@ def _bin_column(values: Floats, levels: int, codes: Ints) -> Floats:
 def _bin_ends(ascending: Floats) -> Ints:
     """Where each bin ends among the sorted values. Equal values always share a bin.
 
+    A long tail gets bins that shrink to one row. In an equal bin its values, which differ the
+    most, could not be told apart.
+    """
+    ends, rows = _even_ends(ascending, MOST_BINS), len(ascending)
+    if np.array_equal(ascending[np.append(0, ends[:-1])], ascending[ends - 1]):
+        return ends  # each value has a bin
+    lowest, low, high, highest = ascending[[0, ends[0] - 1, ends[-2], -1]] / 2  # not to overflow
+    cuts: list[int] = []
+    if low - lowest > (high - low) / 2:
+        cuts += [*np.geomspace(1, ends[0], _TAIL_BINS).astype(int)]
+    if highest - high > (high - low) / 2:
+        cuts += [*rows - np.geomspace(1, rows - ends[-2], _TAIL_BINS).astype(int)]
+    if not cuts:
+        return ends
+    fine = np.searchsorted(ascending, ascending[np.array(cuts) - 1], "right")
+    return np.union1d(fine, _even_ends(ascending, MOST_BINS - len(cuts)))
+
+
+def _even_ends(ascending: Floats, bins: int) -> Ints:
+    """The ends of at most so many bins, of about equal size.
+
     A value with more rows than a bin's share gets a bin to itself, and the others are divided
     evenly among the bins that are left. So a column that is mostly zeros keeps its detail.
     """
     rises = ascending[1:] != ascending[:-1]
-    if len(ascending) > MOST_BINS and rises.all():
-        return _quantiles(len(ascending), MOST_BINS)
+    if len(ascending) > bins and rises.all():
+        return _quantiles(len(ascending), bins)
     ends = np.flatnonzero(np.append(rises, True)) + 1
-    if len(ends) <= MOST_BINS:
+    if len(ends) <= bins:
         return ends
     sizes = np.diff(ends, prepend=0)
-    share, common = len(ascending) / MOST_BINS, np.empty(0, dtype=np.intp)
+    share, common = len(ascending) / bins, np.empty(0, dtype=np.intp)
     if sizes.max() <= share:
-        return np.unique(ends[np.searchsorted(ends, _quantiles(len(ascending), MOST_BINS))])
+        return np.unique(ends[np.searchsorted(ends, _quantiles(len(ascending), bins))])
     # A common value takes up to two bins, since the one below it must end early.
-    for place in np.argsort(-sizes, kind="stable")[: MOST_BINS // 2]:
+    for place in np.argsort(-sizes, kind="stable")[: bins // 2]:
         if sizes[place] <= share:
             break
         common = np.append(common, place)
-        share = (len(ascending) - sizes[common].sum()) / (MOST_BINS - 2 * len(common))
+        share = (len(ascending) - sizes[common].sum()) / (bins - 2 * len(common))
     sizes[common] = 0
     totals = np.cumsum(sizes)
-    even = np.searchsorted(totals, _quantiles(totals[-1], MOST_BINS - 2 * len(common)))
+    even = np.searchsorted(totals, _quantiles(totals[-1], bins - 2 * len(common)))
     return np.unique(ends[np.concatenate([even, common, common - 1])])
 
 

@@ -127,3 +127,16 @@ def test_bins_are_ordered_and_hold_their_rows(seed, size, skew, sign):
 def test_values_that_are_not_finite_are_refused(value):
     with pytest.raises(InputError, match="missing or infinite"):
         bins_of([1, value])
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_long_tail_is_fitted_as_well_in_bins_as_without(sign):
+    """With equal bins the error rises by half at the row that brings them in."""
+    random = np.random.default_rng(0)
+    x = sign * random.lognormal(size=(20_000, 1))
+    y = 2 * x[:, 0] + random.normal(size=len(x))
+    fits = (GradientBoosting().fit(Rows(x[:rows], y[:rows])) for rows in (10_000, 10_001))
+    exact, in_bins = (
+        np.mean((fit.predict(x[10_001:], [100]).values[0] - y[10_001:]) ** 2) for fit in fits
+    )
+    assert in_bins == pytest.approx(exact, rel=0.05)
