@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
-from learnscope.engine.core.i18n import N_
+from learnscope.engine.core.i18n import N_, _
 from learnscope.engine.data.bootstrap import bootstrap_block, bootstrap_draws
 from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Curves, Model, Steps, WeightedFitter, listed
@@ -66,6 +66,10 @@ class Bagging(HomogeneousEnsemble):
         """How many predictors each split of a tree chooses from, or None for all."""
         return None
 
+    def notes_on(self, rows: Rows) -> list[str]:
+        """What the user should know of a fit to these rows."""
+        return []
+
     def weighted_base(self, rows: Rows) -> WeightedFitter:
         if not isinstance(self.base, Tree):
             return super().weighted_base(rows)
@@ -90,7 +94,8 @@ class Bagging(HomogeneousEnsemble):
 
         tasks = (as_task(partial(grow, part)) for part in parts)
         batches = yield from parallel_list(tasks, len(parts), rows.raw.size)
-        return tree_series.BatchedEnsemble(self.rule(rows), tree_series.BatchedMembers(batches))
+        members = tree_series.BatchedMembers(batches)
+        return tree_series.BatchedEnsemble(self.rule(rows), members, self.notes_on(rows))
 
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         rows = contiguous(rows)
@@ -110,7 +115,7 @@ class Bagging(HomogeneousEnsemble):
         additions = map(added, range(self.members), bootstrap_draws(len(rows), rows.seed))
         for addition in parallel_map(additions, self.members, rows.raw.size):
             yield (yield from addition)
-        return None
+        return self.notes_on(rows)
 
     def fit_sets(self, x: Floats, y: Floats, steps: Steps) -> Curves:
         if not (isinstance(self.base, Tree) and self.grows_series):
@@ -194,6 +199,15 @@ class Forest(Bagging):
 
     def largest_useful(self, key: str, rows: int, columns: int) -> float:
         return columns if key == "columns" else super().largest_useful(key, rows, columns)
+
+    def notes_on(self, rows: Rows) -> list[str]:
+        if (self.columns or 0) <= (count := self.column_count(rows)):
+            return []
+        text = _(
+            "Each split may choose from {wanted:,} predictors, but the data have {count:,}, "
+            "so this forest is bagging. A category counts as one predictor."
+        )
+        return [text.format(wanted=self.columns, count=count)]
 
     def column_count(self, rows: Rows) -> int:
         return len(rows.named_predictors)

@@ -74,3 +74,12 @@ def test_a_fold_of_trees_never_encodes_its_factors(name, monkeypatch):
     train, test = np.arange(300), np.arange(300, 400)
     predictions = run_to_end(fit_and_predict(data, MODELS[name](), [3], train, test))
     assert np.mean(predictions.values == data.y[test]) > 0.5
+
+
+@pytest.mark.parametrize("levels", [(4,), (20,)])
+def test_a_forest_with_more_columns_than_predictors_says_that_it_is_bagging(levels):
+    rows = factor_table(0, levels, rows=60)
+    count = len(rows.named_predictors)
+    assert not Forest(members=2, columns=count).fit(rows).warnings(0)
+    (warning,) = Forest(members=2, columns=count + 1).fit(rows).warnings(0)
+    assert f"the data have {count}, so this forest is bagging" in warning
