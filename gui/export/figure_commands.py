@@ -57,7 +57,9 @@ class FigureCommands:
         elif dialog := self._ask(with_zoom(card.plot), page):
             page, suffix = dialog.page, dialog.formats[0]
             figures = with_page(shown, card.plot, page).figures
-            self._document.commit(replace(self._document.project, figures=figures))
+            now = self._document.project
+            outline = now.outline.with_page(shown, key, page)
+            self._document.commit(replace(now, figures=figures, outline=outline))
             formats = {suffix: FIGURE_FORMATS[suffix], **FIGURE_FORMATS}
             if dialog.exports and (file := ask_for_file(formats)):
 
