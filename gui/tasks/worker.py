@@ -101,7 +101,11 @@ class Worker(QObject):
         self._reports: list[Report] = []
         self._newest: Job | None = None
         self.is_shut_down = False
-        self._reports_waiting.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # A timer, so that input gets its turn between frames. Painting a plot makes Qt go on to
+        # the events that were posted meanwhile, so a signal alone would chain frame to frame.
+        self._delivery = QTimer(self, singleShot=True, interval=0)
+        self._delivery.timeout.connect(self._deliver)
+        self._reports_waiting.connect(self._delivery.start, Qt.ConnectionType.QueuedConnection)
         self._watchdog = QTimer(self, interval=_GRACE_MS)
         self._watchdog.timeout.connect(self._abandon_if_unwanted)
 

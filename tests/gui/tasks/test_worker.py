@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 
 from learnscope.engine.runtime import threads
 from learnscope.engine.runtime.progress import Placeholder, Progress, as_task
@@ -106,3 +106,21 @@ def test_the_newest_of_many_jobs_always_finishes(worker, qtbot):
             worker.stop()
     qtbot.waitUntil(lambda: not worker.is_busy)
     assert (worker.reports[-1].state, worker.reports[-1].value) == (State.FINISHED, 1_999)
+
+
+def test_other_events_have_their_turn_between_reports_that_are_slow_to_paint(worker, qtbot, qapp):
+    turns, timer = [], QTimer(singleShot=True, interval=0)
+    timer.timeout.connect(lambda: turns.append(len(worker.reports)))
+
+    def paint(_report):
+        if len(worker.reports) == 1:
+            timer.start()
+        if len(worker.reports) < 10:
+            worker.submit(Job(lambda: as_task(lambda: 7)))
+            threads.wait_until_idle()
+            qapp.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # as a `QGraphicsScene` does
+
+    worker.reported.connect(paint)
+    worker.submit(Job(lambda: as_task(lambda: 7)))
+    qtbot.waitUntil(lambda: bool(turns) and not worker.is_busy)
+    assert turns[0] <= 2
