@@ -8,13 +8,7 @@ from learnscope.engine.core.arrays import Floats
 from learnscope.engine.data.rows import Predictor
 from learnscope.engine.data.term_inputs import TermInputs
 from learnscope.engine.models.capabilities import HasWarnings, prediction_cost
-from learnscope.engine.models.predictions import (
-    FittedFunction,
-    FittedModel,
-    Output,
-    Predictions,
-    Steps,
-)
+from learnscope.engine.models.predictions import FittedModel, Predictions, Steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +35,6 @@ class FormulaFit:
 
     def warnings(self, step: float) -> list[str]:
         return self.fit.warnings(step) if isinstance(self.fit, HasWarnings) else []
-
-
-@dataclass(frozen=True, eq=False)
-class FormulaFunction:
-    """The same for one member of an ensemble."""
-
-    function: FittedFunction
-    inputs: TermInputs
-
-    def __call__(self, x: Floats) -> Output:
-        return self.function(self.inputs(x))
-
-    def work(self, queries: int) -> float:
-        return queries * (prediction_cost(self.function) + len(self.inputs.predictors))
 
 
 def inner(fit: FittedModel) -> FittedModel:

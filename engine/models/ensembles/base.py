@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
@@ -110,23 +110,6 @@ class Ensemble(Model):
     @abstractmethod
     def fit_members(self, rows: Rows, is_measured: bool) -> MemberStream:
         """Fit the members in order. Only if `is_measured` must each have its output and error."""
-
-    def measured_members(self, rows: Rows) -> MemberStream:
-        """`fit_members` under its formula. Each member predicts from the predictors."""
-        if (inputs := self.term_inputs(rows)) is None:
-            return (yield from self.fit_members(rows, is_measured=True))
-        from learnscope.engine.models.formula_fit import FormulaFunction
-
-        members = self.fit_members(inputs.rows(rows), is_measured=True)
-        while True:
-            try:
-                step = next(members)
-            except StopIteration as end:
-                return end.value
-            if isinstance(step, NewMember):
-                function = FormulaFunction(step.member.function, inputs)
-                step = replace(step, member=replace(step.member, function=function))
-            yield step
 
     def rule(self, rows: Rows) -> Aggregation:
         """How the members' outputs are combined."""

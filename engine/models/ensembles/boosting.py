@@ -117,7 +117,7 @@ class AdaBoost(HomogeneousEnsemble):
         return notes
 
     def member_inputs(self, fit: FittedEnsemble, rows: Rows, some: Ints) -> MemberInputs:
-        x, y = fit.inputs(inputs_for(fit, rows)[some]), rows.y[some]
+        x, y = fit.inputs_of(rows, some), rows.y[some]
         classes = max(len(np.unique(rows.y)), 2)
         weights = [np.full(len(some), 1 / len(rows))]
         for member in fit.members[:-1]:

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.data.rows import Rows
 from learnscope.engine.models.base import Model, Steps
 from learnscope.engine.models.capabilities import SelectsColumns, prediction_cost
+from learnscope.engine.models.predicting import inputs_for
 from learnscope.engine.models.predictions import (
     FittedFunction,
     Output,
@@ -18,6 +21,9 @@ from learnscope.engine.models.predictions import (
     layout_of,
     softmax,
 )
+
+if TYPE_CHECKING:
+    from learnscope.engine.data.term_inputs import TermInputs
 
 _SAMPLED = 16
 
@@ -111,15 +117,22 @@ class FittedEnsemble:
     rule: Aggregation
     members: Sequence[Member]
     notes: Sequence[str] = ()
+    terms: "TermInputs | None" = None
+    """If the members were fitted to a formula's terms, the way to those from the predictors."""
 
     @cached_property
     def layout(self) -> RowLayout | None:
-        """That of its members, if they are trees."""
-        return layout_of(self.members[0].function)
+        """That of its members, if they are trees that read the predictors themselves."""
+        return None if self.terms else layout_of(self.members[0].function)
 
     def inputs(self, x: Floats) -> Floats:
         """The rows as the members take them, so that none has to convert them again."""
-        return self.layout.raw(x) if self.layout else np.ascontiguousarray(x, dtype=float)
+        x, layout = self.terms(x) if self.terms else x, layout_of(self.members[0].function)
+        return layout.raw(x) if layout else np.ascontiguousarray(x, dtype=float)
+
+    def inputs_of(self, rows: Rows, some: Ints | slice = slice(None)) -> Floats:
+        """`inputs` for some of these rows."""
+        return self.inputs(inputs_for(self, rows)[some])
 
     def running(self, x: Floats) -> Iterator[tuple[Output, RunningPrediction]]:
         """Each member's output at `x`, with the ensemble's prediction up to that member."""
@@ -140,7 +153,7 @@ class FittedEnsemble:
     def work(self, queries: int) -> float:
         some = self.members[:: len(self.members) // _SAMPLED + 1]
         each = sum(prediction_cost(member.function) + 1 for member in some) / len(some)
-        return queries * len(self.members) * each
+        return queries * (len(self.members) * each + (len(self.terms.least) if self.terms else 0))
 
     def warnings(self, step: float) -> list[str]:
         return list(self.notes)

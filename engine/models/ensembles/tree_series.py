@@ -81,6 +81,9 @@ class BatchedEnsemble(FittedEnsemble):
         series, _lines = self.members.batches[0].parts[0]
         return series.nodes.layout
 
+    def inputs(self, x: Floats) -> Floats:
+        return self.layout.raw(x)
+
     def predict(self, x: Floats, steps: Steps) -> Predictions:
         rule, members = self.rule, self.members
         counts = [min(int(step), len(members)) or len(members) for step in steps]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,11 +19,14 @@ from learnscope.engine.models.ensembles.fitted import (
     RunningPrediction,
     mean_loss,
 )
-from learnscope.engine.models.predicting import fit_function, in_blocks, inputs_for, outputs
+from learnscope.engine.models.predicting import fit_function, in_blocks, outputs
 from learnscope.engine.models.predictions import Predictions
 from learnscope.engine.runtime.cache import cached, cached_task
 from learnscope.engine.runtime.progress import Progress, Task, as_subtask, shown_by
 from learnscope.engine.studies.scenes.base import NumericTestSet, Scene, TestSet
+
+if TYPE_CHECKING:
+    from learnscope.engine.data.term_inputs import TermInputs
 
 # A population is integrated on this many nodes a side, which is good to about three decimals.
 _NODES = 100
@@ -104,21 +108,19 @@ def fit_and_measure(
     Each history shares its arrays and its list of members with the next, so it costs nothing.
     """
     model, rows, test_set = experiment.model, experiment.rows, experiment.test_set
-    rule, members, errors = (
-        model.rule(rows),
-        list[Member](),
-        np.full((model.member_count, 3), np.nan),
-    )
+    rule, members, terms = model.rule(rows), list[Member](), model.term_inputs(rows)
+    ensemble = FittedEnsemble(rule, members, terms=terms)
+    errors = np.full((model.member_count, 3), np.nan)
     on_train, on_out_of_bag = RunningPrediction(rule, len(rows)), RunningPrediction(rule, len(rows))
     on_test = RunningPrediction(rule, len(test_set.points) if test_set else 0)
     test_error, out_of_bag_error, never_out_of_bag = np.nan, np.nan, 0
-    fitting, positive = _members(experiment), experiment.scene.positive
+    fitting, positive = _members(experiment, terms), experiment.scene.positive
     while True:
         progress = Progress(len(members), model.member_count)
         try:
             added = next(fitting)
         except StopIteration as end:
-            ensemble = FittedEnsemble(rule, members, end.value or ())
+            ensemble = replace(ensemble, notes=end.value or ())
             return TrainingHistory(ensemble, errors[: len(members)], model, never_out_of_bag)
         if isinstance(added, Progress):
             yield added if model.threshold is not None and not members else progress
@@ -130,7 +132,7 @@ def fit_and_measure(
         train_error = mean_loss(on_train.decided_by(model, positive), rows.y)
         if test_set:
             if not members:
-                points = FittedEnsemble(rule, [member]).inputs(test_set.points)
+                points = replace(ensemble, members=[member]).inputs(test_set.points)
             output = yield from as_subtask(outputs(member.function, points, rows), progress)
             on_test.add(output, member.weight)
             test_error = test_set.error(on_test.decided_by(model, positive))
@@ -143,21 +145,21 @@ def fit_and_measure(
 
         errors[len(members)] = train_error, test_error, out_of_bag_error
         members.append(member)
-        ensemble = FittedEnsemble(rule, members)
         yield partial(TrainingHistory, ensemble, errors[: len(members)], model, never_out_of_bag)
         yield Progress(len(members), model.member_count)
 
 
-def _members(experiment: EnsembleExperiment) -> MemberStream:
+def _members(experiment: EnsembleExperiment, terms: "TermInputs | None") -> MemberStream:
     """Newly fitted, or with a threshold, those of the same ensemble without it."""
     model, rows = experiment.model, experiment.rows
     if model.threshold is None:
-        return (yield from model.measured_members(rows))
+        return (yield from model.fit_members(terms.rows(rows) if terms else rows, is_measured=True))
     plain = yield from training_history(replace(experiment, model=model.without_threshold()))
     is_bagged = model.has(Capability.OUT_OF_BAG)
     inputs = model.member_inputs(plain.ensemble, rows, np.arange(len(rows))) if is_bagged else None
+    x = plain.ensemble.inputs_of(rows)
     for place, member in enumerate(plain.ensemble.members):
-        output = yield from outputs(member.function, inputs_for(member.function, rows), rows)
+        output = yield from outputs(member.function, x, rows)
         yield NewMember(member, output, inputs(place).draws if inputs else None)
     return plain.ensemble.notes
 

@@ -38,14 +38,15 @@ def permutation_importance(
     for place, member in enumerate(members):
         output = yield from outputs(member.function, inputs, training)
         unshuffled.add(output, member.weight)
-        if member.knows_its_columns:
+        # A formula's terms have other columns than the predictors that are shuffled.
+        if member.knows_its_columns and not history.ensemble.terms:
             reusable[place] = output
 
     def predict(copies: Floats, columns: slice) -> Task[Output]:
         total, copies = RunningPrediction(rule, len(copies)), history.ensemble.inputs(copies)
         for place, member in enumerate(members):
             # Of many predictors, a tree splits on few.
-            if member.ignores(columns):
+            if place in reusable and member.ignores(columns):
                 total.add(np.tile(reusable[place], SHUFFLES), member.weight)
             else:
                 total.add((yield from outputs(member.function, copies, training)), member.weight)

@@ -8,7 +8,7 @@ import numpy as np
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.ensembles.base import MemberInput
-from learnscope.engine.models.ensembles.fitted import Member, predicted_values
+from learnscope.engine.models.ensembles.fitted import FittedEnsemble, Member, predicted_values
 from learnscope.engine.models.predictions import Output
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Rule
 from learnscope.engine.results.result import Axis, Facet, Grab, Plot
@@ -31,8 +31,12 @@ class MemberFigure:
     scene: Scene
     staged: StagedPredictions
     place: int
-    member: Member
+    ensemble: FittedEnsemble
     assignment: MemberInput
+
+    @property
+    def member(self) -> Member:
+        return self.ensemble.members[self.place]
 
     def plot(self, probe: Floats, grab: Grab) -> Plot:
         """The two facets, with the probe at this point of the plot."""
@@ -90,7 +94,8 @@ class MemberFigure:
         elif assignment.weights is not None:
             training, scales = self.experiment.rows, scene.rows * assignment.weights
             dots = replace(dots, scales=scales, weights=assignment.weights)
-            predicted = predicted_values(self.member.function(training.x[rows]))
+            x = self.ensemble.inputs_of(training, rows)
+            predicted = predicted_values(self.member.function(x))
             wrong = _thinned(mistakes := np.flatnonzero(predicted != training.y[rows]))
             label = _("Misclassified") if len(wrong) == len(mistakes) else _("Some misclassified")
             ring = replace(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.core.i18n import _
-from learnscope.engine.models.predicting import inputs_for, outputs
+from learnscope.engine.models.predicting import outputs
 from learnscope.engine.models.predictions import Output, softmax
 from learnscope.engine.results.marks import ColourRole, Line, Mark, Points, Quotient, segments
 from learnscope.engine.results.result import Axis, Column, Plot, Table, Value, padded
@@ -177,7 +177,8 @@ def boosting_round(
     for part in blocks(number - 1, _CELLS_A_STEP // len(rows)):
         logs += votes[part] @ np.unpackbits(packed[part], axis=1, count=len(rows))
         yield Progress(part.stop, number)
-    predicted = yield from outputs(members[number - 1].function, rows.x, rows)
+    x = history.ensemble.inputs_of(rows)
+    predicted = yield from outputs(members[number - 1].function, x, rows)
     return BoostingRound(experiment, number, row_numbers, predicted, softmax(logs))
 
 
@@ -185,7 +186,7 @@ def boosting_round(
 def _mistakes(experiment: EnsembleExperiment, history: TrainingHistory) -> Task[NDArray[np.uint8]]:
     """Whether each member gets each training row wrong, with eight rows to a byte."""
     rows, packed = experiment.rows, []
-    x = inputs_for(history.ensemble, rows)
+    x = history.ensemble.inputs_of(rows)
     for place, member in enumerate(history.ensemble.members):
         progress = Progress(place, history.count)
         predicted = yield from as_subtask(outputs(member.function, x, rows), progress)

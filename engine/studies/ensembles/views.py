@@ -45,9 +45,8 @@ class EnsembleViews:
         number, place = self.members_used, self.members_used - 1
         probe = scene.locate(self.settings.query)
         at_probe = probe_predictions(scene, history, *probe.tolist())
-        member = history.ensemble.members[place]
         assignment = member_inputs(experiment, scene, history)(place)
-        figure = MemberFigure(experiment, scene, staged, place, member, assignment)
+        figure = MemberFigure(experiment, scene, staged, place, history.ensemble, assignment)
         shown = [
             figure.plot(probe, scene.grab("probe", self.settings.query)),
             plots.at_step(plots.errors(experiment, history, self.base_error), number),

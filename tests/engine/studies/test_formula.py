@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,12 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.design.polynomials import polynomial_term
 from learnscope.engine.data.problem import problem
 from learnscope.engine.data.table_source import TestTable as HeldOut
+from learnscope.engine.data.term_inputs import TermInputs
 from learnscope.engine.export.predictions.columns import offered_columns
 from learnscope.engine.export.predictions.rows import predicted_rows
 from learnscope.engine.models.linear.models import Linear
 from learnscope.engine.runtime.progress import run_to_end
-from tests.support import column, project, run, table_of
+from tests.support import column, new_cache, project, run, table_of, using_cache
 
 FORMULA = "I(mpg > 23) ~ log(weight) + horsepower:year + factor(cylinders)"
 BY_HAND = {
@@ -50,6 +52,25 @@ def test_every_contestant_has_the_formula():
     changes = {"view": "contest", "model__members": 3}
     by_hand = cars("ensembles", **BY_HAND, **changes)["tables"]
     assert cars("ensembles", formula=FORMULA, **changes)["tables"] == by_hand
+
+
+@pytest.mark.parametrize("view", ["members", "weights", "importance"])
+def test_more_members_do_not_evaluate_the_terms_more_often(view):
+    def evaluations(members):
+        spy = patch.object(TermInputs, "__call__", autospec=True, side_effect=TermInputs.__call__)
+        with using_cache(new_cache()), spy as evaluate:
+            cars("ensembles", formula=FORMULA, model="adaboost", model__members=members, view=view)
+        return evaluate.call_count
+
+    assert evaluations(6) == evaluations(2) > 0
+
+
+def test_shuffling_a_predictor_reaches_its_term_in_another_column():
+    changes = {"model": "bagging", "model__members": 3, "view": "importance"}
+    terms = cars("ensembles", formula="mpg ~ I(0 * year) + I(0 * year^2) + I(weight)", **changes)
+    first, second = terms["tables"]["importance"]
+    assert first["predictor"] == "weight"
+    assert first["importance"] > 0 == second["importance"]
 
 
 def test_a_tree_splits_on_its_terms_and_a_factor_stays_one():
