@@ -181,7 +181,7 @@ WRITERS: dict[str, type[AnimationWriter]] = {"gif": GifWriter, "html": WebPageWr
 def _common_room(plots: Sequence[Plot], page: Page) -> Task[QRectF | None]:
     """Where the panels fit in every frame, so that a longer title or legend does not move them."""
     unlike = {(each.title, each.caption, each.y, *series_of(each)): each for each in plots}
-    rooms = []
+    rooms: list[QRectF] = []
     for plot in unlike.values():
         yield Progress(len(rooms), len(unlike))
         rooms.append(panel_room(plot, page))
