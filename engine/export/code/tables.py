@@ -66,7 +66,7 @@ class DataFiles:
         if not self.beside and cells > MOST_CELLS_HELD:
             message = _(
                 "The script would have to hold {cells:,} cells of data, and the most is {most:,}. "
-                "Save the script as a file, and its data is saved beside it."
+                "Use Export Script, or --out, which saves the data beside the script."
             )
             raise InputError(message.format(cells=cells, most=MOST_CELLS_HELD))
         text = io.StringIO()

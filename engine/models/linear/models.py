@@ -192,7 +192,7 @@ class Logistic(_Glm):
     def in_python(self, use: Use) -> Line:
         unpenalised = {"C": Line("np.inf"), "solver": "newton-cholesky", "tol": 1e-8}
         line = standardised(call("sklearn.linear_model.LogisticRegression", **unpenalised))
-        return line.taking(with_inference="mnlogit" if use.classes > 2 else "binomial")
+        return line.taking(with_inference="binomial")
 
     def in_r(self, use: RUse) -> RLine:
         from learnscope.engine.models.in_r import linear

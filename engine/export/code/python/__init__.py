@@ -1,0 +1,1 @@
+"""Writes a plan as Python, on pandas, statsmodels, scikit-learn and matplotlib."""
