@@ -10,6 +10,7 @@ from typing import NoReturn
 from learnscope.engine.core import i18n
 from learnscope.engine.core.errors import InputError, errors_within
 from learnscope.engine.core.i18n import _
+from learnscope.engine.export.code import LANGUAGES, SUFFIXES
 from learnscope.engine.export.edits import with_page_changes
 from learnscope.engine.export.page import FIGURE_FORMATS, TABLE_FORMATS, Page
 from learnscope.engine.export.predictions import PREDICTION_FORMATS
@@ -51,6 +52,8 @@ def run(arguments: Sequence[str]) -> int:
         parser.error(_("--columns needs --predictions, the file to write."))
     if options.animate is not None and not options.out:
         parser.error(_("--animate needs --out, the folder to write to."))
+    if options.code and options.json:
+        parser.error(_("--code and --json both print. Give one of them."))
     formats, moving = _formats(options.format, is_animated=options.animate is not None)
     assignments = list(map(_assignment, options.set))
     changes = dict(assignments)
@@ -76,12 +79,16 @@ def run(arguments: Sequence[str]) -> int:
         _predictions(project, options.columns or "", options.predictions)
     if moving:
         _warn(animation.write(options.out))
-    if options.out and formats:
+    script = _script(project, options.code, options.out) if options.code else ""
+    if options.out and formats and (options.format or not options.code):
         views = [project] if "view" in changes else project.views()
         _export(project, views, options.out, formats, page_changes)
     if options.report:
         _report(project, outline, options.report)
-    print(project.record(result) if options.json else terminal.report(result))
+    if options.code:
+        print(script, end="")
+    else:
+        print(project.record(result) if options.json else terminal.report(result))
     return 0
 
 
@@ -129,6 +136,12 @@ def _parser() -> _Parser:
         "--columns",
         metavar="LIST",
         help=_("the columns of that file; id,prediction,probabilities by default"),
+    )
+    add(
+        "--code",
+        choices=list(LANGUAGES),
+        type=str.lower,
+        help=_("print a script that does the same; with --out, also save it with its data"),
     )
     add("--report", type=Path, metavar="FILE", help=_("write a report, as .html or .pdf"))
     add("--save", type=Path, metavar="PROJECT", help=_("save the settings and the data"))
@@ -180,6 +193,17 @@ def _save(project: Project, path: Path) -> None:
     from learnscope.gui.export.files import save
 
     save(project_path(path), project_bytes(project))
+
+
+def _script(project: Project, language: str, folder: Path | None) -> str:
+    from learnscope.gui.export.code import script_text, write_script
+    from learnscope.gui.export.files import make_folder
+
+    if folder is None:
+        return terminal.with_progress(script_text(project, language))
+    make_folder(folder)
+    path = folder / f"{project.study_id}{SUFFIXES[language]}"
+    return terminal.with_progress(write_script(project, path))
 
 
 def _predictions(project: Project, columns: str, path: Path) -> None:

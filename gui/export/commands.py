@@ -13,6 +13,7 @@ from learnscope.engine.export.page import TABLE_FORMATS
 from learnscope.engine.results.result import Result, Table
 from learnscope.engine.runtime.progress import Task, as_task, final_result
 from learnscope.gui.export.clipboard import clipboard_text
+from learnscope.gui.export.code import script_formats, script_text, write_script
 from learnscope.gui.export.file_dialogs import ask_to_write
 from learnscope.gui.export.files import write_table
 from learnscope.gui.plot.card import PlotAction, PlotCard
@@ -94,6 +95,18 @@ class ExportCommands:
                 as_task(partial(command_for, project, saved)),
                 lambda line: _("Copied: {command}").format(command=line),
             )
+
+    def copy_script(self, language: str) -> None:
+        """Copy a script in Python or R that does what the current tab does."""
+        if (project := self._current_tab().shown) is not None:
+            self._copy(script_text(project, language), lambda _text: _("Copied the script."))
+
+    def export_script(self) -> None:
+        """Save such a script, with any data that it needs beside it."""
+        project = self._current_tab().shown
+        if project is not None and (path := self._ask_for_file("script", script_formats())):
+            writing = write_script(project, path)
+            self._context.task_queue.add(writing, lambda _text: self._announce(path))
 
     def _with_result(self, then: Callable[[Result], object]) -> None:
         tab = self._current_tab()

@@ -68,6 +68,7 @@ class MenuBar(QMenuBar):
         _add(menu, _("Export Its &Numbers…"), lambda: commands.exports.export_plot("numbers"))
         _add(menu, _("Export &Table…"), lambda: commands.exports.export_table("save"), "Ctrl+T")
         _add(menu, _("Export &Whole Tab…"), lambda: commands.exports.export_tab(), "Ctrl+Shift+E")
+        _add(menu, _("Export Script…"), lambda: commands.exports.export_script())
         menu.addSeparator()
         _add(menu, _("&Quit"), self._context.parent.close, "Ctrl+Q").setMenuRole(
             QAction.MenuRole.QuitRole
@@ -104,6 +105,8 @@ class MenuBar(QMenuBar):
         _add(menu, _("&Add Figure to Report"), lambda: commands.exports.export_plot("report"))
         _add(menu, _("Add Ta&ble to Report"), lambda: commands.exports.export_table("report"))
         _add(menu, _("Copy as Co&mmand"), lambda: commands.exports.copy_command(), "Ctrl+Shift+R")
+        _add(menu, _("Copy as P&ython"), lambda: commands.exports.copy_script("python"))
+        _add(menu, _("Copy as R"), lambda: commands.exports.copy_script("r"))
         _add(menu, _("&Paste as a New Table"), partial(commands.run, "paste"), _Key.Paste)
         menu.addSeparator()
         _add(menu, _("&Stop"), commands.stop, "Esc")
