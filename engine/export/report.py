@@ -152,7 +152,8 @@ def headline_of(results: Sequence[Result]) -> list[tuple[str, str]]:
 def notes_of(tab: Project, results: Sequence[Result]) -> list[str]:
     """The notes that suit a page, with the credit for the data."""
     notes = _first_by_key((text, text) for result in results for text in result.printed_notes)
-    if tab.study.uses_data and (credit := getattr(tab.data, "credit", "")):
+    credit = getattr(tab.data, "credit", "") if tab.study.uses_data else ""
+    if credit and not any(_(credit) in text for text in notes):
         notes.append(_("Data: {credit}").format(credit=_(credit)))
     return notes
 

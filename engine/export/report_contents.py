@@ -19,9 +19,11 @@ def contents(project: Project, options: ReportOptions) -> Task[list[Chapter]]:
     """Asking for tabs, or for every view, passes the project's own items over."""
     if project.outline.items and not (options.tabs or options.every_view):
         return (yield from item_chapters(project.outline.items))
-    first, *others = tabs = yield from chapters(project, options)
+    tabs = yield from chapters(project, options)
     summary = yield from _summary([run for chapter in tabs for run in chapter.runs[:1]])
-    return [*summary, first, *(replace(each, starts_page=True) for each in others)]
+    # Of several tabs each starts a page, unless that would leave the title alone on the first.
+    flowing = 1 if len(tabs) == 1 or not summary else 0
+    return [*summary, *(replace(tab, starts_page=k >= flowing) for k, tab in enumerate(tabs))]
 
 
 def _summary(runs: Sequence[tuple[Project, Result]]) -> Task[list[Chapter]]:
