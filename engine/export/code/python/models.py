@@ -59,16 +59,13 @@ def _mean(use: Use) -> Line:
 
 
 def _with_powers(line: Line) -> Line:
-    if not line.with_inference:
-        powers = call("sklearn.preprocessing.PolynomialFeatures", line.degree, include_bias=False)
-        return standardised(powers, line)
     if not line.degree:
         return call("sklearn.dummy.DummyRegressor")
-    options = {"n_knots": 2, "degree": line.degree, "extrapolation": "continue"}
-    basis = call("sklearn.preprocessing.SplineTransformer", **options)
-    return pipeline(
-        basis.but("A spline with no inner knot is a polynomial, on a stable basis."), line
-    )
+    powers = call("sklearn.preprocessing.PolynomialFeatures", line.degree, include_bias=False)
+    if not line.with_inference:
+        return standardised(powers, line)
+    # High powers stay well-conditioned between −1 and 1.
+    return pipeline(call("sklearn.preprocessing.MinMaxScaler", (-1, 1)), powers, line)
 
 
 @dataclass(frozen=True)

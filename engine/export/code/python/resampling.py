@@ -86,7 +86,8 @@ def _metric(plan: Resample, roles: Roles) -> tuple[str, str]:
         return "metrics.log_loss", f", labels={sorted(classes)!r}"
     if name in _OF_A_CLASS or (name in _OF_THE_OTHER and len(classes) == 2):
         labels = [each for each in classes if (each == positive) == (name in _OF_A_CLASS)]
-        options = f", labels={labels or classes!r}, average='macro', zero_division=np.nan"
+        options = f", labels={labels or classes!r}, average='macro'"
+        options += ", pos_label=None, zero_division=np.nan"
         return f"metrics.{(_OF_A_CLASS | _OF_THE_OTHER)[name]}_score", options
     if name == "auc" and len(classes) == 2:
         return "metrics.roc_auc_score", ""
@@ -112,7 +113,7 @@ def _is_pooled(plan: Resample) -> bool:
     """Whether some split has too few different responses to have the measure."""
     rows = plan.sample.rows
     if plan.measure in MEAN_LOSSES:
-        return False
+        return plan.measure == "rmse" and plan.scheme.leaves_one_row_out(rows)
     splits = islice(plan.scheme.splits(rows), _SPLITS_CHECKED)
     return any(len(np.unique(rows.y[s.test])) < max(len(rows.classes), 2) for s in splits)
 
