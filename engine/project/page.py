@@ -177,7 +177,9 @@ class Page(Settings):
         """On the other's paper. A chosen font size stays as far from the usual one as it was."""
         points = self.font_size and other.usual_points * self.font_size / self.usual_points
         paper = {key: getattr(other, key) for key in _PAPER}
-        return self.changed(paper | {"font_size": points and min(max(points, 4), other.most_points)})
+        return self.changed(
+            paper | {"font_size": points and min(max(points, 4), other.most_points)}
+        )
 
     def edits(self) -> dict[str, Any]:
         """The settings that are not the default, as JSON values."""

@@ -335,10 +335,17 @@ class Project:
         if not (settings := changes_under("data", changes)):
             return project, {}
         source, overruled = change_source(project.tab.editable, settings)
-        # People delete a column so as not to hand it on, and a pin would still hold it.
-        pins = {
-            k: p for k, p in self.pins.items() if _width(p.sources.get(source.id)) <= _width(source)
-        }
+
+        def holds_more(earlier: Project) -> bool:
+            return _width(earlier.sources.get(source.id)) > _width(source)
+
+        # People delete a column so as not to hand it on, and a pin or a report would still hold it.
+        if _width(source) < _width(project.tab.editable) and any(
+            map(holds_more, self.outline.states())
+        ):
+            message = _("The report holds this table with that column. Remove its items first.")
+            raise InputError(message, "data.table")
+        pins = {name: pin for name, pin in self.pins.items() if not holds_more(pin)}
         return replace(project, sources={**self.sources, source.id: source}, pins=pins), overruled
 
     def _with_studies_updated(

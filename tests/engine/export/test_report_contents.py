@@ -7,6 +7,7 @@ import pytest
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import format_number
+from learnscope.engine.data.edits import delete_column
 from learnscope.engine.export.edits import with_page
 from learnscope.engine.export.report import ReportOptions
 from learnscope.engine.export.report_contents import contents
@@ -170,3 +171,12 @@ def test_a_damaged_report_is_refused_with_its_place(items, message, tmp_path):
         archive.writestr("project.json", json.dumps(index | {"report": {"items": items}}))
     with pytest.raises(InputError, match=message):
         run_to_end(open_project(path))
+
+
+def test_a_deleted_column_never_lives_on_in_a_report():
+    project = Project("regression").opened(table("name,x,y\nAda,1,2\nBo,2,5\nCy,3,4\nDi,4,9\n"))
+    deletion = delete_column(project.data, "name")
+    reported = holding(project, ReportItem("values", "", state=project.bare()))
+    with pytest.raises(InputError, match="The report holds this table"):
+        reported.changed(deletion)
+    assert holding(reported).changed(deletion).data.shape() == (4, 2)
