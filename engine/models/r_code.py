@@ -42,8 +42,9 @@ class RLine:
 
     def made_of(self, *parts: "RLine") -> Self:
         """With what these parts need, and their caveats."""
-        needs = dict.fromkeys(name for each in (*parts, self) for name in each.needs)
-        caveats = dict.fromkeys(words for each in (*parts, self) for words in each.caveats)
+        lines: list[RLine] = [*parts, self]
+        needs = dict.fromkeys(name for each in lines for name in each.needs)
+        caveats = dict.fromkeys(words for each in lines for words in each.caveats)
         return replace(self, needs=tuple(needs), caveats=tuple(caveats))
 
 

@@ -5,9 +5,9 @@ from learnscope.engine.models.r_code import RLine, RUse, braced, lines_of, no_eq
 
 _DEEPEST = 30
 _DISTANCES = {
-    "euclidean": "sqrt(colSums((t(x) - point)^2))",
-    "manhattan": "colSums(abs(t(x) - point))",
-    "chebyshev": "apply(abs(t(x) - point), 2, max)",
+    "euclidean": "sqrt(colSums((x - point)^2))",
+    "manhattan": "colSums(abs(x - point))",
+    "chebyshev": "apply(abs(x - point), 2, max)",
 }
 _WEIGHTS = {"distance": "1 / distance[near]", "distance-squared": "1 / distance[near]^2"}
 
@@ -19,8 +19,8 @@ def neighbours(use: RUse, k: int, weights: str, metric: str, standardize: bool) 
     ties = ("R settles tied distances and tied votes in its own way, which can change a few rows.",)
     if use.classes and not use.needs_scores and (weights, metric) == ("uniform", "euclidean"):
         return RLine(setup, f"knn({x}(train), {x}(rows), {use.y}, k = {k})", ("class",), ties)
-    y = f"{use.y}[near]"
-    average = f"tapply(weight, {y}, sum, default = 0)" if use.classes else f"sum(weight * {y})"
+    votes = f"votes <- {use.from_classes(use.y)}" * bool(use.classes)
+    average = f"weight %*% {'votes[near, ]' if use.classes else f'{use.y}[near]'}"
     body = braced(
         f"distance <- {_DISTANCES[metric]}",
         f"near <- order(distance)[1:{k}]",
@@ -28,7 +28,9 @@ def neighbours(use: RUse, k: int, weights: str, metric: str, standardize: bool) 
         "if (any(weight == Inf)) weight <- 1 * (weight == Inf)" * (weights in _WEIGHTS),
         f"{average} / sum(weight)",
     )
-    code = lines_of(setup, f"x <- {x}(train)", f"from_neighbours <- function(point) {body}")
+    code = lines_of(
+        setup, f"x <- t({x}(train))", votes, f"from_neighbours <- function(point) {body}"
+    )
     each = f"apply({x}(rows), 1, from_neighbours)"
     return RLine(code, use.from_scores(f"t({each})") if use.classes else each, caveats=ties)
 

@@ -282,13 +282,15 @@ def _factor(x: Code, value: Operand) -> str:
     if x.value.type is ValueType.CATEGORY:
         return f"factor({x.text}, {vector(value.levels)})"
     is_spelt_alike = all(len(level) < 6 for level in value.levels)  # R writes 100000 as 1e+05
-    return f"factor({x.text}{'' if is_spelt_alike else labelled(x.value, value.levels)})"
+    if is_spelt_alike or x.value.type is ValueType.TRUTH:
+        return f"factor({x.text})"
+    return labelled(x.text, x.value, value.levels)
 
 
-def labelled(x: Operand, levels: tuple[str, ...]) -> str:
-    """The further arguments of `factor`, for numbers or dates that these levels stand for."""
+def labelled(code: str, x: Operand, levels: tuple[str, ...]) -> str:
+    """A factor of the numbers or dates that these levels stand for, however R would spell them."""
     values = map(date_in if x.type is ValueType.DATE else float, levels)
-    return f", levels = {vector(values)}, labels = {vector(levels)}"
+    return f"factor(as.numeric({code}), levels = {vector(values)}, labels = {vector(levels)})"
 
 
 def _if_else(test: Code, yes: Code, no: Code, value: Operand) -> str:

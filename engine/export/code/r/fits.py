@@ -16,7 +16,7 @@ from learnscope.engine.export.code.r.syntax import Draft, comment, literal, show
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.r_code import RLine, braced, lines_of
 
-_FRESH_POINTS = 10_000
+_FRESH_POINTS = 5_000
 
 
 def learners_for(code: SampleCode, needs_scores: bool = False) -> Learners:

@@ -168,8 +168,7 @@ class ResampleCode:
         keys = [*cells[0].cell]
         settings = {key: [each.cell[key] for each in cells] for key in keys}
         columns = ", ".join(
-            f"{key} = {vector(float('nan') if v is None else v for v in values)}"
-            for key, values in settings.items()
+            f"{key} = {vector(map(_cell, values))}" for key, values in settings.items()
         )
         numbers = lines_of(
             self._each("candidates"),
@@ -231,3 +230,10 @@ class ResampleCode:
         return lines_of(
             self.learners.grid(rival.grid, name), f"learners[[{place}]] <- tuned({name})"
         )
+
+
+def _cell(value: object) -> object:
+    """A setting's value in a grid, as a number or a text."""
+    if isinstance(value, bool) or not isinstance(value, int | float | None):
+        return str(getattr(value, "id", value))
+    return float("nan") if value is None else value

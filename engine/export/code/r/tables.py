@@ -18,7 +18,7 @@ from learnscope.engine.export.code.r.syntax import (
 )
 from learnscope.engine.models.r_code import lines_of, no_equivalent
 
-_ENCODINGS = {"mac-roman": "macintosh", "utf-8": "UTF-8-BOM"}
+_ENCODINGS = {"mac-roman": "macintosh"}
 
 
 def reading(file: DataFile, frame: str = "data") -> str:
@@ -35,13 +35,17 @@ def reading(file: DataFile, frame: str = "data") -> str:
                 text(file.path) if file.path else f"text = {lines_of_text(file.text)}",
                 *[f"sep = {text(file.separator)}"] * (file.separator != ","),
                 *[f"dec = {text(file.decimal)}"] * (file.decimal != "."),
-                *[f"fileEncoding = {text(_encoding(file))}"] * bool(file.path),
+                *[f"fileEncoding = {text(_encoding(file))}"] * (file.encoding != "utf-8"),
                 f"na.strings = {missing}, check.names = FALSE",
                 *[f"colClasses = c({kinds})"] * bool(kinds),
             ]
         )
         call = f"read.csv({options})"
-    return lines_of(comment(file.remark), f"{frame} <- {call}")
+    dates = f"{frame}[{vector(file.dates)}]"
+    as_text = f"{dates} <- lapply({dates}, as.character)" * bool(
+        file.format == "excel" and file.dates
+    )
+    return lines_of(comment(file.remark), f"{frame} <- {call}", as_text)
 
 
 def _encoding(file: DataFile) -> str:
@@ -73,6 +77,7 @@ class TableCode:
         marks = ["is_test"] * bool(table.test_file)
         lines = [
             reading(table.file),
+            self._row_check(),
             *self._stacked(),
             *self._cleaned([name for name in table.source.table.by_name if name in needed]),
             *(self._derived(each, marks) for each in table.derived if each.name in first),
@@ -94,6 +99,13 @@ class TableCode:
 
     def column(self, name: str) -> str:
         return f"data${self.names[name]}"
+
+    def _row_check(self) -> str:
+        """Unlike other readers, R takes a quote inside a cell, as in 5", to open a text."""
+        file, table = self.table.file, self.table.source.table
+        has_quotes = any('"' in level for each in table.variables for level in each.levels or ())
+        check = f"stopifnot(nrow(data) == {len(table)})  # a stray quote would swallow rows"
+        return check * bool(file.path and file.format == "csv" and has_quotes)
 
     def _stacked(self) -> list[str]:
         if not (test := self.table.test_file):
@@ -177,7 +189,7 @@ class TableCode:
         column, value = self.column(name), self.operand(name)
         is_number = value.type in (ValueType.NUMBER, ValueType.DATE)
         if is_number and (value.type is ValueType.DATE or any(len(k) > 5 for k in levels)):
-            return f"{column} <- factor({column}{labelled(value, levels)})"
+            return f"{column} <- {labelled(column, value, levels)}"
         return f"{column} <- factor({column}, levels = {vector(levels)})"
 
     def typed(self, name: str) -> str:
