@@ -7,13 +7,10 @@ prediction is for the data frame `rows`: numbers, classes, or a column of scores
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from textwrap import indent
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from learnscope.engine.core.i18n import _
 from learnscope.engine.models.code import NoEquivalentError
-
-if TYPE_CHECKING:
-    from learnscope.engine.models.base import Model
 
 RANDOM = "R draws other random numbers than Learnscope, so the results differ by chance."
 _CENTRE = "centre <- function(x) round(mean(x), 1 - floor(log10(diff(range(x)))))"
@@ -71,15 +68,15 @@ class RColumns(NamedTuple):
 class RUse:
     """What a model is fitted to. `classes` is their number, and `positive` counts from 0.
 
-    With `has_dot`, the frame holds the response and the terms alone. `for_model` gives the use
-    under the formula of a model that has its own. `is_weighted` rows have a `row_weight`.
+    With `has_dot`, the frame holds the response and the terms alone. `under` gives the use
+    under another formula, such as a voter's own. `is_weighted` rows have a `row_weight`.
     """
 
     response: str
     terms: tuple[RTerm, ...]
     classes: int
     columns: int
-    for_model: Callable[["Model"], "RUse"]
+    under: Callable[[str], "RUse"]
     positive: int = 1
     has_intercept: bool = True
     has_dot: bool = False

@@ -149,9 +149,9 @@ class Bagging(HomogeneousEnsemble):
         return self.around(base, line.but(_OTHER_SAMPLES), use)
 
     def in_r(self, use: RUse) -> RLine:
-        from learnscope.engine.models.in_r import ensembles
+        from learnscope.engine.models.ensembles import in_r
 
-        return ensembles.bagging(use, self.members, self.base)
+        return in_r.bagging(use, self.members, self.base)
 
 
 @lru_cache(8)
@@ -222,8 +222,8 @@ class Forest(Bagging):
         return self.base.with_caveats(line.but(_OTHER_SAMPLES), use)
 
     def in_r(self, use: RUse) -> RLine:
-        from learnscope.engine.models.in_r import ensembles
+        from learnscope.engine.models.ensembles import in_r
 
         assert isinstance(self.base, Tree)
         columns = f"function(p) min({self.columns}, p)" if self.columns else ""
-        return ensembles.forest(use, self.members, self.base, columns)
+        return in_r.forest(use, self.members, self.base, columns)

@@ -137,9 +137,9 @@ class AdaBoost(HomogeneousEnsemble):
         return self.around(base, line.but(_OTHER_SCORES, use.needs_scores), use)
 
     def in_r(self, use: RUse) -> RLine:
-        from learnscope.engine.models.in_r import ensembles
+        from learnscope.engine.models.ensembles import in_r
 
-        return ensembles.adaboost(use, self.members, self.base, self.by == "resampling")
+        return in_r.adaboost(use, self.members, self.base, self.by == "resampling")
 
 
 def _reweighting(wrong: Output, error: float, classes: int) -> Floats:
@@ -292,10 +292,10 @@ class GradientBoosting(HomogeneousEnsemble):
         return self.base.with_caveats(line.but(binned, use.rows > _MOST_EXACT_ROWS), use)
 
     def in_r(self, use: RUse) -> RLine:
-        from learnscope.engine.models.in_r import ensembles
+        from learnscope.engine.models.ensembles import in_r
 
         assert isinstance(self.base, Tree)
-        return ensembles.gradient_boosting(use, self.members, self.rate, self.base)
+        return in_r.gradient_boosting(use, self.members, self.rate, self.base)
 
 
 def _boosted_member(

@@ -150,7 +150,7 @@ class Vote(Ensemble):
         return line.but("A tied vote goes to the first class.", bool(use.classes)).taking("table")
 
     def in_r(self, use: RUse) -> RLine:
-        from learnscope.engine.models.in_r import ensembles
+        from learnscope.engine.models.ensembles import in_r
 
         weights = self._weights_of(self._voting(bool(use.classes)))
-        return ensembles.vote(use, self.parts(bool(use.classes)), weights, self.voting == "soft")
+        return in_r.vote(use, self.parts(bool(use.classes)), weights, self.voting == "soft")

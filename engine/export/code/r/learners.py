@@ -16,7 +16,6 @@ from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.export.code.plan import Learner
 from learnscope.engine.export.code.r.expressions import Code, Translator, as_number
 from learnscope.engine.export.code.r.syntax import STRING, comment, literal, vector
-from learnscope.engine.models.base import Model
 from learnscope.engine.models.r_code import RLine, RTerm, RUse, braced, lines_of
 
 _MOST_SPELT = 6
@@ -94,8 +93,8 @@ class Learners:
         predictors = learner.use.predictors
         read = [each.name for each in predictors]
 
-        def for_model(model: Model) -> RUse:
-            return self._use(learner, right_side(model.formula, read))
+        def under(text: str) -> RUse:
+            return self._use(learner, right_side(text, read))
 
         terms = tuple(map(self._term, formula.terms) if formula else map(self._column, read))
         terms += (RTerm(self.extra_factor),) * bool(self.extra_factor)
@@ -111,7 +110,7 @@ class Learners:
             terms,
             learner.use.classes,
             1 if is_narrow else 2,
-            for_model,
+            under,
             positive=1 if self.positive is None else self.positive,
             has_intercept=has_intercept,
             has_dot=is_whole and has_intercept and len(terms) > _MOST_SPELT,

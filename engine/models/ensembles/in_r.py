@@ -17,10 +17,12 @@ from learnscope.engine.models.r_code import (
 )
 from learnscope.engine.models.trees.model import Tree
 
+_EVERY_COLUMN = "function(p) p"
+
 
 def bagging(use: RUse, members: int, base: Model) -> RLine:
     if isinstance(base, Tree) and _suits_ranger(use, base):
-        return forest(use, members, base, "function(p) p")
+        return forest(use, members, base, _EVERY_COLUMN)
     line = base.in_r(replace(use, needs_scores=False, is_tested=True))
     drawn = "train[sample(nrow(train), replace = TRUE), ]"
     code = lines_of(
@@ -55,6 +57,8 @@ def forest(use: RUse, members: int, base: Tree, columns: str) -> RLine:
     )
     sizes = "ranger limits the size of the nodes that it splits, and not that of the leaves."
     shares = "ranger averages the leaves' shares, where Learnscope counts the trees' votes."
+    stops = "ranger ends a branch where the drawn columns cannot split, so it fits less closely."
+    line = line.but(stops, columns != _EVERY_COLUMN)
     return line.but(sizes, base.min_leaf > 1).but(shares, bool(use.needs_scores and use.classes))
 
 
@@ -161,7 +165,7 @@ def _boosted_classes(use: RUse, members: int, tree: str, step: str) -> str:
 def vote(use: RUse, voters: Sequence[Model], weights: Sequence[float], is_soft: bool) -> RLine:
     lines, is_soft = [], is_soft and bool(use.classes)
     for model in voters:
-        own = use.for_model(model) if model.formula else use
+        own = use.under(model.formula) if model.formula else use
         has_scores = is_soft and model.has_probabilities
         line = model.in_r(replace(own, needs_scores=has_scores, is_tested=True))
         if is_soft and not has_scores:
