@@ -122,7 +122,7 @@ def _fit(study: Regression | KnnStudy | Ensembles, data: Source, files: DataFile
         sample,
         _learner(model, sample, rows, study.seed),
         holdout,
-        study.has_test_rows(data),
+        not is_complete and data.has_test_rows(study.holdout),
         tuple(sample.predictors[place].name for place in places[: 2 if sample.classes else 1]),
     )
 
@@ -213,7 +213,7 @@ def _upstream(
     assert isinstance(study, Regression | KnnStudy | Ensembles)
     fit = _fit(study, data, files)
     is_tested = shows_test_rows(upstream) and not (on_training_rows and fit.sample.classes)
-    if is_tested or not (recipe := study.refit_recipe(data)):
+    if is_tested or not (recipe := upstream.study.refit_recipe(data)):
         return fit
     scheme = scheme_for(recipe.data, recipe.seed)
     model = within_rows(fit.learner.model, scheme.min_training_size(len(recipe.data)))

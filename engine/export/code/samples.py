@@ -23,7 +23,7 @@ def table_sample(
 ) -> Sample:
     whole = unsplit_problem(data, as_classes)
     names, sides = [each.name for each in whole.predictors], data.always_required
-    has_gaps = np.isnan(whole.train.raw).any(axis=0)
+    has_gaps = [np.isnan(column).any() for column in whole.train.raw.T]
     with_test = with_test and data.has_labelled_test
     imputed = tuple(
         each.name

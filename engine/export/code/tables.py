@@ -50,7 +50,7 @@ class DataFiles:
             cells = [replace(v, name=name, values=v.values[kept]) for name, v in found if v]
             test_file = self.copy(cells, "test")
         codes = {
-            each.name: tuple(map(str if each.levels else float, lost))
+            each.name: tuple(code if each.levels else float(code) for code in lost)
             for each in columns
             if (lost := codes_found(each, data.cleaned.by_name[each.name]))
         }

@@ -284,7 +284,7 @@ class GradientBoosting(HomogeneousEnsemble):
 
     def in_python(self, use: Use) -> Line:
         assert isinstance(self.base, Tree)
-        options = {"n_estimators": self.members, "learning_rate": self.rate}
+        options: dict[str, object] = {"n_estimators": self.members, "learning_rate": self.rate}
         options |= self.base.python_options(replace(use, classes=0), True)
         options["max_depth"] = self.base.depth or Line("None")
         line = estimator("sklearn.ensemble.GradientBoosting", use, **options)

@@ -90,7 +90,7 @@ def write_statistic(out: Source, plan: Statistic) -> None:
     out.report("estimate", "Estimate", "statistic(data)")
     out.report("standard_error", "Bootstrap SE", "replicates.std()")
     tails = ", ".join(number(round((1 + side * plan.level) / 2, 12)) for side in (-1, 1))
-    out.add(f"low, high = replicates.quantile([{tails}])")
+    out.add(f"low, high = np.quantile(replicates, [{tails}], method='weibull')")
     out.add(f'print(f"{100 * plan.level:g}% percentile interval: {{low:.6g}} to {{high:.6g}}")')
     out.section("Draw the replicates")
     out.add('plt.hist(replicates, bins="auto")', 'plt.axvline(estimate, color="C1")')

@@ -27,6 +27,7 @@ def read(out: Source, file: DataFile, name: str) -> None:
         out.add_as_is(f"{name}_csv = {long_text(file.text)}")
     options = {
         "sheet_name": file.sheet,
+        "engine": file.format == "excel" and "calamine",
         "sep": file.separator != "," and file.separator,
         "decimal": file.decimal != "." and file.decimal,
         "encoding": file.encoding != "utf-8" and file.encoding,

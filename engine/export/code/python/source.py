@@ -147,7 +147,7 @@ def _wrapped(line: str) -> list[str]:
     if len(line) <= _WIDTH:
         return [line]
     masked = re.sub(_STRING, lambda match: "_" * len(match[0]), line)
-    depth, cuts, groups = 0, list[int](), []
+    depth, cuts, groups = 0, list[int](), list[list[int]]()
     for place, character in enumerate(masked):
         depth += character in "([{"
         if depth == 1 and character in "([{,)]}":
