@@ -183,6 +183,9 @@ class ResampleCode:
         if all(isinstance(value, int | float) for value in values):
             scale = ', log = "x"' * self.plan.learner.model.path.log * (0 not in values)
             plot = f'plot(estimate ~ {keys[0]}, results, type = "b", ylab = {label}{scale})'
+            if self.measure.name in ("mse", "rmse", "mae"):  # a wild fit would flatten the rest
+                limits = "ylim = pmin(range(estimates), 10 * best_estimate)"
+                plot = f"{plot[:-1]}, {limits})"
         else:
             names = "do.call(paste, results[-ncol(results)])" if keys else '""'
             plot = f"dotchart(estimates, {names}, xlab = {label}, pch = 19)"
