@@ -152,8 +152,8 @@ class Learners:
         code = translator.code(atom.tree)
         is_factor = code.value.type in (ValueType.CATEGORY, ValueType.TRUTH)
         is_call = atom.function != "i" and re.fullmatch(r"[\w.]+\(.*\)", code.text)
-        words = code.text if is_call else f"I({translator.bare(atom.tree).text})"
-        return RTerm(words, is_column=False, is_categorical=is_factor)
+        term = code.text if is_call else f"I({translator.bare(atom.tree).text})"
+        return RTerm(term, is_column=False, is_categorical=is_factor)
 
     def _operand(self, name: str) -> Operand:
         return operand_of(self.variables[name])
