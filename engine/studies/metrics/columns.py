@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnscope.engine.core.arrays import Floats, Ints
+from learnscope.engine.core.arrays import Bools, Floats, Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
@@ -46,6 +46,14 @@ class PredictionColumns:
             return False
         return not _is_label(self.actual)
 
+    @property
+    def used(self) -> list[Variable]:
+        return [each for each in (self.actual, self.predicted, self.score) if each]
+
+    def judged_rows(self, data: TableSource) -> Bools:
+        """Those that the filter keeps, and that have a value in each of the columns."""
+        return missing.complete_rows(self.used, data.kept_rows)
+
 
 def _is_label(variable: Variable) -> bool:
     return variable.levels is not None or (roles.holds_classes(variable) and variable.is_whole)
@@ -79,8 +87,7 @@ def find_columns(
 @cached
 def from_columns(data: TableSource, columns: PredictionColumns) -> Cases:
     """The cases of the rows that have a value in each of the columns."""
-    used = [each for each in (columns.actual, columns.predicted, columns.score) if each]
-    rows = np.flatnonzero(missing.complete_rows(used, data.kept_rows))
+    used, rows = columns.used, np.flatnonzero(columns.judged_rows(data))
     if not len(rows):
         raise InputError(_("No row has a value in each of these columns."), "actual")
     notes = column_notes(data, used)

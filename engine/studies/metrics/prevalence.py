@@ -5,6 +5,7 @@ It is rounded to two digits, since the rows that are measured may be only a part
 
 import numpy as np
 
+from learnscope.engine.core.arrays import Bools
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.data.rows import MOST_CLASSES
 from learnscope.engine.data.source import Source
@@ -12,6 +13,7 @@ from learnscope.engine.data.table_source import TableSource
 from learnscope.engine.data.tables import roles
 from learnscope.engine.data.tables.table import Variable
 from learnscope.engine.runtime.cache import cached
+from learnscope.engine.studies.metrics.columns import PredictionColumns
 from learnscope.engine.studies.scenes.factory import scene_of
 
 
@@ -19,7 +21,7 @@ from learnscope.engine.studies.scenes.factory import scene_of
 def prevalence_in(data: Source, seed: int) -> float | None:
     """That of a table's response, of a population, or of points placed by hand."""
     if isinstance(data, TableSource):
-        return prevalence_of(data.response, data.positive)
+        return _share(data.response, data.usable_rows, data.positive)
     if data.has_population:
         return 1 / data.class_count  # its classes are equally likely
     rows = scene_of(data, seed).training
@@ -29,16 +31,21 @@ def prevalence_in(data: Source, seed: int) -> float | None:
 
 
 @cached
-def prevalence_of(actual: Variable, positive: str) -> float | None:
-    """That of a column of classes, where `positive` is the class asked for, if any."""
-    if not 2 <= actual.distinct <= MOST_CLASSES:
+def prevalence_of(data: TableSource, columns: PredictionColumns) -> float | None:
+    """That of the rows whose predictions can be judged."""
+    return _share(columns.actual, columns.judged_rows(data), data.positive)
+
+
+def _share(actual: Variable, among: Bools, positive: str) -> float | None:
+    """`among` have a class each, and `positive` is the class asked for, if any."""
+    if not 2 <= actual.distinct <= MOST_CLASSES or not among.any():
         return None
     column = actual.as_categories
     try:
         index = roles.positive_class(column.levels or (), actual, positive)
     except InputError:  # no class has that name, which the run reports
         return None
-    return _rounded(np.mean(column.values[~np.isnan(column.values)] == index))
+    return _rounded(np.mean(column.values[among] == index))
 
 
 def _rounded(share: float) -> float:

@@ -275,7 +275,7 @@ class Metrics(MetricsSettings):
         if isinstance(data, UpstreamStudy):
             return prevalence_in(data.data, self.seed)
         if isinstance(data, TableSource) and (columns := self._columns(data)):
-            return prevalence_of(columns.actual, data.positive)
+            return prevalence_of(data, columns)
         if self.source == "scores":
             return _USUAL_PREVALENCE
         total = sum(map(sum, self.matrix))

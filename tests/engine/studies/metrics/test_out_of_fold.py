@@ -145,3 +145,18 @@ def test_an_automatic_prevalence_rests_at_the_share_of_positive_rows(data, share
 def test_so_it_does_for_columns_of_predictions():
     start = project("metrics", None, table("actual,predicted\nyes,no\nno,no\nno,yes\nno,no\n"))
     assert start.control_states()["prevalence"].automatic == 0.25
+
+
+GAPS = "x,actual,predicted\n" + "".join(
+    f"{x}.5,{actual},{actual}\n" for x, actual in enumerate(["yes", "no", "no", "no"] * 10)
+)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"source": "columns"}, {"source": "regression"}], ids=["columns", "model"]
+)
+def test_rows_that_are_dropped_for_gaps_do_not_count_towards_it(changes):
+    start = project("regression", None, table(GAPS + ",yes,\n" * 4), target="actual", features="x")
+    start = start.on("metrics").changed(changes)
+    assert start.control_states()["prevalence"].automatic == 0.25
+    assert result_of(start).json()["values"]["prevalence"] == 0.25
