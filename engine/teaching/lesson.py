@@ -80,6 +80,7 @@ class LessonStep:
 
     `answer` counts from 0, and `number` asks for one in place of a choice.
     With `pin`, the start stays on the plots after the change.
+    With `tables`, presenter mode unfolds the tables.
     """
 
     title: Prose
@@ -91,6 +92,7 @@ class LessonStep:
     number: NumberQuestion | None
     then: Changes
     pin: bool
+    tables: bool
     outcome: Prose
     claims: Sequence[Claim]
     map: LessonMap | None

@@ -59,9 +59,8 @@ def lesson_from(text: str) -> Lesson:
 
 def _step(record: Record) -> LessonStep:
     words = ("title", "text", "question", "choices", "outcome")
-    record.allow(
-        *_SETUP_KEYS, *words, "answer", "number", "tolerance", "then", "pin", "claims", "map"
-    )
+    reveal = ("answer", "number", "tolerance", "then", "pin", "claims")
+    record.allow(*_SETUP_KEYS, *words, *reveal, "tables", "map")
     choices = _choices(record)
     _check_needs(record, answer="choices", pin="then", number="question", tolerance="number")
     answer = record.get("answer", int) if choices else 0
@@ -78,6 +77,7 @@ def _step(record: Record) -> LessonStep:
         _number(record) if "number" in record.entries else None,
         _changes(record, "then"),
         record.get("pin", bool, False),
+        record.get("tables", bool, False),
         Prose.read(record, "outcome"),
         [_claim(record, text) for text in record.items("claims", str)],
         _map(record.record("map")) if "map" in record.entries else None,

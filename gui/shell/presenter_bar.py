@@ -38,6 +38,8 @@ class PresenterBar(QWidget):
         self.tables_button = switch_button(_("Tables"), _("Show the tables beside the plots (F6)"))
         self.tables_button.toggled.connect(self._fold_tables)
         QShortcut(QKeySequence("F6"), self, self.tables_button.toggle)
+        self._commands, self._needs_tables = commands, False
+        commands.lesson_changed.connect(self._follow_step)
 
         self.lessons_button = switch_button(_("Lessons"), _("Start or end a lesson"))
         self.lessons_button.setCheckable(False)
@@ -60,6 +62,7 @@ class PresenterBar(QWidget):
         self.setLayout(line)
         workspace.tab_shown.connect(self._show_tab)
         self._show_tab()
+        self._follow_step()
 
     @property
     def slider(self) -> QuickSlider:
@@ -80,6 +83,13 @@ class PresenterBar(QWidget):
     def _unfold_for(self, command: str) -> None:
         if command == "choose-response":  # which drops down a list in the sidebar
             self.controls_button.setChecked(True)
+
+    def _follow_step(self) -> None:
+        """Unfold the tables while a lesson points to them, and otherwise leave the switch alone."""
+        needs_tables = self._workspace.is_in_lesson and self._commands.lessons.step.tables
+        if needs_tables != self._needs_tables:
+            self._needs_tables = needs_tables
+            self.tables_button.setChecked(needs_tables)
 
     def _fold_tables(self) -> None:
         for tab in self._sliders:

@@ -147,3 +147,14 @@ def test_p_values_stay_in_sight_beside_the_side_panel(user):
     view = user.tab.results.tables.view
     p = [each.key for each in view.cells.table.columns].index("p_value")
     assert view.columnViewportPosition(p) + view.columnWidth(p) <= view.viewport().width()
+
+
+def test_a_step_that_points_to_a_table_shows_it(presenter):
+    presenter.window.commands.lessons.begin(lesson_from(LESSON + "tables = true"))
+    presenter.wait()
+    press(presenter, DOWN)
+    assert not presenter.tab.results.tables.isVisible()
+    press(presenter, DOWN)
+    assert presenter.tab.results.tables.isVisible()
+    press(presenter, UP)
+    assert not presenter.tab.results.tables.isVisible()
