@@ -8,7 +8,7 @@ import pytest
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import format_number
 from learnscope.engine.data.edits import delete_column
-from learnscope.engine.export.edits import with_page
+from learnscope.engine.export.edits import page_for, with_page
 from learnscope.engine.export.report import ReportOptions
 from learnscope.engine.export.report_contents import contents
 from learnscope.engine.export.report_items import (
@@ -25,7 +25,7 @@ from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving.packing import project_bytes, tables_in
 from learnscope.engine.project.saving.unpacking import open_project
 from learnscope.engine.runtime.progress import run_to_end
-from tests.support import result_of, table
+from tests.support import ROOT, result_of, table
 
 X = np.arange(1.0, 13)
 Y = np.array([2.1, 3.9, 6.4, 7.7, 10.6, 11.5, 14.9, 15.2, 18.8, 19.1, 23.0, 23.6])
@@ -180,3 +180,16 @@ def test_a_deleted_column_never_lives_on_in_a_report():
     with pytest.raises(InputError, match="The report holds this table"):
         reported.changed(deletion)
     assert holding(reported).changed(deletion).data.shape() == (4, 2)
+
+
+def test_a_released_file_has_its_formulas_its_figure_edits_and_its_report():
+    """The slope is that of R's `lm`, and the RSS that of `rpart`."""
+    project = run_to_end(open_project(ROOT / "tests/engine/saved/version-2-report.learnscope"))
+    result = result_of(project)
+    assert result.json()["tables"]["coefficients"][1]["estimate"] == pytest.approx(0.714807328314)
+    assert page_for(project, result.plots[0]).font_size == 11
+    text, tree, *_others = project.outline.items
+    assert (project.outline.title, text.text) == ("Hitters", "Two models of salary.")
+    assert result_of(tree.state).json()["values"]["rss"] == pytest.approx(91.3299477016)
+    parts = written(project)
+    assert [plot.title for part in parts for plot in part.plots] == ["Salaries"]
