@@ -22,6 +22,7 @@ from learnscope.gui.results.view import ResultTab
 from learnscope.gui.tasks.context import CommandContext
 
 if TYPE_CHECKING:
+    from learnscope.gui.export.animation.dialog import Answers
     from learnscope.gui.export.figure_commands import FigureCommands
     from learnscope.gui.export.report.commands import ReportCommands
 
@@ -44,19 +45,25 @@ class ExportCommands:
 
         return ReportCommands(self._context, self._current_tab, self._announce)
 
+    @cached_property
+    def _animation_answers(self) -> "Answers":
+        from learnscope.gui.export.animation.dialog import Answers
+
+        return Answers()
+
     def export_plot(self, action: PlotAction, card: PlotCard | None = None) -> None:
         """Export or copy a card's plot, by default the one with the focus or else the main one."""
         tab = self._current_tab()
-        if not (card := card or tab.results.current_card()) or not tab.shown:
+        if not (card := card or tab.results.current_card()) or not (shown := tab.shown_as_edited):
             return
         if action == "report":
             self.reports.add_plot(card)
         elif action == "animation":
             from learnscope.gui.export.animation.command import export_animation
 
-            export_animation(self._context, tab, card, self._announce)
+            export_animation(self._context, tab, card, self._animation_answers, self._announce)
         else:
-            self.figures.export_plot(action, card, tab.shown)
+            self.figures.export_plot(action, card, shown)
 
     def export_table(self, action: TableAction, card: TableCard | None = None) -> None:
         """Export or copy a card's table, by default the current one."""
@@ -82,9 +89,9 @@ class ExportCommands:
 
     def export_tab(self) -> None:
         tab = self._current_tab()
-        if tab.shown:
+        if shown := tab.shown_as_edited:
             plots = tab.results.result.plots if tab.results.result else ()
-            self.figures.export_tab(tab.shown, next(iter(plots), None))
+            self.figures.export_tab(shown, next(iter(plots), None))
 
     def copy_command(self) -> None:
         """Copy the command line that reproduces the current result."""

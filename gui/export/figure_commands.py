@@ -45,7 +45,7 @@ class FigureCommands:
         """Those last chosen for one figure (False) and for a whole tab (True)."""
 
     def export_plot(self, action: PlotAction, card: PlotCard, shown: Project) -> None:
-        key, with_zoom, shown = card.plot.key, card.view.figure.with_zoom, self._edited(shown)
+        key, with_zoom = card.plot.key, card.view.figure.with_zoom
         name = f"{shown.study_id}-{key.replace('_', '-')}"
         ask_for_file = partial(ask_to_write, self._context, _("Export"), name)
         page = page_for(shown, card.plot) or self.page
@@ -71,7 +71,6 @@ class FigureCommands:
 
     def export_tab(self, shown: Project, main: Plot | None) -> None:
         """Every figure takes the size that is asked for, and keeps its own edits."""
-        shown = self._edited(shown)
         kept = (main and page_for(shown, main)) or Page()
         if not (dialog := self._ask(main, self.page, kept)):
             return
@@ -82,10 +81,6 @@ class FigureCommands:
         folder = next(path for name in names if not (path := parent / name).exists())
         work = write_data(shown, shown.views(), folder, formats, changes)
         self._context.export_queue.add(work, partial(self._write, folder))
-
-    def _edited(self, shown: Project) -> Project:
-        """An edit starts no run, so the project that a tab shows may lack the latest."""
-        return replace(shown, figures=self._document.project.figures)
 
     def _ask(
         self, plot: Plot | None, page: Page, kept: Page | None = None

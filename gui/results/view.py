@@ -358,3 +358,7 @@ class ResultTab(Protocol):
     """The project whose result is on screen."""
     is_finished: bool
     """Whether that result is final."""
+
+    @property
+    def shown_as_edited(self) -> Project | None:
+        """That project, with the edits to figures made since it ran."""

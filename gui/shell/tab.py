@@ -1,5 +1,6 @@
 """One study's tab: its form, and the result of its settings."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -110,6 +111,11 @@ class StudyTab(QWidget):
         from learnscope.gui.shell.kept_models import KeptModelsPopup
 
         return KeptModelsPopup(self, self._document)
+
+    @property
+    def shown_as_edited(self) -> Project | None:
+        """Editing a figure starts no run, so `shown` itself may lack the latest edits."""
+        return self.shown and replace(self.shown, figures=self._document.project.figures)
 
     def tighten(self) -> None:
         """Leave the plots all the room that margins and remarks can spare."""

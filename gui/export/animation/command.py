@@ -10,7 +10,7 @@ from learnscope.engine.results.result import Plot
 from learnscope.engine.teaching.animation.frames import Animation, animate
 from learnscope.engine.teaching.animation.playback import ANIMATION_FORMATS
 from learnscope.engine.teaching.animation.sweep import sliders
-from learnscope.gui.export.animation.dialog import AnimationDialog
+from learnscope.gui.export.animation.dialog import AnimationDialog, Answers
 from learnscope.gui.export.animation.writing import WRITERS
 from learnscope.gui.export.file_dialogs import ask_to_write
 from learnscope.gui.form.control import Control
@@ -20,13 +20,17 @@ from learnscope.gui.tasks.context import CommandContext
 
 
 def export_animation(
-    context: CommandContext, tab: ResultTab, card: PlotCard, announce: Callable[..., None]
+    context: CommandContext,
+    tab: ResultTab,
+    card: PlotCard,
+    answers: Answers,
+    announce: Callable[..., None],
 ) -> None:
     """Ask, then compute on the worker, draw between events, and write on the worker again.
 
     `announce` gets the path, and what was left out.
     """
-    project, result, queue = tab.shown, tab.results.result, context.export_queue
+    project, result, queue = tab.shown_as_edited, tab.results.result, context.export_queue
     if project is None or result is None:
         return
     if not (offered := sliders(project)):
@@ -36,9 +40,9 @@ def export_animation(
     zooms = [plot for c in cards if (plot := c.view.figure.with_zoom(c.plot)) is not c.plot]
     focused = context.parent.focusWidget() or context.parent
     in_hand = [c.kind for c in context.parent.findChildren(Control) if c.isAncestorOf(focused)]
-    dialog = AnimationDialog(context.parent, project, result.plots)
+    dialog = AnimationDialog(context.parent, project, result.plots, answers)
     held = (key for key, each in offered.items() if each.kind in in_hand)
-    dialog.start_on(next(held, ""), card.plot.key)
+    dialog.start_on(next(held, answers.slider), card.plot.key)
     accepted = dialog.exec()
     sweep, playback, suffix = dialog.sweep, dialog.playback, dialog.suffix
     key = dialog.figure.currentData()

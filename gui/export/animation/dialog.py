@@ -1,6 +1,7 @@
 """The dialog that asks which slider to animate, and how."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from PySide6.QtWidgets import (
     QDialog,
@@ -22,23 +23,36 @@ from learnscope.gui.style.theme import GAP, scaled
 from learnscope.gui.style.widgets import column, label, row
 
 
+@dataclass
+class Answers:
+    """What was last exported, with which the dialog starts next time."""
+
+    suffix: str = "gif"
+    slider: str = ""
+    rate: str = ""
+    values: dict[tuple[str, float, float], str] = field(default_factory=dict)
+    """As typed, by a slider's key and ends, since other ends may not hold them."""
+
+
 class AnimationDialog(QDialog):
     """Once it is accepted, `sweep` and `playback` hold the answers. The tab must have a slider."""
 
     sweep: Sweep
     playback: Playback
 
-    def __init__(self, parent: QWidget, project: Project, plots: Sequence[Plot]) -> None:
+    def __init__(
+        self, parent: QWidget, project: Project, plots: Sequence[Plot], answers: Answers
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Export an animation"))
         self.setMinimumWidth(scaled(64 * GAP))
-        self._project, self._sliders = project, sliders(project)
+        self._project, self._sliders, self._answers = project, sliders(project), answers
         self.slider, self.figure = ComboBox(), ComboBox()
         for key, slider in self._sliders.items():
             self.slider.addItem(_(slider.kind.label), key)
         for plot in plots:
             self.figure.addItem(plot.title, plot.key)
-        self.values, self.rate = QLineEdit(), QLineEdit(placeholderText=_("auto"))
+        self.values, self.rate = QLineEdit(), QLineEdit(answers.rate, placeholderText=_("auto"))
         self.formats = {
             "gif": QRadioButton(_("GIF, for slides")),
             "html": QRadioButton(_("Web page, with a slider")),
@@ -63,8 +77,8 @@ class AnimationDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(column(form, self.summary, None, buttons, margin=2 * GAP))
 
-        self.formats["gif"].toggled.connect(self.figure.setEnabled)
-        self.formats["gif"].setChecked(True)
+        self.formats["html"].toggled.connect(self.figure.setDisabled)
+        self.formats[answers.suffix].setChecked(True)
         self.slider.currentIndexChanged.connect(self._offer_values)
         self.values.textChanged.connect(self._refresh)
         self.rate.textChanged.connect(self._refresh)
@@ -78,8 +92,20 @@ class AnimationDialog(QDialog):
         for box, key in ((self.slider, slider_key), (self.figure, plot_key)):
             box.setCurrentIndex(max(box.findData(key), 0))
 
+    def accept(self) -> None:
+        answers = self._answers
+        answers.suffix, answers.slider, answers.rate = self.suffix, self.sweep.key, self.rate.text()
+        answers.values[self._key_and_ends] = self.values.text()
+        super().accept()
+
+    @property
+    def _key_and_ends(self) -> tuple[str, float, float]:
+        key = self.slider.currentData()
+        return key, self._sliders[key].low, self._sliders[key].high
+
     def _offer_values(self) -> None:
-        self.values.setText(self._sliders[self.slider.currentData()].usual_values())
+        usual = self._sliders[self.slider.currentData()].usual_values()
+        self.values.setText(self._answers.values.get(self._key_and_ends) or usual)
         self.values.setCursorPosition(0)
         self._refresh()
 

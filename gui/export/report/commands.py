@@ -77,9 +77,7 @@ class ReportCommands:
             self._context.export_queue.add(_joined(parts), partial(self._draw, path, options))
 
     def _shown(self) -> Project | None:
-        """The project behind the result on screen, with edits made since it ran."""
-        shown, now = self._current_tab().shown, self._document.project
-        return shown and replace(shown, figures=now.figures)
+        return self._current_tab().shown_as_edited
 
     def _offers(self) -> dict[str, ReportItem[Project]]:
         """All that the current tab can add."""

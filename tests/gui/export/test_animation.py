@@ -159,6 +159,27 @@ def test_the_window_exports_a_slider_and_leaves_the_project_alone(user, tmp_path
     assert user.window.document.project is before
 
 
+def test_the_dialog_remembers_and_an_edit_made_since_the_run_holds(user, tmp_path):
+    def make_grey(dialog):
+        dialog.controls["colours"].edited.emit("grey")
+        dialog.keep_button.click()
+
+    def as_before(dialog):
+        assert (dialog.values.text(), dialog.suffix) == ("1,9", "html")
+        assert not dialog.figure.isEnabled()
+        dialog.formats["gif"].click()
+        dialog.export_button.click()
+
+    user.open_tab("KNN")
+    user.answer(animation_answer(user, "1,9", "html"), tmp_path / "k")
+    user.menu("File", "Export Animation…")
+    user.answer(make_grey)
+    user.menu("File", "Export Figure…")
+    user.answer(as_before, tmp_path / "k")
+    user.menu("File", "Export Animation…")
+    assert np.ptp(frames_of(tmp_path / "k.gif"), axis=-1).max() == 0
+
+
 def test_drawing_shows_progress_and_stop_writes_nothing(user, tmp_path):
     user.open_tab("KNN")
     reports = []
