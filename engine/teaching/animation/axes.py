@@ -19,7 +19,7 @@ def with_still_axes(plots: Sequence[Plot]) -> list[Plot]:
 
     def group(place: Hashable, axis: Axis) -> Hashable:
         quantity = _NUMBER.sub("", axis.label)
-        return place, quantity, axis.log, axis.flipped, axis.is_date, bool(axis.ticks)
+        return place, quantity, axis.flipped, axis.is_date, bool(axis.ticks)
 
     for plot in plots:
         for place, axis in _axes(plot).items():
@@ -56,9 +56,12 @@ def _widest(axes: Sequence[Axis]) -> Axis | None:
     is_ambiguous = any(len(set(part)) < len(ticks) for part in zip(*ticks, strict=True))
     if is_ambiguous and len({axis.ticks for axis in axes}) > 1:
         return None
+    low = min(axis.low for axis in axes)
     return replace(
         axes[0],
-        low=min(axis.low for axis in axes),
+        low=low,
+        # An axis may turn logarithmic as it grows, and one scale must serve every frame.
+        log=low > 0 and any(axis.log for axis in axes),
         high=max(axis.high for axis in axes),
         whole=all(axis.whole for axis in axes),
         ticks=tuple(sorted(ticks)),

@@ -103,6 +103,13 @@ def test_axes_cover_every_frame_of_the_same_quantity():
     assert [plot.y for plot in still] == [plot.facets[0].y for plot in still] == expected
 
 
+@pytest.mark.parametrize(("low", "log"), [(0.5, True), (0, False)])
+def test_an_axis_that_turns_logarithmic_has_one_scale(low, log):
+    axes = Axis("Members", low, 5), Axis("Members", 1, 25, log=True)
+    still = with_still_axes(list(map(plot_with, axes)))
+    assert [plot.y for plot in still] == [Axis("Members", low, 25, log=log)] * 2
+
+
 def test_names_along_an_axis_are_never_swapped():
     axes = [Axis("", 0, 2, ticks=((0, a), (1, b))) for a, b in ("ab", "ba")]
     assert [plot.y for plot in with_still_axes(list(map(plot_with, axes)))] == axes
