@@ -43,7 +43,9 @@ def show(
         _predictions(setup, estimate),
     ]
     to_metrics = Note(
-        _("The out-of-fold predictions can be judged in full."), {_("Open in Metrics"): "metrics"}
+        _("The out-of-fold predictions can be judged in full."),
+        {_("Open in Metrics"): "metrics"},
+        screen_only=True,
     )
     return Result(setup.values(estimate), plots, tables, [*setup.notes(estimate), to_metrics])
 

@@ -371,3 +371,9 @@ def test_too_many_folds_are_cut_down_only_once_the_method_uses_them():
     holdout = project("resampling", method="holdout", folds=30).opened(table(RARE))
     assert holdout.study.folds == 30
     assert holdout.changed({"method": "kfold"}).study.folds == 12
+
+
+def test_the_offer_to_open_metrics_stays_out_of_exports():
+    result = result_of(project("resampling", data="iris", model="lda"))
+    (offer,) = (note for note in result.notes if "metrics" in note.actions.values())
+    assert offer.text not in result.json()["notes"]
