@@ -147,6 +147,8 @@ class WebPageWriter(AnimationWriter):
     paper = Page(width=112, height=100, dpi=192)
 
     def draw(self) -> Task[None]:
+        # A plot that some frames lack goes last, so that the others keep their places.
+        self._keys = sorted(self._keys, key=lambda key: -len(self._animation.showing(key)))
         self._pictures: dict[Frame, list[Picture]] = {each: [] for each in self._animation.frames}
         # The words and formulas come first, and base 64 takes four letters for three bytes.
         room = (_PAGE_BYTES - len(self._content())) * 3 // 4

@@ -135,6 +135,15 @@ def test_kept_edits_hold_unless_they_would_hide_what_changes(qapp, tmp_path):
     assert [words for _part, words in last["pictures"]] == ["Mixture, K = 9", "Mine"]
 
 
+def test_a_plot_that_comes_and_goes_moves_no_other(qapp, tmp_path):
+    command = "run regression --data auto_mpg --set features=weight --set model=polynomial"
+    main([*f"{command} --animate model.degree=1,2 --format html --out".split(), str(tmp_path)])
+    frames = data_of((tmp_path / "regression.html").read_text(encoding="utf-8"))["frames"]
+    line, curve = ([words for _picture, words in frame["pictures"]] for frame in frames)
+    assert len(line) > len(curve)
+    assert line[1] == curve[1] == "Residuals against fitted"
+
+
 def animation_answer(user, values, suffix="gif"):
     def fill(dialog):
         assert dialog.slider.currentText() == "K"
