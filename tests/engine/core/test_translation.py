@@ -32,7 +32,7 @@ KEPT = {
     *("AIC", "AUC", "KNN", "LDA", "LOOCV", "MAE", "MCC", "MSE", "OOB", "QDA", "RAE", "RMS"),
     *("RMSE", "ROC", "RRSE", "RSE", "RSS", "SVM", "XOR", "TP", "FN", "FP", "TN"),
     *("Pr", "cov", "log", "min", "var", "Han", "Kamber", "NumPy", "UTF"),
-    *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD", "TPR", "FPR"),
+    *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD", "TPR", "FPR", "AdaBoost", "CART", "ID"),
 }
 # R's names, for what is typed as in R or checked against it.
 KEPT |= {
@@ -49,7 +49,7 @@ KEPT |= {
     "FALSE",
 }
 # Names that stand in the help of a setting: of encodings, of R's function, and what to type.
-KEPT_IN_SETTINGS = {"cp", "GB", "Mac", "set", "seed", "auto", "none"}
+KEPT_IN_SETTINGS = {"cp", "GB", "Mac", "set", "seed", "auto", "none", "scikit", "learn"}
 # The words of a result do not depend on how long it is computed for.
 SMALL = MOST | {"data.size": 50}
 # Cached values hold translated text, so the sweep has a cache for each language.
