@@ -25,7 +25,7 @@ class PlotCard(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(200, 110)  # two and a table must fit a small screen in large type
         self.view = PlotView(theme, title_inset=theme.scaled(48))
         self.setLayout(column(self.view, margin=2))
 

@@ -5,8 +5,8 @@ from learnscope.engine.runtime.progress import final_result, run_to_end
 
 
 def test_the_pictured_split_is_fitted_once(monkeypatch):
-    sizes, fit = [], Tree.fit
-    monkeypatch.setattr(Tree, "fit", lambda tree, rows: sizes.append(len(rows)) or fit(tree, rows))
+    sizes, fit = [], Tree.fitting
+    monkeypatch.setattr(Tree, "fitting", lambda t, rows: sizes.append(len(rows)) or fit(t, rows))
     cache.clear()
     project = Project("resampling").changed({"model": "tree", "view": "estimate", "folds": 4})
     run_to_end(final_result(project.run()))
