@@ -31,6 +31,7 @@ from tests.support import MOST, new_cache, project, result_of, run, short_views,
 KEPT = {
     *("AIC", "AUC", "KNN", "LDA", "LOOCV", "MAE", "MCC", "MSE", "OOB", "QDA", "RAE", "RMS"),
     *("RMSE", "ROC", "RRSE", "RSE", "RSS", "SVM", "XOR", "TP", "FN", "FP", "TN"),
+    *("exp", "ln", "Info", "SplitInfo", "Gain", "GainRatio"),
     *("Pr", "cov", "log", "min", "var", "Han", "Kamber", "NumPy", "UTF"),
     *("BIC", "Cp", "TSS", "VIF", "GVIF", "LD", "TPR", "FPR", "AdaBoost", "CART", "ID"),
 }
