@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ class DataFiles:
         writer.writerows(zip(*(map(v.cell_text, v.values.tolist()) for v in columns), strict=True))
         if not self.beside:
             return _described(DataFile(text=text.getvalue()), columns)
-        path = self.beside.with_name(f"{self.beside.stem}-{role}.csv")
+        path = _free_path(self.beside.with_name(f"{self.beside.stem}-{role}.csv"), text.getvalue())
         self.to_write[path] = text.getvalue()
         return _described(DataFile(path.name, remark="Run this in the script's folder."), columns)
 
@@ -91,6 +92,16 @@ class DataFiles:
         if not file or file.format not in self.formats:
             return None
         return _if_it_agrees(_described(file, columns), columns)
+
+
+def _free_path(wanted: Path, text: str) -> Path:
+    """The user named only the script, so its data never replaces another file."""
+    paths = chain([wanted], (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2)))
+    return next(
+        path
+        for path in paths
+        if not path.exists() or (path.is_file() and path.read_bytes() == text.encode())
+    )
 
 
 def _described(file: DataFile, columns: Sequence[Variable]) -> DataFile:

@@ -1,18 +1,19 @@
-"""Scripts from the command line."""
-
-from learnscope.gui.cli.run_command import run
-
-
-def test_code_prints_only_the_script(capsys):
-    assert run(["regression", "--code", "python"]) == 0
-    text = capsys.readouterr().out
-    assert "smf.ols(" in text
-    compile(text, "script", "exec")
+import pytest
+from PySide6.QtGui import QGuiApplication
 
 
-def test_with_out_the_script_is_saved_with_its_data(tmp_path, capsys):
-    assert (
-        run(["regression", "--data", "diabetes", "--code", "python", "--out", str(tmp_path)]) == 0
-    )
-    assert {path.name for path in tmp_path.iterdir()} == {"regression.py", "regression-data.csv"}
-    assert (tmp_path / "regression.py").read_text(encoding="utf-8") == capsys.readouterr().out
+@pytest.mark.parametrize(("language", "fit"), [("Python", "smf.ols("), ("R", "<- lm(")])
+def test_the_tab_is_copied_as_a_script(user, language, fit):
+    user.open_tab("Regress and classify")
+    user.menu("Edit", f"Copy as {language}")
+    assert fit in QGuiApplication.clipboard().text()
+
+
+def test_a_saved_script_never_replaces_another_file_with_its_data(user, tmp_path):
+    (own := tmp_path / "work-data.csv").write_text("mine")
+    user.open_tab("Regress and classify")
+    user.answer(tmp_path / "work.py")
+    user.menu("File", "Export Script…")
+    assert own.read_text() == "mine"
+    assert '"work-data-2.csv"' in (tmp_path / "work.py").read_text("utf-8")
+    assert (tmp_path / "work-data-2.csv").stat().st_size
