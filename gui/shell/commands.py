@@ -84,6 +84,8 @@ class Commands(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether no worker of the window has a job."""
+        if self._study_worker.is_busy:  # the usual case, which spares a search of every widget
+            return False
         return not any(worker.is_busy for worker in self._context.parent.findChildren(Worker))
 
     def run(self, name: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -163,7 +163,7 @@ class Regression(RegressionSettings):
         suited = {
             name: kind.title
             for name, kind in MODELS.items()
-            if name == model.id or not why_unsuited(kind(), data)
+            if name == model.id or not why_unsuited(_with_defaults(kind), data)
         }
         has_new_rows = not unit_of(model).is_complete
         is_curve = has_new_rows and self.view == "fit" and len(names) == 1
@@ -249,3 +249,9 @@ def _usual_model(data: TableSource) -> type[Model]:
     if holds_classes(data.response):
         return Logistic if data.response.distinct <= 2 else Tree
     return Poisson if data.exposure else Linear
+
+
+@cache
+def _with_defaults(kind: type[Model]) -> Model:
+    """Every move of a slider asks about every model, so each is built once."""
+    return kind()
