@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count, zip_longest
+from itertools import count, zip_longest
 
 import numpy as np
 
 from learnscope.engine.core.arrays import Ints
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.core.quoting import BACKTICKED, NAME
 from learnscope.engine.data.expressions.definitions import definition_text
 from learnscope.engine.data.expressions.functions import CONSTANTS
@@ -94,9 +95,8 @@ def add_derived(data: TableSource, expression: str, name: str = "") -> Changes:
     if not name:
         stem = "_".join(re.findall(r"\w+", expression))[:_LONGEST_MADE_NAME].rstrip("_")
         stem = stem if re.fullmatch(NAME, stem) else f"x_{stem}".rstrip("_")
-        names = chain([stem], (f"{stem}_{number}" for number in count(2)))
         taken = {each.casefold() for each in (*data.typed.by_name, *CONSTANTS)}
-        name = next(each for each in names if each.casefold() not in taken)
+        name = first_free(stem, lambda n: f"{stem}_{n}", lambda each: each.casefold() not in taken)
     return {"data.derived": (*data.derived, definition_text(name.strip(), expression))}
 
 

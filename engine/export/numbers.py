@@ -5,13 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learnscope.engine.core.arrays import Floats
 from learnscope.engine.core.formatting import Cell
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.export.tables import WRITERS
 from learnscope.engine.results.dates import date_cells
 from learnscope.engine.results.marks import Boxes, Mark, Numbers
@@ -46,8 +46,7 @@ def plain_names(keys: Iterable[str]) -> list[str]:
         name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", key)).strip("_")
         name = name if name[:1].isalpha() else f"x{name}"
         name += "_" if _RESERVED_IN_R.fullmatch(name) else ""
-        numbered = chain([name], (f"{name}_{number}" for number in count(2)))
-        names[next(each for each in numbered if each not in names)] = None
+        names[first_free(name, f"{name}_{{}}".format, lambda each: each not in names)] = None
     return list(names)
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import shortened
 from learnscope.engine.core.i18n import N_, _
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.data.source import Source
 from learnscope.engine.models.entries import (
     LONGEST_NAME,
@@ -45,8 +46,9 @@ def find_kept(kept: Kept, name: str) -> ModelEntry:
 def freely_named(kept: Kept, entry: ModelEntry) -> ModelEntry:
     """Under its title, with a number after that if it is taken."""
     title, taken = shortened(entry.title, LONGEST_NAME), {*MODELS, *(each.name for each in kept)}
-    numbered = (f"{shortened(title, LONGEST_NAME - 6)} ({number})" for number in count(2))
-    return replace(entry, name=next(n for n in chain([title], numbered) if n not in taken))
+    stem = shortened(title, LONGEST_NAME - 6)
+    name = first_free(title, lambda n: f"{stem} ({n})", lambda each: each not in taken)
+    return replace(entry, name=name)
 
 
 def renamed(kept: Kept, entry: ModelEntry, name: str) -> ModelEntry:

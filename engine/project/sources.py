@@ -1,9 +1,9 @@
 """The sources of data in a project, by name. Built-in ones are there without being listed."""
 
 from collections.abc import Mapping
-from itertools import chain, count
 
 from learnscope.engine.core.errors import InputError
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.guards import is_table
 from learnscope.engine.data.source import Source, project_key
@@ -25,8 +25,7 @@ def source_titles(sources: Sources) -> dict[str, str]:
 def with_free_name(sources: Sources, source: Source) -> Source:
     """The source, with a number after its name if that is taken."""
     taken = source_titles(sources)
-    names = chain([source.id], (f"{source.id} ({number})" for number in count(2)))
-    name = next(name for name in names if name not in taken)
+    name = first_free(source.id, lambda n: f"{source.id} ({n})", lambda each: each not in taken)
     return source if name == source.id else source.named(name)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.project.project import Project
 from learnscope.engine.project.saving import SUFFIX
 from learnscope.engine.project.saving.packing import project_bytes, tables_in
@@ -146,8 +146,9 @@ class ProjectCommands(QObject):
 
 
 def _unused_name(path: Path) -> Path:
-    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-    return next(each for each in chain([path], numbered) if _stamp(each) is None)
+    return first_free(
+        path, lambda n: path.with_stem(f"{path.stem} ({n})"), lambda each: _stamp(each) is None
+    )
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 from learnscope import resources
 from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.i18n import _
+from learnscope.engine.core.naming import first_free
 from learnscope.engine.data import catalogue
 from learnscope.engine.data.expressions.definitions import in_working_order
 from learnscope.engine.data.reading.options import SEPARATORS
@@ -96,11 +96,10 @@ class DataFiles:
 
 def _free_path(wanted: Path, text: str) -> Path:
     """The user named only the script, so its data never replaces another file."""
-    paths = chain([wanted], (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2)))
-    return next(
-        path
-        for path in paths
-        if not path.exists() or (path.is_file() and path.read_bytes() == text.encode())
+    return first_free(
+        wanted,
+        lambda number: wanted.with_stem(f"{wanted.stem}-{number}"),
+        lambda path: not path.exists() or (path.is_file() and path.read_bytes() == text.encode()),
     )
 
 
