@@ -12,7 +12,6 @@ from learnscope.engine.core.errors import InputError
 from learnscope.engine.core.formatting import listing
 from learnscope.engine.core.i18n import _
 from learnscope.engine.data.guards import is_table
-from learnscope.engine.data.rows import Rows
 from learnscope.engine.data.source import Source
 from learnscope.engine.models.base import Model
 from learnscope.engine.models.capabilities import Capability
@@ -126,8 +125,3 @@ def shared_rows(data: "TableSource", models: Iterable[Model]) -> "TableSource":
     if len(names) == count:
         return data
     return data.changed({"target": data.response.name, "features": tuple(names)})
-
-
-def own_rows(rows: Rows, data: Source, model: Model) -> Rows:
-    """One model's predictors, from the `shared_rows` of `data`."""
-    return rows.of_predictors(own_predictors(model, data))

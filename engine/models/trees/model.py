@@ -14,8 +14,7 @@ from learnscope.engine.models.base import Model, Path, WeightedFitter, listed
 from learnscope.engine.models.capabilities import Capability
 from learnscope.engine.models.code import Line, NoEquivalentError, Use, call, estimator
 from learnscope.engine.models.r_code import RLine, RUse
-from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree
-from learnscope.engine.models.trees.fitted import TreeFunction as TreeFunction
+from learnscope.engine.models.trees.fitted import FittedTree, PrunedTree, TreeFunction
 from learnscope.engine.runtime.progress import Progress, Task, run_to_end
 from learnscope.engine.runtime.threads import awaited
 from learnscope.engine.settings.base import Changes
